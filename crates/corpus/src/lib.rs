@@ -1,0 +1,1 @@
+//! Internal to dsgseg: documents, segmentations and corpus readers.

@@ -1,0 +1,1 @@
+//! Internal to dsgseg: the corpus registry and the bundled sample.

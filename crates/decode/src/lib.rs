@@ -1,0 +1,1 @@
+//! Internal to dsgseg: choosing cuts, from probabilities or from words alone.

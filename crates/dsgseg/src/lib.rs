@@ -1,0 +1,1 @@
+//! Topic segmentation: cut a document where its subject changes.

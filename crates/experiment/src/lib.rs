@@ -1,0 +1,1 @@
+//! Internal to dsgseg: experiment files and sweeps.

@@ -1,0 +1,1 @@
+//! Internal to dsgseg: downloads, archives and the model hub.

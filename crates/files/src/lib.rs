@@ -1,0 +1,1 @@
+//! Internal to dsgseg: text decoding, atomic writes, the cache folder and progress.

@@ -1,0 +1,1 @@
+//! Internal to dsgseg: word and sentence graphs as sparse matrices.

@@ -1,0 +1,1 @@
+//! Internal to dsgseg: backend choice and fused tensor operations.

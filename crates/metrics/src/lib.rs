@@ -1,0 +1,1 @@
+//! Internal to dsgseg: Pk, WindowDiff, boundary F1 and significance tests.

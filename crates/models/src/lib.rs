@@ -1,0 +1,1 @@
+//! Internal to dsgseg: sentence encoders and the shared head.

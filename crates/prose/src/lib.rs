@@ -1,0 +1,1 @@
+//! Internal to dsgseg: sentences and permitted cuts in text as people write it.

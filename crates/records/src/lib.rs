@@ -1,0 +1,1 @@
+//! Internal to dsgseg: run records and the store that holds them.

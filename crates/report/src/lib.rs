@@ -1,0 +1,1 @@
+//! Internal to dsgseg: tables, comparisons and the report page.

@@ -1,0 +1,1 @@
+//! Internal to dsgseg: training, checkpoints and saved models.

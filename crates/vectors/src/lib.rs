@@ -1,0 +1,1 @@
+//! Internal to dsgseg: word vectors and word-piece tables.
