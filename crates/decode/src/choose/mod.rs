@@ -1,0 +1,219 @@
+//! The best cuts that respect a caller's limits.
+
+mod search;
+
+use dsgseg_corpus::Segmentation;
+
+use self::search::Search;
+
+/// Limits on a segmentation. When they conflict, an earlier field wins.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// The most that a segment's sizes may add up to. Only a lone sentence can exceed it.
+    pub max_size: Option<usize>,
+    /// The fewest sentences in a segment.
+    pub min_sentences: usize,
+    /// The number of segments.
+    pub segments: Option<usize>,
+}
+
+/// How much a set number of segments should favour even lengths, in nats. Without it, the two
+/// gaps around one doubtful boundary would both be taken before a weaker boundary elsewhere.
+const EVENNESS: f64 = 0.5;
+
+/// Otherwise evenness only breaks ties.
+const TIE_BREAK: f64 = 1e-4;
+
+/// Every wanted cut is worth at least this and every other costs as much, which outweighs ties.
+const MARGIN: f64 = 0.01;
+
+/// The segmentation nearest to `wanted` that respects `limits`; `wanted` itself if it does and
+/// no number of segments is set.
+///
+/// `scores` holds each gap's boundary probability and `sizes` each sentence's size. A wanted cut
+/// earns −log(1 − p), any other costs −log p, and the best total is found exactly, in n log n
+/// time, times a few dozen when the number of segments is set.
+pub fn choose(
+    wanted: &Segmentation,
+    scores: &[f32],
+    sizes: &[usize],
+    limits: Limits,
+) -> Segmentation {
+    let values = wanted
+        .gaps()
+        .into_iter()
+        .zip(scores)
+        .map(|(cut, &score)| value(cut, score));
+    let evenness = if limits.segments.is_some() {
+        EVENNESS
+    } else {
+        TIE_BREAK
+    };
+    let search = Search::new(values, sizes, evenness, limits);
+    let edges = match limits.segments {
+        Some(segments) => search.best_with_count(segments),
+        None => search.best(0),
+    };
+    let mut cuts = vec![false; scores.len()];
+    for edge in &edges[1..edges.len() - 1] {
+        cuts[edge - 1] = true;
+    }
+    Segmentation::from_gaps(cuts)
+}
+
+fn value(wanted: bool, score: f32) -> f64 {
+    let surprise = |probability: f64| MARGIN - probability.max(1e-30).ln();
+    if wanted {
+        surprise(1.0 - f64::from(score))
+    } else {
+        -surprise(f64::from(score))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{every_cutting, seeded};
+
+    fn above_half(scores: &[f32]) -> Segmentation {
+        Segmentation::from_gaps(scores.iter().map(|&score| score > 0.5))
+    }
+
+    fn lengths(scores: &[f32], limits: Limits) -> Vec<usize> {
+        choose(
+            &above_half(scores),
+            scores,
+            &vec![10; scores.len() + 1],
+            limits,
+        )
+        .lengths()
+        .to_vec()
+    }
+
+    /// How far a segmentation misses each limit, most important first, and then its loss.
+    fn faults(
+        found: &Segmentation,
+        scores: &[f32],
+        sizes: &[usize],
+        limits: Limits,
+    ) -> ([usize; 3], f64) {
+        let fits = |sizes: &[usize]| {
+            sizes.len() == 1
+                || limits
+                    .max_size
+                    .is_none_or(|max| sizes.iter().sum::<usize>() <= max)
+        };
+        let misses = [
+            found
+                .ranges()
+                .filter(|range| !fits(&sizes[range.clone()]))
+                .count(),
+            found
+                .lengths()
+                .iter()
+                .map(|&n| limits.min_sentences.saturating_sub(n))
+                .sum(),
+            limits
+                .segments
+                .map_or(0, |count| count.abs_diff(found.segments())),
+        ];
+        let cuts = found.gaps().into_iter().zip(scores).filter(|(cut, _)| *cut);
+        let values: f64 = cuts.map(|(_, &score)| value(score > 0.5, score)).sum();
+        let harmonic: f64 = found
+            .lengths()
+            .iter()
+            .flat_map(|&n| 1..n)
+            .map(|i| 1.0 / i as f64)
+            .sum();
+        (
+            misses,
+            -values - limits.segments.map_or(TIE_BREAK, |_| EVENNESS) * harmonic,
+        )
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn no_other_cutting_is_better(
+            sentences in prop::collection::vec(
+                (prop_oneof![0.0..1.0_f32, Just(0.0), Just(0.25), Just(1.0)], 1..10_usize),
+                1..11,
+            ),
+            max_size in prop::option::of(5..40_usize),
+            min_sentences in 0..5_usize,
+            segments in prop::option::of(1..12_usize),
+        ) {
+            let (scores, sizes): (Vec<_>, Vec<_>) = sentences.into_iter().unzip();
+            let (scores, limits) = (&scores[1..], Limits { max_size, min_sentences, segments });
+            let found = faults(&choose(&above_half(scores), scores, &sizes, limits), scores, &sizes, limits);
+            let best = every_cutting(scores.len())
+                .map(|cuts| faults(&Segmentation::from_gaps(cuts), scores, &sizes, limits))
+                .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
+                .unwrap();
+            prop_assert_eq!(found.0, best.0);
+            prop_assert!((found.1 - best.1).abs() < 1e-6, "{found:?} against {best:?}");
+        }
+    }
+
+    #[test]
+    fn without_limits_the_wanted_cuts_are_kept() {
+        assert_eq!(
+            lengths(&[0.5, 0.51, 0.9, 0.0, 0.49], Limits::default()),
+            [2, 1, 3]
+        );
+    }
+
+    #[test]
+    fn a_size_limit_takes_the_best_gap_and_not_the_last_that_fits() {
+        let limits = Limits {
+            max_size: Some(50),
+            ..Limits::default()
+        };
+        assert_eq!(
+            lengths(&[0.01, 0.3, 0.01, 0.01, 0.02, 0.01], limits),
+            [2, 5]
+        );
+    }
+
+    #[test]
+    fn equal_scores_give_even_segments() {
+        assert_eq!(
+            lengths(
+                &[0.1; 8],
+                Limits {
+                    segments: Some(3),
+                    ..Limits::default()
+                }
+            ),
+            [3; 3]
+        );
+        assert_eq!(
+            lengths(
+                &[0.1; 7],
+                Limits {
+                    max_size: Some(70),
+                    ..Limits::default()
+                }
+            ),
+            [4; 2]
+        );
+    }
+
+    #[test]
+    fn every_limit_holds_at_once_on_400_000_sentences() {
+        let scores: Vec<_> = (1..400_000_u64)
+            .map(|gap| (gap * 7919 % 1000) as f32 / 1000.0)
+            .collect();
+        let limits = Limits {
+            max_size: Some(300),
+            min_sentences: 5,
+            segments: Some(20_000),
+        };
+        let lengths = lengths(&scores, limits);
+        assert_eq!(lengths.len(), 20_000);
+        assert!(lengths.iter().all(|length| (5..=30).contains(length)));
+    }
+}

@@ -1,0 +1,161 @@
+//! The dynamic programme behind [`choose`](super::choose).
+//!
+//! A segment's reward is concave in its length, limits included. Two things follow. A later start
+//! that overtakes an earlier one stays ahead, so a queue of leaders replaces the inner loop. And
+//! the best total is concave in the number of segments, so a bonus for each segment can steer the
+//! search to any number. Both need exact comparisons, hence integers.
+
+use std::collections::VecDeque;
+
+use super::Limits;
+
+/// Integer units to a nat.
+const NAT: i128 = 1 << 32;
+
+/// A search's result: 0, the first sentence of each later segment, and the number of sentences.
+type Edges = Vec<usize>;
+
+pub(super) struct Search {
+    /// What starting a segment at each sentence earns.
+    values: Vec<i128>,
+    /// What a segment earns, by its length.
+    rewards: Vec<i128>,
+    /// The furthest end of a segment that starts at each sentence.
+    reach: Vec<usize>,
+    /// A bonus that outweighs all values together, but not one sentence missing from a segment.
+    max_bonus: i128,
+}
+
+impl Search {
+    pub(super) fn new(
+        gap_values: impl Iterator<Item = f64>,
+        sizes: &[usize],
+        evenness: f64,
+        limits: Limits,
+    ) -> Self {
+        let units = |nats: f64| (nats * NAT as f64) as i128;
+        let values: Vec<_> = std::iter::once(0).chain(gap_values.map(units)).collect();
+        let max_bonus = values.iter().map(|value| value.abs() + NAT).sum();
+
+        let min_sentences = limits.min_sentences.min(sizes.len());
+        let mut rewards = vec![0; sizes.len() + 1];
+        let mut harmonic = 0;
+        for (length, reward) in rewards.iter_mut().enumerate().skip(1) {
+            *reward = harmonic - 4 * max_bonus * min_sentences.saturating_sub(length) as i128;
+            harmonic += units(evenness) / length as i128;
+        }
+        Self {
+            values,
+            rewards,
+            reach: reach(sizes, limits.max_size),
+            max_bonus,
+        }
+    }
+
+    /// The best segmentation into `count` segments, or as near to that as the limits allow.
+    pub(super) fn best_with_count(&self, count: usize) -> Edges {
+        let (mut low, mut high) = (-self.max_bonus, self.max_bonus);
+        let (mut few, mut many) = (self.best(low), self.best(high));
+        loop {
+            if few.len() > count {
+                return few;
+            }
+            if many.len() - 1 <= count {
+                return many;
+            }
+            if high - low == 1 {
+                return splice(&few, &many, count);
+            }
+            let bonus = low.midpoint(high);
+            let edges = self.best(bonus);
+            if edges.len() - 1 <= count {
+                (low, few) = (bonus, edges);
+            } else {
+                (high, many) = (bonus, edges);
+            }
+        }
+    }
+
+    /// The best segmentation when each segment earns `bonus` besides.
+    pub(super) fn best(&self, bonus: i128) -> Edges {
+        let sentences = self.reach.len();
+        // The best total of the sentences before each start, with that start's own earnings.
+        let mut opening = Vec::with_capacity(sentences);
+        let mut start_of = vec![0; sentences + 1];
+        // Starts that are or will be the best, each with the first end for which it is.
+        let mut leaders: VecDeque<(usize, usize)> = VecDeque::new();
+        let mut best_so_far = 0;
+        for start in 0..sentences {
+            opening.push(best_so_far + self.values[start] + bonus);
+            let total = |start: usize, end: usize| opening[start] + self.rewards[end - start];
+            let overtakes = |rival: usize, end| {
+                end > self.reach[rival] || total(start, end) > total(rival, end)
+            };
+
+            let end = start + 1;
+            while leaders
+                .pop_back_if(|(rival, from)| overtakes(*rival, end.max(*from)))
+                .is_some()
+            {}
+            let from = leaders.back().map_or(end, |&(rival, from)| {
+                first_where(end.max(from) + 1, self.reach[rival] + 1, |end| {
+                    overtakes(rival, end)
+                })
+            });
+            if from <= sentences {
+                leaders.push_back((start, from));
+            }
+            while leaders.get(1).is_some_and(|&(_, from)| from <= end) {
+                leaders.pop_front();
+            }
+            start_of[end] = leaders[0].0;
+            best_so_far = total(start_of[end], end);
+        }
+
+        let backwards =
+            std::iter::successors(Some(sentences), |&end| (end > 0).then(|| start_of[end]));
+        let mut edges: Edges = backwards.collect();
+        edges.reverse();
+        edges
+    }
+}
+
+/// For each start, the end of the longest segment that fits. One sentence always does.
+fn reach(sizes: &[usize], max_size: Option<usize>) -> Vec<usize> {
+    let max_size = max_size.unwrap_or(usize::MAX);
+    let (mut end, mut size) = (0, 0);
+    let ends = (0..sizes.len()).map(|start| {
+        while end == start || sizes.get(end).is_some_and(|next| size + next <= max_size) {
+            size += sizes[end];
+            end += 1;
+        }
+        size -= sizes[start];
+        end
+    });
+    ends.collect()
+}
+
+/// The first number in `low..high` that passes `test`, or `high`. All later ones must pass too.
+fn first_where(mut low: usize, mut high: usize, test: impl Fn(usize) -> bool) -> usize {
+    while low < high {
+        let middle = low.midpoint(high);
+        if test(middle) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    high
+}
+
+/// Joins the head of `many` to the tail of `few` to make `count` segments, when ties make the
+/// bonus skip that number. The joining segment lies inside one of `few` and around one of `many`,
+/// so it keeps the limits that both kept.
+fn splice(few: &[usize], many: &[usize], count: usize) -> Edges {
+    let extra = count + 1 - few.len();
+    let join = (1..few.len())
+        .take_while(|&edge| many[edge + extra] > few[edge])
+        .count()
+        + 1;
+    [&many[..join + extra], &few[join..]].concat()
+}
