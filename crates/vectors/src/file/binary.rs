@@ -1,0 +1,74 @@
+//! word2vec's binary format: a token, a space, raw `f32`s, and from some writers a newline.
+
+use std::io::{BufRead, Read};
+
+use super::{Entries, Fault, Parsed};
+use crate::cache::floats;
+
+/// word2vec's own limit is 100 bytes.
+const MAX_TOKEN: usize = 1024;
+/// No trained vector holds such a number, but bytes read out of step soon do.
+const MAX_VALUE: f32 = 1e6;
+/// Smaller numbers are allowed but rare, whereas any that ends in a space's byte is near 1e-19.
+const SMALLEST_USUAL: f32 = 1e-15;
+
+#[derive(Default)]
+pub(super) struct Binary {
+    /// The last entry, then enough of the file to hold the next.
+    window: Vec<u8>,
+    last_size: usize,
+    entry_number: usize,
+}
+
+impl Entries for Binary {
+    fn next(&mut self, input: &mut dyn BufRead, values: &mut [f32]) -> Parsed<Option<&[u8]>> {
+        let size = size_of_val(values);
+        self.window.drain(..self.last_size);
+        let missing = MAX_TOKEN + size - self.window.len();
+        let read = input.take(missing as u64).read_to_end(&mut self.window)?;
+        let is_last_window = read < missing;
+        self.entry_number += 1;
+
+        let blank = self.window.iter().take_while(|byte| b"\r\n".contains(byte));
+        let entry = &self.window[blank.count()..];
+        if is_last_window && entry.len() <= size && entry.trim_ascii().is_empty() {
+            return Ok(None);
+        }
+        let Some(space) = token_end(entry, size) else {
+            let first_space = entry.iter().position(|&byte| byte == b' ');
+            let is_cut = first_space.is_none_or(|space| space + size >= entry.len());
+            let cause = if is_last_window && is_cut {
+                "truncated: the file ends inside it".to_owned()
+            } else {
+                format!(
+                    "not a word and {} finite numbers; the file is damaged, or its header has the \
+                     wrong width",
+                    values.len()
+                )
+            };
+            let number = self.entry_number;
+            return Err(Fault::Content(format!("vector {number}: {cause}")));
+        };
+        let row = floats(&entry[space + 1..]);
+        (values.iter_mut().zip(row)).for_each(|(value, read)| *value = read);
+        self.last_size = self.window.len() - entry.len() + space + 1 + size;
+        Ok(Some(&entry[..space]))
+    }
+}
+
+/// Which space ends the token. The format cannot say when a token holds spaces, so the first one
+/// that is followed by believable numbers is taken.
+fn token_end(entry: &[u8], size: usize) -> Option<usize> {
+    let all_after = |space: usize, is_believable: fn(f32) -> bool| {
+        let row = entry.get(space + 1..space + 1 + size);
+        row.is_some_and(|row| floats(row).all(|value| is_believable(value.abs())))
+    };
+    let token = entry.iter().take_while(|byte| !b"\0\n".contains(byte));
+    let mut spaces = (token.enumerate()).filter_map(|(i, &byte)| (byte == b' ').then_some(i));
+    let first = spaces.next()?;
+    let is_usual = |value| value == 0.0 || (SMALLEST_USUAL..MAX_VALUE).contains(&value);
+    let is_text = |space: usize| !entry[first..space].iter().any(u8::is_ascii_control);
+    ([first].into_iter().chain(spaces))
+        .find(|&space| is_text(space) && all_after(space, is_usual))
+        .or_else(|| all_after(first, |value| value < MAX_VALUE).then_some(first))
+}

@@ -1,0 +1,131 @@
+//! What a source's name means, and what can be said of it without opening it.
+
+use std::path::{Path, PathBuf};
+
+use dsgseg_files::Fingerprint;
+
+use crate::file::FileTable;
+use crate::{Checkpoint, Error, PieceTokenizer, Result, cache, spelling};
+
+pub(crate) const STAND_IN: &str = "minilm";
+const GOOGLE_NEWS: &str = "google-news";
+const HASHED: &str = "hashed";
+
+const STAND_IN_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const GOOGLE_NEWS_SITE: &str = "https://s3.amazonaws.com/dl4j-distribution";
+const GOOGLE_NEWS_FILE: &str = "GoogleNews-vectors-negative300.bin.gz";
+
+pub(crate) enum Source<'a> {
+    File(VectorFile<'a>),
+    /// A BERT-type model's folder or hub name.
+    Model(&'a str),
+    Hashed,
+}
+
+pub(crate) enum VectorFile<'a> {
+    Local(&'a Path),
+    GoogleNews,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn parse(name: &'a str) -> Result<Self> {
+        let path = Path::new(name);
+        match name {
+            STAND_IN => Ok(Self::Model(STAND_IN_MODEL)),
+            GOOGLE_NEWS => Ok(Self::File(VectorFile::GoogleNews)),
+            HASHED => Ok(Self::Hashed),
+            _ if path.is_file() => Ok(Self::File(VectorFile::Local(path))),
+            _ if path.is_dir() || is_hub_name(name) => Ok(Self::Model(name)),
+            _ => Err(unknown(name)),
+        }
+    }
+}
+
+impl VectorFile<'_> {
+    fn path(&self, cache: &Path) -> PathBuf {
+        match self {
+            Self::Local(path) => path.to_path_buf(),
+            Self::GoogleNews => cache::folder(cache).join(GOOGLE_NEWS_FILE),
+        }
+    }
+
+    /// Where the file is, after downloading it if need be.
+    pub(crate) fn fetch(&self, cache: &Path) -> Result<PathBuf> {
+        let path = self.path(cache);
+        if matches!(self, Self::GoogleNews) && !path.is_file() {
+            let _lock = dsgseg_fetch::lock(&path)?;
+            if !path.is_file() {
+                dsgseg_fetch::download(&format!("{GOOGLE_NEWS_SITE}/{GOOGLE_NEWS_FILE}"), &path)?;
+            }
+        }
+        Ok(path)
+    }
+}
+
+/// What must be downloaded before `source` can be used, or `None` if it is ready. Uses no network.
+pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
+    Ok(match Source::parse(source)? {
+        Source::File(file) if !file.path(cache).is_file() => {
+            Some(format!("{GOOGLE_NEWS_SITE}/{GOOGLE_NEWS_FILE} (about 1.6 GB)"))
+        }
+        Source::Model(model) if Path::new(model).is_dir() => {
+            Checkpoint::open(model, cache)?;
+            PieceTokenizer::open(model, cache)?;
+            None
+        }
+        Source::Model(model)
+            if !(Checkpoint::is_local(model, cache) && PieceTokenizer::is_local(model, cache)) =>
+        {
+            Some(format!("{model} from the model hub"))
+        }
+        _ => None,
+    })
+}
+
+/// A digest of the source's words and numbers, whatever the file's place or format. Downloads the
+/// source if need be.
+pub fn identity(source: &str, cache: &Path) -> Result<String> {
+    match Source::parse(source)? {
+        Source::File(file) => Ok(FileTable::open(&file.fetch(cache)?, None, cache)?.identity()),
+        Source::Model(model) => Ok(Fingerprint::new()
+            .add(PieceTokenizer::open(model, cache)?.identity())
+            .add(cache::to_bytes(&Checkpoint::open(model, cache)?.pieces()?))
+            .hex()),
+        Source::Hashed => Ok(spelling::IDENTITY.to_owned()),
+    }
+}
+
+/// The source in words, for a table's caption.
+pub fn describe(source: &str) -> String {
+    // A local path is of no use to a caption's reader, and may be private.
+    let path = Path::new(source);
+    let name = path.file_name().unwrap_or(path.as_os_str()).display();
+    match source {
+        GOOGLE_NEWS => "Google News word2vec".to_owned(),
+        HASHED => "random vectors from each word's spelling (only for trying the pipeline)".into(),
+        STAND_IN => "MiniLM word pieces (a stand-in for Google News word2vec)".to_owned(),
+        _ if path.is_dir() || (!path.is_file() && is_hub_name(source)) => {
+            format!("word pieces of {name} (a stand-in for Google News word2vec)")
+        }
+        _ => format!("vectors from {name}"),
+    }
+}
+
+/// `owner/name`, unless it reads like the path of a vector file that is missing.
+fn is_hub_name(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let is_file =
+        [".bin", ".gz", ".txt", ".vec", ".zip"].iter().any(|extension| lower.ends_with(extension));
+    !is_file && name.starts_with(char::is_alphanumeric) && name.matches('/').count() == 1
+}
+
+fn unknown(name: &str) -> Error {
+    let advice = match dsgseg_files::nearest(name, [STAND_IN, GOOGLE_NEWS, HASHED]) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!(
+            "no such file or folder exists; give one, a hub name such as `{STAND_IN_MODEL}`, or \
+             `{STAND_IN}`, `{GOOGLE_NEWS}` or `{HASHED}`"
+        ),
+    };
+    Error::UnknownSource { name: name.to_owned(), advice }
+}
