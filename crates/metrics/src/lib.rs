@@ -1,1 +1,13 @@
-//! Internal to dsgseg: Pk, WindowDiff, boundary F1 and significance tests.
+//! Scores for segmentations, and the statistics that compare two models' scores.
+
+mod bootstrap;
+mod comparison;
+mod counts;
+mod permutation;
+mod summary;
+mod threshold;
+
+pub use comparison::{Comparison, Difference, Paired, RESAMPLES};
+pub use counts::{Counts, Error, Scores};
+pub use summary::Summary;
+pub use threshold::{best_threshold, cut_above, threshold_curve};

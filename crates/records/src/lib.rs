@@ -1,1 +1,37 @@
-//! Internal to dsgseg: run records and the store that holds them.
+//! What a run leaves behind, and where it is kept.
+//!
+//! A [`Store`] holds one folder a run and is shared by every experiment. An experiment's output
+//! folder holds a [`Manifest`] and copies of the small records that it names, which is all that
+//! the tables need: [`Store::publish`] writes such a folder and [`Output::read`] reads it.
+//!
+//! ```text
+//! store/                                     output/
+//!   runs/RUN/record.json or failure.json       manifest.json
+//!            probabilities/SET.safetensors     runs/RUN/record.json or failure.json
+//!            (the trainer's own files)         test-sets/SET.json
+//!   test-sets/SET.json                         text/SET.json (never under `results/`)
+//!   text/SET.json
+//! ```
+
+mod error;
+mod json;
+mod layout;
+mod manifest;
+mod output;
+mod probabilities;
+mod publish;
+mod record;
+mod store;
+mod test_set;
+mod training;
+
+pub use error::Error;
+pub use layout::Id;
+pub use manifest::{Column, ColumnData, Manifest, PlannedRun, Row, TrainingSplit};
+pub use output::{Outcome, Output};
+pub use record::{Evaluation, Machine, Record, RunKey, Source};
+pub use store::{Claim, Lock, Store};
+pub use test_set::TestSet;
+pub use training::{Epoch, StateCache, Training};
+
+type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,47 @@
+//! From gap probabilities to cuts, and the search for the best threshold.
+
+use dsgseg_corpus::Segmentation;
+
+use crate::Counts;
+
+/// Thresholds are the multiples of 1 / `STEPS` below 1.
+const STEPS: u8 = 20;
+
+/// Cuts each gap whose probability is strictly above `threshold`.
+pub fn cut_above(probabilities: &[f32], threshold: f32) -> Segmentation {
+    Segmentation::from_gaps(probabilities.iter().map(|&gap| gap > threshold))
+}
+
+/// The corpus's Pk, in percent, at each of the thresholds 0, 0.05, … 0.95.
+///
+/// # Panics
+///
+/// Unless there is exactly one probability for each gap of each reference. A model that loses a
+/// gap has a bug, which a score must not hide.
+pub fn threshold_curve(
+    references: &[&Segmentation],
+    probabilities: &[Vec<f32>],
+) -> Vec<(f32, f64)> {
+    assert_eq!(references.len(), probabilities.len(), "documents scored");
+    let pk_at = |threshold| {
+        (references.iter().zip(probabilities))
+            .filter(|(reference, _)| reference.sentences() > 0)
+            .map(|(reference, gaps)| Counts::of(reference, &cut_above(gaps, threshold)))
+            .sum::<Result<Counts, _>>()
+            .expect("one probability a gap")
+            .pk()
+    };
+    (0..STEPS)
+        .map(|step| f32::from(step) / f32::from(STEPS))
+        .map(|threshold| (threshold, pk_at(threshold)))
+        .collect()
+}
+
+/// The point of [`threshold_curve`] with the least Pk. Of equal ones it is the lowest threshold,
+/// which is the furthest from never cutting.
+pub fn best_threshold(references: &[&Segmentation], probabilities: &[Vec<f32>]) -> (f32, f64) {
+    threshold_curve(references, probabilities)
+        .into_iter()
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .expect("the curve has points")
+}

@@ -1,0 +1,117 @@
+//! Which runs make an experiment's tables.
+
+use std::path::Path;
+
+use dsgseg_corpus::Stats;
+use serde::{Deserialize, Serialize};
+
+use crate::layout::Layout;
+use crate::{Id, Result, json};
+
+/// An experiment's plan. It names every run, finished or not, so the tables can show what is
+/// missing. Backends and hardware are read from the runs themselves.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The experiment's name, such as `quick`.
+    pub experiment: String,
+    /// The training corpus in a phrase, which says so if it is a stand-in.
+    pub corpus: String,
+    /// The word vectors and pretrained encoders in a phrase, which says so if they are stand-ins.
+    pub vectors: String,
+    /// How the scale differs from the paper's, in a phrase.
+    pub scale: String,
+    /// The training and dev sets.
+    pub training: Vec<TrainingSplit>,
+    /// The test sets, in the tables' order.
+    pub columns: Vec<Column>,
+    /// The models, in the tables' order.
+    pub rows: Vec<Row>,
+}
+
+impl Manifest {
+    /// Reads an output folder's manifest, if it has one.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        json::read_if_present(&Layout::new(folder).manifest())
+    }
+
+    pub(crate) fn test_sets(&self) -> impl Iterator<Item = &Id> {
+        self.columns.iter().filter_map(Column::test_set)
+    }
+
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &Id> {
+        self.rows
+            .iter()
+            .flat_map(|row| &row.runs)
+            .map(|run| &run.id)
+    }
+}
+
+/// The training set or the dev set, as the models saw it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrainingSplit {
+    /// Its registry name or path, such as `wiki-standin/train`.
+    pub corpus: String,
+    /// Its size, after any sampling.
+    pub stats: Stats,
+}
+
+/// One test corpus.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    /// Its registry name or path, such as `choi` or `wiki-standin/test`.
+    pub corpus: String,
+    /// Its documents, or why there are none.
+    #[serde(flatten)]
+    pub data: ColumnData,
+}
+
+impl Column {
+    /// The column's test set, unless it is unavailable.
+    pub fn test_set(&self) -> Option<&Id> {
+        match &self.data {
+            ColumnData::Present { test_set, .. } => Some(test_set),
+            ColumnData::Unavailable { .. } => None,
+        }
+    }
+}
+
+/// A column's documents, or why there are none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ColumnData {
+    /// The corpus was at hand.
+    Present {
+        /// The documents that were scored.
+        test_set: Id,
+        /// The whole corpus's number of documents, when only a sample was scored.
+        sampled_from: Option<usize>,
+    },
+    /// The corpus could not be had, and the column reads `n/a`.
+    Unavailable {
+        /// Why not.
+        reason: String,
+    },
+}
+
+/// One model with one set of settings, over its seeds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// The row's name, unique in the experiment. A label that differs from `model` marks a
+    /// variant, which Table 3 compares with the row labelled `model`.
+    pub label: String,
+    /// The preset that the settings started from, such as `dsg-seg`.
+    pub model: String,
+    /// One run a seed, or a single one for a model that draws no random numbers.
+    pub runs: Vec<PlannedRun>,
+    /// Why the row cannot run here, such as weights that could not be had.
+    pub unavailable: Option<String>,
+}
+
+/// A run that an experiment asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlannedRun {
+    /// As in [`crate::RunKey::seed`].
+    pub seed: Option<u64>,
+    /// From [`crate::RunKey::id`].
+    pub id: Id,
+}

@@ -1,0 +1,103 @@
+//! The small, committed part of a finished run.
+
+use std::collections::BTreeMap;
+
+use dsgseg_corpus::Segmentation;
+use dsgseg_files::Fingerprint;
+use serde::{Deserialize, Serialize};
+
+use crate::{Id, Training};
+
+/// A finished run: what was asked, where it ran, and what it predicted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The preset that the settings started from, such as `dsg-seg`.
+    pub model: String,
+    /// Everything that decides the result.
+    pub key: RunKey,
+    /// The source revision that ran, when it was known.
+    pub commit: Option<String>,
+    /// Where it ran.
+    pub machine: Machine,
+    /// The most memory that the process held, when the platform tells.
+    pub peak_memory_mb: Option<f64>,
+    /// `None` for a model that needs no training.
+    pub training: Option<Training>,
+    /// Predictions by test set. Test sets are no part of the key, so another one can be added
+    /// to a finished run without training it again.
+    pub evaluations: BTreeMap<Id, Evaluation>,
+}
+
+impl Record {
+    /// Whether the run has predictions for each of these test sets.
+    pub fn covers<'a>(&self, test_sets: impl IntoIterator<Item = &'a Id>) -> bool {
+        test_sets
+            .into_iter()
+            .all(|id| self.evaluations.contains_key(id))
+    }
+}
+
+/// Everything that decides a run's result, and so its name in the store.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunKey {
+    /// The resolved settings that this model uses.
+    pub settings: BTreeMap<String, serde_json::Value>,
+    /// `None` for a model that draws no random numbers, so that one run serves every seed.
+    pub seed: Option<u64>,
+    /// The training documents; `None` for a model that needs no training.
+    pub train: Option<Source>,
+    /// The documents that choose the epoch and the threshold.
+    pub dev: Option<Source>,
+    /// The word vectors or the pretrained encoder, if the model uses either.
+    pub vectors: Option<Source>,
+}
+
+impl RunKey {
+    /// The run's name: a hash of the settings, the seed and the content of the data.
+    pub fn id(&self) -> Id {
+        let mut hash = Fingerprint::new();
+        for (key, value) in &self.settings {
+            hash.add(key).add(value.to_string());
+        }
+        hash.add(self.seed.map(|seed| seed.to_string()).unwrap_or_default());
+        for source in [&self.train, &self.dev, &self.vectors] {
+            hash.add(source.as_ref().map_or("", |source| &source.fingerprint));
+        }
+        Id::of_hash(&hash.hex())
+    }
+}
+
+/// Data that a run read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// What people call it, such as `wiki-standin/train`. It does not enter the run's name.
+    pub name: String,
+    /// A hash of its content.
+    pub fingerprint: String,
+}
+
+/// Where a run ran. Times are comparable only between equal machines.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Machine {
+    /// The tensor backend, such as `ndarray`.
+    pub backend: String,
+    /// The processor's name, and the GPU's if one was used.
+    pub hardware: String,
+    /// CPU threads that the run was given.
+    pub threads: usize,
+}
+
+/// One run's predictions for one test set. [`crate::Claim::evaluate`] makes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evaluation {
+    /// Pk in percent at each threshold from 0 to 0.95.
+    pub threshold_curve: Vec<(f32, f64)>,
+    /// The predicted segment lengths of each document, in the test set's order.
+    pub predicted: Vec<Segmentation>,
+}
+
+/// Why a run stopped without a record.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub(crate) message: String,
+}

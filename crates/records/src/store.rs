@@ -1,0 +1,147 @@
+//! The folder of runs that experiments and processes share.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use dsgseg_corpus::{Document, Segmentation};
+
+use crate::layout::Layout;
+use crate::record::Failure;
+use crate::test_set::ExampleText;
+use crate::{Error, Evaluation, Id, Record, Result, TestSet, json, probabilities};
+
+/// One plain folder a run. Reading needs no lock, since files are replaced atomically; writing
+/// a run needs its [`Claim`].
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub(crate) layout: Layout,
+}
+
+impl Store {
+    /// The store at `root`. Nothing is created until something is written.
+    pub fn new(root: &Path) -> Self {
+        Self {
+            layout: Layout::new(root),
+        }
+    }
+
+    /// A run's folder, where the trainer keeps its checkpoint and model.
+    pub fn folder(&self, run: &Id) -> PathBuf {
+        self.layout.run(run)
+    }
+
+    /// The run's record, if it has finished.
+    pub fn record(&self, run: &Id) -> Result<Option<Record>> {
+        json::read_if_present(&self.layout.record(run))
+    }
+
+    /// Why the run's latest attempt failed, if it did.
+    pub fn failure(&self, run: &Id) -> Result<Option<String>> {
+        let failure: Option<Failure> = json::read_if_present(&self.layout.failure(run))?;
+        Ok(failure.map(|failure| failure.message))
+    }
+
+    /// Whether some process holds the run's claim now.
+    pub fn is_running(&self, run: &Id) -> bool {
+        File::open(self.layout.run_lock(run))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Takes the right to write a run, waiting for whoever has it. They may finish the run
+    /// meanwhile, so look for its record afterwards.
+    pub fn claim(&self, run: &Id) -> Result<Claim> {
+        Ok(Claim {
+            _lock: Lock::wait_for(&self.layout.run_lock(run))?,
+            layout: self.layout.clone(),
+            run: run.clone(),
+        })
+    }
+
+    /// Stores what the tables need of a test corpus, and the text of its example document.
+    pub fn add_test_set(&self, documents: &[Document]) -> Result<TestSet> {
+        let test_set = TestSet::of(documents);
+        json::write(&self.layout.test_set(&test_set.id), &test_set)?;
+        if let Some(example) = test_set.example() {
+            let sentences = (documents[example].sentences.iter())
+                .map(|sentence| sentence.text().to_owned())
+                .collect();
+            json::write(&self.layout.text(&test_set.id), &ExampleText { sentences })?;
+        }
+        Ok(test_set)
+    }
+}
+
+/// The sole right to write one run, until it is dropped.
+#[derive(Debug)]
+pub struct Claim {
+    _lock: Lock,
+    layout: Layout,
+    run: Id,
+}
+
+impl Claim {
+    /// Saves the probabilities of a test set's gaps, and returns the part that goes in the record.
+    pub fn evaluate(
+        &self,
+        test_set: &TestSet,
+        probabilities: &[Vec<f32>],
+        predicted: Vec<Segmentation>,
+    ) -> Result<Evaluation> {
+        let path = self.layout.probabilities(&self.run, &test_set.id);
+        let scored: Vec<_> = (probabilities.iter())
+            .map(|document| dsgseg_metrics::cut_above(document, 1.0))
+            .collect();
+        if let Some(misfit) = (test_set.misfit(&predicted)).or_else(|| test_set.misfit(&scored)) {
+            return Err(Error::invalid(&path, misfit));
+        }
+        probabilities::write(&path, probabilities)?;
+        let references: Vec<_> = test_set.references.iter().collect();
+        let threshold_curve = dsgseg_metrics::threshold_curve(&references, probabilities)
+            .into_iter()
+            // The curve is only drawn, and further digits would only lengthen the record.
+            .map(|(threshold, pk)| (threshold, (pk * 1e3).round() / 1e3))
+            .collect();
+        Ok(Evaluation {
+            threshold_curve,
+            predicted,
+        })
+    }
+
+    /// Marks the run finished, and forgets any earlier failure.
+    pub fn finish(&self, record: &Record) -> Result<()> {
+        json::write(&self.layout.record(&self.run), record)?;
+        self.forget_failure()
+    }
+
+    /// Marks the run failed. The tables show the message.
+    pub fn fail(&self, message: &str) -> Result<()> {
+        let message = message.to_owned();
+        json::write(&self.layout.failure(&self.run), &Failure { message })
+    }
+
+    /// Forgets an earlier failure, as a new attempt begins.
+    pub fn forget_failure(&self) -> Result<()> {
+        json::remove(&self.layout.failure(&self.run))
+    }
+}
+
+/// An exclusive file lock. The system releases it when it is dropped or its process dies, so
+/// `kill -9` leaves nothing stale.
+#[derive(Debug)]
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    pub(crate) fn wait_for(path: &Path) -> Result<Self> {
+        let lock = || {
+            if let Some(folder) = path.parent() {
+                fs::create_dir_all(folder)?;
+            }
+            let file = File::options().create(true).append(true).open(path)?;
+            file.lock()?;
+            Ok(Self { _file: file })
+        };
+        lock().map_err(Error::io(path))
+    }
+}

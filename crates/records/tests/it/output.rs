@@ -1,0 +1,112 @@
+use std::fs;
+use std::path::Path;
+
+use dsgseg_records::{
+    Column, ColumnData, Error, Manifest, Outcome, Output, PlannedRun, Row, Store, TestSet,
+};
+
+use crate::{documents, finish, key};
+
+fn manifest(seeds: &[u64]) -> Manifest {
+    let present = ColumnData::Present {
+        test_set: TestSet::of(&documents()).id,
+        sampled_from: None,
+    };
+    let absent = ColumnData::Unavailable {
+        reason: "offline".to_owned(),
+    };
+    let column = |data| Column {
+        corpus: "corpus".to_owned(),
+        data,
+    };
+    let run = |&seed| PlannedRun {
+        seed: Some(seed),
+        id: key(seed).id(),
+    };
+    Manifest {
+        columns: vec![column(present), column(absent)],
+        rows: vec![Row {
+            label: "dsg-seg".to_owned(),
+            model: "dsg-seg".to_owned(),
+            runs: seeds.iter().map(run).collect(),
+            unavailable: None,
+        }],
+        ..Manifest::default()
+    }
+}
+
+/// A store where seed 0 has finished and seed 1 has failed.
+fn filled_store(root: &Path) -> Store {
+    let store = Store::new(&root.join("store"));
+    finish(&store, &store.add_test_set(&documents()).unwrap(), 0);
+    store.claim(&key(1).id()).unwrap().fail("NaN").unwrap();
+    store
+}
+
+#[test]
+fn an_output_folder_stands_alone() {
+    let root = tempfile::tempdir().unwrap();
+    let (folder, plan) = (root.path().join("quick"), manifest(&[0, 1, 2]));
+    filled_store(root.path()).publish(&plan, &folder).unwrap();
+    fs::remove_dir_all(root.path().join("store")).unwrap();
+
+    let output = Output::read(&folder).unwrap();
+    assert_eq!(output.manifest.columns, plan.columns);
+    assert_eq!(output.manifest.rows, plan.rows);
+    let outcome = |seed| &output.runs[&key(seed).id()];
+    assert!(matches!(outcome(0), Outcome::Finished(record) if record.key == key(0)));
+    assert!(matches!(outcome(1), Outcome::Failed(message) if message == "NaN"));
+    assert!(matches!(outcome(2), Outcome::NotRun));
+    assert_eq!(output.example_texts.len(), 1);
+}
+
+#[test]
+fn no_text_is_written_or_read_below_results() {
+    let root = tempfile::tempdir().unwrap();
+    let (store, plan) = (filled_store(root.path()), manifest(&[0]));
+    let committed = root.path().join("results/quick");
+    store.publish(&plan, &committed).unwrap();
+    assert!(!committed.join("text").exists());
+
+    let copied = root.path().join("results/copied");
+    store.publish(&plan, &root.path().join("quick")).unwrap();
+    fs::rename(root.path().join("quick"), &copied).unwrap();
+    assert!(Output::read(&copied).unwrap().example_texts.is_empty());
+}
+
+#[test]
+fn publishing_removes_only_what_the_store_still_has() {
+    let root = tempfile::tempdir().unwrap();
+    let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
+    let copy = folder.join(format!("runs/{}/record.json", key(0).id()));
+    store.publish(&manifest(&[0]), &folder).unwrap();
+
+    let empty = Store::new(&root.path().join("empty"));
+    for seeds in [[0], [2], [0]] {
+        empty.publish(&manifest(&seeds), &folder).unwrap();
+        assert!(copy.exists());
+    }
+    store.publish(&manifest(&[2]), &folder).unwrap();
+    assert!(!copy.exists());
+    assert!(store.record(&key(0).id()).unwrap().is_some());
+}
+
+#[test]
+fn the_store_is_no_output_folder() {
+    let root = tempfile::tempdir().unwrap();
+    let (store, folder) = (filled_store(root.path()), root.path().join("store"));
+    assert!(store.publish(&manifest(&[0]), &folder).is_err());
+    assert!(matches!(Output::read(&folder), Err(Error::NoManifest(_))));
+}
+
+#[test]
+fn a_record_that_does_not_fit_its_test_set_is_refused() {
+    let root = tempfile::tempdir().unwrap();
+    let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
+    store.publish(&manifest(&[0]), &folder).unwrap();
+    let copy = folder.join(format!("runs/{}/record.json", key(0).id()));
+    let text = fs::read_to_string(&copy).unwrap();
+    fs::write(&copy, text.replace("[[2,2],[3]]", "[[2,9],[3]]")).unwrap();
+    let message = Output::read(&folder).unwrap_err().to_string();
+    assert!(message.contains("record.json: document a"), "{message}");
+}

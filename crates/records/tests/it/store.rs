@@ -1,0 +1,124 @@
+use std::collections::BTreeSet;
+use std::{fs, thread};
+
+use dsgseg_records::{Id, RunKey, Store, TestSet};
+use safetensors::SafeTensors;
+
+use crate::{documents, finish, key, lengths, source};
+
+fn new_store() -> (tempfile::TempDir, Store, TestSet) {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::new(folder.path());
+    let test_set = store.add_test_set(&documents()).unwrap();
+    (folder, store, test_set)
+}
+
+#[test]
+fn a_run_is_named_by_its_settings_seed_and_data_alone() {
+    let changes: [fn(&mut RunKey); 7] = [
+        |_| {},
+        |key| key.seed = Some(1),
+        |key| key.seed = None,
+        |key| key.settings.extend([("train.rate".into(), 0.002.into())]),
+        |key| key.train = source("train", "cc"),
+        |key| key.vectors = source("minilm", "cc"),
+        |key| std::mem::swap(&mut key.train, &mut key.dev),
+    ];
+    let ids: BTreeSet<_> = (changes.iter())
+        .map(|change| {
+            let mut key = key(0);
+            change(&mut key);
+            key.id()
+        })
+        .collect();
+    assert_eq!(ids.len(), changes.len());
+
+    let mut moved = key(0);
+    moved.train = source("elsewhere/train", "aa");
+    assert_eq!(moved.id(), key(0).id());
+}
+
+#[test]
+fn an_id_cannot_name_another_folder() {
+    assert!("../../../../etc/".parse::<Id>().is_err());
+    assert_eq!(key(0).id().to_string().parse(), Ok(key(0).id()));
+}
+
+#[test]
+fn finishing_keeps_the_record_and_forgets_the_failure() {
+    let (_folder, store, test_set) = new_store();
+    let id = key(0).id();
+    store.claim(&id).unwrap().fail("the loss is NaN").unwrap();
+    assert_eq!(store.record(&id).unwrap(), None);
+    assert_eq!(store.failure(&id).unwrap().unwrap(), "the loss is NaN");
+
+    let (_, record) = finish(&store, &test_set, 0);
+    assert!(record.covers([&test_set.id]));
+    assert!(!record.covers([&TestSet::of(&documents()[..1]).id]));
+    assert_eq!(store.record(&id).unwrap(), Some(record));
+    assert_eq!(store.failure(&id).unwrap(), None);
+}
+
+#[test]
+fn every_probability_is_kept() {
+    let (_folder, store, test_set) = new_store();
+    let (id, _) = finish(&store, &test_set, 0);
+    let file = format!("probabilities/{}.safetensors", test_set.id);
+    let bytes = fs::read(store.folder(&id).join(file)).unwrap();
+    let tensors = SafeTensors::deserialize(&bytes).unwrap();
+    let probabilities = [0.1_f32, 0.9, 0.2, 0.3, 0.4].map(f32::to_le_bytes).concat();
+    let gaps = [3_i64, 2].map(i64::to_le_bytes).concat();
+    assert_eq!(
+        tensors.tensor("probabilities").unwrap().data(),
+        probabilities
+    );
+    assert_eq!(tensors.tensor("gaps").unwrap().data(), gaps);
+}
+
+#[test]
+fn a_prediction_that_loses_a_gap_names_its_document() {
+    let (_folder, store, test_set) = new_store();
+    let claim = store.claim(&key(0).id()).unwrap();
+    for (gaps, sentences) in [(1, 3), (2, 2)] {
+        let probabilities = [vec![0.0; 3], vec![0.0; gaps]];
+        let predicted = vec![lengths(&[4]), lengths(&[sentences])];
+        let error = claim.evaluate(&test_set, &probabilities, predicted);
+        let message = error.unwrap_err().to_string();
+        assert!(message.contains("document b has 3 sentences"), "{message}");
+    }
+}
+
+#[test]
+fn a_second_claim_waits_for_the_first() {
+    let (_folder, store, _) = new_store();
+    let id = key(0).id();
+    assert!(!store.is_running(&id));
+    thread::scope(|scope| {
+        let first = store.claim(&id).unwrap();
+        assert!(store.is_running(&id));
+        let second = scope.spawn(|| {
+            let _claim = store.claim(&id).unwrap();
+            store.failure(&id).unwrap()
+        });
+        first.fail("written under the first claim").unwrap();
+        drop(first);
+        assert!(second.join().unwrap().is_some());
+    });
+    assert!(!store.is_running(&id));
+}
+
+#[test]
+fn a_newer_or_damaged_record_is_refused_by_name() {
+    let (_folder, store, test_set) = new_store();
+    let (id, _) = finish(&store, &test_set, 0);
+    let path = store.folder(&id).join("record.json");
+    for (text, cause) in [
+        (r#"{"version": 2, "other": "fields"}"#, "newer dsgseg"),
+        ("{\n\"version\": 1,\n\"model\": ", "line 3"),
+    ] {
+        fs::write(&path, text).unwrap();
+        let message = store.record(&id).unwrap_err().to_string();
+        assert!(message.contains("record.json"), "{message}");
+        assert!(message.contains(cause), "{message}");
+    }
+}

@@ -1,0 +1,181 @@
+"""Write the fixtures that hold crates/metrics to segeval and SciPy.
+
+Run `python reference/metric_fixtures.py`; it needs segeval, NumPy and SciPy.
+"""
+
+import json
+import math
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import segeval
+from numpy.typing import NDArray
+from scipy import stats
+
+FIXTURES = Path(__file__).parent.parent / "crates/metrics/tests/fixtures"
+OUR_RESAMPLES = 10_000
+SCIPY_RESAMPLES = 100_000
+MAX_EXACT = 16
+
+Lengths = list[int]
+Floats = NDArray[np.float64]
+Positions = NDArray[np.intp]
+
+
+@dataclass
+class Corpus:
+    """Two models' predictions, as [seed][document], and segeval's counts of them."""
+
+    references: list[Lengths]
+    first: list[list[Lengths]]
+    second: list[list[Lengths]]
+
+    def __post_init__(self) -> None:
+        self.windows = np.array([pk_parts(each, each)[1] for each in self.references])
+        self.first_errors = self.errors(self.first)
+        self.second_errors = self.errors(self.second)
+
+    def errors(self, seeds: list[list[Lengths]]) -> Floats:
+        pairs = [zip(self.references, seed, strict=True) for seed in seeds]
+        return np.array([[pk_parts(*pair)[0] for pair in seed] for seed in pairs])
+
+    def difference(self, a: Positions, b: Positions, documents: Positions) -> float:
+        first = self.first_errors[a][:, documents].sum(axis=1).mean()
+        second = self.second_errors[b][:, documents].sum(axis=1).mean()
+        return float(100 * (first - second) / self.windows[documents].sum())
+
+
+def pk_parts(reference: Lengths, predicted: Lengths) -> tuple[int, int]:
+    errors, windows = segeval.pk(predicted, reference, return_parts=True)
+    return int(errors), int(windows)
+
+
+def to_lengths(gaps: list[bool]) -> Lengths:
+    cuts = [0, *(at + 1 for at, cut in enumerate(gaps) if cut), len(gaps) + 1]
+    return [end - start for start, end in pairwise(cuts)]
+
+
+def segeval_case(rng: random.Random) -> list[Any]:
+    gaps = range(rng.randint(2, 60))
+    rates = [0.0, 0.03, 0.08, 0.15, 0.3, 0.6]
+    reference, predicted = (
+        to_lengths([rng.random() < rate for _ in gaps])
+        for rate in rng.choices(rates, k=2)
+    )
+    errors, windows = pk_parts(reference, predicted)
+    windowdiff = segeval.window_diff(predicted, reference)
+    return [reference, predicted, windows, errors, round(windowdiff * windows)]
+
+
+def noisy_corpus(
+    rng: random.Random, documents: int, first: list[float], second: list[float]
+) -> Corpus:
+    """Each seed's predictions are the truth with that seed's share of gaps flipped."""
+    truths = [
+        [rng.random() < 0.15 for _ in range(rng.randint(8, 40))]
+        for _ in range(documents)
+    ]
+
+    def predict(noise: float) -> list[Lengths]:
+        flipped = [[cut != (rng.random() < noise) for cut in gaps] for gaps in truths]
+        return [to_lengths(gaps) for gaps in flipped]
+
+    return Corpus(predict(0), [*map(predict, first)], [*map(predict, second)])
+
+
+def expected(corpora: list[Corpus]) -> dict[str, Any]:
+    """SciPy's interval and uncorrected p for the difference in mean Pk."""
+
+    def statistic(a: Positions, b: Positions, *documents: Positions) -> float:
+        pairs = zip(corpora, documents, strict=True)
+        return sum(corpus.difference(a, b, at) for corpus, at in pairs) / len(corpora)
+
+    sizes = [len(corpora[0].first), len(corpora[0].second)]
+    positions = [np.arange(n) for n in sizes + [len(c.windows) for c in corpora]]
+    interval = stats.bootstrap(
+        positions,
+        statistic,
+        vectorized=False,
+        method="percentile",
+        n_resamples=SCIPY_RESAMPLES // 2,
+        rng=0,
+    ).confidence_interval
+
+    first = np.concatenate([c.first_errors.mean(0) / c.windows.sum() for c in corpora])
+    second = np.concatenate(
+        [c.second_errors.mean(0) / c.windows.sum() for c in corpora]
+    )
+    test = stats.permutation_test(
+        (first, second),
+        lambda x, y, axis: (x - y).sum(axis=axis),
+        permutation_type="samples",
+        n_resamples=SCIPY_RESAMPLES,
+        batch=5_000,
+        rng=0,
+    )
+    p = float(test.pvalue)
+    # Four standard errors of a sampled p, and the least that we can report.
+    noise = 4 * math.sqrt(p * (1 - p) / OUR_RESAMPLES) + 2 / OUR_RESAMPLES
+    return {
+        "estimate": statistic(*positions),
+        "interval": [interval.low, interval.high],
+        "p": p,
+        "p_tolerance": 1e-12 if len(first) <= MAX_EXACT else noise,
+    }
+
+
+def scipy_case(corpora: list[Corpus]) -> dict[str, Any]:
+    differences = [expected([corpus]) for corpus in corpora]
+    mean = dict(differences[0]) if len(corpora) == 1 else expected(corpora)
+    # SciPy has no Holm correction, so this follows the definition.
+    raw = sorted(each["p"] for each in differences)
+    for each in differences:
+        scaled = [p * (len(raw) - rank) for rank, p in enumerate(raw) if p <= each["p"]]
+        each["p"] = min(1.0, max(scaled))
+        each["p_tolerance"] *= len(raw)
+    return {
+        "corpora": [describe(corpus) for corpus in corpora],
+        "differences": differences,
+        "mean": mean,
+    }
+
+
+def describe(corpus: Corpus) -> dict[str, Any]:
+    pk = 100 * corpus.first_errors.sum(axis=1) / corpus.windows.sum()
+    return {
+        "references": corpus.references,
+        "first": corpus.first,
+        "second": corpus.second,
+        "first_mean": stats.tmean(pk),
+        "first_deviation": stats.tstd(pk),
+        "first_median": np.median(pk),
+    }
+
+
+def write(name: str, cases: Iterable[Any]) -> None:
+    lines = (json.dumps(case, separators=(",", ":")) + "\n" for case in cases)
+    (FIXTURES / name).write_text("".join(lines))
+
+
+def main() -> None:
+    rng = random.Random(0)
+    write("segeval.jsonl", (segeval_case(rng) for _ in range(1000)))
+    close = ([0.07, 0.08, 0.09], [0.09, 0.10, 0.11, 0.10])
+    # Seeds that disagree widely, so that ignoring them would halve the interval.
+    unstable = ([0.02, 0.10, 0.25], [0.05, 0.20])
+    cases = [
+        [noisy_corpus(rng, 12, *close)],
+        [noisy_corpus(rng, 40, *close)],
+        [noisy_corpus(rng, 30, *unstable)],
+        [noisy_corpus(rng, documents, *close) for documents in (6, 15, 30)],
+    ]
+    write("scipy.jsonl", map(scipy_case, cases))
+
+
+if __name__ == "__main__":
+    main()
