@@ -1,0 +1,128 @@
+//! Choosing a backend, and moving matrices to and from it.
+
+use std::{fmt, str::FromStr};
+
+use burn::{
+    backend::{DispatchDevice, NdArray},
+    tensor::{Device, Tensor},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Matrix, autodiff::primitive, cpu::Shared};
+
+/// Where tensors live and what computes on them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backend {
+    /// Our fused operations on the CPU.
+    #[default]
+    Ndarray,
+    /// libtorch on the CPU.
+    TchCpu,
+    /// libtorch on the first GPU that `CUDA_VISIBLE_DEVICES` shows.
+    TchCuda,
+}
+
+/// Why a backend cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum BackendError {
+    /// No backend has this name.
+    #[error("unknown backend `{0}`; use ndarray, tch-cpu or tch-cuda")]
+    Unknown(String),
+    /// The `tch` feature is off.
+    #[error(
+        "this build has no {0} backend. Run `pip install torch==2.11.0`, set LIBTORCH to the \
+         installed torch folder, add its lib folder to LD_LIBRARY_PATH, and build with \
+         `--features tch`"
+    )]
+    NotBuilt(Backend),
+    /// libtorch is there, but CUDA is not.
+    #[error(
+        "libtorch finds no GPU. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, and that LIBTORCH is \
+         a CUDA build whose libraries are on LD_LIBRARY_PATH; or use --backend ndarray"
+    )]
+    NoGpu,
+}
+
+impl Backend {
+    /// Says what to do when this backend cannot run here.
+    pub fn check(self) -> Result<(), BackendError> {
+        self.device().map(drop)
+    }
+
+    /// The device to put tensors on. There is never a fallback to another backend.
+    pub fn device(self) -> Result<Device, BackendError> {
+        match self {
+            Self::Ndarray => Ok(Device::ndarray()),
+            #[cfg(feature = "tch")]
+            Self::TchCpu => Ok(Device::libtorch()),
+            #[cfg(feature = "tch")]
+            Self::TchCuda if crate::torch::has_gpu() => Ok(Device::libtorch_cuda(0)),
+            #[cfg(feature = "tch")]
+            Self::TchCuda => Err(BackendError::NoGpu),
+            #[cfg(not(feature = "tch"))]
+            _ => Err(BackendError::NotBuilt(self)),
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ndarray => "ndarray",
+            Self::TchCpu => "tch-cpu",
+            Self::TchCuda => "tch-cuda",
+        })
+    }
+}
+
+impl FromStr for Backend {
+    type Err = BackendError;
+
+    fn from_str(name: &str) -> Result<Self, BackendError> {
+        [Self::Ndarray, Self::TchCpu, Self::TchCuda]
+            .into_iter()
+            .find(|backend| backend.to_string() == name)
+            .ok_or_else(|| BackendError::Unknown(name.to_owned()))
+    }
+}
+
+/// Makes a constant tensor of `matrix`, without a copy on ndarray and without waiting for a GPU.
+pub fn upload(matrix: Matrix, device: &Device) -> Tensor<2> {
+    match device.clone().without_autodiff().as_dispatch() {
+        #[cfg(feature = "tch")]
+        DispatchDevice::LibTorch(device) => crate::torch::upload(&matrix, (*device).into()),
+        _ => Tensor::from_primitive::<NdArray>(matrix.into_primitive()),
+    }
+}
+
+/// Copies a tensor to the host, which waits for a GPU to finish it.
+pub fn download(tensor: Tensor<2>) -> Matrix {
+    let (tensor, [rows, columns]) = (tensor.clone().without_autodiff(), tensor.dims());
+    let values = match is_ndarray(&tensor) {
+        true => Shared::new(primitive::<NdArray>(tensor)).values().to_vec(),
+        false => tensor.into_data().iter::<f32>().collect(),
+    };
+    Matrix::new(rows, columns, values)
+}
+
+pub(crate) fn is_ndarray(tensor: &Tensor<2>) -> bool {
+    matches!(tensor.device().without_autodiff().as_dispatch(), DispatchDevice::NdArray(_))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_name_lists_the_known_ones() {
+        assert_eq!("tch-cuda".parse::<Backend>().unwrap(), Backend::TchCuda);
+        assert!("gpu".parse::<Backend>().unwrap_err().to_string().contains("tch-cuda"));
+    }
+
+    #[cfg(not(feature = "tch"))]
+    #[test]
+    fn a_backend_that_is_not_built_says_how_to_get_it() {
+        assert!(Backend::TchCpu.check().unwrap_err().to_string().contains("--features tch"));
+    }
+}

@@ -1,0 +1,85 @@
+//! Dropout whose mask is a hash of a seed and a position, so that it is neither stored nor shared
+//! between threads, and is the same on every backend.
+
+use burn::tensor::Tensor;
+
+use crate::{
+    Matrix,
+    cpu::{View, vectorised},
+    op::{Backward, Op},
+    upload,
+};
+
+/// Zeroes each value with probability `rate` and scales the rest to keep their mean.
+pub fn dropout(values: Tensor<2>, rate: f32, seed: u64) -> Tensor<2> {
+    Dropout { rate, seed }.apply([values])
+}
+
+struct Dropout {
+    rate: f32,
+    seed: u64,
+}
+
+impl Dropout {
+    fn mask(&self, values: View<'_>) -> Matrix {
+        let (cutoff, scale) = ((self.rate * 2f32.powi(32)) as u32, 1.0 / (1.0 - self.rate));
+        Matrix::from_rows(values.height(), values.width(), |row, line| {
+            let key = scramble(row as u32 ^ self.seed as u32) ^ (self.seed >> 32) as u32;
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (column, (out, value)) in line.iter_mut().zip(values.row(row)).enumerate() {
+                        let draw = scramble(key.wrapping_add(column as u32));
+                        *out = value * if draw < cutoff { 0.0 } else { scale };
+                    }
+                },
+            );
+        })
+    }
+}
+
+/// MurmurHash3's final mix, in which each input bit flips about half of the output bits.
+#[inline(always)]
+fn scramble(bits: u32) -> u32 {
+    let bits = (bits ^ (bits >> 16)).wrapping_mul(0x85eb_ca6b);
+    let bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
+    bits ^ (bits >> 16)
+}
+
+impl Op<1> for Dropout {
+    type Saved = ();
+
+    fn forward(&self, [values]: [View<'_>; 1], _: bool) -> (Matrix, ()) {
+        (self.mask(values), ())
+    }
+
+    fn backward(&self, pass: Backward<'_, 1>, (): ()) -> [Option<Matrix>; 1] {
+        [Some(self.mask(pass.gradient))]
+    }
+
+    fn plain(&self, [values]: [Tensor<2>; 1]) -> Tensor<2> {
+        let [rows, columns] = values.dims();
+        let ones = Matrix::from_rows(rows, columns, |_, line| line.fill(1.0));
+        upload(self.mask(ones.view()), &values.device()) * values
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_the_plain_version() {
+        crate::oracle::check(|| Dropout { rate: 0.3, seed: 5 }, [[7, 21]]);
+    }
+
+    #[test]
+    fn drops_at_its_rate_and_independently_for_each_seed() {
+        let ones = Matrix::from_rows(300, 300, |_, line| line.fill(1.0));
+        let [first, second] = [1 << 40, 7 << 50].map(|seed| Dropout { rate: 0.3, seed }.mask(ones.view()));
+        let mean = first.values().iter().sum::<f32>() / 90_000.0;
+        let both = first.values().iter().zip(second.values()).filter(|(a, b)| *a + *b == 0.0);
+        assert!((mean - 1.0).abs() < 0.01);
+        assert!((both.count() as f32 / 90_000.0 - 0.09).abs() < 0.005);
+    }
+}

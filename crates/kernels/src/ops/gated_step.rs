@@ -1,0 +1,221 @@
+//! One whole step of the gated graph network.
+
+use std::ops::Range;
+
+use burn::tensor::{Tensor, activation};
+use dsgseg_graph::Csr;
+use rayon::prelude::*;
+
+use super::sparse::{add_row_product, sparse_product};
+use crate::{
+    Matrix,
+    cpu::{Packed, View, ViewMut, column_sums, sigmoid, tanh, transposed_product, vectorised},
+    op::{Backward, Op},
+};
+
+/// Updates as many nodes, from the first, as `adjacency` has rows:
+///
+/// ```text
+/// a = adjacency × h          z = σ(a W_z + h U_z + b_z)         r = σ(a W_r + h U_r + b_r)
+/// c = tanh(a W_c + (r ⊙ h) U_c + b_c)                           h ← c ⊙ z + h ⊙ (1 − z)
+/// ```
+///
+/// `state` is `[nodes, d]`, `w` and `u` are `[d, 3d]` and `bias` is `[1, 3d]`, in the order z, r, c.
+pub fn gated_step(
+    adjacency: Csr,
+    state: Tensor<2>,
+    w: Tensor<2>,
+    u: Tensor<2>,
+    bias: Tensor<2>,
+) -> Tensor<2> {
+    GatedStep(adjacency).apply([state, w, u, bias])
+}
+
+struct GatedStep(Csr);
+
+/// W, then U for z and r, then U for c, which must wait for r.
+fn pack(w: View<'_>, u: View<'_>, pack: fn(View<'_>) -> Packed) -> [Packed; 3] {
+    let d = w.height();
+    [w, u.columns(0..2 * d), u.columns(2 * d..3 * d)].map(pack)
+}
+
+/// The parts of a saved row, in multiples of d: z, r and c, which the backward pass overwrites with
+/// their gradients; the message a; and r ⊙ h.
+const GATES: Range<usize> = 0..3;
+const MESSAGE: Range<usize> = 0..1;
+const RESET_STATE: Range<usize> = 1..2;
+
+fn part(part: Range<usize>, d: usize) -> Range<usize> {
+    part.start * d..part.end * d
+}
+
+#[inline(always)]
+fn thirds(gates: &mut [f32], d: usize) -> [&mut [f32]; 3] {
+    let (z, rest) = gates.split_at_mut(d);
+    let (r, c) = rest.split_at_mut(d);
+    [z, r, &mut c[..d]]
+}
+
+impl GatedStep {
+    fn update_block(
+        &self,
+        rows: Range<usize>,
+        (state, bias): (View<'_>, &[f32]),
+        [w, u_gates, u_candidate]: &[Packed; 3],
+        [mut gates, mut factors, mut output]: [ViewMut<'_>; 3],
+    ) {
+        let (d, own) = (state.width(), state.rows(rows.clone()));
+        for (place, row) in rows.enumerate() {
+            let message = &mut factors.row_mut(place)[part(MESSAGE, d)];
+            message.fill(0.0);
+            add_row_product(&self.0, row, state, message);
+        }
+        gates.fill_rows(bias);
+        w.multiply_add(factors.view().columns(part(MESSAGE, d)), gates.reborrow());
+        u_gates.multiply_add(own, gates.reborrow().columns(0..2 * d));
+        for row in 0..own.height() {
+            let reset_state = &mut factors.row_mut(row)[part(RESET_STATE, d)];
+            let ([_, r, _], h) = (thirds(gates.row_mut(row), d), own.row(row));
+            vectorised(#[inline(always)] || {
+                for ((r, reset_state), h) in r.iter_mut().zip(reset_state).zip(h) {
+                    *r = sigmoid(*r);
+                    *reset_state = *r * h;
+                }
+            });
+        }
+        let reset_state = factors.view().columns(part(RESET_STATE, d));
+        u_candidate.multiply_add(reset_state, gates.reborrow().columns(2 * d..3 * d));
+        for row in 0..own.height() {
+            let ([z, _, c], h) = (thirds(gates.row_mut(row), d), own.row(row));
+            let out = output.row_mut(row);
+            vectorised(#[inline(always)] || {
+                for ((z, c), (out, h)) in z.iter_mut().zip(c).zip(out.iter_mut().zip(h)) {
+                    (*z, *c) = (sigmoid(*z), tanh(*c));
+                    *out = h + *z * (*c - h);
+                }
+            });
+        }
+    }
+}
+
+/// Turns a block's gates into the gradients of their sums, and fills in the gradients of its
+/// messages and of its own states.
+fn pull_block(
+    [own, gradient]: [View<'_>; 2],
+    [w, u_gates, u_candidate]: &[Packed; 3],
+    [mut gates, mut d_message, mut d_own]: [ViewMut<'_>; 3],
+) {
+    let d = own.width();
+    for row in 0..own.height() {
+        let ([z, _, c], d_h) = (thirds(gates.row_mut(row), d), d_own.row_mut(row));
+        let given = own.row(row).iter().zip(gradient.row(row));
+        vectorised(#[inline(always)] || {
+            for (((z, c), d_h), (h, g)) in z.iter_mut().zip(c).zip(d_h).zip(given) {
+                *d_h = g * (1.0 - *z);
+                (*z, *c) = (*d_h * *z * (*c - h), g * *z * (1.0 - *c * *c));
+            }
+        });
+    }
+    // The gradient of r ⊙ h borrows the buffer of the message's until that is computed.
+    u_candidate.multiply(gates.view().columns(2 * d..3 * d), d_message.reborrow());
+    for row in 0..own.height() {
+        let ([_, r, _], d_h) = (thirds(gates.row_mut(row), d), d_own.row_mut(row));
+        let given = own.row(row).iter().zip(d_message.view().row(row));
+        vectorised(#[inline(always)] || {
+            for ((r, d_h), (h, d_reset_state)) in r.iter_mut().zip(d_h).zip(given) {
+                *d_h += d_reset_state * *r;
+                *r *= d_reset_state * h * (1.0 - *r);
+            }
+        });
+    }
+    u_gates.multiply_add(gates.view().columns(0..2 * d), d_own);
+    w.multiply(gates.view(), d_message);
+}
+
+impl Op<4> for GatedStep {
+    /// The gates, and the left factors of the products: a beside r ⊙ h.
+    type Saved = [Matrix; 2];
+
+    fn forward(&self, [state, w, u, bias]: [View<'_>; 4], training: bool) -> (Matrix, Self::Saved) {
+        let (count, d) = (self.0.rows(), state.width());
+        let (packed, given) = (pack(w, u, Packed::new), (state, bias.row(0)));
+        let buffers = |rows| [GATES.end, RESET_STATE.end].map(|k| Matrix::scratch(rows, k * d));
+        let mut output = Matrix::scratch(count, d);
+        let mut saved = buffers(if training { count } else { 0 });
+        if training {
+            let [gates, factors] = saved.each_mut().map(|matrix| matrix.view_mut().blocks());
+            (gates, factors, output.view_mut().blocks()).into_par_iter().for_each(
+                |((rows, gates), (_, factors), (_, output))| {
+                    self.update_block(rows, given, &packed, [gates, factors, output]);
+                },
+            );
+        } else {
+            output.view_mut().blocks().for_each(|(rows, output)| {
+                let [mut gates, mut factors] = buffers(rows.len());
+                let block = [gates.view_mut(), factors.view_mut(), output];
+                self.update_block(rows, given, &packed, block);
+            });
+        }
+        (output, saved)
+    }
+
+    fn backward(&self, pass: Backward<'_, 4>, saved: Self::Saved) -> [Option<Matrix>; 4] {
+        let ([state, w, u, _], [mut gates, factors]) = (pass.inputs, saved);
+        let (count, d) = (self.0.rows(), state.width());
+        let packed = pack(w, u, Packed::transposed);
+        let mut d_message = Matrix::scratch(count, d);
+        let mut d_state = Matrix::scratch(state.height(), d);
+        let blocks = [gates.view_mut(), d_message.view_mut(), d_state.view_mut().rows(0..count)];
+        let [gate_blocks, message_blocks, state_blocks] = blocks.map(ViewMut::blocks);
+        (gate_blocks, message_blocks, state_blocks).into_par_iter().for_each(
+            |((rows, gates), (_, d_message), (_, d_own))| {
+                let given = [state.rows(rows.clone()), pass.gradient.rows(rows)];
+                pull_block(given, &packed, [gates, d_message, d_own]);
+            },
+        );
+        let senders = self.0.transposed();
+        d_state.view_mut().blocks().for_each(|(rows, mut block)| {
+            for (place, node) in rows.enumerate() {
+                if node >= count {
+                    block.row_mut(place).fill(0.0);
+                }
+                add_row_product(&senders, node, d_message.view(), block.row_mut(place));
+            }
+        });
+
+        let [mut d_w, mut d_u] = [(); 2].map(|()| Matrix::scratch(d, 3 * d));
+        let [message, reset_state] = [MESSAGE, RESET_STATE].map(|p| factors.view().columns(part(p, d)));
+        for (gate, own) in [(0..2, state.rows(0..count)), (2..3, reset_state)] {
+            let columns = part(gate, d);
+            let d_gate = Packed::new(gates.view().columns(columns.clone()));
+            transposed_product(message, &d_gate, d_w.view_mut().columns(columns.clone()));
+            transposed_product(own, &d_gate, d_u.view_mut().columns(columns));
+        }
+        [d_state, d_w, d_u, column_sums(gates.view())].map(Some)
+    }
+
+    fn plain(&self, [state, w, u, bias]: [Tensor<2>; 4]) -> Tensor<2> {
+        let d = state.dims()[1];
+        let from_message = sparse_product(self.0.clone(), state.clone()).matmul(w) + bias;
+        let own = state.narrow(0, 0, self.0.rows());
+        let from_own = own.clone().matmul(u.clone().narrow(1, 0, 2 * d));
+        let gates = activation::sigmoid(from_message.clone().narrow(1, 0, 2 * d) + from_own);
+        let (z, r) = (gates.clone().narrow(1, 0, d), gates.narrow(1, d, d));
+        let from_reset = (r * own.clone()).matmul(u.narrow(1, 2 * d, d));
+        let candidate = (from_message.narrow(1, 2 * d, d) + from_reset).tanh();
+        own.clone() + z * (candidate - own)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::oracle::{check, sparse};
+
+    #[test]
+    fn matches_the_plain_version_on_all_nodes_and_on_the_first_few() {
+        for rows in [170, 9] {
+            check(|| GatedStep(sparse(rows, 170)), [[170, 11], [11, 33], [11, 33], [1, 33]]);
+        }
+    }
+}

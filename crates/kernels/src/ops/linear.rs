@@ -1,0 +1,126 @@
+//! A linear layer with its activation.
+
+use burn::tensor::{Tensor, activation};
+use rayon::prelude::*;
+
+use crate::{
+    Matrix,
+    cpu::{Packed, View, column_sums, sigmoid, tanh, transposed_product, vectorised},
+    op::{Backward, Op},
+};
+
+/// `activation(input × weight + bias)`, for `[rows, in]`, `[in, out]` and `[1, out]`.
+pub fn linear(
+    input: Tensor<2>,
+    weight: Tensor<2>,
+    bias: Tensor<2>,
+    activation: Activation,
+) -> Tensor<2> {
+    Linear(activation).apply([input, weight, bias])
+}
+
+/// A function whose slope can be read from its output, so that nothing more need be kept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activation {
+    /// x
+    None,
+    /// max(x, 0)
+    Relu,
+    /// 1 / (1 + e⁻ˣ)
+    Sigmoid,
+    /// tanh x
+    Tanh,
+}
+
+impl Activation {
+    #[inline(always)]
+    fn apply(self, values: &mut [f32]) {
+        match self {
+            Self::None => {}
+            Self::Relu => each(values, |x| if x < 0.0 { 0.0 } else { x }),
+            Self::Sigmoid => each(values, sigmoid),
+            Self::Tanh => each(values, tanh),
+        }
+    }
+
+    #[inline(always)]
+    fn slope(self, output: f32) -> f32 {
+        match self {
+            Self::None => 1.0,
+            Self::Relu => f32::from(output > 0.0),
+            Self::Sigmoid => output * (1.0 - output),
+            Self::Tanh => 1.0 - output * output,
+        }
+    }
+}
+
+#[inline(always)]
+fn each(values: &mut [f32], function: impl Fn(f32) -> f32) {
+    for value in values {
+        *value = function(*value);
+    }
+}
+
+struct Linear(Activation);
+
+impl Op<3> for Linear {
+    type Saved = ();
+
+    fn forward(&self, [input, weight, bias]: [View<'_>; 3], _: bool) -> (Matrix, ()) {
+        let packed = Packed::new(weight);
+        let mut output = Matrix::scratch(input.height(), weight.width());
+        output.view_mut().blocks().for_each(|(rows, mut block)| {
+            block.fill_rows(bias.row(0));
+            packed.multiply_add(input.rows(rows), block.reborrow());
+            for row in 0..block.height() {
+                vectorised(#[inline(always)] || self.0.apply(block.row_mut(row)));
+            }
+        });
+        (output, ())
+    }
+
+    fn backward(&self, pass: Backward<'_, 3>, (): ()) -> [Option<Matrix>; 3] {
+        let [input, weight, _] = pass.inputs;
+        let before_activation = (self.0 != Activation::None).then(|| {
+            Matrix::from_rows(input.height(), weight.width(), |row, line| {
+                let given = pass.gradient.row(row).iter().zip(pass.output.row(row));
+                for (value, (gradient, &output)) in line.iter_mut().zip(given) {
+                    *value = gradient * self.0.slope(output);
+                }
+            })
+        });
+        let gradient = before_activation.as_ref().map_or(pass.gradient, Matrix::view);
+        let d_input = pass.wanted[0].then(|| {
+            let packed = Packed::transposed(weight);
+            let mut d_input = Matrix::scratch(input.height(), input.width());
+            let blocks = d_input.view_mut().blocks();
+            blocks.for_each(|(rows, block)| packed.multiply(gradient.rows(rows), block));
+            d_input
+        });
+        let mut d_weight = Matrix::scratch(weight.height(), weight.width());
+        transposed_product(input, &Packed::new(gradient), d_weight.view_mut());
+        [d_input, Some(d_weight), Some(column_sums(gradient))]
+    }
+
+    fn plain(&self, [input, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
+        let sum = input.matmul(weight) + bias;
+        match self.0 {
+            Activation::None => sum,
+            Activation::Relu => activation::relu(sum),
+            Activation::Sigmoid => activation::sigmoid(sum),
+            Activation::Tanh => sum.tanh(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_the_plain_version() {
+        for activation in [Activation::None, Activation::Relu, Activation::Sigmoid, Activation::Tanh] {
+            crate::oracle::check(|| Linear(activation), [[301, 19], [19, 21], [1, 21]]);
+        }
+    }
+}

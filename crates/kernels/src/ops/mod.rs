@@ -1,0 +1,21 @@
+//! The fused operations, one a file.
+
+mod concat;
+mod dropout;
+mod gated_step;
+mod group_max;
+mod linear;
+mod lstm;
+mod scale_rows;
+mod sparse;
+mod tree_lstm;
+
+pub use concat::concat_columns;
+pub use dropout::dropout;
+pub use gated_step::gated_step;
+pub use group_max::group_max;
+pub use linear::{Activation, linear};
+pub use lstm::{LstmInput, LstmWeights, bilstm};
+pub use scale_rows::scale_rows;
+pub use sparse::sparse_product;
+pub use tree_lstm::{Forest, tree_lstm};

@@ -1,0 +1,68 @@
+//! Checks a fused operation against its plain burn version.
+
+use burn::tensor::Tensor;
+use dsgseg_graph::Csr;
+
+use crate::{Backend, Matrix, download, op::Op, upload};
+
+/// On random inputs of these shapes, the output and every gradient must match the plain version's,
+/// on every backend that is built. Neither scoring nor the number of threads may change a bit.
+pub(crate) fn check<O: Op<N>, const N: usize>(op: impl Fn() -> O + Sync, shapes: [[usize; 2]; N]) {
+    let expected = run(Backend::Ndarray, shapes, |inputs| op().plain(inputs));
+    let fused = |backend| run(backend, shapes, |inputs| op().apply(inputs));
+    let torch = cfg!(feature = "tch").then_some(Backend::TchCpu);
+    for backend in [Backend::Ndarray].into_iter().chain(torch) {
+        for (index, (found, expected)) in fused(backend).iter().zip(&expected).enumerate() {
+            assert_eq!(found.shape(), expected.shape());
+            let scale = expected.values().iter().fold(0.0f32, |most, value| most.max(value.abs()));
+            assert!(scale > 0.0, "result {index} is all zeros, which tests nothing");
+            for (a, b) in found.values().iter().zip(expected.values()) {
+                assert!((a - b).abs() <= 2e-5 * scale, "{backend}, result {index}: {a} against {b}");
+            }
+        }
+    }
+    let [one, five] = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| fused(Backend::Ndarray))
+    });
+    assert!(one == five, "the number of threads changes the result");
+    let scored = download(op().apply(inputs(Backend::Ndarray, shapes)));
+    assert!(scored == one[0], "scoring and training differ");
+}
+
+/// A matrix with an empty row, and up to three entries in each of the others.
+pub(crate) fn sparse(rows: usize, width: usize) -> Csr {
+    let mut matrix = Csr::new(width);
+    for row in 0..rows {
+        matrix.push_row((0..row % 4).map(|k| (((row * 5 + k * 3) % width) as u32, 0.3 + k as f32 / 4.0)));
+    }
+    matrix
+}
+
+/// The output, then each input's gradient.
+fn run<const N: usize>(
+    backend: Backend,
+    shapes: [[usize; 2]; N],
+    function: impl FnOnce([Tensor<2>; N]) -> Tensor<2>,
+) -> Vec<Matrix> {
+    let inputs = inputs(backend, shapes).map(|input| input.autodiff().require_grad());
+    let output = function(inputs.clone());
+    let weights = upload(random(output.dims(), 99), &output.device());
+    let gradients = (output.clone() * weights).sum().backward();
+    let pulled = inputs.iter().map(|input| input.grad(&gradients).unwrap());
+    [output].into_iter().chain(pulled).map(download).collect()
+}
+
+fn inputs<const N: usize>(backend: Backend, shapes: [[usize; 2]; N]) -> [Tensor<2>; N] {
+    let device = backend.device().unwrap();
+    std::array::from_fn(|index| upload(random(shapes[index], index as u64), &device))
+}
+
+fn random([rows, columns]: [usize; 2], seed: u64) -> Matrix {
+    let mut state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let values = (0..rows * columns).map(|_| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 40) as f32 / (1 << 24) as f32 - 0.5
+    });
+    Matrix::new(rows, columns, values.collect())
+}
