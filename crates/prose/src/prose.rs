@@ -1,0 +1,185 @@
+//! A text as a list of sentences.
+
+use std::ops::Range;
+
+use dsgseg_corpus::{Sentence, split_sentences};
+use rayon::prelude::*;
+
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence, trimmed};
+use crate::pieces::{self, Piece};
+use crate::{Layout, language, markdown, plain};
+
+/// Past these lengths, in characters, a "sentence" with or without a full stop is taken for
+/// unpunctuated text, and divided into stand-in sentences so that it can still be cut by topic.
+const MAX_STOPPED: usize = 2000;
+const MAX_UNSTOPPED: usize = 600;
+const STAND_IN_LENGTH: usize = 150;
+
+/// Scorers read this many bytes of a sentence, which bounds the memory that one can take.
+const MAX_READ: usize = 8000;
+
+/// A text and its sentences. A blank text has none; any other has at least one.
+pub struct Prose<'a> {
+    text: &'a str,
+    clean: String,
+    spans: Vec<Span>,
+}
+
+/// A sentence with the headings before it and the white space after it.
+pub(crate) struct Span {
+    /// Where a cut before this sentence falls. The span ends where the next one starts.
+    pub(crate) start: usize,
+    /// The sentence itself.
+    pub(crate) body: Range<usize>,
+    before: Break,
+}
+
+impl<'a> Prose<'a> {
+    /// Finds the sentences of `text`, in time linear in its length.
+    pub fn read(text: &'a str, layout: Layout) -> Self {
+        let Blocks { clean, blocks } = match layout {
+            Layout::Plain => plain::read(text),
+            Layout::Markdown => markdown::read(text),
+            Layout::Lines => plain::read_lines(text),
+        };
+        let bodies: Vec<_> = blocks
+            .par_iter()
+            .map(|block| bodies(text, &clean, block))
+            .collect();
+
+        let mut spans = Vec::new();
+        let mut previous_end = 0;
+        // Where the headings that wait for a sentence start.
+        let mut headings = None;
+        for (block, bodies) in blocks.iter().zip(bodies) {
+            let mut before = block.before;
+            for body in bodies {
+                let start = cut_within(text, previous_end..body.start);
+                previous_end = body.end;
+                if block.kind == Kind::Heading {
+                    headings.get_or_insert(start);
+                } else if let Some(start) = headings.take() {
+                    spans.push(Span {
+                        start,
+                        body,
+                        before: Break::Section,
+                    });
+                } else {
+                    spans.push(Span {
+                        start,
+                        body,
+                        before,
+                    });
+                }
+                before = Break::Plain;
+            }
+        }
+        match spans.first_mut() {
+            Some(first) => first.start = 0,
+            None if text.trim().is_empty() => {}
+            None => spans.push(Span {
+                start: 0,
+                body: 0..text.len(),
+                before: Break::Plain,
+            }),
+        }
+        Self { text, clean, spans }
+    }
+
+    /// The number of sentences.
+    pub fn sentence_count(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// A sentence as a scorer should read it: no heading and no markup. The models were trained
+    /// on text without either.
+    pub fn sentence(&self, index: usize) -> Sentence {
+        self.excerpt(self.spans[index].body.clone())
+    }
+
+    /// What a reader sees of these bytes of the text, or of the first few thousand.
+    pub fn excerpt(&self, bytes: Range<usize>) -> Sentence {
+        let edges = [bytes.start, bytes.end.min(bytes.start + MAX_READ)];
+        let [start, end] = edges.map(|edge| self.clean.floor_char_boundary(edge));
+        Sentence::new(&self.clean[start..end])
+    }
+
+    /// For each gap, what the text's structure adds to the log-odds of a boundary.
+    ///
+    /// The weights are relative to the text's average gap, so structure moves boundaries to
+    /// paragraph breaks and headings more than it adds them, and says nothing (exactly 0) when
+    /// every gap looks the same.
+    pub fn structure(&self) -> Vec<f32> {
+        let weights = self.spans.iter().skip(1).map(|span| span.before.weight());
+        let mean = weights.clone().sum::<f64>() / weights.len() as f64;
+        weights.map(|weight| (weight / mean).ln() as f32).collect()
+    }
+
+    /// Whether a model of English can be expected to read this text.
+    pub fn is_english(&self) -> bool {
+        const SAMPLE: usize = 500;
+        let sample = (0..self.spans.len()).step_by(self.spans.len() / SAMPLE + 1);
+        language::is_english(&sample.map(|index| self.sentence(index)).collect::<Vec<_>>())
+    }
+
+    /// The sentences' spans, with any that exceeds `max_chars` divided until none does. They tile
+    /// the text, even a blank one.
+    pub fn pieces(&self, max_chars: Option<usize>) -> Vec<Piece> {
+        let blank = [Span {
+            start: 0,
+            body: 0..0,
+            before: Break::Plain,
+        }];
+        let spans = if self.spans.is_empty() {
+            &blank
+        } else {
+            &self.spans[..]
+        };
+        pieces::fit(self.text, spans, max_chars.unwrap_or(usize::MAX))
+    }
+}
+
+/// The sentences of a block, none of them blank.
+fn bodies(text: &str, clean: &str, block: &Block) -> Vec<Range<usize>> {
+    let whole = trimmed(text, block.range.clone());
+    let mut bodies = Vec::new();
+    if block.kind == Kind::Running {
+        for range in split_sentences(&clean[whole.clone()]) {
+            let body = trimmed(clean, whole.start + range.start..whole.start + range.end);
+            let limit = if ends_sentence(&clean[body.clone()]) {
+                MAX_STOPPED
+            } else {
+                MAX_UNSTOPPED
+            };
+            if body.len() > limit && clean[body.clone()].chars().nth(limit).is_some() {
+                let parts = pieces::divide(text, body, STAND_IN_LENGTH);
+                bodies.extend(parts.into_iter().map(|part| trimmed(text, part)));
+            } else {
+                bodies.push(body);
+            }
+        }
+    } else {
+        bodies.push(whole);
+    }
+    bodies.retain(|body| !body.is_empty());
+    bodies
+}
+
+/// Where to cut in the stretch between two sentences, so that closing markup stays with the first
+/// and opening markup and indentation go with the second.
+fn cut_within(text: &str, between: Range<usize>) -> usize {
+    let stretch = &text[between.clone()];
+    match stretch.rfind(LINE_ENDS) {
+        Some(line_end) => between.start + line_end + 1,
+        None => {
+            between.end
+                - stretch
+                    .trim_start_matches(|c: char| !c.is_whitespace())
+                    .trim_start()
+                    .len()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

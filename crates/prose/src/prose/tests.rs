@@ -1,0 +1,154 @@
+use super::*;
+
+/// The text with a mark at each gap: `|` plain, `¶` a paragraph break, `§` a section break.
+fn marked(text: &str, layout: Layout) -> String {
+    let mut marked = text.to_owned();
+    for span in Prose::read(text, layout).spans.iter().skip(1).rev() {
+        marked.insert(span.start, ['|', '¶', '§'][span.before as usize]);
+    }
+    marked
+}
+
+/// Checks the marks in `expected`, with each kind of line end and with trailing spaces.
+#[track_caller]
+fn check(layout: Layout, expected: &str) {
+    for line_end in ["\n", "\r\n", " \n"] {
+        let expected = expected.replace('\n', line_end);
+        assert_eq!(
+            marked(&expected.replace(['|', '¶', '§'], ""), layout),
+            expected
+        );
+    }
+}
+
+#[test]
+fn running_text_splits_at_sentences_and_not_at_abbreviations() {
+    check(
+        Layout::Plain,
+        "Dr. Lee paid $3.50 for it. |Was it enough?\n\n¶  It was.\n",
+    );
+}
+
+#[test]
+fn hard_wraps_are_not_gaps() {
+    check(
+        Layout::Plain,
+        "The ferry leaves each morning from the old\n\
+         Market Quay at six. |It takes an hour to get\n\
+         over, and the crew sell tea on the way to\n\
+         Skye.\n\
+         ¶    The return trip is slower, as the tide\n\
+         runs against it.\n",
+    );
+}
+
+#[test]
+fn a_page_break_inside_a_sentence_is_not_a_gap() {
+    check(
+        Layout::Plain,
+        "The ferry leaves each morning from the old\n\nquay. |It is slow.",
+    );
+}
+
+#[test]
+fn one_sentence_a_line_has_no_paragraphs() {
+    check(
+        Layout::Plain,
+        "the ferry leaves each morning at six .\n|it takes an hour to get over there .\n|fine .",
+    );
+}
+
+#[test]
+fn one_paragraph_a_line_has_paragraphs() {
+    let paragraph =
+        ["The ferry leaves each morning from the old quay at six o'clock."; 3].join(" |");
+    check(Layout::Plain, &format!("{paragraph}\n¶{paragraph}\n"));
+}
+
+#[test]
+fn unpunctuated_lines_are_utterances() {
+    check(
+        Layout::Plain,
+        "did you get the report from finance\n|yes it came in late last night\n|good",
+    );
+}
+
+#[test]
+fn a_plain_heading_stays_with_its_text() {
+    check(
+        Layout::Plain,
+        "Ferries\n\nThey are slow.\n\n§Trains\n======\n\nThey are fast.\n|- one\n|- two\n",
+    );
+}
+
+#[test]
+fn lines_are_never_split_and_blank_ones_mean_nothing() {
+    check(Layout::Lines, "\nOne. Two.\n|three\n\n\n|# four\n|  five");
+    assert_eq!(marked("a\rb\r", Layout::Lines), "a\r|b\r");
+}
+
+#[test]
+fn markdown_has_no_gap_in_code_or_a_table_or_after_a_heading() {
+    check(
+        Layout::Markdown,
+        "---\ntitle: Notes\n---\n# Top\n\n## Sub\n\nFirst one. |**Second** one.\n\n\
+         |```sh\n# Not a heading. Really.\n\nls\n```\n\n¶After it.\n\n\
+         §Setext\n------\n\n    Indented. Code.\n\n    More.\n\n§# Last\n\nThe end.\n\n# Stray\n",
+    );
+    let table = "| Go. Now | b |\n|---|---|\n| One. Two | d |\n";
+    assert_eq!(Prose::read(table, Layout::Markdown).sentence_count(), 1);
+}
+
+#[test]
+fn markdown_markers_go_with_the_text_that_they_open() {
+    check(
+        Layout::Markdown,
+        "Pack these:\n\n|- A map. |A torch.\n|  1. Spare cells\n\n¶> It is dark.\n|> Very dark.\n\n\
+         ¶See [Part One. Maps](a.md) and `a. B`. |*Then* go.\n\n---\n\n§Later.",
+    );
+}
+
+#[test]
+fn scorers_see_no_heading_and_no_markup() {
+    let prose = Prose::read(
+        "# Title\n\nSee [the *map*](http://example.com/x).",
+        Layout::Markdown,
+    );
+    assert_eq!(
+        prose.sentence(0).words().collect::<Vec<_>>(),
+        ["See", "the", "map"]
+    );
+}
+
+#[test]
+fn chinese_splits_at_its_own_full_stops() {
+    check(Layout::Plain, "今天下雨。|明天会晴吗？|不知道。");
+}
+
+#[test]
+fn unpunctuated_text_gets_stand_in_sentences() {
+    let text = "word ".repeat(300);
+    let pieces = Prose::read(&text, Layout::Plain).pieces(None);
+    assert_eq!(
+        pieces.iter().map(|piece| piece.chars).collect::<Vec<_>>(),
+        [150; 10]
+    );
+    assert_eq!(Prose::read(&text, Layout::Lines).sentence_count(), 1);
+}
+
+#[test]
+fn only_blank_text_has_no_sentence() {
+    for layout in [Layout::Plain, Layout::Markdown, Layout::Lines] {
+        let counts =
+            ["", " \n\n", "# Title", "---"].map(|text| Prose::read(text, layout).sentence_count());
+        assert_eq!(counts, [0, 0, 1, 1]);
+    }
+}
+
+#[test]
+fn structure_is_relative_to_the_average_gap() {
+    let structure = |text| Prose::read(text, Layout::Plain).structure();
+    assert_eq!(structure("It rains.\n\nIt snows.\n\nIt thaws."), [0.0, 0.0]);
+    let expected = [(1.0_f64 / 25.5).ln() as f32, (50.0_f64 / 25.5).ln() as f32];
+    assert_eq!(structure("It rains. It snows.\n\nIt thaws."), expected);
+}
