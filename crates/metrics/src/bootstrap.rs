@@ -13,9 +13,8 @@ type Interval = (f64, f64);
 /// each model apart, since seed 0 of one has nothing in common with seed 0 of another, but once
 /// for all corpora, since one trained model scored them all.
 pub(crate) fn intervals(corpora: &[Paired], random: &mut impl Rng) -> (Vec<Interval>, Interval) {
-    let (first_seeds, second_seeds) = corpora
-        .first()
-        .map_or((0, 0), |corpus| (corpus.first.len(), corpus.second.len()));
+    let (first_seeds, second_seeds) =
+        corpora.first().map_or((0, 0), |corpus| (corpus.first.len(), corpus.second.len()));
     let mut differences = vec![Vec::with_capacity(RESAMPLES); corpora.len()];
     let mut means = Vec::with_capacity(RESAMPLES);
     for _ in 0..RESAMPLES {

@@ -51,9 +51,8 @@ impl Comparison {
             interval,
             p: permutation::sign_flip_test(shares, &mut random),
         };
-        let shares_of_mean: Vec<_> = (shares.iter().flatten())
-            .map(|share| share / corpora.len() as f64)
-            .collect();
+        let shares_of_mean: Vec<_> =
+            (shares.iter().flatten()).map(|share| share / corpora.len() as f64).collect();
         let mean = difference(&shares_of_mean, mean_interval);
         let mut corpora: Vec<_> = (shares.iter().zip(intervals))
             .map(|(shares, interval)| difference(shares, interval))

@@ -57,11 +57,7 @@ impl Counts {
             });
         }
         let (truth, guess) = (reference.gaps(), predicted.gaps());
-        let mut counts = Self {
-            documents: 1,
-            gaps: truth.len(),
-            ..Self::default()
-        };
+        let mut counts = Self { documents: 1, gaps: truth.len(), ..Self::default() };
         // A window compares sentences i and i + k, so it spans k gaps.
         let k = window_size(reference);
         let (mut true_inside, mut predicted_inside) = (0, 0);
@@ -125,13 +121,18 @@ impl Counts {
     }
 
     /// How many windows Pk and WindowDiff looked at. A document of k sentences or fewer has none.
-    pub(crate) fn windows(&self) -> usize {
+    pub fn windows(&self) -> usize {
         self.windows
     }
 
     /// How many windows count against Pk.
-    pub(crate) fn pk_errors(&self) -> usize {
+    pub fn pk_errors(&self) -> usize {
         self.pk_errors
+    }
+
+    /// How many windows count against WindowDiff.
+    pub fn windowdiff_errors(&self) -> usize {
+        self.windowdiff_errors
     }
 
     /// All the scores at once.

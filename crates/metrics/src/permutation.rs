@@ -9,9 +9,8 @@ const MAX_EXACT: usize = 16;
 
 /// The two-sided chance of a sum this far from zero if each difference's sign were a coin toss.
 pub(crate) fn sign_flip_test(differences: &[f64], random: &mut impl Rng) -> f64 {
-    let differences: Vec<f64> = (differences.iter().copied())
-        .filter(|&difference| difference != 0.0)
-        .collect();
+    let differences: Vec<f64> =
+        (differences.iter().copied()).filter(|&difference| difference != 0.0).collect();
     // Sums that are equal but for rounding must count as ties.
     let rounding = 1e-12 * differences.iter().map(|each| each.abs()).sum::<f64>();
     let observed = differences.iter().sum::<f64>().abs() - rounding;
@@ -27,9 +26,7 @@ pub(crate) fn sign_flip_test(differences: &[f64], random: &mut impl Rng) -> f64 
             .map(|chunk| signed_sum(chunk, random.random()))
             .sum()
     };
-    let extreme = (0..RESAMPLES)
-        .filter(|_| random_sum().abs() >= observed)
-        .count();
+    let extreme = (0..RESAMPLES).filter(|_| random_sum().abs() >= observed).count();
     // The observed assignment counts too, so that a sampled p is never zero.
     (extreme + 1) as f64 / (RESAMPLES + 1) as f64
 }

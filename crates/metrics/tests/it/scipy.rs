@@ -32,9 +32,7 @@ struct Expected {
 impl Corpus {
     fn count(&self, seeds: &[Vec<Segmentation>]) -> Vec<Vec<Counts>> {
         let count = |(reference, predicted)| Counts::of(reference, predicted).unwrap();
-        (seeds.iter())
-            .map(|seed| self.references.iter().zip(seed).map(count).collect())
-            .collect()
+        (seeds.iter()).map(|seed| self.references.iter().zip(seed).map(count).collect()).collect()
     }
 }
 
@@ -97,10 +95,6 @@ fn summaries_match() {
 fn a_model_does_not_differ_from_itself() {
     let counts = Counts::of(&lengths(&[6, 3, 4]), &lengths(&[4, 4, 5])).unwrap();
     let seeds = [vec![counts; 30]];
-    let none = Difference {
-        estimate: 0.0,
-        interval: (0.0, 0.0),
-        p: 1.0,
-    };
+    let none = Difference { estimate: 0.0, interval: (0.0, 0.0), p: 1.0 };
     assert_eq!(Comparison::of(&[paired(&seeds, &seeds)]).corpora, [none]);
 }

@@ -52,20 +52,13 @@ fn nothing_to_count_scores_zero() {
 
 #[test]
 fn the_mean_over_documents_skips_those_without_windows() {
-    let documents = [
-        count(&[6, 3, 4], &[4, 4, 5]),
-        count(&[3, 3], &[3, 3]),
-        count(&[1, 1], &[2]),
-    ];
+    let documents = [count(&[6, 3, 4], &[4, 4, 5]), count(&[3, 3], &[3, 3]), count(&[1, 1], &[2])];
     assert_close(Counts::mean_document_pk(&documents), 300.0 / 11.0, 1e-9);
     assert_close(documents.into_iter().sum::<Counts>().pk(), 40.0, 1e-9);
 }
 
 #[test]
 fn unequal_lengths_are_refused() {
-    let expected = Error::Lengths {
-        reference: 5,
-        predicted: 4,
-    };
+    let expected = Error::Lengths { reference: 5, predicted: 4 };
     assert_eq!(Counts::of(&lengths(&[2, 3]), &lengths(&[4])), Err(expected));
 }

@@ -1,0 +1,144 @@
+//! The columns of a table of scores: test sets, means over them, and parts of them.
+
+use std::collections::BTreeMap;
+
+use dsgseg_metrics::Summary;
+use dsgseg_records::Column;
+
+use crate::metric::Metric;
+use crate::paper;
+use crate::results::{Model, Results, Run, heading};
+
+/// One column. Its value is the unweighted mean of a metric over its test sets.
+#[derive(Clone, Default)]
+pub(crate) struct ScoreColumn {
+    pub(crate) heading: String,
+    /// Positions in [`Results::datasets`]; none for a corpus that could not be had.
+    pub(crate) datasets: Vec<usize>,
+    pub(crate) is_mean: bool,
+    /// The documents that count, if not all do.
+    documents: Option<Vec<usize>>,
+    /// The paper's matching test sets; none unless every one of ours has a match.
+    paper: Vec<usize>,
+}
+
+impl ScoreColumn {
+    /// Each of the manifest's columns, then the means.
+    pub(crate) fn standard(results: &Results) -> Vec<Self> {
+        let test_set = |column: &Column| Self {
+            heading: heading(column).to_owned(),
+            datasets: Vec::from_iter(results.datasets.iter().position(|set| set.column == column)),
+            paper: Vec::from_iter(paper::test_set(heading(column))),
+            ..Self::default()
+        };
+        let test_sets = results.manifest.columns.iter().map(test_set);
+        test_sets.chain(Self::means(results)).collect()
+    }
+
+    /// The standard columns that have documents, means first.
+    pub(crate) fn available(results: &Results) -> Vec<Self> {
+        let mut columns = Self::standard(results);
+        columns.retain(|column| !column.datasets.is_empty());
+        columns.sort_by_key(|column| !column.is_mean);
+        columns
+    }
+
+    /// The mean over every test set at hand.
+    pub(crate) fn overall(results: &Results) -> Self {
+        Self::mean(results, "MEAN", (0..results.datasets.len()).collect())
+    }
+
+    /// MEAN over everything, and MEAN7 if the paper's test sets other than WIKI-SECTION are at
+    /// hand. When those seven are everything, only MEAN7, since the paper's MEAN has eight.
+    fn means(results: &Results) -> Vec<Self> {
+        let ours_for = |theirs| {
+            (results.datasets.iter()).position(|set| paper::test_set(set.heading()) == Some(theirs))
+        };
+        let seven: Option<Vec<_>> = (0..paper::TEST_SETS)
+            .filter(|&theirs| theirs != paper::WIKISECTION)
+            .map(ours_for)
+            .collect();
+        let covered = seven.as_ref().map_or(1, Vec::len);
+        let all = (results.datasets.len() > covered).then(|| Self::overall(results));
+        let seven = seven.map(|datasets| Self::mean(results, "MEAN7", datasets));
+        all.into_iter().chain(seven).collect()
+    }
+
+    fn mean(results: &Results, heading: &str, datasets: Vec<usize>) -> Self {
+        let paper: Option<_> =
+            (datasets.iter()).map(|&at| paper::test_set(results.datasets[at].heading())).collect();
+        Self {
+            heading: heading.to_owned(),
+            datasets,
+            is_mean: true,
+            documents: None,
+            paper: paper.unwrap_or_default(),
+        }
+    }
+
+    /// Choi's documents by the folder, such as `3-11`, that names their range of segment lengths.
+    pub(crate) fn choi_subsets(results: &Results) -> Vec<Self> {
+        let Some(choi) = results.datasets.iter().position(|set| set.is_choi()) else {
+            return Vec::new();
+        };
+        let range = |folder: &str| {
+            let (least, most) = folder.split_once('-')?;
+            Some((least.parse::<u32>().ok()?, most.parse::<u32>().ok()?))
+        };
+        let mut subsets = BTreeMap::<_, Vec<usize>>::new();
+        for (at, name) in results.datasets[choi].test_set.documents.iter().enumerate() {
+            if let Some(range) = name.split('/').find_map(range) {
+                subsets.entry(range).or_default().push(at);
+            }
+        }
+        (subsets.into_iter())
+            .map(|((least, most), documents)| Self {
+                heading: format!("choi {least}-{most}"),
+                datasets: vec![choi],
+                documents: Some(documents),
+                ..Self::default()
+            })
+            .collect()
+    }
+
+    /// How many documents a part of a test set has.
+    pub(crate) fn subset_size(&self) -> Option<usize> {
+        self.documents.as_ref().map(Vec::len)
+    }
+
+    /// One run's value.
+    pub(crate) fn value(&self, metric: Metric, run: &Run) -> Option<f64> {
+        mean(self.datasets.iter().map(|&dataset| {
+            let counts = &run.counts[dataset];
+            match &self.documents {
+                None => metric.of(counts),
+                Some(some) => metric.of(&Vec::from_iter(some.iter().map(|&at| counts[at]))),
+            }
+        }))
+    }
+
+    /// Each finished seed's value.
+    pub(crate) fn values(&self, metric: Metric, model: &Model) -> Vec<f64> {
+        (model.runs.iter()).filter_map(|run| self.value(metric, run)).collect()
+    }
+
+    /// A model's values over its seeds.
+    pub(crate) fn summary(&self, metric: Metric, model: &Model) -> Option<Summary> {
+        Summary::of(self.values(metric, model))
+    }
+
+    /// The paper's value, given its figure on each of its test sets.
+    pub(crate) fn paper(&self, figures: &[f64; paper::TEST_SETS]) -> Option<f64> {
+        mean(self.paper.iter().map(|&at| figures[at]))
+    }
+
+    /// The share of gaps that the references cut.
+    pub(crate) fn true_cut_rate(&self, results: &Results) -> Option<f64> {
+        mean((self.datasets.iter()).map(|&at| results.datasets[at].true_cut_rate()))
+    }
+}
+
+/// The mean, if there are any values.
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    Summary::of(values).map(|summary| summary.mean)
+}

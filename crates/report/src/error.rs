@@ -1,0 +1,21 @@
+//! What can go wrong with a report.
+
+/// A report or comparison that cannot be made.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The output folder cannot be read.
+    #[error(transparent)]
+    Records(#[from] dsgseg_records::Error),
+    /// A table or the page cannot be written.
+    #[error(transparent)]
+    File(#[from] dsgseg_files::Error),
+    /// A table cannot be encoded.
+    #[error(transparent)]
+    Csv(#[from] csv::Error),
+    /// No row has this label.
+    #[error("{experiment} has no row `{label}`; {hint}")]
+    UnknownRow { experiment: String, label: String, hint: String },
+    /// The row has nothing to compare yet.
+    #[error("{experiment} has no finished run of `{label}` with a test set")]
+    NoRuns { experiment: String, label: String },
+}

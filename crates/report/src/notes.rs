@@ -1,0 +1,148 @@
+//! What a reader must be told beside the figures.
+
+use std::collections::BTreeSet;
+
+use dsgseg_records::{ColumnData, Machine};
+
+use crate::columns::ScoreColumn;
+use crate::paper;
+use crate::results::{Model, Results, heading};
+use crate::table::{grouped, listed};
+
+/// A failure's message is cut here; its record keeps the rest.
+const MAX_MESSAGE_CHARS: usize = 240;
+
+/// The training corpus, vectors, scale, backends and seeds behind these models' figures.
+pub(crate) fn setup(results: &Results, models: &[&Model]) -> Vec<(&'static str, String)> {
+    let manifest = results.manifest;
+    let records = || (models.iter().flat_map(|model| &model.runs)).map(|run| run.record);
+    let backends = BTreeSet::from_iter(records().map(|record| &record.machine.backend));
+    let seeds = BTreeSet::from_iter(records().filter_map(|record| record.key.seed));
+    let mut setup = vec![
+        ("Experiment", manifest.experiment.clone()),
+        ("Training corpus", manifest.corpus.clone()),
+        ("Vectors", manifest.vectors.clone()),
+        ("Scale", manifest.scale.clone()),
+        ("Backend", listed(backends)),
+        ("Seeds", listed(seeds.iter().map(u64::to_string))),
+    ];
+    setup.retain(|(_, value)| !value.is_empty());
+    setup
+}
+
+/// A machine in a phrase.
+pub(crate) fn machine(machine: &Machine) -> String {
+    let Machine { backend, hardware, threads } = machine;
+    let plural = if *threads == 1 { "" } else { "s" };
+    format!("{hardware}, {backend}, {threads} thread{plural}")
+}
+
+/// Which test sets each mean covers.
+pub(crate) fn means(results: &Results, columns: &[ScoreColumn]) -> Vec<String> {
+    let covers = |column: &ScoreColumn| {
+        let names = (column.datasets.iter()).map(|&at| results.datasets[at].heading());
+        format!("{} is the mean of {}.", column.heading, listed(names))
+    };
+    let means = columns.iter().filter(|column| column.is_mean);
+    means.map(covers).collect()
+}
+
+/// Which test sets were sampled, and why any is missing.
+pub(crate) fn test_sets(results: &Results) -> Vec<String> {
+    let sampled = listed(results.datasets.iter().filter_map(|set| {
+        let ColumnData::Present { sampled_from, .. } = set.column.data else {
+            return None;
+        };
+        let (scored, whole) = (set.test_set.documents.len(), sampled_from?);
+        let name = set.heading();
+        (scored < whole).then(|| format!("{} of {} ({name})", grouped(scored), grouped(whole)))
+    }));
+    let sampled = (!sampled.is_empty())
+        .then(|| format!("Only a sample of the documents was scored: {sampled}."));
+    let missing = (results.manifest.columns.iter()).filter_map(|column| match &column.data {
+        ColumnData::Unavailable { reason } => Some((heading(column), reason.as_str())),
+        ColumnData::Present { .. } => None,
+    });
+    sampled.into_iter().chain(explain(missing, "n/a")).collect()
+}
+
+/// What the lines labelled "paper" are.
+pub(crate) fn paper(results: &Results) -> String {
+    let mut note = "Lines labelled \"paper\" are not our measurements: Xu, Jiang and Li (2021) \
+        report them, training on WIKI-10K with Google News vectors over 5 seeds."
+        .to_owned();
+    if (results.manifest.columns.iter()).any(|column| heading(column) == paper::STAND_IN) {
+        note += " Under wiki-standin, and in the means, the paper's figure is for WIKI-10K, which \
+            is a different set of documents.";
+    }
+    note
+}
+
+/// Why rows are marked, have a single run, or have fewer than planned.
+pub(crate) fn models(models: &[&Model]) -> Vec<String> {
+    let mut notes = Vec::new();
+    if models.iter().any(|model| model.hardly_cuts()) {
+        notes.push(
+            "† Hardly cuts: at most a tenth as often as the reference, on every test set."
+                .to_owned(),
+        );
+    }
+    let seedless = models.iter().filter(|model| model.is_seedless());
+    let seedless = listed(seedless.map(|model| &model.row.label));
+    if !seedless.is_empty() {
+        notes
+            .push(format!("One run stands for every seed of {seedless}, where nothing is random."));
+    }
+    notes.extend(unfinished(models));
+    notes.extend(dsg_plus(models));
+    notes
+}
+
+/// Why rows could not run, and how runs failed.
+pub(crate) fn unfinished(models: &[&Model]) -> Vec<String> {
+    let unavailable = (models.iter())
+        .filter_map(|model| Some((model.row.label.as_str(), model.row.unavailable.as_deref()?)));
+    let mut notes = explain(unavailable, "not run");
+    for model in models {
+        for (seed, message) in &model.failures {
+            let seed = seed.map_or_else(String::new, |seed| format!(", seed {seed},"));
+            let label = &model.row.label;
+            notes.push(format!("{label}{seed} failed: {}", sentence(message)));
+        }
+    }
+    notes
+}
+
+/// The caution that goes wherever dsg-plus's scores do.
+pub(crate) fn dsg_plus(models: &[&Model]) -> Option<String> {
+    let note = "dsg-plus is ours, not the paper's, and its test scores are not blind: its \
+        augmentation was designed knowing what Choi, Cities and Elements look like, and five \
+        prototype variants were scored on the test sets.";
+    (models.iter().any(|model| model.row.model == "dsg-plus")).then(|| note.to_owned())
+}
+
+/// One note a reason, naming everything that it applies to.
+fn explain<'a>(reasons: impl Iterator<Item = (&'a str, &'a str)>, state: &str) -> Vec<String> {
+    let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
+    for (name, reason) in reasons {
+        match groups.iter_mut().find(|(known, _)| *known == reason) {
+            Some((_, names)) => names.push(name),
+            None => groups.push((reason, vec![name])),
+        }
+    }
+    (groups.into_iter())
+        .map(|(reason, names)| {
+            let verb = if names.len() == 1 { "is" } else { "are" };
+            format!("{} {verb} {state}: {}", listed(names), sentence(reason))
+        })
+        .collect()
+}
+
+/// A message from elsewhere, made short and given a full stop.
+fn sentence(message: &str) -> String {
+    let message = message.trim().trim_end_matches('.');
+    match message.char_indices().nth(MAX_MESSAGE_CHARS) {
+        Some((cut, _)) => format!("{}…", &message[..cut]),
+        None => format!("{message}."),
+    }
+}

@@ -1,0 +1,116 @@
+//! `report.html`: every table and figure in one file that loads nothing and runs no script.
+
+mod axis;
+mod chart;
+mod curves;
+mod dots;
+mod samples;
+
+use std::collections::BTreeMap;
+
+use crate::render::{escape_html, html};
+use crate::results::Results;
+use crate::table::{Line, Table, listed, strings};
+use crate::tables::Tables;
+use crate::{notes, paper};
+
+const STYLE: &str = include_str!("page/style.css");
+
+pub(crate) fn render(results: &Results, tables: &Tables) -> String {
+    let extras: String = (tables.extras.iter())
+        .filter(|(_, table)| !table.lines.is_empty())
+        .map(|(_, table)| folded(&table.title, &html(table)))
+        .collect();
+    let sections = [
+        ("Scores", titled(&tables.scores) + &extras),
+        ("Against the paper", dots::against_paper(results)),
+        ("Seeds", dots::seed_spread(results)),
+        ("Ablations", titled(&tables.ablations)),
+        ("Training", curves::learning(results)),
+        ("Thresholds", curves::thresholds(results)),
+        ("Cut rates", dots::cut_rates(results)),
+        ("Documents", titled(&tables.example) + &samples::render(results)),
+        ("Cost", titled(&tables.cost)),
+        ("Corpora", titled(&tables.corpora)),
+        ("Provenance", titled(&provenance(results))),
+    ];
+    let (mut links, mut body) = (String::new(), String::new());
+    for (name, content) in sections.iter().filter(|(_, content)| !content.is_empty()) {
+        let id = name.to_lowercase().replace(' ', "-");
+        links += &format!("<a href=\"#{id}\">{name}</a>\n");
+        body += &format!("<section id=\"{id}\">\n{content}</section>\n");
+    }
+    let name = escape_html(&results.manifest.experiment);
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>dsgseg: {name}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
+         <header>\n<h1>Topic segmentation: the {name} experiment</h1>\n\
+         <p>Results from dsgseg, an independent reproduction of {}. Pk is the share of \
+         sliding windows in which a segmentation and the reference disagree on whether there is \
+         a boundary.</p>\n{}<nav>\n{links}</nav>\n</header>\n<main>\n{body}</main>\n</body>\n</html>\n",
+        escape_html(paper::CITATION),
+        setup(results, &tables.scores),
+    )
+}
+
+/// What was run and how much of it has finished, which holds for the whole page.
+fn setup(results: &Results, scores: &Table) -> String {
+    let models = || results.models.iter();
+    let planned: usize = models().map(|model| model.row.runs.len()).sum();
+    let finished: usize = models().map(|model| model.runs.len()).sum();
+    let failed: usize = models().map(|model| model.failures.len()).sum();
+    let mut runs = format!("{finished} of {planned} finished");
+    if failed > 0 {
+        runs += &format!(", {failed} failed");
+    }
+    let entries: String = (scores.setup.iter().chain(&[("Runs", runs)]))
+        .map(|(name, value)| format!("<dt>{name}</dt><dd>{}</dd>\n", escape_html(value)))
+        .collect();
+    format!("<dl>\n{entries}</dl>\n")
+}
+
+/// Which code ran where.
+fn provenance(results: &Results) -> Table {
+    let mut labels = BTreeMap::<_, Vec<&str>>::new();
+    for model in &results.models {
+        for run in &model.runs {
+            let commit = run.record.commit.as_deref().unwrap_or("unknown");
+            let group = labels.entry((commit, &run.record.machine)).or_default();
+            group.push(&model.row.label);
+        }
+    }
+    let line = |((commit, machine), mut labels): ((&str, _), Vec<&str>)| {
+        let runs = labels.len().to_string();
+        labels.dedup();
+        Line::ours([commit.into(), notes::machine(machine), listed(labels), runs])
+    };
+    Table {
+        title: "Where the runs came from".to_owned(),
+        header: strings(["Commit", "Machine", "Models", "Runs"]),
+        text_columns: 3,
+        lines: labels.into_iter().map(line).collect(),
+        notes: strings([
+            "Each run's settings and predictions are in the runs folder that this page was built \
+             from, and cargo xtask report rebuilds the page from them.",
+        ]),
+        ..Table::default()
+    }
+}
+
+fn titled(table: &Table) -> String {
+    format!("<h2>{}</h2>\n{}", escape_html(&table.title), html(table))
+}
+
+/// Content that opens on a click.
+fn folded(summary: &str, content: &str) -> String {
+    let summary = escape_html(summary);
+    format!("<details>\n<summary>{summary}</summary>\n{content}</details>\n")
+}
+
+/// A heading and what the reader should know of the figures below it.
+fn introduce(results: &Results, title: &str, caption: &str) -> String {
+    let caution = notes::dsg_plus(&Vec::from_iter(results.finished()))
+        .map_or_else(String::new, |note| format!("<p class=\"notes\">{note}</p>\n"));
+    format!("<h2>{title}</h2>\n<p>{}</p>\n{caution}", escape_html(caption))
+}

@@ -1,0 +1,96 @@
+//! Figures with one panel a trained model.
+
+use dsgseg_records::{Epoch, Training};
+
+use super::axis::Axis;
+use super::chart::{Plot, grid};
+use super::{folded, introduce};
+use crate::columns::mean;
+use crate::results::{Dataset, Model, Results, Run};
+
+/// How many colours `style.css` has for test sets.
+const COLOURS: usize = 8;
+
+/// Dev Pk and training loss after each epoch.
+pub(super) fn learning(results: &Results) -> String {
+    if trained(results).next().is_none() {
+        return String::new();
+    }
+    let key = [("curve", "one seed"), ("ours", "the epoch that was kept")];
+    let caption = "Pk on the dev set, in percent, against the epoch. A curve that still falls at \
+        its end was stopped early. Training loss and dev Pk of a model that augments its data \
+        include the added documents.";
+    let loss = grid(&key, epoch_panels(results, |epoch| epoch.loss));
+    introduce(results, "Learning curves", caption)
+        + &grid(&key, epoch_panels(results, |epoch| epoch.dev_pk))
+        + &folded("Training loss against the epoch", &loss)
+}
+
+fn epoch_panels(results: &Results, measure: fn(&Epoch) -> f64) -> Vec<String> {
+    let point = |epoch: &Epoch| (epoch.epoch as f64, measure(epoch));
+    let all_epochs = (trained(results).flat_map(trainings)).flat_map(|(_, each)| &each.epochs);
+    let y = Axis::covering(all_epochs.map(measure), 0.01);
+    let panel = |model: &Model| {
+        let epochs = trainings(model).flat_map(|(_, training)| &training.epochs);
+        let mut plot = Plot::new(Axis::covering(epochs.map(|at| at.epoch as f64), 1.0), y);
+        for (run, training) in trainings(model) {
+            let seed = format!("seed {}", run.seed());
+            let points = Vec::from_iter(training.epochs.iter().map(point));
+            plot.curve("curve", &points, &seed);
+            if let Some(kept) = (training.epochs.iter()).find(|at| at.epoch == training.best_epoch)
+            {
+                let tip = format!("{seed}, epoch {}: {:.3}", kept.epoch, measure(kept));
+                plot.panel.dot("ours", plot.place(point(kept)), &tip);
+            }
+        }
+        plot.panel.figure(&model.row.label)
+    };
+    trained(results).map(panel).collect()
+}
+
+/// Test Pk at each threshold.
+pub(super) fn thresholds(results: &Results) -> String {
+    if trained(results).next().is_none() {
+        return String::new();
+    }
+    let datasets = &results.datasets;
+    let classes = Vec::from_iter((0..datasets.len()).map(|at| format!("curve c{}", at % COLOURS)));
+    let curves = |model: &Model| Vec::from_iter(datasets.iter().map(|set| mean_curve(model, set)));
+    let all_points = trained(results).flat_map(curves).flatten();
+    let y = Axis::covering(all_points.map(|(_, pk)| pk), 1.0);
+    let panel = |model: &Model| {
+        let mut plot = Plot::new(Axis::covering([0.0, 1.0], 0.1), y);
+        for threshold in trainings(model).filter_map(|(_, training)| training.threshold) {
+            (plot.panel).vertical("guide", plot.place((threshold.into(), 0.0)).0);
+        }
+        for ((curve, class), dataset) in curves(model).iter().zip(&classes).zip(datasets) {
+            plot.curve(class, curve, dataset.heading());
+        }
+        plot.panel.figure(&model.row.label)
+    };
+    let names = datasets.iter().map(Dataset::heading);
+    let mut key: Vec<_> = classes.iter().map(String::as_str).zip(names).collect();
+    key.push(("guide", "a seed's threshold"));
+    let caption = "Test Pk, in percent and averaged over seeds, had gaps been cut above each \
+        threshold. The tables use only the threshold chosen on the dev set. A panel with no dashed \
+        line is a model that decodes for least expected Pk and uses no threshold.";
+    introduce(results, "Pk against threshold", caption) + &grid(&key, trained(results).map(panel))
+}
+
+fn mean_curve(model: &Model, dataset: &Dataset) -> Vec<(f64, f64)> {
+    let curves = || (model.runs.iter()).map(|run| &run.evaluation(dataset).threshold_curve);
+    (curves().take(1).flatten().enumerate())
+        .filter_map(|(step, &(threshold, _))| {
+            let pk = mean(curves().filter_map(|curve| Some(curve.get(step)?.1)))?;
+            Some((threshold.into(), pk))
+        })
+        .collect()
+}
+
+fn trained<'a>(results: &'a Results) -> impl Iterator<Item = &'a Model<'a>> {
+    (results.finished()).filter(|model| trainings(model).next().is_some())
+}
+
+fn trainings<'a>(model: &'a Model) -> impl Iterator<Item = (&'a Run<'a>, &'a Training)> {
+    (model.runs.iter()).filter_map(|run| Some((run, run.record.training.as_ref()?)))
+}

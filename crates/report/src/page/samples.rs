@@ -1,0 +1,86 @@
+//! One document of each test set, with every model's cuts.
+
+use dsgseg_corpus::Segmentation;
+
+use super::chart::{Panel, grid};
+use super::folded;
+use crate::render::escape_html;
+use crate::results::{Dataset, Results};
+
+/// A test set's example: the reference's cuts first, then each model's.
+struct Sample<'a> {
+    dataset: &'a Dataset<'a>,
+    title: String,
+    cuts: Vec<(&'a str, &'a Segmentation)>,
+}
+
+pub(super) fn render(results: &Results) -> String {
+    let samples: Vec<_> =
+        (results.datasets.iter()).filter_map(|dataset| Sample::of(results, dataset)).collect();
+    if samples.is_empty() {
+        return String::new();
+    }
+    let mut texts: String = samples.iter().filter_map(Sample::text).collect();
+    if texts.is_empty() {
+        texts = "<p class=\"notes\">The documents' text belongs to the corpora, and is left out \
+            of this copy.</p>\n"
+            .to_owned();
+    }
+    let key = [("bar", "a predicted segment"), ("guide", "a true boundary")];
+    let strips = grid(&key, samples.iter().map(Sample::strip));
+    format!("<h3>A document from each test set, chosen in the same way</h3>\n{strips}{texts}")
+}
+
+impl<'a> Sample<'a> {
+    fn of(results: &'a Results, dataset: &'a Dataset) -> Option<Self> {
+        let document = dataset.test_set.example()?;
+        let mut cuts = vec![("reference", &dataset.test_set.references[document])];
+        cuts.extend(results.finished().map(|model| {
+            let predicted = &model.runs[0].evaluation(dataset).predicted[document];
+            (model.row.label.as_str(), predicted)
+        }));
+        let name = &dataset.test_set.documents[document];
+        Some(Self { dataset, title: format!("{}: {name}", dataset.heading()), cuts })
+    }
+
+    /// A row of bars for each segmentation.
+    fn strip(&self) -> String {
+        let reference = self.cuts[0].1;
+        let labels: Vec<_> = self.cuts.iter().map(|(label, _)| *label).collect();
+        let (mut panel, (left, right)) = Panel::with_rows(&labels);
+        let sentences = reference.sentences().max(1) as f64;
+        let x = |sentence: usize| left + (right - left) * sentence as f64 / sentences;
+        for (row, (_, cuts)) in self.cuts.iter().enumerate() {
+            let (class, y) = (if row == 0 { "bar true" } else { "bar" }, Panel::row(row));
+            for range in cuts.ranges() {
+                panel.path(class, &[(x(range.start) + 1.0, y), (x(range.end) - 1.0, y)], "");
+            }
+        }
+        for range in reference.ranges().skip(1) {
+            panel.vertical("guide", x(range.start));
+        }
+        let caption = format!("{} sentences", reference.sentences());
+        panel.text("end", (right, Panel::row(labels.len()) + 4.0), &caption);
+        panel.figure(&self.title)
+    }
+
+    /// The sentences, with the names of those who cut between them.
+    fn text(&self) -> Option<String> {
+        let mut items = String::new();
+        for (position, sentence) in self.dataset.example_text?.iter().enumerate() {
+            let starts_here =
+                |cuts: &Segmentation| cuts.ranges().skip(1).any(|range| range.start == position);
+            let tags: String = (self.cuts.iter())
+                .filter(|(_, cuts)| starts_here(cuts))
+                .map(|(label, _)| format!("<span>{}</span>", escape_html(label)))
+                .collect();
+            if !tags.is_empty() {
+                let class = if starts_here(self.cuts[0].1) { "cut true" } else { "cut" };
+                items += &format!("<div class=\"{class}\">{tags}</div>\n");
+            }
+            items += &format!("<p><b>{position}</b>{}</p>\n", escape_html(sentence));
+        }
+        let document = format!("<div class=\"document\">\n{items}</div>\n");
+        Some(folded(&format!("Read {}", self.title), &document))
+    }
+}

@@ -1,0 +1,27 @@
+//! A table in each format. Every one escapes all the text that it is given.
+
+mod csv;
+mod html;
+mod latex;
+mod markdown;
+mod terminal;
+
+pub(crate) use self::csv::csv;
+pub(crate) use html::{escape as escape_html, html};
+pub(crate) use latex::latex;
+pub(crate) use markdown::markdown;
+pub(crate) use terminal::terminal;
+
+/// Rewrites `text` with a format's replacements. Control characters become spaces, since a line
+/// break would end a row, and an escape code would reach the terminal.
+fn escape_with(text: &str, replacement: impl Fn(char) -> Option<&'static str>) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match replacement(character) {
+            Some(replacement) => escaped.push_str(replacement),
+            None if character.is_control() => escaped.push(' '),
+            None => escaped.push(character),
+        }
+    }
+    escaped
+}

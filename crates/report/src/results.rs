@@ -1,0 +1,162 @@
+//! An output folder's records, scored once for every table and figure.
+
+use dsgseg_corpus::Segmentation;
+use dsgseg_metrics::Counts;
+use dsgseg_records::{Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet};
+
+/// A model hardly cuts if its cut rate stays below this share of the true one on every test set.
+const HARDLY_CUTS: f64 = 0.1;
+
+/// An experiment's test sets and models.
+pub(crate) struct Results<'a> {
+    pub(crate) manifest: &'a Manifest,
+    /// The manifest's columns that have documents.
+    pub(crate) datasets: Vec<Dataset<'a>>,
+    pub(crate) models: Vec<Model<'a>>,
+}
+
+/// A test corpus that was at hand.
+pub(crate) struct Dataset<'a> {
+    pub(crate) column: &'a Column,
+    pub(crate) test_set: &'a TestSet,
+    /// The sentences of the test set's example, if the folder holds them.
+    pub(crate) example_text: Option<&'a [String]>,
+}
+
+/// A row of the manifest and what became of its runs.
+pub(crate) struct Model<'a> {
+    pub(crate) row: &'a Row,
+    /// The finished runs.
+    pub(crate) runs: Vec<Run<'a>>,
+    /// Each failed run's seed and message.
+    pub(crate) failures: Vec<(Option<u64>, &'a str)>,
+}
+
+/// A finished run.
+pub(crate) struct Run<'a> {
+    pub(crate) record: &'a Record,
+    /// As `[dataset][document]`.
+    pub(crate) counts: Vec<Vec<Counts>>,
+}
+
+impl<'a> Results<'a> {
+    pub(crate) fn of(output: &'a Output) -> Self {
+        let manifest = &output.manifest;
+        let datasets: Vec<_> = (manifest.columns.iter())
+            .filter_map(|column| {
+                let id = column.test_set()?;
+                Some(Dataset {
+                    column,
+                    test_set: &output.test_sets[id],
+                    example_text: output.example_texts.get(id).map(Vec::as_slice),
+                })
+            })
+            .collect();
+        let models = (manifest.rows.iter()).map(|row| Model::of(row, output, &datasets)).collect();
+        Self { manifest, datasets, models }
+    }
+
+    pub(crate) fn model(&self, label: &str) -> Option<&Model<'a>> {
+        self.models.iter().find(|model| model.row.label == label)
+    }
+
+    /// The models with at least one finished run.
+    pub(crate) fn finished(&self) -> impl Iterator<Item = &Model<'a>> {
+        self.models.iter().filter(|model| !model.runs.is_empty())
+    }
+}
+
+/// A column's name in the tables: its corpus, without the split.
+pub(crate) fn heading(column: &Column) -> &str {
+    (column.corpus.strip_suffix("/test")).unwrap_or(&column.corpus)
+}
+
+impl Dataset<'_> {
+    pub(crate) fn heading(&self) -> &str {
+        heading(self.column)
+    }
+
+    pub(crate) fn is_choi(&self) -> bool {
+        self.heading().eq_ignore_ascii_case("choi")
+    }
+
+    pub(crate) fn true_cut_rate(&self) -> f64 {
+        let counts = self.count(&self.test_set.references);
+        counts.into_iter().sum::<Counts>().true_cut_rate()
+    }
+
+    fn count(&self, predicted: &[Segmentation]) -> Vec<Counts> {
+        (self.test_set.references.iter().zip(predicted))
+            .map(|(reference, predicted)| Counts::of(reference, predicted))
+            .collect::<Result<_, _>>()
+            .expect("an Output's predictions fit their test sets")
+    }
+}
+
+impl<'a> Model<'a> {
+    fn of(row: &'a Row, output: &'a Output, datasets: &[Dataset]) -> Self {
+        let (mut runs, mut failures) = (Vec::new(), Vec::new());
+        for planned in &row.runs {
+            match &output.runs[&planned.id] {
+                Outcome::Finished(record) => {
+                    let counts = (datasets.iter())
+                        .map(|set| set.count(&record.evaluations[&set.test_set.id].predicted))
+                        .collect();
+                    runs.push(Run { record, counts });
+                }
+                Outcome::Failed(message) => failures.push((planned.seed, message.as_str())),
+                Outcome::NotRun => {}
+            }
+        }
+        Self { row, runs, failures }
+    }
+
+    /// The label, with a dagger if the model hardly cuts.
+    pub(crate) fn marked_label(&self) -> String {
+        let mark = if self.hardly_cuts() { " †" } else { "" };
+        format!("{}{mark}", self.row.label)
+    }
+
+    pub(crate) fn hardly_cuts(&self) -> bool {
+        let datasets = self.runs.first().map_or(0, |run| run.counts.len());
+        datasets > 0
+            && (0..datasets).all(|dataset| {
+                let documents = self.runs.iter().flat_map(|run| &run.counts[dataset]);
+                let counts: Counts = documents.copied().sum();
+                counts.cut_rate() <= HARDLY_CUTS * counts.true_cut_rate()
+            })
+    }
+
+    /// How many seeds stand behind the row's figures, or why none do.
+    pub(crate) fn seeds(&self) -> String {
+        let planned = self.row.runs.len();
+        match (self.runs.len(), self.failures.len()) {
+            (0, 0) => "not run".to_owned(),
+            (0, _) => "failed".to_owned(),
+            (finished, 0) if finished == planned => finished.to_string(),
+            (finished, 0) => format!("{finished} of {planned}"),
+            (finished, failed) => format!("{finished} of {planned}, {failed} failed"),
+        }
+    }
+
+    /// Whether the result is the same for every seed, so that one run is all there is to know.
+    pub(crate) fn is_seedless(&self) -> bool {
+        matches!(&self.row.runs[..], [only] if only.seed.is_none())
+    }
+
+    /// The preset's name, if the row is that preset and not a variant of it.
+    pub(crate) fn preset(&self) -> Option<&str> {
+        (self.row.label == self.row.model).then_some(&self.row.model)
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn evaluation(&self, dataset: &Dataset) -> &Evaluation {
+        &self.record.evaluations[&dataset.test_set.id]
+    }
+
+    /// The seed as text, empty for a model that has none.
+    pub(crate) fn seed(&self) -> String {
+        (self.record.key.seed).map_or_else(String::new, |seed| seed.to_string())
+    }
+}

@@ -1,0 +1,131 @@
+//! A table, apart from any format.
+
+use dsgseg_metrics::Summary;
+
+/// Stands in a cell that has no figure.
+pub(crate) const MISSING: &str = "–";
+
+/// A table for people, and the same figures for programs. All text is plain, never markup.
+#[derive(Default)]
+pub(crate) struct Table {
+    pub(crate) title: String,
+    /// What the figures were measured on: shown before them.
+    pub(crate) setup: Vec<(&'static str, String)>,
+    pub(crate) header: Vec<String>,
+    /// How many leading columns hold text, and so align left.
+    pub(crate) text_columns: usize,
+    pub(crate) lines: Vec<Line>,
+    pub(crate) notes: Vec<String>,
+    /// The CSV file's records, starting with the field names. It holds none of the paper's figures.
+    pub(crate) data: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// The setup as sentences.
+    pub(crate) fn setup_text(&self) -> String {
+        let sentence = |(name, value): &(&str, String)| format!("{name}: {value}.");
+        Vec::from_iter(self.setup.iter().map(sentence)).join(" ")
+    }
+}
+
+/// One line of a table, as wide as its header.
+pub(crate) struct Line {
+    pub(crate) cells: Vec<Cell>,
+    /// Whether the figures are the paper's, which every format sets apart from ours.
+    pub(crate) is_paper: bool,
+}
+
+impl Line {
+    pub(crate) fn ours(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        Self { cells: cells.into_iter().map(Into::into).collect(), is_paper: false }
+    }
+
+    pub(crate) fn paper(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        Self { is_paper: true, ..Self::ours(cells) }
+    }
+}
+
+/// A figure or a name.
+#[derive(Clone, Default)]
+pub(crate) struct Cell {
+    pub(crate) text: String,
+    /// The deviation, printed after "±".
+    pub(crate) spread: Option<String>,
+    pub(crate) is_best: bool,
+}
+
+impl Cell {
+    /// Mean ± deviation, or a dash.
+    pub(crate) fn summary(summary: Option<Summary>) -> Self {
+        summary.map_or(MISSING.into(), |summary| Self {
+            text: decimal(summary.mean),
+            spread: summary.deviation.map(decimal),
+            is_best: false,
+        })
+    }
+
+    /// A mean to one decimal, or a dash: for a figure that only accompanies the table's own.
+    pub(crate) fn aside(summary: Option<Summary>) -> Self {
+        summary.map_or(MISSING.into(), |of| format!("{:.1}", of.mean).into())
+    }
+}
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// Owned copies of fixed names.
+pub(crate) fn strings<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    names.into_iter().map(str::to_owned).collect()
+}
+
+/// A score as every table prints it.
+pub(crate) fn decimal(value: f64) -> String {
+    format!("{value:.2}")
+}
+
+/// A difference with its sign, unless it prints as zero.
+pub(crate) fn signed(value: f64) -> String {
+    match format!("{value:+.2}") {
+        text if &text[1..] == "0.00" => "0.00".to_owned(),
+        text => text,
+    }
+}
+
+/// A count with commas between its thousands.
+pub(crate) fn grouped(count: usize) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// A CSV field: the value to four decimals, or nothing.
+pub(crate) fn field(value: Option<f64>) -> String {
+    value.map_or_else(String::new, |value| format!("{value:.4}"))
+}
+
+/// Names joined as in a sentence: "a, b and c".
+pub(crate) fn listed(names: impl IntoIterator<Item = impl Into<String>>) -> String {
+    let mut names: Vec<String> = names.into_iter().map(Into::into).collect();
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() {
+        return last;
+    }
+    format!("{} and {last}", names.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_lists_read_as_in_print() {
+        assert_eq!([999, 3_052_007].map(grouped), ["999", "3,052,007"]);
+        assert_eq!([0.9, -0.004, -1.0].map(signed), ["+0.90", "0.00", "-1.00"]);
+        assert_eq!(listed(["a"]), "a");
+        assert_eq!(listed(["a", "b", "c"]), "a, b and c");
+    }
+}

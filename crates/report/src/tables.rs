@@ -1,0 +1,83 @@
+//! The paper's five tables, and the further ones.
+
+mod ablations;
+mod corpora;
+mod cost;
+mod example;
+mod scores;
+
+use crate::columns::ScoreColumn;
+use crate::metric::Metric;
+use crate::results::Results;
+use crate::table::Table;
+
+/// Every table of an experiment.
+pub(crate) struct Tables {
+    pub(crate) corpora: Table,
+    pub(crate) scores: Table,
+    pub(crate) ablations: Table,
+    pub(crate) example: Table,
+    pub(crate) cost: Table,
+    pub(crate) extras: Vec<(Extra, Table)>,
+}
+
+impl Tables {
+    pub(crate) fn of(results: &Results) -> Self {
+        Self {
+            corpora: corpora::table(results),
+            scores: scores::table2(results),
+            ablations: ablations::table(results),
+            example: example::table(results),
+            cost: cost::table(results),
+            extras: Extra::ALL.map(|extra| (extra, extra.table(results))).into(),
+        }
+    }
+
+    /// Tables 1 to 5.
+    pub(crate) fn numbered(&self) -> [&Table; 5] {
+        [&self.corpora, &self.scores, &self.ablations, &self.example, &self.cost]
+    }
+}
+
+/// Another view of Table 2's runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    /// WindowDiff.
+    WindowDiff,
+    /// Boundary F1.
+    F1,
+    /// The mean of each document's own Pk.
+    DocumentPk,
+    /// The share of gaps that are cut.
+    CutRate,
+    /// Pk on Choi's documents, by their range of segment lengths.
+    ChoiSubsets,
+}
+
+impl Extra {
+    /// All of them.
+    pub const ALL: [Self; 5] =
+        [Self::WindowDiff, Self::F1, Self::DocumentPk, Self::CutRate, Self::ChoiSubsets];
+
+    /// Its name on the command line and in file names.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WindowDiff => "windowdiff",
+            Self::F1 => "f1",
+            Self::DocumentPk => "document-pk",
+            Self::CutRate => "cut-rate",
+            Self::ChoiSubsets => "choi-subsets",
+        }
+    }
+
+    fn table(self, results: &Results) -> Table {
+        let metric = match self {
+            Self::WindowDiff => Metric::WindowDiff,
+            Self::F1 => Metric::F1,
+            Self::DocumentPk => Metric::DocumentPk,
+            Self::CutRate => Metric::CutRate,
+            Self::ChoiSubsets => return scores::choi_subsets(results),
+        };
+        scores::table(results, metric, &ScoreColumn::standard(results), &[])
+    }
+}

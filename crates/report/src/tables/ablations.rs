@@ -1,0 +1,88 @@
+//! Table 3: each ablation's or variant's change in Pk from the model that it alters.
+
+use dsgseg_metrics::Summary;
+
+use super::scores::{self, ASIDES};
+use crate::columns::ScoreColumn;
+use crate::metric::Metric::Pk;
+use crate::results::{Model, Results};
+use crate::table::{Cell, MISSING, Table, decimal, signed, strings};
+use crate::{notes, paper};
+
+pub(super) fn table(results: &Results) -> Table {
+    let columns = ScoreColumn::standard(results);
+    let groups: Vec<_> = (results.models.iter()).filter_map(|base| group(results, base)).collect();
+    let models = groups.concat();
+    let mut table = Table {
+        title: "Table 3. Ablations: change in Pk (points, above zero is worse)".to_owned(),
+        setup: notes::setup(results, &models),
+        header: scores::header(&columns, &ASIDES),
+        text_columns: 1,
+        data: vec![strings(["model", "dataset", "difference", "std", "seeds", "base"])],
+        ..Table::default()
+    };
+    for group in &groups {
+        add_group(&mut table, results, &columns, group);
+    }
+    if groups.is_empty() {
+        let note = "This experiment has no ablation or variant beside the model that it alters.";
+        table.notes.push(note.to_owned());
+        return table;
+    }
+    table.notes = vec![
+        "An unsigned row is a model's own Pk, and each signed row below it is a difference from \
+         that mean, ± the signed row's standard deviation over seeds. The best of each group is \
+         marked. Whether a difference is more than noise takes cargo xtask compare."
+            .to_owned(),
+        scores::asides_note(results),
+    ];
+    scores::add_notes(&mut table, results, &columns, &models);
+    table
+}
+
+/// `base` followed by the rows that alter it, if there are any.
+fn group<'a>(results: &'a Results, base: &'a Model) -> Option<Vec<&'a Model<'a>>> {
+    let alters_base = |model: &&Model| {
+        let altered = match model.preset() {
+            Some(preset) => paper::ablation(preset).map(|_| "dsg-seg"),
+            None => Some(model.row.model.as_str()),
+        };
+        altered == Some(&base.row.label)
+    };
+    let mut group = vec![base];
+    group.extend(results.models.iter().filter(alters_base));
+    (group.len() > 1).then_some(group)
+}
+
+fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], group: &[&Model]) {
+    let (base, width) = (group[0], table.header.len());
+    let cells = (columns.iter()).map(|column| scores::cell(column, Pk, base, group));
+    (table.lines).push(scores::line(results, base, cells, &ASIDES));
+    let figures = base.preset().and_then(paper::pk);
+    (table.lines).extend(scores::paper_line(figures, columns, decimal, width));
+
+    for model in &group[1..] {
+        let mut cells = Vec::new();
+        for column in columns {
+            let change = change(column, model, base);
+            let own = scores::cell(column, Pk, model, group);
+            cells.push(match change {
+                Some(change) => Cell { text: signed(change.mean), ..own },
+                None if column.datasets.is_empty() => own,
+                None => MISSING.into(),
+            });
+            let mut record = scores::record(model, column, change);
+            record.push(base.row.label.clone());
+            table.data.push(record);
+        }
+        (table.lines).push(scores::line(results, model, cells.into_iter(), &ASIDES));
+        let figures = model.preset().and_then(paper::ablation);
+        (table.lines).extend(scores::paper_line(figures, columns, signed, width));
+    }
+}
+
+/// Each seed's Pk less the base's mean. Seeds are not paired: two models share no weights.
+fn change(column: &ScoreColumn, model: &Model, base: &Model) -> Option<Summary> {
+    let base = column.summary(Pk, base)?.mean;
+    Summary::of(column.values(Pk, model).into_iter().map(|pk| pk - base))
+}

@@ -1,0 +1,195 @@
+//! Table 5: what each model costs to train.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dsgseg_metrics::Summary;
+use dsgseg_records::{Machine, Record, Training};
+
+use crate::results::{Model, Results};
+use crate::table::{Cell, Line, MISSING, Table, field, grouped, listed, strings};
+use crate::{notes, paper};
+
+const HEADER: [&str; 7] =
+    ["Model", "Seeds", "Documents", "Batch", "Seconds an epoch", "Parameters", "Peak memory (MB)"];
+const FIELDS: [&str; 8] =
+    ["model", "seconds", "std", "seeds", "documents", "batch_size", "parameters", "peak_memory_mb"];
+
+/// One trained model's costs, measured on the table's machine.
+struct Cost<'a> {
+    model: &'a Model<'a>,
+    /// Any finished run's training, for what is the same in all of them.
+    training: Option<&'a Training>,
+    timed_seeds: usize,
+    seconds: Option<Summary>,
+    memory: Option<f64>,
+}
+
+pub(super) fn table(results: &Results) -> Table {
+    let models: Vec<_> = (results.models.iter().filter(|model| needs_training(model))).collect();
+    let machine = common_machine(&models);
+    let costs: Vec<_> = (models.iter().map(|model| Cost::of(model, machine))).collect();
+    let mut table = Table {
+        title: "Table 5. Training time, parameters and memory".to_owned(),
+        setup: notes::setup(results, &models),
+        header: strings(HEADER),
+        text_columns: 1,
+        data: vec![strings(FIELDS)],
+        ..Table::default()
+    };
+    for cost in &costs {
+        table.lines.push(cost.line(&costs));
+        table.lines.extend(paper_line(cost.model));
+        table.data.push(cost.record());
+    }
+    table.notes = match machine {
+        Some(machine) => explain(machine, &costs),
+        None => strings(["No trained model has finished."]),
+    };
+    if table.lines.iter().any(|line| line.is_paper) {
+        table.notes.push(
+            "Lines labelled \"paper\" are not our measurements: Xu, Jiang and Li (2021) report \
+             them for full-size models on a Tesla M40 GPU."
+                .to_owned(),
+        );
+    }
+    table.notes.extend(notes::unfinished(&models));
+    table.notes.extend(notes::dsg_plus(&models));
+    table
+}
+
+/// A row with no finished run is taken to need training unless it is a known baseline.
+fn needs_training(model: &Model) -> bool {
+    match model.runs.first() {
+        Some(run) => run.record.training.is_some(),
+        None => !model.is_seedless() && model.row.model != "random",
+    }
+}
+
+fn trained<'a>(model: &Model<'a>) -> impl Iterator<Item = (&'a Record, &'a Training)> {
+    (model.runs.iter()).filter_map(|run| Some((run.record, run.record.training.as_ref()?)))
+}
+
+/// The machine that ran the most models.
+fn common_machine<'a>(models: &[&Model<'a>]) -> Option<&'a Machine> {
+    let mut tally = BTreeMap::<_, usize>::new();
+    for model in models {
+        for machine in BTreeSet::from_iter(trained(model).map(|(record, _)| &record.machine)) {
+            *tally.entry(machine).or_default() += 1;
+        }
+    }
+    let most = tally.into_iter().max_by_key(|&(_, models)| models);
+    most.map(|(machine, _)| machine)
+}
+
+impl<'a> Cost<'a> {
+    fn of(model: &'a Model<'a>, machine: Option<&Machine>) -> Self {
+        let timed = || trained(model).filter(|(record, _)| Some(&record.machine) == machine);
+        // The median ignores an epoch that other work on the machine slowed down.
+        let typical_epoch = |training: &Training| {
+            Summary::of(training.epochs.iter().map(|epoch| epoch.seconds)).map(|of| of.median)
+        };
+        Self {
+            model,
+            training: trained(model).next().map(|(_, training)| training),
+            timed_seeds: timed().count(),
+            seconds: Summary::of(timed().filter_map(|(_, training)| typical_epoch(training))),
+            memory: (timed().filter_map(|(record, _)| record.peak_memory_mb)).reduce(f64::max),
+        }
+    }
+
+    fn line(&self, all: &[Self]) -> Line {
+        let count = |of: fn(&Training) -> usize| {
+            (self.training).map_or(MISSING.into(), |training| grouped(of(training)).into())
+        };
+        let least = |of: fn(&Self) -> Option<f64>| {
+            let values: Vec<_> = all.iter().filter_map(of).collect();
+            values.len() > 1 && of(self).is_some_and(|own| values.iter().all(|&at| own <= at))
+        };
+        let seeds = if self.timed_seeds == self.model.runs.len() {
+            self.model.seeds()
+        } else {
+            format!("{} of {}", self.timed_seeds, self.model.row.runs.len())
+        };
+        let memory = self.memory.map(|mb| grouped(mb.round() as usize));
+        Line::ours([
+            self.model.row.label.as_str().into(),
+            seeds.into(),
+            count(|training| training.documents),
+            count(|training| training.batch_size),
+            Cell {
+                is_best: batch_sizes(all).len() == 1 && least(|cost| Some(cost.seconds?.mean)),
+                ..Cell::summary(self.seconds)
+            },
+            Cell {
+                is_best: least(|cost| Some(cost.training?.parameters as f64)),
+                ..count(|training| training.parameters)
+            },
+            memory.unwrap_or(MISSING.into()).into(),
+        ])
+    }
+
+    fn record(&self) -> Vec<String> {
+        let count = |of: fn(&Training) -> usize| {
+            (self.training).map_or_else(String::new, |training| of(training).to_string())
+        };
+        vec![
+            self.model.row.label.clone(),
+            field(self.seconds.map(|of| of.mean)),
+            field(self.seconds.and_then(|of| of.deviation)),
+            self.timed_seeds.to_string(),
+            count(|training| training.documents),
+            count(|training| training.batch_size),
+            count(|training| training.parameters),
+            field(self.memory),
+        ]
+    }
+}
+
+fn batch_sizes(costs: &[Cost]) -> BTreeSet<usize> {
+    let timed = costs.iter().filter(|cost| cost.seconds.is_some());
+    (timed.filter_map(|cost| Some(cost.training?.batch_size))).collect()
+}
+
+fn paper_line(model: &Model) -> Option<Line> {
+    let (seconds, parameters) = paper::cost(model.preset()?)?;
+    let (documents, batch) = (paper::TRAINING_DOCUMENTS, paper::BATCH_SIZE);
+    let mut cells = strings(["paper", ""]);
+    cells.extend([documents, batch, seconds, parameters].map(grouped));
+    cells.push(String::new());
+    Some(Line::paper(cells))
+}
+
+fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
+    let mut notes = vec![format!(
+        "Time and memory are from one machine: {}. A run's time is its median training pass, \
+         without dev scoring; the table gives mean ± standard deviation over seeds, and the most \
+         memory that any of them held. The least time and the fewest parameters are marked.",
+        notes::machine(machine)
+    )];
+    let elsewhere = (costs.iter()).filter(|cost| cost.timed_seeds < cost.model.runs.len());
+    let elsewhere = listed(elsewhere.map(|cost| &cost.model.row.label));
+    if !elsewhere.is_empty() {
+        notes.push(format!(
+            "Runs of {elsewhere} on other hardware, backends or thread counts are left out of \
+             time and memory."
+        ));
+    }
+    let sizes = batch_sizes(costs);
+    if sizes.len() > 1 {
+        notes.push(format!(
+            "Batch sizes differ ({}), so compare times only at the same one; no time is marked.",
+            listed(sizes.iter().map(usize::to_string))
+        ));
+    }
+    notes.extend(costs.iter().filter_map(|cost| {
+        let cache = cost.training?.state_cache.as_ref()?;
+        Some(format!(
+            "{} read its frozen states from a cache, so its epochs leave out the encoder. Filling \
+             the cache took {:.1} seconds and {} MB of disk, once.",
+            cost.model.row.label,
+            cache.fill_seconds,
+            grouped(cache.bytes.div_ceil(1_000_000) as usize)
+        ))
+    }));
+    notes
+}

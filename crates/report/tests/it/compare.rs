@@ -1,0 +1,50 @@
+use crate::lab::{EAGER, Lab, RIGHT, UNCUT};
+use crate::{assert_has, assert_lacks};
+
+fn lab() -> Lab {
+    let mut lab = Lab::new(&["choi", "manifesto"]);
+    lab.run("never-cut", None, &[UNCUT], |_| {});
+    lab.seeds("steady", &[EAGER; 3]);
+    lab.seeds("erratic", &[RIGHT, RIGHT, UNCUT]);
+    lab.seeds("single", &[RIGHT]);
+    lab.plan("planned", Some(0));
+    lab.report();
+    lab
+}
+
+/// The comparison, or the refusal, with single spaces between its words.
+fn compare(lab: &Lab, first: &str, second: &str) -> String {
+    let text = dsgseg_report::compare(&lab.folder, first, second);
+    let text = text.unwrap_or_else(|error| error.to_string());
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+#[test]
+fn a_steady_gain_is_found_in_either_order() {
+    let lab = lab();
+    let text = compare(&lab, "steady", "never-cut");
+    assert_has(&text, "steady 2 25.00 25.00 25.00");
+    assert_has(&text, "choi steady is better 24 -25.00 -25.00 to -25.00 0.0002");
+    // Of the 2^6 ways to flip six documents, two are as extreme.
+    assert_has(&text, "manifesto too few documents to tell 6 -25.00 -25.00 to -25.00 0.0312");
+    assert_has(&text, "Choi's documents are not independent");
+    assert_lacks(&text, "too few seeds");
+    assert_has(&compare(&lab, "never-cut", "steady"), "choi steady is better 24 +25.00");
+}
+
+#[test]
+fn a_gain_that_depends_on_the_seed_is_not_called_one() {
+    let lab = lab();
+    let text = compare(&lab, "erratic", "steady");
+    assert_has(&text, "choi no clear difference 24 -8.33 -25.00 to +25.00 0.0002");
+    let text = compare(&lab, "single", "steady");
+    assert_has(&text, "choi too few seeds to tell 24 -25.00");
+    assert_has(&text, "single has too few seeds: 1");
+}
+
+#[test]
+fn a_row_without_runs_is_refused_by_name() {
+    let lab = lab();
+    assert_has(&compare(&lab, "stedy", "single"), "no row `stedy`; did you mean `steady`?");
+    assert_has(&compare(&lab, "steady", "planned"), "no finished run of `planned`");
+}

@@ -1,0 +1,93 @@
+//! `cargo xtask report`: rebuild tables and pages from run records.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dsgseg_records::Manifest;
+use dsgseg_report::{Extra, Options};
+
+use crate::{Usage, workspace};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo xtask report                            every experiment in out/ and results/
+  cargo xtask report results/standin            one folder
+  cargo xtask report quick --with windowdiff,f1 out/quick, with two more tables";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// An output folder, or an experiment's name for its folder in out/ [default: every folder in
+    /// out/ and results/]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Also write these tables, as table2-NAME; in results/, only if DIR names the folder
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = extra())]
+    with: Vec<Extra>,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let asked = Options { extras: args.with };
+    let plain = Options::default();
+    let mut jobs = Vec::new();
+    if let Some(folder) = &args.folder {
+        jobs.push((named_output(folder)?, &asked));
+    } else {
+        for folder in all_outputs()? {
+            let is_scratch = folder.starts_with(workspace::out());
+            jobs.push((folder, if is_scratch { &asked } else { &plain }));
+        }
+    }
+    // Everything is written before anything is printed, so that a closed pipe leaves no stale table.
+    let mut shown = Vec::new();
+    for (folder, options) in jobs {
+        shown.push(dsgseg_report::write(&folder, options)?);
+        tracing::info!("wrote the tables and report.html in {}", folder.display());
+    }
+    Ok(write!(io::stdout().lock(), "{}", shown.join("\n"))?)
+}
+
+/// The output folder that the caller named.
+pub(crate) fn named_output(name: &Path) -> Result<PathBuf> {
+    // A mistyped path must not lead to some other folder that happens to end the same way.
+    let folder = match name.components().count() {
+        1 => workspace::output_folder(name),
+        _ => name.to_owned(),
+    };
+    match Manifest::read(&folder)? {
+        Some(_) => Ok(folder),
+        None => Err(Usage(dsgseg_records::Error::NoManifest(folder).to_string()).into()),
+    }
+}
+
+/// Every output folder: those in out/, latest first, then those in results/.
+pub(crate) fn all_outputs() -> Result<Vec<PathBuf>> {
+    let within = |parent: PathBuf| {
+        let entries = parent.read_dir().into_iter().flatten().flatten();
+        let mut folders: Vec<_> = entries.map(|entry| entry.path()).collect();
+        // A damaged manifest stays in the list, to be reported when it is read.
+        folders.retain(|folder| !matches!(Manifest::read(folder), Ok(None)));
+        folders.sort();
+        folders
+    };
+    let mut folders = within(workspace::out());
+    folders.sort_by_cached_key(|folder| {
+        std::cmp::Reverse(folder.join("runs").metadata().and_then(|of| of.modified()).ok())
+    });
+    folders.extend(within(workspace::root().join("results")));
+    if folders.is_empty() {
+        let advice = "out/ and results/ hold no experiment; run `cargo xtask reproduce` first, or \
+            name a folder";
+        return Err(Usage(advice.to_owned()).into());
+    }
+    Ok(folders)
+}
+
+fn extra() -> impl TypedValueParser<Value = Extra> {
+    PossibleValuesParser::new(Extra::ALL.map(Extra::name)).try_map(|name| {
+        let found = Extra::ALL.into_iter().find(|extra| extra.name() == name);
+        found.ok_or("no such table")
+    })
+}
