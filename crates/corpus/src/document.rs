@@ -1,0 +1,55 @@
+use dsgseg_files::Fingerprint;
+
+use crate::{Segmentation, Sentence};
+
+/// A text with its true segments.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    /// The file's path below the corpus root, with `/`. In a file of many documents, the id that
+    /// the file gives, after `FILE#` if the corpus has several such files.
+    pub id: String,
+    /// The sentences, in order.
+    pub sentences: Vec<Sentence>,
+    /// The true segments, which cover `sentences`.
+    pub reference: Segmentation,
+    /// In the wiki format only: the segments when level-3 headings cut too.
+    pub subsections: Option<Segmentation>,
+}
+
+/// A hash of the documents' ids, text and references, the same on every machine.
+pub fn fingerprint(documents: &[Document]) -> String {
+    let mut hash = Fingerprint::new();
+    for document in documents {
+        hash.add(&document.id);
+        for segmentation in [Some(&document.reference), document.subsections.as_ref()] {
+            let lengths = segmentation.map_or(&[][..], Segmentation::lengths).iter();
+            hash.add(lengths.flat_map(|&n| (n as u64).to_le_bytes()).collect::<Vec<_>>());
+        }
+        for sentence in &document.sentences {
+            hash.add(sentence.text());
+        }
+    }
+    hash.hex()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fingerprint_follows_id_text_and_cuts() {
+        let hash = |id: &str, last, cut| {
+            fingerprint(&[Document {
+                id: id.into(),
+                sentences: vec![Sentence::new("a b"), Sentence::new(last)],
+                reference: Segmentation::from_gaps([cut]),
+                subsections: None,
+            }])
+        };
+        let original = hash("x", "c d", true);
+        assert_eq!(hash("x", " c d\r", true), original);
+        assert_ne!(hash("y", "c d", true), original);
+        assert_ne!(hash("x", "c e", true), original);
+        assert_ne!(hash("x", "c d", false), original);
+    }
+}

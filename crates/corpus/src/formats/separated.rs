@@ -1,0 +1,20 @@
+//! The ref format: one sentence a line, with a line of `=` between segments.
+
+use super::lines;
+use crate::protocol::{Cut, Draft};
+
+pub(super) fn parse(text: &str) -> Draft {
+    let mut draft = Draft::default();
+    for line in lines(text) {
+        if is_separator(line) {
+            draft.cut(Cut::Segment);
+        } else {
+            draft.push(line);
+        }
+    }
+    draft
+}
+
+pub(super) fn is_separator(line: &str) -> bool {
+    line.starts_with("==========")
+}

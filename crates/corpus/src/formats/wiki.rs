@@ -1,0 +1,51 @@
+//! The WIKI-727K format: one sentence a line, under headings `========,LEVEL,Title.`.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::lines;
+use crate::protocol::{Cut, Draft};
+use crate::{Error, Result};
+
+const HEADING: &str = "========,";
+const PLACEHOLDERS: [&str; 3] = ["***LIST***", "***formula***", "***codice***"];
+
+/// Drops the preface, with any subsections in it, and cuts at levels 1 and 2.
+pub(super) fn parse(text: &str, path: &Path) -> Result<Draft> {
+    let mut draft = Draft::with_subsections();
+    let mut in_preface = true;
+    let mut first_heading = true;
+    for (index, line) in lines(text).enumerate() {
+        let Some(heading) = line.strip_prefix(HEADING) else {
+            if !in_preface {
+                draft.push(&without_placeholders(line));
+            }
+            continue;
+        };
+        let (level, title) = heading.split_once(',').unwrap_or((heading, ""));
+        let level: u32 = level.trim().parse().map_err(|_| {
+            Error::line(path, index + 1, "a heading should be `========,LEVEL,Title.`")
+        })?;
+        if level <= 2 {
+            // A later section may be called "Preface", as in an article on a book.
+            let title = title.trim().trim_end_matches('.');
+            in_preface = first_heading && title.eq_ignore_ascii_case("preface");
+            draft.cut(Cut::Segment);
+        } else if level == 3 {
+            draft.cut(Cut::Subsection);
+        }
+        first_heading = false;
+    }
+    Ok(draft)
+}
+
+pub(super) fn is_heading(line: &str) -> bool {
+    line.starts_with(HEADING)
+}
+
+fn without_placeholders(line: &str) -> Cow<'_, str> {
+    if !line.contains('*') {
+        return line.into();
+    }
+    PLACEHOLDERS.iter().fold(line.to_owned(), |line, mark| line.replace(mark, "")).into()
+}

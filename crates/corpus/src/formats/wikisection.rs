@@ -1,0 +1,78 @@
+//! WikiSection's JSON: a list of articles, each with its text and the spans of its sections.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::lines;
+use crate::protocol::{Cut, Draft};
+use crate::{Error, Result, split_sentences};
+
+#[derive(Deserialize)]
+struct Article {
+    #[serde(default)]
+    id: serde_json::Value,
+    text: String,
+    annotations: Vec<Section>,
+}
+
+/// Counted in characters.
+#[derive(Deserialize)]
+struct Section {
+    begin: usize,
+    length: usize,
+}
+
+pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Draft>> {
+    let articles: Vec<Article> = serde_json::from_str(text)
+        .map_err(|cause| Error::corpus(path, format!("not WikiSection JSON: {cause}")))?;
+    let drafts: Vec<_> = articles
+        .into_par_iter()
+        .enumerate()
+        .map(|(index, article)| {
+            let id = match &article.id {
+                serde_json::Value::String(id) if !id.is_empty() => id.clone(),
+                serde_json::Value::Number(id) => id.to_string(),
+                _ => (index + 1).to_string(),
+            };
+            draft(&id, article)
+                .map_err(|cause| Error::corpus(path, format!("article {id}: {cause}")))
+        })
+        .collect();
+    drafts.into_iter().collect()
+}
+
+pub(super) fn is_marked(text: &str) -> bool {
+    let list = text.trim_start().strip_prefix('[');
+    list.is_some_and(|list| list.trim_start().starts_with('{') && list.contains("\"annotations\""))
+}
+
+fn draft(id: &str, mut article: Article) -> std::result::Result<Draft, String> {
+    let text = &article.text;
+    let offsets: Vec<_> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
+    let characters = offsets.len() - 1;
+    if article.annotations.is_empty() {
+        article.annotations.push(Section { begin: 0, length: characters });
+    }
+    article.annotations.sort_by_key(|section| (section.begin, section.length));
+
+    let mut draft = Draft::named(id);
+    let mut covered = 0;
+    for Section { begin, length } in article.annotations {
+        if begin < covered {
+            return Err(format!("the section at {begin} overlaps the one before it"));
+        }
+        covered = begin.saturating_add(length);
+        if covered > characters {
+            return Err(format!(
+                "the section at {begin} ends at {covered}, but the text has {characters} characters"
+            ));
+        }
+        draft.cut(Cut::Segment);
+        for line in lines(&text[offsets[begin]..offsets[covered]]) {
+            split_sentences(line).into_iter().for_each(|range| draft.push(&line[range]));
+        }
+    }
+    Ok(draft)
+}

@@ -1,0 +1,115 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::formats::{Format, chen};
+use crate::listing::file_name;
+use crate::protocol::Draft;
+use crate::source::{Doubt, Pattern, Source};
+use crate::{CorpusFile, Document, Error, Result, list_files};
+
+const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of two or more words \
+    (one sentence a line; a wiki preface does not count)";
+
+/// Reads a file or a folder by the paper's protocol, in order of file name, detecting the format.
+///
+/// With a limit, reads only as many files as give that many documents. Files that are left out
+/// are logged. A corpus with no usable document is an error.
+pub fn read(path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
+    let metadata = fs::metadata(path)
+        .map_err(|cause| dsgseg_files::Error::Read { path: path.into(), cause })?;
+    let files = if metadata.is_dir() { list_files(path)? } else { with_partner(path) };
+    let sources = Source::pair(files)?;
+    let limit = limit.unwrap_or(usize::MAX);
+    let mut tally = Tally::default();
+
+    if metadata.is_dir() || metadata.is_file() {
+        let pattern = Pattern::find(path, &sources)?;
+        let alone = sources.iter().filter(|source| pattern.fits(source)).nth(1).is_none();
+        let mut unread = sources.as_slice();
+        while tally.documents.len() < limit && !unread.is_empty() {
+            let batch;
+            (batch, unread) = unread.split_at(unread.len().min(limit - tally.documents.len()));
+            let contents: Vec<_> = batch.par_iter().map(|source| source.read(&pattern)).collect();
+            for (source, content) in batch.iter().zip(contents) {
+                let (drafts, doubt) = content?;
+                tally.add(&source.file.id, drafts, doubt, alone);
+            }
+        }
+    } else {
+        // A pipe can be read only once.
+        tally.documents = parse(&dsgseg_files::read_text(path)?, &file_name(path))?;
+    }
+
+    tally.log(path);
+    if tally.documents.is_empty() && limit > 0 {
+        return Err(Error::corpus(path, ALL_TOO_SHORT));
+    }
+    tally.documents.truncate(limit);
+    Ok(tally.documents)
+}
+
+/// Reads the text of one wiki, ref or WikiSection file called `name`, by the paper's protocol.
+pub fn parse(text: &str, name: &str) -> Result<Vec<Document>> {
+    let drafts = Format::detect(text).unwrap_or(Format::Ref).parse(text, Path::new(name))?;
+    Ok(drafts.into_iter().filter_map(|draft| draft.finish(name, true)).collect())
+}
+
+/// The file, and its other half if it is in the chen format.
+fn with_partner(path: &Path) -> Vec<CorpusFile> {
+    let named = |path: &Path| CorpusFile { id: file_name(path), path: path.into() };
+    let is_half = |file: &CorpusFile| [chen::TEXT, chen::TITLES].contains(&&*file.extension());
+    let mut files = vec![named(path)];
+    if is_half(&files[0]) {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let entries = fs::read_dir(folder.unwrap_or(Path::new("."))).into_iter().flatten();
+        let partner = entries.flatten().map(|entry| named(&entry.path())).find(|other| {
+            let (ours, theirs) = (files[0].stem_and_extension(), other.stem_and_extension());
+            is_half(other) && ours.0 == theirs.0 && ours.1 != theirs.1
+        });
+        files.extend(partner);
+    }
+    files
+}
+
+/// The documents so far, and the files that the user should hear about.
+#[derive(Default)]
+struct Tally<'a> {
+    documents: Vec<Document>,
+    too_short: usize,
+    doubts: BTreeMap<Doubt, Vec<&'a str>>,
+}
+
+impl<'a> Tally<'a> {
+    fn add(&mut self, file: &'a str, drafts: Vec<Draft>, doubt: Option<Doubt>, alone: bool) {
+        if let Some(doubt) = doubt {
+            self.doubts.entry(doubt).or_default().push(file);
+        }
+        for draft in drafts {
+            match draft.finish(file, alone) {
+                Some(document) => self.documents.push(document),
+                None => self.too_short += 1,
+            }
+        }
+    }
+
+    fn log(&self, root: &Path) {
+        let root = root.display();
+        for (doubt, files) in &self.doubts {
+            tracing::warn!("{root}: {}: {}", doubt.message(), first_few(files));
+        }
+        if self.too_short > 0 {
+            let count = self.too_short;
+            tracing::info!("{root}: documents of under three sentences left out: {count}");
+        }
+    }
+}
+
+fn first_few(names: &[&str]) -> String {
+    match names.len() {
+        ..=5 => names.join(", "),
+        count => format!("{} and {} more", names[..3].join(", "), count - 3),
+    }
+}

@@ -1,0 +1,91 @@
+use std::ops::Range;
+
+/// sentencex takes more than linear time in a paragraph's length, so it sees this much at once.
+const WINDOW: usize = 4096;
+/// A cut this near a window's end lacks the text after it, and is left to the next window.
+const MARGIN: usize = 512;
+
+/// The byte range of each sentence, without the white space around it, in linear time.
+///
+/// A blank line always ends a sentence; a single line break does not.
+pub fn split_sentences(text: &str) -> Vec<Range<usize>> {
+    let mut cuts = vec![0];
+    let mut start = 0;
+    while start < text.len() {
+        let end = text.floor_char_boundary(start + WINDOW);
+        let trusted = if end == text.len() { end } else { text.floor_char_boundary(end - MARGIN) };
+        let found = sentencex::get_sentence_boundaries("en", &text[start..end]);
+        let ends = found.iter().map(|sentence| start + sentence.end_byte);
+        cuts.extend(ends.filter(|&cut| cut <= trusted));
+
+        // Starting again at a sentence keeps quotation marks paired, but must make real progress.
+        start = match cuts.last() {
+            Some(&cut) if end < text.len() && cut >= start + WINDOW / 2 => cut,
+            _ if end < text.len() => word_start(text, trusted),
+            _ => end,
+        };
+        cuts.truncate(cuts.partition_point(|&cut| cut <= start));
+    }
+    cuts.push(text.len());
+    cuts.windows(2).filter_map(|pair| trimmed(text, pair[0]..pair[1])).collect()
+}
+
+/// The white space shortly before `at`, or `at` if there is none: half of "Dr." would be misread.
+fn word_start(text: &str, at: usize) -> usize {
+    let from = text.floor_char_boundary(at - MARGIN);
+    text[from..at].rfind(char::is_whitespace).map_or(at, |space| from + space)
+}
+
+fn trimmed(text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    let rest = text.get(range.clone())?.trim_start();
+    let start = range.end - rest.len();
+    (!rest.is_empty()).then(|| start..start + rest.trim_end().len())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn sentences(text: &str) -> Vec<&str> {
+        split_sentences(text).into_iter().map(|range| &text[range]).collect()
+    }
+
+    #[test]
+    fn knows_abbreviations_wrapped_lines_and_paragraphs() {
+        let text = " Dr. Lee paid 3.50\ndollars. Why?\r\n\r\nA title\n\n下雨了。天晴了。";
+        let expected = ["Dr. Lee paid 3.50\ndollars.", "Why?", "A title", "下雨了。", "天晴了。"];
+        assert_eq!(sentences(text), expected);
+        assert!(sentences("").is_empty() && sentences(" \n\n ").is_empty());
+    }
+
+    #[test]
+    fn windows_leave_no_trace() {
+        let sentence = "Dr. Lee said \"Stop. Now.\" and left the café.";
+        assert_eq!(sentences(&format!("{sentence} ").repeat(1000)), [sentence; 1000]);
+
+        let endless = "Dr. Lee and ".repeat(3000) + "others left.";
+        assert_eq!(
+            sentences(&format!("It began. {endless} Done.")),
+            ["It began.", &endless, "Done."]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 64,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn only_white_space_is_lost(piece in "(\\PC|[ .?\"(\n]| The ){0,60}", times in 1..120usize) {
+            let text = piece.repeat(times);
+            let ink = |text: &str| text.split_whitespace().collect::<String>();
+            prop_assert_eq!(ink(&sentences(&text).concat()), ink(&text));
+        }
+    }
+}

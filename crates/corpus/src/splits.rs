@@ -1,0 +1,45 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// What a part of a corpus is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Split {
+    /// Fitting weights.
+    Train,
+    /// Choosing the epoch and the threshold.
+    Dev,
+    /// Reporting a score.
+    Test,
+}
+
+impl Split {
+    /// The split that a folder or a JSON file is named for, as `dev` and `en_city_test.json` are.
+    pub(crate) fn named(name: &str, is_folder: bool) -> Option<Self> {
+        let stem = match name.rsplit_once('.') {
+            _ if is_folder => name,
+            Some((stem, extension)) if extension.eq_ignore_ascii_case("json") => stem,
+            _ => return None,
+        };
+        match stem.rsplit(['_', '-', '.', ' ']).next()?.to_ascii_lowercase().as_str() {
+            "train" | "training" => Some(Self::Train),
+            "dev" | "val" | "valid" | "validation" => Some(Self::Dev),
+            "test" => Some(Self::Test),
+            _ => None,
+        }
+    }
+}
+
+/// The entries of a folder that are named for a split, in order. Anything else has none.
+pub fn find_splits(folder: &Path) -> Vec<(Split, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut splits: Vec<_> = entries
+        .filter_map(|entry| {
+            let name =
+                entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
+            let is_folder = !entry.file_type().ok()?.is_file() && entry.path().is_dir();
+            Some((Split::named(&name, is_folder)?, entry.path()))
+        })
+        .collect();
+    splits.sort();
+    splits
+}
