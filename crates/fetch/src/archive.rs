@@ -1,0 +1,186 @@
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::Path;
+
+use dsgseg_files::{MAX_TEXT_BYTES, Progress, is_web_page};
+
+use crate::download::Download;
+use crate::{Error, Result};
+
+/// A tar archive compressed with gzip, bzip2 or xz, read once from start to end.
+pub struct Archive {
+    origin: String,
+    tar: tar::Archive<Box<dyn Read>>,
+}
+
+/// A regular file in an [`Archive`].
+pub struct Member<'a> {
+    origin: &'a str,
+    name: String,
+    size: u64,
+    content: &'a mut dyn Read,
+}
+
+impl Archive {
+    /// Opens an archive on disk.
+    pub fn open(path: &Path) -> Result<Self> {
+        let failed = |cause| dsgseg_files::Error::Read { path: path.into(), cause };
+        let file = File::open(path).map_err(failed)?;
+        let origin = path.display().to_string();
+        let progress = Progress::bytes(&origin, Some(file.metadata().map_err(failed)?.len()));
+        Self::new(origin, Counted(file, progress))
+    }
+
+    /// Opens an archive that is read as it downloads, and never stored.
+    pub fn stream(url: &str) -> Result<Self> {
+        Self::new(url.into(), Download::open(url, None)?)
+    }
+
+    /// Visits each regular file; links and devices are passed over. Fails on a name that points
+    /// outside the archive, and on any damage, up to the last byte.
+    pub fn for_each<E: From<Error>>(
+        mut self,
+        mut visit: impl FnMut(Member) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let origin = self.origin.as_str();
+        let failed = |cause| damaged(origin, cause);
+        for entry in self.tar.entries().map_err(failed)? {
+            let mut entry = entry.map_err(failed)?;
+            if entry.header().entry_type().is_file() {
+                let name = inside(origin, &String::from_utf8_lossy(&entry.path_bytes()))?;
+                visit(Member { origin, name, size: entry.size(), content: &mut entry })?;
+            }
+        }
+        // The compression's own checksum comes after the end of the tar.
+        io::copy(&mut self.tar.into_inner(), &mut io::sink()).map_err(failed)?;
+        Ok(())
+    }
+
+    fn new(origin: String, mut input: impl Read + 'static) -> Result<Self> {
+        let mut start = Vec::new();
+        let sniffed = (&mut input).take(256).read_to_end(&mut start);
+        sniffed.map_err(|cause| damaged(&origin, cause))?;
+        let input = BufReader::with_capacity(1 << 16, Cursor::new(start.clone()).chain(input));
+        let plain: Box<dyn Read> = match start.as_slice() {
+            [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            [b'B', b'Z', b'h', ..] => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
+            [0xfd, b'7', b'z', ..] => {
+                Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(input))
+            }
+            page if is_web_page(page) => return Err(Error::WebPage { origin }),
+            _ => {
+                let cause = "not a .tar.gz, .tar.bz2 or .tar.xz archive".into();
+                return Err(Error::Archive { origin, cause });
+            }
+        };
+        Ok(Self { origin, tar: tar::Archive::new(plain) })
+    }
+}
+
+impl Member<'_> {
+    /// The path within the archive, with `/`. Joined to a folder, it stays inside that folder.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The content, of at most 1 GiB.
+    pub fn read(&mut self) -> Result<Vec<u8>> {
+        if self.size > MAX_TEXT_BYTES {
+            let path = Path::new(self.origin).join(&self.name);
+            return Err(dsgseg_files::Error::TooLarge { path, limit: MAX_TEXT_BYTES }.into());
+        }
+        let mut bytes = Vec::new();
+        self.content.read_to_end(&mut bytes).map_err(|cause| damaged(self.origin, cause))?;
+        Ok(bytes)
+    }
+}
+
+fn inside(origin: &str, name: &str) -> Result<String> {
+    let parts: Vec<_> = name.split(['/', '\\']).filter(|&part| !matches!(part, "" | ".")).collect();
+    // On Windows a colon names a drive.
+    let escapes = |part: &&str| *part == ".." || (cfg!(windows) && part.contains(':'));
+    if name.starts_with(['/', '\\']) || parts.iter().any(escapes) {
+        let cause = format!("the entry {name:?} points outside the archive");
+        return Err(Error::Archive { origin: origin.into(), cause });
+    }
+    Ok(parts.join("/"))
+}
+
+fn damaged(origin: &str, cause: io::Error) -> Error {
+    Error::unwrap_or(cause, |cause| Error::Archive {
+        origin: origin.into(),
+        cause: format!("the archive is damaged or cut short ({cause})"),
+    })
+}
+
+struct Counted(File, Progress);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.advance(count as u64))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_support::tar_gz;
+
+    fn members(bytes: &[u8]) -> Result<Vec<String>> {
+        let mut found = Vec::new();
+        Archive::new("a".into(), Cursor::new(bytes.to_vec()))?.for_each(|mut member| {
+            let content = String::from_utf8(member.read()?).unwrap();
+            found.push(format!("{}={content}", member.name()));
+            Ok::<_, Error>(())
+        })?;
+        Ok(found)
+    }
+
+    fn in_each_compression() -> [Vec<u8>; 3] {
+        let gzip = tar_gz(&[("./top//one", "1"), ("link@", ""), ("two words", "2")]);
+        let plain = || flate2::read::GzDecoder::new(gzip.as_slice());
+        let (mut bzip2, mut xz) = (Vec::new(), Vec::new());
+        bzip2::read::BzEncoder::new(plain(), Default::default()).read_to_end(&mut bzip2).unwrap();
+        liblzma::read::XzEncoder::new(plain(), 0).read_to_end(&mut xz).unwrap();
+        [gzip, bzip2, xz]
+    }
+
+    #[test]
+    fn gives_regular_files_in_each_compression() {
+        for archive in in_each_compression() {
+            assert_eq!(members(&archive).unwrap(), ["top/one=1", "two words=2"]);
+        }
+    }
+
+    #[test]
+    fn an_archive_cut_anywhere_is_refused() {
+        for archive in in_each_compression() {
+            for length in 3..archive.len() {
+                let message = members(&archive[..length]).unwrap_err().to_string();
+                assert!(message.starts_with("a: the archive is damaged or cut short"), "{message}");
+            }
+        }
+    }
+
+    #[test]
+    fn names_that_leave_the_folder_are_refused() {
+        for name in ["../x", "top/../../x", "/x", "..\\x"] {
+            let message = members(&tar_gz(&[(name, "")])).unwrap_err().to_string();
+            assert_eq!(message, format!("a: the entry {name:?} points outside the archive"));
+        }
+    }
+
+    #[test]
+    fn other_files_are_named_for_what_they_are() {
+        assert!(matches!(members(b"<html>Not found"), Err(Error::WebPage { .. })));
+        let message = members(b"").unwrap_err().to_string();
+        assert_eq!(message, "a: not a .tar.gz, .tar.bz2 or .tar.xz archive");
+    }
+
+    #[test]
+    fn a_member_that_claims_a_huge_size_is_not_read() {
+        let content = &mut io::repeat(0);
+        let mut member = Member { origin: "a", name: "x".into(), size: 1 << 40, content };
+        assert!(member.read().unwrap_err().to_string().contains("limit of 1024 MiB"));
+    }
+}

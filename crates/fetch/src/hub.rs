@@ -1,0 +1,152 @@
+//! Files of a model on the Hugging Face hub, or in a folder.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::client::{is_set, refuse_if_offline};
+use crate::download::download_as;
+use crate::{Error, Result, lock};
+
+const OFFLINE: &str = "HF_HUB_OFFLINE";
+
+/// The path of one file of `model`, which is a folder or a hub name such as `owner/model`.
+///
+/// Looks in `cache` and in the Hugging Face cache, and otherwise downloads into `cache`. Honours
+/// `HF_ENDPOINT`, `HF_TOKEN`, `HF_HUB_OFFLINE`, `HF_HUB_CACHE` and `HF_HOME`.
+pub fn model_file(model: &str, file: &str, cache: &Path) -> Result<PathBuf> {
+    Hub::from_environment().get(model, file, cache)
+}
+
+/// [`model_file`], if that needs no download.
+pub fn local_model_file(model: &str, file: &str, cache: &Path) -> Option<PathBuf> {
+    Hub::from_environment().find(model, file, cache)
+}
+
+struct Hub {
+    endpoint: String,
+    token: Option<String>,
+    offline: bool,
+    /// The cache that Hugging Face's own libraries fill. We only read it.
+    shared_cache: Option<PathBuf>,
+}
+
+impl Hub {
+    fn from_environment() -> Self {
+        let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        let folder = |name| variable(name).map(PathBuf::from);
+        let caches = || folder("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+        let home = || folder("HF_HOME").or_else(|| Some(caches()?.join("huggingface")));
+        Self {
+            endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
+            token: variable("HF_TOKEN"),
+            offline: is_set(OFFLINE),
+            shared_cache: folder("HF_HUB_CACHE").or_else(|| Some(home()?.join("hub"))),
+        }
+    }
+
+    fn get(&self, model: &str, file: &str, cache: &Path) -> Result<PathBuf> {
+        if let Some(path) = self.find(model, file, cache) {
+            return Ok(path);
+        }
+        if Path::new(model).is_dir() {
+            return Err(Error::ModelFile { model: model.into(), file: file.into() });
+        }
+        if !is_hub_name(model) {
+            return Err(Error::Model { model: model.into() });
+        }
+        let url = format!("{}/{model}/resolve/main/{file}", self.endpoint.trim_end_matches('/'));
+        refuse_if_offline(&url)?;
+        if self.offline {
+            return Err(Error::Offline { url, variable: OFFLINE });
+        }
+        let path = cached(model, file, cache);
+        let _lock = lock(&path)?;
+        if !path.is_file() {
+            download_as(&url, self.token.as_deref(), &path)?;
+        }
+        Ok(path)
+    }
+
+    fn find(&self, model: &str, file: &str, cache: &Path) -> Option<PathBuf> {
+        let existing = |path: PathBuf| path.is_file().then_some(path);
+        if Path::new(model).is_dir() || !is_hub_name(model) {
+            return existing(Path::new(model).join(file));
+        }
+        existing(cached(model, file, cache)).or_else(|| {
+            let folder = self.shared_cache.as_ref()?.join(format!("models--{}", flat(model)));
+            let revision = fs::read_to_string(folder.join("refs/main")).ok()?;
+            existing(folder.join("snapshots").join(revision.trim()).join(file))
+        })
+    }
+}
+
+fn cached(model: &str, file: &str, cache: &Path) -> PathBuf {
+    cache.join("models").join(flat(model)).join(file)
+}
+
+fn flat(model: &str) -> String {
+    model.replace('/', "--")
+}
+
+fn is_hub_name(model: &str) -> bool {
+    let is_part = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    model.splitn(2, '/').all(is_part)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_support::{Server, ok};
+
+    fn hub(server: &Server) -> Hub {
+        let token = Some("test".into());
+        Hub { endpoint: server.url(""), token, offline: false, shared_cache: None }
+    }
+
+    #[test]
+    fn downloads_once_with_the_token() {
+        let (server, cache) = (Server::start(vec![ok(b"{}")]), tempfile::tempdir().unwrap());
+        assert_eq!(hub(&server).find("a/b", "config.json", cache.path()), None);
+        for _ in 0..2 {
+            let path = hub(&server).get("a/b", "config.json", cache.path()).unwrap();
+            assert_eq!(path, cache.path().join("models/a--b/config.json"));
+            assert_eq!(fs::read(path).unwrap(), b"{}");
+        }
+        let [request] = &server.requests()[..] else { panic!("expected one request") };
+        assert!(request.starts_with("get /a/b/resolve/main/config.json "));
+        assert!(request.contains("authorization: bearer test"));
+        assert!(hub(&server).get("a/b", "other", cache.path()).unwrap_err().is_not_found());
+    }
+
+    #[test]
+    fn folders_and_the_shared_cache_serve_offline() {
+        let (server, folder) = (Server::start(vec![]), tempfile::tempdir().unwrap());
+        let snapshot = folder.path().join("models--a--b/snapshots/123");
+        dsgseg_files::write(&folder.path().join("models--a--b/refs/main"), b"123").unwrap();
+        dsgseg_files::write(&snapshot.join("vocab.txt"), b"").unwrap();
+        let hub = Hub { offline: true, shared_cache: Some(folder.path().into()), ..hub(&server) };
+        let get = |model, file| hub.get(model, file, folder.path()).map_err(|e| e.to_string());
+
+        let as_folder = snapshot.to_str().unwrap();
+        assert_eq!(get("a/b", "vocab.txt").unwrap(), snapshot.join("vocab.txt"));
+        assert_eq!(get(as_folder, "vocab.txt").unwrap(), snapshot.join("vocab.txt"));
+        assert!(get(as_folder, "other").unwrap_err().ends_with("the folder has no other"));
+        assert!(get("a/b", "other").unwrap_err().ends_with("HF_HUB_OFFLINE is set"));
+        for model in ["./missing", "a/b/c", "a/..", ""] {
+            assert!(get(model, "vocab.txt").unwrap_err().contains("neither a folder nor"));
+        }
+        assert!(server.requests().is_empty());
+    }
+
+    #[test]
+    #[ignore = "needs the model hub"]
+    fn downloads_from_the_real_hub() {
+        let (hub, cache) =
+            (Hub { shared_cache: None, ..Hub::from_environment() }, tempfile::tempdir().unwrap());
+        let path = hub.get("sentence-transformers/all-MiniLM-L6-v2", "vocab.txt", cache.path());
+        assert_eq!(fs::read_to_string(path.unwrap()).unwrap().lines().count(), 30_522);
+    }
+}
