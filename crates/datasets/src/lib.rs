@@ -1,1 +1,16 @@
 //! Internal to dsgseg: the corpus registry and the bundled sample.
+
+mod bundled;
+mod checksum;
+mod draw;
+mod error;
+mod install;
+mod library;
+mod origin;
+mod registry;
+#[cfg(test)]
+mod tests;
+
+pub use draw::sample;
+pub use error::{Error, Result};
+pub use library::{Availability, Library, Splits};

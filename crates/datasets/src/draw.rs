@@ -1,0 +1,89 @@
+//! Seeded samples. Each id gets a ticket from a hash and the lowest tickets win, so a sample
+//! depends neither on the order in which files arrive nor on a random-number library.
+
+use std::collections::{BTreeMap, BinaryHeap};
+use std::path::Path;
+
+use dsgseg_corpus::Document;
+use dsgseg_files::Fingerprint;
+
+use crate::Result;
+use crate::origin::Content;
+use crate::registry::Draw;
+
+/// A seeded sample of `count` documents, or all if there are no more, in their original order.
+/// With one seed, a smaller sample is part of every larger one.
+pub fn sample(documents: Vec<Document>, count: usize, seed: u64) -> Vec<Document> {
+    let mut numbered: Vec<_> = documents.into_iter().enumerate().collect();
+    numbered.sort_by_cached_key(|(_, document)| ticket(seed, &document.id));
+    numbered.truncate(count);
+    numbered.sort_by_key(|&(place, _)| place);
+    numbered.into_iter().map(|(_, document)| document).collect()
+}
+
+fn ticket(seed: u64, id: &str) -> String {
+    Fingerprint::new().add(seed.to_le_bytes()).add(id).hex()
+}
+
+/// A sample of each split, taken while the files stream past.
+pub(crate) struct Lottery<'a> {
+    draw: &'a Draw,
+    leaders: BTreeMap<&'a str, BinaryHeap<Entrant>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entrant {
+    ticket: String,
+    id: String,
+    content: Vec<u8>,
+}
+
+impl<'a> Lottery<'a> {
+    pub(crate) fn new(draw: &'a Draw) -> Self {
+        Self { draw, leaders: BTreeMap::new() }
+    }
+
+    /// Enters the file `SPLIT/…`, reading it only if it is winning so far.
+    pub(crate) fn offer(&mut self, id: String, content: Content) -> Result<()> {
+        let split = id.split('/').next().unwrap_or_default();
+        let Some((split, &places)) = self.draw.documents.get_key_value(split) else {
+            return Ok(());
+        };
+        let leaders = self.leaders.entry(split).or_default();
+        let ticket = ticket(self.draw.seed, &id);
+        if leaders.len() == places && leaders.peek().is_none_or(|last| last.ticket <= ticket) {
+            return Ok(());
+        }
+        let content = content()?;
+        if is_document(&id, &content) {
+            leaders.push(Entrant { ticket, id, content });
+            if leaders.len() > places {
+                leaders.pop();
+            }
+        }
+        Ok(())
+    }
+
+    /// The content of each file drawn, by id, or which split has too few.
+    pub(crate) fn winners(self) -> std::result::Result<BTreeMap<String, Vec<u8>>, String> {
+        for (split, &places) in &self.draw.documents {
+            let found = self.leaders.get(split.as_str()).map_or(0, BinaryHeap::len);
+            if found < places {
+                return Err(format!("{split} has {found} usable documents, not {places}"));
+            }
+        }
+        Ok(self
+            .leaders
+            .into_values()
+            .flatten()
+            .map(|entrant| (entrant.id, entrant.content))
+            .collect())
+    }
+}
+
+/// Only files that the protocol keeps are drawn, so that each split has its full size when read.
+fn is_document(id: &str, content: &[u8]) -> bool {
+    let text = dsgseg_files::decode(content.into(), Path::new(id)).unwrap_or_default();
+    let documents = dsgseg_corpus::parse(&text, id).unwrap_or_default();
+    documents.first().is_some_and(|document| document.subsections.is_some())
+}

@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+
+/// Why a corpus could not be had.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Its files could not be read as a corpus.
+    #[error(transparent)]
+    Corpus(#[from] dsgseg_corpus::Error),
+    /// A download or an archive failed.
+    #[error(transparent)]
+    Fetch(#[from] dsgseg_fetch::Error),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] dsgseg_files::Error),
+    /// The caller named no corpus. `hint` says what could be meant.
+    #[error("{name}: no such file, folder or corpus; {hint}")]
+    Unknown { name: String, hint: String },
+    /// The caller named a whole corpus where one split is needed.
+    #[error("{name} has the splits train, dev and test; name one, as in {name}/test")]
+    NeedsSplit { name: String },
+    /// A folder has splits, but not exactly one to train on and at most one to tune on.
+    #[error("{}: cannot tell which of its splits to use; name one", folder.display())]
+    UnclearSplits { folder: PathBuf },
+    /// The mirror is not there.
+    #[error("the mirror {} is not a folder", mirror.display())]
+    NoMirror { mirror: PathBuf },
+    /// The corpus is nowhere to be had.
+    #[error("{name} cannot be had: {reason}")]
+    Missing { name: String, reason: String },
+    /// What was found is not the corpus that the registry describes.
+    #[error("{name} in {origin} is not as expected: {cause}")]
+    Content { name: String, origin: String, cause: String },
+}
+
+impl Error {
+    /// Whether the caller named the corpus wrongly.
+    pub fn is_usage(&self) -> bool {
+        matches!(self, Self::Unknown { .. } | Self::NeedsSplit { .. } | Self::UnclearSplits { .. })
+    }
+}
+
+/// The result of this crate's functions.
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,167 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use dsgseg_corpus::{Document, Split};
+
+use crate::origin::Origin;
+use crate::registry::{Entry, Registry};
+use crate::{Error, Result, bundled, checksum, install};
+
+/// Finds corpora by path or by name: on disk, then in the mirror, then at their public source.
+///
+/// A name is one such as `choi` or `wiki-10k/dev`. A path that exists is taken before a name.
+#[derive(Clone, Debug)]
+pub struct Library {
+    cache: PathBuf,
+    mirror: Option<PathBuf>,
+    pub(crate) registry: Registry,
+}
+
+/// What loading a corpus would take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Availability {
+    /// Reading it.
+    OnDisk,
+    /// Unpacking it from the mirror.
+    InMirror,
+    /// A download, whose size is given in words.
+    Download { url: String, size: String },
+    /// It cannot be had.
+    Missing { reason: String },
+}
+
+/// The parts of a corpus that training uses, as arguments for [`Library::load`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Splits {
+    /// The training split, or the whole corpus if it has no splits.
+    pub train: String,
+    /// The dev split, if there is one.
+    pub dev: Option<String>,
+}
+
+impl Library {
+    /// A library that unpacks corpora under `cache`. Touches nothing yet.
+    pub fn new(cache: PathBuf, mirror: Option<PathBuf>) -> Self {
+        let mirror = mirror.filter(|mirror| !mirror.as_os_str().is_empty());
+        Self { cache, mirror, registry: Registry::built_in() }
+    }
+
+    /// Reads a corpus, or its first `limit` documents, fetching it if need be.
+    pub fn load(&self, corpus: &str, limit: Option<usize>) -> Result<Vec<Document>> {
+        if is_path(corpus) {
+            if self.registry.find(corpus).is_ok() {
+                tracing::warn!("reading ./{corpus}, not the named corpus {corpus}");
+            }
+            return Ok(dsgseg_corpus::read(Path::new(corpus), limit)?);
+        }
+        let (entry, split) = self.registry.find(corpus)?;
+        if entry.has_splits && split.is_none() {
+            return Err(Error::NeedsSplit { name: entry.name.clone() });
+        }
+        self.fetch(corpus)?;
+        let mut folder = self.folder(entry);
+        folder.extend(split);
+        match split {
+            Some(split) if entry.name == bundled::NAME => bundled::documents(split, limit),
+            _ => Ok(dsgseg_corpus::read(&folder, limit)?),
+        }
+    }
+
+    /// Where [`load`](Self::load) would get a corpus, without using the network.
+    pub fn availability(&self, corpus: &str) -> Result<Availability> {
+        if is_path(corpus) {
+            return Ok(Availability::OnDisk);
+        }
+        match self.origin(self.registry.find(corpus)?.0) {
+            Ok(None) => Ok(Availability::OnDisk),
+            Ok(Some(Origin::Mirror(_))) => Ok(Availability::InMirror),
+            Ok(Some(Origin::Public(source))) => {
+                Ok(Availability::Download { url: source.url.clone(), size: source.size.clone() })
+            }
+            Err(Error::Missing { reason, .. }) => Ok(Availability::Missing { reason }),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The training and dev splits of a folder or of a named corpus.
+    pub fn splits(&self, corpus: &str) -> Result<Splits> {
+        let whole = Splits { train: corpus.into(), dev: None };
+        if !is_path(corpus) {
+            return Ok(match self.registry.find(corpus)? {
+                (Entry { name, has_splits: true, .. }, None) => {
+                    Splits { train: format!("{name}/train"), dev: Some(format!("{name}/dev")) }
+                }
+                _ => whole,
+            });
+        }
+        let found = dsgseg_corpus::find_splits(Path::new(corpus));
+        let mut used = found.iter().filter(|(split, _)| *split != Split::Test);
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        match (used.next(), used.next(), used.next()) {
+            (None, ..) => Ok(whole),
+            (Some((Split::Train, train)), dev @ (None | Some((Split::Dev, _))), None) => {
+                Ok(Splits { train: text(train), dev: dev.map(|(_, dev)| text(dev)) })
+            }
+            _ => Err(Error::UnclearSplits { folder: corpus.into() }),
+        }
+    }
+
+    /// Each corpus's name and a line about it.
+    pub fn corpora(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.registry.corpus.iter().map(|entry| (entry.name.as_str(), entry.about.as_str()))
+    }
+
+    /// Whether fetching a named corpus means reading through a far larger one.
+    pub fn is_drawn(&self, name: &str) -> bool {
+        self.registry.find(name).is_ok_and(|(entry, _)| entry.draw.is_some())
+    }
+
+    /// Puts a named corpus on disk, checked, unless it is there.
+    pub fn fetch(&self, name: &str) -> Result<()> {
+        let (entry, _) = self.registry.find(name)?;
+        match self.origin(entry)? {
+            Some(origin) => install::install(entry, &origin, &self.folder(entry)),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks that a named corpus is on disk, with no file changed, added or lost.
+    pub fn verify(&self, name: &str) -> Result<()> {
+        let (entry, _) = self.registry.find(name)?;
+        let folder = self.folder(entry);
+        if entry.name == bundled::NAME {
+            Ok(())
+        } else if folder.is_dir() {
+            checksum::verify(entry, &folder)
+        } else {
+            Err(entry.unexpected(folder.display(), "it has not been fetched"))
+        }
+    }
+
+    /// `None` when there is nothing to fetch.
+    fn origin<'a>(&self, entry: &'a Entry) -> Result<Option<Origin<'a>>> {
+        let present = entry.name == bundled::NAME || self.folder(entry).is_dir();
+        (!present).then(|| Origin::find(entry, self.mirror.as_deref())).transpose()
+    }
+
+    fn folder(&self, entry: &Entry) -> PathBuf {
+        self.cache.join("corpora").join(&entry.name)
+    }
+}
+
+/// A path that cannot be examined counts, so that reading it reports the real cause.
+fn is_path(corpus: &str) -> bool {
+    let denied = |error: std::io::Error| error.kind() == std::io::ErrorKind::PermissionDenied;
+    Path::new(corpus).try_exists().unwrap_or_else(denied)
+}
+
+impl fmt::Display for Availability {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::OnDisk => write!(formatter, "on disk"),
+            Self::InMirror => write!(formatter, "in the mirror"),
+            Self::Download { url, size } => write!(formatter, "to download ({size}) from {url}"),
+            Self::Missing { reason } => write!(formatter, "missing: {reason}"),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The corpora that have a name.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::{Error, Result};
+
+pub(crate) const SPLITS: [&str; 3] = ["train", "dev", "test"];
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Registry {
+    pub(crate) corpus: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Entry {
+    pub(crate) name: String,
+    pub(crate) about: String,
+    #[serde(default)]
+    pub(crate) has_splits: bool,
+    /// Of the unpacked files, since a host may pack the same files differently each time.
+    pub(crate) checksum: Option<String>,
+    pub(crate) draw: Option<Draw>,
+    pub(crate) source: Option<Source>,
+}
+
+/// How a corpus is sampled from a larger one.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Draw {
+    pub(crate) seed: u64,
+    /// How many of each split.
+    pub(crate) documents: BTreeMap<String, usize>,
+    /// What the larger corpus may be called in a mirror.
+    pub(crate) mirror_names: Vec<String>,
+}
+
+/// A public archive that holds a corpus.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Source {
+    pub(crate) url: String,
+    pub(crate) size: String,
+    /// The archive's id in git, where the checksum of its content is not known.
+    pub(crate) git_blob: Option<String>,
+    /// From folders of the archive, at any depth, to folders of the corpus.
+    pub(crate) folders: BTreeMap<String, String>,
+    /// The extensions of the files to keep, if not all are.
+    pub(crate) extensions: Option<Vec<String>>,
+}
+
+impl Registry {
+    pub(crate) fn built_in() -> Self {
+        toml::from_str(include_str!("../registry.toml")).expect("a test parses the registry")
+    }
+
+    /// The entry and the split that `name` or `name/split` means.
+    pub(crate) fn find<'a>(&self, corpus: &'a str) -> Result<(&Entry, Option<&'a str>)> {
+        let trimmed = corpus.trim_end_matches('/');
+        let (name, split) = trimmed.split_once('/').map_or((trimmed, None), |(a, b)| (a, Some(b)));
+        let has =
+            |entry: &Entry| split.is_none_or(|split| entry.has_splits && SPLITS.contains(&split));
+        match self.corpus.iter().find(|entry| entry.name == name && has(entry)) {
+            Some(entry) => Ok((entry, split)),
+            None => Err(Error::Unknown { name: corpus.into(), hint: self.hint(corpus) }),
+        }
+    }
+
+    fn hint(&self, corpus: &str) -> String {
+        let names: Vec<_> = self.corpus.iter().map(|entry| entry.name.as_str()).collect();
+        let divided = self.corpus.iter().filter(|entry| entry.has_splits);
+        let parts: Vec<_> = divided
+            .flat_map(|entry| SPLITS.map(|split| format!("{}/{split}", entry.name)))
+            .collect();
+        let known = names.iter().copied().chain(parts.iter().map(String::as_str));
+        match dsgseg_files::nearest(corpus, known) {
+            Some(nearest) => format!("did you mean {nearest}?"),
+            None => format!("the named corpora are {}", names.join(", ")),
+        }
+    }
+}
+
+impl Entry {
+    /// The id within this corpus of a file in a mirror's or the source's archive, if it is one of
+    /// this corpus's files.
+    pub(crate) fn id_of(&self, path: &str) -> Option<String> {
+        let rooted = format!("/{path}");
+        let in_source = self.source.as_ref().and_then(|source| {
+            let (below, to) = source
+                .folders
+                .iter()
+                .find_map(|(from, to)| Some((rooted.split_once(&format!("/{from}/"))?.1, to)))?;
+            let extension = Path::new(below).extension().unwrap_or_default().to_string_lossy();
+            let wanted =
+                source.extensions.as_ref().is_none_or(|kept| kept.iter().any(|e| *e == extension));
+            wanted.then(|| format!("{to}/{below}").trim_start_matches('/').to_owned())
+        });
+        let in_mirror = path.strip_prefix(&self.name).and_then(|rest| rest.strip_prefix('/'));
+        in_mirror.map(String::from).or(in_source)
+    }
+
+    pub(crate) fn unexpected(&self, origin: impl Display, cause: impl Into<String>) -> Error {
+        Error::Content { name: self.name.clone(), origin: origin.to_string(), cause: cause.into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_names_and_splits_and_suggests_others() {
+        let registry = Registry::built_in();
+        let find = |name| {
+            let found = registry.find(name).map(|(entry, split)| (entry.name.as_str(), split));
+            found.map_err(|error| error.to_string())
+        };
+        assert_eq!(find("choi"), Ok(("choi", None)));
+        assert_eq!(find("wiki-10k/dev"), Ok(("wiki-10k", Some("dev"))));
+        assert!(find("chio").unwrap_err().ends_with("did you mean choi?"));
+        assert!(find("choi/dev").unwrap_err().ends_with("did you mean choi?"));
+        assert!(find("sample/tset").unwrap_err().ends_with("did you mean sample/test?"));
+        assert!(find("zzz").unwrap_err().contains("the named corpora are wiki-10k, "));
+    }
+
+    #[test]
+    fn maps_archive_paths_to_ids() {
+        let registry = Registry::built_in();
+        let id = |name, path| registry.find(name).unwrap().0.id_of(path);
+        assert_eq!(id("choi", "choi/1/3-5/0.ref").unwrap(), "1/3-5/0.ref");
+        assert_eq!(id("choi", "repo-874d/data/choi/1/3-5/0.ref").unwrap(), "1/3-5/0.ref");
+        assert_eq!(id("choi", "repo-874d/data/choi/notes.txt"), None);
+        assert_eq!(id("choi", "repo-874d/metadata/choi/0.ref"), None);
+        assert_eq!(id("wiki-50", "repo-86ce/wiki_50/123").unwrap(), "123");
+        assert_eq!(id("wiki-10k", "wiki_727/dev/AA/00/12").unwrap(), "dev/AA/00/12");
+        assert_eq!(id("wikisection", "en_city_test/a.ref").unwrap(), "en_city_test/a.ref");
+        assert_eq!(id("wikisection", "en_city_train/a.ref"), None);
+    }
+}

@@ -1,0 +1,119 @@
+use std::fs;
+use std::path::Path;
+
+use dsgseg_files::Fingerprint;
+use tempfile::tempdir;
+
+use super::support::{Server, ok, reply, tar_gz};
+use super::{ids, library_in, put};
+use crate::origin::git_blob;
+use crate::{Availability, Library};
+
+const TEXT: &str = "one two\nthree four\n==========\nfive six\n";
+
+fn pinned(folder: &Path, server: &Server) -> Library {
+    let checksum = Fingerprint::new().add("a.ref").add(TEXT).hex();
+    library_in(folder, &registry(server, &format!("checksum = '{checksum}'"), ""))
+}
+
+fn registry(server: &Server, corpus_key: &str, source_key: &str) -> String {
+    let url = server.url("archive");
+    format!(
+        "[[corpus]]\nname = 'toy'\nabout = ''\n{corpus_key}\n[corpus.source]\n{source_key}
+        url = '{url}'\nsize = 'small'\nfolders = {{ 'data/toy' = '' }}"
+    )
+}
+
+fn archive(text: &str) -> Vec<u8> {
+    tar_gz(&[("repo/data/toy/a.ref", text), ("repo/data/other/b.ref", text)])
+}
+
+#[test]
+fn downloads_once_however_many_ask_at_once() {
+    let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&archive(TEXT))]));
+    let library = pinned(folder.path(), &server);
+    let download = Availability::Download { url: server.url("archive"), size: "small".into() };
+    assert_eq!(library.availability("toy").unwrap(), download);
+    put(folder.path(), "cache/corpora/.toy.partial/corpus/left-by-a-crash.ref", TEXT);
+
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(ids(library.load("toy", None).unwrap()), ["a.ref"]));
+        }
+    });
+    assert_eq!(server.requests().len(), 1);
+    assert_eq!(library.availability("toy").unwrap(), Availability::OnDisk);
+}
+
+#[test]
+fn a_broken_transfer_is_resumed_mid_archive() {
+    let archive = archive(TEXT);
+    let mut first = ok(&archive);
+    first.truncate(first.len() - 50);
+    let server = Server::start(vec![first, reply(206, "", &archive[archive.len() - 50..])]);
+    let folder = tempdir().unwrap();
+    assert_eq!(ids(pinned(folder.path(), &server).load("toy", None).unwrap()), ["a.ref"]);
+}
+
+#[test]
+fn the_mirror_comes_before_the_network() {
+    let packed = tar_gz(&[("toy/a.ref", TEXT), ("toy/._a.ref", "\0")]);
+    for (path, content) in [("mirror/toy.tar.gz", packed), ("mirror/toy/a.ref", TEXT.into())] {
+        let (folder, server) = (tempdir().unwrap(), Server::start(vec![]));
+        put(folder.path(), path, content);
+        let library = pinned(folder.path(), &server);
+        assert_eq!(library.availability("toy").unwrap(), Availability::InMirror);
+        assert_eq!(ids(library.load("toy", None).unwrap()), ["a.ref"]);
+        assert!(server.requests().is_empty());
+    }
+}
+
+#[test]
+fn a_bad_archive_leaves_nothing_and_a_good_one_can_follow() {
+    let whole = archive(TEXT);
+    for (body, cause) in [
+        (whole[..whole.len() - 9].to_vec(), "the archive is damaged or cut short"),
+        (b"<!DOCTYPE html><title>Too many downloads".to_vec(), "is a web page"),
+        (archive("other text"), "its 1 files have the checksum"),
+        (tar_gz(&[("repo/README", "")]), "none of its files are there"),
+        (tar_gz(&[("toy/../../../escaped", "")]), "points outside the archive"),
+    ] {
+        let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&body), ok(&whole)]));
+        let library = pinned(folder.path(), &server);
+        let message = library.fetch("toy").unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains(&server.url("archive")), "{message}");
+        let left = fs::read_dir(folder.path().join("cache/corpora")).unwrap();
+        assert_eq!(left.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), [".toy.lock"]);
+        library.fetch("toy").unwrap();
+    }
+}
+
+#[test]
+fn an_archive_can_be_pinned_by_its_git_id() {
+    assert_eq!(git_blob(b"hello\n"), "ce013625030ba8dba906f756967f9e9ca394464a");
+    let server = Server::start(vec![ok(&archive("other text")), ok(&archive(TEXT))]);
+    let pin = format!("git_blob = '{}'", git_blob(&archive(TEXT)));
+    let folder = tempdir().unwrap();
+    let library = library_in(folder.path(), &registry(&server, "", &pin));
+    assert!(library.fetch("toy").unwrap_err().to_string().contains("its git id is"));
+    assert_eq!(ids(library.load("toy", None).unwrap()), ["a.ref"]);
+}
+
+#[test]
+fn verify_sees_changes_by_the_registry_or_the_receipt() {
+    let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&archive(TEXT))]));
+    let (pinned, unpinned) =
+        (pinned(folder.path(), &server), library_in(folder.path(), &registry(&server, "", "")));
+    let fault = |library: &Library| library.verify("toy").unwrap_err().to_string();
+    assert!(fault(&pinned).ends_with("it has not been fetched"));
+    pinned.fetch("toy").unwrap();
+
+    for library in [&pinned, &unpinned] {
+        put(folder.path(), "cache/corpora/toy/a.ref", TEXT);
+        library.verify("toy").unwrap();
+        put(folder.path(), "cache/corpora/toy/a.ref", "edited");
+        assert!(fault(library).contains("have the checksum"));
+    }
+    put(folder.path(), "cache/corpora/toy/.receipt.toml", "version = 2");
+    assert!(fault(&unpinned).contains("newer version"));
+}

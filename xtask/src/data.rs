@@ -1,0 +1,85 @@
+//! `cargo xtask data`: list, fetch and verify the named corpora.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use dsgseg_datasets::{Availability, Library};
+
+use crate::Usage;
+
+/// List, fetch and verify the named corpora
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cargo xtask data
+  cargo xtask data fetch choi wiki-50
+  cargo xtask data fetch --mirror ~/corpora
+  cargo xtask data verify")]
+pub(crate) struct Args {
+    /// What to do
+    #[arg(value_enum, default_value_t = Action::List)]
+    action: Action,
+    /// The corpora to do it to
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// A folder of NAME.tar.xz archives, tried before the network
+    #[arg(long, value_name = "DIR", env = "DSGSEG_MIRROR")]
+    mirror: Option<std::ffi::OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Action {
+    /// Say where each corpus can be had
+    List,
+    /// Unpack and check corpora; by default all that can be had without a download of gigabytes
+    Fetch,
+    /// Check corpora against their checksums; by default all that are on disk
+    Verify,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let library = Library::new(dsgseg_files::cache_dir(), args.mirror.map(PathBuf::from));
+    let known = || library.corpora().map(|(name, _)| name);
+    if let Some(name) = args.names.iter().find(|&name| known().all(|known| known != name)) {
+        let meant =
+            dsgseg_files::nearest(name, known()).map(|name| format!("; did you mean {name}?"));
+        bail!(Usage(format!("no corpus is called {name}{}", meant.unwrap_or_default())));
+    }
+
+    let all = args.names.is_empty();
+    let mut failed = Vec::new();
+    for (name, about) in library.corpora() {
+        if !all && !args.names.iter().any(|wanted| wanted == name) {
+            continue;
+        }
+        let found = library.availability(name)?;
+        let outcome = match (args.action, &found) {
+            (Action::List, _) => Ok(format!("{about}\n{:14}{found}", "")),
+            (Action::Fetch, Availability::Missing { .. }) if all => Ok(found.to_string()),
+            (Action::Fetch, Availability::Download { size, .. })
+                if all && library.is_drawn(name) =>
+            {
+                Ok(format!("skipped; to download {size}, run `cargo xtask data fetch {name}`"))
+            }
+            (Action::Fetch, _) => library.fetch(name).map(|()| "on disk".into()),
+            (Action::Verify, found) if all && *found != Availability::OnDisk => {
+                Ok("not fetched".into())
+            }
+            (Action::Verify, _) => library.verify(name).map(|()| "intact".into()),
+        };
+        let line = outcome.unwrap_or_else(|error| {
+            tracing::error!("{error}");
+            failed.push(name);
+            "FAILED".into()
+        });
+        writeln!(io::stdout().lock(), "{name:14}{line}")?;
+    }
+
+    match (failed.join(", "), args.action) {
+        (names, _) if names.is_empty() => Ok(()),
+        (names, Action::Verify) => {
+            bail!("not intact: {names}; delete any folder named above, and fetch again")
+        }
+        (names, _) => bail!("could not fetch {names}"),
+    }
+}
