@@ -1,1 +1,89 @@
-fn main() {}
+//! `cargo xtask`: the researcher's commands. Each parses its arguments and calls a library.
+
+mod ablate;
+mod bench;
+mod compare;
+mod data;
+mod libtorch;
+mod options;
+mod report;
+mod reproduce;
+mod slurm;
+mod status;
+mod workspace;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo xtask reproduce smoke                  try the pipeline, with no network
+  cargo xtask reproduce --mirror DIR           every row of the paper's tables, scaled down
+  cargo xtask reproduce standin --dry-run      list the runs and the downloads
+  cargo xtask ablate --seeds 0,1,2 --jobs 2    the paper's ablations on three seeds
+  cargo xtask status                           what is done, running and failed";
+
+/// Reproduce, ablate and compare topic segmentation models
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", after_help = EXAMPLES)]
+enum Command {
+    /// Fetch the data, carry out an experiment's unfinished runs, and write its tables
+    Reproduce(reproduce::Args),
+    /// Reproduce the paper's ablations
+    Ablate(options::RunOptions),
+    /// Rebuild the tables and the report from run records, without training
+    Report(report::Args),
+    /// Test whether two models differ, over seeds and documents
+    Compare(compare::Args),
+    /// List an experiment's runs and their states
+    Status(status::Args),
+    /// List, fetch and verify corpora
+    Data(data::Args),
+    /// Measure speed and memory beside the PyTorch peer
+    Bench(bench::Args),
+    /// Submit an experiment's unfinished runs as a Slurm job array
+    Slurm(slurm::Args),
+    /// The process of one run, which a sweep starts
+    #[command(hide = true)]
+    Worker,
+}
+
+/// An error that is the caller's fault.
+#[derive(Debug)]
+struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    dsgseg_files::init_logging();
+    let outcome = match command {
+        Command::Reproduce(args) => reproduce::run(args),
+        Command::Ablate(args) => ablate::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Status(args) => status::run(args),
+        Command::Data(args) => data::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Slurm(args) => slurm::run(args),
+        Command::Worker => return dsgseg_experiment::work(),
+    };
+    outcome.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
+}
+
+fn fail(error: &anyhow::Error) -> ExitCode {
+    if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    let is_bad_call = error.is::<Usage>() || matches!(error.downcast_ref(), Some(dsgseg_experiment::Error::Config(_)));
+    ExitCode::from(if is_bad_call { 2 } else { 1 })
+}

@@ -1,1 +1,89 @@
 //! Internal to dsgseg: experiment files and sweeps.
+//!
+//! An [`Experiment`] is a checked file. A [`Plan`] adds the data that can be had here, which names
+//! each run. Each unfinished run becomes a [`Job`], which a [`Sweep`] hands to a child process.
+
+mod config;
+mod corpora;
+mod job;
+mod machine;
+mod plan;
+mod pretrained;
+mod slurm;
+mod status;
+mod sweep;
+
+use std::fmt::Display;
+use std::path::Path;
+
+pub use config::{Experiment, Selection};
+pub use job::Job;
+pub use plan::{Plan, Setup};
+pub use slurm::{run_task, write_array};
+pub use status::status;
+pub use sweep::{Sweep, work};
+
+/// Why an experiment could not be read, planned or run.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A mistake in the experiment file or on the command line.
+    #[error("{0}")]
+    Config(String),
+    /// Data that the experiment cannot do without is absent or has changed.
+    #[error("{0}")]
+    Data(String),
+    /// The child process of a run could not be started, or was misinformed.
+    #[error("{0}")]
+    Worker(String),
+    /// Some runs failed; each line names one and its cause.
+    #[error("{} failed; the same command tries again\n{}", count(.0.len(), "run"), .0.join("\n"))]
+    Failed(Vec<String>),
+    /// A corpus could not be read.
+    #[error(transparent)]
+    Datasets(#[from] dsgseg_datasets::Error),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] dsgseg_files::Error),
+    /// The store or the output folder could not be read or written.
+    #[error(transparent)]
+    Records(#[from] dsgseg_records::Error),
+    /// The tables could not be written.
+    #[error(transparent)]
+    Report(#[from] dsgseg_report::Error),
+    /// A model could not be trained, loaded or run.
+    #[error(transparent)]
+    Train(#[from] dsgseg_train::Error),
+}
+
+type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    fn config(origin: impl Display, cause: impl Display) -> Self {
+        Self::Config(format!("{origin}: {cause}"))
+    }
+}
+
+/// Whether a plan may download what it lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Downloads {
+    /// Fetch whatever the chosen runs need.
+    Allowed,
+    /// Fetch nothing, and note what would be fetched.
+    Listed,
+}
+
+/// A name fit for records that travel between machines: an absolute path loses its folders.
+fn portable(name: &str) -> String {
+    match Path::new(name).file_name() {
+        Some(last) if Path::new(name).is_absolute() => last.to_string_lossy().into_owned(),
+        _ => name.to_owned(),
+    }
+}
+
+fn title(label: &str, seed: Option<u64>) -> String {
+    seed.map_or(label.to_owned(), |seed| format!("{label}, seed {seed}"))
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,180 @@
+//! Reads an experiment file and the command line's changes to it, refusing mistakes before any work.
+
+mod data;
+mod entry;
+mod rows;
+
+use std::path::Path;
+
+use self::entry::Entry;
+use self::rows::Layers;
+use crate::{Error, Result};
+
+pub(crate) use self::data::{DataSettings, Named};
+pub(crate) use self::rows::Row;
+
+const MAX_RUNS: usize = 10_000;
+const KEYS: &[&str] =
+    &["format", "extends", "description", "models", "seeds", "data", "settings", "model", "grid"];
+
+/// Models × seeds × a grid of settings, and the data to run them on.
+#[derive(Debug)]
+pub struct Experiment {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) data: DataSettings,
+    /// Every row of the tables, chosen or not.
+    pub(crate) rows: Vec<Row>,
+    /// The file's seeds.
+    pub(crate) seeds: Vec<u64>,
+    /// Whether the command line chose models or seeds.
+    pub(crate) narrowed: bool,
+    /// The `--set` arguments, for captions.
+    pub(crate) overrides: Vec<String>,
+    /// The models and seeds to run now.
+    pub(crate) chosen_models: Vec<String>,
+    pub(crate) chosen_seeds: Vec<u64>,
+    layers: Layers,
+}
+
+/// What the command line changes.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// The models to run; all of the experiment's if empty.
+    pub models: Vec<String>,
+    /// The seeds to run; the experiment's if empty.
+    pub seeds: Vec<u64>,
+    /// `KEY=VALUE` for a setting, or for a key below `data`, `model` or `grid`.
+    pub overrides: Vec<String>,
+}
+
+#[derive(Default)]
+struct Draft {
+    description: String,
+    models: Option<Entry>,
+    seeds: Vec<u64>,
+    data: DataSettings,
+    layers: Layers,
+    overrides: Vec<String>,
+}
+
+impl Experiment {
+    /// Reads the file and those that it extends, and resolves every row's settings.
+    pub fn load(path: &Path, selection: &Selection) -> Result<Self> {
+        let mut draft = Draft { seeds: vec![0], ..Draft::default() };
+        for entry in entry::read(path)? {
+            draft.set(entry)?;
+        }
+        for assignment in &selection.overrides {
+            draft.set_from_command_line(assignment)?;
+        }
+        let Draft { description, models, seeds, data, layers, overrides } = draft;
+        let missing = |key| Error::config(path.display(), format!("`{key}` is missing"));
+        let listed = models.ok_or_else(|| missing("models"))?;
+        if data.corpus.is_empty() {
+            return Err(missing("data.corpus"));
+        }
+        layers.check_models()?;
+
+        let models = listed.not_empty(listed.names()?)?;
+        let mut experiment = Self {
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            description,
+            data,
+            rows: Vec::new(),
+            chosen_models: chosen(&selection.models, &models),
+            chosen_seeds: chosen(&selection.seeds, &seeds),
+            seeds,
+            narrowed: !(selection.models.is_empty() && selection.seeds.is_empty()),
+            overrides,
+            layers,
+        };
+        let runs = (models.len().max(selection.models.len()) * experiment.chosen_seeds.len())
+            .saturating_mul(experiment.layers.grid_size());
+        if runs > MAX_RUNS {
+            let cause = format!("models × seeds × grid gives {runs} runs; the limit is {MAX_RUNS}");
+            return Err(Error::config(path.display(), cause));
+        }
+        for model in &models {
+            experiment.add_model(model, &listed.origin)?;
+        }
+        for model in &selection.models {
+            experiment.add_model(model, "--models")?;
+        }
+        Ok(experiment)
+    }
+
+    /// The file's name without its extension.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Adds the rows of a model that has none yet.
+    pub(crate) fn add_model(&mut self, model: &str, origin: &str) -> Result<()> {
+        if self.rows.iter().all(|row| row.model != model) {
+            self.rows.extend(self.layers.rows(model, origin)?);
+        }
+        Ok(())
+    }
+}
+
+impl Draft {
+    fn set(&mut self, entry: Entry) -> Result<()> {
+        let (table, below) = entry.key.split_once('.').unwrap_or((&entry.key, ""));
+        match (table, below.is_empty()) {
+            ("description", true) => self.description = entry.text()?.to_owned(),
+            ("models", true) => self.models = Some(entry),
+            ("seeds", true) => {
+                let seed = |value: &toml::Value| u64::try_from(value.as_integer()?).ok();
+                self.seeds = entry.not_empty(entry.list("whole numbers from 0 up", seed)?)?;
+            }
+            ("data", false) => self.data.set(&entry.with_key(below))?,
+            ("settings", false) => self.layers.add_shared(entry.with_key(below))?,
+            ("model", false) => self.layers.add_for_model(entry.with_key(below))?,
+            ("grid", false) => self.layers.add_axis(entry.with_key(below))?,
+            ("data" | "settings" | "grid", true) => return Err(entry.expected("a table")),
+            ("model", true) => return Err(entry.refuse(unknown("key", table, ["models"]))),
+            _ if rows::check(&entry).is_ok() => {
+                return Err(entry.refuse(format!("`{}` belongs under [settings]", entry.key)));
+            }
+            _ if KEYS.contains(&table) => {
+                return Err(entry.refuse(format!("`{table}` takes a value, not a table")));
+            }
+            _ => return Err(entry.refuse(unknown("key", table, KEYS.iter().copied()))),
+        }
+        Ok(())
+    }
+
+    fn set_from_command_line(&mut self, assignment: &str) -> Result<()> {
+        let origin = format!("--set {assignment}");
+        let (key, value) = dsgseg_train::parse_assignment(assignment)
+            .map_err(|error| Error::config(&origin, error))?;
+        let entry = Entry { key, value, origin };
+        self.overrides.push(entry.to_string());
+        match entry.key.split_once('.') {
+            Some(("data" | "model" | "grid", _)) => self.set(entry),
+            Some(("settings", key)) => self.layers.add_override(entry.with_key(key)),
+            _ => self.layers.add_override(entry),
+        }
+    }
+}
+
+/// What was asked for, each once, or else the default.
+fn chosen<T: Clone + PartialEq>(asked: &[T], default: &[T]) -> Vec<T> {
+    let items = if asked.is_empty() { default } else { asked };
+    let first = |&(at, item): &(usize, &T)| !items[..at].contains(item);
+    items.iter().enumerate().filter(first).map(|(_, item)| item.clone()).collect()
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match dsgseg_files::nearest(name, known.clone()) {
+        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{nearest}`?"),
+        None => {
+            let known: Vec<&str> = known.into_iter().collect();
+            format!("unknown {what} `{name}`; expected one of {}", known.join(", "))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

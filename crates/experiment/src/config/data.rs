@@ -1,0 +1,54 @@
+//! The `[data]` table: which documents and vectors an experiment may use.
+
+use super::entry::Entry;
+use crate::Result;
+
+const KEYS: &[&str] = &[
+    "corpus",
+    "train_documents",
+    "dev_documents",
+    "tests",
+    "test_documents",
+    "test_sentences",
+    "vectors",
+];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct DataSettings {
+    /// Training corpora in order of preference, each with `train`, `dev` and `test` parts.
+    pub(crate) corpus: Vec<Named>,
+    pub(crate) train_documents: Option<usize>,
+    pub(crate) dev_documents: Option<usize>,
+    /// Test sets besides the training corpus's own.
+    pub(crate) tests: Vec<Named>,
+    pub(crate) test_documents: Option<usize>,
+    pub(crate) test_sentences: Option<usize>,
+    /// Vector sources in order of preference; with none, each model keeps its own.
+    pub(crate) vectors: Vec<Named>,
+}
+
+/// A corpus or a vector source, and the place in the experiment that names it.
+#[derive(Clone, Debug)]
+pub(crate) struct Named {
+    pub(crate) name: String,
+    pub(crate) origin: String,
+}
+
+impl DataSettings {
+    /// Applies an entry whose key is below `data.`.
+    pub(super) fn set(&mut self, entry: &Entry) -> Result<()> {
+        let named = |name| Named { name, origin: entry.origin.clone() };
+        let names = || Ok::<_, crate::Error>(entry.names()?.into_iter().map(named).collect());
+        match entry.key.as_str() {
+            "corpus" => self.corpus = entry.not_empty(names()?)?,
+            "train_documents" => self.train_documents = entry.cap()?,
+            "dev_documents" => self.dev_documents = entry.cap()?,
+            "tests" => self.tests = names()?,
+            "test_documents" => self.test_documents = entry.cap()?,
+            "test_sentences" => self.test_sentences = entry.cap()?,
+            "vectors" => self.vectors = entry.not_empty(names()?)?,
+            key => return Err(entry.refuse(super::unknown("data key", key, KEYS.iter().copied()))),
+        }
+        Ok(())
+    }
+}

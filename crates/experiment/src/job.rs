@@ -1,0 +1,128 @@
+//! One run, from its data to its record.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use dsgseg_datasets::Library;
+use dsgseg_records::{Claim, Id, Record, RunKey, Store, TestSet};
+use dsgseg_train::{Backend, CHECKPOINT_FILE, Context, Model, Settings};
+use serde::{Deserialize, Serialize};
+
+use crate::corpora::Slice;
+use crate::{Error, Result, machine};
+
+/// All that a process needs to carry out one run, without the experiment file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    /// The row and the seed, for messages.
+    pub(crate) title: String,
+    pub(crate) preset: String,
+    pub(crate) key: RunKey,
+    /// Unlike the key's settings, these say where the vectors are on this machine.
+    pub(crate) settings: BTreeMap<String, serde_json::Value>,
+    /// The training and dev sets, for a model that trains.
+    pub(crate) training: Option<[Slice; 2]>,
+    pub(crate) tests: Vec<(Id, Slice)>,
+    pub(crate) backend: Backend,
+    pub(crate) store: PathBuf,
+    pub(crate) cache: PathBuf,
+    pub(crate) mirror: Option<PathBuf>,
+    pub(crate) commit: Option<String>,
+}
+
+impl Job {
+    /// Trains or resumes, scores each test set and stores the record. Does only what is missing,
+    /// and waits if another process has the run.
+    pub(crate) fn run(&self) -> Result<()> {
+        let (store, id) = (Store::new(&self.store), self.key.id());
+        if store.is_running(&id) {
+            tracing::info!("{}: waiting for the process that has this run", self.title);
+        }
+        let claim = store.claim(&id)?;
+        let earlier = store.record(&id)?;
+        if earlier.as_ref().is_some_and(|record| record.covers(self.tests.iter().map(|(id, _)| id)))
+        {
+            return Ok(());
+        }
+        claim.forget_failure()?;
+
+        let library = Library::new(self.cache.clone(), self.mirror.clone());
+        let folder = store.folder(&id);
+        let (model, mut record) = self.model(earlier, &library, &folder)?;
+        self.score(&model, &mut record, &library, &claim)?;
+        record.peak_memory_mb = record.peak_memory_mb.or_else(dsgseg_train::peak_memory_mb);
+        claim.finish(&record)?;
+        // Only now: until the record is stored, the checkpoint is what spares training again.
+        let _ = std::fs::remove_file(folder.join(CHECKPOINT_FILE));
+        Ok(())
+    }
+
+    /// The run's model, and its record so far.
+    fn model(
+        &self,
+        earlier: Option<Record>,
+        library: &Library,
+        folder: &std::path::Path,
+    ) -> Result<(Model, Record)> {
+        let settings = Settings::from_effective(&self.settings)
+            .map_err(|error| Error::Worker(error.to_string()))?;
+        let seed = self.key.seed.unwrap_or_default();
+        let context = Context { backend: self.backend, cache: self.cache.clone() };
+        let fresh = |training| Record {
+            model: self.preset.clone(),
+            key: self.key.clone(),
+            commit: self.commit.clone(),
+            machine: machine::describe(self.backend),
+            peak_memory_mb: None,
+            training,
+            evaluations: BTreeMap::new(),
+        };
+
+        if let Some(model) = Model::baseline(&settings, seed) {
+            return Ok((model, earlier.unwrap_or_else(|| fresh(None))));
+        }
+        if let Some(record) = earlier {
+            match Model::load(folder, &context) {
+                Ok(model) => return Ok((model, record)),
+                Err(error) => tracing::warn!("{}: training again, since {error}", self.title),
+            }
+        }
+        let Some([train, dev]) = &self.training else {
+            return Err(Error::Worker(format!("{} has no training data", self.title)));
+        };
+        let (train, dev) = (train.load(library)?, dev.load(library)?);
+        let job = dsgseg_train::Job { settings: &settings, seed, train: &train, dev: &dev, folder };
+        let (model, training) = dsgseg_train::fit(&job, &context)?;
+        Ok((model, fresh(Some(training))))
+    }
+
+    fn score(
+        &self,
+        model: &Model,
+        record: &mut Record,
+        library: &Library,
+        claim: &Claim,
+    ) -> Result<()> {
+        for (id, slice) in &self.tests {
+            if record.covers([id]) {
+                continue;
+            }
+            let documents = slice.load(library)?;
+            let (probabilities, predicted): (Vec<_>, Vec<_>) =
+                (model.predict(&documents)?.into_iter())
+                    .map(|prediction| (prediction.probabilities, prediction.segmentation))
+                    .unzip();
+            let evaluation = claim.evaluate(&TestSet::of(&documents), &probabilities, predicted)?;
+            record.evaluations.insert(id.clone(), evaluation);
+        }
+        Ok(())
+    }
+
+    /// An error's text without this machine's folders, since failures are committed too.
+    pub(crate) fn without_folders(&self, message: &str) -> String {
+        let folders = [(&self.store, "STORE"), (&self.cache, "CACHE")];
+        folders.iter().fold(message.to_owned(), |text, (folder, name)| {
+            text.replace(&*folder.to_string_lossy(), name)
+        })
+    }
+}

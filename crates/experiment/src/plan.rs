@@ -1,0 +1,159 @@
+//! An experiment joined to the data that can be had here: which runs it needs, and which are left.
+
+mod captions;
+mod keys;
+mod listing;
+mod manifest;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use dsgseg_datasets::Library;
+use dsgseg_records::{Id, Manifest, RunKey, Store};
+use dsgseg_train::Backend;
+
+use self::keys::Obstacle;
+use crate::config::Row;
+use crate::corpora::Corpora;
+use crate::pretrained::Pretrained;
+use crate::{Downloads, Experiment, Job, Result};
+
+pub(crate) use self::manifest::publish;
+
+/// Where an experiment runs. None of this enters a run's name.
+pub struct Setup {
+    /// The folder for the tables and the records behind them.
+    pub out: PathBuf,
+    /// The run store.
+    pub store: PathBuf,
+    /// Where downloads are kept.
+    pub cache: PathBuf,
+    /// A folder of corpus archives.
+    pub mirror: Option<PathBuf>,
+    /// The tensor backend.
+    pub backend: Backend,
+    /// The source revision, for the records.
+    pub commit: Option<String>,
+}
+
+/// The runs of an experiment.
+pub struct Plan {
+    experiment: Experiment,
+    pub(crate) setup: Setup,
+    corpora: Corpora,
+    pretrained: Pretrained,
+    /// The source chosen from `data.vectors`.
+    vectors: Option<String>,
+    /// The runs that the command line chose, in the order in which they should start.
+    chosen: Vec<Run>,
+}
+
+struct Run {
+    row: Row,
+    seed: Option<u64>,
+    /// `None` while some of its data is not here.
+    key: Option<RunKey>,
+    obstacle: Option<Obstacle>,
+}
+
+impl Plan {
+    /// Finds the data and names each run.
+    pub fn new(experiment: Experiment, setup: Setup, downloads: Downloads) -> Result<Self> {
+        let previous = Manifest::read(&setup.out)?.unwrap_or_default();
+        let copies = Store::new(&setup.out);
+        let records = (previous.rows.iter().flat_map(|row| &row.runs))
+            .filter_map(|run| copies.record(&run.id).transpose())
+            .collect::<std::result::Result<Vec<_>, _>>()?;
+        let sources = records.iter().filter_map(|record| record.key.vectors.clone());
+        let pretrained = Pretrained::new(&setup.cache, sources);
+        experiment.data.vectors.iter().try_for_each(|source| pretrained.check_vectors(source))?;
+
+        let library = Library::new(setup.cache.clone(), setup.mirror.clone());
+        let corpora =
+            Corpora::find(&experiment.data, &library, &Store::new(&setup.store), downloads)?;
+        let mut plan =
+            Self { experiment, setup, corpora, pretrained, vectors: None, chosen: Vec::new() };
+        plan.choose_runs(downloads)?;
+        plan.hold_back_new_columns(&previous, &records)?;
+        Ok(plan)
+    }
+
+    /// The chosen runs that can start and are not finished, cheapest first.
+    pub fn jobs(&self) -> Result<Vec<Job>> {
+        let mut seen = BTreeSet::new();
+        let mut jobs = Vec::new();
+        for run in self.chosen.iter().filter(|run| run.obstacle.is_none()) {
+            if let Some(key) = &run.key
+                && seen.insert(key.id())
+                && !self.is_finished(&key.id())?
+            {
+                jobs.push(self.job(run, key));
+            }
+        }
+        Ok(jobs)
+    }
+
+    /// The folder for the tables.
+    pub fn out(&self) -> &Path {
+        &self.setup.out
+    }
+
+    fn choose_runs(&mut self, downloads: Downloads) -> Result<()> {
+        let Experiment { rows, chosen_models, chosen_seeds, data, .. } = &self.experiment;
+        let seeds = chosen_seeds.clone();
+        let rows: Vec<Row> =
+            rows.iter().filter(|row| chosen_models.contains(&row.model)).cloned().collect();
+        let vectors = match rows.iter().any(|row| row.shared_vectors) {
+            true => self.pretrained.choose_vectors(&data.vectors, downloads),
+            false => self.pretrained.recall_vectors(&data.vectors),
+        };
+        self.vectors = vectors.map(|source| source.name.clone());
+
+        for row in &rows {
+            let row = self.with_vectors(row)?;
+            let obstacle = self.obstacle(&row, downloads)?;
+            for seed in keys::seeds(&row, &seeds) {
+                let key = self.key(&row, seed);
+                self.chosen.push(Run { row: row.clone(), seed, key, obstacle: obstacle.clone() });
+            }
+        }
+        // Every row gets its first seed before any gets a second, so the tables fill early.
+        self.chosen.sort_by_cached_key(|run| {
+            let round = seeds.iter().position(|&seed| Some(seed) == run.seed).unwrap_or(0);
+            (run.row.settings.is_trained(), round, keys::cost(&run.row))
+        });
+        Ok(())
+    }
+
+    fn test_sets(&self) -> impl Iterator<Item = &Id> + Clone {
+        self.corpora.tests.iter().filter_map(|test| test.column.test_set())
+    }
+
+    /// A record in the output folder counts too: it may have been committed on another machine.
+    fn is_finished(&self, id: &Id) -> Result<bool> {
+        let has_it = |folder: &Path| -> Result<bool> {
+            Ok(Store::new(folder).record(id)?.is_some_and(|record| record.covers(self.test_sets())))
+        };
+        Ok(has_it(&self.setup.store)? || has_it(&self.setup.out)?)
+    }
+
+    fn job(&self, run: &Run, key: &RunKey) -> Job {
+        let splits = self.corpora.training.as_ref().filter(|_| run.row.settings.is_trained());
+        let tests = self.corpora.tests.iter();
+        Job {
+            title: crate::title(&run.row.label, run.seed),
+            preset: run.row.preset.clone(),
+            key: key.clone(),
+            settings: run.row.settings.effective(),
+            training: splits.map(|splits| splits.each_ref().map(|split| split.slice.clone())),
+            tests: tests
+                .filter_map(|test| test.column.test_set().cloned().zip(test.slice.clone()))
+                .collect(),
+            backend: self.setup.backend,
+            store: self.setup.store.clone(),
+            cache: self.setup.cache.clone(),
+            mirror: self.setup.mirror.clone(),
+            commit: self.setup.commit.clone(),
+        }
+    }
+}

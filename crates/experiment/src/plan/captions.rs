@@ -1,0 +1,76 @@
+//! Says in words what an experiment really used, so that no table passes for the paper's.
+
+use super::{Plan, keys};
+use crate::config::Row;
+use crate::pretrained::Asset;
+
+const SAMPLE: &str = "sample";
+const STAND_IN: &str = "wiki-standin";
+
+impl Plan {
+    /// What the reader must know when a preferred corpus or vector source could not be had.
+    pub fn substitutions(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(preferred) = self.corpora.passed_over.first() {
+            notes.push(format!(
+                "The training corpus is {}, because {} could not be found on disk or in a mirror. \
+                 To get the real data, run `cargo xtask data {preferred}`, or pass `--mirror DIR`.",
+                self.corpus_caption(),
+                self.corpora.passed_over.join(" and "),
+            ));
+        }
+        if let (Some(used), Some(preferred)) = (&self.vectors, self.experiment.data.vectors.first())
+            && *used != preferred.name
+        {
+            notes.push(format!(
+                "The vectors are {}, because `{}` could not be downloaded. With a network, the same command fetches them.",
+                dsgseg_vectors::describe(used),
+                preferred.name,
+            ));
+        }
+        notes
+    }
+
+    pub(super) fn corpus_caption(&self) -> String {
+        match self.corpora.name.as_str() {
+            SAMPLE => {
+                "the bundled sample (model-written, and good only for trying the pipeline)".into()
+            }
+            STAND_IN => format!("{STAND_IN} (a stand-in, not the paper's WIKI-10K)"),
+            name => name.to_owned(),
+        }
+    }
+
+    pub(super) fn scale_caption(&self) -> String {
+        let experiment = &self.experiment;
+        let mut parts = vec![experiment.description.trim_end_matches('.').to_owned()];
+        if let Some([train, dev]) = &self.corpora.training {
+            let [train, dev] = [train, dev].map(|split| split.summary.stats.documents);
+            parts.push(format!("{train} training and {dev} dev documents"));
+        }
+        let caps = [
+            (experiment.data.test_documents, "documents"),
+            (experiment.data.test_sentences, "sentences"),
+        ];
+        let caps: Vec<_> =
+            caps.iter().filter_map(|&(cap, unit)| Some(format!("{} {unit}", cap?))).collect();
+        if !caps.is_empty() {
+            parts.push(format!("each test set sampled to at most {}", caps.join(" and ")));
+        }
+        if !experiment.overrides.is_empty() {
+            parts.push(format!("changed by --set {}", experiment.overrides.join(", ")));
+        }
+        parts.retain(|part| !part.is_empty());
+        parts.join("; ")
+    }
+}
+
+pub(super) fn vectors(rows: &[Row]) -> String {
+    let assets: std::collections::BTreeSet<Asset> = rows.iter().flat_map(keys::assets).collect();
+    let describe = |asset: &Asset| match asset {
+        Asset::Vectors(source) => dsgseg_vectors::describe(source),
+        Asset::Bert(_) => asset.name(),
+    };
+    let phrases: Vec<String> = assets.iter().map(describe).collect();
+    if phrases.is_empty() { "none".to_owned() } else { phrases.join("; ") }
+}

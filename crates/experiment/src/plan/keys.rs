@@ -1,0 +1,99 @@
+//! What names a row's runs, and what may keep them from starting.
+
+use dsgseg_records::RunKey;
+
+use super::Plan;
+use crate::config::Row;
+use crate::pretrained::{Asset, State};
+use crate::{Downloads, Error, Result};
+
+const VECTOR_SOURCE: &str = "vectors.source";
+/// Settings that may hold a path. The content behind them names a run; where it lies does not.
+const LOCATIONS: [&str; 2] = [VECTOR_SOURCE, "bert.model"];
+
+#[derive(Clone)]
+pub(super) enum Obstacle {
+    /// These downloads come first; none are named when it is the training corpus that is awaited.
+    Download(Vec<String>),
+    /// The row's BERT cannot be had, for this reason.
+    Unavailable(String),
+}
+
+impl Plan {
+    /// The key of one run of `row`, if its data is known.
+    pub(super) fn key(&mut self, row: &Row, seed: Option<u64>) -> Option<RunKey> {
+        let mut key = RunKey { settings: row.settings.effective(), seed, ..RunKey::default() };
+        key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
+        if row.settings.is_trained() {
+            let [train, dev] = self.corpora.training.as_ref()?;
+            (key.train, key.dev) = (Some(train.source()), Some(dev.source()));
+        }
+        let assets = assets(row);
+        if !assets.is_empty() {
+            key.vectors = Some(self.pretrained.source(&assets)?);
+        }
+        Some(key)
+    }
+
+    /// `row` with the vectors chosen from `data.vectors`, unless it names its own.
+    pub(super) fn with_vectors(&self, row: &Row) -> Result<Row> {
+        let mut row = row.clone();
+        if let Some(source) = self.vectors.as_deref().filter(|_| row.shared_vectors) {
+            let set = row.settings.set(VECTOR_SOURCE, &source.into());
+            set.map_err(|error| Error::config("data.vectors", error))?;
+        }
+        Ok(row)
+    }
+
+    /// Fetches what `row` needs, if that is allowed. A lost BERT costs its rows, but vectors are
+    /// part of the protocol, so without them the experiment stops.
+    pub(super) fn obstacle(&mut self, row: &Row, downloads: Downloads) -> Result<Option<Obstacle>> {
+        let mut awaited = Vec::new();
+        for asset in assets(row) {
+            match (self.pretrained.state(&asset, downloads), &asset) {
+                (State::Ready(_), _) => {}
+                (State::Remote(download), _) => awaited.push(download),
+                (State::Lost(reason), Asset::Vectors(source)) => {
+                    return Err(Error::Data(format!(
+                        "the vectors `{source}` cannot be had: {reason}"
+                    )));
+                }
+                (State::Lost(reason), Asset::Bert(model)) => {
+                    let reason = reason.replace(&*self.setup.cache.to_string_lossy(), "CACHE");
+                    return Ok(Some(Obstacle::Unavailable(
+                        reason.replace(model, &crate::portable(model)),
+                    )));
+                }
+            }
+        }
+        let awaits_corpus = row.settings.is_trained() && self.corpora.training.is_none();
+        Ok((awaits_corpus || !awaited.is_empty()).then_some(Obstacle::Download(awaited)))
+    }
+}
+
+pub(super) fn assets(row: &Row) -> Vec<Asset> {
+    let vectors = row.settings.vector_source().map(|source| Asset::Vectors(source.to_owned()));
+    let bert = row.settings.bert_model().map(|model| Asset::Bert(model.to_owned()));
+    vectors.into_iter().chain(bert).collect()
+}
+
+/// One run serves every seed of a model that draws no random numbers.
+pub(super) fn seeds(row: &Row, seeds: &[u64]) -> Vec<Option<u64>> {
+    match row.settings.depends_on_seed() {
+        true => seeds.iter().copied().map(Some).collect(),
+        false => vec![None],
+    }
+}
+
+/// A rank of how long the row takes to train, judged by the kind of its encoder.
+pub(super) fn cost(row: &Row) -> Option<usize> {
+    const CHEAPEST_FIRST: [&str; 6] = ["counts.", "graph.", "plus.", "lstm.", "tree.", "bert."];
+    let settings = row.settings.effective();
+    if settings.get("bert.frozen").is_some_and(|frozen| frozen == false) {
+        return Some(CHEAPEST_FIRST.len());
+    }
+    // A width of 0 means that the part is absent.
+    let uses =
+        |group: &&str| settings.iter().any(|(key, value)| key.starts_with(group) && value != 0);
+    CHEAPEST_FIRST.iter().rposition(uses)
+}

@@ -1,0 +1,111 @@
+//! The output folder's list of runs. A folder may be filled a few runs at a time and on several
+//! machines, so the list is always the whole experiment, whatever the command line chose.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use dsgseg_records::{Id, Manifest, PlannedRun, Record, Row, Store};
+
+use super::Plan;
+use super::keys::{self, Obstacle};
+use crate::{Result, config};
+
+/// Copies the manifest's records to `out`, rewrites the tables there, and returns Table 2.
+pub(crate) fn publish(manifest: &Manifest, store: &Path, out: &Path) -> Result<String> {
+    let _lock = Store::new(store).publish(manifest, out)?;
+    Ok(dsgseg_report::write(out, &dsgseg_report::Options::default())?)
+}
+
+impl Plan {
+    /// Rewrites the output folder from the runs that have ended, and returns Table 2.
+    pub fn publish(&mut self) -> Result<String> {
+        // Read afresh each time, since another process may be adding to the folder.
+        let previous = Manifest::read(&self.setup.out)?.unwrap_or_default();
+        publish(&self.manifest(&previous)?, &self.setup.store, &self.setup.out)
+    }
+
+    fn manifest(&mut self, previous: &Manifest) -> Result<Manifest> {
+        if self.experiment.narrowed && previous.experiment == self.experiment.name {
+            for model in previous.rows.iter().filter_map(|row| row.label.split(' ').next()) {
+                // A variant that the file no longer defines simply goes.
+                let _ = self.experiment.add_model(model, "");
+            }
+        }
+        let rows = self.experiment.rows.iter().map(|row| self.with_vectors(row));
+        let rows = rows.collect::<Result<Vec<_>>>()?;
+        Ok(Manifest {
+            experiment: self.experiment.name.clone(),
+            corpus: self.corpus_caption(),
+            vectors: super::captions::vectors(&rows),
+            scale: self.scale_caption(),
+            training: self
+                .corpora
+                .training
+                .iter()
+                .flatten()
+                .map(|split| split.summary.clone())
+                .collect(),
+            columns: self.corpora.tests.iter().map(|test| test.column.clone()).collect(),
+            rows: rows.iter().map(|row| self.row(row, previous)).collect::<Result<_>>()?,
+        })
+    }
+
+    fn row(&mut self, row: &config::Row, previous: &Manifest) -> Result<Row> {
+        let chosen: Vec<_> = self.chosen.iter().filter(|run| run.row.label == row.label).collect();
+        let unavailable = chosen.iter().find_map(|run| match &run.obstacle {
+            Some(Obstacle::Unavailable(reason)) => Some(reason.clone()),
+            _ => None,
+        });
+        let mut seeds: BTreeSet<_> = chosen.iter().map(|run| run.seed).collect();
+        seeds.extend(keys::seeds(row, &self.experiment.seeds));
+
+        let earlier = previous.rows.iter().filter(|earlier| earlier.label == row.label);
+        for run in earlier.flat_map(|earlier| &earlier.runs) {
+            let still_fits = self.key(row, run.seed).is_some_and(|key| key.id() == run.id);
+            if still_fits && (self.experiment.narrowed || self.is_finished(&run.id)?) {
+                seeds.insert(run.seed);
+            }
+        }
+        let planned = |seed| Some(PlannedRun { seed, id: self.key(row, seed)?.id() });
+        let runs: Vec<_> = seeds.into_iter().filter_map(planned).collect();
+        Ok(Row {
+            label: row.label.clone(),
+            model: row.preset.clone(),
+            unavailable: unavailable.filter(|_| runs.is_empty()),
+            runs,
+        })
+    }
+
+    /// A run counts only if it has every column. So a test set that the folder's earlier runs
+    /// lacked stays out until they are all chosen, and can be scored on it.
+    pub(super) fn hold_back_new_columns(
+        &mut self,
+        previous: &Manifest,
+        records: &[Record],
+    ) -> Result<()> {
+        let manifest = self.manifest(previous)?;
+        let mut others: BTreeSet<&Id> =
+            manifest.rows.iter().flat_map(|row| &row.runs).map(|run| &run.id).collect();
+        for run in self.chosen.iter().filter(|run| run.obstacle.is_none()) {
+            if let Some(key) = &run.key {
+                others.remove(&key.id());
+            }
+        }
+        if !records.iter().any(|record| others.contains(&record.key.id())) {
+            return Ok(());
+        }
+        for absent in previous.columns.iter().filter(|column| column.test_set().is_none()) {
+            let is_new = |test: &&mut crate::corpora::Test| {
+                test.column.corpus == absent.corpus && test.slice.is_some()
+            };
+            if let Some(test) = self.corpora.tests.iter_mut().find(is_new) {
+                tracing::warn!(
+                    "{} stays n/a, since earlier runs in this folder lack it; run without --models and --seeds to add it",
+                    absent.corpus
+                );
+                (test.column, test.slice) = (absent.clone(), None);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! Word vectors and BERT weights: whether they can be had, and what names their content.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use dsgseg_files::Fingerprint;
+use dsgseg_records::Source;
+
+use crate::config::Named;
+use crate::{Downloads, Error, Result, portable};
+
+const BERT_FILES: [&str; 2] = ["config.json", "model.safetensors"];
+/// Joins the names, and the fingerprints, of a model that reads both vectors and BERT.
+const AND: &str = " + ";
+
+/// Something pretrained that a model reads, by its name or path on this machine.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Asset {
+    Vectors(String),
+    Bert(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum State {
+    /// It is here, and this is its fingerprint.
+    Ready(String),
+    /// It is not here, and this is what would be downloaded.
+    Remote(String),
+    /// It cannot be had, for this reason.
+    Lost(String),
+}
+
+/// Looks each asset up once, since that may mean hashing or downloading it.
+pub(crate) struct Pretrained {
+    cache: PathBuf,
+    states: BTreeMap<Asset, State>,
+    /// Fingerprints by name, from runs that finished earlier and perhaps on another machine.
+    recorded: BTreeMap<String, String>,
+}
+
+impl Pretrained {
+    pub(crate) fn new(cache: &Path, recorded: impl Iterator<Item = Source>) -> Self {
+        let parts = |source: Source| -> Vec<(String, String)> {
+            let pairs = source.name.split(AND).zip(source.fingerprint.split(AND));
+            pairs.map(|(name, fingerprint)| (name.to_owned(), fingerprint.to_owned())).collect()
+        };
+        Self {
+            cache: cache.to_owned(),
+            states: BTreeMap::new(),
+            recorded: recorded.flat_map(parts).collect(),
+        }
+    }
+
+    /// The first of the candidates that can be had, or else the last.
+    pub(crate) fn choose_vectors<'a>(
+        &mut self,
+        candidates: &'a [Named],
+        downloads: Downloads,
+    ) -> Option<&'a Named> {
+        let (last, preferred) = candidates.split_last()?;
+        let can_be_had =
+            |source: &&Named| match self.state(&Asset::Vectors(source.name.clone()), downloads) {
+                State::Lost(reason) => {
+                    tracing::warn!("passing over the vectors `{}`: {reason}", source.name);
+                    false
+                }
+                _ => true,
+            };
+        preferred.iter().find(can_be_had).or(Some(last))
+    }
+
+    /// The first of the candidates that an earlier run used, or else the first. Reads nothing.
+    pub(crate) fn recall_vectors<'a>(&self, candidates: &'a [Named]) -> Option<&'a Named> {
+        let was_used = |source: &&Named| self.recorded.contains_key(&portable(&source.name));
+        candidates.iter().find(was_used).or(candidates.first())
+    }
+
+    /// Refuses a vector source that is no known name, file or folder.
+    pub(crate) fn check_vectors(&self, source: &Named) -> Result<()> {
+        let checked = dsgseg_vectors::availability(&source.name, &self.cache);
+        checked.map(drop).map_err(|error| Error::config(&source.origin, error))
+    }
+
+    pub(crate) fn state(&mut self, asset: &Asset, downloads: Downloads) -> State {
+        match self.states.get(asset) {
+            Some(State::Remote(_)) if downloads == Downloads::Allowed => {}
+            Some(known) => return known.clone(),
+            None => {}
+        }
+        let state = asset
+            .look_up(&self.cache, downloads)
+            .unwrap_or_else(|error| State::Lost(error.to_string()));
+        self.states.insert(asset.clone(), state.clone());
+        state
+    }
+
+    /// How a run's key names these assets, if each is here or was recorded earlier.
+    pub(crate) fn source(&mut self, assets: &[Asset]) -> Option<Source> {
+        let fingerprint = |asset: &Asset| match self.state(asset, Downloads::Listed) {
+            State::Ready(fingerprint) => Some(fingerprint),
+            _ => self.recorded.get(&asset.name()).cloned(),
+        };
+        let fingerprints: Vec<String> = assets.iter().map(fingerprint).collect::<Option<_>>()?;
+        let names: Vec<String> = assets.iter().map(Asset::name).collect();
+        Some(Source { name: names.join(AND), fingerprint: fingerprints.join(AND) })
+    }
+}
+
+impl Asset {
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Vectors(source) => portable(source),
+            Self::Bert(model) => format!("{} as BERT", portable(model)),
+        }
+    }
+
+    fn look_up(
+        &self,
+        cache: &Path,
+        downloads: Downloads,
+    ) -> std::result::Result<State, Box<dyn std::error::Error>> {
+        let (Self::Vectors(source) | Self::Bert(source)) = self;
+        if downloads == Downloads::Listed {
+            let lacks = |file| dsgseg_fetch::local_model_file(source, file, cache).is_none();
+            if let Some(download) = dsgseg_vectors::availability(source, cache)? {
+                return Ok(State::Remote(download));
+            } else if matches!(self, Self::Bert(_)) && BERT_FILES.into_iter().any(lacks) {
+                return Ok(State::Remote(format!("{source} from the model hub")));
+            }
+        }
+        let words = dsgseg_vectors::identity(source, cache)?;
+        if let Self::Vectors(_) = self {
+            return Ok(State::Ready(words));
+        }
+        // `words` covers the tokenizer; the rest of the model is in these files.
+        let mut hash = Fingerprint::new();
+        hash.add(words);
+        for file in BERT_FILES {
+            hash.add(dsgseg_files::read(&dsgseg_fetch::model_file(source, file, cache)?)?);
+        }
+        Ok(State::Ready(hash.hex()))
+    }
+}

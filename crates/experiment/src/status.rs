@@ -1,0 +1,83 @@
+//! How far each run of an experiment has come. It needs no corpus, and takes no lock for long.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use dsgseg_records::{Id, Outcome, Output, Store};
+use dsgseg_train::CHECKPOINT_FILE;
+
+use crate::{Result, count, title};
+
+pub(crate) enum RunState {
+    Done,
+    Running,
+    Failed(String),
+    /// Stopped part-way, with a checkpoint to resume from.
+    Interrupted,
+    Waiting,
+    Unavailable(String),
+}
+
+/// Lists every run that the output folder `out` names, with its state in `store`.
+pub fn status(out: &Path, store: &Path) -> Result<String> {
+    let (output, store) = (Output::read(out)?, Store::new(store));
+    let mut states = Vec::new();
+    for row in &output.manifest.rows {
+        if row.runs.is_empty() {
+            let state = row.unavailable.clone().map_or(RunState::Waiting, RunState::Unavailable);
+            states.push((row.label.clone(), None, state));
+        }
+        for run in &row.runs {
+            let is_stored =
+                store.record(&run.id)?.is_some_and(|record| record.covers(output.test_sets.keys()));
+            let state = match (&output.runs[&run.id], RunState::of_unfinished(&store, &run.id)?) {
+                _ if is_stored => RunState::Done,
+                (Outcome::Finished(_), _) => RunState::Done,
+                (Outcome::Failed(cause), RunState::Waiting) => RunState::Failed(cause.clone()),
+                (_, state) => state,
+            };
+            states.push((title(&row.label, run.seed), Some(run.id.clone()), state));
+        }
+    }
+    Ok(format!("{} in {}\n\n{}", output.manifest.experiment, out.display(), table(&states)))
+}
+
+impl RunState {
+    pub(crate) fn of_unfinished(store: &Store, id: &Id) -> Result<Self> {
+        Ok(match store.failure(id)? {
+            _ if store.is_running(id) => Self::Running,
+            Some(cause) => Self::Failed(cause),
+            None if store.folder(id).join(CHECKPOINT_FILE).is_file() => Self::Interrupted,
+            None => Self::Waiting,
+        })
+    }
+
+    fn word(&self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Running => "running",
+            Self::Failed(_) => "failed",
+            Self::Interrupted => "interrupted",
+            Self::Waiting => "to run",
+            Self::Unavailable(_) => "n/a",
+        }
+    }
+}
+
+/// A line for each run, then their number in each state.
+pub(crate) fn table(runs: &[(String, Option<Id>, RunState)]) -> String {
+    let width = runs.iter().map(|(title, ..)| title.chars().count()).max().unwrap_or(0);
+    let mut text = String::new();
+    let mut tally: BTreeMap<&str, usize> = BTreeMap::new();
+    for (title, id, state) in runs {
+        let id = id.as_ref().map(Id::to_string).unwrap_or_default();
+        text += &format!("{title:<width$}  {id:<16}  {}", state.word());
+        if let RunState::Failed(cause) | RunState::Unavailable(cause) = state {
+            text += &format!(": {cause}");
+        }
+        text.push('\n');
+        *tally.entry(state.word()).or_default() += 1;
+    }
+    let tally: Vec<_> = tally.iter().map(|(word, number)| format!("{number} {word}")).collect();
+    format!("{text}\n{}: {}\n", count(runs.len(), "run"), tally.join(", "))
+}

@@ -1,0 +1,89 @@
+//! `cargo xtask bench`: our speed and memory beside the PyTorch peer's, or against input size.
+
+mod corpus;
+mod measure;
+mod peer;
+mod scaling;
+mod table;
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use dsgseg_corpus::Document;
+use dsgseg_datasets::Library;
+use dsgseg_train::{Backend, Settings};
+
+use self::measure::Programs;
+use crate::{Usage, libtorch};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A corpus's path or registry name; its first documents are used
+    #[arg(default_value = "wiki-standin/train")]
+    corpus: String,
+    /// The models to measure [default: dsg-seg,textseg; with --scaling, lexical too]
+    #[arg(long, value_delimiter = ',')]
+    models: Vec<String>,
+    /// Documents a round [default: 400, but 48 for textseg, which is slow in PyTorch]
+    #[arg(long, value_name = "N")]
+    docs: Option<NonZeroUsize>,
+    /// How many times each program runs; medians are printed
+    #[arg(long, value_name = "N", default_value = "3")]
+    rounds: NonZeroUsize,
+    /// ndarray, tch-cpu or tch-cuda; the peer runs on the same device
+    #[arg(long, default_value_t)]
+    backend: Backend,
+    /// In place of the peer, measure what ten times the input costs
+    #[arg(long)]
+    scaling: bool,
+    /// A folder of corpus archives
+    #[arg(long, value_name = "DIR", env = "DSGSEG_MIRROR")]
+    mirror: Option<PathBuf>,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let models = args.models()?;
+    libtorch::ensure_built_for(args.backend)?;
+    args.backend.check()?;
+    let programs = Programs::build(args.backend, args.rounds.get())?;
+    for model in models {
+        let documents = args.documents(model)?;
+        let table = if args.scaling {
+            scaling::measure(&programs, model, &documents)?
+        } else {
+            peer::measure(&programs, model, &documents)?
+        };
+        let (count, corpus) = (documents.len(), &args.corpus);
+        let cores = std::thread::available_parallelism()?;
+        writeln!(
+            std::io::stdout().lock(),
+            "{model} on {count} documents of {corpus}; {}, {cores} cores; medians of {} rounds\n\n{table}",
+            args.backend,
+            args.rounds,
+        )?;
+    }
+    Ok(())
+}
+
+impl Args {
+    fn models(&self) -> Result<Vec<&str>> {
+        let mut models: Vec<&str> = self.models.iter().map(String::as_str).collect();
+        if models.is_empty() {
+            models = vec!["dsg-seg", "textseg"];
+            models.extend(self.scaling.then_some("lexical"));
+        }
+        for model in &models {
+            Settings::preset(model).map_err(|error| Usage(error.to_string()))?;
+        }
+        Ok(models)
+    }
+
+    fn documents(&self, model: &str) -> Result<Vec<Document>> {
+        let usual = if model == "textseg" { 48 } else { 400 };
+        let count = self.docs.map_or(usual, NonZeroUsize::get);
+        let library = Library::new(dsgseg_files::cache_dir(), self.mirror.clone());
+        Ok(library.load(&self.corpus, Some(count))?)
+    }
+}

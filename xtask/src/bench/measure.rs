@@ -1,0 +1,100 @@
+//! Runs measuring programs in turns, so that a machine's changing load falls on all alike.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use dsgseg_train::Backend;
+use serde::Deserialize;
+
+use crate::workspace;
+
+/// What `dsgseg bench --json` and the peer print. Rates are documents a second.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Figures {
+    pub(super) prepare: Option<f64>,
+    pub(super) train: Option<f64>,
+    pub(super) score: Option<f64>,
+    pub(super) peak_memory_mb: Option<f64>,
+}
+
+pub(super) struct Programs {
+    dsgseg: PathBuf,
+    backend: Backend,
+    rounds: usize,
+}
+
+impl Programs {
+    /// Builds `dsgseg` from the present sources, with this program's features.
+    pub(super) fn build(backend: Backend, rounds: usize) -> Result<Self> {
+        let dsgseg = std::env::current_exe()?.with_file_name(format!("dsgseg{EXE_SUFFIX}"));
+        let mut cargo = workspace::cargo("build", "dsgseg", cfg!(feature = "tch"));
+        ensure!(cargo.status().context("cannot start cargo")?.success(), "dsgseg did not build");
+        Ok(Self { dsgseg, backend, rounds })
+    }
+
+    pub(super) fn ours(&self, model: &str, corpus: &Path, documents: usize) -> Command {
+        let mut command = Command::new(&self.dsgseg);
+        command.arg("bench").arg(corpus).args(["--model", model, "--docs", &documents.to_string()]);
+        command.args(["--backend", &self.backend.to_string(), "--json"]);
+        command
+    }
+
+    pub(super) fn peer(&self, model: &str, corpus: &Path, documents: usize) -> Command {
+        let device = if matches!(self.backend, Backend::TchCuda) { "cuda" } else { "cpu" };
+        let mut command = workspace::python();
+        command.arg(workspace::root().join("reference/peer.py")).arg(corpus);
+        command.args(["--model", model, "--docs", &documents.to_string(), "--device", device]);
+        command
+    }
+
+    /// Each command's median figures.
+    pub(super) fn in_turns(&self, mut commands: Vec<Command>) -> Result<Vec<Figures>> {
+        let mut samples = vec![Vec::new(); commands.len()];
+        for round in 1..=self.rounds {
+            tracing::info!("round {round} of {}", self.rounds);
+            for (command, samples) in commands.iter_mut().zip(&mut samples) {
+                samples.push(run_once(command).with_context(|| format!("{command:?}"))?);
+            }
+        }
+        Ok(samples.iter().map(|samples| Figures::median(samples)).collect())
+    }
+}
+
+fn run_once(command: &mut Command) -> Result<Figures> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "it failed ({})", output.status);
+    serde_json::from_slice(&output.stdout).context("it did not print the expected JSON")
+}
+
+impl Figures {
+    fn median(samples: &[Self]) -> Self {
+        let of =
+            |figure: fn(&Self) -> Option<f64>| median(samples.iter().filter_map(figure).collect());
+        Self {
+            prepare: of(|sample| sample.prepare),
+            train: of(|sample| sample.train),
+            score: of(|sample| sample.score),
+            peak_memory_mb: of(|sample| sample.peak_memory_mb),
+        }
+    }
+}
+
+fn median(mut values: Vec<f64>) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    let upper = values.get(values.len() / 2)?;
+    Some((values[(values.len() - 1) / 2] + upper) / 2.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::median;
+
+    #[test]
+    fn the_median_is_the_middle_or_the_mean_of_two() {
+        assert_eq!(median(vec![9.0, 1.0, 4.0]), Some(4.0));
+        assert_eq!(median(vec![9.0, 1.0, 4.0, 2.0]), Some(3.0));
+        assert_eq!(median(Vec::new()), None);
+    }
+}

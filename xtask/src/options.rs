@@ -1,0 +1,89 @@
+//! The flags that `reproduce`, `ablate` and `slurm` share, and the plan that they lead to.
+
+use std::num::NonZeroUsize;
+use std::path::{self, PathBuf};
+
+use anyhow::Result;
+use dsgseg_experiment::{Downloads, Experiment, Plan, Selection, Setup};
+use dsgseg_train::Backend;
+
+use crate::{libtorch, workspace};
+
+#[derive(clap::Args)]
+pub(crate) struct RunOptions {
+    /// Run only these models; the tables keep the others
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    models: Vec<String>,
+    /// Run these seeds; the tables keep those that have finished before
+    #[arg(long, value_name = "0,1", value_delimiter = ',')]
+    seeds: Vec<u64>,
+    /// Change a setting for every model, or a key below data., grid. or model.NAME.
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// ndarray, tch-cpu or tch-cuda
+    #[arg(long, default_value_t)]
+    pub(crate) backend: Backend,
+    /// The most runs at once [default: 1; on Slurm, no limit]
+    #[arg(long, value_name = "N")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+    /// A folder of corpus archives
+    #[arg(long, value_name = "DIR", env = "DSGSEG_MIRROR")]
+    mirror: Option<PathBuf>,
+    /// The folder for the tables and their records [default: out/EXPERIMENT]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    store: StoreOption,
+    /// List the runs, what is done and what must be downloaded, and stop
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct StoreOption {
+    /// The run store, which experiments share [default: out/store]
+    #[arg(long, value_name = "DIR", env = "DSGSEG_STORE")]
+    store: Option<PathBuf>,
+}
+
+impl RunOptions {
+    /// Reads and checks the experiment. Unless this is a dry run, it then makes sure that this
+    /// program holds the backend, which may restart it.
+    pub(crate) fn experiment(&self, name: &str) -> Result<Experiment> {
+        let selection = Selection {
+            models: self.models.clone(),
+            seeds: self.seeds.clone(),
+            overrides: self.set.clone(),
+        };
+        let experiment = Experiment::load(&workspace::experiment_file(name)?, &selection)?;
+        if !self.dry_run {
+            libtorch::ensure_built_for(self.backend)?;
+        }
+        Ok(experiment)
+    }
+
+    /// Finds the experiment's data, and says so if it is not the preferred data.
+    pub(crate) fn plan(&self, experiment: Experiment) -> Result<Plan> {
+        let out = self.out.clone().unwrap_or_else(|| workspace::out().join(experiment.name()));
+        let setup = Setup {
+            out: path::absolute(out)?,
+            store: self.store.folder()?,
+            cache: path::absolute(dsgseg_files::cache_dir())?,
+            mirror: self.mirror.as_ref().map(path::absolute).transpose()?,
+            backend: self.backend,
+            commit: workspace::commit(),
+        };
+        let downloads = if self.dry_run { Downloads::Listed } else { Downloads::Allowed };
+        let plan = Plan::new(experiment, setup, downloads)?;
+        for note in plan.substitutions() {
+            tracing::warn!("{note}");
+        }
+        Ok(plan)
+    }
+}
+
+impl StoreOption {
+    pub(crate) fn folder(&self) -> Result<PathBuf> {
+        Ok(path::absolute(self.store.clone().unwrap_or_else(|| workspace::out().join("store")))?)
+    }
+}

@@ -1,0 +1,53 @@
+//! `cargo xtask slurm`: an experiment's unfinished runs as a job array.
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use dsgseg_experiment::Sweep;
+
+use crate::{reproduce, workspace};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    runs: reproduce::Args,
+    /// Options for sbatch, such as --partition=gpu, --cpus-per-task=8 or --wait
+    #[arg(last = true)]
+    sbatch: Vec<String>,
+    /// Carry out one task of an array; its batch script passes this
+    #[arg(long, hide = true)]
+    task: Option<PathBuf>,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    if let Some(task) = args.task {
+        let sweep = Sweep { worker: workspace::worker, slots: 1 };
+        return Ok(dsgseg_experiment::run_task(&task, &sweep)?);
+    }
+    let reproduce::Args { experiment, options } = &args.runs;
+    if options.dry_run {
+        return reproduce::run(args.runs);
+    }
+    // The backend is not checked here: a login node has no GPU. Compute nodes often have no
+    // network, so the plan fetches everything now.
+    let mut plan = options.plan(options.experiment(experiment)?)?;
+    plan.publish()?;
+    let jobs = plan.jobs()?;
+    if jobs.is_empty() {
+        return Ok(writeln!(
+            stdout().lock(),
+            "Nothing to submit; the tables are in {}",
+            plan.out().display()
+        )?);
+    }
+
+    let at_once = options.jobs.map(usize::from);
+    let script = dsgseg_experiment::write_array(&plan, jobs, at_once, &workspace::own_program())?;
+    tracing::info!("wrote {}; each task's log goes beside it", script.display());
+    let status = (Command::new("sbatch").args(&args.sbatch).arg(&script).status())
+        .with_context(|| format!("cannot run sbatch, so {} is not submitted", script.display()))?;
+    ensure!(status.success(), "sbatch ended with {status} for {}", script.display());
+    Ok(())
+}

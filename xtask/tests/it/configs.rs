@@ -1,0 +1,65 @@
+//! Experiment files as the command line meets them.
+
+use std::path::Path;
+
+use crate::lab::{Ended, Lab, assert_holds};
+
+#[test]
+fn every_shipped_experiment_is_valid() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../experiments");
+    for file in folder.read_dir().unwrap() {
+        let path = file.unwrap().path();
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        let flags = "--dry-run --out out --set data.corpus=sample";
+        let ended = Lab::new().xtask(&format!("reproduce {name} {flags}")).succeeded();
+        assert_holds(&ended.stdout, &["to run"]);
+    }
+}
+
+#[test]
+fn a_bad_call_exits_2_before_any_work() {
+    let lab = Lab::new();
+    lab.write("typo.toml", "extends = 'tiny.toml'\n[settings]\ngraph.windw = 2\n");
+    let cases: [(&str, &[&str]); 6] = [
+        ("typo.toml", &["typo.toml:3", "graph.window"]),
+        ("smoek", &["did you mean `smoke`"]),
+        ("tiny.toml --models dsg-sge", &["--models", "did you mean `dsg-seg`"]),
+        ("tiny.toml --set train.epochs=many", &["--set train.epochs=many"]),
+        ("tiny.toml --set data.tests=chio", &["--set data.tests=chio", "choi"]),
+        ("tiny.toml --set data.vectors=hashd", &["did you mean `hashed`"]),
+    ];
+    for (arguments, words) in cases {
+        lab.xtask(&format!("reproduce {arguments} --out out")).failed(2, words);
+        assert!(!lab.path("store").exists() && !lab.path("out").exists());
+    }
+}
+
+#[test]
+fn a_dry_run_lists_runs_and_downloads_and_writes_nothing() {
+    let lab = Lab::new();
+    let ended = lab.xtask("reproduce quick --dry-run --out out").succeeded();
+    assert_holds(&ended.stdout, &["dsg-seg, seed 0", "To download:\n", "all-MiniLM-L6-v2"]);
+    assert!(!lab.path("store").exists() && !lab.path("out").exists());
+
+    lab.reproduce("");
+    let ended = lab.reproduce("--seeds 0,1 --dry-run");
+    assert_holds(&ended.stdout, &["3 runs: 2 done, 1 to run", "To download: nothing"]);
+}
+
+#[test]
+fn a_grid_makes_rows_that_table_3_compares() {
+    let lab = Lab::new();
+    lab.reproduce("--set grid.graph.window=[2,3]");
+    assert_eq!(lab.finished_names(), ["dsg-seg/0", "dsg-seg graph.window=2/0", "never-cut"]);
+    assert_holds(&lab.read("out/table3.csv"), &["dsg-seg graph.window=2"]);
+}
+
+#[test]
+#[cfg(not(feature = "tch"))]
+fn a_missing_libtorch_gets_advice() {
+    let lab = Lab::new();
+    let mut command = lab.command("reproduce tiny.toml --out out --backend tch-cpu");
+    command.env_remove("LIBTORCH").env("PYTHON", "no-such-python");
+    Ended::of(&mut command).failed(1, &["no-such-python", "pip install torch"]);
+    Ended::of(command.env("LIBTORCH", "elsewhere")).failed(1, &["elsewhere is not a libtorch"]);
+}

@@ -1,0 +1,100 @@
+//! Which data an experiment uses, and what it says of it.
+
+use std::fs;
+
+use dsgseg_records::ColumnData;
+
+use crate::lab::{Lab, assert_holds};
+
+/// A corpus file of two segments.
+fn document(topic: usize) -> String {
+    let segment =
+        |word: &str| format!("==========\n{}", format!("the {word} of topic {topic}\n").repeat(3));
+    segment("rivers") + &segment("engines")
+}
+
+#[test]
+fn with_no_mirror_and_no_network_the_default_uses_the_sample_and_says_so() {
+    let lab = Lab::new();
+    let ended = lab
+        .xtask("reproduce --out out --models dsg-seg,bert-frozen --set train.epochs=1")
+        .succeeded();
+    assert_holds(
+        &ended.stdout,
+        &["bundled sample", "cargo xtask data wiki-10k", "--mirror", "`minilm` could not"],
+    );
+    assert_eq!(lab.finished_names(), ["dsg-seg/0"]);
+
+    let manifest = lab.output().manifest;
+    let bert = manifest.rows.iter().find(|row| row.label == "bert-frozen").unwrap();
+    assert_holds(bert.unavailable.as_ref().unwrap(), &["all-MiniLM-L6-v2"]);
+    let present: Vec<_> =
+        manifest.columns.iter().filter(|column| column.test_set().is_some()).collect();
+    assert_eq!((present.len(), manifest.columns.len()), (1, 8));
+}
+
+#[test]
+fn the_paper_never_substitutes() {
+    let lab = Lab::new();
+    lab.xtask("reproduce paper --out out").failed(1, &["wiki-10k cannot be had"]);
+    lab.xtask("reproduce paper --out out --set data.corpus=sample")
+        .failed(1, &["`google-news` cannot be had"]);
+    assert!(!lab.path("out").exists());
+}
+
+#[test]
+fn a_run_is_named_by_its_datas_content_and_not_its_place() {
+    let lab = Lab::new();
+    let vectors = "rivers 1 0 0 0 0 0 0 0\nengines 0 1 0 0 0 0 0 0\n";
+    let flags = |place: &str| {
+        for (topic, part) in ["train/a", "train/b", "dev/a", "test/a"].into_iter().enumerate() {
+            lab.write(&format!("{place}/corpus/{part}"), document(topic));
+        }
+        lab.write(&format!("{place}/vectors.txt"), vectors);
+        let place = lab.path(place);
+        format!("--set data.corpus={0}/corpus --set data.vectors={0}/vectors.txt", place.display())
+    };
+    assert_eq!(lab.reproduce(&flags("here")).started().len(), 2);
+    let there = flags("there");
+    assert!(lab.reproduce(&there).started().is_empty());
+    let committed = lab.read("out/manifest.json")
+        + &serde_json::to_string(&Vec::from_iter(lab.finished().values())).unwrap();
+    assert!(!committed.contains(lab.path("").to_str().unwrap()), "{committed}");
+
+    lab.write("there/vectors.txt", vectors.replace('1', "0.5"));
+    assert_eq!(lab.reproduce(&there).started(), ["dsg-seg, seed 0"]);
+    lab.write("there/corpus/dev/a", document(9));
+    assert_eq!(lab.reproduce(&there).started(), ["dsg-seg, seed 0"]);
+}
+
+#[test]
+fn test_sets_are_sampled_and_the_tables_say_so() {
+    let lab = Lab::new();
+    lab.reproduce("--models never-cut --set data.test_documents=2");
+    let output = lab.output();
+    let ColumnData::Present { test_set, sampled_from } = &output.manifest.columns[0].data else {
+        panic!("the sample has a test set");
+    };
+    assert_eq!(output.test_sets[test_set].documents.len(), 2);
+    assert!(sampled_from.unwrap() > 2);
+    assert_holds(&lab.read("out/table2.md"), &["at most 2 documents"]);
+}
+
+#[test]
+fn a_test_set_that_only_this_machine_has_drops_no_earlier_run() {
+    let lab = Lab::new();
+    lab.write("tiny.toml", lab.read("tiny.toml").replace("[data]", "[data]\ntests = 'extra'"));
+    lab.write("extra/a", document(0));
+    lab.reproduce("--models dsg-seg");
+    // As the manifest would read had the first machine lacked the corpus.
+    let mut manifest: serde_json::Value = lab.read("out/manifest.json").parse().unwrap();
+    manifest["columns"][1] = serde_json::json!({ "corpus": "extra", "reason": "no network" });
+    lab.write("out/manifest.json", manifest.to_string());
+    lab.write("extra/a", document(1));
+    fs::remove_dir_all(lab.path("store")).unwrap();
+
+    assert_holds(&lab.reproduce("--models never-cut").stderr, &["extra stays n/a"]);
+    assert_eq!(lab.finished_names(), ["dsg-seg/0", "never-cut"]);
+    lab.reproduce("");
+    assert!(lab.finished().values().all(|record| record.evaluations.len() == 2));
+}

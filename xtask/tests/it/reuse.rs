@@ -1,0 +1,111 @@
+//! What is trained, what is reused, and what the tables keep.
+
+use std::fs;
+use std::process::Stdio;
+
+use crate::lab::{Ended, Lab, assert_holds, files};
+
+#[test]
+fn smoke_fills_every_row_and_table() {
+    let lab = Lab::new();
+    let ended = lab.xtask("reproduce smoke --out out --jobs 2").succeeded();
+    assert_holds(&ended.stdout, &["dsg-seg", "dsg-plus", "model-written"]);
+    assert_eq!(lab.finished().len(), lab.output().manifest.rows.len());
+    let written = files(&lab.path("out"));
+    for table in 1..=5 {
+        for format in ["md", "csv", "tex"] {
+            assert!(written.contains_key(&format!("table{table}.{format}")));
+        }
+    }
+    assert!(written.contains_key("report.html"));
+}
+
+#[test]
+fn only_what_is_new_is_trained() {
+    let lab = Lab::new();
+    assert_eq!(lab.reproduce("").started(), ["never-cut", "dsg-seg, seed 0"]);
+    let before = files(&lab.path("out"));
+    assert!(lab.reproduce("").started().is_empty());
+    assert!(files(&lab.path("out")) == before);
+
+    assert_eq!(lab.reproduce("--seeds 0,1").started(), ["dsg-seg, seed 1"]);
+    assert!(lab.reproduce("--set lstm.hidden=5").started().is_empty(), "dsg-seg has no such layer");
+    assert_eq!(lab.reproduce("--set graph.window=2").started(), ["dsg-seg, seed 0"]);
+    assert_eq!(lab.reproduce("--set data.train_documents=5").started(), ["dsg-seg, seed 0"]);
+
+    lab.write("other.toml", "extends = 'tiny.toml'\nseeds = [1]");
+    assert!(lab.xtask("reproduce other.toml --out other").succeeded().started().is_empty());
+}
+
+#[test]
+fn a_new_test_set_is_scored_without_training_again() {
+    let lab = Lab::new();
+    lab.reproduce("");
+    let trainings = |lab: &Lab| -> Vec<_> {
+        lab.finished().into_values().map(|record| record.training).collect()
+    };
+    let before = trainings(&lab);
+    lab.reproduce("--set data.tests=sample/dev");
+    // An epoch's seconds would not come out the same twice.
+    assert_eq!(trainings(&lab), before);
+    assert!(lab.finished().values().all(|record| record.evaluations.len() == 2));
+}
+
+#[test]
+fn the_number_of_jobs_does_not_change_scores() {
+    let [alone, together] = ["1", "3"].map(|jobs| {
+        let lab = Lab::new();
+        let flags = format!(
+            "reproduce tiny.toml --out out --models dsg-seg,dsg-plus --seeds 0,1 --jobs {jobs}"
+        );
+        Ended::of(lab.command(&flags).env("RAYON_NUM_THREADS", "3")).succeeded();
+        lab
+    });
+    let threads = |lab: &Lab| lab.finished().into_values().next().unwrap().machine.threads;
+    assert_eq!([threads(&alone), threads(&together)], [3, 1]);
+    alone.assert_same_scores(&together);
+}
+
+#[test]
+fn deleted_tables_come_back_byte_for_byte() {
+    let lab = Lab::new();
+    lab.reproduce("--seeds 0,1");
+    let before = files(&lab.path("out"));
+    fs::remove_dir_all(lab.path("store")).unwrap();
+    for name in before.keys().filter(|name| *name != "manifest.json") {
+        fs::remove_file(lab.path("out").join(name)).unwrap();
+    }
+    lab.xtask("report out").succeeded();
+    assert!(files(&lab.path("out")) == before);
+}
+
+#[test]
+fn a_folder_is_filled_a_few_runs_at_a_time_without_its_store() {
+    let lab = Lab::new();
+    for flags in
+        ["--models dsg-seg --seeds 7", "--models every-3", "--models never-cut", "--seeds 0"]
+    {
+        assert_eq!(lab.reproduce(flags).started().len(), 1, "{flags}");
+        fs::remove_dir_all(lab.path("store")).unwrap();
+    }
+    assert_eq!(lab.finished_names(), ["dsg-seg/0", "dsg-seg/7", "every-3", "never-cut"]);
+
+    assert!(lab.reproduce("").started().is_empty());
+    assert_eq!(lab.finished_names(), ["dsg-seg/0", "dsg-seg/7", "never-cut"]);
+    lab.reproduce("--models never-cut --set graph.steps=1");
+    assert_eq!(lab.finished_names(), ["never-cut"], "runs of other settings are stale");
+}
+
+#[test]
+fn two_processes_share_a_store() {
+    let (alone, shared) = (Lab::new(), Lab::new());
+    alone.reproduce("--seeds 0,1,2");
+    let children = ["0,1", "1,2"].map(|seeds| {
+        let mut command = shared.command(&format!("reproduce tiny.toml --out out --seeds {seeds}"));
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    });
+    for child in children {
+        Ended::from(child.wait_with_output().unwrap()).succeeded();
+    }
+    shared.assert_same_scores(&alone);
+}
