@@ -26,10 +26,7 @@ pub fn least_expected_pk(probabilities: &[f32]) -> Segmentation {
     let mut close: VecDeque<Choice> = VecDeque::new();
     for (gap, &probability) in probabilities.iter().enumerate() {
         if let Some(leaving) = gap.checked_sub(k) {
-            distant = distant.or_better(Choice {
-                total: best[leaving].total,
-                cut: Some(leaving),
-            });
+            distant = distant.or_better(Choice { total: best[leaving].total, cut: Some(leaving) });
             close.pop_front_if(|choice| choice.cut == Some(leaving));
         }
         let apart = distant.plus(-gain_before((gap + 1).saturating_sub(k)));
@@ -37,21 +34,12 @@ pub fn least_expected_pk(probabilities: &[f32]) -> Segmentation {
         let price = CUT_WEIGHT * (f64::from(probability).ln() - 1.0);
         best.push(previous.plus(price + gain_before(gap + 1)));
 
-        let entry = Choice {
-            total: previous.total + price,
-            cut: Some(gap),
-        };
-        while close
-            .pop_back_if(|choice| choice.total < entry.total)
-            .is_some()
-        {}
+        let entry = Choice { total: previous.total + price, cut: Some(gap) };
+        while close.pop_back_if(|choice| choice.total < entry.total).is_some() {}
         close.push_back(entry);
     }
 
-    let endings = best.iter().enumerate().map(|(gap, end)| Choice {
-        cut: Some(gap),
-        ..*end
-    });
+    let endings = best.iter().enumerate().map(|(gap, end)| Choice { cut: Some(gap), ..*end });
     let mut cuts = vec![false; probabilities.len()];
     let mut last = endings.fold(Choice::NO_CUT, Choice::or_better).cut;
     while let Some(gap) = last {
@@ -69,24 +57,14 @@ struct Choice {
 }
 
 impl Choice {
-    const NO_CUT: Self = Self {
-        total: 0.0,
-        cut: None,
-    };
+    const NO_CUT: Self = Self { total: 0.0, cut: None };
 
     fn or_better(self, other: Self) -> Self {
-        if other.total > self.total {
-            other
-        } else {
-            self
-        }
+        if other.total > self.total { other } else { self }
     }
 
     fn plus(self, gain: f64) -> Self {
-        Self {
-            total: self.total + gain,
-            ..self
-        }
+        Self { total: self.total + gain, ..self }
     }
 }
 
@@ -100,16 +78,9 @@ fn window_size(probabilities: &[f32]) -> usize {
 /// Entry i is the sum of 1 − 2q over the windows before window i, which spans gaps i to i + k − 1.
 fn summed_gains(probabilities: &[f32], k: usize) -> Vec<f64> {
     // The floor keeps a certain boundary from making every later difference ∞ − ∞.
-    let log_kept = running_sums(
-        probabilities
-            .iter()
-            .map(|&p| (1.0 - f64::from(p)).max(1e-12).ln()),
-    );
-    running_sums(
-        log_kept
-            .windows(k + 1)
-            .map(|window| 1.0 - 2.0 * (window[k] - window[0]).exp()),
-    )
+    let log_kept =
+        running_sums(probabilities.iter().map(|&p| (1.0 - f64::from(p)).max(1e-12).ln()));
+    running_sums(log_kept.windows(k + 1).map(|window| 1.0 - 2.0 * (window[k] - window[0]).exp()))
 }
 
 fn running_sums(values: impl Iterator<Item = f64>) -> Vec<f64> {
@@ -131,16 +102,11 @@ mod tests {
     fn objective(probabilities: &[f32], cuts: &[bool]) -> f64 {
         let k = window_size(probabilities);
         let windows = probabilities.windows(k).zip(cuts.windows(k));
-        let gains = windows
-            .filter(|(_, cuts)| cuts.contains(&true))
-            .map(|(window, _)| {
-                1.0 - 2.0 * window.iter().map(|&p| 1.0 - f64::from(p)).product::<f64>()
-            });
+        let gains = windows.filter(|(_, cuts)| cuts.contains(&true)).map(|(window, _)| {
+            1.0 - 2.0 * window.iter().map(|&p| 1.0 - f64::from(p)).product::<f64>()
+        });
         let cut_gaps = probabilities.iter().zip(cuts).filter(|(_, cut)| **cut);
-        gains.sum::<f64>()
-            + cut_gaps
-                .map(|(&p, _)| 0.02 * (f64::from(p).ln() - 1.0))
-                .sum::<f64>()
+        gains.sum::<f64>() + cut_gaps.map(|(&p, _)| 0.02 * (f64::from(p).ln() - 1.0)).sum::<f64>()
     }
 
     proptest! {
@@ -163,10 +129,7 @@ mod tests {
     #[test]
     fn the_window_is_half_the_expected_length_rounded_to_even() {
         let certain_cut = |sentences: usize| [vec![1.0], vec![0.0; sentences - 2]].concat();
-        assert_eq!(
-            [4, 10, 14, 18].map(|n| window_size(&certain_cut(n))),
-            [2, 2, 4, 4]
-        );
+        assert_eq!([4, 10, 14, 18].map(|n| window_size(&certain_cut(n))), [2, 2, 4, 4]);
     }
 
     #[test]
@@ -186,9 +149,6 @@ mod tests {
     fn a_huge_window_is_no_slower() {
         let mut probabilities = vec![0.0; 399_999];
         probabilities[149_999] = 1.0;
-        assert_eq!(
-            least_expected_pk(&probabilities).lengths(),
-            [150_000, 250_000]
-        );
+        assert_eq!(least_expected_pk(&probabilities).lengths(), [150_000, 250_000]);
     }
 }

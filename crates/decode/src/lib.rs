@@ -19,11 +19,7 @@ mod testing {
 
     /// The same cases on every run.
     pub(crate) fn seeded() -> Config {
-        Config {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..Config::with_cases(500)
-        }
+        Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(500) }
     }
 
     /// Every way to cut or keep `gaps` gaps, for checks by brute force.

@@ -8,10 +8,7 @@ const TERM_LETTERS: usize = 6;
 
 /// The word in lower case, cut to six letters: a crude stem that needs no dictionary.
 pub fn term(word: &str) -> String {
-    word.chars()
-        .flat_map(char::to_lowercase)
-        .take(TERM_LETTERS)
-        .collect()
+    word.chars().flat_map(char::to_lowercase).take(TERM_LETTERS).collect()
 }
 
 /// Whether this is an English function word, in any case.

@@ -1,1 +1,35 @@
 //! Topic segmentation: cut a document where its subject changes.
+//!
+//! ```no_run
+//! use dsgseg::{Options, Segmenter};
+//!
+//! let text = std::fs::read_to_string("notes.md")?;
+//! let segmenter = Segmenter::new()?;
+//! for segment in segmenter.segment(&text, &Options::new().max_chars(2000))?.segments() {
+//!     println!("{:?} {}", segment.byte_range(), segment.keywords().join(", "));
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Segmenter`] holds a model. Make one and share it between threads. [`Options`] says how a
+//! text is written and what limits its segments must keep. The segments' texts, joined, are always
+//! exactly the input. Where the result is not what was asked for, a [`Note`] says why.
+
+#![warn(missing_docs)]
+
+mod cli;
+mod error;
+mod keywords;
+mod model;
+mod options;
+mod scores;
+mod segmented;
+mod segmenter;
+
+// The command lives in this crate so that it shares the shipped model. It is not part of the API.
+#[doc(hidden)]
+pub use cli::run_command;
+pub use error::Error;
+pub use options::{Layout, Options};
+pub use segmented::{Gap, Note, Segment, Segmented};
+pub use segmenter::{Builder, Segmenter};

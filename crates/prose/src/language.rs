@@ -44,9 +44,7 @@ pub(crate) fn is_english(sentences: &[Sentence]) -> bool {
     let is_foreign_script = 4 * letters.clone().filter(|c| !is_latin(c)).count() > letters.count();
 
     let count = words.clone().count();
-    let function_words = words
-        .filter(|word| word.len() > 1 && is_stop_word(word))
-        .count();
+    let function_words = words.filter(|word| word.len() > 1 && is_stop_word(word)).count();
     !is_foreign_script && (count < ENOUGH_WORDS || 8 * function_words >= count)
 }
 
@@ -59,9 +57,7 @@ mod tests {
         let sentence = Sentence::new("话题分，BERT模型 café");
         assert_eq!(
             words(&sentence),
-            [
-                "话", "话题", "题", "题分", "分", "BERT", "模", "模型", "型", "café"
-            ]
+            ["话", "话题", "题", "题分", "分", "BERT", "模", "模型", "型", "café"]
         );
         assert_eq!(words(&Sentence::new("Идёт дождь.")), ["Идёт", "дождь"]);
     }
@@ -69,22 +65,13 @@ mod tests {
     #[test]
     fn english_is_told_from_other_scripts_and_languages() {
         let is_english = |text, count| is_english(&vec![Sentence::new(text); count]);
-        assert!(is_english(
-            "The café in Beijing (北京) opens at six on most days.",
-            10
-        ));
+        assert!(is_english("The café in Beijing (北京) opens at six on most days.", 10));
         assert!(
             is_english("Quarterly figures", 1) && is_english("12 + 30", 100) && is_english("", 0)
         );
         assert!(!is_english("我们用 BERT 做话题分割。", 1));
         assert!(!is_english("Сегодня идёт дождь.", 1));
-        assert!(!is_english(
-            "Le bac quitte le vieux quai chaque matin à six heures.",
-            10
-        ));
-        assert!(!is_english(
-            "Die Fähre legt in der Frühe vom alten Kai ab.",
-            10
-        ));
+        assert!(!is_english("Le bac quitte le vieux quai chaque matin à six heures.", 10));
+        assert!(!is_english("Die Fähre legt in der Frühe vom alten Kai ab.", 10));
     }
 }

@@ -36,11 +36,7 @@ impl Layout {
                 (1..=6).contains(&(line.len() - title.len())) && title.starts_with(' ');
             is_heading || line.trim_start().starts_with("```") || is_tilde_fence(line)
         };
-        if text.split(block::LINE_ENDS).any(is_marked) {
-            Self::Markdown
-        } else {
-            Self::Plain
-        }
+        if text.split(block::LINE_ENDS).any(is_marked) { Self::Markdown } else { Self::Plain }
     }
 }
 
@@ -55,20 +51,12 @@ mod tests {
 
     #[test]
     fn headings_and_fences_mark_markdown() {
-        for text in [
-            "# Title\nText.",
-            "Text.\r\n\r\n### Part\r\n",
-            "Run:\n```sh\nls\n```",
-            "~~~\nx\n~~~",
-        ] {
+        for text in
+            ["# Title\nText.", "Text.\r\n\r\n### Part\r\n", "Run:\n```sh\nls\n```", "~~~\nx\n~~~"]
+        {
             assert_eq!(Layout::detect(text), Layout::Markdown, "{text:?}");
         }
-        for text in [
-            "",
-            "#1 in the charts.",
-            "Press # to go on.",
-            "Title\n~~~~~\nText.",
-        ] {
+        for text in ["", "#1 in the charts.", "Press # to go on.", "Title\n~~~~~\nText."] {
             assert_eq!(Layout::detect(text), Layout::Plain, "{text:?}");
         }
     }

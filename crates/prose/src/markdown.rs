@@ -16,10 +16,7 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
 pub(crate) fn read(text: &str) -> Blocks {
     let mut reader = Reader {
         text,
-        found: Blocks {
-            clean: String::with_capacity(text.len()),
-            blocks: Vec::new(),
-        },
+        found: Blocks { clean: String::with_capacity(text.len()), blocks: Vec::new() },
         before: None,
         lists: 0,
         links: 0,
@@ -70,18 +67,9 @@ impl Reader<'_> {
     }
 
     fn push(&mut self, range: Range<usize>, kind: Kind) {
-        let start = self
-            .found
-            .blocks
-            .last()
-            .map_or(0, |last| last.range.end)
-            .max(range.start);
+        let start = self.found.blocks.last().map_or(0, |last| last.range.end).max(range.start);
         let before = self.before.take().unwrap_or(Break::Plain);
-        self.found.blocks.push(Block {
-            range: start..range.end.max(start),
-            kind,
-            before,
-        });
+        self.found.blocks.push(Block { range: start..range.end.max(start), kind, before });
     }
 
     /// Adds visible text. No sentence may end inside a link or inline code, so if `is_unbroken`
@@ -93,10 +81,7 @@ impl Reader<'_> {
         let is_hidden =
             |c| LINE_ENDS.contains(&c) || (is_unbroken && (is_full_stop(c) || c == '`'));
         self.pad_to(range.start);
-        for (offset, c) in self.text[range.clone()]
-            .char_indices()
-            .filter(|&(_, c)| !is_hidden(c))
-        {
+        for (offset, c) in self.text[range.clone()].char_indices().filter(|&(_, c)| !is_hidden(c)) {
             self.pad_to(range.start + offset);
             self.found.clean.push(c);
         }

@@ -31,9 +31,8 @@ pub(crate) fn fit(text: &str, spans: &[Span], max_chars: usize) -> Vec<Piece> {
         let fits = |from: usize| limit(text, from..needed_end, max_chars) == needed_end;
 
         // Parting a heading from its text does less harm than cutting into the text.
-        let own_line = text[span.start..span.body.start]
-            .rfind(LINE_ENDS)
-            .map(|at| span.start + at + 1);
+        let own_line =
+            text[span.start..span.body.start].rfind(LINE_ENDS).map(|at| span.start + at + 1);
         let mut parts = match own_line {
             Some(line) if !fits(start) && fits(line) => {
                 let mut parts = divide(text, start..line, max_chars);
@@ -94,16 +93,10 @@ fn first_part(text: &str, even_length: usize, max_chars: usize) -> usize {
         let length = chars;
         chars += grapheme.chars().count();
         let place = place_between(&text[..at], grapheme);
-        let place = if 2 * length < even_length {
-            place.min(Place::Early)
-        } else {
-            place
-        };
+        let place = if 2 * length < even_length { place.min(Place::Early) } else { place };
         (at > 0).then_some((place, Reverse(length.abs_diff(even_length)), at))
     });
-    places
-        .max()
-        .map_or_else(|| limit(text, 0..text.len(), max_chars), |(.., at)| at)
+    places.max().map_or_else(|| limit(text, 0..text.len(), max_chars), |(.., at)| at)
 }
 
 fn place_between(before: &str, after: &str) -> Place {
@@ -113,11 +106,7 @@ fn place_between(before: &str, after: &str) -> Place {
     } else if after.starts_with(char::is_whitespace) {
         Place::Early
     } else if before.ends_with(char::is_whitespace) {
-        if before.trim_end().ends_with(ends_clause) {
-            Place::Clause
-        } else {
-            Place::Word
-        }
+        if before.trim_end().ends_with(ends_clause) { Place::Clause } else { Place::Word }
     } else if before.ends_with(|c: char| !c.is_ascii() && ends_clause(c)) {
         Place::Clause
     } else {
@@ -130,10 +119,7 @@ fn limit(text: &str, range: Range<usize>, max_chars: usize) -> usize {
     if range.len() <= max_chars {
         return range.end;
     }
-    text[range.clone()]
-        .char_indices()
-        .nth(max_chars)
-        .map_or(range.end, |(at, _)| range.start + at)
+    text[range.clone()].char_indices().nth(max_chars).map_or(range.end, |(at, _)| range.start + at)
 }
 
 #[cfg(test)]
@@ -151,15 +137,9 @@ mod tests {
             pieces("When it rains, we stay in all day", 22),
             ["When it rains, ", "we stay in all day"]
         );
-        assert_eq!(
-            pieces("a incomprehensibly b", 17),
-            ["a ", "incomprehensibly ", "b"]
-        );
+        assert_eq!(pieces("a incomprehensibly b", 17), ["a ", "incomprehensibly ", "b"]);
         assert_eq!(pieces("abcdefghij", 8), ["abcde", "fghij"]);
-        assert_eq!(
-            pieces("今天下雨，明天会晴天吧", 8),
-            ["今天下雨，", "明天会晴天吧"]
-        );
+        assert_eq!(pieces("今天下雨，明天会晴天吧", 8), ["今天下雨，", "明天会晴天吧"]);
     }
 
     #[test]
@@ -170,19 +150,13 @@ mod tests {
 
     #[test]
     fn a_sentence_that_just_fits_passes_its_white_space_on() {
-        assert_eq!(
-            pieces("It rains.\n\nGo in.", 9),
-            ["It rains.", "\n\nGo in."]
-        );
+        assert_eq!(pieces("It rains.\n\nGo in.", 9), ["It rains.", "\n\nGo in."]);
     }
 
     #[test]
     fn a_heading_is_parted_from_code_rather_than_the_code_cut() {
         let code = "```\none two\n\nthree four\n```\n";
-        assert_eq!(
-            pieces(&format!("# Use\n\n{code}"), code.len()),
-            ["# Use\n\n", code]
-        );
+        assert_eq!(pieces(&format!("# Use\n\n{code}"), code.len()), ["# Use\n\n", code]);
     }
 
     #[test]

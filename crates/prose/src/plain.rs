@@ -14,28 +14,15 @@ const MAX_HEADING_WIDTH: usize = 80;
 
 /// Each line as one sentence. Blank lines mean nothing, as in a corpus file.
 pub(crate) fn read_lines(text: &str) -> Blocks {
-    let whole = |range| Block {
-        range,
-        kind: Kind::Whole,
-        before: Break::Plain,
-    };
-    let blocks = lines(text)
-        .filter(|line| !line.is_empty())
-        .map(whole)
-        .collect();
-    Blocks {
-        clean: text.to_owned(),
-        blocks,
-    }
+    let whole = |range| Block { range, kind: Kind::Whole, before: Break::Plain };
+    let blocks = lines(text).filter(|line| !line.is_empty()).map(whole).collect();
+    Blocks { clean: text.to_owned(), blocks }
 }
 
 /// Paragraphs, with wrapped lines joined and headings marked.
 pub(crate) fn read(text: &str) -> Blocks {
     let lines: Vec<_> = lines(text).collect();
-    let paragraphs: Vec<_> = lines
-        .split(Range::is_empty)
-        .filter(|p| !p.is_empty())
-        .collect();
+    let paragraphs: Vec<_> = lines.split(Range::is_empty).filter(|p| !p.is_empty()).collect();
     let mut blocks: Vec<Block> = Vec::new();
     for paragraph in paragraphs {
         let style = Style::of(text, paragraph);
@@ -51,26 +38,16 @@ pub(crate) fn read(text: &str) -> Blocks {
                 {
                     last.range.end = range.end;
                 }
-                _ => blocks.push(Block {
-                    range,
-                    kind: Kind::Running,
-                    before,
-                }),
+                _ => blocks.push(Block { range, kind: Kind::Running, before }),
             }
             // Where a line can hold several sentences, the author's own line end starts a paragraph.
             let is_long = run.len() > 1 || columns(slice(text, &run[0])) >= WRAP_WIDTHS.end;
-            before = if is_long && style.holds_paragraphs {
-                Break::Paragraph
-            } else {
-                Break::Plain
-            };
+            before =
+                if is_long && style.holds_paragraphs { Break::Paragraph } else { Break::Plain };
         }
     }
     mark_headings(text, &mut blocks);
-    Blocks {
-        clean: text.replace(LINE_ENDS, " "),
-        blocks,
-    }
+    Blocks { clean: text.replace(LINE_ENDS, " "), blocks }
 }
 
 /// How the lines between two blank lines were written.
@@ -90,10 +67,7 @@ impl Style {
         // A few lines may stick out, for a long address or a table.
         let mut widths: Vec<_> = lines.iter().map(|line| columns(line)).collect();
         let width = *widths.select_nth_unstable(lines.len() * 9 / 10).1;
-        let full = lines
-            .windows(2)
-            .filter(|pair| is_full(pair[0], pair[1], width))
-            .count();
+        let full = lines.windows(2).filter(|pair| is_full(pair[0], pair[1], width)).count();
         let stopped = lines.iter().filter(|line| ends_sentence(line)).count();
         let is_wrapped =
             WRAP_WIDTHS.contains(&width) && most(full, lines.len() - 1) && stopped < lines.len();
@@ -114,10 +88,7 @@ impl Style {
 
 /// Whether the first word of `next` would have had trouble fitting on `line`.
 fn is_full(line: &str, next: &str, width: usize) -> bool {
-    let word = next
-        .split(|c: char| c.is_whitespace() || is_wide(c))
-        .next()
-        .unwrap_or_default();
+    let word = next.split(|c: char| c.is_whitespace() || is_wide(c)).next().unwrap_or_default();
     5 * (columns(line) + 1 + columns(word)) > 4 * width
 }
 
@@ -160,10 +131,7 @@ fn starts_item(line: &str) -> bool {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_numbered = (1..=2).contains(&(line.len() - after_number.len()))
         && (after_number.starts_with(". ") || after_number.starts_with(") "));
-    is_numbered
-        || ["- ", "* ", "• "]
-            .iter()
-            .any(|bullet| line.starts_with(bullet))
+    is_numbered || ["- ", "* ", "• "].iter().any(|bullet| line.starts_with(bullet))
 }
 
 /// A row such as `-----` or `* * *`.
@@ -176,10 +144,7 @@ fn columns(line: &str) -> usize {
     if line.is_ascii() {
         return line.len();
     }
-    line.chars()
-        .filter(|&c| !is_combining_mark(c))
-        .map(|c| 1 + usize::from(is_wide(c)))
-        .sum()
+    line.chars().filter(|&c| !is_combining_mark(c)).map(|c| 1 + usize::from(is_wide(c))).sum()
 }
 
 fn is_wide(c: char) -> bool {

@@ -42,10 +42,7 @@ impl<'a> Prose<'a> {
             Layout::Markdown => markdown::read(text),
             Layout::Lines => plain::read_lines(text),
         };
-        let bodies: Vec<_> = blocks
-            .par_iter()
-            .map(|block| bodies(text, &clean, block))
-            .collect();
+        let bodies: Vec<_> = blocks.par_iter().map(|block| bodies(text, &clean, block)).collect();
 
         let mut spans = Vec::new();
         let mut previous_end = 0;
@@ -59,17 +56,9 @@ impl<'a> Prose<'a> {
                 if block.kind == Kind::Heading {
                     headings.get_or_insert(start);
                 } else if let Some(start) = headings.take() {
-                    spans.push(Span {
-                        start,
-                        body,
-                        before: Break::Section,
-                    });
+                    spans.push(Span { start, body, before: Break::Section });
                 } else {
-                    spans.push(Span {
-                        start,
-                        body,
-                        before,
-                    });
+                    spans.push(Span { start, body, before });
                 }
                 before = Break::Plain;
             }
@@ -77,11 +66,7 @@ impl<'a> Prose<'a> {
         match spans.first_mut() {
             Some(first) => first.start = 0,
             None if text.trim().is_empty() => {}
-            None => spans.push(Span {
-                start: 0,
-                body: 0..text.len(),
-                before: Break::Plain,
-            }),
+            None => spans.push(Span { start: 0, body: 0..text.len(), before: Break::Plain }),
         }
         Self { text, clean, spans }
     }
@@ -125,16 +110,8 @@ impl<'a> Prose<'a> {
     /// The sentences' spans, with any that exceeds `max_chars` divided until none does. They tile
     /// the text, even a blank one.
     pub fn pieces(&self, max_chars: Option<usize>) -> Vec<Piece> {
-        let blank = [Span {
-            start: 0,
-            body: 0..0,
-            before: Break::Plain,
-        }];
-        let spans = if self.spans.is_empty() {
-            &blank
-        } else {
-            &self.spans[..]
-        };
+        let blank = [Span { start: 0, body: 0..0, before: Break::Plain }];
+        let spans = if self.spans.is_empty() { &blank } else { &self.spans[..] };
         pieces::fit(self.text, spans, max_chars.unwrap_or(usize::MAX))
     }
 }
@@ -146,11 +123,8 @@ fn bodies(text: &str, clean: &str, block: &Block) -> Vec<Range<usize>> {
     if block.kind == Kind::Running {
         for range in split_sentences(&clean[whole.clone()]) {
             let body = trimmed(clean, whole.start + range.start..whole.start + range.end);
-            let limit = if ends_sentence(&clean[body.clone()]) {
-                MAX_STOPPED
-            } else {
-                MAX_UNSTOPPED
-            };
+            let limit =
+                if ends_sentence(&clean[body.clone()]) { MAX_STOPPED } else { MAX_UNSTOPPED };
             if body.len() > limit && clean[body.clone()].chars().nth(limit).is_some() {
                 let parts = pieces::divide(text, body, STAND_IN_LENGTH);
                 bodies.extend(parts.into_iter().map(|part| trimmed(text, part)));
@@ -173,10 +147,7 @@ fn cut_within(text: &str, between: Range<usize>) -> usize {
         Some(line_end) => between.start + line_end + 1,
         None => {
             between.end
-                - stretch
-                    .trim_start_matches(|c: char| !c.is_whitespace())
-                    .trim_start()
-                    .len()
+                - stretch.trim_start_matches(|c: char| !c.is_whitespace()).trim_start().len()
         }
     }
 }

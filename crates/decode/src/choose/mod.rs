@@ -39,16 +39,8 @@ pub fn choose(
     sizes: &[usize],
     limits: Limits,
 ) -> Segmentation {
-    let values = wanted
-        .gaps()
-        .into_iter()
-        .zip(scores)
-        .map(|(cut, &score)| value(cut, score));
-    let evenness = if limits.segments.is_some() {
-        EVENNESS
-    } else {
-        TIE_BREAK
-    };
+    let values = wanted.gaps().into_iter().zip(scores).map(|(cut, &score)| value(cut, score));
+    let evenness = if limits.segments.is_some() { EVENNESS } else { TIE_BREAK };
     let search = Search::new(values, sizes, evenness, limits);
     let edges = match limits.segments {
         Some(segments) => search.best_with_count(segments),
@@ -63,11 +55,7 @@ pub fn choose(
 
 fn value(wanted: bool, score: f32) -> f64 {
     let surprise = |probability: f64| MARGIN - probability.max(1e-30).ln();
-    if wanted {
-        surprise(1.0 - f64::from(score))
-    } else {
-        -surprise(f64::from(score))
-    }
+    if wanted { surprise(1.0 - f64::from(score)) } else { -surprise(f64::from(score)) }
 }
 
 #[cfg(test)]
@@ -82,14 +70,7 @@ mod tests {
     }
 
     fn lengths(scores: &[f32], limits: Limits) -> Vec<usize> {
-        choose(
-            &above_half(scores),
-            scores,
-            &vec![10; scores.len() + 1],
-            limits,
-        )
-        .lengths()
-        .to_vec()
+        choose(&above_half(scores), scores, &vec![10; scores.len() + 1], limits).lengths().to_vec()
     }
 
     /// How far a segmentation misses each limit, most important first, and then its loss.
@@ -100,37 +81,18 @@ mod tests {
         limits: Limits,
     ) -> ([usize; 3], f64) {
         let fits = |sizes: &[usize]| {
-            sizes.len() == 1
-                || limits
-                    .max_size
-                    .is_none_or(|max| sizes.iter().sum::<usize>() <= max)
+            sizes.len() == 1 || limits.max_size.is_none_or(|max| sizes.iter().sum::<usize>() <= max)
         };
         let misses = [
-            found
-                .ranges()
-                .filter(|range| !fits(&sizes[range.clone()]))
-                .count(),
-            found
-                .lengths()
-                .iter()
-                .map(|&n| limits.min_sentences.saturating_sub(n))
-                .sum(),
-            limits
-                .segments
-                .map_or(0, |count| count.abs_diff(found.segments())),
+            found.ranges().filter(|range| !fits(&sizes[range.clone()])).count(),
+            found.lengths().iter().map(|&n| limits.min_sentences.saturating_sub(n)).sum(),
+            limits.segments.map_or(0, |count| count.abs_diff(found.segments())),
         ];
         let cuts = found.gaps().into_iter().zip(scores).filter(|(cut, _)| *cut);
         let values: f64 = cuts.map(|(_, &score)| value(score > 0.5, score)).sum();
-        let harmonic: f64 = found
-            .lengths()
-            .iter()
-            .flat_map(|&n| 1..n)
-            .map(|i| 1.0 / i as f64)
-            .sum();
-        (
-            misses,
-            -values - limits.segments.map_or(TIE_BREAK, |_| EVENNESS) * harmonic,
-        )
+        let harmonic: f64 =
+            found.lengths().iter().flat_map(|&n| 1..n).map(|i| 1.0 / i as f64).sum();
+        (misses, -values - limits.segments.map_or(TIE_BREAK, |_| EVENNESS) * harmonic)
     }
 
     proptest! {
@@ -160,58 +122,26 @@ mod tests {
 
     #[test]
     fn without_limits_the_wanted_cuts_are_kept() {
-        assert_eq!(
-            lengths(&[0.5, 0.51, 0.9, 0.0, 0.49], Limits::default()),
-            [2, 1, 3]
-        );
+        assert_eq!(lengths(&[0.5, 0.51, 0.9, 0.0, 0.49], Limits::default()), [2, 1, 3]);
     }
 
     #[test]
     fn a_size_limit_takes_the_best_gap_and_not_the_last_that_fits() {
-        let limits = Limits {
-            max_size: Some(50),
-            ..Limits::default()
-        };
-        assert_eq!(
-            lengths(&[0.01, 0.3, 0.01, 0.01, 0.02, 0.01], limits),
-            [2, 5]
-        );
+        let limits = Limits { max_size: Some(50), ..Limits::default() };
+        assert_eq!(lengths(&[0.01, 0.3, 0.01, 0.01, 0.02, 0.01], limits), [2, 5]);
     }
 
     #[test]
     fn equal_scores_give_even_segments() {
-        assert_eq!(
-            lengths(
-                &[0.1; 8],
-                Limits {
-                    segments: Some(3),
-                    ..Limits::default()
-                }
-            ),
-            [3; 3]
-        );
-        assert_eq!(
-            lengths(
-                &[0.1; 7],
-                Limits {
-                    max_size: Some(70),
-                    ..Limits::default()
-                }
-            ),
-            [4; 2]
-        );
+        assert_eq!(lengths(&[0.1; 8], Limits { segments: Some(3), ..Limits::default() }), [3; 3]);
+        assert_eq!(lengths(&[0.1; 7], Limits { max_size: Some(70), ..Limits::default() }), [4; 2]);
     }
 
     #[test]
     fn every_limit_holds_at_once_on_400_000_sentences() {
-        let scores: Vec<_> = (1..400_000_u64)
-            .map(|gap| (gap * 7919 % 1000) as f32 / 1000.0)
-            .collect();
-        let limits = Limits {
-            max_size: Some(300),
-            min_sentences: 5,
-            segments: Some(20_000),
-        };
+        let scores: Vec<_> =
+            (1..400_000_u64).map(|gap| (gap * 7919 % 1000) as f32 / 1000.0).collect();
+        let limits = Limits { max_size: Some(300), min_sentences: 5, segments: Some(20_000) };
         let lengths = lengths(&scores, limits);
         assert_eq!(lengths.len(), 20_000);
         assert!(lengths.iter().all(|length| (5..=30).contains(length)));

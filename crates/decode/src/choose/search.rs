@@ -44,12 +44,7 @@ impl Search {
             *reward = harmonic - 4 * max_bonus * min_sentences.saturating_sub(length) as i128;
             harmonic += units(evenness) / length as i128;
         }
-        Self {
-            values,
-            rewards,
-            reach: reach(sizes, limits.max_size),
-            max_bonus,
-        }
+        Self { values, rewards, reach: reach(sizes, limits.max_size), max_bonus }
     }
 
     /// The best segmentation into `count` segments, or as near to that as the limits allow.
@@ -93,14 +88,10 @@ impl Search {
             };
 
             let end = start + 1;
-            while leaders
-                .pop_back_if(|(rival, from)| overtakes(*rival, end.max(*from)))
-                .is_some()
-            {}
+            while leaders.pop_back_if(|(rival, from)| overtakes(*rival, end.max(*from))).is_some() {
+            }
             let from = leaders.back().map_or(end, |&(rival, from)| {
-                first_where(end.max(from) + 1, self.reach[rival] + 1, |end| {
-                    overtakes(rival, end)
-                })
+                first_where(end.max(from) + 1, self.reach[rival] + 1, |end| overtakes(rival, end))
             });
             if from <= sentences {
                 leaders.push_back((start, from));
@@ -153,9 +144,6 @@ fn first_where(mut low: usize, mut high: usize, test: impl Fn(usize) -> bool) ->
 /// so it keeps the limits that both kept.
 fn splice(few: &[usize], many: &[usize], count: usize) -> Edges {
     let extra = count + 1 - few.len();
-    let join = (1..few.len())
-        .take_while(|&edge| many[edge + extra] > few[edge])
-        .count()
-        + 1;
+    let join = (1..few.len()).take_while(|&edge| many[edge + extra] > few[edge]).count() + 1;
     [&many[..join + extra], &few[join..]].concat()
 }

@@ -39,9 +39,7 @@ impl Costs {
         let weight = |count: u32| f64::from(count) * f64::from(count + 1).ln();
         let commonest = totals.into_iter().max().unwrap_or(0);
         Self {
-            steps: (0..commonest)
-                .map(|count| weight(count + 1) - weight(count))
-                .collect(),
+            steps: (0..commonest).map(|count| weight(count + 1) - weight(count)).collect(),
             counts: vec![0; numbers.len()],
             // With fewer than two words the logarithm would make segments free.
             overhead: (terms.len().max(2) as f64).ln(),
@@ -69,9 +67,7 @@ impl Costs {
             words * (words + vocabulary).ln() - repetition + self.overhead
         });
         let costs = costs.collect();
-        sentences
-            .flat_map(terms_of)
-            .for_each(|&term| self.counts[term as usize] = 0);
+        sentences.flat_map(terms_of).for_each(|&term| self.counts[term as usize] = 0);
         costs
     }
 

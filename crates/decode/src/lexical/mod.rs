@@ -95,16 +95,11 @@ mod tests {
     const SHIPS: &str = "Ships raise sails, masts, anchors, flags in the harbour";
 
     fn sentences(runs: &[(&str, usize)]) -> Vec<Sentence> {
-        runs.iter()
-            .flat_map(|&(text, count)| vec![Sentence::new(text); count])
-            .collect()
+        runs.iter().flat_map(|&(text, count)| vec![Sentence::new(text); count]).collect()
     }
 
     fn scores(sentences: &[Sentence], prior: &[f32]) -> Vec<f32> {
-        let words: Vec<_> = sentences
-            .iter()
-            .map(|sentence| sentence.words().collect())
-            .collect();
+        let words: Vec<_> = sentences.iter().map(|sentence| sentence.words().collect()).collect();
         lexical_scores(&words, prior)
     }
 
@@ -114,15 +109,11 @@ mod tests {
         let vocabulary = all.iter().collect::<std::collections::BTreeSet<_>>().len();
         let segment_cost = |words: Vec<u8>| {
             let count = |word| words.iter().filter(|&other| other == word).count();
-            let shares = words
-                .iter()
-                .map(|w| (count(w) + 1) as f64 / (words.len() + vocabulary) as f64);
+            let shares =
+                words.iter().map(|w| (count(w) + 1) as f64 / (words.len() + vocabulary) as f64);
             (all.len() as f64).ln() - shares.map(f64::ln).sum::<f64>()
         };
-        segmentation
-            .ranges()
-            .map(|range| segment_cost(document[range].concat()))
-            .sum()
+        segmentation.ranges().map(|range| segment_cost(document[range].concat())).sum()
     }
 
     proptest! {
@@ -149,21 +140,14 @@ mod tests {
 
     #[test]
     fn a_change_of_vocabulary_is_cut() {
-        assert_eq!(
-            lexical(&sentences(&[(BEES, 4), (SHIPS, 6)])).lengths(),
-            [4, 6]
-        );
+        assert_eq!(lexical(&sentences(&[(BEES, 4), (SHIPS, 6)])).lengths(), [4, 6]);
     }
 
     #[test]
     fn nothing_to_tell_apart_is_one_segment() {
         for text in [BEES, "", "of the", "word"] {
             for count in [1, 2, 30] {
-                assert_eq!(
-                    lexical(&sentences(&[(text, count)])).lengths(),
-                    [count],
-                    "{text:?}"
-                );
+                assert_eq!(lexical(&sentences(&[(text, count)])).lengths(), [count], "{text:?}");
             }
         }
     }
@@ -172,11 +156,7 @@ mod tests {
     fn a_cut_forced_by_the_length_limit_scores_low() {
         let document = sentences(&[(BEES, 100)]);
         assert_eq!(lexical(&document).segments(), 2);
-        assert!(
-            scores(&document, &[0.0; 99])
-                .iter()
-                .all(|&score| score < 0.5)
-        );
+        assert!(scores(&document, &[0.0; 99]).iter().all(|&score| score < 0.5));
     }
 
     #[test]
@@ -186,10 +166,7 @@ mod tests {
             let mut prior = [0.0; 8];
             prior[favoured] = 1.0;
             let scores = scores(&document, &prior);
-            assert_eq!(
-                (0..8).filter(|&gap| scores[gap] > 0.5).collect::<Vec<_>>(),
-                [favoured]
-            );
+            assert_eq!((0..8).filter(|&gap| scores[gap] > 0.5).collect::<Vec<_>>(), [favoured]);
         }
     }
 }

@@ -14,19 +14,13 @@ fn marked(text: &str, layout: Layout) -> String {
 fn check(layout: Layout, expected: &str) {
     for line_end in ["\n", "\r\n", " \n"] {
         let expected = expected.replace('\n', line_end);
-        assert_eq!(
-            marked(&expected.replace(['|', '¶', '§'], ""), layout),
-            expected
-        );
+        assert_eq!(marked(&expected.replace(['|', '¶', '§'], ""), layout), expected);
     }
 }
 
 #[test]
 fn running_text_splits_at_sentences_and_not_at_abbreviations() {
-    check(
-        Layout::Plain,
-        "Dr. Lee paid $3.50 for it. |Was it enough?\n\n¶  It was.\n",
-    );
+    check(Layout::Plain, "Dr. Lee paid $3.50 for it. |Was it enough?\n\n¶  It was.\n");
 }
 
 #[test]
@@ -44,10 +38,7 @@ fn hard_wraps_are_not_gaps() {
 
 #[test]
 fn a_page_break_inside_a_sentence_is_not_a_gap() {
-    check(
-        Layout::Plain,
-        "The ferry leaves each morning from the old\n\nquay. |It is slow.",
-    );
+    check(Layout::Plain, "The ferry leaves each morning from the old\n\nquay. |It is slow.");
 }
 
 #[test]
@@ -110,14 +101,8 @@ fn markdown_markers_go_with_the_text_that_they_open() {
 
 #[test]
 fn scorers_see_no_heading_and_no_markup() {
-    let prose = Prose::read(
-        "# Title\n\nSee [the *map*](http://example.com/x).",
-        Layout::Markdown,
-    );
-    assert_eq!(
-        prose.sentence(0).words().collect::<Vec<_>>(),
-        ["See", "the", "map"]
-    );
+    let prose = Prose::read("# Title\n\nSee [the *map*](http://example.com/x).", Layout::Markdown);
+    assert_eq!(prose.sentence(0).words().collect::<Vec<_>>(), ["See", "the", "map"]);
 }
 
 #[test]
@@ -129,10 +114,7 @@ fn chinese_splits_at_its_own_full_stops() {
 fn unpunctuated_text_gets_stand_in_sentences() {
     let text = "word ".repeat(300);
     let pieces = Prose::read(&text, Layout::Plain).pieces(None);
-    assert_eq!(
-        pieces.iter().map(|piece| piece.chars).collect::<Vec<_>>(),
-        [150; 10]
-    );
+    assert_eq!(pieces.iter().map(|piece| piece.chars).collect::<Vec<_>>(), [150; 10]);
     assert_eq!(Prose::read(&text, Layout::Lines).sentence_count(), 1);
 }
 

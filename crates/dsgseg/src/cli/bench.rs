@@ -1,0 +1,86 @@
+//! `dsgseg bench`.
+
+use std::num::NonZeroUsize;
+
+use dsgseg_train::Rates;
+use serde::Serialize;
+
+use super::flags::{Compute, Mirror, Overrides};
+use super::summary::Summary;
+
+const EXAMPLES: &str = "\
+Examples:
+  dsgseg bench wiki-standin/train
+  dsgseg bench wiki-standin/train --model textseg --docs 40 --json";
+
+/// Measure how many documents a second a model prepares, trains on and scores
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A file, a folder, or a name such as wiki-standin/train
+    corpus: String,
+    /// The kind of model, such as dsg-seg, dsg-plus or textseg
+    #[arg(long, value_name = "M", default_value = "dsg-seg")]
+    model: String,
+    /// Use the corpus's first N documents
+    #[arg(long, value_name = "N", default_value = "400")]
+    docs: NonZeroUsize,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    compute: Compute,
+    #[command(flatten)]
+    mirror: Mirror,
+    #[command(flatten)]
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Measured<'a> {
+    model: &'a str,
+    backend: String,
+    documents: usize,
+    #[serde(flatten)]
+    rates: &'a Rates,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    let settings = args.overrides.settings(&args.model)?;
+    let context = args.compute.context()?;
+    let library = args.mirror.library();
+    // Reading is timed as part of preparing, but fetching and unpacking must not be.
+    let corpus = library.splits(&args.corpus)?.train;
+    library.load(&corpus, Some(1))?;
+
+    let mut read = Ok(0);
+    let rates = dsgseg_train::bench(&settings, &context, || {
+        let mut documents = Vec::new();
+        read = library.load(&corpus, Some(args.docs.get())).map(|loaded| {
+            documents = loaded;
+            documents.len()
+        });
+        documents
+    });
+    let (documents, rates) = (read?, rates?);
+
+    let measured = Measured {
+        model: &args.model,
+        backend: args.compute.backend.to_string(),
+        documents,
+        rates: &rates,
+    };
+    let rate = |rate: f64| format!("{rate:.1} documents a second");
+    let rows = [
+        ("model", format!("{} on {}", args.model, measured.backend)),
+        ("parameters", rates.parameters.to_string()),
+        ("documents", documents.to_string()),
+        ("prepare", rate(rates.prepare)),
+        ("train", rate(rates.train)),
+        ("score", rate(rates.score)),
+        (
+            "peak memory",
+            rates.peak_memory_mb.map_or("n/a".to_owned(), |size| format!("{size:.0} MB")),
+        ),
+    ];
+    Ok(args.summary.print(&measured, &rows)?)
+}

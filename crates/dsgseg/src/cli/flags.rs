@@ -1,0 +1,57 @@
+//! Flags that several subcommands share.
+
+use std::path::PathBuf;
+
+use dsgseg_datasets::Library;
+use dsgseg_train::{Backend, Context, Settings};
+
+use super::usage;
+
+#[derive(clap::Args)]
+pub(super) struct Mirror {
+    /// A folder of corpus archives, tried before any download [env: DSGSEG_MIRROR]
+    #[arg(long, value_name = "DIR")]
+    mirror: Option<PathBuf>,
+}
+
+impl Mirror {
+    pub(super) fn library(&self) -> Library {
+        // Read here because clap refuses a variable that is set but empty.
+        let default =
+            || std::env::var_os("DSGSEG_MIRROR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+        Library::new(dsgseg_files::cache_dir(), self.mirror.clone().or_else(default))
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Compute {
+    /// ndarray, or tch-cpu or tch-cuda in a build with the `tch` feature
+    #[arg(long, value_name = "B", default_value_t)]
+    pub(super) backend: Backend,
+}
+
+impl Compute {
+    pub(super) fn context(&self) -> anyhow::Result<Context> {
+        self.backend.check()?;
+        Ok(Context { backend: self.backend, cache: dsgseg_files::cache_dir() })
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Overrides {
+    /// Change a setting, such as train.epochs=5; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl Overrides {
+    /// The settings of the model called `name`, with these changes.
+    pub(super) fn settings(&self, name: &str) -> anyhow::Result<Settings> {
+        let mut settings = Settings::preset(name).map_err(usage)?;
+        for assignment in &self.assignments {
+            let (key, value) = dsgseg_train::parse_assignment(assignment).map_err(usage)?;
+            settings.set(&key, &value).map_err(usage)?;
+        }
+        Ok(settings)
+    }
+}

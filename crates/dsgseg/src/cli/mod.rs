@@ -1,0 +1,132 @@
+//! The `dsgseg` command: one module a subcommand.
+
+mod bench;
+mod eval;
+mod flags;
+mod input;
+mod output;
+mod score;
+mod segment;
+mod stats;
+mod summary;
+mod train;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  dsgseg segment notes.md
+  dsgseg segment docs/ --max-chars 2000 --format jsonl
+  dsgseg eval choi --model lexical
+  dsgseg train my-corpus/ --out my-model && dsgseg segment talk.txt --model my-model
+
+Environment:
+  DSGSEG_CACHE    Where downloads are kept
+  DSGSEG_LOG      off, error, warn, info (the default), debug or trace
+  DSGSEG_MIRROR   A folder of corpus archives
+  DSGSEG_OFFLINE  Set to 1 to forbid all network use
+  DSGSEG_VECTORS  A folder with the shipped model's word-piece table";
+
+/// Topic segmentation: cut a document where its subject changes
+#[derive(Parser)]
+#[command(name = "dsgseg", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Segment(segment::Args),
+    Train(train::Args),
+    Eval(eval::Args),
+    Score(score::Args),
+    Stats(stats::Args),
+    Bench(bench::Args),
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:\n  source <(dsgseg completions bash)")]
+    Completions {
+        /// The shell to write for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// A fault in the call rather than in the work, which exits with 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+fn usage(cause: impl ToString) -> anyhow::Error {
+    Usage(cause.to_string()).into()
+}
+
+/// Runs the command on this process's arguments.
+pub fn run_command() -> ExitCode {
+    let command = Cli::parse().command;
+    dsgseg_files::init_logging();
+    let outcome = match command {
+        Command::Segment(args) => segment::run(&args),
+        Command::Train(args) => train::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Score(args) => score::run(&args),
+        Command::Stats(args) => stats::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Completions { shell } => completions(shell),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            report(&error);
+            ExitCode::from(if is_bad_call(&error) { 2 } else { 1 })
+        }
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The generator panics if a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "dsgseg", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}
+
+fn report(error: &anyhow::Error) {
+    // If standard error is closed too, the exit code is all that is left to say it.
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn is_bad_call(error: &anyhow::Error) -> bool {
+    error.is::<Usage>()
+        || matches!(error.downcast_ref(), Some(Error::InvalidOption(_) | Error::UnknownModel(_)))
+        || error.downcast_ref().is_some_and(dsgseg_datasets::Error::is_usage)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_in_the_help_parses() {
+        let cli = Cli::command();
+        for command in cli.get_subcommands().chain([&cli]) {
+            let help = command.get_after_help().expect("every command has examples").to_string();
+            let calls: Vec<_> =
+                help.split(['\n', '|', '&', '(', ')', '>']).map(str::trim).collect();
+            let calls: Vec<_> =
+                calls.into_iter().filter(|call| call.starts_with("dsgseg ")).collect();
+            assert!(!calls.is_empty(), "{help}");
+            for call in calls {
+                assert!(Cli::try_parse_from(call.split(' ')).is_ok(), "{call}");
+            }
+        }
+    }
+}

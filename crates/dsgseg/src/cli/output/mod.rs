@@ -1,0 +1,88 @@
+//! The formats that `segment` prints.
+
+mod html;
+mod json;
+mod text;
+
+use std::io::{self, Write};
+
+use super::input::Document;
+use crate::Segmented;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    /// Each segment under a rule with its score and key words
+    #[default]
+    Text,
+    /// One object, or a list of them for several files, a folder or JSON Lines
+    Json,
+    /// One object a line for each document
+    Jsonl,
+    /// The text with a heading of key words above each segment
+    Markdown,
+    /// A page with the boundary scores drawn
+    Html,
+}
+
+/// Prints documents as they are finished.
+pub(super) struct Printer<W> {
+    out: W,
+    format: Format,
+    /// Whether the call could give more than one document. The output's shape depends on this and
+    /// not on the number found, so that a script can rely on it.
+    is_batch: bool,
+    printed: usize,
+}
+
+impl<W: Write> Printer<W> {
+    pub(super) fn new(out: W, format: Format, is_batch: bool) -> Self {
+        Self { out, format, is_batch, printed: 0 }
+    }
+
+    pub(super) fn print(&mut self, document: &Document, result: &Segmented) -> io::Result<()> {
+        let (out, is_first) = (&mut self.out, self.printed == 0);
+        let title = self.is_batch.then(|| document.name());
+        match self.format {
+            Format::Text => text::plain(out, title, result)?,
+            Format::Markdown => text::markdown(out, title, result)?,
+            Format::Jsonl => {
+                serde_json::to_writer(&mut *out, &json::object(document, result))?;
+                writeln!(out)?;
+            }
+            Format::Json => {
+                if self.is_batch {
+                    writeln!(out, "{}", if is_first { "[" } else { "," })?;
+                }
+                serde_json::to_writer_pretty(&mut *out, &json::object(document, result))?;
+            }
+            Format::Html => {
+                if is_first {
+                    html::open(
+                        out,
+                        &if self.is_batch { "Segments".to_owned() } else { document.name() },
+                    )?;
+                }
+                html::article(out, self.printed, &document.name(), result)?;
+            }
+        }
+        self.printed += 1;
+        self.out.flush()
+    }
+
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        let out = &mut self.out;
+        match self.format {
+            Format::Json if self.printed == 0 => writeln!(out, "[]")?,
+            Format::Json => writeln!(out, "{}", if self.is_batch { "\n]" } else { "" })?,
+            Format::Html if self.printed > 0 => html::close(out)?,
+            _ => {}
+        }
+        out.flush()
+    }
+}
+
+/// A segment's text without the blank lines around it. Its first line keeps its indentation.
+fn without_blank_lines(text: &str) -> &str {
+    let first = text.len() - text.trim_start().len();
+    text[text[..first].rfind('\n').map_or(0, |line_end| line_end + 1)..].trim_end()
+}

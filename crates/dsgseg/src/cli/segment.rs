@@ -1,0 +1,122 @@
+//! `dsgseg segment`.
+
+use std::io::{self, BufWriter, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::ensure;
+
+use super::input::{self, Document, Input};
+use super::output::{Format, Printer};
+use super::{report, usage};
+use crate::{Note, Options, Segmenter};
+
+const EXAMPLES: &str = "\
+Examples:
+  dsgseg segment essay.txt
+  dsgseg segment transcript.txt --lines --segments 6
+  dsgseg segment docs/ --max-chars 2000 --format jsonl
+  dsgseg segment posts.jsonl --field body --format jsonl
+  pdftotext paper.pdf - | dsgseg segment --format html > paper.html
+
+When limits conflict, --max-chars wins, then --min-sentences, and a note says what gave way.";
+
+/// Cut text where its subject changes
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Files, folders, or - for standard input [default: -]
+    #[arg(value_name = "FILE|DIR|-")]
+    paths: Vec<PathBuf>,
+    /// A model saved by `dsgseg train`, or dsg-plus, lexical or every-N [default: the shipped
+    /// dsg-plus, or lexical where that cannot be used]
+    #[arg(long, value_name = "M")]
+    model: Option<PathBuf>,
+    /// Where the model's word vectors are; for the shipped model, a folder with the files of
+    /// all-MiniLM-L6-v2 [env: DSGSEG_VECTORS]
+    #[arg(long, value_name = "PATH")]
+    vectors: Option<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// How the input is written [default: judged from the extension and the content]
+    #[arg(long, value_enum)]
+    input: Option<Input>,
+    /// Take each line as one sentence or utterance
+    #[arg(long)]
+    lines: bool,
+    /// The field of a JSON Lines record that holds its text; implies --input jsonl [default: text]
+    #[arg(long, value_name = "NAME", conflicts_with = "input")]
+    field: Option<String>,
+    /// Make exactly N segments, or at most N with --threshold
+    #[arg(long, value_name = "N")]
+    segments: Option<usize>,
+    /// Cut at the gaps that score above P, from 0 to 1, in place of the model's own rule
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    threshold: Option<f32>,
+    /// Keep each segment at least N sentences long
+    #[arg(long, value_name = "N")]
+    min_sentences: Option<usize>,
+    /// Keep each segment within N characters, even if a sentence must be divided
+    #[arg(long, value_name = "N")]
+    max_chars: Option<usize>,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    let options = args.options()?;
+    if args.paths.is_empty() && io::stdin().is_terminal() {
+        return Err(usage("name a file or a folder, or pipe text in; see `dsgseg segment --help`"));
+    }
+    let sources =
+        input::sources(&args.paths, args.input.or(args.field.as_ref().map(|_| Input::Jsonl)))?;
+    let segmenter = args.segmenter()?;
+    let is_batch = sources.len() > 1 || sources.iter().any(input::Source::is_collection);
+    let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
+
+    // One bad file or record must not cost the rest of a batch.
+    let (mut failures, mut has_warned) = (0, false);
+    let mut handle = |document: anyhow::Result<Document>| {
+        let document = match document {
+            Ok(document) => document,
+            Err(error) if !is_batch => return Err(error),
+            Err(error) => {
+                failures += 1;
+                report(&error);
+                return Ok(());
+            }
+        };
+        let layout = if args.lines { crate::Layout::Lines } else { document.layout };
+        let result = segmenter.segment(&document.text, &options.clone().layout(layout))?;
+        for note in result.notes() {
+            match note {
+                Note::NoVectors { .. } if std::mem::replace(&mut has_warned, true) => {}
+                Note::NoVectors { .. } => tracing::warn!("{note}"),
+                _ => tracing::warn!("{}: {note}", document.name()),
+            }
+        }
+        Ok(printer.print(&document, &result)?)
+    };
+    for source in &sources {
+        source.read(args.field.as_deref().unwrap_or("text"), &mut handle)?;
+    }
+    printer.finish()?;
+    ensure!(failures == 0, "{failures} of the inputs could not be read");
+    Ok(())
+}
+
+impl Args {
+    fn options(&self) -> Result<Options, crate::Error> {
+        let options = Options::new();
+        let options = self.segments.into_iter().fold(options, Options::segments);
+        let options = self.threshold.into_iter().fold(options, Options::threshold);
+        let options = self.min_sentences.into_iter().fold(options, Options::min_sentences);
+        let options = self.max_chars.into_iter().fold(options, Options::max_chars);
+        // A bad call should fail before any download.
+        options.limits()?;
+        Ok(options)
+    }
+
+    fn segmenter(&self) -> Result<Segmenter, crate::Error> {
+        let builder = self.model.iter().fold(Segmenter::builder(), crate::Builder::model);
+        self.vectors.iter().fold(builder, crate::Builder::vectors).build()
+    }
+}

@@ -1,0 +1,75 @@
+//! Printing a command's figures, for a person or for a script.
+
+use std::io::{self, Write};
+
+use dsgseg_metrics::{Counts, Scores};
+use serde::Serialize;
+
+#[derive(clap::Args)]
+pub(super) struct Summary {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Summary {
+    /// Prints `object` with `--json`, and otherwise `rows`.
+    pub(super) fn print(&self, object: &impl Serialize, rows: &[(&str, String)]) -> io::Result<()> {
+        if self.json {
+            writeln!(io::stdout(), "{}", serde_json::to_string(object)?)
+        } else {
+            print_rows(rows)
+        }
+    }
+
+    /// Prints the scores of `model`, or of another tool's output.
+    pub(super) fn print_scores(&self, model: Option<&str>, counts: &Counts) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Object<'a> {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            model: Option<&'a str>,
+            #[serde(flatten)]
+            scores: Scores,
+            windows: usize,
+            pk_errors: usize,
+            windowdiff_errors: usize,
+            cut_rate: f64,
+        }
+        let object = Object {
+            model,
+            scores: counts.scores(),
+            windows: counts.windows(),
+            pk_errors: counts.pk_errors(),
+            windowdiff_errors: counts.windowdiff_errors(),
+            cut_rate: counts.cut_rate(),
+        };
+        let percent = |value: f64| format!("{value:.2}%");
+        let errors =
+            |value, count| format!("{} ({count} of {} windows)", percent(value), object.windows);
+        let mut rows = Vec::from_iter(model.map(|model| ("model", model.to_owned())));
+        rows.extend([
+            ("documents", object.scores.documents.to_string()),
+            ("Pk", errors(counts.pk(), object.pk_errors)),
+            ("WindowDiff", errors(counts.windowdiff(), object.windowdiff_errors)),
+            ("precision", percent(counts.precision())),
+            ("recall", percent(counts.recall())),
+            ("F1", percent(counts.f1())),
+            (
+                "gaps cut",
+                format!(
+                    "{} (reference {})",
+                    percent(object.cut_rate),
+                    percent(counts.true_cut_rate())
+                ),
+            ),
+        ]);
+        self.print(&object, &rows)
+    }
+}
+
+/// Prints labels and their values in two columns.
+pub(super) fn print_rows(rows: &[(&str, String)]) -> io::Result<()> {
+    let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+    let mut out = io::stdout().lock();
+    rows.iter().try_for_each(|(label, value)| writeln!(out, "{label:width$}  {value}"))
+}

@@ -1,0 +1,19 @@
+//! Why a call failed.
+
+/// Why a model could not be loaded, or a text segmented. Each message holds the whole cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An option is out of range.
+    #[error("{0}")]
+    InvalidOption(String),
+    /// The model is neither a name that can be used as it is nor a path that exists.
+    #[error("{0}")]
+    UnknownModel(String),
+    /// The model's word vectors cannot be had.
+    #[error("{0}")]
+    Vectors(String),
+    /// The model is unreadable, damaged or from a newer version, or it failed to run.
+    #[error("{0}")]
+    Model(String),
+}

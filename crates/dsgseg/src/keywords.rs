@@ -1,0 +1,93 @@
+//! The words that tell a segment from the others.
+
+use dsgseg_decode::{is_stop_word, term};
+use dsgseg_prose::{Piece, Prose};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+const KEYWORDS: usize = 5;
+
+/// Longer "words" are hashes, addresses or encoded data.
+const MAX_BYTES: usize = 48;
+
+/// Chinese has no spaces, so its candidates are pairs of characters, and a pair that holds one of
+/// these particles nearly always straddles two words.
+const PARTICLES: &str = "的了是在和与及或也都而被把这那其之";
+
+/// Each segment's key words, by count in the segment times rarity among segments.
+pub(crate) fn keywords(prose: &Prose, segments: &[&[Piece]]) -> Vec<Vec<String>> {
+    // Counting twice costs less than holding every segment's counts of a large file.
+    let mut spread: FxHashMap<String, u32> = FxHashMap::default();
+    for batch in segments.chunks(1024) {
+        let counts: Vec<_> = batch.par_iter().map(|pieces| candidates(prose, pieces)).collect();
+        for term in counts.into_iter().flat_map(FxHashMap::into_keys) {
+            *spread.entry(term).or_default() += 1;
+        }
+    }
+    let rarity = |term: &str| ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
+
+    let best = segments.par_iter().map(|pieces| {
+        let weighted = candidates(prose, pieces).into_iter();
+        let mut ranked: Vec<_> =
+            weighted.map(|(term, it)| (f64::from(it.count) * rarity(&term), it)).collect();
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.order.cmp(&b.1.order)));
+        let mut words: Vec<String> = Vec::new();
+        for (_, Candidate { word, .. }) in ranked {
+            if words.len() < KEYWORDS && !words.iter().any(|chosen| overlap(chosen, &word)) {
+                words.push(word);
+            }
+        }
+        words
+    });
+    best.collect()
+}
+
+struct Candidate {
+    /// The first spelling met, or a later one in lower case.
+    word: String,
+    count: u32,
+    /// Breaks ties in favour of the word that comes first.
+    order: usize,
+}
+
+/// The words of a segment that could be key words, by term.
+fn candidates(prose: &Prose, pieces: &[Piece]) -> FxHashMap<String, Candidate> {
+    let mut found = FxHashMap::default();
+    for piece in pieces {
+        let sentence = prose.excerpt(piece.bytes.clone());
+        for word in dsgseg_prose::words(&sentence).into_iter().filter(|word| is_telling(word)) {
+            let order = found.len();
+            let singular = word.strip_suffix('s').unwrap_or(word);
+            let first = || Candidate { word: word.to_owned(), count: 0, order };
+            let candidate = found.entry(term(singular)).or_insert_with(first);
+            candidate.count += 1;
+            if candidate.word.starts_with(char::is_uppercase)
+                && word.starts_with(char::is_lowercase)
+            {
+                word.clone_into(&mut candidate.word);
+            }
+        }
+    }
+    found
+}
+
+fn is_telling(word: &str) -> bool {
+    let is_long_enough = match word.chars().count() {
+        0 | 1 => false,
+        2 => !word.contains(char::is_lowercase),
+        _ => true,
+    };
+    is_long_enough
+        && word.len() <= MAX_BYTES
+        && word.starts_with(char::is_alphabetic)
+        && !is_stop_word(word)
+        && (word.is_ascii() || !word.contains(|c| PARTICLES.contains(c)))
+}
+
+/// Whether two pairs of characters may be cut from the same phrase, as 话题 and 题分 are.
+fn overlap(a: &str, b: &str) -> bool {
+    let is_pair = |word: &str| !word.is_ascii() && word.chars().count() == 2;
+    is_pair(a)
+        && is_pair(b)
+        && (a.chars().last() == b.chars().next() || b.chars().last() == a.chars().next())
+}

@@ -1,0 +1,5 @@
+//! The `dsgseg` command.
+
+fn main() -> std::process::ExitCode {
+    dsgseg::run_command()
+}

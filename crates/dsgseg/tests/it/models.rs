@@ -1,0 +1,109 @@
+//! Training a model, using it, and what happens when one cannot be used.
+
+use crate::support::{Run, Sandbox, TOPICS, assert_topics, texts, topics};
+
+const TINY: &str =
+    "--vectors hashed --set vectors.width=16 --set graph.width=16 --set head.hidden=16";
+
+/// A sandbox whose folder `c` holds the three topics in many orders and lengths.
+fn with_corpus() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for number in 0..24 {
+        let segment = |place: usize| {
+            let topic = TOPICS[(number + place * (1 + number / 3 % 2)) % 3];
+            format!("==========\n{}\n", topic[(number / 6 + place) % 3..].join("\n"))
+        };
+        sandbox.write(&format!("c/{number:02}.ref"), (0..3).map(segment).collect::<String>());
+    }
+    sandbox.write("a.txt", topics(" ", " "));
+    sandbox
+}
+
+#[test]
+fn a_trained_model_serves_eval_and_segment() {
+    let sandbox = with_corpus();
+    let schedule = "--set train.batch_size=4 --set train.rate=0.01 --set train.epochs=15 --set train.patience=15";
+    let run = sandbox.run(&format!("train c --out m {TINY} {schedule}"));
+    assert!(run.succeeds().contains("21 for training, 3 for dev") && run.log.contains("held out"));
+    assert!(!sandbox.path().join("m/checkpoint.safetensors").exists());
+
+    let pk = |model| {
+        sandbox.run(&format!("eval c --json --model {model}")).json()["pk"].as_f64().unwrap()
+    };
+    assert!(pk("m") < pk("never-cut") / 2.0);
+    let segment = "segment --format json --model m/model.safetensors";
+    assert_topics(&texts(&sandbox.run(&format!("{segment} a.txt --segments 3")).json()));
+
+    sandbox
+        .write("d/0", "")
+        .write("d/1", "\n")
+        .write("d/2", "One.")
+        .write("d/3", "Bees fly. Ships sail.");
+    sandbox.write("d/4", "?!\n\n...\n\n!!").write("d/5", (topics(" ", " ") + " ").repeat(40));
+    let documents = sandbox.run(&format!("{segment} d --threshold 0")).json();
+    let counts: Vec<_> =
+        documents.as_array().unwrap().iter().map(|document| texts(document).len()).collect();
+    assert_eq!(counts, [0, 1, 1, 2, 3, 480]);
+
+    let saved = std::fs::read(sandbox.path().join("m/model.safetensors")).unwrap();
+    sandbox.write("cut.safetensors", &saved[..saved.len() / 2]);
+    sandbox.run("segment a.txt --model cut.safetensors").fails(1, "cut.safetensors");
+}
+
+#[test]
+fn train_uses_a_corpus_s_own_dev_split() {
+    let run = Sandbox::new()
+        .run(&format!("train sample --model dsg-seg --out m {TINY} --set train.epochs=1"));
+    assert!(run.succeeds().contains("threshold") && run.log.contains("sample/dev"), "{}", run.log);
+}
+
+#[test]
+fn bench_reports_three_rates() {
+    let tiny = TINY.replace("--vectors ", "--set vectors.source=");
+    let rates = with_corpus().run(&format!("bench c --docs 5 --json {tiny}")).json();
+    assert_eq!(rates["documents"], 5);
+    for key in ["parameters", "prepare", "train", "score"] {
+        assert!(rates[key].as_f64().unwrap() > 0.0, "{key}");
+    }
+}
+
+#[test]
+fn a_model_that_is_not_there_is_a_bad_call() {
+    let sandbox = with_corpus();
+    sandbox.run("segment a.txt --model lexicle").fails(2, "lexical");
+    sandbox.run("eval c --model dsg-seg").fails(2, "must be trained first");
+    sandbox.run("eval c --model c").fails(2, "holds no model.safetensors");
+    sandbox.run("train c --out m --model lexical").fails(2, "needs no training");
+    sandbox.run("train c --out m --set train.epoch=1").fails(2, "train.epochs");
+}
+
+#[test]
+fn without_its_table_the_shipped_model_gives_way_only_in_segment() {
+    let sandbox = with_corpus();
+    let run = sandbox.run("segment a.txt --format json");
+    assert_topics(&texts(&run.json()));
+    assert!(
+        run.json()["model"] == "lexical" && run.log.contains("word-piece table"),
+        "{}",
+        run.log
+    );
+    for line in ["eval c", "segment a.txt --model dsg-plus"] {
+        let run = sandbox.run(line);
+        run.fails(1, "all-MiniLM-L6-v2");
+        assert_eq!(run.out, "");
+    }
+}
+
+#[test]
+#[ignore = "needs the model hub"]
+fn the_shipped_model_reads_english_and_hands_over_chinese() {
+    let sandbox = with_corpus();
+    sandbox.write("b.txt", "今天下雨。明天天晴。");
+    let mut command = sandbox.command("segment a.txt b.txt --segments 3 --format json");
+    let run = Run::of(command.env_remove("DSGSEG_OFFLINE"));
+    let documents = run.json();
+    assert_eq!([&documents[0]["model"], &documents[1]["model"]], ["dsg-plus", "lexical"]);
+    assert_topics(&texts(&documents[0]));
+    assert!(run.log.contains("b.txt: using `lexical`"), "{}", run.log);
+    assert_eq!(sandbox.run("segment a.txt --format json").json()["model"], "dsg-plus");
+}
