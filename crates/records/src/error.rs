@@ -20,11 +20,7 @@ pub enum Error {
         "{}: written by a newer dsgseg (format {found}; this one reads up to {supported}), so upgrade to read it",
         path.display()
     )]
-    Newer {
-        path: PathBuf,
-        found: u32,
-        supported: u32,
-    },
+    Newer { path: PathBuf, found: u32, supported: u32 },
     /// A folder was given as an experiment's output, and is not one.
     #[error(
         "{} holds no manifest.json, so it is not an experiment's output; `cargo xtask reproduce` makes one",
@@ -40,9 +36,6 @@ impl Error {
     }
 
     pub(crate) fn invalid(path: &Path, cause: impl ToString) -> Self {
-        Self::Invalid {
-            path: path.to_owned(),
-            cause: cause.to_string(),
-        }
+        Self::Invalid { path: path.to_owned(), cause: cause.to_string() }
     }
 }

@@ -20,10 +20,7 @@ pub(crate) fn write(path: &Path, value: &impl Serialize) -> Result<()> {
         #[serde(flatten)]
         value: T,
     }
-    let versioned = Versioned {
-        version: VERSION,
-        value,
-    };
+    let versioned = Versioned { version: VERSION, value };
     let compact = serde_json::to_string(&versioned).map_err(|cause| Error::invalid(path, cause))?;
     let text = lay_out(&compact);
     // An output folder is published after every run, and most of it has not changed.
@@ -43,11 +40,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let invalid = |cause| Error::invalid(path, cause);
     let Header { version } = serde_json::from_str(&text).map_err(invalid)?;
     if version > VERSION {
-        return Err(Error::Newer {
-            path: path.to_owned(),
-            found: version,
-            supported: VERSION,
-        });
+        return Err(Error::Newer { path: path.to_owned(), found: version, supported: VERSION });
     }
     serde_json::from_str(&text).map_err(invalid)
 }

@@ -53,9 +53,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn new(root: &Path) -> Self {
-        Self {
-            root: root.to_owned(),
-        }
+        Self { root: root.to_owned() }
     }
 
     pub(crate) fn manifest(&self) -> PathBuf {
@@ -79,8 +77,7 @@ impl Layout {
     }
 
     pub(crate) fn probabilities(&self, run: &Id, test_set: &Id) -> PathBuf {
-        self.run(run)
-            .join(format!("probabilities/{test_set}.safetensors"))
+        self.run(run).join(format!("probabilities/{test_set}.safetensors"))
     }
 
     pub(crate) fn test_set(&self, test_set: &Id) -> PathBuf {
@@ -94,8 +91,6 @@ impl Layout {
     /// Whether the folder may hold corpus text. Anything below a folder named `results` is meant
     /// to be committed, and the corpora are not ours to publish.
     pub(crate) fn may_hold_text(&self) -> bool {
-        self.root
-            .canonicalize()
-            .is_ok_and(|path| path.iter().all(|part| part != "results"))
+        self.root.canonicalize().is_ok_and(|path| path.iter().all(|part| part != "results"))
     }
 }

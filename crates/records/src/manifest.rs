@@ -39,10 +39,7 @@ impl Manifest {
     }
 
     pub(crate) fn runs(&self) -> impl Iterator<Item = &Id> {
-        self.rows
-            .iter()
-            .flat_map(|row| &row.runs)
-            .map(|run| &run.id)
+        self.rows.iter().flat_map(|row| &row.runs).map(|run| &run.id)
     }
 }
 

@@ -3,9 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use dsgseg_corpus::Segmentation;
+
 use crate::layout::Layout;
 use crate::test_set::ExampleText;
 use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
+
+/// Scoring takes memory for each sentence that a test set claims, so a damaged one is refused.
+const MAX_TEST_SENTENCES: usize = 100_000_000;
 
 /// An experiment's output folder in memory. Every prediction in it fits its test set.
 #[derive(Debug)]
@@ -50,12 +55,7 @@ impl Output {
         let runs = (manifest.runs())
             .map(|run| Ok((run.clone(), read_outcome(&copies, run, &test_sets)?)))
             .collect::<Result<_>>()?;
-        Ok(Self {
-            manifest,
-            test_sets,
-            runs,
-            example_texts,
-        })
+        Ok(Self { manifest, test_sets, runs, example_texts })
     }
 }
 
@@ -64,6 +64,11 @@ fn read_test_set(layout: &Layout, id: &Id) -> Result<TestSet> {
     let test_set: TestSet = json::read(&path)?;
     if test_set.id != *id {
         let cause = format!("holds test set {}", test_set.id);
+        return Err(Error::invalid(&path, cause));
+    }
+    let sentences: usize = test_set.references.iter().map(Segmentation::sentences).sum();
+    if sentences > MAX_TEST_SENTENCES {
+        let cause = format!("has {sentences} sentences, and the limit is {MAX_TEST_SENTENCES}");
         return Err(Error::invalid(&path, cause));
     }
     match test_set.misfit(&test_set.references) {

@@ -11,12 +11,10 @@ use crate::{Error, Result, json};
 /// Writes the documents' probabilities end to end as `probabilities`, and how many belong to
 /// each document as `gaps`. The format is safetensors so that Python reads it in one line.
 pub(crate) fn write(path: &Path, documents: &[Vec<f32>]) -> Result<()> {
-    let values: Vec<u8> = (documents.iter().flatten())
-        .flat_map(|probability| probability.to_le_bytes())
-        .collect();
-    let gaps: Vec<u8> = (documents.iter())
-        .flat_map(|document| (document.len() as i64).to_le_bytes())
-        .collect();
+    let values: Vec<u8> =
+        (documents.iter().flatten()).flat_map(|probability| probability.to_le_bytes()).collect();
+    let gaps: Vec<u8> =
+        (documents.iter()).flat_map(|document| (document.len() as i64).to_le_bytes()).collect();
     let invalid = |cause| Error::invalid(path, cause);
     let values = TensorView::new(Dtype::F32, vec![values.len() / 4], &values).map_err(invalid)?;
     let gaps = TensorView::new(Dtype::I64, vec![documents.len()], &gaps).map_err(invalid)?;

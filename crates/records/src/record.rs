@@ -31,9 +31,7 @@ pub struct Record {
 impl Record {
     /// Whether the run has predictions for each of these test sets.
     pub fn covers<'a>(&self, test_sets: impl IntoIterator<Item = &'a Id>) -> bool {
-        test_sets
-            .into_iter()
-            .all(|id| self.evaluations.contains_key(id))
+        test_sets.into_iter().all(|id| self.evaluations.contains_key(id))
     }
 }
 

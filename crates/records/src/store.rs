@@ -20,9 +20,7 @@ pub struct Store {
 impl Store {
     /// The store at `root`. Nothing is created until something is written.
     pub fn new(root: &Path) -> Self {
-        Self {
-            layout: Layout::new(root),
-        }
+        Self { layout: Layout::new(root) }
     }
 
     /// A run's folder, where the trainer keeps its checkpoint and model.
@@ -101,10 +99,7 @@ impl Claim {
             // The curve is only drawn, and further digits would only lengthen the record.
             .map(|(threshold, pk)| (threshold, (pk * 1e3).round() / 1e3))
             .collect();
-        Ok(Evaluation {
-            threshold_curve,
-            predicted,
-        })
+        Ok(Evaluation { threshold_curve, predicted })
     }
 
     /// Marks the run finished, and forgets any earlier failure.

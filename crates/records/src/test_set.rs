@@ -31,10 +31,7 @@ impl TestSet {
             id: Id::of_hash(&dsgseg_corpus::fingerprint(documents)),
             stats: Stats::of(documents),
             documents: documents.iter().map(|each| each.id.clone()).collect(),
-            references: documents
-                .iter()
-                .map(|each| each.reference.clone())
-                .collect(),
+            references: documents.iter().map(|each| each.reference.clone()).collect(),
         }
     }
 

@@ -129,7 +129,7 @@ impl ScoreColumn {
 
     /// The paper's value, given its figure on each of its test sets.
     pub(crate) fn paper(&self, figures: &[f64; paper::TEST_SETS]) -> Option<f64> {
-        mean(self.paper.iter().map(|&at| figures[at]))
+        paper::mean(figures, &self.paper)
     }
 
     /// The share of gaps that the references cut.

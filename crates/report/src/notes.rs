@@ -7,7 +7,7 @@ use dsgseg_records::{ColumnData, Machine};
 use crate::columns::ScoreColumn;
 use crate::paper;
 use crate::results::{Model, Results, heading};
-use crate::table::{grouped, listed};
+use crate::table::{UNAVAILABLE, grouped, listed};
 
 /// A failure's message is cut here; its record keeps the rest.
 const MAX_MESSAGE_CHARS: usize = 240;
@@ -60,20 +60,21 @@ pub(crate) fn test_sets(results: &Results) -> Vec<String> {
     let sampled = (!sampled.is_empty())
         .then(|| format!("Only a sample of the documents was scored: {sampled}."));
     let missing = (results.manifest.columns.iter()).filter_map(|column| match &column.data {
-        ColumnData::Unavailable { reason } => Some((heading(column), reason.as_str())),
+        ColumnData::Unavailable { reason } => Some((heading(column).to_owned(), reason.as_str())),
         ColumnData::Present { .. } => None,
     });
-    sampled.into_iter().chain(explain(missing, "n/a")).collect()
+    sampled.into_iter().chain(explain(UNAVAILABLE, missing)).collect()
 }
 
-/// What the lines labelled "paper" are.
+/// What the figures labelled "paper" are.
 pub(crate) fn paper(results: &Results) -> String {
-    let mut note = "Lines labelled \"paper\" are not our measurements: Xu, Jiang and Li (2021) \
-        report them, training on WIKI-10K with Google News vectors over 5 seeds."
+    let mut note = "Figures labelled \"paper\" are not our measurements: Xu, Jiang and Li (2021) \
+        report them, training on WIKI-10K with Google News vectors over 5 seeds. Their means are \
+        taken here over the same columns as ours."
         .to_owned();
     if (results.manifest.columns.iter()).any(|column| heading(column) == paper::STAND_IN) {
-        note += " Under wiki-standin, and in the means, the paper's figure is for WIKI-10K, which \
-            is a different set of documents.";
+        note +=
+            " For wiki-standin, the paper's figure is for WIKI-10K, a different set of documents.";
     }
     note
 }
@@ -101,16 +102,14 @@ pub(crate) fn models(models: &[&Model]) -> Vec<String> {
 /// Why rows could not run, and how runs failed.
 pub(crate) fn unfinished(models: &[&Model]) -> Vec<String> {
     let unavailable = (models.iter())
-        .filter_map(|model| Some((model.row.label.as_str(), model.row.unavailable.as_deref()?)));
-    let mut notes = explain(unavailable, "not run");
-    for model in models {
-        for (seed, message) in &model.failures {
-            let seed = seed.map_or_else(String::new, |seed| format!(", seed {seed},"));
-            let label = &model.row.label;
-            notes.push(format!("{label}{seed} failed: {}", sentence(message)));
-        }
-    }
-    notes
+        .filter_map(|model| Some((model.row.label.clone(), model.row.unavailable.as_deref()?)));
+    let failures = models.iter().flat_map(|model| {
+        model.failures.iter().map(|&(seed, message)| match seed {
+            Some(seed) => (format!("{} seed {seed}", model.row.label), message),
+            None => (model.row.label.clone(), message),
+        })
+    });
+    [explain("Not run", unavailable), explain("‡ Failed", failures)].concat()
 }
 
 /// The caution that goes wherever dsg-plus's scores do.
@@ -122,8 +121,8 @@ pub(crate) fn dsg_plus(models: &[&Model]) -> Option<String> {
 }
 
 /// One note a reason, naming everything that it applies to.
-fn explain<'a>(reasons: impl Iterator<Item = (&'a str, &'a str)>, state: &str) -> Vec<String> {
-    let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
+fn explain<'a>(state: &str, reasons: impl Iterator<Item = (String, &'a str)>) -> Vec<String> {
+    let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     for (name, reason) in reasons {
         match groups.iter_mut().find(|(known, _)| *known == reason) {
             Some((_, names)) => names.push(name),
@@ -131,10 +130,7 @@ fn explain<'a>(reasons: impl Iterator<Item = (&'a str, &'a str)>, state: &str) -
         }
     }
     (groups.into_iter())
-        .map(|(reason, names)| {
-            let verb = if names.len() == 1 { "is" } else { "are" };
-            format!("{} {verb} {state}: {}", listed(names), sentence(reason))
-        })
+        .map(|(reason, names)| format!("{state} ({}): {}", listed(names), sentence(reason)))
         .collect()
 }
 

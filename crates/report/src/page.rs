@@ -64,10 +64,17 @@ fn setup(results: &Results, scores: &Table) -> String {
     if failed > 0 {
         runs += &format!(", {failed} failed");
     }
-    let entries: String = (scores.setup.iter().chain(&[("Runs", runs)]))
+    let mut entries: String = (scores.setup.iter().chain(&[("Runs", runs)]))
         .map(|(name, value)| format!("<dt>{name}</dt><dd>{}</dd>\n", escape_html(value)))
         .collect();
+    if let Some(caution) = caution(results) {
+        entries += &format!("<dt id=\"caution\">Caution</dt><dd>{caution}</dd>\n");
+    }
     format!("<dl>\n{entries}</dl>\n")
+}
+
+fn caution(results: &Results) -> Option<String> {
+    notes::dsg_plus(&Vec::from_iter(results.finished()))
 }
 
 /// Which code ran where.
@@ -92,7 +99,7 @@ fn provenance(results: &Results) -> Table {
         lines: labels.into_iter().map(line).collect(),
         notes: strings([
             "Each run's settings and predictions are in the runs folder that this page was built \
-             from, and cargo xtask report rebuilds the page from them.",
+             from, and \"cargo xtask report\" rebuilds the page from them.",
         ]),
         ..Table::default()
     }
@@ -110,7 +117,8 @@ fn folded(summary: &str, content: &str) -> String {
 
 /// A heading and what the reader should know of the figures below it.
 fn introduce(results: &Results, title: &str, caption: &str) -> String {
-    let caution = notes::dsg_plus(&Vec::from_iter(results.finished()))
-        .map_or_else(String::new, |note| format!("<p class=\"notes\">{note}</p>\n"));
+    let reminder = "<p class=\"notes\">dsg-plus was designed with the test sets in view: see \
+        <a href=\"#caution\">the caution above</a>.</p>\n";
+    let caution = caution(results).map_or("", |_| reminder);
     format!("<h2>{title}</h2>\n<p>{}</p>\n{caution}", escape_html(caption))
 }

@@ -64,6 +64,13 @@ pub(crate) fn ablation(model: &str) -> Option<[f64; TEST_SETS]> {
     })
 }
 
+/// The mean of a row's figures on some test sets, rounded to hundredths as the paper rounds them:
+/// halves go up, which printing the nearest `f64` would leave to chance.
+pub(crate) fn mean(figures: &[f64; TEST_SETS], test_sets: &[usize]) -> Option<f64> {
+    let hundredths: f64 = test_sets.iter().map(|&at| (figures[at] * 100.0).round()).sum();
+    (!test_sets.is_empty()).then(|| (hundredths / test_sets.len() as f64).round() / 100.0)
+}
+
 /// Table 5's training documents.
 pub(crate) const TRAINING_DOCUMENTS: usize = 8_000;
 /// Table 5's batch size.
@@ -87,7 +94,7 @@ mod tests {
     /// The paper prints each row's mean, which makes a checksum for the figures copied here.
     #[test]
     fn each_row_has_the_papers_mean() {
-        for (model, mean) in [
+        for (model, printed) in [
             ("random", 49.35),
             ("latent-sr", 40.66),
             ("freq-sr", 40.02),
@@ -100,8 +107,8 @@ mod tests {
             ("no-pmi", 0.60),
         ] {
             let figures = pk(model).or(ablation(model)).unwrap();
-            let found = figures.iter().sum::<f64>() / 8.0;
-            assert_eq!(format!("{found:.2}"), format!("{mean:.2}"), "{model}");
+            let all = Vec::from_iter(0..TEST_SETS);
+            assert_eq!(mean(&figures, &all), Some(printed), "{model}");
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::Counts;
-use dsgseg_records::{Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet};
+use dsgseg_records::{
+    Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet, Training,
+};
 
 /// A model hardly cuts if its cut rate stays below this share of the true one on every test set.
 const HARDLY_CUTS: f64 = 0.1;
@@ -127,7 +129,13 @@ impl<'a> Model<'a> {
             })
     }
 
-    /// How many seeds stand behind the row's figures, or why none do.
+    /// Each finished run that was trained, with its history.
+    pub(crate) fn trainings(&self) -> impl Iterator<Item = (&Run<'a>, &'a Training)> {
+        (self.runs.iter()).filter_map(|run| Some((run, run.record.training.as_ref()?)))
+    }
+
+    /// How many seeds stand behind the row's figures, or why none do. A double dagger points to
+    /// the notes on failed runs.
     pub(crate) fn seeds(&self) -> String {
         let planned = self.row.runs.len();
         match (self.runs.len(), self.failures.len()) {
@@ -135,7 +143,7 @@ impl<'a> Model<'a> {
             (0, _) => "failed".to_owned(),
             (finished, 0) if finished == planned => finished.to_string(),
             (finished, 0) => format!("{finished} of {planned}"),
-            (finished, failed) => format!("{finished} of {planned}, {failed} failed"),
+            (finished, _) => format!("{finished} of {planned} ‡"),
         }
     }
 

@@ -5,6 +5,9 @@ use dsgseg_metrics::Summary;
 /// Stands in a cell that has no figure.
 pub(crate) const MISSING: &str = "–";
 
+/// Stands in a cell of a corpus that could not be had.
+pub(crate) const UNAVAILABLE: &str = "n/a";
+
 /// A table for people, and the same figures for programs. All text is plain, never markup.
 #[derive(Default)]
 pub(crate) struct Table {
@@ -74,6 +77,15 @@ impl<T: Into<String>> From<T> for Cell {
     fn from(text: T) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
+}
+
+/// Whether `own` is the best of `all`, which include it. A figure with no rival is not the best.
+pub(crate) fn is_least<T: PartialOrd>(
+    own: Option<T>,
+    all: impl Iterator<Item = Option<T>>,
+) -> bool {
+    let all: Vec<T> = all.flatten().collect();
+    all.len() > 1 && own.is_some_and(|own| all.iter().all(|other| own <= *other))
 }
 
 /// Owned copies of fixed names.

@@ -19,17 +19,11 @@ fn documents() -> Vec<Document> {
         reference,
         subsections: None,
     };
-    vec![
-        document("a", lengths(&[2, 2])),
-        document("b", lengths(&[3])),
-    ]
+    vec![document("a", lengths(&[2, 2])), document("b", lengths(&[3]))]
 }
 
 fn source(name: &str, fingerprint: &str) -> Option<Source> {
-    Some(Source {
-        name: name.to_owned(),
-        fingerprint: fingerprint.to_owned(),
-    })
+    Some(Source { name: name.to_owned(), fingerprint: fingerprint.to_owned() })
 }
 
 fn key(seed: u64) -> RunKey {

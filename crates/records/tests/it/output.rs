@@ -8,21 +8,11 @@ use dsgseg_records::{
 use crate::{documents, finish, key};
 
 fn manifest(seeds: &[u64]) -> Manifest {
-    let present = ColumnData::Present {
-        test_set: TestSet::of(&documents()).id,
-        sampled_from: None,
-    };
-    let absent = ColumnData::Unavailable {
-        reason: "offline".to_owned(),
-    };
-    let column = |data| Column {
-        corpus: "corpus".to_owned(),
-        data,
-    };
-    let run = |&seed| PlannedRun {
-        seed: Some(seed),
-        id: key(seed).id(),
-    };
+    let present =
+        ColumnData::Present { test_set: TestSet::of(&documents()).id, sampled_from: None };
+    let absent = ColumnData::Unavailable { reason: "offline".to_owned() };
+    let column = |data| Column { corpus: "corpus".to_owned(), data };
+    let run = |&seed| PlannedRun { seed: Some(seed), id: key(seed).id() };
     Manifest {
         columns: vec![column(present), column(absent)],
         rows: vec![Row {
@@ -109,4 +99,16 @@ fn a_record_that_does_not_fit_its_test_set_is_refused() {
     fs::write(&copy, text.replace("[[2,2],[3]]", "[[2,9],[3]]")).unwrap();
     let message = Output::read(&folder).unwrap_err().to_string();
     assert!(message.contains("record.json: document a"), "{message}");
+}
+
+#[test]
+fn a_test_set_that_claims_a_huge_size_is_refused() {
+    let root = tempfile::tempdir().unwrap();
+    let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
+    store.publish(&manifest(&[]), &folder).unwrap();
+    let copy = folder.join(format!("test-sets/{}.json", TestSet::of(&documents()).id));
+    let text = fs::read_to_string(&copy).unwrap();
+    fs::write(&copy, text.replace("[3]]", "[3000000000]]")).unwrap();
+    let message = Output::read(&folder).unwrap_err().to_string();
+    assert!(message.contains("the limit is 100000000"), "{message}");
 }

@@ -68,10 +68,7 @@ fn every_probability_is_kept() {
     let tensors = SafeTensors::deserialize(&bytes).unwrap();
     let probabilities = [0.1_f32, 0.9, 0.2, 0.3, 0.4].map(f32::to_le_bytes).concat();
     let gaps = [3_i64, 2].map(i64::to_le_bytes).concat();
-    assert_eq!(
-        tensors.tensor("probabilities").unwrap().data(),
-        probabilities
-    );
+    assert_eq!(tensors.tensor("probabilities").unwrap().data(), probabilities);
     assert_eq!(tensors.tensor("gaps").unwrap().data(), gaps);
 }
 

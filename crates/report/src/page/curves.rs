@@ -1,12 +1,12 @@
 //! Figures with one panel a trained model.
 
-use dsgseg_records::{Epoch, Training};
+use dsgseg_records::Epoch;
 
 use super::axis::Axis;
 use super::chart::{Plot, grid};
 use super::{folded, introduce};
 use crate::columns::mean;
-use crate::results::{Dataset, Model, Results, Run};
+use crate::results::{Dataset, Model, Results};
 
 /// How many colours `style.css` has for test sets.
 const COLOURS: usize = 8;
@@ -28,12 +28,13 @@ pub(super) fn learning(results: &Results) -> String {
 
 fn epoch_panels(results: &Results, measure: fn(&Epoch) -> f64) -> Vec<String> {
     let point = |epoch: &Epoch| (epoch.epoch as f64, measure(epoch));
-    let all_epochs = (trained(results).flat_map(trainings)).flat_map(|(_, each)| &each.epochs);
+    let all_epochs =
+        (trained(results).flat_map(Model::trainings)).flat_map(|(_, each)| &each.epochs);
     let y = Axis::covering(all_epochs.map(measure), 0.01);
     let panel = |model: &Model| {
-        let epochs = trainings(model).flat_map(|(_, training)| &training.epochs);
+        let epochs = model.trainings().flat_map(|(_, training)| &training.epochs);
         let mut plot = Plot::new(Axis::covering(epochs.map(|at| at.epoch as f64), 1.0), y);
-        for (run, training) in trainings(model) {
+        for (run, training) in model.trainings() {
             let seed = format!("seed {}", run.seed());
             let points = Vec::from_iter(training.epochs.iter().map(point));
             plot.curve("curve", &points, &seed);
@@ -60,7 +61,7 @@ pub(super) fn thresholds(results: &Results) -> String {
     let y = Axis::covering(all_points.map(|(_, pk)| pk), 1.0);
     let panel = |model: &Model| {
         let mut plot = Plot::new(Axis::covering([0.0, 1.0], 0.1), y);
-        for threshold in trainings(model).filter_map(|(_, training)| training.threshold) {
+        for threshold in model.trainings().filter_map(|(_, training)| training.threshold) {
             (plot.panel).vertical("guide", plot.place((threshold.into(), 0.0)).0);
         }
         for ((curve, class), dataset) in curves(model).iter().zip(&classes).zip(datasets) {
@@ -88,9 +89,5 @@ fn mean_curve(model: &Model, dataset: &Dataset) -> Vec<(f64, f64)> {
 }
 
 fn trained<'a>(results: &'a Results) -> impl Iterator<Item = &'a Model<'a>> {
-    (results.finished()).filter(|model| trainings(model).next().is_some())
-}
-
-fn trainings<'a>(model: &'a Model) -> impl Iterator<Item = (&'a Run<'a>, &'a Training)> {
-    (model.runs.iter()).filter_map(|run| Some((run, run.record.training.as_ref()?)))
+    (results.finished()).filter(|model| model.trainings().next().is_some())
 }

@@ -36,7 +36,7 @@ pub(super) fn against_paper(results: &Results) -> String {
     key.extend(never_cut(&columns[0]).map(|_| ("guide", "never cutting")));
     let caption = format!(
         "Pk in percent: further left is better, and each panel has its own scale. {}",
-        notes::paper(results).replace("Lines labelled", "Points labelled")
+        notes::paper(results)
     );
     introduce(results, "Ours against the paper's", &caption)
         + &grid(&key, panels(results, &models, dots, never_cut))
@@ -76,8 +76,8 @@ pub(super) fn cut_rates(results: &Results) -> String {
         let rate = mean(column.values(Metric::CutRate, model));
         Vec::from_iter(rate.map(|rate| dot("ours", "cuts", rate)))
     };
-    let caption = "The percentage of gaps that are cut. Pk punishes a missed boundary about as \
-        much as a false one, so an unsure model scores best by cutting rarely.";
+    let caption = "The percentage of gaps that are cut. An unsure model can lower its Pk by cutting \
+        rarely, so read Pk beside this.";
     let key = [("ours", "predicted, mean over seeds"), ("guide", "true")];
     let truth = |column: &ScoreColumn| column.true_cut_rate(results);
     introduce(results, "Predicted against true boundary rate", caption)

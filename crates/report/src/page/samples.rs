@@ -26,7 +26,11 @@ pub(super) fn render(results: &Results) -> String {
             of this copy.</p>\n"
             .to_owned();
     }
-    let key = [("bar", "a predicted segment"), ("guide", "a true boundary")];
+    let key = [
+        ("tick true", "a true boundary"),
+        ("tick", "a cut exactly on one"),
+        ("tick wrong", "a cut elsewhere"),
+    ];
     let strips = grid(&key, samples.iter().map(Sample::strip));
     format!("<h3>A document from each test set, chosen in the same way</h3>\n{strips}{texts}")
 }
@@ -43,21 +47,27 @@ impl<'a> Sample<'a> {
         Some(Self { dataset, title: format!("{}: {name}", dataset.heading()), cuts })
     }
 
-    /// A row of bars for each segmentation.
+    /// A row of ticks for each segmentation.
     fn strip(&self) -> String {
         let reference = self.cuts[0].1;
         let labels: Vec<_> = self.cuts.iter().map(|(label, _)| *label).collect();
         let (mut panel, (left, right)) = Panel::with_rows(&labels);
         let sentences = reference.sentences().max(1) as f64;
         let x = |sentence: usize| left + (right - left) * sentence as f64 / sentences;
-        for (row, (_, cuts)) in self.cuts.iter().enumerate() {
-            let (class, y) = (if row == 0 { "bar true" } else { "bar" }, Panel::row(row));
-            for range in cuts.ranges() {
-                panel.path(class, &[(x(range.start) + 1.0, y), (x(range.end) - 1.0, y)], "");
-            }
+        for cut in starts(reference) {
+            panel.vertical("band", x(cut));
         }
-        for range in reference.ranges().skip(1) {
-            panel.vertical("guide", x(range.start));
+        for (row, (_, cuts)) in self.cuts.iter().enumerate() {
+            let y = Panel::row(row);
+            panel.path("grid", &[(left, y), (right, y)], "");
+            for cut in starts(cuts) {
+                let class = match (row, starts(reference).any(|truth| truth == cut)) {
+                    (0, _) => "tick true",
+                    (_, true) => "tick",
+                    (_, false) => "tick wrong",
+                };
+                panel.path(class, &[(x(cut), y - 5.0), (x(cut), y + 5.0)], "");
+            }
         }
         let caption = format!("{} sentences", reference.sentences());
         panel.text("end", (right, Panel::row(labels.len()) + 4.0), &caption);
@@ -68,8 +78,7 @@ impl<'a> Sample<'a> {
     fn text(&self) -> Option<String> {
         let mut items = String::new();
         for (position, sentence) in self.dataset.example_text?.iter().enumerate() {
-            let starts_here =
-                |cuts: &Segmentation| cuts.ranges().skip(1).any(|range| range.start == position);
+            let starts_here = |cuts: &Segmentation| starts(cuts).any(|cut| cut == position);
             let tags: String = (self.cuts.iter())
                 .filter(|(_, cuts)| starts_here(cuts))
                 .map(|(label, _)| format!("<span>{}</span>", escape_html(label)))
@@ -83,4 +92,9 @@ impl<'a> Sample<'a> {
         let document = format!("<div class=\"document\">\n{items}</div>\n");
         Some(folded(&format!("Read {}", self.title), &document))
     }
+}
+
+/// The sentence after each cut.
+fn starts(cuts: &Segmentation) -> impl Iterator<Item = usize> {
+    cuts.ranges().skip(1).map(|range| range.start)
 }

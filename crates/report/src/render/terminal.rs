@@ -2,10 +2,10 @@
 //! heading two.
 
 use super::escape_with;
-use crate::table::{Cell, Line, Table};
+use crate::table::{Cell, Line, Table, UNAVAILABLE};
 
-/// Prose is wrapped to this many columns.
-const PROSE_WIDTH: usize = 100;
+/// Prose is wrapped to this many columns, and a table is packed closer if it is wider.
+const WIDTH: usize = 100;
 /// A longer heading is split if it can be.
 const LONG_HEADING: usize = 9;
 
@@ -26,28 +26,58 @@ pub(crate) fn terminal(table: &Table) -> String {
 fn grid(table: &Table) -> String {
     let header = header_rows(table);
     let body: Vec<_> = table.lines.iter().flat_map(rows).collect();
-    let widths: Vec<usize> = (0..table.header.len())
-        .map(|column| {
-            let cells = header.iter().chain(&body).map(|row| &row[column]);
-            let widths = cells.map(|cell| cell.text.chars().count());
-            widths.max().unwrap_or(0)
-        })
-        .collect();
+    let columns = lay_out(&shown_columns(table), &[&header[..], &body[..]].concat());
     let print = |row: &Vec<Cell>| {
         let mut text = String::new();
-        for (column, (cell, &width)) in row.iter().zip(&widths).enumerate() {
-            let (figure, mark) = (plain(&cell.text), if cell.is_best { '*' } else { ' ' });
-            text += &if column < table.text_columns {
-                format!("{figure:<width$}{mark} ")
+        for &Column { at, width, gap } in &columns {
+            let (figure, star) = (plain(&row[at].text), if row[at].is_best { "*" } else { "" });
+            text += &if at < table.text_columns {
+                format!("{figure:<width$}{star:gap$}")
             } else {
-                format!("{figure:>width$}{mark} ")
+                format!("{figure:>width$}{star:gap$}")
             };
         }
         text.trim_end().to_owned() + "\n"
     };
-    let rule = "-".repeat(widths.iter().map(|width| width + 2).sum::<usize>() - 2);
+    let rule = "-".repeat(span(&columns));
     let [header, body] = [&header, &body].map(|rows| rows.iter().map(print).collect::<String>());
     format!("{header}{rule}\n{body}")
+}
+
+/// A column's place in the table, its width, and the room after it, where its stars go.
+struct Column {
+    at: usize,
+    width: usize,
+    gap: usize,
+}
+
+fn lay_out(shown: &[usize], rows: &[Vec<Cell>]) -> Vec<Column> {
+    let length = |row: &Vec<Cell>, at: usize| row[at].text.chars().count();
+    let width = |at| rows.iter().map(|row| length(row, at)).max().unwrap_or(0);
+    let mut columns: Vec<_> =
+        (shown.iter()).map(|&at| Column { at, width: width(at), gap: 2 }).collect();
+    if span(&columns) > WIDTH {
+        for (column, &next) in columns.iter_mut().zip(&shown[1..]) {
+            let star_touches =
+                |row: &Vec<Cell>| row[column.at].is_best && length(row, next) == width(next);
+            column.gap = 1 + usize::from(rows.iter().any(star_touches));
+        }
+    }
+    columns
+}
+
+fn span(columns: &[Column]) -> usize {
+    let total: usize = columns.iter().map(|column| column.width + column.gap).sum();
+    total - columns.last().map_or(0, |last| last.gap)
+}
+
+/// A lone column of `n/a` is left to its note. Several stay, since then they are the news.
+fn shown_columns(table: &Table) -> Vec<usize> {
+    let ours = || table.lines.iter().filter(|line| !line.is_paper);
+    let is_available = |&column: &usize| ours().any(|line| line.cells[column].text != UNAVAILABLE);
+    let all = 0..table.header.len();
+    let available: Vec<_> = all.clone().filter(is_available).collect();
+    if available.len() + 1 == all.len() { available } else { all.collect() }
 }
 
 fn header_rows(table: &Table) -> Vec<Vec<Cell>> {
@@ -61,20 +91,11 @@ fn header_rows(table: &Table) -> Vec<Vec<Cell>> {
     without_blank([upper, lower])
 }
 
-/// A line's figures, and below them its deviations and whatever follows a comma in its seeds.
+/// A line's figures, and below them its deviations.
 fn rows(line: &Line) -> Vec<Vec<Cell>> {
     let mut figures = line.cells.clone();
-    let below = (figures.iter_mut().enumerate())
-        .map(|(column, cell)| match (&cell.spread, cell.text.split_once(", ")) {
-            (Some(spread), _) => format!("±{spread}").into(),
-            (None, Some((first, rest))) if column == 1 && rest.ends_with(" failed") => {
-                let rest = Cell::from(rest);
-                cell.text = first.to_owned();
-                rest
-            }
-            _ => Cell::default(),
-        })
-        .collect();
+    let deviation = |cell: &Cell| cell.spread.as_ref().map(|spread| format!("±{spread}").into());
+    let below = figures.iter().map(|cell| deviation(cell).unwrap_or_default()).collect();
     if line.is_paper {
         figures[0].text.insert_str(0, "  ");
     }
@@ -92,7 +113,7 @@ fn wrap(text: &str, first_indent: &str, indent: &str) -> String {
     for word in plain(text).split_whitespace() {
         match lines.last_mut() {
             None => lines.push(format!("{first_indent}{word}")),
-            Some(line) if line.chars().count() + word.chars().count() < PROSE_WIDTH => {
+            Some(line) if line.chars().count() + word.chars().count() < WIDTH => {
                 *line += &format!(" {word}");
             }
             Some(_) => lines.push(format!("{indent}{word}")),

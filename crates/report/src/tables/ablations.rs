@@ -32,7 +32,7 @@ pub(super) fn table(results: &Results) -> Table {
     table.notes = vec![
         "An unsigned row is a model's own Pk, and each signed row below it is a difference from \
          that mean, ± the signed row's standard deviation over seeds. The best of each group is \
-         marked. Whether a difference is more than noise takes cargo xtask compare."
+         in bold. To tell a difference from noise, use \"cargo xtask compare\"."
             .to_owned(),
         scores::asides_note(results),
     ];

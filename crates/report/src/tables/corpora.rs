@@ -3,7 +3,7 @@
 use dsgseg_corpus::Stats;
 
 use crate::results::{Results, heading};
-use crate::table::{Cell, Line, Table, decimal, field, grouped, strings};
+use crate::table::{Cell, Line, Table, UNAVAILABLE, decimal, field, grouped, strings};
 use crate::{notes, paper};
 
 const HEADER: [&str; 6] =
@@ -56,7 +56,7 @@ pub(super) fn table(results: &Results) -> Table {
 
 fn add_corpus(table: &mut Table, name: &str, stats: Option<&Stats>) {
     let Some(stats) = stats else {
-        let missing = |width| std::iter::once(name).chain(vec!["n/a"; width - 1]);
+        let missing = |width| std::iter::once(name).chain(vec![UNAVAILABLE; width - 1]);
         table.lines.push(Line::ours(missing(HEADER.len())));
         table.data.push(strings(missing(FIELDS.len())));
         return;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dsgseg_metrics::Summary;
-use dsgseg_records::{Machine, Record, Training};
+use dsgseg_records::{Machine, Training};
 
 use crate::results::{Model, Results};
-use crate::table::{Cell, Line, MISSING, Table, field, grouped, listed, strings};
+use crate::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
 use crate::{notes, paper};
 
 const HEADER: [&str; 7] =
@@ -65,15 +65,11 @@ fn needs_training(model: &Model) -> bool {
     }
 }
 
-fn trained<'a>(model: &Model<'a>) -> impl Iterator<Item = (&'a Record, &'a Training)> {
-    (model.runs.iter()).filter_map(|run| Some((run.record, run.record.training.as_ref()?)))
-}
-
 /// The machine that ran the most models.
 fn common_machine<'a>(models: &[&Model<'a>]) -> Option<&'a Machine> {
     let mut tally = BTreeMap::<_, usize>::new();
     for model in models {
-        for machine in BTreeSet::from_iter(trained(model).map(|(record, _)| &record.machine)) {
+        for machine in BTreeSet::from_iter(model.trainings().map(|(run, _)| &run.record.machine)) {
             *tally.entry(machine).or_default() += 1;
         }
     }
@@ -83,17 +79,17 @@ fn common_machine<'a>(models: &[&Model<'a>]) -> Option<&'a Machine> {
 
 impl<'a> Cost<'a> {
     fn of(model: &'a Model<'a>, machine: Option<&Machine>) -> Self {
-        let timed = || trained(model).filter(|(record, _)| Some(&record.machine) == machine);
+        let timed = || model.trainings().filter(|(run, _)| Some(&run.record.machine) == machine);
         // The median ignores an epoch that other work on the machine slowed down.
         let typical_epoch = |training: &Training| {
             Summary::of(training.epochs.iter().map(|epoch| epoch.seconds)).map(|of| of.median)
         };
         Self {
             model,
-            training: trained(model).next().map(|(_, training)| training),
+            training: model.trainings().next().map(|(_, training)| training),
             timed_seeds: timed().count(),
             seconds: Summary::of(timed().filter_map(|(_, training)| typical_epoch(training))),
-            memory: (timed().filter_map(|(record, _)| record.peak_memory_mb)).reduce(f64::max),
+            memory: (timed().filter_map(|(run, _)| run.record.peak_memory_mb)).reduce(f64::max),
         }
     }
 
@@ -101,10 +97,10 @@ impl<'a> Cost<'a> {
         let count = |of: fn(&Training) -> usize| {
             (self.training).map_or(MISSING.into(), |training| grouped(of(training)).into())
         };
-        let least = |of: fn(&Self) -> Option<f64>| {
-            let values: Vec<_> = all.iter().filter_map(of).collect();
-            values.len() > 1 && of(self).is_some_and(|own| values.iter().all(|&at| own <= at))
-        };
+        let batch_size = |cost: &Self| cost.training.map(|training| training.batch_size);
+        let seconds = |cost: &Self| cost.seconds.map(|seconds| seconds.mean);
+        let parameters = |cost: &Self| cost.training.map(|training| training.parameters);
+        let same_batch = all.iter().filter(|cost| batch_size(cost) == batch_size(self));
         let seeds = if self.timed_seeds == self.model.runs.len() {
             self.model.seeds()
         } else {
@@ -117,11 +113,11 @@ impl<'a> Cost<'a> {
             count(|training| training.documents),
             count(|training| training.batch_size),
             Cell {
-                is_best: batch_sizes(all).len() == 1 && least(|cost| Some(cost.seconds?.mean)),
+                is_best: is_least(seconds(self), same_batch.map(seconds)),
                 ..Cell::summary(self.seconds)
             },
             Cell {
-                is_best: least(|cost| Some(cost.training?.parameters as f64)),
+                is_best: is_least(parameters(self), all.iter().map(parameters)),
                 ..count(|training| training.parameters)
             },
             memory.unwrap_or(MISSING.into()).into(),
@@ -145,11 +141,6 @@ impl<'a> Cost<'a> {
     }
 }
 
-fn batch_sizes(costs: &[Cost]) -> BTreeSet<usize> {
-    let timed = costs.iter().filter(|cost| cost.seconds.is_some());
-    (timed.filter_map(|cost| Some(cost.training?.batch_size))).collect()
-}
-
 fn paper_line(model: &Model) -> Option<Line> {
     let (seconds, parameters) = paper::cost(model.preset()?)?;
     let (documents, batch) = (paper::TRAINING_DOCUMENTS, paper::BATCH_SIZE);
@@ -163,7 +154,7 @@ fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
     let mut notes = vec![format!(
         "Time and memory are from one machine: {}. A run's time is its median training pass, \
          without dev scoring; the table gives mean ± standard deviation over seeds, and the most \
-         memory that any of them held. The least time and the fewest parameters are marked.",
+         memory that any of them held. The least time and the fewest parameters are in bold.",
         notes::machine(machine)
     )];
     let elsewhere = (costs.iter()).filter(|cost| cost.timed_seeds < cost.model.runs.len());
@@ -174,10 +165,11 @@ fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
              time and memory."
         ));
     }
-    let sizes = batch_sizes(costs);
+    let timed = costs.iter().filter(|cost| cost.seconds.is_some());
+    let sizes = BTreeSet::from_iter(timed.filter_map(|cost| Some(cost.training?.batch_size)));
     if sizes.len() > 1 {
         notes.push(format!(
-            "Batch sizes differ ({}), so compare times only at the same one; no time is marked.",
+            "Batch sizes differ ({}), so times are compared, and marked, only within one size.",
             listed(sizes.iter().map(usize::to_string))
         ));
     }

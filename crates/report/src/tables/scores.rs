@@ -5,7 +5,7 @@ use dsgseg_metrics::Summary;
 use crate::columns::ScoreColumn;
 use crate::metric::Metric;
 use crate::results::{Model, Results};
-use crate::table::{Cell, Line, Table, decimal, field, listed, strings};
+use crate::table::{Cell, Line, Table, UNAVAILABLE, decimal, field, is_least, listed, strings};
 use crate::{notes, paper};
 
 /// Shown beside Pk, which alone rewards a model for not cutting.
@@ -63,7 +63,7 @@ pub(super) fn table(
     }
     let mut legend = "Mean ± standard deviation over the row's seeds.".to_owned();
     if metric.rank(0.0).is_some() {
-        legend += " The best of ours in each column is marked.";
+        legend += " The best of ours in each column is bold or starred.";
     }
     table.notes.push(legend);
     add_notes(&mut table, results, columns, &models);
@@ -79,13 +79,11 @@ pub(super) fn header(columns: &[ScoreColumn], asides: &[(&str, Metric)]) -> Vec<
 /// A model's score, marked if it is the best of two or more among `rivals`.
 pub(super) fn cell(column: &ScoreColumn, metric: Metric, model: &Model, rivals: &[&Model]) -> Cell {
     if column.datasets.is_empty() {
-        return "n/a".into();
+        return UNAVAILABLE.into();
     }
     let rank = |model| metric.rank(column.summary(metric, model)?.mean);
-    let ranks: Vec<_> = rivals.iter().filter_map(|rival| rank(rival)).collect();
-    let is_best = |own| ranks.len() > 1 && ranks.iter().all(|&other| own <= other);
     Cell {
-        is_best: rank(model).is_some_and(is_best),
+        is_best: is_least(rank(model), rivals.iter().map(|rival| rank(rival))),
         ..Cell::summary(column.summary(metric, model))
     }
 }
@@ -123,7 +121,7 @@ pub(super) fn paper_line(
 /// A CSV record: model, dataset, value, deviation and seeds.
 pub(super) fn record(model: &Model, column: &ScoreColumn, summary: Option<Summary>) -> Vec<String> {
     let (value, seeds) = match column.datasets[..] {
-        [] => ("n/a".to_owned(), 0),
+        [] => (UNAVAILABLE.to_owned(), 0),
         _ => (field(summary.map(|of| of.mean)), model.runs.len()),
     };
     vec![

@@ -29,17 +29,18 @@ fn table_2_has_means_deviations_the_best_and_the_papers_figures() {
 | --- | --: | --: | --: | --: | --: | --: | --: | --: |
 | never-cut † | 1 | 50.00 | 50.00 | n/a | 50.00 | 0.0 | 50.0 | 0.0 |
 | dsg-seg | 2 | **12.50** ± 17.68 | **12.50** ± 17.68 | n/a | **12.50** ± 17.68 | 30.0 | 12.5 | 83.3 |
-| *paper* |  | *38.64* | *32.57* | *28.29* | *35.6",
+| *paper* |  | *38.64* | *32.57* | *28.29* | *35.61* |",
     );
     assert_has(
         &shown,
         "
-Model        Seeds    choi  cities  wikisection    MEAN  Cuts    WD    F1
--------------------------------------------------------------------------
-never-cut †      1   50.00   50.00          n/a   50.00   0.0  50.0   0.0
-dsg-seg          2   12.50*  12.50*         n/a   12.50* 30.0  12.5  83.3
-                    ±17.68  ±17.68               ±17.68
-  paper              38.64   32.57        28.29   35.6",
+Model        Seeds    choi  cities    MEAN  Cuts    WD    F1
+------------------------------------------------------------
+never-cut †      1   50.00   50.00   50.00   0.0  50.0   0.0
+dsg-seg          2   12.50*  12.50*  12.50* 30.0  12.5  83.3
+                    ±17.68  ±17.68  ±17.68
+  paper              38.64   32.57   35.61
+",
     );
     assert_has(&lab.read("table2.tex"), r"& \textbf{12.50}\,{\scriptsize$\pm$17.68} &");
     let csv = lab.read("table2.csv");
@@ -49,7 +50,7 @@ dsg-seg          2   12.50*  12.50*         n/a   12.50* 30.0  12.5  83.3
         "Training corpus: a stand-in. Vectors: hashed. Scale: tiny. Backend: ndarray. Seeds: 0 and 1.",
         "MEAN is the mean of choi and cities.",
         "24 of 920 (choi)",
-        "wikisection is n/a: offline.",
+        "n/a (wikisection): offline.",
         "the references cut 20.0",
     ] {
         assert_has(&lab.read("table2.md"), note);
@@ -71,6 +72,9 @@ fn mean7_covers_the_seven_and_a_stand_in_keeps_its_name() {
     assert_has(&eight.read("table2.md"), "| MEAN | MEAN7 |");
     assert_has(&eight.read("table2.md"), "| *35.41* | *36.42* |");
 
+    let lines = seven.report();
+    assert!(lines.lines().all(|line| line.chars().count() <= 100), "{lines}");
+
     let unknown = two_models(&["sample/test"]);
     assert_lacks(&unknown.report(), "paper");
 }
@@ -85,11 +89,11 @@ fn unfinished_rows_say_so() {
     lab.manifest.rows[3].unavailable = Some("no weights".to_owned());
     lab.report();
     for part in [
-        "| dsg-seg | 2 of 4, 1 failed | **12.50** ± 17.68 |",
+        "| dsg-seg | 2 of 4 ‡ | **12.50** ± 17.68 |",
         "| textseg | failed | – |",
         "| bert-tuned | not run | – |",
-        "dsg-seg, seed 3, failed: the loss is NaN.",
-        "bert-tuned is not run: no weights.",
+        "‡ Failed (dsg-seg seed 3): the loss is NaN.",
+        "Not run (bert-tuned): no weights.",
     ] {
         assert_has(&lab.read("table2.md"), part);
     }
@@ -157,7 +161,7 @@ fn table_5_times_one_machine_and_says_what_is_unequal() {
     });
     lab.report();
     for part in [
-        "| dsg-seg | 2 of 3 | 100 | 8 | 11.00 ± 1.41 | 1,234,567 | 1,500 |",
+        "| dsg-seg | 2 of 3 | 100 | 8 | **11.00** ± 1.41 | 1,234,567 | 1,500 |",
         "| bert-frozen | 1 | 100 | 3 | 10.00 | **99** |",
         "one machine: Test CPU, ndarray, 2 threads.",
         "Runs of dsg-seg on other hardware",
