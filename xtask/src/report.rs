@@ -12,9 +12,9 @@ use crate::{Usage, workspace};
 
 const EXAMPLES: &str = "\
 Examples:
-  cargo xtask report                            every experiment in out/ and results/
-  cargo xtask report results/standin            one folder
-  cargo xtask report quick --with windowdiff,f1 out/quick, with two more tables";
+  cargo xtask report                              every experiment in out/ and results/
+  cargo xtask report results/standin              one folder
+  cargo xtask report quick --with windowdiff,f1   out/quick, with two more tables";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

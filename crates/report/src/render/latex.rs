@@ -1,7 +1,7 @@
 //! LaTeX, ready to `\input` in a paper.
 
 use super::escape_with;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, Line, Table};
 
 pub(crate) fn latex(table: &Table) -> String {
     // LaTeX numbers tables itself.
@@ -11,7 +11,7 @@ pub(crate) fn latex(table: &Table) -> String {
     let notes = Vec::from_iter(table.notes.iter().map(|note| escape(note))).join("\n");
     format!(
         "% Needs the booktabs and graphicx packages.\n\
-         \\begin{{table*}}\n\\centering\n\\caption{{{}. {}}}\n{}\
+         \\begin{{table*}}\n\\centering\n\\caption{{{}. {}}}\n\\smallskip\n{}\
          \\par\\smallskip\n\\parbox{{\\linewidth}}{{\\footnotesize\n{notes}}}\n\\end{{table*}}\n",
         escape(title),
         escape(&table.setup_text()),
@@ -26,9 +26,12 @@ fn tabular(table: &Table) -> String {
     // The empty group stops `\\` from reading a leading `[` or `*` of the next row as its own.
     let row = |cells: Vec<String>| format!("{{}}{} \\\\\n", cells.join(" & "));
     let header = row(table.header.iter().map(|name| escape(name)).collect());
-    let lines: String = (table.lines.iter())
-        .map(|line| row(line.cells.iter().map(|at| cell(at, line.is_paper)).collect()))
-        .collect();
+    let line = |line: &Line| {
+        let cells = line.cells.iter().map(|at| cell(at, line.is_paper));
+        let indent = if line.is_paper { "\\quad" } else { "" };
+        format!("{indent}{}", row(cells.collect()))
+    };
+    let lines: String = table.lines.iter().map(line).collect();
     let alignment =
         "l".repeat(table.text_columns) + &"r".repeat(table.header.len() - table.text_columns);
     // A table is shrunk to the line's width, and never enlarged.
