@@ -34,8 +34,12 @@ pub struct AdamStep {
 impl AdamStep {
     /// The update with this `number`, counted from 1.
     pub fn new(rate: f64, number: usize) -> Self {
-        let [first, second] = [BETA_1, BETA_2].map(|beta| 1.0 - f64::from(beta).powf(number as f64));
-        Self { rate: (rate * second.sqrt() / first) as f32, epsilon: EPSILON * second.sqrt() as f32 }
+        let [first, second] =
+            [BETA_1, BETA_2].map(|beta| 1.0 - f64::from(beta).powf(number as f64));
+        Self {
+            rate: (rate * second.sqrt() / first) as f32,
+            epsilon: EPSILON * second.sqrt() as f32,
+        }
     }
 
     /// Moves the weight against `gradient`, in place when nothing else holds the tensors.
@@ -49,21 +53,29 @@ impl AdamStep {
     fn fused(self, state: AdamState, gradient: Tensor<2>) -> AdamState {
         const CHUNK: usize = 16 << 10;
         let share = |tensor| Shared::new(primitive::<NdArray>(tensor));
-        let (mut parts, gradient) = ([state.weight, state.mean, state.square].map(share), share(gradient));
-        let [weights, means, squares] = parts.each_mut().map(|p| p.values_mut().par_chunks_mut(CHUNK));
+        let (mut parts, gradient) =
+            ([state.weight, state.mean, state.square].map(share), share(gradient));
+        let [weights, means, squares] =
+            parts.each_mut().map(|p| p.values_mut().par_chunks_mut(CHUNK));
         (weights, means, squares, gradient.values().par_chunks(CHUNK)).into_par_iter().for_each(
             |(weights, means, squares, gradients)| {
-                vectorised(#[inline(always)] || {
-                    let moments = means.iter_mut().zip(squares);
-                    for ((weight, g), (mean, square)) in weights.iter_mut().zip(gradients).zip(moments) {
-                        *mean = flush(BETA_1 * *mean + (1.0 - BETA_1) * g);
-                        *square = flush(BETA_2 * *square + (1.0 - BETA_2) * g * g);
-                        *weight -= self.rate * *mean / (square.sqrt() + self.epsilon);
-                    }
-                });
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        let moments = means.iter_mut().zip(squares);
+                        for ((weight, g), (mean, square)) in
+                            weights.iter_mut().zip(gradients).zip(moments)
+                        {
+                            *mean = flush(BETA_1 * *mean + (1.0 - BETA_1) * g);
+                            *square = flush(BETA_2 * *square + (1.0 - BETA_2) * g * g);
+                            *weight -= self.rate * *mean / (square.sqrt() + self.epsilon);
+                        }
+                    },
+                );
             },
         );
-        let [weight, mean, square] = parts.map(|p| Tensor::from_primitive::<NdArray>(p.into_primitive()));
+        let [weight, mean, square] =
+            parts.map(|p| Tensor::from_primitive::<NdArray>(p.into_primitive()));
         AdamState { weight, mean, square }
     }
 
@@ -92,7 +104,8 @@ mod tests {
         let device = Backend::Ndarray.device().unwrap();
         let scalar = |value| upload(Matrix::new(1, 1, vec![value]), &device);
         for version in [AdamStep::fused, AdamStep::plain] {
-            let mut state = AdamState { weight: scalar(1.0), mean: scalar(0.0), square: scalar(0.0) };
+            let mut state =
+                AdamState { weight: scalar(1.0), mean: scalar(0.0), square: scalar(0.0) };
             for (number, gradient) in [(1, 0.5), (2, -2.0)] {
                 state = version(AdamStep::new(0.1, number), state, scalar(gradient));
             }

@@ -44,7 +44,9 @@ where
     let (output, pullback) = run(inputs.map(|input| input.into_primitive()), wanted);
     let step = <Custom as Backward<B, N>>::prepare::<NoCheckpointing>(Custom, nodes);
     Tensor::from_primitive::<Autodiff<B>>(match step.compute_bound().stateful() {
-        OpsKind::Tracked(step) => step.finish(Pending(Arc::new(Mutex::new(Some(pullback)))), output),
+        OpsKind::Tracked(step) => {
+            step.finish(Pending(Arc::new(Mutex::new(Some(pullback)))), output)
+        }
         OpsKind::UnTracked(step) => step.finish(output),
     })
 }

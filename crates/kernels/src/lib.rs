@@ -21,6 +21,6 @@ mod transformer;
 
 pub use adam::{AdamState, AdamStep};
 pub use backend::{Backend, BackendError, download, upload};
-pub use cpu::Matrix;
+pub use cpu::{Matrix, add_scaled, dot};
 pub use ops::*;
 pub use transformer::{add_layer_norm, attention, gelu};

@@ -17,7 +17,10 @@ pub(crate) fn check<O: Op<N>, const N: usize>(op: impl Fn() -> O + Sync, shapes:
             let scale = expected.values().iter().fold(0.0f32, |most, value| most.max(value.abs()));
             assert!(scale > 0.0, "result {index} is all zeros, which tests nothing");
             for (a, b) in found.values().iter().zip(expected.values()) {
-                assert!((a - b).abs() <= 2e-5 * scale, "{backend}, result {index}: {a} against {b}");
+                assert!(
+                    (a - b).abs() <= 2e-5 * scale,
+                    "{backend}, result {index}: {a} against {b}"
+                );
             }
         }
     }
@@ -34,7 +37,9 @@ pub(crate) fn check<O: Op<N>, const N: usize>(op: impl Fn() -> O + Sync, shapes:
 pub(crate) fn sparse(rows: usize, width: usize) -> Csr {
     let mut matrix = Csr::new(width);
     for row in 0..rows {
-        matrix.push_row((0..row % 4).map(|k| (((row * 5 + k * 3) % width) as u32, 0.3 + k as f32 / 4.0)));
+        matrix.push_row(
+            (0..row % 4).map(|k| (((row * 5 + k * 3) % width) as u32, 0.3 + k as f32 / 4.0)),
+        );
     }
     matrix
 }
@@ -61,7 +66,8 @@ fn inputs<const N: usize>(backend: Backend, shapes: [[usize; 2]; N]) -> [Tensor<
 fn random([rows, columns]: [usize; 2], seed: u64) -> Matrix {
     let mut state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let values = (0..rows * columns).map(|_| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 40) as f32 / (1 << 24) as f32 - 0.5
     });
     Matrix::new(rows, columns, values.collect())

@@ -105,7 +105,8 @@ fn bags(sparse: &Csr, values: &Aten, mode: i64) -> Aten {
         send(&numbers.iter().map(|&number| i64::from(number)).collect::<Vec<_>>(), device)
     });
     let weights = (mode == SUM).then(|| send(weights, device));
-    Aten::embedding_bag(&values.contiguous(), &columns, &starts, false, mode, false, weights, false).0
+    Aten::embedding_bag(&values.contiguous(), &columns, &starts, false, mode, false, weights, false)
+        .0
 }
 
 /// A copy from pinned memory returns at once, so the host goes on to prepare the next batch. A
@@ -119,9 +120,13 @@ fn send<T: Element>(values: &[T], device: Device) -> Aten {
 }
 
 /// Runs `function` under libtorch's own autograd, as one step of burn's.
-fn call<const N: usize>(inputs: [Tensor<2>; N], function: impl FnOnce(&[Aten; N]) -> Aten) -> Tensor<2> {
+fn call<const N: usize>(
+    inputs: [Tensor<2>; N],
+    function: impl FnOnce(&[Aten; N]) -> Aten,
+) -> Tensor<2> {
     record::<LibTorch, N>(inputs, |inputs, wanted| {
-        let leaves = std::array::from_fn(|k| inputs[k].tensor.detach().set_requires_grad(wanted[k]));
+        let leaves =
+            std::array::from_fn(|k| inputs[k].tensor.detach().set_requires_grad(wanted[k]));
         let result = function(&leaves);
         let output = TchTensor::new(result.detach());
         // While these are held, burn will not overwrite their storage in place.

@@ -39,14 +39,15 @@ pub(crate) fn tanh(x: f32) -> f32 {
 
 /// `sum += scale × values`.
 #[inline(always)]
-pub(crate) fn add_scaled(sum: &mut [f32], scale: f32, values: &[f32]) {
+pub fn add_scaled(sum: &mut [f32], scale: f32, values: &[f32]) {
     for (sum, value) in sum.iter_mut().zip(values) {
         *sum += scale * value;
     }
 }
 
+/// The sum of the products.
 #[inline(always)]
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     // Separate running sums, because the compiler may not reorder one.
     let mut sums = [0.0f32; 16];
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());

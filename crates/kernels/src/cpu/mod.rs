@@ -8,7 +8,8 @@ mod shared;
 mod tile;
 mod view;
 
-pub(crate) use math::{add_scaled, dot, exp, sigmoid, tanh, vectorised};
+pub use math::{add_scaled, dot};
+pub(crate) use math::{exp, sigmoid, tanh, vectorised};
 pub use matrix::Matrix;
 pub(crate) use product::{Packed, column_sums, transposed_product};
 pub(crate) use shared::Shared;

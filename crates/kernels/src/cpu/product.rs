@@ -96,7 +96,8 @@ impl Packed {
         let mut buffer = Matrix::scratch(1, depth * padded + LINE);
         let offset = buffer.values().as_ptr().align_offset(LINE * size_of::<f32>()) % LINE;
         let values = &mut buffer.values_mut()[offset..][..depth * padded];
-        let slabs: Vec<_> = slabs(depth).zip(values.chunks_mut(slab_depth(depth) * padded)).collect();
+        let slabs: Vec<_> =
+            slabs(depth).zip(values.chunks_mut(slab_depth(depth) * padded)).collect();
         slabs.into_par_iter().for_each(|(steps, slab)| {
             let panels = slab.par_chunks_mut(steps.len() * panel_width).enumerate();
             panels.with_min_len(8).for_each(|(index, panel)| {
@@ -144,7 +145,12 @@ pub(crate) fn column_sums(values: View<'_>) -> Matrix {
         sums.fill(0.0);
         vectorised(
             #[inline(always)]
-            || (0..values.height()).for_each(#[inline(always)] |row| add_scaled(sums, 1.0, values.row(row))),
+            || {
+                (0..values.height()).for_each(
+                    #[inline(always)]
+                    |row| add_scaled(sums, 1.0, values.row(row)),
+                )
+            },
         );
     };
     let mut parts = Matrix::scratch(values.height().div_ceil(ROWS), values.width());

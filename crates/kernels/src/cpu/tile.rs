@@ -130,7 +130,8 @@ fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
     for (k, &right) in panel.iter().enumerate() {
         for (row, sums) in sums.iter_mut().enumerate() {
             // SAFETY: the index is at most the one that the assertion checked.
-            let factor = simd.splat_f32s(unsafe { *left.get_unchecked(row * row_stride + k * step) });
+            let factor =
+                simd.splat_f32s(unsafe { *left.get_unchecked(row * row_stride + k * step) });
             for (sum, right) in sums.iter_mut().zip(right) {
                 *sum = simd.mul_add_e_f32s(factor, right, *sum);
             }
@@ -161,7 +162,8 @@ mod tests {
         };
         slab.multiply::<_, VECTORS>(pulp::Scalar);
         for (i, value) in out.into_iter().enumerate() {
-            let sum: f32 = (0..depth).map(|k| left[i / width * depth + k] * right(k, i % width)).sum();
+            let sum: f32 =
+                (0..depth).map(|k| left[i / width * depth + k] * right(k, i % width)).sum();
             assert_eq!(value, 1.0 + sum);
         }
     }

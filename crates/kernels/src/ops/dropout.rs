@@ -76,7 +76,8 @@ mod tests {
     #[test]
     fn drops_at_its_rate_and_independently_for_each_seed() {
         let ones = Matrix::from_rows(300, 300, |_, line| line.fill(1.0));
-        let [first, second] = [1 << 40, 7 << 50].map(|seed| Dropout { rate: 0.3, seed }.mask(ones.view()));
+        let [first, second] =
+            [1 << 40, 7 << 50].map(|seed| Dropout { rate: 0.3, seed }.mask(ones.view()));
         let mean = first.values().iter().sum::<f32>() / 90_000.0;
         let both = first.values().iter().zip(second.values()).filter(|(a, b)| *a + *b == 0.0);
         assert!((mean - 1.0).abs() < 0.01);

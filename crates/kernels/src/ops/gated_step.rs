@@ -76,24 +76,30 @@ impl GatedStep {
         for row in 0..own.height() {
             let reset_state = &mut factors.row_mut(row)[part(RESET_STATE, d)];
             let ([_, r, _], h) = (thirds(gates.row_mut(row), d), own.row(row));
-            vectorised(#[inline(always)] || {
-                for ((r, reset_state), h) in r.iter_mut().zip(reset_state).zip(h) {
-                    *r = sigmoid(*r);
-                    *reset_state = *r * h;
-                }
-            });
+            vectorised(
+                #[inline(always)]
+                || {
+                    for ((r, reset_state), h) in r.iter_mut().zip(reset_state).zip(h) {
+                        *r = sigmoid(*r);
+                        *reset_state = *r * h;
+                    }
+                },
+            );
         }
         let reset_state = factors.view().columns(part(RESET_STATE, d));
         u_candidate.multiply_add(reset_state, gates.reborrow().columns(2 * d..3 * d));
         for row in 0..own.height() {
             let ([z, _, c], h) = (thirds(gates.row_mut(row), d), own.row(row));
             let out = output.row_mut(row);
-            vectorised(#[inline(always)] || {
-                for ((z, c), (out, h)) in z.iter_mut().zip(c).zip(out.iter_mut().zip(h)) {
-                    (*z, *c) = (sigmoid(*z), tanh(*c));
-                    *out = h + *z * (*c - h);
-                }
-            });
+            vectorised(
+                #[inline(always)]
+                || {
+                    for ((z, c), (out, h)) in z.iter_mut().zip(c).zip(out.iter_mut().zip(h)) {
+                        (*z, *c) = (sigmoid(*z), tanh(*c));
+                        *out = h + *z * (*c - h);
+                    }
+                },
+            );
         }
     }
 }
@@ -109,24 +115,30 @@ fn pull_block(
     for row in 0..own.height() {
         let ([z, _, c], d_h) = (thirds(gates.row_mut(row), d), d_own.row_mut(row));
         let given = own.row(row).iter().zip(gradient.row(row));
-        vectorised(#[inline(always)] || {
-            for (((z, c), d_h), (h, g)) in z.iter_mut().zip(c).zip(d_h).zip(given) {
-                *d_h = g * (1.0 - *z);
-                (*z, *c) = (*d_h * *z * (*c - h), g * *z * (1.0 - *c * *c));
-            }
-        });
+        vectorised(
+            #[inline(always)]
+            || {
+                for (((z, c), d_h), (h, g)) in z.iter_mut().zip(c).zip(d_h).zip(given) {
+                    *d_h = g * (1.0 - *z);
+                    (*z, *c) = (*d_h * *z * (*c - h), g * *z * (1.0 - *c * *c));
+                }
+            },
+        );
     }
     // The gradient of r ⊙ h borrows the buffer of the message's until that is computed.
     u_candidate.multiply(gates.view().columns(2 * d..3 * d), d_message.reborrow());
     for row in 0..own.height() {
         let ([_, r, _], d_h) = (thirds(gates.row_mut(row), d), d_own.row_mut(row));
         let given = own.row(row).iter().zip(d_message.view().row(row));
-        vectorised(#[inline(always)] || {
-            for ((r, d_h), (h, d_reset_state)) in r.iter_mut().zip(d_h).zip(given) {
-                *d_h += d_reset_state * *r;
-                *r *= d_reset_state * h * (1.0 - *r);
-            }
-        });
+        vectorised(
+            #[inline(always)]
+            || {
+                for ((r, d_h), (h, d_reset_state)) in r.iter_mut().zip(d_h).zip(given) {
+                    *d_h += d_reset_state * *r;
+                    *r *= d_reset_state * h * (1.0 - *r);
+                }
+            },
+        );
     }
     u_gates.multiply_add(gates.view().columns(0..2 * d), d_own);
     w.multiply(gates.view(), d_message);
@@ -184,7 +196,8 @@ impl Op<4> for GatedStep {
         });
 
         let [mut d_w, mut d_u] = [(); 2].map(|()| Matrix::scratch(d, 3 * d));
-        let [message, reset_state] = [MESSAGE, RESET_STATE].map(|p| factors.view().columns(part(p, d)));
+        let [message, reset_state] =
+            [MESSAGE, RESET_STATE].map(|p| factors.view().columns(part(p, d)));
         for (gate, own) in [(0..2, state.rows(0..count)), (2..3, reset_state)] {
             let columns = part(gate, d);
             let d_gate = Packed::new(gates.view().columns(columns.clone()));

@@ -73,7 +73,10 @@ impl Op<3> for Linear {
             block.fill_rows(bias.row(0));
             packed.multiply_add(input.rows(rows), block.reborrow());
             for row in 0..block.height() {
-                vectorised(#[inline(always)] || self.0.apply(block.row_mut(row)));
+                vectorised(
+                    #[inline(always)]
+                    || self.0.apply(block.row_mut(row)),
+                );
             }
         });
         (output, ())
@@ -119,7 +122,9 @@ mod tests {
 
     #[test]
     fn matches_the_plain_version() {
-        for activation in [Activation::None, Activation::Relu, Activation::Sigmoid, Activation::Tanh] {
+        for activation in
+            [Activation::None, Activation::Relu, Activation::Sigmoid, Activation::Tanh]
+        {
             crate::oracle::check(|| Linear(activation), [[301, 19], [19, 21], [1, 21]]);
         }
     }

@@ -22,7 +22,12 @@ use crate::{
 /// [i, f₁, f₂, g, o] = [h₁, h₂] × weight + bias
 /// c = σ(i) ⊙ tanh(g) + σ(f₁ + 1) ⊙ c₁ + σ(f₂ + 1) ⊙ c₂          h = σ(o) ⊙ tanh(c)
 /// ```
-pub fn tree_lstm(forest: Forest, leaves: Tensor<2>, weight: Tensor<2>, bias: Tensor<2>) -> Tensor<2> {
+pub fn tree_lstm(
+    forest: Forest,
+    leaves: Tensor<2>,
+    weight: Tensor<2>,
+    bias: Tensor<2>,
+) -> Tensor<2> {
     forest.apply([leaves, weight, bias])
 }
 
@@ -58,36 +63,42 @@ fn fifths(gates: &mut [f32], d: usize) -> [&mut [f32]; 5] {
 
 /// Turns the gates' sums into the gates, and writes the parent's h and c.
 fn merge(gates: &mut [f32], children: [&[f32]; 2], parent: &mut [f32]) {
-    vectorised(#[inline(always)] || {
-        let d = parent.len() / 2;
-        let ([i, f1, f2, g, o], (h, c)) = (fifths(gates, d), parent.split_at_mut(d));
-        let (c, c1, c2) = (&mut c[..d], &children[0][d..][..d], &children[1][d..][..d]);
-        for k in 0..d {
-            (i[k], g[k], o[k]) = (sigmoid(i[k]), tanh(g[k]), sigmoid(o[k]));
-            (f1[k], f2[k]) = (sigmoid(f1[k] + 1.0), sigmoid(f2[k] + 1.0));
-            c[k] = i[k] * g[k] + f1[k] * c1[k] + f2[k] * c2[k];
-            h[k] = o[k] * tanh(c[k]);
-        }
-    });
+    vectorised(
+        #[inline(always)]
+        || {
+            let d = parent.len() / 2;
+            let ([i, f1, f2, g, o], (h, c)) = (fifths(gates, d), parent.split_at_mut(d));
+            let (c, c1, c2) = (&mut c[..d], &children[0][d..][..d], &children[1][d..][..d]);
+            for k in 0..d {
+                (i[k], g[k], o[k]) = (sigmoid(i[k]), tanh(g[k]), sigmoid(o[k]));
+                (f1[k], f2[k]) = (sigmoid(f1[k] + 1.0), sigmoid(f2[k] + 1.0));
+                c[k] = i[k] * g[k] + f1[k] * c1[k] + f2[k] * c2[k];
+                h[k] = o[k] * tanh(c[k]);
+            }
+        },
+    );
 }
 
 /// Turns the gates into the gradients of their sums, and writes the gradients of c₁ and c₂.
 fn split(gates: &mut [f32], nodes: [&[f32]; 3], d_parent: &[f32], d_cells: &mut [f32]) {
-    vectorised(#[inline(always)] || {
-        let d = d_parent.len() / 2;
-        let ([i, f1, f2, g, o], (d_c1, d_c2)) = (fifths(gates, d), d_cells.split_at_mut(d));
-        let (c, c1, c2) = (&nodes[0][d..][..d], &nodes[1][d..][..d], &nodes[2][d..][..d]);
-        let (d_h, from_above, d_c2) = (&d_parent[..d], &d_parent[d..][..d], &mut d_c2[..d]);
-        for k in 0..d {
-            let squashed = tanh(c[k]);
-            let d_c = from_above[k] + d_h[k] * o[k] * (1.0 - squashed * squashed);
-            (d_c1[k], d_c2[k]) = (d_c * f1[k], d_c * f2[k]);
-            (i[k], g[k]) = (d_c * g[k] * i[k] * (1.0 - i[k]), d_c * i[k] * (1.0 - g[k] * g[k]));
-            f1[k] *= d_c * c1[k] * (1.0 - f1[k]);
-            f2[k] *= d_c * c2[k] * (1.0 - f2[k]);
-            o[k] *= d_h[k] * squashed * (1.0 - o[k]);
-        }
-    });
+    vectorised(
+        #[inline(always)]
+        || {
+            let d = d_parent.len() / 2;
+            let ([i, f1, f2, g, o], (d_c1, d_c2)) = (fifths(gates, d), d_cells.split_at_mut(d));
+            let (c, c1, c2) = (&nodes[0][d..][..d], &nodes[1][d..][..d], &nodes[2][d..][..d]);
+            let (d_h, from_above, d_c2) = (&d_parent[..d], &d_parent[d..][..d], &mut d_c2[..d]);
+            for k in 0..d {
+                let squashed = tanh(c[k]);
+                let d_c = from_above[k] + d_h[k] * o[k] * (1.0 - squashed * squashed);
+                (d_c1[k], d_c2[k]) = (d_c * f1[k], d_c * f2[k]);
+                (i[k], g[k]) = (d_c * g[k] * i[k] * (1.0 - i[k]), d_c * i[k] * (1.0 - g[k] * g[k]));
+                f1[k] *= d_c * c1[k] * (1.0 - f1[k]);
+                f2[k] *= d_c * c2[k] * (1.0 - f2[k]);
+                o[k] *= d_h[k] * squashed * (1.0 - o[k]);
+            }
+        },
+    );
 }
 
 /// `[h₁, h₂]` for each parent.
@@ -117,13 +128,18 @@ impl Op<3> for Forest {
             let first = self.leaves + level.start;
             let (below, above) = nodes.values_mut().split_at_mut(first * 2 * d);
             let below = View::new(below, first, 2 * d);
-            let (inputs, above) = (child_states(children, below), ViewMut::new(above, level.len(), 2 * d));
+            let (inputs, above) =
+                (child_states(children, below), ViewMut::new(above, level.len(), 2 * d));
             let blocks = gates.view_mut().rows(level).blocks().zip(above.blocks());
             blocks.for_each(|((rows, mut gates), (_, mut parents))| {
                 gates.fill_rows(bias.row(0));
                 packed.multiply_add(inputs.view().rows(rows.clone()), gates.reborrow());
                 for (place, pair) in children[rows].iter().enumerate() {
-                    merge(gates.row_mut(place), pair.map(|child| below.row(child)), parents.row_mut(place));
+                    merge(
+                        gates.row_mut(place),
+                        pair.map(|child| below.row(child)),
+                        parents.row_mut(place),
+                    );
                 }
             });
         }
@@ -133,7 +149,11 @@ impl Op<3> for Forest {
         (states, [nodes, gates])
     }
 
-    fn backward(&self, pass: Backward<'_, 3>, [nodes, mut gates]: Self::Saved) -> [Option<Matrix>; 3] {
+    fn backward(
+        &self,
+        pass: Backward<'_, 3>,
+        [nodes, mut gates]: Self::Saved,
+    ) -> [Option<Matrix>; 3] {
         let (d, packed) = (pass.output.width(), Packed::transposed(pass.inputs[1]));
         let mut d_nodes = Matrix::from_rows(pass.output.height(), 2 * d, |node, line| {
             line[..d].copy_from_slice(pass.gradient.row(node));

@@ -39,7 +39,9 @@ impl Lane {
         let wanted = rayon::current_num_threads() / 2;
         let groups = lengths.len().div_ceil(MOST_SEQUENCES).max(wanted).min(lengths.len());
         let group = |first| sequences.iter().skip(first).step_by(groups).cloned().collect();
-        (0..groups).flat_map(|first| [0, 1].map(|direction| Self::new(group(first), direction))).collect()
+        (0..groups)
+            .flat_map(|first| [0, 1].map(|direction| Self::new(group(first), direction)))
+            .collect()
     }
 
     fn new(sequences: Vec<Range<usize>>, direction: usize) -> Self {
@@ -60,10 +62,16 @@ impl Lane {
     }
 
     /// The state at each place.
-    pub(super) fn forward(&self, sums: View<'_>, weight: &Packed, training: bool) -> (Matrix, Trace) {
+    pub(super) fn forward(
+        &self,
+        sums: View<'_>,
+        weight: &Packed,
+        training: bool,
+    ) -> (Matrix, Trace) {
         let (hidden, sequences) = (sums.width() / 4, self.steps[0].len());
         let mut states = Matrix::scratch(self.rows.len(), hidden);
-        let mut gates = Matrix::scratch(if training { self.rows.len() } else { sequences }, 4 * hidden);
+        let mut gates =
+            Matrix::scratch(if training { self.rows.len() } else { sequences }, 4 * hidden);
         let mut cells = Matrix::scratch(if training { self.rows.len() } else { 0 }, hidden);
         let mut running_cells = Matrix::zeros(sequences, hidden);
         let mut last_start = None;
@@ -74,7 +82,10 @@ impl Lane {
                 gates.row_mut(sequence).copy_from_slice(sums.row(self.rows[place]));
             }
             if let Some(start) = last_start.replace(places.start) {
-                weight.multiply_add(states.view().rows(start..start + places.len()), gates.reborrow());
+                weight.multiply_add(
+                    states.view().rows(start..start + places.len()),
+                    gates.reborrow(),
+                );
             }
             for (sequence, place) in places.clone().enumerate() {
                 let cell = running_cells.row_mut(sequence);
@@ -122,32 +133,39 @@ fn quarters(gates: &mut [f32], hidden: usize) -> [&mut [f32]; 4] {
 
 /// Turns the gates' sums into the gates, and updates the cell and the state.
 fn advance(gates: &mut [f32], cell: &mut [f32], state: &mut [f32]) {
-    vectorised(#[inline(always)] || {
-        let [i, f, g, o] = quarters(gates, cell.len());
-        let state = &mut state[..cell.len()];
-        for k in 0..cell.len() {
-            (i[k], f[k], g[k], o[k]) = (sigmoid(i[k]), sigmoid(f[k]), tanh(g[k]), sigmoid(o[k]));
-            cell[k] = f[k] * cell[k] + i[k] * g[k];
-            state[k] = o[k] * tanh(cell[k]);
-        }
-    });
+    vectorised(
+        #[inline(always)]
+        || {
+            let [i, f, g, o] = quarters(gates, cell.len());
+            let state = &mut state[..cell.len()];
+            for k in 0..cell.len() {
+                (i[k], f[k], g[k], o[k]) =
+                    (sigmoid(i[k]), sigmoid(f[k]), tanh(g[k]), sigmoid(o[k]));
+                cell[k] = f[k] * cell[k] + i[k] * g[k];
+                state[k] = o[k] * tanh(cell[k]);
+            }
+        },
+    );
 }
 
 /// Turns the gates into the gradients of their sums, and moves `d_cell` one step back. The state's
 /// gradient comes in two parts: from the output and from the next step.
 fn retreat(gates: &mut [f32], cells: [&[f32]; 2], d_state: [&[f32]; 2], d_cell: &mut [f32]) {
-    vectorised(#[inline(always)] || {
-        let hidden = d_cell.len();
-        let [i, f, g, o] = quarters(gates, hidden);
-        let (before, cell) = (&cells[0][..hidden], &cells[1][..hidden]);
-        let (from_output, from_next) = (&d_state[0][..hidden], &d_state[1][..hidden]);
-        for k in 0..hidden {
-            let (d_h, squashed) = (from_output[k] + from_next[k], tanh(cell[k]));
-            let d_c = d_cell[k] + d_h * o[k] * (1.0 - squashed * squashed);
-            d_cell[k] = d_c * f[k];
-            (i[k], g[k]) = (d_c * g[k] * i[k] * (1.0 - i[k]), d_c * i[k] * (1.0 - g[k] * g[k]));
-            f[k] *= d_c * before[k] * (1.0 - f[k]);
-            o[k] *= d_h * squashed * (1.0 - o[k]);
-        }
-    });
+    vectorised(
+        #[inline(always)]
+        || {
+            let hidden = d_cell.len();
+            let [i, f, g, o] = quarters(gates, hidden);
+            let (before, cell) = (&cells[0][..hidden], &cells[1][..hidden]);
+            let (from_output, from_next) = (&d_state[0][..hidden], &d_state[1][..hidden]);
+            for k in 0..hidden {
+                let (d_h, squashed) = (from_output[k] + from_next[k], tanh(cell[k]));
+                let d_c = d_cell[k] + d_h * o[k] * (1.0 - squashed * squashed);
+                d_cell[k] = d_c * f[k];
+                (i[k], g[k]) = (d_c * g[k] * i[k] * (1.0 - i[k]), d_c * i[k] * (1.0 - g[k] * g[k]));
+                f[k] *= d_c * before[k] * (1.0 - f[k]);
+                o[k] *= d_h * squashed * (1.0 - o[k]);
+            }
+        },
+    );
 }

@@ -119,7 +119,8 @@ impl Op<2> for Recurrence {
                     None => line.fill(0.0),
                 }
             });
-            let out = d_weight.view_mut().columns(direction * 4 * hidden..(direction + 1) * 4 * hidden);
+            let out =
+                d_weight.view_mut().columns(direction * 4 * hidden..(direction + 1) * 4 * hidden);
             transposed_product(before.view(), &Packed::new(half(d_sums.view(), direction)), out);
         }
         [Some(d_sums), Some(d_weight)]
@@ -133,7 +134,8 @@ impl Op<2> for Recurrence {
             let mut c = h.clone();
             let step = |row| {
                 let gates = own(&sums).narrow(0, row, 1) + h.clone().matmul(own(&weight));
-                let [i, f, g, o] = [0, 1, 2, 3].map(|k| gates.clone().narrow(1, k * hidden, hidden));
+                let [i, f, g, o] =
+                    [0, 1, 2, 3].map(|k| gates.clone().narrow(1, k * hidden, hidden));
                 c = sigmoid(f) * c.clone() + sigmoid(i) * g.tanh();
                 h = sigmoid(o) * c.clone().tanh();
                 h.clone()

@@ -1,0 +1,57 @@
+//! Likeness in meaning, which finds related words where no term is repeated.
+
+use dsgseg_kernels::{add_scaled, dot};
+
+use crate::{Lexicon, lexicon::Text};
+
+/// For each block size and the gap after each sentence: the cosine between the summed sentence
+/// vectors on the two sides. A sentence vector is its words' sum at unit length, less the
+/// document's mean.
+pub(super) fn block_likeness<const N: usize>(
+    text: &Text,
+    lexicon: &Lexicon,
+    sizes: [usize; N],
+) -> [Vec<f32>; N] {
+    let (count, width) = (text.words.sentences().len(), lexicon.width());
+    let (mut vectors, mut mean) = (vec![0.0; count * width], vec![0.0; width]);
+    for (vector, words) in vectors.chunks_mut(width).zip(text.words.sentences()) {
+        text.entries_of(words).for_each(|entry| add_scaled(vector, 1.0, lexicon.vector(entry)));
+        let scale = dot(vector, vector).sqrt().max(1e-6).recip();
+        vector.iter_mut().for_each(|value| *value *= scale);
+        add_scaled(&mut mean, (count as f32).recip(), vector);
+    }
+    vectors.chunks_mut(width).for_each(|vector| add_scaled(vector, -1.0, &mean));
+    let vector = |sentence: usize| vectors.chunks(width).nth(sentence).unwrap_or_default();
+    sizes.map(|size| {
+        let (mut left, mut right) = (vec![0.0; width], vec![0.0; width]);
+        (0..size).for_each(|sentence| add_scaled(&mut right, 1.0, vector(sentence)));
+        let gaps = (0..count).map(|sentence| {
+            add_scaled(&mut left, 1.0, vector(sentence));
+            add_scaled(&mut left, -1.0, vector(sentence.wrapping_sub(size)));
+            add_scaled(&mut right, -1.0, vector(sentence));
+            add_scaled(&mut right, 1.0, vector(sentence + size));
+            // The floor turns the rounding dust of an empty or featureless block into zero.
+            dot(&left, &right) / (dot(&left, &left) * dot(&right, &right)).sqrt().max(1e-2)
+        });
+        gaps.collect()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use dsgseg_corpus::Sentence;
+
+    use super::*;
+
+    #[test]
+    fn blocks_are_alike_within_a_topic_and_opposed_between_two() {
+        let sentences = ["x x", "x", "y", "y y y"].map(Sentence::new);
+        let mut lexicon = Lexicon::new(2);
+        let sources =
+            lexicon.add(&[&sentences], |_| Ok::<_, ()>(vec![2.0, 0.0, 0.0, 5.0])).unwrap();
+        let [single] = block_likeness(&sources[0].text, &lexicon, [1]);
+        for (found, expected) in single.into_iter().zip([1.0, -1.0, 1.0, 0.0]) {
+            assert!((found - expected).abs() < 1e-4);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The words that a set of documents uses, with their vectors.
+
+use dsgseg_corpus::Sentence;
+use dsgseg_graph::Words;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// Numbers each word once for all documents, and holds its frozen vector.
+pub struct Lexicon {
+    numbers: FxHashMap<Box<str>, u32>,
+    vectors: Vec<f32>,
+    width: usize,
+}
+
+/// A document on its way to an encoder.
+pub struct Source<'a> {
+    pub(crate) sentences: &'a [Sentence],
+    /// Each distinct word, by its number in the document.
+    pub(crate) spellings: Vec<&'a str>,
+    pub(crate) text: Text,
+}
+
+/// A document's words, which every encoder can use in its forward pass.
+pub(crate) struct Text {
+    pub(crate) words: Words,
+    /// Each distinct word's number in the lexicon.
+    pub(crate) entries: Vec<u32>,
+}
+
+impl Text {
+    /// Every sentence of a batch, with its document.
+    pub(crate) fn sentences<'a>(
+        texts: impl Iterator<Item = &'a Self>,
+    ) -> impl Iterator<Item = (&'a Self, &'a [u32])> {
+        texts.flat_map(|text| text.words.sentences().map(move |words| (text, words)))
+    }
+
+    /// The lexicon's numbers for some of this document's words.
+    pub(crate) fn entries_of<'a>(&'a self, words: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
+        words.iter().map(|&word| self.entries[word as usize])
+    }
+
+    /// The lexicon's numbers for the first `limit` words of every sentence, and how many that is
+    /// for each sentence.
+    pub(crate) fn running_words<'a>(
+        texts: impl Iterator<Item = &'a Self>,
+        limit: usize,
+    ) -> (Vec<u32>, Vec<usize>) {
+        let (mut entries, mut lengths) = (Vec::new(), Vec::new());
+        for (text, words) in Self::sentences(texts) {
+            entries.extend(text.entries_of(words).take(limit));
+            lengths.push(words.len().min(limit));
+        }
+        (entries, lengths)
+    }
+}
+
+impl Lexicon {
+    /// An empty lexicon for vectors of this width, which is 0 for a model that uses none.
+    pub fn new(width: usize) -> Self {
+        Self { numbers: FxHashMap::default(), vectors: Vec::new(), width }
+    }
+
+    /// Numbers the documents' words, asking `embed` for the vectors of those that are new.
+    pub fn add<'a, E>(
+        &mut self,
+        documents: &[&'a [Sentence]],
+        mut embed: impl FnMut(&[&str]) -> Result<Vec<f32>, E>,
+    ) -> Result<Vec<Source<'a>>, E> {
+        /// Vectors arrive a part at a time, so that a large table is never in memory twice.
+        const PART: usize = 1 << 15;
+        let number = |&sentences| {
+            let (words, spellings) = Words::of(sentences);
+            Source { sentences, spellings, text: Text { words, entries: Vec::new() } }
+        };
+        let mut sources: Vec<Source<'a>> = documents.par_iter().map(number).collect();
+        let mut new_words = Vec::new();
+        for source in &mut sources {
+            let entries = source.spellings.iter().map(|&word| {
+                self.numbers.get(word).copied().unwrap_or_else(|| {
+                    let number = self.numbers.len() as u32;
+                    self.numbers.insert(word.into(), number);
+                    new_words.push(word);
+                    number
+                })
+            });
+            source.text.entries = entries.collect();
+        }
+        self.vectors.reserve(new_words.len() * self.width);
+        for words in new_words.chunks(PART) {
+            self.vectors.extend(embed(words)?);
+        }
+        Ok(sources)
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline]
+    pub(crate) fn vector(&self, entry: u32) -> &[f32] {
+        &self.vectors[entry as usize * self.width..][..self.width]
+    }
+}

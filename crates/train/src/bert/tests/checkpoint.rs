@@ -1,0 +1,109 @@
+//! Reading checkpoints, and agreeing with `transformers` on what they compute.
+
+use serde::Deserialize;
+
+use super::*;
+
+/// The largest difference from the states that `reference/bert_fixture.py` recorded.
+fn difference_from_transformers(model: &str, fixture: &str) -> f32 {
+    #[derive(Deserialize)]
+    struct Expected {
+        text: String,
+        step: usize,
+        states: Vec<f32>,
+    }
+    let expected: Vec<Expected> =
+        fixture.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let cache = TempDir::new().unwrap();
+    let bert = open(model, false, cache.path()).unwrap();
+    let device = Backend::Ndarray.device().unwrap();
+    let load =
+        |parameter: &Parameter| bert.initial(parameter).map(|weight| upload(weight, &device));
+    let pieces: Pieces = expected.iter().map(|sentence| bert.pieces(&sentence.text)).collect();
+    let sentences: Vec<&[u32]> = pieces.iter().map(Vec::as_slice).collect();
+    let states = FrozenBert::new(&bert.shape, load).unwrap().states(&sentences);
+    let differences = expected.iter().enumerate().flat_map(|(row, expected)| {
+        let found = states.row(row).iter().step_by(expected.step);
+        assert_eq!(found.len(), expected.states.len());
+        found.zip(&expected.states).map(|(found, expected)| (found - expected).abs())
+    });
+    differences.max_by(f32::total_cmp).unwrap()
+}
+
+#[test]
+fn a_tiny_bert_in_the_old_layout_matches_transformers() {
+    let fixture = include_str!("../../../tests/fixtures/tiny-bert.jsonl");
+    assert!(difference_from_transformers(TINY, fixture) < 1e-5);
+}
+
+#[test]
+#[ignore = "needs the model hub"]
+fn minilm_matches_transformers() {
+    let fixture = include_str!("../../../tests/fixtures/minilm.jsonl");
+    assert!(difference_from_transformers("sentence-transformers/all-MiniLM-L6-v2", fixture) < 1e-4);
+}
+
+#[test]
+fn a_config_that_is_not_berts_or_not_the_weights_is_refused() {
+    for (from, to, cause) in [
+        ("\"bert\"", "\"roberta\"", "model_type is `roberta`"),
+        ("heads\": 2", "heads\": 0", "does not divide"),
+        ("layers\": 2", "layers\": 4000000000", "must be from 1 to 256"),
+        ("layers\": 2", "layers\": 3", "`encoder.layer.2.attention.self.query.weight` is missing"),
+        ("size\": 24", "size\": 25", "has shape [24, 16], not [25, 16]"),
+        ("\"vocab_size\": ", "\"vocab_size\": 5, \"was\": ", "the tokenizer has"),
+        ("}", "", "EOF"),
+    ] {
+        let folder = edited("config.json", |bytes| {
+            *bytes = str::from_utf8(bytes).unwrap().replace(from, to).into();
+        });
+        let model = folder.path().to_str().unwrap();
+        let message = open(model, true, folder.path()).err().unwrap().to_string();
+        assert!(message.contains(cause) && message.contains(model), "{message}");
+    }
+}
+
+#[test]
+#[ignore]
+fn tmp_base() {
+    for (model, fixture) in [
+        (TINY, include_str!("../../../tests/fixtures/tiny-bert.jsonl").to_owned()),
+        (
+            "sentence-transformers/all-MiniLM-L6-v2",
+            include_str!("../../../tests/fixtures/minilm.jsonl").to_owned(),
+        ),
+        (
+            "google-bert/bert-base-cased",
+            fs::read_to_string("/work/scratch/vectors/base.jsonl").unwrap(),
+        ),
+    ] {
+        println!("{model} {}", difference_from_transformers(model, &fixture));
+    }
+    let docs = dsgseg_datasets::Library::new("/work/scratch/vectors/c".into(), None)
+        .load("sample/train", Some(8))
+        .unwrap();
+    for model in [
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "google-bert/bert-base-cased",
+        "dslim/bert-base-NER",
+    ] {
+        let cache = TempDir::new().unwrap();
+        if model.starts_with("dslim") {
+            println!("{:?}", open(model, false, cache.path()).map(|b| b.pieces("Hello Zoë")));
+            continue;
+        }
+        let t = std::time::Instant::now();
+        let bert = open(model, true, cache.path()).unwrap();
+        let o = t.elapsed();
+        let p: Vec<Pieces> = docs
+            .iter()
+            .map(|d| d.sentences.iter().map(|s| bert.pieces(s.text())).collect())
+            .collect();
+        bert.store_states(&p).unwrap();
+        println!(
+            "{model} open {o:?} {} pieces {:?}",
+            p.iter().flatten().flatten().count(),
+            bert.state_cache()
+        );
+    }
+}

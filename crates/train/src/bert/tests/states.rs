@@ -1,0 +1,58 @@
+//! The cache of frozen BERT's states.
+
+use super::*;
+
+fn documents(bert: &Bert) -> [Pieces; 2] {
+    let texts = [&["One.", "The second."][..], &["Another.", "And then.", "The end."]];
+    texts.map(|document| document.iter().map(|text| bert.pieces(text)).collect())
+}
+
+fn state_files(cache: &Path) -> Vec<PathBuf> {
+    let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let folders = list(&cache.join("bert-states")).filter(|path| path.is_dir());
+    folders.flat_map(|folder| list(&folder).collect::<Vec<_>>()).collect()
+}
+
+#[test]
+fn a_fill_is_resumed_and_its_cost_remembered() {
+    let cache = TempDir::new().unwrap();
+    let fill = |count| {
+        let bert = open(TINY, true, cache.path()).unwrap();
+        bert.store_states(&documents(&bert)[..count]).unwrap();
+        bert.state_cache().unwrap()
+    };
+    let (part, whole) = (fill(1), fill(2));
+    // Three states of 16 half-precision numbers a sentence, and 8 bytes a file.
+    assert_eq!((part.bytes, whole.bytes), (2 * 96 + 8, 5 * 96 + 16));
+    assert!(0.0 < part.fill_seconds && part.fill_seconds < whole.fill_seconds);
+    // Computing anything again would have changed the time.
+    assert_eq!((fill(1), fill(2)), (part, whole));
+}
+
+#[test]
+fn states_are_the_same_from_a_batch_a_shared_fill_or_a_lost_file() {
+    let cache = TempDir::new().unwrap();
+    let [first, second] = [(); 2].map(|()| open(TINY, true, cache.path()).unwrap());
+    let documents = documents(&first);
+    std::thread::scope(|scope| {
+        scope.spawn(|| first.store_states(&documents).unwrap());
+        scope.spawn(|| second.store_states(&documents).unwrap());
+    });
+    assert_eq!(first.state_cache(), second.state_cache());
+    let read = || documents.each_ref().map(|document| first.states(document));
+    let stored = read();
+
+    let [cut, removed] = &state_files(cache.path())[..] else { panic!("a file a document") };
+    fs::write(cut, b"cut short").unwrap();
+    fs::remove_file(removed).unwrap();
+    assert_eq!(read(), stored);
+    assert_eq!(state_files(cache.path()).len(), 2);
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_an_error() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let bert = open(TINY, true, file.path()).unwrap();
+    let message = bert.store_states(&documents(&bert)).unwrap_err().to_string();
+    assert!(message.contains(file.path().to_str().unwrap()), "{message}");
+}

@@ -1,0 +1,169 @@
+//! The training loop.
+
+use std::{path::Path, time::Instant};
+
+use burn::tensor::Tensor;
+use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_files::Progress;
+use dsgseg_kernels::download;
+use dsgseg_metrics::{Counts, best_threshold};
+use dsgseg_models::{Lexicon, Statistics};
+use dsgseg_records::{Epoch, Training};
+use rand::seq::SliceRandom;
+use tracing::info;
+
+use crate::{
+    Context, Error, MODEL_FILE, Model, Result, Settings, augment,
+    checkpoint::{Checkpoint, Checkpoints},
+    engine::{Engine, Prepared},
+    learner::{Learner, Snapshot, lessons},
+    model::sentences_of,
+    saved,
+    seeds::{Purpose, stream},
+    settings::Decoder,
+};
+
+/// One model to train.
+pub struct Job<'a> {
+    /// The model and its schedule.
+    pub settings: &'a Settings,
+    /// Behind the first weights, the order of the documents and dropout.
+    pub seed: u64,
+    /// The documents to learn from.
+    pub train: &'a [Document],
+    /// The documents that choose the epoch and the threshold.
+    pub dev: &'a [Document],
+    /// Where the checkpoint and the model go.
+    pub folder: &'a Path,
+}
+
+/// Trains until dev stops improving, and saves the best epoch as [`MODEL_FILE`].
+///
+/// It resumes from a checkpoint of the same job, with the result that an unbroken run would have
+/// had. The last checkpoint is left for the caller to delete once its own results are safe.
+pub fn fit(job: &Job<'_>, context: &Context) -> Result<(Model, Training)> {
+    for (name, documents) in [("training", job.train), ("dev", job.dev)] {
+        if documents.iter().all(|document| document.sentences.len() < 2) {
+            return Err(Error::NoDocuments(name));
+        }
+    }
+    let statistics = Statistics::of(job.train, &job.settings.architecture);
+    let engine = Engine::open(job.settings, statistics, None, context)?;
+    let checkpoints = Checkpoints::of(job, context)?;
+    let Checkpoint { best, epochs, .. } = train(job, &engine, &checkpoints)?;
+
+    let kept = best_epoch(&epochs).expect("at least one epoch has run");
+    let training = Training {
+        parameters: engine.network.parameter_count(),
+        documents: job.train.len(),
+        batch_size: job.settings.train.batch_size,
+        best_epoch: kept.epoch,
+        threshold: kept.threshold,
+        state_cache: engine.bert.as_ref().and_then(|bert| bert.state_cache()),
+        epochs,
+    };
+    let weights = saved::write(&job.folder.join(MODEL_FILE), &engine, best, training.threshold)?;
+    checkpoints.remove_spare();
+    Ok((Model::trained(engine, weights, training.threshold), training))
+}
+
+fn train(job: &Job<'_>, engine: &Engine, checkpoints: &Checkpoints) -> Result<Checkpoint> {
+    let schedule = &job.settings.train;
+    let mut state = match checkpoints.read(engine)? {
+        Some(state) => state,
+        None => {
+            let learner =
+                Learner::new(Snapshot::start(engine.initial_weights(job.seed)?, engine), engine);
+            Checkpoint { learner, best: Vec::new(), epochs: Vec::new() }
+        }
+    };
+    let is_finished = |epochs: &[Epoch]| {
+        let stale = best_epoch(epochs).map_or(0, |best| epochs.len() - best.epoch);
+        epochs.len() >= schedule.epochs || stale >= schedule.patience
+    };
+    if is_finished(&state.epochs) {
+        return Ok(state);
+    }
+
+    let mut lexicon = engine.lexicon();
+    let train = engine.prepare(&sentences_of(job.train), &mut lexicon)?;
+    let dev_documents =
+        [job.dev.to_vec(), augment::for_dev(job.dev, &job.settings.augment)].concat();
+    let dev = engine.prepare(&sentences_of(&dev_documents), &mut lexicon)?;
+    let references: Vec<_> = dev_documents.iter().map(|document| &document.reference).collect();
+    info!(
+        "training {} parameters on {} documents",
+        engine.network.parameter_count(),
+        job.train.len()
+    );
+
+    while !is_finished(&state.epochs) {
+        let (epoch, started) = (state.epochs.len() + 1, Instant::now());
+        let loss = run_epoch(job, engine, &train, &mut lexicon, &mut state.learner, epoch)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let weights = state.learner.weights();
+        let probabilities = engine.score(&dev, &lexicon, &weights);
+        if !loss.is_finite()
+            || probabilities.iter().flatten().any(|probability| probability.is_nan())
+        {
+            return Err(Error::Diverged(epoch));
+        }
+        let (threshold, dev_pk) = grade(job.settings.decoder, &references, &probabilities)?;
+        state.epochs.push(Epoch { epoch, loss, dev_pk, threshold, seconds });
+        if best_epoch(&state.epochs).is_some_and(|best| best.epoch == epoch) {
+            state.best = weights.into_iter().map(download).collect();
+        }
+        checkpoints.write(&state, engine)?;
+        let rule = threshold.map(|value| format!(" at threshold {value:.2}")).unwrap_or_default();
+        info!("epoch {epoch}: loss {loss:.4}, dev Pk {dev_pk:.2}{rule}, {seconds:.1} s");
+    }
+    Ok(state)
+}
+
+/// One pass over the training documents and this epoch's made-up ones. Returns the mean loss.
+fn run_epoch(
+    job: &Job<'_>,
+    engine: &Engine,
+    train: &Prepared,
+    lexicon: &mut Lexicon,
+    learner: &mut Learner,
+    epoch: usize,
+) -> Result<f64> {
+    let extra_documents = augment::for_epoch(job.train, &job.settings.augment, job.seed, epoch);
+    let extra = engine.prepare(&sentences_of(&extra_documents), lexicon)?;
+    let mut all = [lessons(train, job.train), lessons(&extra, &extra_documents)].concat();
+    all.shuffle(&mut stream(job.seed, Purpose::Shuffling, epoch));
+    let mut dropout = stream(job.seed, Purpose::Dropout, epoch);
+
+    let batches = all.chunks(job.settings.train.batch_size);
+    let (steps, progress) =
+        (batches.len(), Progress::items(&format!("epoch {epoch}"), all.len() as u64));
+    let mut total = Tensor::<1>::zeros([1], &engine.device);
+    for batch in batches {
+        total = total + learner.step(engine, batch, lexicon, &mut dropout);
+        learner.update_average(steps);
+        progress.advance(batch.len() as u64);
+    }
+    Ok(f64::from(total.into_scalar::<f32>()) / steps as f64)
+}
+
+/// The best threshold, if the decoder has one, and the Pk that it gives.
+fn grade(
+    decoder: Decoder,
+    references: &[&Segmentation],
+    probabilities: &[Vec<f32>],
+) -> Result<(Option<f32>, f64)> {
+    if decoder == Decoder::Threshold {
+        let (threshold, pk) = best_threshold(references, probabilities);
+        return Ok((Some(threshold), pk));
+    }
+    let documents = references.iter().zip(probabilities).filter(|(_, gaps)| !gaps.is_empty());
+    let counts = documents
+        .map(|(reference, gaps)| Counts::of(reference, &dsgseg_decode::least_expected_pk(gaps)));
+    Ok((None, counts.sum::<Result<Counts, _>>()?.pk()))
+}
+
+/// The first of the epochs with the lowest dev Pk.
+fn best_epoch(epochs: &[Epoch]) -> Option<&Epoch> {
+    epochs.iter().min_by(|a, b| a.dev_pk.total_cmp(&b.dev_pk))
+}

@@ -1,0 +1,109 @@
+//! Logits, loss and gradients against PyTorch, from the files of `reference/model_fixture.py`.
+
+use std::{collections::BTreeMap, env, fs, path::Path};
+
+use dsgseg_corpus::{Document, Segmentation, Sentence};
+use dsgseg_kernels::{Matrix, download, upload};
+use dsgseg_models::{Pass, Statistics};
+use safetensors::SafeTensors;
+use serde::Deserialize;
+
+use crate::{
+    Backend, Context, Settings,
+    engine::Engine,
+    learner::{differentiate, lessons},
+    model::sentences_of,
+};
+
+#[derive(Deserialize)]
+struct About {
+    model: String,
+    settings: BTreeMap<String, i64>,
+    words: Vec<String>,
+    documents: Vec<Labelled>,
+}
+
+#[derive(Deserialize)]
+struct Labelled {
+    sentences: Vec<String>,
+    gaps: Vec<bool>,
+}
+
+#[test]
+fn small_models_match_pytorch() {
+    assert_eq!(check_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pytorch")), 7);
+}
+
+#[test]
+#[ignore = "needs DSGSEG_REFERENCE, a folder that reference/model_fixture.py --corpus wrote"]
+fn full_size_models_match_pytorch() {
+    assert_eq!(check_folder(Path::new(&env::var_os("DSGSEG_REFERENCE").unwrap())), 2);
+}
+
+fn check_folder(folder: &Path) -> usize {
+    let files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap()).collect();
+    for backend in [Backend::Ndarray, Backend::TchCpu].into_iter().filter(|backend| backend.check().is_ok()) {
+        files.iter().for_each(|bytes| check(bytes, backend));
+    }
+    files.len()
+}
+
+fn check(bytes: &[u8], backend: Backend) {
+    let header = SafeTensors::read_metadata(bytes).unwrap().1;
+    let about: About = serde_json::from_str(&header.metadata().as_ref().unwrap()["about"]).unwrap();
+    let tensors = SafeTensors::deserialize(bytes).unwrap();
+    let stored = |name: &str| {
+        let tensor = tensors.tensor(name).unwrap();
+        let values = tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+        Matrix::new(tensor.shape()[0], tensor.shape()[1], values.collect())
+    };
+    let mut settings = Settings::preset(&about.model).unwrap();
+    for (key, &value) in &about.settings {
+        settings.set(key, &value.into()).unwrap();
+    }
+    settings.vectors.source = "hashed".into();
+    settings.architecture.head.max_sentences = 0;
+    let documents = about.documents.iter().map(|document| Document {
+        id: String::new(),
+        sentences: document.sentences.iter().map(|text| Sentence::new(text)).collect(),
+        reference: Segmentation::from_gaps(document.gaps.iter().copied()),
+        subsections: None,
+    });
+    let documents: Vec<_> = documents.collect();
+
+    let statistics = Statistics::of(&documents, &settings.architecture);
+    let engine = Engine::open(&settings, statistics, None, &Context { backend, cache: "unused".into() }).unwrap();
+    let (mut lexicon, vectors) = (engine.lexicon(), stored("vectors"));
+    let embed = |words: &[&str]| {
+        assert_eq!(words, about.words);
+        Ok(if engine.vectors.is_some() { vectors.values().to_vec() } else { Vec::new() })
+    };
+    let prepared = engine.prepare_with(&sentences_of(&documents), &mut lexicon, embed).unwrap();
+    let names = || engine.network.parameters().iter().map(|parameter| &parameter.name);
+    let weights: Vec<_> = names().map(|name| upload(stored(&format!("weight/{name}")), &engine.device)).collect();
+    let examples: Vec<_> = prepared.examples.iter().collect();
+    let logits = engine.network.logits(&examples, &mut Pass::new(&weights, &lexicon, None));
+    let (loss, gradients) = differentiate(&engine, weights, &lessons(&prepared, &documents), &lexicon, None);
+
+    let gradients = names().zip(gradients).map(|(name, found)| (format!("gradient/{name}"), found.unwrap()));
+    let mut worst = 0.0f32;
+    for (name, found) in [("logits".into(), logits), ("loss".into(), loss.unsqueeze())].into_iter().chain(gradients) {
+        let difference = worst_difference(&download(found), &stored(&name));
+        assert!(difference.relative < 1e-3 && difference.absolute < 1e-4, "{} on {backend}: {name}", about.model);
+        worst = worst.max(difference.absolute);
+    }
+    println!("{} on {backend}: within {worst:.1e} of PyTorch", about.model);
+}
+
+struct Difference {
+    absolute: f32,
+    /// To the largest expected value, since a whole gradient may be smaller than any fixed bound.
+    relative: f32,
+}
+
+fn worst_difference(found: &Matrix, expected: &Matrix) -> Difference {
+    assert_eq!(found.shape(), expected.shape());
+    let largest = |values: &mut dyn Iterator<Item = f32>| values.map(f32::abs).max_by(f32::total_cmp).unwrap();
+    let absolute = largest(&mut found.values().iter().zip(expected.values()).map(|(a, b)| a - b));
+    Difference { absolute, relative: absolute / largest(&mut expected.values().iter().copied()) }
+}

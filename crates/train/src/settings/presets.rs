@@ -1,0 +1,89 @@
+//! The named models. Each is a few changes to dsg-seg's settings.
+
+use super::{SettingError, Settings, parse_assignment};
+
+/// Every named model, cheapest first. `every-N` works for any N.
+pub const MODEL_NAMES: &[&str] = &[
+    "random",
+    "never-cut",
+    "every-5",
+    "lexical",
+    "freq-sr",
+    "latent-sr",
+    "textseg",
+    "tree-sr-left",
+    "tree-sr-right",
+    "tree-sr-balanced",
+    "bert-frozen",
+    "bert-tuned",
+    "dsg-seg",
+    "no-sentnode",
+    "no-pmi",
+    "dsg-plus",
+];
+
+const DSG_PLUS: &str = "
+    vectors.length=6 graph.width=128
+    plus.cohesion=64 plus.cue_words=96 plus.pooled_words=128
+    head.hidden=128 head.dropout=0.2 head.both_sides=true
+    train.batch_size=32 train.rate=0.002 train.epochs=12 train.average=true
+    augment.mixtures=0.25 augment.paragraphs=0.25
+    decoder=expected-pk save.half=true";
+
+impl Settings {
+    /// The settings of a named model.
+    pub fn preset(model: &str) -> Result<Self, SettingError> {
+        let changes = match model {
+            "dsg-seg" => String::new(),
+            "dsg-plus" => DSG_PLUS.into(),
+            "no-pmi" => "graph.word_edges=uniform".into(),
+            "no-sentnode" => "encoder=sentence-graphs".into(),
+            "random" | "never-cut" | "lexical" => format!("encoder={model}"),
+            "freq-sr" => "encoder=counts".into(),
+            "latent-sr" => "encoder=latent".into(),
+            "textseg" => "encoder=lstm".into(),
+            "tree-sr-left" | "tree-sr-right" | "tree-sr-balanced" => {
+                let shape = model.trim_start_matches("tree-sr-");
+                format!("encoder=tree tree.shape={shape} head.max_sentences=60")
+            }
+            "bert-frozen" => "encoder=bert".into(),
+            "bert-tuned" => "encoder=bert bert.frozen=false bert.max_words=40 \
+                             head.max_sentences=60 train.batch_size=3"
+                .into(),
+            _ => match model.strip_prefix("every-").and_then(|n| n.parse::<u32>().ok()) {
+                Some(sentences) => format!("encoder=every every.sentences={sentences}"),
+                None => {
+                    return Err(SettingError::unknown("model", model, MODEL_NAMES.iter().copied()));
+                }
+            },
+        };
+        let mut settings = Self::default();
+        for change in changes.split_whitespace() {
+            let (key, value) = parse_assignment(change)?;
+            settings.set(&key, &value)?;
+        }
+        Ok(settings)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_is_a_different_model_that_its_effective_keys_restore() {
+        let presets: Vec<_> =
+            MODEL_NAMES.iter().map(|name| Settings::preset(name).unwrap()).collect();
+        for (index, preset) in presets.iter().enumerate() {
+            assert_eq!(&Settings::from_effective(&preset.effective()).unwrap(), preset);
+            assert!(presets[..index].iter().all(|other| other.effective() != preset.effective()));
+        }
+    }
+
+    #[test]
+    fn a_wrong_name_is_refused() {
+        let message = |name| Settings::preset(name).unwrap_err().to_string();
+        assert_eq!(message("dsgseg"), "unknown model `dsgseg`; did you mean `dsg-seg`?");
+        assert!(message("every-0").contains("every.sentences"));
+    }
+}
