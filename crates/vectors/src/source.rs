@@ -82,17 +82,23 @@ pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
     })
 }
 
-/// A digest of the source's words and numbers, whatever the file's place or format. Downloads the
-/// source if need be.
+/// A digest of the source's content, wherever it is. Downloads the source if need be.
+///
+/// A model's covers all of its weights, so that it serves for BERT as an encoder too.
 pub fn identity(source: &str, cache: &Path) -> Result<String> {
     match Source::parse(source)? {
         Source::File(file) => Ok(FileTable::open(&file.fetch(cache)?, None, cache)?.identity()),
         Source::Model(model) => Ok(Fingerprint::new()
             .add(PieceTokenizer::open(model, cache)?.identity())
-            .add(cache::to_bytes(&Checkpoint::open(model, cache)?.pieces()?))
+            .add(Checkpoint::open(model, cache)?.identity()?)
             .hex()),
         Source::Hashed => Ok(spelling::IDENTITY.to_owned()),
     }
+}
+
+/// Whether `source` is a path on this machine, rather than a name that works anywhere.
+pub fn is_local(source: &str) -> bool {
+    ![STAND_IN, GOOGLE_NEWS, HASHED].contains(&source) && Path::new(source).exists()
 }
 
 /// The source in words, for a table's caption.

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use dsgseg_files::Fingerprint;
 use half::{bf16, f16};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
@@ -79,6 +80,20 @@ impl Checkpoint {
 
     pub(crate) fn is_local(model: &str, cache: &Path) -> bool {
         dsgseg_fetch::local_model_file(model, FILE, cache).is_some()
+    }
+
+    /// A digest of the whole file.
+    pub(crate) fn identity(&self) -> Result<String> {
+        let mut file = File::open(&self.path).map_err(Error::reading(&self.path))?;
+        let (mut identity, mut part) = (Fingerprint::new(), Vec::new());
+        loop {
+            part.clear();
+            let read = (&mut file).take(1 << 20).read_to_end(&mut part);
+            if read.map_err(Error::reading(&self.path))? == 0 {
+                return Ok(identity.hex());
+            }
+            identity.add(&part);
+        }
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -58,7 +58,7 @@ impl PieceTokenizer {
         }
         match model_file(model, WHOLE, cache) {
             Ok(path) => Self::new(read_json(&path)?, &path),
-            Err(error) if is_absent(&error) => Self::from_parts(model, cache),
+            Err(error) if error.is_not_found() => Self::from_parts(model, cache),
             Err(error) => Err(error.into()),
         }
     }
@@ -104,7 +104,7 @@ impl PieceTokenizer {
         let path = model_file(model, VOCABULARY, cache)?;
         let options: Options = match model_file(model, OPTIONS, cache) {
             Ok(path) => read_json(&path)?,
-            Err(error) if is_absent(&error) => Options::default(),
+            Err(error) if error.is_not_found() => Options::default(),
             Err(error) => return Err(error.into()),
         };
         let model = WordPiece::read_bytes(dsgseg_files::read_text(&path)?.as_bytes())
@@ -155,12 +155,6 @@ impl PieceTokenizer {
         let words = text.get_splits(OffsetReferential::Normalized, OffsetType::None);
         words.into_iter().map(|word| word.0.to_owned()).collect()
     }
-}
-
-/// Whether the model has no such file, as against a hub that cannot be asked.
-fn is_absent(error: &dsgseg_fetch::Error) -> bool {
-    use dsgseg_fetch::Error::{Model, Status};
-    matches!(error, Status { status: 404, .. } | Model { .. })
 }
 
 fn has_parts(model: &str, cache: &Path) -> bool {

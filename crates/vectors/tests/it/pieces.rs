@@ -100,10 +100,22 @@ fn the_newer_layout_in_half_precision_is_the_same_model() {
 
     let [old, new] = [fixture.write(&sandbox), sandbox.path("new")].map(|model| {
         assert_eq!(availability(&model, &sandbox.cache()).unwrap(), None);
-        let vectors = fixture.embed(&sandbox.open(&model, 4).unwrap());
-        (vectors, identity(&model, &sandbox.cache()).unwrap())
+        fixture.embed(&sandbox.open(&model, 4).unwrap())
     });
     assert_eq!(old, new);
+}
+
+#[test]
+fn a_models_identity_follows_its_content_and_not_its_place() {
+    let identity_of = |edit: fn(&mut Fixture)| {
+        let (sandbox, mut fixture) = (Sandbox::new(), Fixture::new());
+        edit(&mut fixture);
+        identity(&fixture.write(&sandbox), &sandbox.cache()).unwrap()
+    };
+    let original = identity_of(|_| {});
+    assert_eq!(identity_of(|_| {}), original);
+    assert_ne!(identity_of(|fixture| fixture.table[7] += 1.0), original);
+    assert_ne!(identity_of(|fixture| fixture.pieces.swap(3, 4)), original);
 }
 
 #[test]
