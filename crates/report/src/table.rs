@@ -98,12 +98,9 @@ pub(crate) fn decimal(value: f64) -> String {
     format!("{value:.2}")
 }
 
-/// A difference with its sign, unless it prints as zero.
+/// A difference. It always has a sign, so that it cannot be taken for a score.
 pub(crate) fn signed(value: f64) -> String {
-    match format!("{value:+.2}") {
-        text if &text[1..] == "0.00" => "0.00".to_owned(),
-        text => text,
-    }
+    format!("{value:+.2}").replace("-0.00", "+0.00")
 }
 
 /// A count with commas between its thousands.
@@ -136,7 +133,7 @@ mod tests {
     #[test]
     fn numbers_and_lists_read_as_in_print() {
         assert_eq!([999, 3_052_007].map(grouped), ["999", "3,052,007"]);
-        assert_eq!([0.9, -0.004, -1.0].map(signed), ["+0.90", "0.00", "-1.00"]);
+        assert_eq!([0.9, -0.004, -1.0].map(signed), ["+0.90", "+0.00", "-1.00"]);
         assert_eq!(listed(["a"]), "a");
         assert_eq!(listed(["a", "b", "c"]), "a, b and c");
     }

@@ -65,15 +65,16 @@ fn needs_training(model: &Model) -> bool {
     }
 }
 
-/// The machine that ran the most models.
+/// The machine that ran the most models, and of those the most runs.
 fn common_machine<'a>(models: &[&Model<'a>]) -> Option<&'a Machine> {
-    let mut tally = BTreeMap::<_, usize>::new();
+    let mut labels = BTreeMap::<_, Vec<_>>::new();
     for model in models {
-        for machine in BTreeSet::from_iter(model.trainings().map(|(run, _)| &run.record.machine)) {
-            *tally.entry(machine).or_default() += 1;
+        for (run, _) in model.trainings() {
+            labels.entry(&run.record.machine).or_default().push(&model.row.label);
         }
     }
-    let most = tally.into_iter().max_by_key(|&(_, models)| models);
+    let most =
+        (labels.into_iter()).max_by_key(|(_, runs)| (BTreeSet::from_iter(runs).len(), runs.len()));
     most.map(|(machine, _)| machine)
 }
 

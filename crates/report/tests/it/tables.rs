@@ -214,3 +214,11 @@ fn deleted_tables_come_back_byte_for_byte() {
     dsgseg_report::write(&lab.folder, &Options::default()).unwrap();
     assert!(take_all() == before);
 }
+
+#[test]
+fn of_machines_with_as_many_models_table_5_takes_the_one_with_more_runs() {
+    let mut lab = two_models(&["choi"]);
+    lab.run("dsg-seg", Some(2), &[RIGHT], |record| record.machine.threads = 8);
+    lab.report();
+    assert_has(&lab.read("table5.md"), "ndarray, 2 threads.");
+}
