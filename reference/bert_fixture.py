@@ -55,28 +55,20 @@ def write_tiny(folder: Path) -> None:
     torch.manual_seed(0)
     weights = {}
     for name, value in BertModel(BertConfig.from_dict(sizes)).named_parameters():
-        stored = name.replace("Norm.weight", "Norm.gamma").replace(
-            "Norm.bias", "Norm.beta"
-        )
+        stored = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta")
         # Far larger than BERT's initial weights, so that a mistake in any of them shows.
         weights[f"bert.{stored}"] = 0.25 * torch.randn_like(value) + ("gamma" in stored)
     folder.mkdir(parents=True, exist_ok=True)
     save_file(weights, folder / "model.safetensors", {"format": "pt"})
     (folder / "vocab.txt").write_text("\n".join(pieces) + "\n")
-    (folder / "config.json").write_text(
-        json.dumps({"model_type": "bert"} | sizes, indent=2) + "\n"
-    )
+    (folder / "config.json").write_text(json.dumps({"model_type": "bert"} | sizes, indent=2) + "\n")
 
 
 def write_states(model: str, path: Path, step: int) -> None:
     """Every `step`th value of each sentence's [CLS] states, layer after layer, from one batch."""
-    batch = AutoTokenizer.from_pretrained(model)(
-        SENTENCES, padding=True, return_tensors="pt"
-    )
+    batch = AutoTokenizer.from_pretrained(model)(SENTENCES, padding=True, return_tensors="pt")
     with torch.no_grad():
-        layers = AutoModel.from_pretrained(model)(
-            **batch, output_hidden_states=True
-        ).hidden_states
+        layers = AutoModel.from_pretrained(model)(**batch, output_hidden_states=True).hidden_states
     states = torch.cat([layer[:, 0] for layer in layers], dim=1)[:, ::step]
     lines = [
         json.dumps({"text": text, "step": step, "states": [round(x, 6) for x in row]})

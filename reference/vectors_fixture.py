@@ -6,7 +6,6 @@ python reference/vectors_fixture.py
 import json
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +23,15 @@ def signs(components: Matrix) -> Matrix:
     return np.asarray(np.sign(components[largest, np.arange(components.shape[1])]))
 
 
-def rounded(matrix: Matrix) -> Any:
-    return (matrix.round(5) + 0.0).ravel().tolist()
+def rounded(matrix: Matrix) -> list[float]:
+    return [round(float(x), 5) + 0.0 for x in matrix.flat]
 
 
-def latent_case(counts: Matrix, width: int) -> dict[str, Any]:
+def latent_case(counts: Matrix, width: int) -> dict[str, object]:
     u, sigma, _ = np.linalg.svd(counts, full_matrices=False)
     rows = (u * sigma * signs(u))[:, :width]
     return {
-        "counts": [
-            [[7 * j, x] for j, x in enumerate(row) if x] for row in counts.tolist()
-        ],
+        "counts": [[[7 * j, x] for j, x in enumerate(row) if x] for row in counts.tolist()],
         "width": width,
         "rows": rounded(np.pad(rows, [(0, 0), (0, width - rows.shape[1])])),
     }
@@ -51,18 +48,14 @@ def word_vectors(reduced: Matrix, words: list[list[int]]) -> Matrix:
     return np.asarray(3 * means / np.linalg.norm(means, axis=1, keepdims=True))
 
 
-def write(name: str, value: Any) -> None:
+def write(name: str, value: object) -> None:
     text = json.dumps(value, ensure_ascii=False)
-    (FIXTURES / name).write_text(
-        re.sub(r' ("\w+":)', r"\n\1", text) + "\n", encoding="utf-8"
-    )
+    (FIXTURES / name).write_text(re.sub(r' ("\w+":)', r"\n\1", text) + "\n", encoding="utf-8")
 
 
 def main() -> None:
     random = np.random.default_rng(0)
-    wide, tall = (
-        random.poisson(0.8, shape).astype(float) for shape in [(6, 14), (13, 5)]
-    )
+    wide, tall = (random.poisson(0.8, shape).astype(float) for shape in [(6, 14), (13, 5)])
     repeats = np.vstack([wide[:3], wide[:1], np.zeros((1, 14))])
     cases = [(wide, 4), (wide, 8), (tall, 3), (tall, 7), (repeats, 5)]
     write("latent.json", [latent_case(counts, width) for counts, width in cases])
@@ -93,15 +86,8 @@ def main() -> None:
     case = {"pieces": pieces, "table": table.ravel().tolist(), "words": list(splits)}
     write("pieces.json", case | {"vectors": rounded(vectors)})
 
-    table = (
-        AutoModel.from_pretrained(MINILM)
-        .get_input_embeddings()
-        .weight.detach()
-        .double()
-    )
-    ids = AutoTokenizer.from_pretrained(MINILM)(WORDS, add_special_tokens=False)[
-        "input_ids"
-    ]
+    table = AutoModel.from_pretrained(MINILM).get_input_embeddings().weight.detach().double()
+    ids = AutoTokenizer.from_pretrained(MINILM)(WORDS, add_special_tokens=False)["input_ids"]
     vectors = word_vectors(reduce(table.numpy(), 300), ids)
     write("minilm.json", {"words": WORDS, "every_25th": rounded(vectors[:, ::25])})
 
