@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let cores = std::thread::available_parallelism()?;
         writeln!(
             std::io::stdout().lock(),
-            "{model} on {count} documents of {corpus}; {}, {cores} cores; medians of {} rounds\n\n{table}",
+            "{model} on {count} documents of {corpus}; {}, {cores} cores; rounds: {}, medians shown\n\n{table}",
             args.backend,
             args.rounds,
         )?;

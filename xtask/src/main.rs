@@ -80,10 +80,14 @@ fn main() -> ExitCode {
 }
 
 fn fail(error: &anyhow::Error) -> ExitCode {
-    if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) {
+    if error
+        .downcast_ref()
+        .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
-    let is_bad_call = error.is::<Usage>() || matches!(error.downcast_ref(), Some(dsgseg_experiment::Error::Config(_)));
+    let is_bad_call = error.is::<Usage>()
+        || matches!(error.downcast_ref(), Some(dsgseg_experiment::Error::Config(_)));
     ExitCode::from(if is_bad_call { 2 } else { 1 })
 }

@@ -87,6 +87,15 @@ pub(crate) fn cargo(verb: &str, binary: &str, tch: bool) -> Command {
     cargo
         .args([verb, "--release", "--bin", binary, "--manifest-path"])
         .arg(root().join("Cargo.toml"));
+    // `cargo run` set these for this program. Some build scripts watch them, and would run again.
+    for (name, _) in env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"]
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        {
+            cargo.env_remove(name);
+        }
+    }
     if tch {
         cargo.args(["--features", "tch"]);
     }

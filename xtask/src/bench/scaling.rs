@@ -15,7 +15,7 @@ pub(super) fn measure(programs: &Programs, model: &str, documents: &[Document]) 
     if documents.len() < FACTOR {
         return Err(Usage(format!("--scaling needs at least {FACTOR} documents")).into());
     }
-    let mut text = table::heading(["words", "train s", "score s", "peak MB"]);
+    let mut text = table::heading(["words", "train ms", "score ms", "peak MB"]);
     text += &compare(programs, model, documents, false)?;
     text += &compare(programs, model, &documents[..documents.len().min(MOST_JOINED)], true)?;
     Ok(text)
@@ -41,9 +41,9 @@ fn compare(programs: &Programs, model: &str, large: &[Document], joined: bool) -
             true => format!("1 document of {} sentences", stats.sentences),
             false => format!("{} documents", stats.documents),
         };
-        let [train, score] = seconds(&figures, files(input));
+        let [train, score] = milliseconds(&figures, files(input));
         let cost = [Some(stats.words as f64), train, score, figures.peak_memory_mb];
-        text += &table::row(&label, cost, 3);
+        text += &table::row(&label, cost, 1);
         costs.push(cost);
     }
     Ok(text + &table::ratios("ratio", costs[1], costs[0]))
@@ -60,9 +60,9 @@ fn first_tenth(documents: &[Document]) -> &[Document] {
     &documents[..nearest.unwrap_or(above)]
 }
 
-/// Seconds to train and to score, each with the time to read and prepare the documents.
-fn seconds(figures: &Figures, documents: usize) -> [Option<f64>; 2] {
-    let time = |rate: Option<f64>| Some(documents as f64 / rate.filter(|&rate| rate > 0.0)?);
+/// The time to train and to score, each with the time to read and prepare the documents.
+fn milliseconds(figures: &Figures, documents: usize) -> [Option<f64>; 2] {
+    let time = |rate: Option<f64>| Some(1e3 * documents as f64 / rate.filter(|&rate| rate > 0.0)?);
     [figures.train, figures.score]
         .map(|rate| Some(time(rate)? + time(figures.prepare).unwrap_or(0.0)))
 }

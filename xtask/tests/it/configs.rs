@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::lab::{Ended, Lab, assert_holds};
+use crate::lab::{Lab, assert_holds};
 
 #[test]
 fn every_shipped_experiment_is_valid() {
@@ -52,14 +52,4 @@ fn a_grid_makes_rows_that_table_3_compares() {
     lab.reproduce("--set grid.graph.window=[2,3]");
     assert_eq!(lab.finished_names(), ["dsg-seg/0", "dsg-seg graph.window=2/0", "never-cut"]);
     assert_holds(&lab.read("out/table3.csv"), &["dsg-seg graph.window=2"]);
-}
-
-#[test]
-#[cfg(not(feature = "tch"))]
-fn a_missing_libtorch_gets_advice() {
-    let lab = Lab::new();
-    let mut command = lab.command("reproduce tiny.toml --out out --backend tch-cpu");
-    command.env_remove("LIBTORCH").env("PYTHON", "no-such-python");
-    Ended::of(&mut command).failed(1, &["no-such-python", "pip install torch"]);
-    Ended::of(command.env("LIBTORCH", "elsewhere")).failed(1, &["elsewhere is not a libtorch"]);
 }

@@ -52,6 +52,17 @@ impl Lab {
         dsgseg_files::write(&self.path(name), content.as_ref()).unwrap();
     }
 
+    /// A shell script that stands in for another program.
+    #[cfg(unix)]
+    pub(crate) fn script(&self, name: &str, body: &str) -> PathBuf {
+        // A child writes it: a file that this process had open could be inherited by another
+        // test's child, and would then be too busy to run.
+        let write = r#"mkdir -p "${0%/*}" && printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+        Ended::of(Command::new("sh").args(["-c", write]).arg(self.path(name)).arg(body))
+            .succeeded();
+        self.path(name)
+    }
+
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -5,6 +5,9 @@ mod data_choice;
 #[cfg(unix)]
 mod faults;
 mod lab;
+#[cfg(all(unix, not(feature = "tch")))]
+mod libtorch;
+mod reports;
 mod reuse;
 #[cfg(unix)]
 mod slurm;

@@ -1,16 +1,12 @@
 //! The job array, with a script in `sbatch`'s place. `scripts/slurm-smoke` tries a real Slurm.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use crate::lab::{Ended, Lab, assert_holds};
 
 #[test]
 fn an_arrays_tasks_give_a_local_runs_scores_in_any_order() {
     let (local, lab) = (Lab::new(), Lab::new());
     local.reproduce("--seeds 0,1");
-    lab.write("bin/sbatch", "#!/bin/sh\nprintf '%s\\n' \"$@\"\n");
-    fs::set_permissions(lab.path("bin/sbatch"), fs::Permissions::from_mode(0o755)).unwrap();
+    lab.script("bin/sbatch", r#"printf '%s\n' "$@""#);
     let submit = || {
         let mut command =
             lab.command("slurm tiny.toml --out out --seeds 0,1 --jobs 2 -- --partition=gpu");

@@ -49,6 +49,11 @@ fn read_chain(path: &Path, visited: &mut Vec<PathBuf>) -> Result<Vec<Entry>> {
         return Err(extends.refuse(format!("{} ends up extending itself", parent.display())));
     }
     let mut inherited = read_chain(&parent, visited)?;
+    // What is true of a file, such as being the paper's protocol, need not be of its descendants.
+    for description in inherited.iter_mut().filter(|entry| entry.key == "description") {
+        let name = parent.file_stem().unwrap_or_default().display();
+        description.value = format!("adapted from {name} ({})", description.text()?).into();
+    }
     inherited.extend(entries);
     Ok(inherited)
 }

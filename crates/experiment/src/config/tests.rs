@@ -12,7 +12,8 @@ data.corpus = 'sample'
 fn load(content: impl AsRef<[u8]>, overrides: &[&str]) -> Result<Experiment> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("test.toml");
-    std::fs::write(folder.path().join("base.toml"), BASE).unwrap();
+    std::fs::write(folder.path().join("base.toml"), format!("{BASE}description = 'exact'"))
+        .unwrap();
     std::fs::write(&path, content).unwrap();
     let overrides = overrides.iter().map(|&each| each.to_owned()).collect();
     Experiment::load(&path, &Selection { overrides, ..Selection::default() })
@@ -72,6 +73,12 @@ fn an_inherited_cap_or_axis_can_be_lifted() {
         extending(text, &["data.train_documents=all", "grid.graph.window=[]"]).unwrap();
     assert_eq!(experiment.data.train_documents, None);
     assert_eq!(labels(&experiment), ["never-cut", "dsg-seg"]);
+}
+
+#[test]
+fn an_inherited_description_is_not_passed_off_as_the_files_own() {
+    assert_eq!(extending("", &[]).unwrap().description, "adapted from base (exact)");
+    assert_eq!(extending("description = 'mine'", &[]).unwrap().description, "mine");
 }
 
 #[test]

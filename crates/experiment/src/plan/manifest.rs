@@ -100,7 +100,7 @@ impl Plan {
             };
             if let Some(test) = self.corpora.tests.iter_mut().find(is_new) {
                 tracing::warn!(
-                    "{} stays n/a, since earlier runs in this folder lack it; run without --models and --seeds to add it",
+                    "{} stays n/a, since earlier runs in this folder lack it; choose all their models and seeds to add it",
                     absent.corpus
                 );
                 (test.column, test.slice) = (absent.clone(), None);
