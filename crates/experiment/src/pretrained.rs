@@ -9,7 +9,8 @@ use dsgseg_records::Source;
 use crate::config::Named;
 use crate::{Downloads, Error, Result, portable};
 
-const BERT_FILES: [&str; 2] = ["config.json", "model.safetensors"];
+/// All that BERT reads beyond the weights and tokenizer, which make it a vector source too.
+const BERT_CONFIG: &str = "config.json";
 /// Joins the names, and the fingerprints, of a model that reads both vectors and BERT.
 const AND: &str = " + ";
 
@@ -121,23 +122,19 @@ impl Asset {
     ) -> std::result::Result<State, Box<dyn std::error::Error>> {
         let (Self::Vectors(source) | Self::Bert(source)) = self;
         if downloads == Downloads::Listed {
-            let lacks = |file| dsgseg_fetch::local_model_file(source, file, cache).is_none();
+            let lacks_config =
+                || dsgseg_fetch::local_model_file(source, BERT_CONFIG, cache).is_none();
             if let Some(download) = dsgseg_vectors::availability(source, cache)? {
                 return Ok(State::Remote(download));
-            } else if matches!(self, Self::Bert(_)) && BERT_FILES.into_iter().any(lacks) {
+            } else if matches!(self, Self::Bert(_)) && lacks_config() {
                 return Ok(State::Remote(format!("{source} from the model hub")));
             }
         }
-        let words = dsgseg_vectors::identity(source, cache)?;
+        let content = dsgseg_vectors::identity(source, cache)?;
         if let Self::Vectors(_) = self {
-            return Ok(State::Ready(words));
+            return Ok(State::Ready(content));
         }
-        // `words` covers the tokenizer; the rest of the model is in these files.
-        let mut hash = Fingerprint::new();
-        hash.add(words);
-        for file in BERT_FILES {
-            hash.add(dsgseg_files::read(&dsgseg_fetch::model_file(source, file, cache)?)?);
-        }
-        Ok(State::Ready(hash.hex()))
+        let config = dsgseg_files::read(&dsgseg_fetch::model_file(source, BERT_CONFIG, cache)?)?;
+        Ok(State::Ready(Fingerprint::new().add(content).add(config).hex()))
     }
 }
