@@ -9,14 +9,16 @@ use rayon::prelude::*;
 
 use super::{
     Matrix, View, ViewMut, add_scaled,
-    tile::{Left, Slab, TILE_ROWS, panel_width},
+    tile::{LINE, Left, Slab, TILE_ROWS, panel_width, prefetch},
     vectorised,
 };
 
 /// The most steps of the inner dimension at a time, so that a panel stays in the L1 cache.
 const MOST_DEPTH: usize = 320;
-/// Floats in a cache line.
-const LINE: usize = 16;
+/// How many rows ahead packing asks for, since the processor does not foresee its jumps.
+const AHEAD: usize = 8;
+/// Panels that are packed together, so that each row is read in long runs.
+const PANEL_GROUP: usize = 8;
 
 /// A right factor `[depth, width]`, laid out as `[slab][panel][step][column]`.
 pub(crate) struct Packed {
@@ -30,14 +32,23 @@ pub(crate) struct Packed {
 impl Packed {
     /// Packs `right`.
     pub(crate) fn new(right: View<'_>) -> Self {
-        Self::fill(right.height(), right.width(), |steps, columns, panel, panel_width| {
-            for (step, line) in steps.zip(panel.chunks_exact_mut(panel_width)) {
-                let source = &right.row(step)[columns.clone()];
-                // Copies of a known size are inlined, and a call costs more than the copy.
-                let (whole, rest) = source.as_chunks::<LINE>();
-                line.as_chunks_mut().0.iter_mut().zip(whole).for_each(|(to, from)| *to = *from);
-                if !rest.is_empty() {
-                    line[whole.len() * LINE..][..rest.len()].copy_from_slice(rest);
+        Self::fill(right.height(), right.width(), |steps, columns, panels, panel_width| {
+            let depth = steps.len();
+            for (place, step) in steps.enumerate() {
+                prefetch(
+                    right.values,
+                    (step + AHEAD) * right.stride + columns.start,
+                    columns.len(),
+                );
+                for (panel, source) in
+                    right.row(step)[columns.clone()].chunks(panel_width).enumerate()
+                {
+                    let line = &mut panels[(panel * depth + place) * panel_width..][..source.len()];
+                    // A copy of a known size is inlined, and a call costs more than the copy.
+                    match (line.as_mut_array::<LINE>(), source.as_array()) {
+                        (Some(line), Some(source)) => *line = *source,
+                        _ => line.copy_from_slice(source),
+                    }
                 }
             }
         })
@@ -45,11 +56,13 @@ impl Packed {
 
     /// Packs the transpose of `right`.
     pub(crate) fn transposed(right: View<'_>) -> Self {
-        Self::fill(right.width(), right.height(), |steps, columns, panel, panel_width| {
+        Self::fill(right.width(), right.height(), |steps, columns, panels, panel_width| {
             for (place, column) in columns.enumerate() {
+                let panel = &mut panels[place / panel_width * steps.len() * panel_width..];
                 let source = &right.row(column)[steps.clone()];
+                prefetch(source, right.stride, source.len());
                 for (line, &value) in panel.chunks_exact_mut(panel_width).zip(source) {
-                    line[place] = value;
+                    line[place % panel_width] = value;
                 }
             }
         })
@@ -99,14 +112,15 @@ impl Packed {
         let slabs: Vec<_> =
             slabs(depth).zip(values.chunks_mut(slab_depth(depth) * padded)).collect();
         slabs.into_par_iter().for_each(|(steps, slab)| {
-            let panels = slab.par_chunks_mut(steps.len() * panel_width).enumerate();
-            panels.with_min_len(8).for_each(|(index, panel)| {
-                let columns = index * panel_width..width.min((index + 1) * panel_width);
-                if columns.len() < panel_width {
-                    panel.fill(0.0);
-                }
-                copy(steps.clone(), columns, panel, panel_width);
-            });
+            let (panel_size, group_width) = (steps.len() * panel_width, PANEL_GROUP * panel_width);
+            slab.par_chunks_mut(PANEL_GROUP * panel_size).enumerate().for_each(
+                |(group, panels)| {
+                    let columns = group * group_width..width.min((group + 1) * group_width);
+                    // Stale values in the padding of the last panel could be slow subnormals.
+                    panels[columns.len() / panel_width * panel_size..].fill(0.0);
+                    copy(steps.clone(), columns, panels, panel_width);
+                },
+            );
         });
         Self { buffer, offset, depth, width }
     }
@@ -124,6 +138,7 @@ pub(crate) fn transposed_product(left: View<'_>, right: &Packed, mut out: ViewMu
         for steps in slabs(right.depth) {
             let (tiles, depth) = (tiles.values_mut().as_chunks_mut::<TILE_ROWS>().0, steps.len());
             for (place, step) in steps.clone().enumerate() {
+                prefetch(left.values, (step + AHEAD) * left.stride + rows.start, rows.len() + 1);
                 let (whole, rest) = left.row(step)[rows.clone()].as_chunks();
                 for (tile, values) in whole.iter().enumerate() {
                     tiles[tile * depth + place] = *values;

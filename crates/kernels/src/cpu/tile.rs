@@ -9,6 +9,24 @@ use super::ViewMut;
 /// The height of a tile.
 pub(super) const TILE_ROWS: usize = 6;
 
+/// Floats in a cache line.
+pub(super) const LINE: usize = 16;
+
+/// Asks for the `count` floats from `start` on to be brought into the cache. They need not exist.
+#[inline(always)]
+pub(super) fn prefetch(values: &[f32], start: usize, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..count.div_ceil(LINE) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has this hint, and it never faults.
+        unsafe {
+            _mm_prefetch(values.as_ptr().wrapping_add(start + line * LINE).cast(), _MM_HINT_T1)
+        };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (values, start, count);
+}
+
 /// The left factor for one slab of the inner dimension.
 #[derive(Clone, Copy)]
 pub(super) enum Left<'a> {
@@ -80,6 +98,12 @@ impl Slab<'_> {
                         (rest.min(TILE_ROWS), &values[row * depth..], (1, TILE_ROWS))
                     }
                 };
+                // While this tile is summed, its outputs and a share of the next panel are fetched.
+                for row in row..row + rows {
+                    prefetch(self.out.values, row * self.out.stride + column, panel_width + 1);
+                }
+                let next = (column + panel_width) * depth + 3 * row * panel_width;
+                prefetch(self.panels, next, 3 * TILE_ROWS * panel_width);
                 let at = (row, column);
                 match rows {
                     1 => self.store(simd, at, tile::<S, 1, VECTORS>(simd, values, strides, panel)),
