@@ -38,7 +38,6 @@ pub fn lexical(sentences: &[Sentence]) -> Segmentation {
 pub fn lexical_scores(sentences: &[Vec<&str>], prior: &[f32]) -> Vec<f32> {
     let mut costs = Costs::new(sentences.iter().map(|words| words.iter().copied()));
     let bonus = |gap: usize| TEMPERATURE * f64::from(prior[gap]);
-    let score = |saving: f64| (1.0 / (1.0 + (-saving / TEMPERATURE).exp())) as f32;
     let mut scores = vec![0.0; prior.len()];
 
     let mut segments = cheapest(&mut costs, bonus);
@@ -56,6 +55,12 @@ pub fn lexical_scores(sentences: &[Vec<&str>], prior: &[f32]) -> Vec<f32> {
         }
     }
     scores
+}
+
+/// A logistic curve near 0.5 whose tails flatten slowly, so that strong cuts can still be ranked.
+fn score(saving: f64) -> f32 {
+    let log_odds = 2.0 * (saving / TEMPERATURE / 2.0).asinh();
+    (1.0 / (1.0 + (-log_odds).exp())) as f32
 }
 
 /// The segments of least total cost, in order, when a cut at a gap saves `bonus(gap)`.
@@ -157,6 +162,12 @@ mod tests {
         let document = sentences(&[(BEES, 100)]);
         assert_eq!(lexical(&document).segments(), 2);
         assert!(scores(&document, &[0.0; 99]).iter().all(|&score| score < 0.5));
+    }
+
+    #[test]
+    fn the_stronger_of_two_clear_cuts_scores_higher() {
+        let scores = scores(&sentences(&[(BEES, 30), (SHIPS, 30), (BEES, 10)]), &[0.0; 69]);
+        assert!(0.9 < scores[59] && scores[59] < scores[29] && scores[29] < 1.0);
     }
 
     #[test]

@@ -1,14 +1,15 @@
 //! `dsgseg segment`.
 
-use std::io::{self, BufWriter, IsTerminal};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use rayon::prelude::*;
 
 use super::input::{self, Document, Input};
 use super::output::{Format, Printer};
 use super::{report, usage};
-use crate::{Note, Options, Segmenter};
+use crate::{Layout, Note, Options, Segmenter};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,37 +71,79 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         input::sources(&args.paths, args.input.or(args.field.as_ref().map(|_| Input::Jsonl)))?;
     let segmenter = args.segmenter()?;
     let is_batch = sources.len() > 1 || sources.iter().any(input::Source::is_collection);
-    let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
+    let printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
+    let mut queue = Queue {
+        segmenter,
+        options,
+        is_lines: args.lines,
+        printer,
+        waiting: Vec::new(),
+        has_warned: false,
+    };
 
     // One bad file or record must not cost the rest of a batch.
-    let (mut failures, mut has_warned) = (0, false);
-    let mut handle = |document: anyhow::Result<Document>| {
-        let document = match document {
-            Ok(document) => document,
-            Err(error) if !is_batch => return Err(error),
-            Err(error) => {
+    let mut failures = 0;
+    for source in &sources {
+        source.read(args.field.as_deref().unwrap_or("text"), |document| match document {
+            Ok(document) => queue.push(document),
+            Err(error) if is_batch => {
                 failures += 1;
                 report(&error);
-                return Ok(());
+                Ok(())
             }
-        };
-        let layout = if args.lines { crate::Layout::Lines } else { document.layout };
-        let result = segmenter.segment(&document.text, &options.clone().layout(layout))?;
-        for note in result.notes() {
-            match note {
-                Note::NoVectors { .. } if std::mem::replace(&mut has_warned, true) => {}
-                Note::NoVectors { .. } => tracing::warn!("{note}"),
-                _ => tracing::warn!("{}: {note}", document.name()),
-            }
-        }
-        Ok(printer.print(&document, &result)?)
-    };
-    for source in &sources {
-        source.read(args.field.as_deref().unwrap_or("text"), &mut handle)?;
+            Err(error) => Err(error),
+        })?;
     }
-    printer.finish()?;
+    queue.flush()?;
+    queue.printer.finish()?;
     ensure!(failures == 0, "{failures} of the inputs could not be read");
     Ok(())
+}
+
+/// Segments documents several at a time, since a short one cannot fill the cores, and prints them
+/// in order.
+struct Queue<W> {
+    segmenter: Segmenter,
+    options: Options,
+    is_lines: bool,
+    printer: Printer<W>,
+    waiting: Vec<Document>,
+    /// Whether the user has been told that the model is missing, which is the same for every document.
+    has_warned: bool,
+}
+
+impl<W: Write> Queue<W> {
+    const MAX_DOCUMENTS: usize = 64;
+    const MAX_BYTES: usize = 1 << 19;
+
+    fn push(&mut self, document: Document) -> anyhow::Result<()> {
+        self.waiting.push(document);
+        let bytes: usize = self.waiting.iter().map(|document| document.text.len()).sum();
+        if self.waiting.len() >= Self::MAX_DOCUMENTS || bytes >= Self::MAX_BYTES {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> anyhow::Result<()> {
+        let documents = std::mem::take(&mut self.waiting);
+        let results = documents.par_iter().map(|document| {
+            let layout = if self.is_lines { Layout::Lines } else { document.layout };
+            self.segmenter.segment(&document.text, &self.options.clone().layout(layout))
+        });
+        for (document, result) in documents.iter().zip(results.collect::<Vec<_>>()) {
+            let result = result?;
+            for note in result.notes() {
+                match note {
+                    Note::NoVectors { .. } if std::mem::replace(&mut self.has_warned, true) => {}
+                    Note::NoVectors { .. } => tracing::warn!("{note}"),
+                    _ => tracing::warn!("{}: {note}", document.name()),
+                }
+            }
+            self.printer.print(document, &result)?;
+        }
+        Ok(())
+    }
 }
 
 impl Args {

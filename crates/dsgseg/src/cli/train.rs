@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let mut settings = args.overrides.settings(&args.model)?;
     if let Some(source) = &args.vectors {
         // The model records its source, and must find it again from any working folder.
-        let path = std::fs::canonicalize(source).ok().filter(|_| !is_named_source(source));
+        let path = std::path::absolute(source).ok().filter(|path| path.exists());
         let source = path.map_or(source.clone(), |path| path.to_string_lossy().into_owned());
         settings.set("vectors.source", &source.into()).map_err(usage)?;
     }
@@ -96,10 +96,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         ("dev Pk", best.map_or("n/a".to_owned(), |epoch| format!("{:.2}%", epoch.dev_pk))),
         ("decoding", decoding),
     ])?)
-}
-
-fn is_named_source(source: &str) -> bool {
-    ["minilm", "google-news", "hashed"].contains(&source)
 }
 
 /// The training and the dev documents.

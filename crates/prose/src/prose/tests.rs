@@ -24,6 +24,23 @@ fn running_text_splits_at_sentences_and_not_at_abbreviations() {
 }
 
 #[test]
+fn a_closing_bracket_is_not_a_list_marker() {
+    check(
+        Layout::Plain,
+        "Part One (7 December 2006) – Bees, Part Two (14 December 2006) – Ships. |Both ran.",
+    );
+}
+
+#[test]
+fn brackets_and_item_numbers_stay_with_their_sentences() {
+    check(
+        Layout::Plain,
+        "It rained (a lot). |He left (at last) Paris. |We ate (Mr. Lee too) and slept.",
+    );
+    check(Layout::Plain, "Do this.\n|1. Boil it. |Then wait.\n|2. Serve it.");
+}
+
+#[test]
 fn hard_wraps_are_not_gaps() {
     check(
         Layout::Plain,

@@ -49,7 +49,7 @@ pub(super) fn article(
         writeln!(out, "<section id=\"s{index}-{number}\">\n<header>")?;
         writeln!(out, "<h2><b>{number}</b> {}</h2>", Escaped(&segment.keywords().join(", ")))?;
         if number > 1 {
-            writeln!(out, "<span><meter value=\"{0:.2}\"></meter> {0:.2}</span>", segment.score())?;
+            writeln!(out, "<span>score {:.2}</span>", segment.score())?;
         }
         let text = Escaped(without_blank_lines(segment.text()));
         writeln!(out, "</header>\n<div dir=\"auto\">{text}</div>\n</section>")?;
