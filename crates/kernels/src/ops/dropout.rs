@@ -25,12 +25,14 @@ impl Dropout {
         let (cutoff, scale) = ((self.rate * 2f32.powi(32)) as u32, 1.0 / (1.0 - self.rate));
         Matrix::from_rows(values.height(), values.width(), |row, line| {
             let key = scramble(row as u32 ^ self.seed as u32) ^ (self.seed >> 32) as u32;
+            let values = values.row(row);
             vectorised(
                 #[inline(always)]
-                || {
-                    for (column, (out, value)) in line.iter_mut().zip(values.row(row)).enumerate() {
-                        let draw = scramble(key.wrapping_add(column as u32));
-                        *out = value * if draw < cutoff { 0.0 } else { scale };
+                move || {
+                    let mut place = key;
+                    for (out, value) in line.iter_mut().zip(values) {
+                        *out = value * scale * f32::from(scramble(place) >= cutoff);
+                        place = place.wrapping_add(1);
                     }
                 },
             );
