@@ -29,7 +29,7 @@ pub(crate) fn keywords(prose: &Prose, segments: &[&[Piece]]) -> Vec<Vec<String>>
     let best = segments.par_iter().map(|pieces| {
         let weighted = candidates(prose, pieces).into_iter();
         let mut ranked: Vec<_> =
-            weighted.map(|(term, it)| (f64::from(it.count) * rarity(&term), it)).collect();
+            weighted.map(|(term, it)| (it.weight * rarity(&term), it)).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.order.cmp(&b.1.order)));
         let mut words: Vec<String> = Vec::new();
         for (_, Candidate { word, .. }) in ranked {
@@ -45,7 +45,8 @@ pub(crate) fn keywords(prose: &Prose, segments: &[&[Piece]]) -> Vec<Vec<String>>
 struct Candidate {
     /// The first spelling met, or a later one in lower case.
     word: String,
-    count: u32,
+    /// Its count, less for a pair of characters that are mostly seen apart.
+    weight: f64,
     /// Breaks ties in favour of the word that comes first.
     order: usize,
 }
@@ -53,20 +54,29 @@ struct Candidate {
 /// The words of a segment that could be key words, by term.
 fn candidates(prose: &Prose, pieces: &[Piece]) -> FxHashMap<String, Candidate> {
     let mut found = FxHashMap::default();
+    let mut singles: FxHashMap<char, f64> = FxHashMap::default();
     for piece in pieces {
         let sentence = prose.excerpt(piece.bytes.clone());
+        for c in sentence.text().chars().filter(|c| !c.is_ascii()) {
+            *singles.entry(c).or_default() += 1.0;
+        }
         for word in dsgseg_prose::words(&sentence).into_iter().filter(|word| is_telling(word)) {
             let order = found.len();
             let singular = word.strip_suffix('s').unwrap_or(word);
-            let first = || Candidate { word: word.to_owned(), count: 0, order };
+            let first = || Candidate { word: word.to_owned(), weight: 0.0, order };
             let candidate = found.entry(term(singular)).or_insert_with(first);
-            candidate.count += 1;
+            candidate.weight += 1.0;
             if candidate.word.starts_with(char::is_uppercase)
                 && word.starts_with(char::is_lowercase)
             {
                 word.clone_into(&mut candidate.word);
             }
         }
+    }
+    // The characters of a real word keep each other's company; those of a chance pair do not.
+    for Candidate { word, weight, .. } in found.values_mut().filter(|it| is_pair(&it.word)) {
+        *weight *=
+            *weight / word.chars().filter_map(|c| singles.get(&c).copied()).fold(*weight, f64::max);
     }
     found
 }
@@ -86,8 +96,11 @@ fn is_telling(word: &str) -> bool {
 
 /// Whether two pairs of characters may be cut from the same phrase, as 话题 and 题分 are.
 fn overlap(a: &str, b: &str) -> bool {
-    let is_pair = |word: &str| !word.is_ascii() && word.chars().count() == 2;
     is_pair(a)
         && is_pair(b)
         && (a.chars().last() == b.chars().next() || b.chars().last() == a.chars().next())
+}
+
+fn is_pair(word: &str) -> bool {
+    !word.is_ascii() && word.chars().count() == 2
 }

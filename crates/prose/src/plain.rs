@@ -100,24 +100,31 @@ fn is_interrupted(text: &str, first: &Range<usize>, second: &Range<usize>) -> bo
         && second.starts_with(char::is_lowercase)
 }
 
-/// A heading is a short line with no final punctuation that follows a paragraph break and is
-/// followed by a full sentence, an underline or another heading.
+/// A heading is a short line that reads like a title, follows a paragraph break, and is followed
+/// by a full sentence, an underline or another heading.
 fn mark_headings(text: &str, blocks: &mut [Block]) {
     let mut leads_text = false;
     for block in blocks.iter_mut().rev() {
         let line = slice(text, &block.range);
-        let is_title = block.before == Break::Paragraph
-            && line.starts_with(|c: char| c.is_alphanumeric() && !c.is_lowercase())
-            && line.ends_with(|c: char| c.is_alphanumeric() || is_combining_mark(c) || c == ')')
-            && !ends_sentence(line)
-            && !line.contains(LINE_ENDS)
-            && columns(line) <= MAX_HEADING_WIDTH;
-        if is_rule(line) || (is_title && leads_text) {
+        if is_rule(line) || (leads_text && block.before == Break::Paragraph && is_title(line)) {
             block.kind = Kind::Heading;
         } else {
             leads_text = ends_sentence(line) || has_inner_stop(line);
         }
     }
+}
+
+/// A title has no final punctuation, unless it is numbered and capitalised: "4. Further Terms."
+fn is_title(line: &str) -> bool {
+    let is_bare = line.ends_with(|c: char| c.is_alphanumeric() || is_combining_mark(c) || c == ')')
+        && !ends_sentence(line);
+    let is_numbered = starts_item(line)
+        && line.rsplit(' ').next().is_some_and(|last| last.starts_with(char::is_uppercase))
+        && line.split(' ').all(|word| word.len() < 5 || word.starts_with(char::is_uppercase));
+    line.starts_with(|c: char| c.is_alphanumeric() && !c.is_lowercase())
+        && !line.contains(LINE_ENDS)
+        && columns(line) <= MAX_HEADING_WIDTH
+        && (is_bare || is_numbered)
 }
 
 fn has_inner_stop(line: &str) -> bool {

@@ -90,6 +90,12 @@ fn a_plain_heading_stays_with_its_text() {
 }
 
 #[test]
+fn a_numbered_title_is_a_heading_but_a_numbered_step_is_not() {
+    check(Layout::Plain, "Read on.\n\n§4. Terms of Use.\n\nYou may copy it.");
+    check(Layout::Plain, "Read on.\n\n¶4. Serve it hot.\n\n¶You may copy it.");
+}
+
+#[test]
 fn lines_are_never_split_and_blank_ones_mean_nothing() {
     check(Layout::Lines, "\nOne. Two.\n|three\n\n\n|# four\n|  five");
     assert_eq!(marked("a\rb\r", Layout::Lines), "a\r|b\r");
