@@ -64,8 +64,7 @@ def segeval_case(rng: random.Random) -> list[Any]:
     gaps = range(rng.randint(2, 60))
     rates = [0.0, 0.03, 0.08, 0.15, 0.3, 0.6]
     reference, predicted = (
-        to_lengths([rng.random() < rate for _ in gaps])
-        for rate in rng.choices(rates, k=2)
+        to_lengths([rng.random() < rate for _ in gaps]) for rate in rng.choices(rates, k=2)
     )
     errors, windows = pk_parts(reference, predicted)
     windowdiff = segeval.window_diff(predicted, reference)
@@ -76,10 +75,7 @@ def noisy_corpus(
     rng: random.Random, documents: int, first: list[float], second: list[float]
 ) -> Corpus:
     """Each seed's predictions are the truth with that seed's share of gaps flipped."""
-    truths = [
-        [rng.random() < 0.15 for _ in range(rng.randint(8, 40))]
-        for _ in range(documents)
-    ]
+    truths = [[rng.random() < 0.15 for _ in range(rng.randint(8, 40))] for _ in range(documents)]
 
     def predict(noise: float) -> list[Lengths]:
         flipped = [[cut != (rng.random() < noise) for cut in gaps] for gaps in truths]
@@ -107,9 +103,7 @@ def expected(corpora: list[Corpus]) -> dict[str, Any]:
     ).confidence_interval
 
     first = np.concatenate([c.first_errors.mean(0) / c.windows.sum() for c in corpora])
-    second = np.concatenate(
-        [c.second_errors.mean(0) / c.windows.sum() for c in corpora]
-    )
+    second = np.concatenate([c.second_errors.mean(0) / c.windows.sum() for c in corpora])
     test = stats.permutation_test(
         (first, second),
         lambda x, y, axis: (x - y).sum(axis=axis),

@@ -25,8 +25,10 @@ from torch import Tensor, nn
 # Documents of unequal length, with repeated words, repeated sentences and a two-word sentence.
 DOCUMENTS = [
     "the river runs to the sea,the sea is salt|bees make honey and bees make wax,wax melts",
-    "rain falls on the river and the river floods the low fields,the fields dry|honey is sweet,"
-    "honey is sweet,a hive holds many bees|salt salt salt,ships cross the sea in the rain",
+    (
+        "rain falls on the river and the river floods the low fields,the fields dry|honey is sweet,"
+        "honey is sweet,a hive holds many bees|salt salt salt,ships cross the sea in the rain"
+    ),
     "ships carry salt|wax seals a letter,the letter goes by sea",
 ]
 
@@ -38,7 +40,7 @@ def exported(model: peer.Segmenter, read: Read) -> dict[str, Tensor]:
     tensors: dict[str, Tensor] = {}
 
     def side_by_side(name: str, parts: list[Tensor]) -> None:
-        tensors[name] = torch.cat([torch.atleast_2d(read(p).t()) for p in parts], 1).contiguous()
+        tensors[name] = torch.cat([read(p).reshape(len(p), -1).t() for p in parts], 1).contiguous()
 
     def linear(name: str, *layers: nn.Module) -> None:
         for part in ("weight", "bias"):
@@ -49,7 +51,9 @@ def exported(model: peer.Segmenter, read: Read) -> dict[str, Tensor]:
             for ours, theirs in (("input", "ih"), ("hidden", "hh")):
                 for part in ("weight", "bias"):
                     names = [f"{part}_{theirs}_l{layer}{suffix}" for suffix in ("", "_reverse")]
-                    side_by_side(f"{name}.{layer}.{ours}.{part}", [*map(module.get_parameter, names)])
+                    side_by_side(
+                        f"{name}.{layer}.{ours}.{part}", [*map(module.get_parameter, names)]
+                    )
 
     encoder: nn.Module = model.encoder
     if isinstance(encoder, peer.GatedGraph):
@@ -96,9 +100,11 @@ def write(path: Path, name: str, batch: list[peer.Example], dim: int, hidden: in
     with torch.no_grad():
         # Larger weights than at the start of training, so that every layer moves the logits.
         for parameter in model.parameters():
-            parameter *= 2
+            parameter.mul_(2)
     logits = model(batch, vectors)
-    loss = F.cross_entropy(logits, torch.from_numpy(np.concatenate([e.boundary_after for e in batch])))
+    loss = F.cross_entropy(
+        logits, torch.from_numpy(np.concatenate([e.boundary_after for e in batch]))
+    )
     torch.autograd.backward(loss)
 
     tensors = {"vectors": vectors, "logits": logits.detach(), "loss": loss.detach().reshape(1, 1)}
@@ -111,7 +117,10 @@ def write(path: Path, name: str, batch: list[peer.Example], dim: int, hidden: in
         "settings": sizes | {"tree.attention": 3, "tree.max_words": 7},
         "words": list(counts),
         "documents": [
-            {"sentences": [" ".join(s) for s in text], "gaps": e.boundary_after.astype(bool).tolist()}
+            {
+                "sentences": [" ".join(s) for s in text],
+                "gaps": e.boundary_after.astype(bool).tolist(),
+            }
             for text, e in zip(texts, batch, strict=True)
         ],
     }

@@ -14,7 +14,10 @@ pub fn split_sentences(text: &str) -> Vec<Range<usize>> {
     while start < text.len() {
         let end = text.floor_char_boundary(start + WINDOW);
         let trusted = if end == text.len() { end } else { text.floor_char_boundary(end - MARGIN) };
-        let found = sentencex::get_sentence_boundaries("en", &text[start..end]);
+        // sentencex takes "1990) " for a list marker, and all that follows for one item. It sees no
+        // marker before a form feed, which has the same length.
+        let window = text[start..end].replace(") ", ")\x0c");
+        let found = sentencex::get_sentence_boundaries("en", &window);
         let ends = found.iter().map(|sentence| start + sentence.end_byte);
         cuts.extend(ends.filter(|&cut| cut <= trusted));
 
@@ -59,6 +62,12 @@ mod tests {
         let expected = ["Dr. Lee paid 3.50\ndollars.", "Why?", "A title", "下雨了。", "天晴了。"];
         assert_eq!(sentences(text), expected);
         assert!(sentences("").is_empty() && sentences(" \n\n ").is_empty());
+    }
+
+    #[test]
+    fn a_year_in_brackets_is_no_list_marker() {
+        let expected = ["One (7 May 2006) – a, Two (14 May 2006) – b.", "Next.", "Last one."];
+        assert_eq!(sentences(&expected.join(" ")), expected);
     }
 
     #[test]

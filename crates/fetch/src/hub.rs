@@ -143,7 +143,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs the model hub"]
-    fn downloads_from_the_real_hub() {
+    fn with_hub_a_real_file_downloads() {
         let (hub, cache) =
             (Hub { shared_cache: None, ..Hub::from_environment() }, tempfile::tempdir().unwrap());
         let path = hub.get("sentence-transformers/all-MiniLM-L6-v2", "vocab.txt", cache.path());

@@ -62,6 +62,12 @@ impl Csr {
         Self::groups(lengths.iter().sum(), ranges)
     }
 
+    /// Times a matrix, it averages runs of consecutive rows with the given lengths.
+    pub fn means(lengths: &[usize]) -> Self {
+        let shares = lengths.iter().flat_map(|&length| vec![(length as f32).recip(); length]);
+        Self { weights: shares.collect(), ..Self::runs(lengths) }
+    }
+
     /// Times a matrix, it picks that matrix's `rows`.
     pub fn selection(width: usize, rows: impl IntoIterator<Item = usize>) -> Self {
         Self::groups(width, rows.into_iter().map(|row| [row]))

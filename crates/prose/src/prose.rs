@@ -121,13 +121,11 @@ fn bodies(text: &str, clean: &str, block: &Block) -> Vec<Range<usize>> {
     let whole = trimmed(text, block.range.clone());
     let mut bodies = Vec::new();
     if block.kind == Kind::Running {
-        // The splitter takes "1990) " for a list marker, and all that follows for one item. Real
-        // items are blocks already, and it sees no marker before a form feed.
-        let running = clean[whole.clone()].replace(") ", ")\x0c");
+        let running = &clean[whole.clone()];
         let is_number = |first: &Range<usize>, _: &Range<usize>| {
             running[first.clone()].chars().all(|c| c.is_ascii_digit() || c == '.')
         };
-        for run in split_sentences(&running).chunk_by(is_number) {
+        for run in split_sentences(running).chunk_by(is_number) {
             let body = whole.start + run[0].start..whole.start + run[run.len() - 1].end;
             let limit =
                 if ends_sentence(&clean[body.clone()]) { MAX_STOPPED } else { MAX_UNSTOPPED };

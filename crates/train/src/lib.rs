@@ -14,11 +14,11 @@ mod fit;
 mod learner;
 mod model;
 mod pieces;
-#[cfg(test)]
-mod pytorch_tests;
 mod saved;
 mod seeds;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

@@ -78,7 +78,8 @@ impl Model {
         context: &Context,
     ) -> Result<Self> {
         let reader = Reader::open(bytes, origin, FORMAT)?;
-        let About { settings, threshold, statistics, bert } = reader.about::<About<Statistics>>()?;
+        let About { settings, threshold, statistics, bert } =
+            reader.about::<About<Statistics>>()?;
         // The checksum holds, so a setting that is refused here was valid when it was written.
         let mut settings = Settings::from_effective(&settings).map_err(|error| match error {
             SettingError::Unknown { name: key, .. } | SettingError::Value { key, .. } => {

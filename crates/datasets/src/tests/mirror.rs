@@ -17,7 +17,7 @@ const EXPECTED: [(&str, [usize; 4]); 9] = [
 
 #[test]
 #[ignore = "needs the corpus mirror"]
-fn the_mirror_gives_the_known_counts() {
+fn with_mirror_each_corpus_gives_the_known_counts() {
     let mirror = std::env::var_os("DSGSEG_MIRROR").expect("DSGSEG_MIRROR names the mirror");
     let cache = tempfile::tempdir().unwrap();
     let library = Library::new(cache.path().into(), Some(mirror.into()));

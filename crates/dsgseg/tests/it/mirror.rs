@@ -16,7 +16,7 @@ const EXPECTED: [(&str, [u64; 4]); 8] = [
 
 #[test]
 #[ignore = "needs the corpus mirror"]
-fn baselines_make_the_errors_that_segeval_counts() {
+fn with_mirror_baselines_make_the_errors_that_segeval_counts() {
     let sandbox = Sandbox::new();
     for (corpus, expected) in EXPECTED {
         let eval = |model| sandbox.run(&format!("eval {corpus} --model {model} --json")).json();
@@ -33,7 +33,7 @@ fn baselines_make_the_errors_that_segeval_counts() {
 
 #[test]
 #[ignore = "needs the corpus mirror"]
-fn lexical_does_well_on_choi() {
+fn with_mirror_lexical_does_well_on_choi() {
     let scores = Sandbox::new().run("eval choi --model lexical --json").json();
     assert_eq!(scores["documents"], 920);
     assert!(scores["pk"].as_f64().unwrap() <= 13.0, "{scores}");

@@ -96,7 +96,7 @@ fn without_its_table_the_shipped_model_gives_way_only_in_segment() {
 
 #[test]
 #[ignore = "needs the model hub"]
-fn the_shipped_model_reads_english_and_hands_over_chinese() {
+fn with_hub_the_shipped_model_reads_english_and_hands_over_chinese() {
     let sandbox = with_corpus();
     sandbox.write("b.txt", "今天下雨。明天天晴。");
     let mut command = sandbox.command("segment a.txt b.txt --segments 3 --format json");

@@ -75,11 +75,7 @@ impl Encoder for SentenceGraphs {
             self.gate.forward(states, Activation::Sigmoid, pass),
         );
         let sizes: Vec<usize> = graphs().flat_map(|graphs| &graphs.sizes).copied().collect();
-        let sentences = Csr::runs(&sizes);
-        let shares = sentences
-            .entries()
-            .map(|(row, node, _)| (row, node, (sizes[row as usize] as f32).recip()));
-        let means = Csr::from_entries(sizes.len(), sentences.width(), shares);
-        LstmInput::Dense(sparse_product(means, gated.clone()) + group_max(sentences, gated))
+        let means = sparse_product(Csr::means(&sizes), gated.clone());
+        LstmInput::Dense(means + group_max(Csr::runs(&sizes), gated))
     }
 }

@@ -64,6 +64,7 @@ impl Bert {
         let shape: BertShape = serde_json::from_str(&dsgseg_files::read_text(&path)?)
             .map_err(|error| unfit(error.to_string()))?;
         shape.check().map_err(unfit)?;
+        let shape = shape.first_layers(config.layers);
         let tokenizer = PieceTokenizer::open(model, cache)?;
         if tokenizer.pieces() > shape.vocab_size {
             let (size, pieces) = (shape.vocab_size, tokenizer.pieces());

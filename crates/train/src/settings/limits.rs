@@ -37,7 +37,7 @@ fn real_range(key: &str) -> (f64, f64) {
 fn whole_range(key: &str) -> (u64, u64) {
     match key.split_once('.').unwrap_or_default() {
         ("plus", _) => (0, 4096),
-        (_, "steps") => (0, 64),
+        (_, "steps") | ("bert", "layers") => (0, 64),
         (_, "window") => (1, 64),
         (_, "layers") => (1, 16),
         (_, "width" | "hidden" | "attention" | "components" | "max_words") => (1, 4096),

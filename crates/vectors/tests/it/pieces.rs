@@ -177,7 +177,7 @@ fn a_damaged_or_unfit_model_is_refused() {
 
 #[test]
 #[ignore = "needs the model hub"]
-fn the_stand_in_matches_transformers_and_numpy() {
+fn with_hub_the_stand_in_matches_transformers_and_numpy() {
     #[derive(Deserialize)]
     struct Expected {
         words: Vec<String>,

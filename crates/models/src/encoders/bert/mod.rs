@@ -30,6 +30,8 @@ pub struct BertConfig {
     pub model: String,
     /// Whether BERT's own weights stay as they are.
     pub frozen: bool,
+    /// How many of the checkpoint's layers are used, from the first; 0 uses all.
+    pub layers: usize,
     /// Longer sentences are cut.
     pub max_words: usize,
     /// The learning rate of BERT's own weights.
@@ -41,6 +43,7 @@ impl Default for BertConfig {
         Self {
             model: "google-bert/bert-base-cased".into(),
             frozen: true,
+            layers: 0,
             max_words: 64,
             rate: 0.001,
         }

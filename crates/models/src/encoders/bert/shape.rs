@@ -101,6 +101,14 @@ impl BertShape {
         sizes.map(|size| size.to_string()).join(" ")
     }
 
+    /// The same model without its later layers. Zero keeps them all.
+    pub fn first_layers(mut self, layers: usize) -> Self {
+        if layers > 0 {
+            self.num_hidden_layers = self.num_hidden_layers.min(layers);
+        }
+        self
+    }
+
     /// Numbers in one sentence's `[CLS]` states.
     pub fn state_width(&self) -> usize {
         self.depth() * self.hidden_size

@@ -38,9 +38,21 @@ fn a_tiny_bert_in_the_old_layout_matches_transformers() {
 
 #[test]
 #[ignore = "needs the model hub"]
-fn minilm_matches_transformers() {
+fn with_hub_minilm_matches_transformers() {
     let fixture = include_str!("../../../tests/fixtures/minilm.jsonl");
     assert!(difference_from_transformers("sentence-transformers/all-MiniLM-L6-v2", fixture) < 1e-4);
+}
+
+#[test]
+fn fewer_layers_give_the_first_states_of_the_whole_model() {
+    let cache = TempDir::new().unwrap();
+    let [whole, first] = [0, 1].map(|layers| {
+        let config = BertConfig { model: TINY.into(), layers, ..BertConfig::default() };
+        let bert = Bert::open(&config, &context(cache.path())).unwrap();
+        bert.states(&vec![bert.pieces("The river runs to the sea.")])
+    });
+    assert_eq!((whole.shape(), first.shape()), ([1, 48], [1, 32]));
+    assert_eq!(&whole.values()[..32], first.values());
 }
 
 #[test]

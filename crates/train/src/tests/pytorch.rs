@@ -3,17 +3,13 @@
 use std::{collections::BTreeMap, env, fs, path::Path};
 
 use dsgseg_corpus::{Document, Segmentation, Sentence};
-use dsgseg_kernels::{Matrix, download, upload};
-use dsgseg_models::{Pass, Statistics};
+use dsgseg_kernels::Matrix;
+use dsgseg_models::Statistics;
 use safetensors::SafeTensors;
 use serde::Deserialize;
 
-use crate::{
-    Backend, Context, Settings,
-    engine::Engine,
-    learner::{differentiate, lessons},
-    model::sentences_of,
-};
+use super::{compare, logits_and_gradients};
+use crate::{Backend, Context, Settings, engine::Engine, model::sentences_of};
 
 #[derive(Deserialize)]
 struct About {
@@ -36,13 +32,18 @@ fn small_models_match_pytorch() {
 
 #[test]
 #[ignore = "needs DSGSEG_REFERENCE, a folder that reference/model_fixture.py --corpus wrote"]
-fn full_size_models_match_pytorch() {
+fn with_reference_full_size_models_match_pytorch() {
     assert_eq!(check_folder(Path::new(&env::var_os("DSGSEG_REFERENCE").unwrap())), 2);
 }
 
 fn check_folder(folder: &Path) -> usize {
-    let files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap()).collect();
-    for backend in [Backend::Ndarray, Backend::TchCpu].into_iter().filter(|backend| backend.check().is_ok()) {
+    let files: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| fs::read(entry.unwrap().path()).unwrap())
+        .collect();
+    for backend in
+        [Backend::Ndarray, Backend::TchCpu].into_iter().filter(|backend| backend.check().is_ok())
+    {
         files.iter().for_each(|bytes| check(bytes, backend));
     }
     files.len()
@@ -72,38 +73,31 @@ fn check(bytes: &[u8], backend: Backend) {
     let documents: Vec<_> = documents.collect();
 
     let statistics = Statistics::of(&documents, &settings.architecture);
-    let engine = Engine::open(&settings, statistics, None, &Context { backend, cache: "unused".into() }).unwrap();
+    let engine =
+        Engine::open(&settings, statistics, None, &Context { backend, cache: "unused".into() })
+            .unwrap();
     let (mut lexicon, vectors) = (engine.lexicon(), stored("vectors"));
     let embed = |words: &[&str]| {
         assert_eq!(words, about.words);
         Ok(if engine.vectors.is_some() { vectors.values().to_vec() } else { Vec::new() })
     };
     let prepared = engine.prepare_with(&sentences_of(&documents), &mut lexicon, embed).unwrap();
-    let names = || engine.network.parameters().iter().map(|parameter| &parameter.name);
-    let weights: Vec<_> = names().map(|name| upload(stored(&format!("weight/{name}")), &engine.device)).collect();
-    let examples: Vec<_> = prepared.examples.iter().collect();
-    let logits = engine.network.logits(&examples, &mut Pass::new(&weights, &lexicon, None));
-    let (loss, gradients) = differentiate(&engine, weights, &lessons(&prepared, &documents), &lexicon, None);
+    let parameters = engine.network.parameters();
+    let weights = parameters.iter().map(|parameter| stored(&format!("weight/{}", parameter.name)));
+    let results =
+        logits_and_gradients(&engine, weights.collect(), (&prepared, &documents), &lexicon);
+    assert_eq!(results.len(), 2 + parameters.len());
 
-    let gradients = names().zip(gradients).map(|(name, found)| (format!("gradient/{name}"), found.unwrap()));
     let mut worst = 0.0f32;
-    for (name, found) in [("logits".into(), logits), ("loss".into(), loss.unsqueeze())].into_iter().chain(gradients) {
-        let difference = worst_difference(&download(found), &stored(&name));
-        assert!(difference.relative < 1e-3 && difference.absolute < 1e-4, "{} on {backend}: {name}", about.model);
-        worst = worst.max(difference.absolute);
+    for (name, found) in results {
+        let (difference, size) = compare(&found, &stored(&name));
+        // The second bound is for gradients that are smaller than the first all over.
+        assert!(
+            difference < 1e-4 && difference < 1e-3 * size,
+            "{} on {backend}: {name} is off by {difference} of {size}",
+            about.model
+        );
+        worst = worst.max(difference);
     }
     println!("{} on {backend}: within {worst:.1e} of PyTorch", about.model);
-}
-
-struct Difference {
-    absolute: f32,
-    /// To the largest expected value, since a whole gradient may be smaller than any fixed bound.
-    relative: f32,
-}
-
-fn worst_difference(found: &Matrix, expected: &Matrix) -> Difference {
-    assert_eq!(found.shape(), expected.shape());
-    let largest = |values: &mut dyn Iterator<Item = f32>| values.map(f32::abs).max_by(f32::total_cmp).unwrap();
-    let absolute = largest(&mut found.values().iter().zip(expected.values()).map(|(a, b)| a - b));
-    Difference { absolute, relative: absolute / largest(&mut expected.values().iter().copied()) }
 }

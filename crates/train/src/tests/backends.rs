@@ -1,0 +1,63 @@
+//! The tch backends against ndarray.
+
+use dsgseg_models::Statistics;
+
+use super::{Workshop, compare, logits_and_gradients, tiny, trained_models};
+use crate::{Backend, Context, Model, engine::Engine, model::sentences_of};
+
+/// Each tch backend that runs here, with how closely it must agree.
+fn backends() -> Vec<(Backend, f32)> {
+    let mut backends = vec![(Backend::TchCpu, 1e-4)];
+    match Backend::TchCuda.check() {
+        Ok(()) => backends.push((Backend::TchCuda, 2e-3)),
+        Err(reason) => println!("skipped tch-cuda: {reason}"),
+    }
+    backends
+}
+
+#[test]
+fn every_model_has_the_same_logits_and_gradients_on_each_backend() {
+    let Workshop { context, documents, folder: _folder } = Workshop::new();
+    for (backend, tolerance) in backends() {
+        for name in trained_models() {
+            let [expected, found] = [Backend::Ndarray, backend].map(|backend| {
+                let (settings, context) = (tiny(name, ""), Context { backend, ..context.clone() });
+                let statistics = Statistics::of(&documents, &settings.architecture);
+                let engine = Engine::open(&settings, statistics, None, &context).unwrap();
+                let mut lexicon = engine.lexicon();
+                let prepared = engine.prepare(&sentences_of(&documents), &mut lexicon).unwrap();
+                let weights = engine.initial_weights(0).unwrap();
+                logits_and_gradients(&engine, weights, (&prepared, &documents), &lexicon)
+            });
+            assert_eq!(found.len(), expected.len(), "{name}");
+            let differences = found.iter().zip(&expected).map(|(a, b)| compare(&a.1, &b.1).0);
+            let worst = differences.max_by(f32::total_cmp).unwrap();
+            println!("{name} on {backend}: within {worst:.1e} of ndarray");
+            assert!(worst < tolerance, "{name} on {backend}");
+        }
+    }
+}
+
+#[test]
+fn every_model_trains_on_one_backend_and_loads_on_another() {
+    for (backend, tolerance) in backends() {
+        for [from, to] in [[backend, Backend::Ndarray], [Backend::Ndarray, backend]] {
+            for name in trained_models() {
+                let mut shop = Workshop::new();
+                shop.context.backend = from;
+                let (model, training) = shop.fit(&tiny(name, "train.epochs=4"), 0).unwrap();
+                assert!(training.epochs[3].loss < training.epochs[0].loss, "{name} on {from}");
+                let moved =
+                    Model::load(shop.path(), &Context { backend: to, ..shop.context.clone() })
+                        .unwrap();
+                for (a, b) in shop.scores(&model).concat().iter().zip(shop.scores(&moved).concat())
+                {
+                    assert!(
+                        (a - b).abs() < tolerance,
+                        "{name} from {from} to {to}: {a} against {b}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What must hold for each model alike.
+
+use crate::{MODEL_NAMES, Model, Settings, bench};
+use dsgseg_corpus::Sentence;
+
+use super::{Workshop, tiny, trained_models};
+
+#[test]
+fn the_published_models_have_the_papers_parameter_counts() {
+    let Workshop { context, documents, .. } = Workshop::new();
+    for (model, expected) in [("dsg-seg", 3_352_870), ("textseg", 5_874_690)] {
+        let rates = bench(&Settings::preset(model).unwrap(), &context, || documents[..1].to_vec());
+        assert_eq!(rates.unwrap().parameters, expected, "{model}");
+    }
+}
+
+#[test]
+fn every_model_overfits_a_few_documents_and_survives_saving() {
+    for name in trained_models() {
+        let shop = Workshop::new();
+        let changes = "train.epochs=60 train.patience=60 train.batch_size=1 head.dropout=0 \
+            augment.mixtures=0 augment.paragraphs=0";
+        let (model, training) = shop.fit(&tiny(name, changes), 0).unwrap();
+        let (first, last) = (&training.epochs[0], training.epochs.last().unwrap());
+        assert!(
+            last.loss < first.loss / 5.0,
+            "{name}: loss went from {} to {}",
+            first.loss,
+            last.loss
+        );
+        for (prediction, document) in
+            model.predict(&shop.documents).unwrap().iter().zip(&shop.documents)
+        {
+            assert_eq!(prediction.segmentation, document.reference, "{name}");
+        }
+        let loaded = Model::load(shop.path(), &shop.context).unwrap();
+        assert_eq!(
+            (shop.scores(&loaded), loaded.threshold()),
+            (shop.scores(&model), model.threshold()),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn every_model_scores_each_gap_of_any_document_whatever_its_batch() {
+    let repeated = |text: &str, count| vec![Sentence::new(text); count];
+    for &name in MODEL_NAMES {
+        let (shop, settings) = (Workshop::new(), tiny(name, ""));
+        let model =
+            Model::baseline(&settings, 0).unwrap_or_else(|| shop.fit(&settings, 0).unwrap().0);
+        let all = shop.documents.iter().flat_map(|document| document.sentences.clone());
+        let mut documents =
+            vec![repeated("", 3), repeated("?!", 2), repeated(&"word ".repeat(700), 2)];
+        documents.extend([0, 1, 2, 70].map(|count| repeated("The same again.", count)));
+        // Around the lengths at which a document is cut into pieces of 60.
+        documents
+            .extend([59, 60, 61, 119, 120].map(|count| all.clone().cycle().take(count).collect()));
+        let documents: Vec<&[Sentence]> = documents.iter().map(Vec::as_slice).collect();
+        let together = model.probabilities(&documents).unwrap();
+        assert_eq!(together.len(), documents.len());
+        for (document, scores) in documents.iter().zip(together) {
+            assert_eq!(scores.len(), document.len().saturating_sub(1), "{name}");
+            assert!(scores.iter().all(|score| (0.0..=1.0).contains(score)), "{name}");
+            if name != "random" {
+                assert_eq!(model.probabilities(&[document]).unwrap(), [scores], "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_seed_fixes_the_result_whatever_the_threads_and_however_often_training_resumes() {
+    for name in trained_models() {
+        let run = |seed, threads, stops: &[usize]| {
+            let (shop, pool) =
+                (Workshop::new(), rayon::ThreadPoolBuilder::new().num_threads(threads));
+            let fit =
+                |epochs| shop.fit(&tiny(name, &format!("train.epochs={epochs}")), seed).unwrap();
+            let fitted: Vec<_> = pool.build().unwrap().install(|| stops.iter().map(fit).collect());
+            let ((_, first), (model, last)) = (&fitted[0], fitted.last().unwrap());
+            assert_eq!(first.epochs[0], last.epochs[0], "{name} trained its first epoch twice");
+            (shop.scores(model), last.epochs.iter().map(|epoch| epoch.loss).collect::<Vec<_>>())
+        };
+        let unbroken = run(0, 1, &[3]);
+        assert_eq!(run(0, 3, &[1, 2, 3]), unbroken, "{name}");
+        assert_ne!(run(1, 1, &[3]), unbroken, "{name}");
+    }
+}
