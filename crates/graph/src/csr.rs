@@ -18,7 +18,7 @@ impl Csr {
     }
 
     /// Collects `(row, column, weight)` entries. Each row keeps the order of its entries.
-    pub fn from_entries(
+    pub(crate) fn from_entries(
         rows: usize,
         width: usize,
         entries: impl Iterator<Item = (u32, u32, f32)> + Clone,
@@ -100,7 +100,7 @@ impl Csr {
     }
 
     /// Every `(row, column, weight)` entry, row by row.
-    pub fn entries(&self) -> impl Iterator<Item = (u32, u32, f32)> + Clone {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (u32, u32, f32)> + Clone {
         (0..self.rows())
             .flat_map(|row| self.row(row).map(move |(column, weight)| (row as u32, column, weight)))
     }

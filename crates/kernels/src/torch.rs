@@ -7,7 +7,7 @@ use burn_tch::TchTensor;
 use dsgseg_graph::Csr;
 use tch::{Device, Kind, Tensor as Aten, kind::Element};
 
-use crate::{LstmWeights, Matrix, autodiff::record};
+use crate::{LstmInput, LstmWeights, Matrix, autodiff::record, ops::SCRAMBLE};
 
 /// `embedding_bag`'s modes.
 const SUM: i64 = 0;
@@ -47,8 +47,36 @@ pub(crate) fn group_max(groups: &Csr, values: Tensor<2>) -> Tensor<2> {
     call([values], |[values]| bags(groups, values, MAX))
 }
 
+/// Zeroes the values whose hash is below `cutoff`, as the CPU does, but hashing on the device.
+pub(crate) fn dropout(values: Tensor<2>, row_keys: &[i64], cutoff: u32, scale: f32) -> Tensor<2> {
+    const LOW_32: i64 = 0xffff_ffff;
+    call([values], |[values]| {
+        let device = values.device();
+        let columns = Aten::arange(values.size()[1], (Kind::Int64, device));
+        let mut bits = send(row_keys, device).unsqueeze(1) + columns;
+        for (shift, factor) in SCRAMBLE {
+            bits = bits.bitwise_and(LOW_32);
+            bits = bits
+                .bitwise_xor_tensor(&bits.bitwise_right_shift_tensor_scalar(i64::from(shift)))
+                * i64::from(factor);
+        }
+        values * bits.ge(i64::from(cutoff)) * f64::from(scale)
+    })
+}
+
 /// The packed LSTM, which is cuDNN's on a GPU.
-pub(crate) fn bilstm(input: Tensor<2>, lengths: &[usize], weights: LstmWeights) -> Tensor<2> {
+pub(crate) fn bilstm(input: LstmInput, lengths: &[usize], mut weights: LstmWeights) -> Tensor<2> {
+    let input = match input {
+        LstmInput::Dense(input) => input,
+        // libtorch takes only dense input, so the product is made first and passed on unchanged.
+        LstmInput::Sparse(input) => {
+            let sums = sparse_product(&input, weights.input);
+            weights.input = call([sums.clone().without_autodiff()], |[sums]| {
+                Aten::eye(sums.size()[1], (Kind::Float, sums.device()))
+            });
+            sums
+        }
+    };
     let (order, running) = pack(lengths);
     let mut places = vec![0; order.len()];
     (0..).zip(&order).for_each(|(place, &row)| places[row as usize] = place as i64);
@@ -58,12 +86,12 @@ pub(crate) fn bilstm(input: Tensor<2>, lengths: &[usize], weights: LstmWeights) 
         let (states, ..) = Aten::lstm_data(
             &input.index_select(0, &send(&order, device)),
             &Aten::from_slice(&running),
-            &[&start, &start],
+            &[start.shallow_clone(), start],
             &cudnn_layout(w, u, bias),
             true,
             1,
             0.0,
-            w.requires_grad(),
+            u.requires_grad(),
             true,
         );
         states.index_select(0, &send(&places, device))
@@ -114,7 +142,8 @@ fn bags(sparse: &Csr, values: &Aten, mode: i64) -> Aten {
 fn send<T: Element>(values: &[T], device: Device) -> Aten {
     let host = Aten::from_slice(values);
     match device.is_cuda() {
-        true => host.pin_memory(device).to_device_(device, T::KIND, true, false),
+        // `pin_memory` itself would warn, on every call, about the device that tch passes it.
+        true => host.internal_pin_memory(device).to_device_(device, T::KIND, true, false),
         false => host,
     }
 }

@@ -42,7 +42,7 @@ pub fn bench(
     let (documents, reading) = timed(read);
     let rate = |time: Duration| documents.len() as f64 / time.as_secs_f64();
     if documents.iter().all(|document| document.sentences.len() < 2) {
-        return Err(Error::NoDocuments("benchmark"));
+        return Err(Error::NoDocuments { set: "benchmark", sentences: 2 });
     }
     if let Some(baseline) = Model::baseline(settings, 0) {
         let score = rate(timed(|| black_box(baseline.predict(&documents))).1);
@@ -79,9 +79,7 @@ pub fn bench(
     });
     let weights = learner.weights();
     let scoring = after_warming_up(&prepared.examples, size, |examples| {
-        for batch in examples.chunks(size) {
-            black_box(engine.score_batch(batch, &lexicon, &weights));
-        }
+        black_box(engine.score_batches(examples.chunks(size), &lexicon, &weights));
     });
     Ok(Rates {
         parameters: engine.network.parameter_count(),

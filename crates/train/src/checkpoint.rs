@@ -90,7 +90,10 @@ impl Checkpoints {
                     return Ok(Some(checkpoint));
                 }
                 Ok(None) => {
-                    warn!("{} is from other settings or data; starting afresh", path.display());
+                    warn!(
+                        "{} is from other settings or data, or from past the last epoch; starting afresh",
+                        path.display()
+                    );
                     break;
                 }
                 // Starting afresh would overwrite work that an upgrade can still use.
@@ -110,7 +113,8 @@ impl Checkpoints {
         let bytes = dsgseg_files::read(path)?;
         let reader = Reader::open(&bytes, path, FORMAT)?;
         let About { job, steps, epochs } = reader.about()?;
-        if job != self.job || epochs.len() > engine.settings.train.epochs {
+        let is_overrun = (0..epochs.len()).any(|end| engine.settings.train.is_over(&epochs[..end]));
+        if job != self.job || is_overrun {
             return Ok(None);
         }
         let read = |prefix| reader.all(prefix, engine.network.parameters());

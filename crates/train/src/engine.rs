@@ -116,18 +116,23 @@ impl Engine {
             words *= usize::from(!is_full);
             is_full
         });
-        let mut gaps = batches.flat_map(|batch| self.score_batch(batch, lexicon, weights));
+        let mut gaps = self.score_batches(batches, lexicon, weights).into_iter();
         prepared.gaps.iter().map(|&count| gaps.by_ref().take(count).collect()).collect()
     }
 
-    pub(crate) fn score_batch(
+    pub(crate) fn score_batches<'a>(
         &self,
-        batch: &[Example],
+        batches: impl Iterator<Item = &'a [Example]>,
         lexicon: &Lexicon,
         weights: &[Tensor<2>],
     ) -> Vec<f32> {
-        let batch: Vec<&Example> = batch.iter().collect();
-        let logits = download(self.network.logits(&batch, &mut Pass::new(weights, lexicon, None)));
-        logits.values().chunks(2).map(|pair| 1.0 / (1.0 + (pair[0] - pair[1]).exp())).collect()
+        let logits = batches.map(|batch| {
+            let batch: Vec<&Example> = batch.iter().collect();
+            self.network.logits(&batch, &mut Pass::new(weights, lexicon, None))
+        });
+        // Nothing is read until all are queued, so each batch is built while a GPU does the last.
+        let logits: Vec<Matrix> = logits.collect::<Vec<_>>().into_iter().map(download).collect();
+        let pairs = logits.iter().flat_map(|logits| logits.values().chunks(2));
+        pairs.map(|pair| 1.0 / (1.0 + (pair[0] - pair[1]).exp())).collect()
     }
 }

@@ -42,8 +42,21 @@ pub enum Error {
         what: String,
     },
     /// There is nothing to learn from or to choose an epoch by.
-    #[error("the {0} set has no document of two sentences or more")]
-    NoDocuments(&'static str),
+    #[error("the {set} set has no document of {sentences} sentences or more")]
+    NoDocuments {
+        /// Which set.
+        set: &'static str,
+        /// The fewest that are of use.
+        sentences: usize,
+    },
+    /// The word vectors are not those that a saved model was trained with.
+    #[error("{}: the model was not trained with the word vectors of {vectors}", path.display())]
+    OtherVectors {
+        /// The model.
+        path: PathBuf,
+        /// The source that was tried.
+        vectors: String,
+    },
     /// The numbers have overflowed.
     #[error("the loss or the scores became NaN in epoch {0}; try a lower train.rate")]
     Diverged(usize),

@@ -19,6 +19,7 @@ use crate::{
     learner::{Learner, Snapshot, lessons},
     model::sentences_of,
     saved,
+    schedule::best_epoch,
     seeds::{Purpose, stream},
     settings::Decoder,
 };
@@ -42,9 +43,12 @@ pub struct Job<'a> {
 /// It resumes from a checkpoint of the same job, with the result that an unbroken run would have
 /// had. The last checkpoint is left for the caller to delete once its own results are safe.
 pub fn fit(job: &Job<'_>, context: &Context) -> Result<(Model, Training)> {
-    for (name, documents) in [("training", job.train), ("dev", job.dev)] {
-        if documents.iter().all(|document| document.sentences.len() < 2) {
-            return Err(Error::NoDocuments(name));
+    let cap = job.settings.train.documents;
+    let job = &Job { train: job.train.get(..cap).filter(|_| cap > 0).unwrap_or(job.train), ..*job };
+    // Pk has no window in fewer than three sentences, so every epoch would tie at zero.
+    for (set, documents, sentences) in [("training", job.train, 2), ("dev", job.dev, 3)] {
+        if documents.iter().all(|document| document.sentences.len() < sentences) {
+            return Err(Error::NoDocuments { set, sentences });
         }
     }
     let statistics = Statistics::of(job.train, &job.settings.architecture);
@@ -77,11 +81,7 @@ fn train(job: &Job<'_>, engine: &Engine, checkpoints: &Checkpoints) -> Result<Ch
             Checkpoint { learner, best: Vec::new(), epochs: Vec::new() }
         }
     };
-    let is_finished = |epochs: &[Epoch]| {
-        let stale = best_epoch(epochs).map_or(0, |best| epochs.len() - best.epoch);
-        epochs.len() >= schedule.epochs || stale >= schedule.patience
-    };
-    if is_finished(&state.epochs) {
+    if schedule.is_over(&state.epochs) {
         return Ok(state);
     }
 
@@ -97,7 +97,7 @@ fn train(job: &Job<'_>, engine: &Engine, checkpoints: &Checkpoints) -> Result<Ch
         job.train.len()
     );
 
-    while !is_finished(&state.epochs) {
+    while !schedule.is_over(&state.epochs) {
         let (epoch, started) = (state.epochs.len() + 1, Instant::now());
         let loss = run_epoch(job, engine, &train, &mut lexicon, &mut state.learner, epoch)?;
         let seconds = started.elapsed().as_secs_f64();
@@ -161,9 +161,4 @@ fn grade(
     let counts = documents
         .map(|(reference, gaps)| Counts::of(reference, &dsgseg_decode::least_expected_pk(gaps)));
     Ok((None, counts.sum::<Result<Counts, _>>()?.pk()))
-}
-
-/// The first of the epochs with the lowest dev Pk.
-fn best_epoch(epochs: &[Epoch]) -> Option<&Epoch> {
-    epochs.iter().min_by(|a, b| a.dev_pk.total_cmp(&b.dev_pk))
 }

@@ -15,6 +15,7 @@ mod learner;
 mod model;
 mod pieces;
 mod saved;
+mod schedule;
 mod seeds;
 mod settings;
 #[cfg(test)]

@@ -74,9 +74,12 @@ impl Model {
         }
     }
 
-    /// The threshold that dev chose, unless the model decodes for least expected Pk.
-    pub fn threshold(&self) -> Option<f32> {
-        self.threshold
+    /// The settings that it was trained with; a baseline has none.
+    pub fn settings(&self) -> Option<&Settings> {
+        match &self.kind {
+            Kind::Baseline(_) => None,
+            Kind::Trained { engine, .. } => Some(&engine.settings),
+        }
     }
 
     fn score(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<Vec<f32>>> {

@@ -19,6 +19,9 @@ pub const MODEL_FILE: &str = "model.safetensors";
 const FORMAT: Format = Format { kind: "model", version: 1 };
 const MEAN: &str = "projection.mean";
 const AXES: &str = "projection.axes";
+/// The vectors of a few words tell one source from another, without reading all of it.
+const PROBE: &str = "vectors.probe";
+const PROBE_WORDS: [&str; 8] = ["the", "The", "water", "history", "1", "de", "и", "的"];
 
 #[derive(Serialize, Deserialize)]
 struct About<S> {
@@ -58,9 +61,17 @@ pub(crate) fn write(
             false,
         );
     }
+    if let Some(probe) = probe(engine)? {
+        writer.add(PROBE.into(), &probe, false);
+    }
     let bytes = writer.finish(FORMAT);
     dsgseg_files::write(path, &bytes)?;
     Reader::open(&bytes, path, FORMAT)?.all("", parameters)
+}
+
+fn probe(engine: &Engine) -> Result<Option<Matrix>> {
+    let Some(vectors) = &engine.vectors else { return Ok(None) };
+    Ok(Some(Matrix::new(PROBE_WORDS.len(), vectors.width(), vectors.embed(&PROBE_WORDS)?)))
 }
 
 impl Model {
@@ -95,6 +106,16 @@ impl Model {
         });
         let engine = Engine::open(&settings, statistics, projection, context)?;
         engine.bert.as_ref().map_or(Ok(()), |found| found.check_identity(bert))?;
+        if let Some((stored, found)) = reader.matrix(PROBE)?.zip(probe(&engine)?) {
+            // The margin allows for a copy of the same vectors that was saved with fewer digits.
+            let differs = |(a, b): (&f32, &f32)| (a - b).abs() > 0.01 * (1.0 + a.abs());
+            if stored.values().iter().zip(found.values()).any(differs) {
+                return Err(Error::OtherVectors {
+                    path: origin.into(),
+                    vectors: settings.vectors.source,
+                });
+            }
+        }
         let weights = reader.all("", engine.network.parameters())?;
         Ok(Self::trained(engine, weights, threshold))
     }

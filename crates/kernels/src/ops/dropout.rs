@@ -21,10 +21,19 @@ struct Dropout {
 }
 
 impl Dropout {
+    /// The hash below which a value is dropped, and the factor for the others.
+    fn cutoff_and_scale(&self) -> (u32, f32) {
+        ((self.rate * 2f32.powi(32)) as u32, 1.0 / (1.0 - self.rate))
+    }
+
+    fn row_key(&self, row: usize) -> u32 {
+        scramble(row as u32 ^ self.seed as u32) ^ (self.seed >> 32) as u32
+    }
+
     fn mask(&self, values: View<'_>) -> Matrix {
-        let (cutoff, scale) = ((self.rate * 2f32.powi(32)) as u32, 1.0 / (1.0 - self.rate));
+        let (cutoff, scale) = self.cutoff_and_scale();
         Matrix::from_rows(values.height(), values.width(), |row, line| {
-            let key = scramble(row as u32 ^ self.seed as u32) ^ (self.seed >> 32) as u32;
+            let key = self.row_key(row);
             let values = values.row(row);
             vectorised(
                 #[inline(always)]
@@ -40,12 +49,16 @@ impl Dropout {
     }
 }
 
-/// MurmurHash3's final mix, in which each input bit flips about half of the output bits.
+/// The shifts and factors of MurmurHash3's final mix, in which each input bit flips about half of
+/// the output bits.
+pub(crate) const SCRAMBLE: [(u32, u32); 3] = [(16, 0x85eb_ca6b), (13, 0xc2b2_ae35), (16, 1)];
+
 #[inline(always)]
-fn scramble(bits: u32) -> u32 {
-    let bits = (bits ^ (bits >> 16)).wrapping_mul(0x85eb_ca6b);
-    let bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
-    bits ^ (bits >> 16)
+fn scramble(mut bits: u32) -> u32 {
+    for (shift, factor) in SCRAMBLE {
+        bits = (bits ^ (bits >> shift)).wrapping_mul(factor);
+    }
+    bits
 }
 
 impl Op<1> for Dropout {
@@ -63,6 +76,13 @@ impl Op<1> for Dropout {
         let [rows, columns] = values.dims();
         let ones = Matrix::from_rows(rows, columns, |_, line| line.fill(1.0));
         upload(self.mask(ones.view()), &values.device()) * values
+    }
+
+    #[cfg(feature = "tch")]
+    fn on_torch(&self, [values]: [Tensor<2>; 1]) -> Tensor<2> {
+        let keys: Vec<i64> = (0..values.dims()[0]).map(|row| self.row_key(row).into()).collect();
+        let (cutoff, scale) = self.cutoff_and_scale();
+        crate::torch::dropout(values, &keys, cutoff, scale)
     }
 }
 

@@ -11,6 +11,8 @@ mod sparse;
 mod tree_lstm;
 
 pub use concat::concat_columns;
+#[cfg(feature = "tch")]
+pub(crate) use dropout::SCRAMBLE;
 pub use dropout::dropout;
 pub use gated_step::gated_step;
 pub use group_max::group_max;

@@ -27,7 +27,7 @@ pub(super) fn add_row_product(sparse: &Csr, row: usize, dense: View<'_>, sum: &m
     );
 }
 
-pub(super) fn densify(sparse: &Csr) -> Matrix {
+fn densify(sparse: &Csr) -> Matrix {
     Matrix::from_rows(sparse.rows(), sparse.width(), |row, line| {
         line.fill(0.0);
         sparse.row(row).for_each(|(column, weight)| line[column as usize] += weight);

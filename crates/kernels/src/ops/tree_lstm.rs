@@ -1,6 +1,6 @@
 //! A binary Tree-LSTM over many trees at once.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use burn::tensor::{Tensor, activation};
 use dsgseg_graph::Csr;
@@ -188,13 +188,24 @@ impl Op<3> for Forest {
         [d_leaves, d_weight, column_sums(gates.view())].map(Some)
     }
 
-    fn plain(&self, [mut nodes, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
-        let d = nodes.dims()[1] / 2;
+    fn plain(&self, [leaves, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
+        let d = leaves.dims()[1] / 2;
         let part = |whole: &Tensor<2>, k: usize| whole.clone().narrow(1, k * d, d);
-        for level in &self.levels {
+        let mut states = vec![part(&leaves, 0)];
+        // Only the parents that are not yet merged pass from level to level, which bounds memory.
+        // They start as one unused row, because a tensor cannot be empty.
+        let (mut roots, mut root_rows) = (vec![0], leaves.clone().narrow(0, 0, 1));
+        for (numbers, level) in self.numbered_levels() {
+            let place =
+                |node: usize| roots.binary_search(&node).ok().filter(|_| node >= self.leaves);
             let [left, right] = [0, 1].map(|side| {
-                let children = Csr::selection(nodes.dims()[0], level.iter().map(|pair| pair[side]));
-                sparse_product(children, nodes.clone())
+                let children = || level.iter().map(|pair| pair[side]);
+                let of_leaves = children().map(|child| (child < self.leaves).then_some(child));
+                sparse_product(Csr::groups(self.leaves, of_leaves), leaves.clone())
+                    + sparse_product(
+                        Csr::groups(roots.len(), children().map(place)),
+                        root_rows.clone(),
+                    )
             });
             let inputs = Tensor::cat(vec![part(&left, 0), part(&right, 0)], 1);
             let sums = inputs.matmul(weight.clone()) + bias.clone();
@@ -202,10 +213,20 @@ impl Op<3> for Forest {
             let c = gate(0, 0.0) * part(&sums, 3).tanh()
                 + gate(1, 1.0) * part(&left, 1)
                 + gate(2, 1.0) * part(&right, 1);
-            let parents = Tensor::cat(vec![gate(4, 0.0) * c.clone().tanh(), c], 1);
-            nodes = Tensor::cat(vec![nodes, parents], 0);
+            let h = gate(4, 0.0) * c.clone().tanh();
+            states.push(h.clone());
+
+            let merged: BTreeSet<usize> =
+                level.iter().flatten().copied().filter_map(place).collect();
+            let kept = (0..roots.len()).filter(|row| !merged.contains(row));
+            let kept_rows = sparse_product(Csr::selection(roots.len(), kept.clone()), root_rows);
+            root_rows = Tensor::cat(vec![kept_rows, Tensor::cat(vec![h, c], 1)], 0);
+            roots = kept
+                .map(|row| roots[row])
+                .chain(numbers.map(|parent| self.leaves + parent))
+                .collect();
         }
-        part(&nodes, 0)
+        Tensor::cat(states, 0)
     }
 }
 

@@ -91,6 +91,16 @@ impl Encoder for Latent {
     }
 
     fn prepare(&self, documents: &[Source<'_>], _: &Lexicon) -> Result<Vec<Matrix>, Error> {
+        // The decomposition takes cubic time and quadratic memory.
+        const MOST_SENTENCES: usize = 5000;
+        if let Some(long) = documents.iter().find(|source| source.sentences.len() > MOST_SENTENCES)
+        {
+            return Err(Error(format!(
+                "latent-sr takes at most {MOST_SENTENCES} sentences at once, and a document has {}; \
+                 set head.max_sentences to cut it into pieces",
+                long.sentences.len()
+            )));
+        }
         let decompose = |source| {
             let rows = self.counts.rows(source);
             Matrix::new(

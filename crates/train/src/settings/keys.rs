@@ -67,7 +67,9 @@ impl Settings {
     /// The settings that can change this model's result.
     pub fn effective(&self) -> BTreeMap<String, Value> {
         let mut keys = self.keys();
-        keys.retain(|key, _| self.architecture.uses(key));
+        // A cap that is off must not change the names of runs.
+        let is_off = |key: &str| key == "train.documents" && self.train.documents == 0;
+        keys.retain(|key, _| self.architecture.uses(key) && !is_off(key));
         keys
     }
 

@@ -37,6 +37,8 @@ fn real_range(key: &str) -> (f64, f64) {
 fn whole_range(key: &str) -> (u64, u64) {
     match key.split_once('.').unwrap_or_default() {
         ("plus", _) => (0, 4096),
+        ("train", "documents") => (0, 1_000_000),
+        ("vectors", "width") => (1, 16_384),
         (_, "steps") | ("bert", "layers") => (0, 64),
         (_, "window") => (1, 64),
         (_, "layers") => (1, 16),

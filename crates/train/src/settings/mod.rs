@@ -8,6 +8,7 @@ use dsgseg_models::{Architecture, Baseline, EncoderKind};
 use dsgseg_vectors::VectorSettings;
 use serde::{Deserialize, Serialize};
 
+use crate::schedule::Schedule;
 pub use keys::{SettingError, parse_assignment};
 pub use presets::MODEL_NAMES;
 
@@ -45,23 +46,6 @@ pub(crate) struct Every {
 impl Default for Every {
     fn default() -> Self {
         Self { sentences: 5 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Schedule {
-    pub(crate) batch_size: usize,
-    pub(crate) rate: f64,
-    pub(crate) epochs: usize,
-    /// Training stops after this many epochs without a gain on dev.
-    pub(crate) patience: usize,
-    /// Whether to evaluate and keep a moving average of the weights, over about an epoch.
-    pub(crate) average: bool,
-}
-
-impl Default for Schedule {
-    fn default() -> Self {
-        Self { batch_size: 8, rate: 0.001, epochs: 100, patience: 5, average: false }
     }
 }
 

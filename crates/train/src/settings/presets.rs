@@ -2,7 +2,7 @@
 
 use super::{SettingError, Settings, parse_assignment};
 
-/// Every named model, cheapest first. `every-N` works for any N.
+/// Every named model. `every-N` works for any N.
 pub const MODEL_NAMES: &[&str] = &[
     "random",
     "never-cut",

@@ -30,8 +30,15 @@ fn every_model_has_the_same_logits_and_gradients_on_each_backend() {
                 logits_and_gradients(&engine, weights, (&prepared, &documents), &lexicon)
             });
             assert_eq!(found.len(), expected.len(), "{name}");
-            let differences = found.iter().zip(&expected).map(|(a, b)| compare(&a.1, &b.1).0);
-            let worst = differences.max_by(f32::total_cmp).unwrap();
+            let mut worst = 0.0f32;
+            for ((part, found), (_, expected)) in found.iter().zip(&expected) {
+                let (difference, size) = compare(found, expected);
+                assert!(
+                    difference <= 100.0 * tolerance * size + 1e-7,
+                    "{name} on {backend}: {part}"
+                );
+                worst = worst.max(difference);
+            }
             println!("{name} on {backend}: within {worst:.1e} of ndarray");
             assert!(worst < tolerance, "{name} on {backend}");
         }

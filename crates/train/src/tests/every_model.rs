@@ -34,11 +34,8 @@ fn every_model_overfits_a_few_documents_and_survives_saving() {
             assert_eq!(prediction.segmentation, document.reference, "{name}");
         }
         let loaded = Model::load(shop.path(), &shop.context).unwrap();
-        assert_eq!(
-            (shop.scores(&loaded), loaded.threshold()),
-            (shop.scores(&model), model.threshold()),
-            "{name}"
-        );
+        let [loaded, model] = [loaded, model].map(|model| model.predict(&shop.documents).unwrap());
+        assert_eq!(loaded, model, "{name}");
     }
 }
 

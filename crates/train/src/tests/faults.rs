@@ -47,7 +47,7 @@ fn an_empty_training_set_is_refused() {
     let mut shop = Workshop::new();
     shop.documents.clear();
     let error = shop.fit(&tiny("dsg-seg", ""), 0).err().unwrap();
-    assert_eq!(error.to_string(), "the training set has no document of two sentences or more");
+    assert_eq!(error.to_string(), "the training set has no document of 2 sentences or more");
 }
 
 #[test]
@@ -61,4 +61,56 @@ fn a_damaged_model_names_its_file() {
     fs::write(&path, bytes).unwrap();
     let message = Model::load(shop.path(), &shop.context).err().unwrap().to_string();
     assert!(message.contains(MODEL_FILE) && message.contains("checksum"), "{message}");
+}
+
+#[test]
+fn a_model_refuses_other_vectors_but_not_its_own_in_another_place() {
+    let shop = Workshop::new();
+    let [own, moved, other] = [("own", 1), ("moved", 1), ("other", 2)].map(|(name, value)| {
+        let path = shop.path().join(format!("{name}.txt"));
+        fs::write(&path, format!("the {value} 0.5\nof 0.25 1\n")).unwrap();
+        path.to_str().unwrap().to_owned()
+    });
+    let mut settings = tiny("dsg-seg", "vectors.width=2");
+    settings.vectors.source = own;
+    shop.fit(&settings, 0).unwrap();
+    let path = shop.path().join(MODEL_FILE);
+    let open =
+        |vectors| Model::from_bytes(&fs::read(&path).unwrap(), &path, Some(vectors), &shop.context);
+    assert!(open(&moved).is_ok());
+    assert!(open(&other).err().unwrap().to_string().contains("not trained with the word vectors"));
+}
+
+#[test]
+fn a_checkpoint_from_past_a_lowered_patience_is_not_resumed() {
+    let shop = Workshop::new();
+    let epochs = |patience| {
+        let settings =
+            tiny("dsg-seg", &format!("train.rate=0 train.epochs=9 train.patience={patience}"));
+        shop.fit(&settings, 0).unwrap().1.epochs.len()
+    };
+    assert_eq!([epochs(3), epochs(1)], [4, 2]);
+}
+
+#[test]
+fn a_cap_trains_on_the_first_documents_alone() {
+    let documents = |cap| Workshop::new().fit(&tiny("dsg-seg", cap), 0).unwrap().1.documents;
+    assert_eq!(["", "train.documents=2", "train.documents=9"].map(documents), [3, 2, 3]);
+}
+
+#[test]
+fn a_dev_set_with_no_pk_window_is_refused() {
+    let mut shop = Workshop::new();
+    shop.documents.iter_mut().for_each(|document| document.sentences.truncate(2));
+    let error = shop.fit(&tiny("dsg-seg", ""), 0).err().unwrap();
+    assert_eq!(error.to_string(), "the dev set has no document of 3 sentences or more");
+}
+
+#[test]
+fn latent_sr_refuses_a_document_too_large_to_decompose() {
+    let shop = Workshop::new();
+    let model = shop.fit(&tiny("latent-sr", "counts.vocabulary=10000"), 0).unwrap().0;
+    let sentences = vec![dsgseg_corpus::Sentence::new("a b"); 5001];
+    let message = model.probabilities(&[&sentences]).unwrap_err().to_string();
+    assert!(message.contains("5001") && message.contains("head.max_sentences"), "{message}");
 }

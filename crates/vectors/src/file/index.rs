@@ -103,13 +103,14 @@ pub(super) fn build(reader: Reader, stamp: String, entry: &Path) -> Result<()> {
 fn copy(mut reader: Reader, stamp: String, out: &mut dyn Write) -> io::Result<()> {
     let mut values = vec![0.0; reader.width()];
     let mut identity = Fingerprint::new();
-    let mut has_capitals = false;
+    let mut capitalised = 0;
     let mut slots: Vec<u128> = Vec::new();
     while let Some(token) = reader.next(&mut values).map_err(io::Error::other)? {
         let row = cache::to_bytes(&values);
         out.write_all(&row)?;
         identity.add(&token).add(&row);
-        has_capitals |= token.chars().any(char::is_uppercase) && !UNKNOWN.contains(&&*token);
+        capitalised +=
+            u32::from(token.chars().any(char::is_uppercase) && !UNKNOWN.contains(&&*token));
         slots.push(spelling::key(&token) << 32 | slots.len() as u128);
     }
 
@@ -124,7 +125,8 @@ fn copy(mut reader: Reader, stamp: String, out: &mut dyn Write) -> io::Result<()
         stamp,
         identity: identity.hex(),
         width: values.len(),
-        has_capitals,
+        // A lower-cased file may still hold a few tokens such as `<PAD>`.
+        has_capitals: capitalised > rows / 100,
         rows,
         slots: slots.len() as u32,
     })?;

@@ -109,6 +109,12 @@ fn a_file_without_capitals_matches_any_case() {
 }
 
 #[test]
+fn a_stray_capital_does_not_make_a_lower_cased_file_cased() {
+    let others: String = (0..100).map(|number| format!("w{number} 0 0\n")).collect();
+    assert_eq!(embed(format!("<PAD> 0 0\nparis 1 2\n{others}").as_bytes(), &["Paris"]), [1.0, 2.0]);
+}
+
+#[test]
 fn every_word_of_a_file_longer_than_the_sample_is_found() {
     let words: Vec<String> = (0..30_000).map(|i| format!("{i:040}")).collect();
     let words: Vec<&str> = words.iter().map(String::as_str).collect();

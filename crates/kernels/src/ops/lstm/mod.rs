@@ -37,12 +37,6 @@ pub enum LstmInput {
 pub fn bilstm(input: LstmInput, lengths: &[usize], weights: LstmWeights) -> Tensor<2> {
     #[cfg(feature = "tch")]
     if !crate::backend::is_ndarray(&weights.bias) {
-        let input = match input {
-            LstmInput::Dense(input) => input,
-            LstmInput::Sparse(input) => {
-                crate::upload(super::sparse::densify(&input), &weights.bias.device())
-            }
-        };
         return crate::torch::bilstm(input, lengths, weights);
     }
     let sums = match input {
