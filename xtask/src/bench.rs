@@ -8,7 +8,6 @@ mod table;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use dsgseg_corpus::Document;
@@ -16,6 +15,7 @@ use dsgseg_datasets::Library;
 use dsgseg_train::{Backend, Settings};
 
 use self::measure::Programs;
+use crate::options::MirrorOption;
 use crate::{Usage, libtorch};
 
 #[derive(clap::Args)]
@@ -38,18 +38,20 @@ pub(crate) struct Args {
     /// In place of the peer, measure what ten times the input costs
     #[arg(long)]
     scaling: bool,
-    /// A folder of corpus archives
-    #[arg(long, value_name = "DIR", env = "DSGSEG_MIRROR")]
-    mirror: Option<PathBuf>,
+    #[command(flatten)]
+    mirror: MirrorOption,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let models = args.models()?;
+    let library = args.mirror.library()?;
+    // A wrong name should not cost a build.
+    library.load(&args.corpus, Some(1))?;
     libtorch::ensure_built_for(args.backend)?;
     args.backend.check()?;
     let programs = Programs::build(args.backend, args.rounds.get())?;
     for model in models {
-        let documents = args.documents(model)?;
+        let documents = args.documents(&library, model)?;
         let table = if args.scaling {
             scaling::measure(&programs, model, &documents)?
         } else {
@@ -80,10 +82,9 @@ impl Args {
         Ok(models)
     }
 
-    fn documents(&self, model: &str) -> Result<Vec<Document>> {
+    fn documents(&self, library: &Library, model: &str) -> Result<Vec<Document>> {
         let usual = if model == "textseg" { 48 } else { 400 };
         let count = self.docs.map_or(usual, NonZeroUsize::get);
-        let library = Library::new(dsgseg_files::cache_dir(), self.mirror.clone());
         Ok(library.load(&self.corpus, Some(count))?)
     }
 }

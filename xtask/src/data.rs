@@ -1,12 +1,12 @@
 //! `cargo xtask data`: list, fetch and verify the named corpora.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use dsgseg_datasets::{Availability, Library};
+use dsgseg_datasets::Availability;
 
 use crate::Usage;
+use crate::options::MirrorOption;
 
 /// List, fetch and verify the named corpora
 #[derive(clap::Args)]
@@ -22,9 +22,8 @@ pub(crate) struct Args {
     /// The corpora to do it to
     #[arg(value_name = "NAME")]
     names: Vec<String>,
-    /// A folder of NAME.tar.xz archives, tried before the network
-    #[arg(long, value_name = "DIR", env = "DSGSEG_MIRROR")]
-    mirror: Option<std::ffi::OsString>,
+    #[command(flatten)]
+    mirror: MirrorOption,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -38,11 +37,10 @@ enum Action {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let library = Library::new(dsgseg_files::cache_dir(), args.mirror.map(PathBuf::from));
+    let library = args.mirror.library()?;
     let known = || library.corpora().map(|(name, _)| name);
     if let Some(name) = args.names.iter().find(|&name| known().all(|known| known != name)) {
-        let meant =
-            dsgseg_files::nearest(name, known()).map(|name| format!("; did you mean {name}?"));
+        let meant = dsgseg_files::did_you_mean(name, known()).map(|advice| format!("; {advice}"));
         bail!(Usage(format!("no corpus is called {name}{}", meant.unwrap_or_default())));
     }
 

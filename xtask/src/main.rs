@@ -87,7 +87,16 @@ fn fail(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
-    let is_bad_call = error.is::<Usage>()
-        || matches!(error.downcast_ref(), Some(dsgseg_experiment::Error::Config(_)));
-    ExitCode::from(if is_bad_call { 2 } else { 1 })
+    ExitCode::from(if is_bad_call(error) { 2 } else { 1 })
+}
+
+fn is_bad_call(error: &anyhow::Error) -> bool {
+    match error.downcast_ref() {
+        Some(dsgseg_experiment::Error::Config(_)) => true,
+        Some(dsgseg_experiment::Error::Datasets(error)) => error.is_usage(),
+        _ => {
+            error.is::<Usage>()
+                || error.downcast_ref().is_some_and(dsgseg_datasets::Error::is_usage)
+        }
+    }
 }

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{self, PathBuf};
 
 use anyhow::Result;
+use dsgseg_datasets::Library;
 use dsgseg_experiment::{Downloads, Experiment, Plan, Selection, Setup};
 use dsgseg_train::Backend;
 
@@ -26,9 +27,8 @@ pub(crate) struct RunOptions {
     /// The most runs at once [default: 1; on Slurm, no limit]
     #[arg(long, value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,
-    /// A folder of corpus archives
-    #[arg(long, value_name = "DIR", env = "DSGSEG_MIRROR")]
-    mirror: Option<PathBuf>,
+    #[command(flatten)]
+    mirror: MirrorOption,
     /// The folder for the tables and their records [default: out/EXPERIMENT]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -41,9 +41,16 @@ pub(crate) struct RunOptions {
 
 #[derive(clap::Args)]
 pub(crate) struct StoreOption {
-    /// The run store, which experiments share [default: out/store]
-    #[arg(long, value_name = "DIR", env = "DSGSEG_STORE")]
+    /// The run store, which experiments share [default: out/store] [env: DSGSEG_STORE]
+    #[arg(long, value_name = "DIR")]
     store: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct MirrorOption {
+    /// A folder of corpus archives, tried before the network [env: DSGSEG_MIRROR]
+    #[arg(long, value_name = "DIR")]
+    mirror: Option<PathBuf>,
 }
 
 impl RunOptions {
@@ -69,7 +76,7 @@ impl RunOptions {
             out: path::absolute(out)?,
             store: self.store.folder()?,
             cache: path::absolute(dsgseg_files::cache_dir())?,
-            mirror: self.mirror.as_ref().map(path::absolute).transpose()?,
+            mirror: self.mirror.folder()?,
             backend: self.backend,
             commit: workspace::commit(),
         };
@@ -84,6 +91,20 @@ impl RunOptions {
 
 impl StoreOption {
     pub(crate) fn folder(&self) -> Result<PathBuf> {
-        Ok(path::absolute(self.store.clone().unwrap_or_else(|| workspace::out().join("store")))?)
+        // Read here because clap refuses a variable that is set but empty.
+        let named = self.store.clone().or_else(|| dsgseg_files::path_variable("DSGSEG_STORE"));
+        Ok(path::absolute(named.unwrap_or_else(|| workspace::out().join("store")))?)
+    }
+}
+
+impl MirrorOption {
+    pub(crate) fn library(&self) -> Result<Library> {
+        Ok(Library::new(dsgseg_files::cache_dir(), self.folder()?))
+    }
+
+    fn folder(&self) -> Result<Option<PathBuf>> {
+        Ok(dsgseg_datasets::choose_mirror(self.mirror.as_deref())?
+            .map(path::absolute)
+            .transpose()?)
     }
 }

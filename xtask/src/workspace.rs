@@ -39,10 +39,8 @@ pub(crate) fn experiment_file(name: &str) -> Result<PathBuf> {
         .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned()))
         .collect();
     known.sort();
-    let advice = match dsgseg_files::nearest(name, known.iter().map(String::as_str)) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => format!("the experiments are {}", known.join(", ")),
-    };
+    let advice = dsgseg_files::did_you_mean(name, known.iter().map(String::as_str))
+        .unwrap_or_else(|| format!("the experiments are {}", known.join(", ")));
     Err(Usage(format!("`{name}` is neither an experiment nor a file; {advice}")).into())
 }
 

@@ -19,6 +19,6 @@ pub use listing::{CorpusFile, list_files};
 pub use read::{parse, read};
 pub use segmentation::Segmentation;
 pub use sentence::Sentence;
-pub use split_sentences::split_sentences;
-pub use splits::{Split, find_splits};
+pub use split_sentences::{split_sentences, trimmed};
+pub use splits::{Split, find_splits, has_unsplit_folder};
 pub use stats::Stats;

@@ -2,6 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use dsgseg_files::is_clutter;
 use walkdir::WalkDir;
 
 use crate::{Error, Result, Split};
@@ -9,7 +10,7 @@ use crate::{Error, Result, Split};
 const MAX_FILES: usize = 5_000_000;
 
 /// Names, up to the first dot, that tools and people leave beside a corpus.
-const CLUTTER: [&str; 8] =
+const COMPANIONS: [&str; 8] =
     ["readme", "license", "licence", "copying", "citation", "changelog", "__macosx", "__pycache__"];
 
 /// A file of a corpus.
@@ -41,16 +42,29 @@ impl CorpusFile {
 ///
 /// Refuses a folder that holds different splits, since reading it whole would mix them.
 pub fn list_files(folder: &Path) -> Result<Vec<CorpusFile>> {
+    list(folder, &mut Vec::new())
+}
+
+/// [`list_files`], which adds to `companions` the ids that are left out as READMEs and the like.
+pub(crate) fn list(folder: &Path, companions: &mut Vec<String>) -> Result<Vec<CorpusFile>> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_ignored = is_ignored(&name);
+        if is_ignored && !is_clutter(&name) {
+            companions.push(id_below(folder, entry.path()));
+        }
+        !is_ignored
+    };
     let mut files = Vec::new();
     let mut splits = Vec::new();
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
-    for entry in walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())) {
+    for entry in walk.filter_entry(is_wanted) {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) => {
                 let path = error.path().unwrap_or(folder).to_owned();
                 // An editor's lock file is a hidden link to nowhere.
-                if path != folder && is_clutter(&file_name(&path)) {
+                if path != folder && is_ignored(&file_name(&path)) {
                     continue;
                 }
                 let cause = error
@@ -91,14 +105,13 @@ fn id_below(folder: &Path, path: &Path) -> String {
     if MAIN_SEPARATOR == '/' { id.to_owned() } else { id.replace(MAIN_SEPARATOR, "/") }
 }
 
-fn is_clutter(name: &str) -> bool {
+/// Whether a file or folder of this name is no part of a corpus.
+pub(crate) fn is_ignored(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name);
     // A document may well be called `license.ref`.
     let is_document = || name.to_ascii_lowercase().ends_with(".ref");
-    stem.is_empty()
-        || name.ends_with('~')
-        || ["thumbs.db", "desktop.ini"].iter().any(|clutter| name.eq_ignore_ascii_case(clutter))
-        || (CLUTTER.iter().any(|clutter| stem.eq_ignore_ascii_case(clutter)) && !is_document())
+    is_clutter(name)
+        || (COMPANIONS.iter().any(|known| stem.eq_ignore_ascii_case(known)) && !is_document())
 }
 
 fn refuse_mixed(folder: &Path, mut splits: Vec<(Split, String)>) -> Result<()> {

@@ -5,10 +5,10 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::formats::{Format, chen};
-use crate::listing::file_name;
+use crate::listing::{self, file_name};
 use crate::protocol::Draft;
 use crate::source::{Doubt, Pattern, Source};
-use crate::{CorpusFile, Document, Error, Result, list_files};
+use crate::{CorpusFile, Document, Error, Result};
 
 const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of two or more words \
     (one sentence a line; a wiki preface does not count)";
@@ -20,7 +20,7 @@ const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of tw
 pub fn read(path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
     let metadata = fs::metadata(path)
         .map_err(|cause| dsgseg_files::Error::Read { path: path.into(), cause })?;
-    let files = if metadata.is_dir() { list_files(path)? } else { with_partner(path) };
+    let files = if metadata.is_dir() { list_aloud(path)? } else { with_partner(path) };
     let sources = Source::pair(files)?;
     let limit = limit.unwrap_or(usize::MAX);
     let mut tally = Tally::default();
@@ -55,6 +55,21 @@ pub fn read(path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
 pub fn parse(text: &str, name: &str) -> Result<Vec<Document>> {
     let drafts = Format::detect(text).unwrap_or(Format::Ref).parse(text, Path::new(name))?;
     Ok(drafts.into_iter().filter_map(|draft| draft.finish(name, true)).collect())
+}
+
+/// A folder's files. Logs those left out for their names alone, since one may be a document.
+fn list_aloud(folder: &Path) -> Result<Vec<CorpusFile>> {
+    let mut companions = Vec::new();
+    let files = listing::list(folder, &mut companions)?;
+    if !companions.is_empty() {
+        companions.sort_unstable();
+        tracing::info!(
+            "{}: left out by name, so rename any that is a document: {}",
+            folder.display(),
+            first_few(&Vec::from_iter(companions.iter().map(String::as_str))),
+        );
+    }
+    Ok(files)
 }
 
 /// The file, and its other half if it is in the chen format.

@@ -104,7 +104,8 @@ impl Pattern {
             return Ok(pattern);
         }
         let [only] = sources else {
-            let cause = "no file in it is in the wiki, ref, chen or WikiSection JSON format";
+            let cause = "no file in it is in the wiki, ref, chen or WikiSection JSON format; \
+                a document with no `==========` line needs a name that ends in `.ref`";
             return Err(Error::corpus(root, cause));
         };
         // A lone file cannot be a stray, so say what is wrong with it.

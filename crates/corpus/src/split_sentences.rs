@@ -30,7 +30,9 @@ pub fn split_sentences(text: &str) -> Vec<Range<usize>> {
         cuts.truncate(cuts.partition_point(|&cut| cut <= start));
     }
     cuts.push(text.len());
-    cuts.windows(2).filter_map(|pair| trimmed(text, pair[0]..pair[1])).collect()
+    let ranges = cuts.windows(2).map(|pair| pair[0]..pair[1]);
+    let ranges = ranges.filter(|range| text.get(range.clone()).is_some());
+    ranges.map(|range| trimmed(text, range)).filter(|range| !range.is_empty()).collect()
 }
 
 /// The white space shortly before `at`, or `at` if there is none: half of "Dr." would be misread.
@@ -39,10 +41,11 @@ fn word_start(text: &str, at: usize) -> usize {
     text[from..at].rfind(char::is_whitespace).map_or(at, |space| from + space)
 }
 
-fn trimmed(text: &str, range: Range<usize>) -> Option<Range<usize>> {
-    let rest = text.get(range.clone())?.trim_start();
+/// The part of `range` that is left when white space is taken off both ends.
+pub fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let rest = text[range.clone()].trim_start();
     let start = range.end - rest.len();
-    (!rest.is_empty()).then(|| start..start + rest.trim_end().len())
+    start..start + rest.trim_end().len()
 }
 
 #[cfg(test)]
@@ -66,7 +69,8 @@ mod tests {
 
     #[test]
     fn a_year_in_brackets_is_no_list_marker() {
-        let expected = ["One (7 May 2006) – a, Two (14 May 2006) – b.", "Next.", "Last one."];
+        let expected =
+            ["One (7 May 2006) – Bees, Two (14 May 2006) – Ships.", "Next.", "Last one."];
         assert_eq!(sentences(&expected.join(" ")), expected);
     }
 

@@ -1,6 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::listing::is_ignored;
+
 /// What a part of a corpus is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Split {
@@ -20,7 +22,12 @@ impl Split {
             Some((stem, extension)) if extension.eq_ignore_ascii_case("json") => stem,
             _ => return None,
         };
-        match stem.rsplit(['_', '-', '.', ' ']).next()?.to_ascii_lowercase().as_str() {
+        Self::of_word(stem.rsplit(['_', '-', '.', ' ']).next()?)
+    }
+
+    /// The split that a word such as `dev` or `Validation` means.
+    pub fn of_word(word: &str) -> Option<Self> {
+        match word.to_ascii_lowercase().as_str() {
             "train" | "training" => Some(Self::Train),
             "dev" | "val" | "valid" | "validation" => Some(Self::Dev),
             "test" => Some(Self::Test),
@@ -42,4 +49,12 @@ pub fn find_splits(folder: &Path) -> Vec<(Split, PathBuf)> {
         .collect();
     splits.sort();
     splits
+}
+
+/// Whether a folder holds another that may have documents, and is named for no split.
+pub fn has_unsplit_folder(folder: &Path) -> bool {
+    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        !is_ignored(&name) && Split::named(&name, true).is_none() && entry.path().is_dir()
+    })
 }

@@ -18,8 +18,9 @@ pub enum Error {
     /// The caller named a whole corpus where one split is needed.
     #[error("{name} has the splits train, dev and test; name one, as in {name}/test")]
     NeedsSplit { name: String },
-    /// A folder has splits, but not exactly one to train on and at most one to tune on.
-    #[error("{}: cannot tell which of its splits to use; name one", folder.display())]
+    /// A folder has splits, but not exactly one to train on and at most one to tune on, or
+    /// other folders beside them.
+    #[error("{}: cannot tell which of its splits to use; name one, or rename any that is no split", folder.display())]
     UnclearSplits { folder: PathBuf },
     /// The mirror is not there.
     #[error("the mirror {} is not a folder", mirror.display())]
@@ -33,9 +34,15 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the caller named the corpus wrongly.
+    /// Whether the caller named the corpus or the mirror wrongly.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::Unknown { .. } | Self::NeedsSplit { .. } | Self::UnclearSplits { .. })
+        matches!(
+            self,
+            Self::Unknown { .. }
+                | Self::NeedsSplit { .. }
+                | Self::UnclearSplits { .. }
+                | Self::NoMirror { .. }
+        )
     }
 }
 

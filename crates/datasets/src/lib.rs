@@ -13,4 +13,4 @@ mod tests;
 
 pub use draw::sample;
 pub use error::{Error, Result};
-pub use library::{Availability, Library, Splits};
+pub use library::{Availability, Library, Splits, choose_mirror};

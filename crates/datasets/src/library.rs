@@ -39,10 +39,19 @@ pub struct Splits {
     pub dev: Option<String>,
 }
 
+/// The mirror that a flag names, which must be a folder, or else the one in `DSGSEG_MIRROR`, which
+/// is checked only when a corpus is sought there.
+pub fn choose_mirror(flag: Option<&Path>) -> Result<Option<PathBuf>> {
+    match flag {
+        Some(mirror) if mirror.is_dir() => Ok(Some(mirror.into())),
+        Some(mirror) => Err(Error::NoMirror { mirror: mirror.into() }),
+        None => Ok(dsgseg_files::path_variable("DSGSEG_MIRROR")),
+    }
+}
+
 impl Library {
     /// A library that unpacks corpora under `cache`. Touches nothing yet.
     pub fn new(cache: PathBuf, mirror: Option<PathBuf>) -> Self {
-        let mirror = mirror.filter(|mirror| !mirror.as_os_str().is_empty());
         Self { cache, mirror, registry: Registry::built_in() }
     }
 
@@ -97,9 +106,14 @@ impl Library {
         let found = dsgseg_corpus::find_splits(Path::new(corpus));
         let mut used = found.iter().filter(|(split, _)| *split != Split::Test);
         let text = |path: &Path| path.to_string_lossy().into_owned();
+        // Beside `cooking/` and `music/`, a folder `steam-train/` is a subject and not a split.
+        let is_doubtful =
+            |train: &Path| train.is_dir() && dsgseg_corpus::has_unsplit_folder(Path::new(corpus));
         match (used.next(), used.next(), used.next()) {
             (None, ..) => Ok(whole),
-            (Some((Split::Train, train)), dev @ (None | Some((Split::Dev, _))), None) => {
+            (Some((Split::Train, train)), dev @ (None | Some((Split::Dev, _))), None)
+                if !is_doubtful(train) =>
+            {
                 Ok(Splits { train: text(train), dev: dev.map(|(_, dev)| text(dev)) })
             }
             _ => Err(Error::UnclearSplits { folder: corpus.into() }),

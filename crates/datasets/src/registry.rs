@@ -78,10 +78,8 @@ impl Registry {
             .flat_map(|entry| SPLITS.map(|split| format!("{}/{split}", entry.name)))
             .collect();
         let known = names.iter().copied().chain(parts.iter().map(String::as_str));
-        match dsgseg_files::nearest(corpus, known) {
-            Some(nearest) => format!("did you mean {nearest}?"),
-            None => format!("the named corpora are {}", names.join(", ")),
-        }
+        dsgseg_files::did_you_mean(corpus, known)
+            .unwrap_or_else(|| format!("the named corpora are {}", names.join(", ")))
     }
 }
 
@@ -122,9 +120,9 @@ mod tests {
         };
         assert_eq!(find("choi"), Ok(("choi", None)));
         assert_eq!(find("wiki-10k/dev"), Ok(("wiki-10k", Some("dev"))));
-        assert!(find("chio").unwrap_err().ends_with("did you mean choi?"));
-        assert!(find("choi/dev").unwrap_err().ends_with("did you mean choi?"));
-        assert!(find("sample/tset").unwrap_err().ends_with("did you mean sample/test?"));
+        assert!(find("chio").unwrap_err().ends_with("did you mean `choi`?"));
+        assert!(find("choi/dev").unwrap_err().ends_with("did you mean `choi`?"));
+        assert!(find("sample/tset").unwrap_err().ends_with("did you mean `sample/test`?"));
         assert!(find("zzz").unwrap_err().contains("the named corpora are wiki-10k, "));
     }
 

@@ -70,9 +70,8 @@ impl Choice {
 
 /// Half the expected segment length, rounded as Pk rounds it.
 fn window_size(probabilities: &[f32]) -> usize {
-    let sentences = (probabilities.len() + 1) as f64;
     let segments = 1.0 + probabilities.iter().copied().map(f64::from).sum::<f64>();
-    ((sentences / segments / 2.0).round_ties_even() as usize).max(2)
+    dsgseg_metrics::window_size(probabilities.len() + 1, segments)
 }
 
 /// Entry i is the sum of 1 − 2q over the windows before window i, which spans gaps i to i + k − 1.

@@ -4,7 +4,7 @@
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// An option is out of range.
+    /// An option is out of range, or names vectors that do not exist.
     #[error("{0}")]
     InvalidOption(String),
     /// The model is neither a name that can be used as it is nor a path that exists.

@@ -22,7 +22,8 @@ pub(crate) fn baseline(name: &Path) -> Option<Model> {
 
 /// The model that is compiled in.
 pub(crate) fn shipped(vectors: Option<&Path>, context: &Context) -> Result<Model, Error> {
-    let folder = std::env::var_os(VECTORS_VARIABLE).filter(|v| !v.is_empty()).map(PathBuf::from);
+    check_vectors(vectors, context)?;
+    let folder = dsgseg_files::path_variable(VECTORS_VARIABLE);
     load(SHIPPED_BYTES, Path::new("the shipped model"), vectors.or(folder.as_deref()), context)
 }
 
@@ -33,8 +34,9 @@ pub(crate) fn trained(
     vectors: Option<&Path>,
     context: &Context,
 ) -> Result<Model, Error> {
-    let file = if name.is_dir() { name.join(MODEL_FILE) } else { name.to_owned() };
+    let file = file(name);
     if file.exists() {
+        check_vectors(vectors, context)?;
         let bytes = dsgseg_files::read(&file).map_err(|error| Error::Model(error.to_string()))?;
         return load(&bytes, &file, vectors, context);
     }
@@ -50,6 +52,18 @@ pub(crate) fn trained(
         Err(_) if name.is_dir() => format!("the folder {shown} holds no {MODEL_FILE}"),
         Err(error) => format!("there is no file or folder {shown}, and {error}"),
     }))
+}
+
+/// Where the saved model that a path stands for would be.
+pub(crate) fn file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(MODEL_FILE) } else { path.to_owned() }
+}
+
+/// Refuses vectors that the caller named, if they are no file, folder or known name.
+pub(crate) fn check_vectors(source: Option<&Path>, context: &Context) -> Result<(), Error> {
+    let Some(name) = source.filter(|source| !source.exists()) else { return Ok(()) };
+    let checked = dsgseg_vectors::availability(&name.to_string_lossy(), &context.cache);
+    checked.map(drop).map_err(|error| Error::InvalidOption(error.to_string()))
 }
 
 fn load(

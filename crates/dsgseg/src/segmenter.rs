@@ -162,7 +162,8 @@ impl Builder {
     }
 
     /// Where the model's word vectors are now. For the shipped model this is a folder with the
-    /// files of `sentence-transformers/all-MiniLM-L6-v2`, and defaults to `DSGSEG_VECTORS`.
+    /// files of `sentence-transformers/all-MiniLM-L6-v2`, and defaults to `DSGSEG_VECTORS`. If
+    /// vectors that are named here cannot be used, that is an error and `lexical` does not step in.
     pub fn vectors(self, path: impl Into<PathBuf>) -> Self {
         Self { vectors: Some(path.into()), ..self }
     }
@@ -184,7 +185,7 @@ impl Builder {
                     let segmenter = Segmenter::of(Scorer::Trained(model), SHIPPED.to_owned());
                     Ok(Segmenter { is_english_only: true, ..segmenter })
                 }
-                Err(Error::Vectors(cause)) => Ok(Segmenter {
+                Err(Error::Vectors(cause)) if vectors.is_none() => Ok(Segmenter {
                     substitution: Some(Note::NoVectors { cause }),
                     ..Segmenter::lexical()
                 }),

@@ -167,13 +167,9 @@ fn chosen<T: Clone + PartialEq>(asked: &[T], default: &[T]) -> Vec<T> {
 }
 
 fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    match dsgseg_files::nearest(name, known.clone()) {
-        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{nearest}`?"),
-        None => {
-            let known: Vec<&str> = known.into_iter().collect();
-            format!("unknown {what} `{name}`; expected one of {}", known.join(", "))
-        }
-    }
+    let advice = dsgseg_files::did_you_mean(name, known.clone())
+        .unwrap_or_else(|| format!("expected one of {}", Vec::from_iter(known).join(", ")));
+    format!("unknown {what} `{name}`; {advice}")
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 mod slice;
 
+use std::collections::BTreeMap;
+
 use dsgseg_corpus::Stats;
 use dsgseg_datasets::{Availability, Library};
 use dsgseg_records::{Column, ColumnData, Source, Store, TestSet, TrainingSplit};
@@ -11,6 +13,8 @@ use crate::config::{DataSettings, Named};
 use crate::{Downloads, Error, Result, portable};
 
 pub(crate) use self::slice::Slice;
+
+const NOT_DOWNLOADED: &str = "not downloaded yet";
 
 /// What the plan keeps of the data. The documents themselves are read again by each run.
 pub(crate) struct Corpora {
@@ -61,13 +65,15 @@ impl Corpora {
         // A training corpus can run to gigabytes, so only the last resort is ever downloaded.
         let position = candidates.iter().position(is_at_hand).unwrap_or(candidates.len() - 1);
         let corpus = &settings.corpus[position];
+        let own_test = format!("{}/test", corpus.name);
+        let others = settings.tests.iter().filter(|test| test.name != own_test);
+        let tests =
+            Vec::from_iter([(corpus, "/test")].into_iter().chain(others.map(|test| (test, ""))));
+        refuse_equal_headings(&tests)?;
+
         let training = finder.training(corpus, &candidates[position])?;
-        let mut tests = vec![finder.test(corpus, "/test")?];
-        for test in &settings.tests {
-            if test.name != format!("{}/test", corpus.name) {
-                tests.push(finder.test(test, "")?);
-            }
-        }
+        let tests =
+            tests.iter().map(|(test, part)| finder.test(test, part)).collect::<Result<_>>()?;
         Ok(Self {
             name: portable(&corpus.name),
             passed_over: settings.corpus[..position]
@@ -78,6 +84,16 @@ impl Corpora {
             tests,
             downloads: finder.listed,
         })
+    }
+
+    /// Whether the experiment asks for the corpus of this column, and it cannot be had here.
+    pub(crate) fn lacks(&self, column: &Column) -> bool {
+        let is_lost = |test: &Test| {
+            test.column.corpus == column.corpus
+                && matches!(&test.column.data, ColumnData::Unavailable { reason } if reason != NOT_DOWNLOADED)
+        };
+        self.tests.iter().any(is_lost)
+            || self.passed_over.iter().any(|name| format!("{name}/test") == column.corpus)
     }
 }
 
@@ -90,9 +106,9 @@ impl Split {
 impl Finder<'_> {
     fn look_up(&self, corpus: &Named, part: &str) -> Result<Availability> {
         let found = self.library.availability(&format!("{}{part}", corpus.name));
-        found.map_err(|error| match error.is_usage() {
-            true => Error::config(&corpus.origin, error),
-            false => error.into(),
+        found.map_err(|error| match error {
+            dsgseg_datasets::Error::Unknown { .. } => Error::config(&corpus.origin, error),
+            _ => error.into(),
         })
     }
 
@@ -115,7 +131,7 @@ impl Finder<'_> {
     }
 
     fn test(&mut self, corpus: &Named, part: &str) -> Result<Test> {
-        let name = format!("{}{part}", portable(&corpus.name));
+        let name = column_name(corpus, part);
         let unavailable = |reason: &str| {
             let data = ColumnData::Unavailable { reason: reason.to_owned() };
             Ok(Test { slice: None, column: Column { corpus: name.clone(), data } })
@@ -125,7 +141,7 @@ impl Finder<'_> {
             return unavailable(reason);
         }
         if self.only_lists(&corpus.name, &found) {
-            return unavailable("not downloaded yet");
+            return unavailable(NOT_DOWNLOADED);
         }
         let sample = Part::Sample {
             documents: self.settings.test_documents,
@@ -159,6 +175,25 @@ impl Finder<'_> {
         }
         true
     }
+}
+
+fn column_name(corpus: &Named, part: &str) -> String {
+    format!("{}{part}", portable(&corpus.name))
+}
+
+fn refuse_equal_headings(tests: &[(&Named, &str)]) -> Result<()> {
+    let mut seen = BTreeMap::new();
+    for (test, part) in tests {
+        let heading = Column::heading_of(&column_name(test, part)).to_owned();
+        let name = format!("{}{part}", test.name);
+        if let Some(earlier) = seen.insert(heading.clone(), name.clone()) {
+            let cause = format!(
+                "the test sets {earlier} and {name} would both be headed `{heading}`; rename one"
+            );
+            return Err(Error::config(&test.origin, cause));
+        }
+    }
+    Ok(())
 }
 
 fn is_at_hand(found: &Availability) -> bool {

@@ -72,11 +72,17 @@ pub enum Downloads {
     Listed,
 }
 
-/// A name fit for records that travel between machines: an absolute path loses its folders.
+/// A name fit for records that travel between machines: an absolute path loses its folders, but for
+/// the one above a split, whose own name says too little.
 fn portable(name: &str) -> String {
-    match Path::new(name).file_name() {
-        Some(last) if Path::new(name).is_absolute() => last.to_string_lossy().into_owned(),
-        _ => name.to_owned(),
+    let path = Path::new(name);
+    let Some(last) = path.file_name().filter(|_| path.is_absolute()) else {
+        return name.to_owned();
+    };
+    let split = path.file_stem().and_then(|stem| dsgseg_corpus::Split::of_word(stem.to_str()?));
+    match split.and(path.parent()).and_then(Path::file_name) {
+        Some(parent) => format!("{}/{}", parent.display(), last.display()),
+        None => last.display().to_string(),
     }
 }
 

@@ -9,11 +9,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use dsgseg_datasets::Library;
-use dsgseg_records::{Id, Manifest, RunKey, Store};
+use dsgseg_records::{Id, RunKey, Store};
 use dsgseg_train::Backend;
 
 use self::keys::Obstacle;
-use crate::config::Row;
+use crate::config::{Named, Row};
 use crate::corpora::Corpora;
 use crate::pretrained::Pretrained;
 use crate::{Downloads, Experiment, Job, Result};
@@ -59,20 +59,23 @@ struct Run {
 impl Plan {
     /// Finds the data and names each run.
     pub fn new(experiment: Experiment, setup: Setup, downloads: Downloads) -> Result<Self> {
-        let previous = Manifest::read(&setup.out)?.unwrap_or_default();
+        let previous = manifest::previous(&experiment, &setup.out)?;
         let copies = Store::new(&setup.out);
         let records = (previous.rows.iter().flat_map(|row| &row.runs))
             .filter_map(|run| copies.record(&run.id).transpose())
             .collect::<std::result::Result<Vec<_>, _>>()?;
         let sources = records.iter().filter_map(|record| record.key.vectors.clone());
         let pretrained = Pretrained::new(&setup.cache, sources);
-        experiment.data.vectors.iter().try_for_each(|source| pretrained.check_vectors(source))?;
+        for source in experiment.data.vectors.iter().cloned().chain(own_vectors(&experiment)) {
+            pretrained.check_vectors(&source)?;
+        }
 
         let library = Library::new(setup.cache.clone(), setup.mirror.clone());
         let corpora =
             Corpora::find(&experiment.data, &library, &Store::new(&setup.store), downloads)?;
         let mut plan =
             Self { experiment, setup, corpora, pretrained, vectors: None, chosen: Vec::new() };
+        plan.refuse_lost_columns(&previous, &records)?;
         plan.choose_runs(downloads)?;
         plan.hold_back_new_columns(&previous, &records)?;
         Ok(plan)
@@ -156,4 +159,13 @@ impl Plan {
             commit: self.setup.commit.clone(),
         }
     }
+}
+
+/// The vector sources that chosen rows name for themselves.
+fn own_vectors(experiment: &Experiment) -> impl Iterator<Item = Named> {
+    let chosen = experiment.rows.iter().filter(|row| experiment.chosen_models.contains(&row.model));
+    chosen.filter(|row| !row.shared_vectors).filter_map(|row| {
+        let name = row.settings.vector_source()?.to_owned();
+        Some(Named { name, origin: format!("vectors.source of {}", row.label) })
+    })
 }

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use dsgseg_records::Manifest;
+use dsgseg_records::{Manifest, Store};
 use dsgseg_train::Backend;
 use serde::{Deserialize, Serialize};
 
@@ -87,10 +87,11 @@ fn quoted(word: &str) -> String {
 pub fn run_task(file: &Path, sweep: &Sweep) -> Result<()> {
     let Task { job, out } = serde_json::from_str(&dsgseg_files::read_text(file)?)
         .map_err(|error| Error::config(file.display(), error))?;
-    let store = job.store.clone();
+    let store = Store::new(&job.store);
     let outcome = sweep.run(vec![job], || {});
+    let publisher = store.publisher()?;
     if let Some(manifest) = Manifest::read(&out)? {
-        crate::plan::publish(&manifest, &store, &out)?;
+        crate::plan::publish(&publisher, &manifest, &out)?;
     }
     outcome
 }

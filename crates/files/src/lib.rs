@@ -1,21 +1,25 @@
-//! Internal to dsgseg: text decoding, atomic writes, the cache folder and progress.
+//! Internal to dsgseg: text decoding, atomic writes, locks, the cache folder and progress.
 
 mod cache;
+mod clutter;
 mod decode;
 mod error;
 mod fingerprint;
+mod lock;
 mod nearest;
 mod progress;
 mod read;
 mod web_page;
 mod write;
 
-pub use cache::cache_dir;
+pub use cache::{cache_dir, path_variable};
+pub use clutter::is_clutter;
 pub use decode::decode;
 pub use error::{Error, Result};
 pub use fingerprint::Fingerprint;
-pub use nearest::nearest;
+pub use lock::Lock;
+pub use nearest::{did_you_mean, nearest};
 pub use progress::{Progress, init_logging};
 pub use read::{MAX_TEXT_BYTES, read, read_text};
-pub use web_page::is_web_page;
-pub use write::{write, write_with};
+pub use web_page::{escape_html, is_web_page};
+pub use write::{remove_partial_writes_in, remove_partial_writes_of, write, write_with};

@@ -5,3 +5,8 @@ pub fn is_web_page(start: &[u8]) -> bool {
         start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
     })
 }
+
+/// Makes text safe in an element or a double-quoted attribute, of HTML or SVG.
+pub fn escape_html(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

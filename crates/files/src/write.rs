@@ -1,8 +1,11 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use crate::{Error, Fingerprint, Result};
+
+/// How the name of a file starts until it is whole.
+const PARTIAL: &str = ".partial-";
 
 /// Writes a whole file, as [`write_with`] does.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -16,20 +19,54 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
     replace(path, fill).map_err(|cause| Error::Write { path: path.into(), cause })
 }
 
+/// Deletes what killed writes of `path` left beside it. Nobody else may be writing `path`.
+pub fn remove_partial_writes_of(path: &Path) {
+    if let Ok(path) = destination(path) {
+        remove_by_prefix(path.parent().unwrap_or(&path), &partial_prefix(&path));
+    }
+}
+
+/// Deletes what killed writes left directly in `folder`. Nobody else may be writing there.
+pub fn remove_partial_writes_in(folder: &Path) {
+    remove_by_prefix(folder, PARTIAL);
+}
+
+fn remove_by_prefix(folder: &Path, prefix: &str) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+            // One that stays only wastes space.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Tells one file's partial writes from its neighbours'. A hash, since the name may be as long as
+/// the system allows.
+fn partial_prefix(path: &Path) -> String {
+    let hash =
+        Fingerprint::new().add(path.file_name().unwrap_or_default().as_encoded_bytes()).hex();
+    format!("{PARTIAL}{}-", &hash[..12])
+}
+
+/// A link is written through, not replaced.
+fn destination(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
+}
+
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // Renaming over a pipe or a device would remove it.
         return fill_buffered(&File::create(path)?, fill);
     }
-    // A link is written through, not replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = destination(path)?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
 
     // The default for a temporary file is to be private, which would stop a store being shared.
     let create = |path: &Path| File::create_new(path);
-    let temporary = tempfile::Builder::new().prefix(".partial-").make_in(folder, create)?;
+    let temporary =
+        tempfile::Builder::new().prefix(&partial_prefix(&path)).make_in(folder, create)?;
     fill_buffered(temporary.as_file(), fill)?;
     if let Some(old) = old {
         temporary.as_file().set_permissions(old.permissions())?;

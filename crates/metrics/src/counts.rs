@@ -8,6 +8,10 @@ use serde::Serialize;
 
 use crate::Summary;
 
+/// Scoring takes memory for each sentence that a list of lengths claims, so a file that claims more
+/// than this is refused.
+pub const MAX_SENTENCES: usize = 100_000_000;
+
 /// What the metrics are ratios of. Add the counts of documents to score a corpus: its Pk is
 /// summed errors over summed windows, as segeval computes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +63,7 @@ impl Counts {
         let (truth, guess) = (reference.gaps(), predicted.gaps());
         let mut counts = Self { documents: 1, gaps: truth.len(), ..Self::default() };
         // A window compares sentences i and i + k, so it spans k gaps.
-        let k = window_size(reference);
+        let k = window_size(reference.sentences(), reference.segments().max(1) as f64);
         let (mut true_inside, mut predicted_inside) = (0, 0);
         for gap in 0..truth.len() {
             counts.true_cuts += usize::from(truth[gap]);
@@ -171,10 +175,10 @@ impl Sum for Counts {
     }
 }
 
-/// Half the mean true segment length, rounded half to even as segeval does, and at least 2.
-fn window_size(reference: &Segmentation) -> usize {
-    let half_mean = reference.sentences() as f64 / (2 * reference.segments().max(1)) as f64;
-    (half_mean.round_ties_even() as usize).max(2)
+/// Pk's k: half the mean segment length, rounded half to even as segeval does, and at least 2.
+/// `segments` may be an expected number.
+pub fn window_size(sentences: usize, segments: f64) -> usize {
+    ((sentences as f64 / segments / 2.0).round_ties_even() as usize).max(2)
 }
 
 fn percent(part: usize, whole: usize) -> f64 {

@@ -58,10 +58,3 @@ pub(crate) fn ends_sentence(text: &str) -> bool {
 pub(crate) fn is_full_stop(c: char) -> bool {
     matches!(c, '.' | '!' | '?' | '…' | '。' | '！' | '？' | '।' | '؟')
 }
-
-/// The part of `range` that is left when white space is taken off both ends.
-pub(crate) fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
-    let rest = text[range.clone()].trim_start();
-    let start = range.end - rest.len();
-    start..start + rest.trim_end().len()
-}

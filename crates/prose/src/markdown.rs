@@ -21,11 +21,20 @@ pub(crate) fn read(text: &str) -> Blocks {
         lists: 0,
         links: 0,
     };
-    for (event, range) in Parser::new_ext(text, EXTENSIONS).into_offset_iter() {
+    for (event, range) in
+        Parser::new_ext(&without_lone_returns(text), EXTENSIONS).into_offset_iter()
+    {
         reader.take(&event, range);
     }
     reader.pad_to(text.len());
     reader.found
+}
+
+/// A copy with a line feed for each lone carriage return, byte for byte. The parser takes one for a
+/// line end in only some places, and not in code blocks.
+fn without_lone_returns(text: &str) -> String {
+    let is_lone = |at: usize| !text[at + 1..].starts_with('\n');
+    text.char_indices().map(|(at, c)| if c == '\r' && is_lone(at) { '\n' } else { c }).collect()
 }
 
 struct Reader<'a> {

@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
+use dsgseg_corpus::trimmed;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence, is_full_stop, trimmed};
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence, is_full_stop};
 
 /// The widths, in columns, at which people and programs wrap text.
 const WRAP_WIDTHS: Range<usize> = 30..160;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use dsgseg_corpus::{Sentence, split_sentences};
+use dsgseg_corpus::{Sentence, split_sentences, trimmed};
 use rayon::prelude::*;
 
-use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence, trimmed};
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence};
 use crate::pieces::{self, Piece};
 use crate::{Layout, language, markdown, plain};
 

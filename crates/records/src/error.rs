@@ -9,7 +9,7 @@ pub enum Error {
     /// Reading or writing a whole file failed.
     #[error(transparent)]
     File(#[from] dsgseg_files::Error),
-    /// Locking, listing or removing failed.
+    /// Making a folder or removing a file failed.
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
     /// A file does not hold what its name promises.

@@ -1,6 +1,8 @@
 //! Versioned JSON files, laid out to be small and to diff well.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -48,6 +50,27 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
 /// As [`read`], with `None` for a file that does not exist.
 pub(crate) fn read_if_present<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     path.is_file().then(|| read(path)).transpose()
+}
+
+/// As [`read_if_present`], with a warning and `None` for a damaged file. One from a newer version,
+/// or one that the system refuses to read, is still an error.
+pub(crate) fn read_if_intact<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    use dsgseg_files::Error::{Binary, Encoding, TooLarge};
+
+    // A sweep reads each record again after every run.
+    static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    match read_if_present(path) {
+        Err(
+            error @ (Error::Invalid { .. }
+            | Error::File(Binary { .. } | Encoding { .. } | TooLarge { .. })),
+        ) => {
+            if WARNED.lock().is_ok_and(|mut warned| warned.insert(path.to_owned())) {
+                tracing::warn!("a damaged file counts as absent: {error}");
+            }
+            Ok(None)
+        }
+        read => read,
+    }
 }
 
 /// Removes a file, if it exists.

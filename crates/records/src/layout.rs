@@ -76,8 +76,12 @@ impl Layout {
         self.run(run).join("lock")
     }
 
+    pub(crate) fn probabilities_folder(&self, run: &Id) -> PathBuf {
+        self.run(run).join("probabilities")
+    }
+
     pub(crate) fn probabilities(&self, run: &Id, test_set: &Id) -> PathBuf {
-        self.run(run).join(format!("probabilities/{test_set}.safetensors"))
+        self.probabilities_folder(run).join(format!("{test_set}.safetensors"))
     }
 
     pub(crate) fn test_set(&self, test_set: &Id) -> PathBuf {

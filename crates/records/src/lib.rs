@@ -2,7 +2,7 @@
 //!
 //! A [`Store`] holds one folder a run and is shared by every experiment. An experiment's output
 //! folder holds a [`Manifest`] and copies of the small records that it names, which is all that
-//! the tables need: [`Store::publish`] writes such a folder and [`Output::read`] reads it.
+//! the tables need: a [`Publisher`] writes such a folder and [`Output::read`] reads it.
 //!
 //! ```text
 //! store/                                     output/
@@ -29,8 +29,9 @@ pub use error::Error;
 pub use layout::Id;
 pub use manifest::{Column, ColumnData, Manifest, PlannedRun, Row, TrainingSplit};
 pub use output::{Outcome, Output};
+pub use publish::Publisher;
 pub use record::{Evaluation, Machine, Record, RunKey, Source};
-pub use store::{Claim, Lock, Store};
+pub use store::{Claim, Store};
 pub use test_set::TestSet;
 pub use training::{Epoch, StateCache, Training};
 

@@ -63,6 +63,11 @@ pub struct Column {
 }
 
 impl Column {
+    /// What the tables call the column of this corpus: its name, without the split `test`.
+    pub fn heading_of(corpus: &str) -> &str {
+        corpus.strip_suffix("/test").unwrap_or(corpus)
+    }
+
     /// The column's test set, unless it is unavailable.
     pub fn test_set(&self) -> Option<&Id> {
         match &self.data {

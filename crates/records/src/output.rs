@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use dsgseg_corpus::Segmentation;
+use dsgseg_metrics::MAX_SENTENCES;
 
 use crate::layout::Layout;
 use crate::test_set::ExampleText;
 use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
-
-/// Scoring takes memory for each sentence that a test set claims, so a damaged one is refused.
-const MAX_TEST_SENTENCES: usize = 100_000_000;
 
 /// An experiment's output folder in memory. Every prediction in it fits its test set.
 #[derive(Debug)]
@@ -37,7 +35,7 @@ pub enum Outcome {
 }
 
 impl Output {
-    /// Reads and checks what [`Store::publish`] wrote.
+    /// Reads and checks what [`crate::Publisher::publish`] wrote.
     pub fn read(folder: &Path) -> Result<Self> {
         let manifest = Manifest::read(folder)?.ok_or_else(|| Error::NoManifest(folder.into()))?;
         let copies = Store::new(folder);
@@ -67,8 +65,8 @@ fn read_test_set(layout: &Layout, id: &Id) -> Result<TestSet> {
         return Err(Error::invalid(&path, cause));
     }
     let sentences: usize = test_set.references.iter().map(Segmentation::sentences).sum();
-    if sentences > MAX_TEST_SENTENCES {
-        let cause = format!("has {sentences} sentences, and the limit is {MAX_TEST_SENTENCES}");
+    if sentences > MAX_SENTENCES {
+        let cause = format!("has {sentences} sentences, and the limit is {MAX_SENTENCES}");
         return Err(Error::invalid(&path, cause));
     }
     match test_set.misfit(&test_set.references) {
@@ -78,7 +76,8 @@ fn read_test_set(layout: &Layout, id: &Id) -> Result<TestSet> {
 }
 
 fn read_outcome(copies: &Store, run: &Id, test_sets: &BTreeMap<Id, TestSet>) -> Result<Outcome> {
-    let record = copies.record(run)?;
+    // Unlike the store's, a damaged record here is an error: the tables would change without it.
+    let record: Option<Record> = json::read_if_present(&copies.layout.record(run))?;
     let Some(record) = record.filter(|record| record.covers(test_sets.keys())) else {
         let failure = copies.failure(run)?;
         return Ok(failure.map_or(Outcome::NotRun, Outcome::Failed));

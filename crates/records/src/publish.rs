@@ -4,21 +4,38 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use dsgseg_files::Lock;
+
 use crate::layout::Layout;
 use crate::record::Failure;
 use crate::test_set::ExampleText;
-use crate::{Error, Id, Lock, Manifest, Record, Result, Store, TestSet, json};
+use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
+
+/// The sole right to publish from a store, until it is dropped.
+///
+/// Take it before reading the manifest that is to be replaced, and hold it while writing the tables.
+/// Otherwise another process's additions may be lost.
+#[derive(Debug)]
+pub struct Publisher<'a> {
+    _lock: Lock,
+    store: &'a Store,
+}
 
 impl Store {
+    /// Takes the right to publish, waiting for whoever has it.
+    pub fn publisher(&self) -> Result<Publisher<'_>> {
+        let lock = Lock::wait_for(&self.layout.root.join("publish.lock"), || {})?;
+        Ok(Publisher { _lock: lock, store: self })
+    }
+}
+
+impl Publisher<'_> {
     /// Makes `folder` self-contained for `manifest`, from the runs that have ended so far.
     ///
-    /// Nothing is lost: a record that the folder has and the store lacks, as in a fresh clone,
-    /// stays. Hold the returned lock while writing the tables, so that another process cannot
-    /// replace them with older ones.
-    pub fn publish(&self, manifest: &Manifest, folder: &Path) -> Result<Lock> {
-        let lock = Lock::wait_for(&self.layout.root.join("publish.lock"))?;
+    /// A record or an evaluation that the folder has and the store lacks, as in a fresh clone, stays.
+    pub fn publish(&self, manifest: &Manifest, folder: &Path) -> Result<()> {
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
-        if folder.canonicalize().ok() == self.layout.root.canonicalize().ok() {
+        if folder.canonicalize().ok() == self.store.layout.root.canonicalize().ok() {
             let cause = "this is the run store; give the output a folder of its own";
             return Err(Error::invalid(folder, cause));
         }
@@ -35,16 +52,16 @@ impl Store {
         if let Some(previous) = previous {
             self.prune(&previous, manifest, &output)?;
         }
-        Ok(lock)
+        Ok(())
     }
 
     fn publish_test_set(&self, id: &Id, output: &Layout) -> Result<()> {
-        if !output.test_set(id).is_file() || self.layout.test_set(id).is_file() {
-            let test_set: TestSet = json::read(&self.layout.test_set(id))?;
+        if !output.test_set(id).is_file() || self.store.layout.test_set(id).is_file() {
+            let test_set: TestSet = json::read(&self.store.layout.test_set(id))?;
             json::write(&output.test_set(id), &test_set)?;
         }
         if output.may_hold_text()
-            && let Some(text) = json::read_if_present::<ExampleText>(&self.layout.text(id))?
+            && let Some(text) = json::read_if_present::<ExampleText>(&self.store.layout.text(id))?
         {
             // Keeps the text out of git even if the folder is copied into a repository.
             dsgseg_files::write(&output.text(id).with_file_name(".gitignore"), b"*\n")?;
@@ -54,20 +71,13 @@ impl Store {
     }
 
     fn publish_run(&self, run: &Id, manifest: &Manifest, output: &Layout) -> Result<()> {
-        let wanted: BTreeSet<_> = manifest.test_sets().collect();
-        if let Some(mut record) = self.record(run)? {
-            record.evaluations.retain(|id, _| wanted.contains(id));
-            let published = json::read_if_present::<Record>(&output.record(run));
-            let published_is_fuller = published.is_ok_and(|published| {
-                published.is_some_and(|published| published.covers(manifest.test_sets()))
-            }) && !record.covers(manifest.test_sets());
-            if !published_is_fuller {
-                json::write(&output.record(run), &record)?;
-            }
+        if let Some(stored) = self.store.record(run)? {
+            let published = json::read_if_intact(&output.record(run))?;
+            json::write(&output.record(run), &merge(stored, published, manifest))?;
         }
-        match self.failure(run)? {
+        match self.store.failure(run)? {
             Some(message) => json::write(&output.failure(run), &Failure { message }),
-            None if self.folder(run).is_dir() => json::remove(&output.failure(run)),
+            None if self.store.folder(run).is_dir() => json::remove(&output.failure(run)),
             None => Ok(()),
         }
     }
@@ -77,7 +87,7 @@ impl Store {
         let runs: BTreeSet<_> = current.runs().collect();
         for run in previous.runs().filter(|run| !runs.contains(run)) {
             json::remove(&output.failure(run))?;
-            if self.layout.record(run).is_file() {
+            if self.store.layout.record(run).is_file() {
                 json::remove(&output.record(run))?;
             }
             // This fails, as it should, while anything is left in the folder.
@@ -85,11 +95,29 @@ impl Store {
         }
         let test_sets: BTreeSet<_> = current.test_sets().collect();
         for id in previous.test_sets().filter(|id| !test_sets.contains(id)) {
-            if self.layout.test_set(id).is_file() {
+            if self.store.layout.test_set(id).is_file() {
                 json::remove(&output.test_set(id))?;
                 json::remove(&output.text(id))?;
             }
         }
         Ok(())
+    }
+}
+
+/// The record to publish, given the store's and the one that the folder holds.
+fn merge(mut stored: Record, published: Option<Record>, manifest: &Manifest) -> Record {
+    let published = published.filter(|published| !stored.covers(published.evaluations.keys()));
+    let in_store: BTreeSet<Id> = stored.evaluations.keys().cloned().collect();
+    stored.evaluations.retain(|id, _| manifest.test_sets().any(|wanted| wanted == id));
+    let is_complete = |record: &Record| record.covers(manifest.test_sets());
+    match published {
+        Some(mut published) if published.training == stored.training => {
+            published.evaluations.retain(|id, _| !in_store.contains(id));
+            stored.evaluations.append(&mut published.evaluations);
+            stored
+        }
+        // Two trainings gave two models, whose scores must not be mixed.
+        Some(published) if is_complete(&published) || !is_complete(&stored) => published,
+        _ => stored,
     }
 }

@@ -1,9 +1,9 @@
 //! The folder of runs that experiments and processes share.
 
-use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_files::Lock;
 
 use crate::layout::Layout;
 use crate::record::Failure;
@@ -28,31 +28,30 @@ impl Store {
         self.layout.run(run)
     }
 
-    /// The run's record, if it has finished.
+    /// The run's record, if it has finished. A damaged one counts as absent, with a warning.
     pub fn record(&self, run: &Id) -> Result<Option<Record>> {
-        json::read_if_present(&self.layout.record(run))
+        json::read_if_intact(&self.layout.record(run))
     }
 
     /// Why the run's latest attempt failed, if it did.
     pub fn failure(&self, run: &Id) -> Result<Option<String>> {
-        let failure: Option<Failure> = json::read_if_present(&self.layout.failure(run))?;
+        let failure: Option<Failure> = json::read_if_intact(&self.layout.failure(run))?;
         Ok(failure.map(|failure| failure.message))
     }
 
     /// Whether some process holds the run's claim now.
     pub fn is_running(&self, run: &Id) -> bool {
-        File::open(self.layout.run_lock(run))
-            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        Lock::is_held(&self.layout.run_lock(run))
     }
 
     /// Takes the right to write a run, waiting for whoever has it. They may finish the run
-    /// meanwhile, so look for its record afterwards.
+    /// meanwhile, so look for its record afterwards. Deletes what a killed writer left.
     pub fn claim(&self, run: &Id) -> Result<Claim> {
-        Ok(Claim {
-            _lock: Lock::wait_for(&self.layout.run_lock(run))?,
-            layout: self.layout.clone(),
-            run: run.clone(),
-        })
+        let lock = Lock::wait_for(&self.layout.run_lock(run), || {})?;
+        for folder in [self.folder(run), self.layout.probabilities_folder(run)] {
+            dsgseg_files::remove_partial_writes_in(&folder);
+        }
+        Ok(Claim { _lock: lock, layout: self.layout.clone(), run: run.clone() })
     }
 
     /// Stores what the tables need of a test corpus, and the text of its example document.
@@ -117,26 +116,5 @@ impl Claim {
     /// Forgets an earlier failure, as a new attempt begins.
     pub fn forget_failure(&self) -> Result<()> {
         json::remove(&self.layout.failure(&self.run))
-    }
-}
-
-/// An exclusive file lock. The system releases it when it is dropped or its process dies, so
-/// `kill -9` leaves nothing stale.
-#[derive(Debug)]
-pub struct Lock {
-    _file: File,
-}
-
-impl Lock {
-    pub(crate) fn wait_for(path: &Path) -> Result<Self> {
-        let lock = || {
-            if let Some(folder) = path.parent() {
-                fs::create_dir_all(folder)?;
-            }
-            let file = File::options().create(true).append(true).open(path)?;
-            file.lock()?;
-            Ok(Self { _file: file })
-        };
-        lock().map_err(Error::io(path))
     }
 }

@@ -52,10 +52,8 @@ fn find<'a>(results: &'a Results, label: &str) -> Result<&'a Model<'a>, Error> {
         Some(_) => Err(Error::NoRuns { experiment, label }),
         None => {
             let labels = || results.models.iter().map(|model| model.row.label.as_str());
-            let hint = match dsgseg_files::nearest(&label, labels()) {
-                Some(nearest) => format!("did you mean `{nearest}`?"),
-                None => format!("its rows are {}", listed(labels())),
-            };
+            let hint = dsgseg_files::did_you_mean(&label, labels())
+                .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
             Err(Error::UnknownRow { experiment, label, hint })
         }
     }

@@ -117,7 +117,8 @@ pub(crate) fn dsg_plus(models: &[&Model]) -> Option<String> {
     let note = "dsg-plus is ours, not the paper's, and its test scores are not blind: its \
         augmentation was designed knowing what Choi, Cities and Elements look like, and five \
         prototype variants were scored on the test sets.";
-    (models.iter().any(|model| model.row.model == "dsg-plus")).then(|| note.to_owned())
+    let is_scored = |model: &&Model| model.row.model == "dsg-plus" && !model.runs.is_empty();
+    models.iter().any(is_scored).then(|| note.to_owned())
 }
 
 /// One note a reason, naming everything that it applies to.

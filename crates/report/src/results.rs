@@ -70,7 +70,7 @@ impl<'a> Results<'a> {
 
 /// A column's name in the tables: its corpus, without the split.
 pub(crate) fn heading(column: &Column) -> &str {
-    (column.corpus.strip_suffix("/test")).unwrap_or(&column.corpus)
+    Column::heading_of(&column.corpus)
 }
 
 impl Dataset<'_> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use dsgseg_metrics::Summary;
 use dsgseg_train::Backend;
 use serde::Deserialize;
 
@@ -70,31 +71,14 @@ fn run_once(command: &mut Command) -> Result<Figures> {
 
 impl Figures {
     fn median(samples: &[Self]) -> Self {
-        let of =
-            |figure: fn(&Self) -> Option<f64>| median(samples.iter().filter_map(figure).collect());
+        let of = |figure: fn(&Self) -> Option<f64>| {
+            Some(Summary::of(samples.iter().filter_map(figure))?.median)
+        };
         Self {
             prepare: of(|sample| sample.prepare),
             train: of(|sample| sample.train),
             score: of(|sample| sample.score),
             peak_memory_mb: of(|sample| sample.peak_memory_mb),
         }
-    }
-}
-
-fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    let upper = values.get(values.len() / 2)?;
-    Some((values[(values.len() - 1) / 2] + upper) / 2.0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::median;
-
-    #[test]
-    fn the_median_is_the_middle_or_the_mean_of_two() {
-        assert_eq!(median(vec![9.0, 1.0, 4.0]), Some(4.0));
-        assert_eq!(median(vec![9.0, 1.0, 4.0, 2.0]), Some(3.0));
-        assert_eq!(median(Vec::new()), None);
     }
 }

@@ -21,7 +21,7 @@ fn with_no_mirror_and_no_network_the_default_uses_the_sample_and_says_so() {
         .succeeded();
     assert_holds(
         &ended.stdout,
-        &["bundled sample", "cargo xtask data wiki-10k", "--mirror", "`minilm` could not"],
+        &["bundled sample", "cargo xtask data fetch wiki-10k", "--mirror", "`minilm` could not"],
     );
     assert_eq!(lab.finished_names(), ["dsg-seg/0"]);
 
@@ -97,4 +97,33 @@ fn a_test_set_that_only_this_machine_has_drops_no_earlier_run() {
     assert_eq!(lab.finished_names(), ["dsg-seg/0", "never-cut"]);
     lab.reproduce("");
     assert!(lab.finished().values().all(|record| record.evaluations.len() == 2));
+}
+
+#[test]
+fn a_test_set_that_this_machine_lacks_blanks_no_column() {
+    let lab = Lab::new();
+    lab.write("tiny.toml", lab.read("tiny.toml").replace("[data]", "[data]\ntests = 'choi'"));
+    lab.write("cache/corpora/choi/a.ref", document(0));
+    lab.reproduce("--models never-cut");
+    let table = lab.read("out/table2.csv");
+    fs::remove_dir_all(lab.path("cache/corpora")).unwrap();
+
+    lab.xtask("reproduce tiny.toml --out out").failed(1, &["scores on choi", "--mirror", "--out"]);
+    assert_eq!(lab.read("out/table2.csv"), table);
+}
+
+#[test]
+fn test_sets_get_headings_that_differ() {
+    let lab = Lab::new();
+    for (topic, folder) in ["t1/test", "t2/test", "other/t1"].into_iter().enumerate() {
+        lab.write(&format!("{folder}/a"), document(topic));
+    }
+    let flags = |other: &str| {
+        let tests = [lab.path("t1/test"), lab.path(other)];
+        format!("--models never-cut --set data.tests={tests:?}").replace(", ", ",")
+    };
+    lab.reproduce(&flags("t2/test"));
+    assert_holds(&lab.read("out/table2.csv"), &["never-cut,t1,", "never-cut,t2,"]);
+    lab.xtask(&format!("reproduce tiny.toml --out out {}", flags("other/t1")))
+        .failed(2, &["both be headed `t1`"]);
 }

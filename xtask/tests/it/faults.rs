@@ -110,3 +110,14 @@ fn a_store_or_output_that_cannot_be_written_is_refused_before_training() {
         assert!(ended.failed(1, &[lab.path(blocked).to_str().unwrap()]).started().is_empty());
     }
 }
+
+#[test]
+fn a_damaged_record_in_the_store_costs_only_its_run() {
+    let lab = Lab::new();
+    lab.reproduce("");
+    fs::write(lab.run_folder("never-cut").join("record.json"), "{").unwrap();
+    assert_holds(&lab.xtask("status out").succeeded().stderr, &["damaged", "record.json"]);
+    fs::remove_dir_all(lab.path("out")).unwrap();
+    assert_eq!(lab.reproduce("").started(), ["never-cut"]);
+    assert_eq!(lab.finished_names(), ["dsg-seg/0", "never-cut"]);
+}

@@ -109,3 +109,21 @@ fn two_processes_share_a_store() {
     }
     shared.assert_same_scores(&alone);
 }
+
+#[test]
+fn processes_that_publish_at_once_keep_each_others_seeds() {
+    let lab = Lab::new();
+    let store = dsgseg_records::Store::new(&lab.path("store"));
+    let publisher = store.publisher().unwrap();
+    let children = [1, 2, 3].map(|seed| {
+        let call = format!("reproduce tiny.toml --out out --models random --seeds {seed}");
+        lab.command(&call).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    });
+    // Lets them all reach the lock while the folder has no manifest.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    drop(publisher);
+    for child in children {
+        Ended::from(child.wait_with_output().unwrap()).succeeded();
+    }
+    assert_eq!(lab.finished_names(), ["random/1", "random/2", "random/3"]);
+}

@@ -51,7 +51,11 @@ fn repeated_and_enormous_sentences_are_kept_as_they_are() {
 fn what_is_no_corpus_is_refused() {
     let cases: [(&[(&str, &str)], &str); 5] = [
         (&[], "ROOT: no file in it is in the wiki, ref, chen or WikiSection JSON format"),
-        (&[("a.txt", UNCUT), ("b.txt", UNCUT)], "ROOT: no file in it is in the wiki"),
+        (
+            &[("a.txt", UNCUT), ("b.txt", UNCUT)],
+            "ROOT: no file in it is in the wiki, ref, chen or WikiSection JSON format; a document with \
+             no `==========` line needs a name that ends in `.ref`",
+        ),
         (&[("a.pdf", "%PDF-1.7")], "ROOT/a.pdf is a PDF file, not text"),
         (&[("a.ref", CUT), ("b.ref", "\0\0\0")], "ROOT/b.ref is a binary file, not text"),
         (&[("a.html", "<!DOCTYPE html>\n<p>a b\n<p>c d\n<p>e f")], "ROOT/a.html: is a web page"),

@@ -70,6 +70,8 @@ fn splits_of_folders() {
     );
     assert_eq!(found(&["train", "test.ref"]).unwrap(), ". ");
     assert_eq!(found(&["x_train/a", "y_train/a"]), None);
+    assert_eq!(found(&["steam-train/a", "cooking/a", "music/a"]), None);
+    assert_eq!(found(&["train/a", ".git/a", "__MACOSX/a", "notes.txt"]).unwrap(), "./train ");
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! `dsgseg bench`.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
-use dsgseg_train::Rates;
+use dsgseg_train::{Context, Rates, Settings};
 use serde::Serialize;
 
 use super::flags::{Compute, Mirror, Overrides};
 use super::summary::Summary;
+use crate::model;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,7 +21,8 @@ Examples:
 pub(super) struct Args {
     /// A file, a folder, or a name such as wiki-standin/train
     corpus: String,
-    /// The kind of model, such as dsg-seg, dsg-plus or textseg
+    /// The kind of model, such as dsg-seg, dsg-plus or textseg, or a saved model, whose settings
+    /// are used
     #[arg(long, value_name = "M", default_value = "dsg-seg")]
     model: String,
     /// Use the corpus's first N documents
@@ -45,9 +48,9 @@ struct Measured<'a> {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let settings = args.overrides.settings(&args.model)?;
     let context = args.compute.context()?;
-    let library = args.mirror.library();
+    let settings = args.settings(&context)?;
+    let library = args.mirror.library()?;
     // Reading is timed as part of preparing, but fetching and unpacking must not be.
     let corpus = library.splits(&args.corpus)?.train;
     library.load(&corpus, Some(1))?;
@@ -83,4 +86,16 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         ),
     ];
     Ok(args.summary.print(&measured, &rows)?)
+}
+
+impl Args {
+    fn settings(&self, context: &Context) -> anyhow::Result<Settings> {
+        let name = Path::new(&self.model);
+        if model::file(name).exists()
+            && let Some(saved) = model::trained(name, None, context)?.settings()
+        {
+            return self.overrides.apply(saved.clone());
+        }
+        self.overrides.settings(&self.model)
+    }
 }

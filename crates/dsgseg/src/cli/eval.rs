@@ -43,7 +43,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         }
         None => model::shipped(vectors, &context)?,
     };
-    let documents = args.mirror.library().load(&args.corpus, None)?;
+    let documents = args.mirror.library()?.load(&args.corpus, None)?;
     let counts = (documents.iter().zip(model.predict(&documents)?))
         .map(|(document, prediction)| Counts::of(&document.reference, &prediction.segmentation))
         .sum::<Result<Counts, _>>()?;

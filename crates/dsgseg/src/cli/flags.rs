@@ -15,11 +15,9 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    pub(super) fn library(&self) -> Library {
-        // Read here because clap refuses a variable that is set but empty.
-        let default =
-            || std::env::var_os("DSGSEG_MIRROR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        Library::new(dsgseg_files::cache_dir(), self.mirror.clone().or_else(default))
+    pub(super) fn library(&self) -> anyhow::Result<Library> {
+        let mirror = dsgseg_datasets::choose_mirror(self.mirror.as_deref())?;
+        Ok(Library::new(dsgseg_files::cache_dir(), mirror))
     }
 }
 
@@ -47,7 +45,10 @@ pub(super) struct Overrides {
 impl Overrides {
     /// The settings of the model called `name`, with these changes.
     pub(super) fn settings(&self, name: &str) -> anyhow::Result<Settings> {
-        let mut settings = Settings::preset(name).map_err(usage)?;
+        self.apply(Settings::preset(name).map_err(usage)?)
+    }
+
+    pub(super) fn apply(&self, mut settings: Settings) -> anyhow::Result<Settings> {
         for assignment in &self.assignments {
             let (key, value) = dsgseg_train::parse_assignment(assignment).map_err(usage)?;
             settings.set(&key, &value).map_err(usage)?;

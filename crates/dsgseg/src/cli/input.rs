@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
-use dsgseg_files::MAX_TEXT_BYTES;
+use dsgseg_files::{MAX_TEXT_BYTES, is_clutter};
 use serde_json::{Map, Value};
 use walkdir::WalkDir;
 
@@ -82,12 +82,6 @@ fn by_extension(path: &Path) -> Option<Input> {
         "jsonl" | "ndjson" => Some(Input::Jsonl),
         _ => None,
     }
-}
-
-fn is_clutter(name: &str) -> bool {
-    name.starts_with('.')
-        || name.ends_with('~')
-        || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|it| name.eq_ignore_ascii_case(it))
 }
 
 impl Source {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use dsgseg_corpus::Segmentation;
 use dsgseg_datasets::Library;
-use dsgseg_metrics::Counts;
+use dsgseg_metrics::{Counts, MAX_SENTENCES};
 
 use super::flags::Mirror;
 use super::summary::Summary;
@@ -37,7 +37,7 @@ pub(super) struct Args {
 type Side = BTreeMap<String, Segmentation>;
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let library = args.mirror.library();
+    let library = args.mirror.library()?;
     let (references, mut hypotheses) =
         (read(&library, &args.reference)?, read(&library, &args.hypothesis)?);
     let is_one_pair = references.len() == 1 && hypotheses.len() == 1;
@@ -74,6 +74,10 @@ fn read(library: &Library, corpus: &str) -> anyhow::Result<Side> {
             let side: Side = serde_json::from_str(&text).with_context(|| corpus.to_owned())?;
             if side.is_empty() {
                 bail!("{corpus} lists no document");
+            }
+            let sentences: u64 = side.values().map(|lengths| lengths.sentences() as u64).sum();
+            if sentences > MAX_SENTENCES as u64 {
+                bail!("{corpus} lists {sentences} sentences, and the limit is {MAX_SENTENCES}");
             }
             return Ok(side);
         }

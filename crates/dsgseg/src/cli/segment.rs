@@ -46,7 +46,7 @@ pub(super) struct Args {
     #[arg(long)]
     lines: bool,
     /// The field of a JSON Lines record that holds its text; implies --input jsonl [default: text]
-    #[arg(long, value_name = "NAME", conflicts_with = "input")]
+    #[arg(long, value_name = "NAME")]
     field: Option<String>,
     /// Make exactly N segments, or at most N with --threshold
     #[arg(long, value_name = "N")]
@@ -64,6 +64,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let options = args.options()?;
+    if args.field.is_some() && matches!(args.input, Some(Input::Text | Input::Markdown)) {
+        return Err(usage(
+            "--field is for JSON Lines, so it cannot go with --input text or markdown",
+        ));
+    }
     if args.paths.is_empty() && io::stdin().is_terminal() {
         return Err(usage("name a file or a folder, or pipe text in; see `dsgseg segment --help`"));
     }

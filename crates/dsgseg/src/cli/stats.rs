@@ -23,7 +23,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let stats = Stats::of(&args.mirror.library().load(&args.corpus, None)?);
+    let stats = Stats::of(&args.mirror.library()?.load(&args.corpus, None)?);
     let spread = |mean: f64, deviation: f64| format!("{mean:.2} ± {deviation:.2}");
     let rows = [
         ("documents", stats.documents.to_string()),

@@ -1,6 +1,6 @@
 //! `dsgseg train`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use dsgseg_corpus::Document;
@@ -10,7 +10,7 @@ use dsgseg_train::{CHECKPOINT_FILE, Job, MODEL_FILE};
 use super::flags::{Compute, Mirror, Overrides};
 use super::summary::print_rows;
 use super::usage;
-use crate::model::SHIPPED;
+use crate::model::{SHIPPED, check_vectors};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,10 +58,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let mut settings = args.overrides.settings(&args.model)?;
     if let Some(source) = &args.vectors {
-        // The model records its source, and must find it again from any working folder.
-        let path = std::path::absolute(source).ok().filter(|path| path.exists());
-        let source = path.map_or(source.clone(), |path| path.to_string_lossy().into_owned());
-        settings.set("vectors.source", &source.into()).map_err(usage)?;
+        settings.set("vectors.source", &source.as_str().into()).map_err(usage)?;
     }
     if !settings.is_trained() {
         return Err(usage(format!(
@@ -70,10 +67,14 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         )));
     }
     let context = args.compute.context()?;
+    check_vectors(settings.vector_source().map(Path::new), &context)?;
     let (train, dev) = documents(args)?;
     std::fs::create_dir_all(&args.out)
         .with_context(|| format!("cannot make the folder {}", args.out.display()))?;
     let (saved, checkpoint) = (args.out.join(MODEL_FILE), args.out.join(CHECKPOINT_FILE));
+    for file in [&saved, &checkpoint] {
+        dsgseg_files::remove_partial_writes_of(file);
+    }
     if saved.exists() {
         tracing::warn!("{} will be replaced when training ends", saved.display());
     }
@@ -100,7 +101,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 
 /// The training and the dev documents.
 fn documents(args: &Args) -> anyhow::Result<(Vec<Document>, Vec<Document>)> {
-    let library = args.mirror.library();
+    let library = args.mirror.library()?;
     let splits = library.splits(&args.corpus)?;
     let mut train = library.load(&splits.train, None)?;
     if let Some(dev) = args.dev.as_ref().or(splits.dev.as_ref()) {

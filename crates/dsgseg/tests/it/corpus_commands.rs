@@ -71,3 +71,22 @@ fn score_names_the_document_that_does_not_match() {
     run(r#"{"a.ref": [6]}"#).fails(1, "tool.json has no document b.ref");
     run("{\n\"a.ref\": [0]}").fails(1, "line 2");
 }
+
+#[test]
+fn score_refuses_lengths_past_the_limit() {
+    let sandbox = Sandbox::new();
+    for lengths in [r#"{"a": [4000000000]}"#, r#"{"a": [60000000], "b": [60000000]}"#] {
+        sandbox.write("a.json", lengths).run("score a.json a.json").fails(1, "limit is 100000000");
+    }
+}
+
+#[test]
+fn files_that_are_left_out_by_name_are_logged() {
+    let sandbox = Sandbox::new();
+    for name in ["a.txt", "license.txt", "law/citation.txt", ".hidden"] {
+        sandbox.write(&format!("c/{name}"), document(&[2, 2]));
+    }
+    let run = sandbox.run("stats c --json");
+    assert_eq!(run.json()["documents"], 1);
+    assert!(run.log.contains("a document: law/citation.txt, license.txt\n"), "{}", run.log);
+}

@@ -41,6 +41,13 @@ fn markdown_adds_a_heading_only_where_there_is_none() {
 }
 
 #[test]
+fn markdown_adds_nothing_inside_divided_code() {
+    let code = "```\nlet a = 1;\n    let b = 2;\nlet c = 3;\n```\n";
+    let output = printed(&format!("{code}\nShips sail."), "--format markdown --max-chars 20");
+    assert!(output.contains(&format!("{code}\n<!-- segment ")), "{output}");
+}
+
+#[test]
 fn html_escapes_the_text_and_links_each_cut() {
     let page = printed("Use <script> & more. Ships sail.", "--format html");
     assert!(page.contains("Use &lt;script&gt; &amp; more.") && !page.contains("<script"));
@@ -54,6 +61,8 @@ fn a_bad_call_exits_with_2() {
     sandbox.run("segment --threshold -0.5").fails(2, "from 0 to 1");
     sandbox.run("segment --max-chars 0").fails(2, "at least 1");
     sandbox.run("segment --format yaml").fails(2, "possible values");
+    sandbox.run("segment --input text --field body").fails(2, "--field is for JSON Lines");
+    sandbox.run("stats sample/dev --mirror nope").fails(2, "the mirror nope is not a folder");
 }
 
 #[test]

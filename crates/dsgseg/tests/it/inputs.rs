@@ -114,6 +114,9 @@ fn json_lines_under_another_name_are_not_taken_for_prose() {
         texts(&sandbox.run(&format!("{SEGMENT} a --input jsonl")).json()[0]),
         ["Hello there."]
     );
+    sandbox.write("b", r#"{"body": "Hello there."}"#);
+    let documents = sandbox.run(&format!("{SEGMENT} b --input jsonl --field body")).json();
+    assert_eq!(texts(&documents[0]), ["Hello there."]);
 }
 
 #[test]

@@ -51,10 +51,15 @@ fn a_trained_model_serves_eval_and_segment() {
 }
 
 #[test]
-fn train_uses_a_corpus_s_own_dev_split() {
-    let run = Sandbox::new()
-        .run(&format!("train sample --model dsg-seg --out m {TINY} --set train.epochs=1"));
+fn train_uses_a_corpus_s_own_dev_split_and_bench_takes_the_saved_model() {
+    let sandbox = Sandbox::new();
+    let run =
+        sandbox.run(&format!("train sample --model dsg-seg --out m {TINY} --set train.epochs=1"));
     assert!(run.succeeds().contains("threshold") && run.log.contains("sample/dev"), "{}", run.log);
+
+    let rates = sandbox.run("bench sample --docs 2 --model m --json").json();
+    let trained = run.out.lines().find_map(|line| line.strip_prefix("parameters")).unwrap();
+    assert_eq!(rates["parameters"].to_string(), trained.trim());
 }
 
 #[test]
@@ -75,6 +80,20 @@ fn a_model_that_is_not_there_is_a_bad_call() {
     sandbox.run("eval c --model c").fails(2, "holds no model.safetensors");
     sandbox.run("train c --out m --model lexical").fails(2, "needs no training");
     sandbox.run("train c --out m --set train.epoch=1").fails(2, "train.epochs");
+}
+
+#[test]
+fn vectors_that_a_flag_names_are_never_passed_over() {
+    let sandbox = with_corpus();
+    for line in [
+        "segment a.txt --vectors nope",
+        "eval c --vectors nope",
+        "train c --out m --vectors nope",
+        "train c --out m --set vectors.source=nope.txt",
+    ] {
+        sandbox.run(line).fails(2, "no vectors called `nope");
+    }
+    sandbox.run("segment a.txt --vectors c").fails(1, "the folder has no");
 }
 
 #[test]

@@ -14,7 +14,7 @@ impl Plan {
         if let Some(preferred) = self.corpora.passed_over.first() {
             notes.push(format!(
                 "The training corpus is {}, because {} could not be found on disk or in a mirror. \
-                 To get the real data, run `cargo xtask data {preferred}`, or pass `--mirror DIR`.",
+                 To get the real data, run `cargo xtask data fetch {preferred}`, or pass `--mirror DIR`.",
                 self.corpus_caption(),
                 self.corpora.passed_over.join(" and "),
             ));

@@ -4,28 +4,44 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use dsgseg_records::{Id, Manifest, PlannedRun, Record, Row, Store};
+use dsgseg_records::{Id, Manifest, PlannedRun, Publisher, Record, Row, Store};
 
 use super::Plan;
 use super::keys::{self, Obstacle};
-use crate::{Result, config};
+use crate::{Error, Experiment, Result, config};
 
 /// Copies the manifest's records to `out`, rewrites the tables there, and returns Table 2.
-pub(crate) fn publish(manifest: &Manifest, store: &Path, out: &Path) -> Result<String> {
-    let _lock = Store::new(store).publish(manifest, out)?;
+pub(crate) fn publish(publisher: &Publisher, manifest: &Manifest, out: &Path) -> Result<String> {
+    publisher.publish(manifest, out)?;
     Ok(dsgseg_report::write(out, &dsgseg_report::Options::default())?)
+}
+
+/// The manifest in `out`, or an empty one. Refuses another experiment's, which would be replaced.
+pub(super) fn previous(experiment: &Experiment, out: &Path) -> Result<Manifest> {
+    match Manifest::read(out)? {
+        Some(other) if other.experiment != experiment.name => {
+            let cause = format!(
+                "holds the experiment `{}`, not `{}`; give another --out",
+                other.experiment, experiment.name
+            );
+            Err(Error::config(out.display(), cause))
+        }
+        manifest => Ok(manifest.unwrap_or_default()),
+    }
 }
 
 impl Plan {
     /// Rewrites the output folder from the runs that have ended, and returns Table 2.
     pub fn publish(&mut self) -> Result<String> {
-        // Read afresh each time, since another process may be adding to the folder.
-        let previous = Manifest::read(&self.setup.out)?.unwrap_or_default();
-        publish(&self.manifest(&previous)?, &self.setup.store, &self.setup.out)
+        let store = Store::new(&self.setup.store);
+        let publisher = store.publisher()?;
+        // Read afresh, and under the lock, since another process may be adding to the folder.
+        let previous = previous(&self.experiment, &self.setup.out)?;
+        publish(&publisher, &self.manifest(&previous)?, &self.setup.out)
     }
 
     fn manifest(&mut self, previous: &Manifest) -> Result<Manifest> {
-        if self.experiment.narrowed && previous.experiment == self.experiment.name {
+        if self.experiment.narrowed {
             for model in previous.rows.iter().filter_map(|row| row.label.split(' ').next()) {
                 // A variant that the file no longer defines simply goes.
                 let _ = self.experiment.add_model(model, "");
@@ -74,6 +90,27 @@ impl Plan {
             unavailable: unavailable.filter(|_| runs.is_empty()),
             runs,
         })
+    }
+
+    /// Going on without a test set that the folder's runs were scored on would blank its column.
+    pub(super) fn refuse_lost_columns(
+        &self,
+        previous: &Manifest,
+        records: &[Record],
+    ) -> Result<()> {
+        let is_scored = |id: &Id| records.iter().any(|record| record.covers([id]));
+        let lost: Vec<_> = (previous.columns.iter())
+            .filter(|column| column.test_set().is_some_and(is_scored) && self.corpora.lacks(column))
+            .map(|column| column.corpus.as_str())
+            .collect();
+        if lost.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Data(format!(
+            "{} holds scores on {}, which cannot be had here; pass --mirror DIR, or give another --out",
+            self.setup.out.display(),
+            lost.join(", "),
+        )))
     }
 
     /// A run counts only if it has every column. So a test set that the folder's earlier runs

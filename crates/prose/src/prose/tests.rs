@@ -12,7 +12,7 @@ fn marked(text: &str, layout: Layout) -> String {
 /// Checks the marks in `expected`, with each kind of line end and with trailing spaces.
 #[track_caller]
 fn check(layout: Layout, expected: &str) {
-    for line_end in ["\n", "\r\n", " \n"] {
+    for line_end in ["\n", "\r\n", "\r", " \n"] {
         let expected = expected.replace('\n', line_end);
         assert_eq!(marked(&expected.replace(['|', '¶', '§'], ""), layout), expected);
     }
@@ -156,4 +156,10 @@ fn structure_is_relative_to_the_average_gap() {
     assert_eq!(structure("It rains.\n\nIt snows.\n\nIt thaws."), [0.0, 0.0]);
     let expected = [(1.0_f64 / 25.5).ln() as f32, (50.0_f64 / 25.5).ln() as f32];
     assert_eq!(structure("It rains. It snows.\n\nIt thaws."), expected);
+}
+
+#[test]
+fn code_stays_whole_with_lone_carriage_returns() {
+    let text = "Run it.\r\r```\rOne. Two.\r\rThree. Four.\r```\r\rDone.";
+    assert_eq!(Prose::read(text, Layout::Markdown).sentence_count(), 3);
 }

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use dsgseg_records::{
-    Column, ColumnData, Error, Manifest, Outcome, Output, PlannedRun, Row, Store, TestSet,
+    Column, ColumnData, Error, Manifest, Outcome, Output, PlannedRun, Row, Store, TestSet, Training,
 };
 
 use crate::{documents, finish, key};
@@ -37,7 +37,7 @@ fn filled_store(root: &Path) -> Store {
 fn an_output_folder_stands_alone() {
     let root = tempfile::tempdir().unwrap();
     let (folder, plan) = (root.path().join("quick"), manifest(&[0, 1, 2]));
-    filled_store(root.path()).publish(&plan, &folder).unwrap();
+    filled_store(root.path()).publisher().unwrap().publish(&plan, &folder).unwrap();
     fs::remove_dir_all(root.path().join("store")).unwrap();
 
     let output = Output::read(&folder).unwrap();
@@ -55,11 +55,11 @@ fn no_text_is_written_or_read_below_results() {
     let root = tempfile::tempdir().unwrap();
     let (store, plan) = (filled_store(root.path()), manifest(&[0]));
     let committed = root.path().join("results/quick");
-    store.publish(&plan, &committed).unwrap();
+    store.publisher().unwrap().publish(&plan, &committed).unwrap();
     assert!(!committed.join("text").exists());
 
     let copied = root.path().join("results/copied");
-    store.publish(&plan, &root.path().join("quick")).unwrap();
+    store.publisher().unwrap().publish(&plan, &root.path().join("quick")).unwrap();
     fs::rename(root.path().join("quick"), &copied).unwrap();
     assert!(Output::read(&copied).unwrap().example_texts.is_empty());
 }
@@ -69,14 +69,14 @@ fn publishing_removes_only_what_the_store_still_has() {
     let root = tempfile::tempdir().unwrap();
     let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
     let copy = folder.join(format!("runs/{}/record.json", key(0).id()));
-    store.publish(&manifest(&[0]), &folder).unwrap();
+    store.publisher().unwrap().publish(&manifest(&[0]), &folder).unwrap();
 
     let empty = Store::new(&root.path().join("empty"));
     for seeds in [[0], [2], [0]] {
-        empty.publish(&manifest(&seeds), &folder).unwrap();
+        empty.publisher().unwrap().publish(&manifest(&seeds), &folder).unwrap();
         assert!(copy.exists());
     }
-    store.publish(&manifest(&[2]), &folder).unwrap();
+    store.publisher().unwrap().publish(&manifest(&[2]), &folder).unwrap();
     assert!(!copy.exists());
     assert!(store.record(&key(0).id()).unwrap().is_some());
 }
@@ -85,7 +85,7 @@ fn publishing_removes_only_what_the_store_still_has() {
 fn the_store_is_no_output_folder() {
     let root = tempfile::tempdir().unwrap();
     let (store, folder) = (filled_store(root.path()), root.path().join("store"));
-    assert!(store.publish(&manifest(&[0]), &folder).is_err());
+    assert!(store.publisher().unwrap().publish(&manifest(&[0]), &folder).is_err());
     assert!(matches!(Output::read(&folder), Err(Error::NoManifest(_))));
 }
 
@@ -93,7 +93,7 @@ fn the_store_is_no_output_folder() {
 fn a_record_that_does_not_fit_its_test_set_is_refused() {
     let root = tempfile::tempdir().unwrap();
     let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
-    store.publish(&manifest(&[0]), &folder).unwrap();
+    store.publisher().unwrap().publish(&manifest(&[0]), &folder).unwrap();
     let copy = folder.join(format!("runs/{}/record.json", key(0).id()));
     let text = fs::read_to_string(&copy).unwrap();
     fs::write(&copy, text.replace("[[2,2],[3]]", "[[2,9],[3]]")).unwrap();
@@ -105,10 +105,33 @@ fn a_record_that_does_not_fit_its_test_set_is_refused() {
 fn a_test_set_that_claims_a_huge_size_is_refused() {
     let root = tempfile::tempdir().unwrap();
     let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
-    store.publish(&manifest(&[]), &folder).unwrap();
+    store.publisher().unwrap().publish(&manifest(&[]), &folder).unwrap();
     let copy = folder.join(format!("test-sets/{}.json", TestSet::of(&documents()).id));
     let text = fs::read_to_string(&copy).unwrap();
     fs::write(&copy, text.replace("[3]]", "[3000000000]]")).unwrap();
     let message = Output::read(&folder).unwrap_err().to_string();
     assert!(message.contains("the limit is 100000000"), "{message}");
+}
+
+#[test]
+fn evaluations_that_only_the_folder_has_stay() {
+    let other_set = TestSet::of(&documents()[..1]).id;
+    for retrained in [None, Some(Training::default())] {
+        let root = tempfile::tempdir().unwrap();
+        let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
+        let (copies, id) = (Store::new(&folder), key(0).id());
+        let stored = store.record(&id).unwrap().unwrap();
+        let mut published = stored.clone();
+        let (_, evaluation) = published.evaluations.pop_first().unwrap();
+        published.evaluations.insert(other_set.clone(), evaluation);
+        if retrained.is_some() {
+            published.training = retrained;
+            published.evaluations.extend(stored.evaluations.clone());
+        }
+        copies.claim(&id).unwrap().finish(&published).unwrap();
+
+        store.publisher().unwrap().publish(&manifest(&[0]), &folder).unwrap();
+        published.evaluations.extend(stored.evaluations);
+        assert_eq!(copies.record(&id).unwrap(), Some(published));
+    }
 }

@@ -105,17 +105,28 @@ fn a_second_claim_waits_for_the_first() {
 }
 
 #[test]
-fn a_newer_or_damaged_record_is_refused_by_name() {
+fn a_damaged_record_is_absent_and_a_newer_one_is_refused_by_name() {
     let (_folder, store, test_set) = new_store();
     let (id, _) = finish(&store, &test_set, 0);
-    let path = store.folder(&id).join("record.json");
-    for (text, cause) in [
-        (r#"{"version": 2, "other": "fields"}"#, "newer dsgseg"),
-        ("{\n\"version\": 1,\n\"model\": ", "line 3"),
-    ] {
-        fs::write(&path, text).unwrap();
-        let message = store.record(&id).unwrap_err().to_string();
-        assert!(message.contains("record.json"), "{message}");
-        assert!(message.contains(cause), "{message}");
+    let [record, failure] =
+        ["record.json", "failure.json"].map(|name| store.folder(&id).join(name));
+    for text in ["", "{\n\"version\": 1,\n\"model\": ", "\0\0\0"] {
+        fs::write(&record, text).unwrap();
+        fs::write(&failure, text).unwrap();
+        assert_eq!((store.record(&id).unwrap(), store.failure(&id).unwrap()), (None, None));
     }
+    fs::write(&record, r#"{"version": 2, "other": "fields"}"#).unwrap();
+    let message = store.record(&id).unwrap_err().to_string();
+    assert!(message.contains("record.json: written by a newer dsgseg"), "{message}");
+}
+
+#[test]
+fn a_claim_clears_what_killed_writes_left() {
+    let (_folder, store, test_set) = new_store();
+    let (id, record) = finish(&store, &test_set, 0);
+    let left = [".partial-a", "probabilities/.partial-b"].map(|name| store.folder(&id).join(name));
+    left.iter().for_each(|path| fs::write(path, "half").unwrap());
+    store.claim(&id).unwrap();
+    assert!(left.iter().all(|path| !path.exists()));
+    assert_eq!(store.record(&id).unwrap(), Some(record));
 }

@@ -41,15 +41,7 @@ fn cell(cell: &Cell) -> String {
     }
 }
 
-/// Makes text safe in an element or a quoted attribute, of HTML or SVG.
+/// Makes text safe in HTML or SVG, and keeps it on one line.
 pub(crate) fn escape(text: &str) -> String {
-    escape_with(text, |character| {
-        Some(match character {
-            '&' => "&amp;",
-            '<' => "&lt;",
-            '>' => "&gt;",
-            '"' => "&quot;",
-            _ => return None,
-        })
-    })
+    escape_with(&dsgseg_files::escape_html(text), |_| None)
 }

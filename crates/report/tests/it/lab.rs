@@ -147,7 +147,7 @@ impl Lab {
 
     /// Publishes and reports, and returns what the terminal shows.
     pub(crate) fn report(&self) -> String {
-        self.store().publish(&self.manifest, &self.folder).unwrap();
+        self.store().publisher().unwrap().publish(&self.manifest, &self.folder).unwrap();
         dsgseg_report::write(&self.folder, &Options::default()).unwrap()
     }
 

@@ -222,3 +222,16 @@ fn of_machines_with_as_many_models_table_5_takes_the_one_with_more_runs() {
     lab.report();
     assert_has(&lab.read("table5.md"), "ndarray, 2 threads.");
 }
+
+#[test]
+fn the_caution_about_dsg_plus_comes_only_with_its_scores() {
+    let mut lab = two_models(&["choi"]);
+    lab.plan("dsg-plus", Some(1));
+    lab.report();
+    for file in ["table2.md", "table4.md", "table5.md", "report.html"] {
+        assert_lacks(&lab.read(file), "not blind");
+    }
+    lab.seeds("dsg-plus", &[EAGER]);
+    lab.report();
+    assert_has(&lab.read("table2.md"), "not blind");
+}

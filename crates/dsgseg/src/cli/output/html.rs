@@ -1,7 +1,8 @@
 //! A self-contained page with the boundary scores drawn. It has no scripts and loads nothing.
 
-use std::fmt;
 use std::io::{self, Write};
+
+use dsgseg_files::escape_html;
 
 use super::without_blank_lines;
 use crate::{Gap, Segmented};
@@ -15,7 +16,7 @@ pub(super) fn open(out: &mut impl Write, title: &str) -> io::Result<()> {
         "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{}</title>\n<style>\n{}</style>\n</head>\n<body>",
-        Escaped(title),
+        escape_html(title),
         include_str!("page.css"),
     )
 }
@@ -32,26 +33,26 @@ pub(super) fn article(
     result: &Segmented,
 ) -> io::Result<()> {
     let count = result.segments().len();
-    writeln!(out, "<article>\n<h1>{}</h1>", Escaped(name))?;
+    writeln!(out, "<article>\n<h1>{}</h1>", escape_html(name))?;
     let plural = if count == 1 { "" } else { "s" };
     writeln!(
         out,
         "<p class=\"facts\">{count} segment{plural}, by {}</p>",
-        Escaped(result.model())
+        escape_html(result.model())
     )?;
     for note in result.notes() {
-        writeln!(out, "<p class=\"note\">Note: {}.</p>", Escaped(&note.to_string()))?;
+        writeln!(out, "<p class=\"note\">Note: {}.</p>", escape_html(&note.to_string()))?;
     }
     if !result.gaps().is_empty() {
         chart(out, index, result)?;
     }
     for (number, segment) in (1..).zip(result.segments()) {
         writeln!(out, "<section id=\"s{index}-{number}\">\n<header>")?;
-        writeln!(out, "<h2><b>{number}</b> {}</h2>", Escaped(&segment.keywords().join(", ")))?;
+        writeln!(out, "<h2><b>{number}</b> {}</h2>", escape_html(&segment.keywords().join(", ")))?;
         if number > 1 {
             writeln!(out, "<span>score {:.2}</span>", segment.score())?;
         }
-        let text = Escaped(without_blank_lines(segment.text()));
+        let text = escape_html(without_blank_lines(segment.text()));
         writeln!(out, "</header>\n<div dir=\"auto\">{text}</div>\n</section>")?;
     }
     writeln!(out, "</article>")
@@ -92,13 +93,4 @@ fn chart(out: &mut impl Write, index: usize, result: &Segmented) -> io::Result<(
         "</svg>\n</div>\n<figcaption>The score of each gap between sentences, from first to last. \
          A coloured bar is a cut, and leads to the segment that it opens.</figcaption>\n</figure>"
     )
-}
-
-/// Text that is safe between tags.
-struct Escaped<'a>(&'a str);
-
-impl fmt::Display for Escaped<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
-    }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::without_blank_lines;
-use crate::Segmented;
+use crate::{Gap, Segment, Segmented};
 
 pub(super) fn plain(
     out: &mut impl Write,
@@ -34,8 +34,14 @@ pub(super) fn markdown(
     if let Some(title) = title {
         writeln!(out, "# `{}`\n", title.replace(['`', '\n'], " "))?;
     }
-    for (number, segment) in (1..).zip(result.segments()) {
-        let text = without_blank_lines(segment.text());
+    // A size limit may cut where there is no gap, as in a code block, and nothing may go in there.
+    let starts_at_no_gap = |segment: &Segment| {
+        result.gaps().binary_search_by_key(&segment.byte_range().start, Gap::offset).is_err()
+    };
+    let mut number = 1;
+    for parts in result.segments().chunk_by(|_, next| starts_at_no_gap(next)) {
+        let (segment, text) = (&parts[0], String::from_iter(parts.iter().map(Segment::text)));
+        let text = without_blank_lines(&text);
         if number > 1 {
             writeln!(out, "<!-- segment {number}, score {:.2} -->\n", segment.score())?;
         }
@@ -46,6 +52,7 @@ pub(super) fn markdown(
             }
         }
         writeln!(out, "{text}\n")?;
+        number += parts.len();
     }
     Ok(())
 }
