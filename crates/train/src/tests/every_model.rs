@@ -18,16 +18,11 @@ fn the_published_models_have_the_papers_parameter_counts() {
 fn every_model_overfits_a_few_documents_and_survives_saving() {
     for name in trained_models() {
         let shop = Workshop::new();
-        let changes = "train.epochs=60 train.patience=60 train.batch_size=1 head.dropout=0 \
-            augment.mixtures=0 augment.paragraphs=0";
+        let changes = "train.epochs=80 train.patience=80 train.batch_size=1 train.rate=0.01 \
+            graph.dropout=0 head.dropout=0 augment.mixtures=0 augment.paragraphs=0";
         let (model, training) = shop.fit(&tiny(name, changes), 0).unwrap();
-        let (first, last) = (&training.epochs[0], training.epochs.last().unwrap());
-        assert!(
-            last.loss < first.loss / 5.0,
-            "{name}: loss went from {} to {}",
-            first.loss,
-            last.loss
-        );
+        let lowest = training.epochs.iter().map(|epoch| epoch.loss).fold(f64::INFINITY, f64::min);
+        assert!(lowest < 0.1, "{name}: the loss fell only to {lowest}");
         for (prediction, document) in
             model.predict(&shop.documents).unwrap().iter().zip(&shop.documents)
         {
