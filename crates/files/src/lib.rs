@@ -18,7 +18,7 @@ pub use decode::decode;
 pub use error::{Error, Result};
 pub use fingerprint::Fingerprint;
 pub use lock::Lock;
-pub use nearest::{did_you_mean, nearest};
+pub use nearest::did_you_mean;
 pub use progress::{Progress, init_logging};
 pub use read::{MAX_TEXT_BYTES, read, read_text};
 pub use web_page::{escape_html, is_web_page};

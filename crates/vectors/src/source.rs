@@ -126,12 +126,11 @@ fn is_hub_name(name: &str) -> bool {
 }
 
 fn unknown(name: &str) -> Error {
-    let advice = match dsgseg_files::nearest(name, [STAND_IN, GOOGLE_NEWS, HASHED]) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => format!(
+    let advice = dsgseg_files::did_you_mean(name, [STAND_IN, GOOGLE_NEWS, HASHED]).unwrap_or_else(|| {
+        format!(
             "no such file or folder exists; give one, a hub name such as `{STAND_IN_MODEL}`, or \
              `{STAND_IN}`, `{GOOGLE_NEWS}` or `{HASHED}`"
-        ),
-    };
+        )
+    });
     Error::UnknownSource { name: name.to_owned(), advice }
 }

@@ -40,10 +40,8 @@ impl SettingError {
         name: &str,
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Self {
-        let advice = match dsgseg_files::nearest(name, known.clone()) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => format!("the {kind}s are {}", known.collect::<Vec<_>>().join(", ")),
-        };
+        let advice = dsgseg_files::did_you_mean(name, known.clone())
+            .unwrap_or_else(|| format!("the {kind}s are {}", known.collect::<Vec<_>>().join(", ")));
         Self::Unknown { kind, name: name.to_owned(), advice }
     }
 }
