@@ -12,11 +12,12 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use dsgseg_corpus::Document;
 use dsgseg_datasets::Library;
+use dsgseg_files::Usage;
 use dsgseg_train::{Backend, Settings};
 
 use self::measure::Programs;
+use crate::libtorch;
 use crate::options::MirrorOption;
-use crate::{Usage, libtorch};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

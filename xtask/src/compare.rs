@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use dsgseg_files::Usage;
 use dsgseg_report::Error;
 
-use crate::Usage;
 use crate::report::{all_outputs, named_output};
 
 const EXAMPLES: &str = "\

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::{Result, bail};
 use dsgseg_datasets::Availability;
+use dsgseg_files::Usage;
 
-use crate::Usage;
 use crate::options::MirrorOption;
 
 /// List, fetch and verify the named corpora

@@ -12,7 +12,6 @@ mod slurm;
 mod status;
 mod workspace;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -50,18 +49,6 @@ enum Command {
     Worker,
 }
 
-/// An error that is the caller's fault.
-#[derive(Debug)]
-struct Usage(String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
-
 fn main() -> ExitCode {
     let command = Command::parse();
     dsgseg_files::init_logging();
@@ -76,27 +63,13 @@ fn main() -> ExitCode {
         Command::Slurm(args) => slurm::run(args),
         Command::Worker => return dsgseg_experiment::work(),
     };
-    outcome.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
-}
-
-fn fail(error: &anyhow::Error) -> ExitCode {
-    if error
-        .downcast_ref()
-        .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
-        return ExitCode::SUCCESS;
-    }
-    let _ = writeln!(io::stderr(), "error: {error:#}");
-    ExitCode::from(if is_bad_call(error) { 2 } else { 1 })
+    dsgseg_files::exit_code(outcome, is_bad_call)
 }
 
 fn is_bad_call(error: &anyhow::Error) -> bool {
     match error.downcast_ref() {
         Some(dsgseg_experiment::Error::Config(_)) => true,
         Some(dsgseg_experiment::Error::Datasets(error)) => error.is_usage(),
-        _ => {
-            error.is::<Usage>()
-                || error.downcast_ref().is_some_and(dsgseg_datasets::Error::is_usage)
-        }
+        _ => error.downcast_ref().is_some_and(dsgseg_datasets::Error::is_usage),
     }
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dsgseg_files::Usage;
 use dsgseg_records::Manifest;
 use dsgseg_report::{Extra, Options};
 
-use crate::{Usage, workspace};
+use crate::workspace;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-
-use crate::Usage;
+use dsgseg_files::Usage;
 
 /// The checkout, or the current folder if the program has been carried away from it.
 pub(crate) fn root() -> PathBuf {

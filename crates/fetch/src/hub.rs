@@ -88,7 +88,8 @@ fn flat(model: &str) -> String {
     model.replace('/', "--")
 }
 
-fn is_hub_name(model: &str) -> bool {
+/// Whether this has the form of a model's name on the hub: `name` or `owner/name`.
+pub fn is_hub_name(model: &str) -> bool {
     let is_part = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))

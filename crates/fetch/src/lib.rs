@@ -15,5 +15,5 @@ pub use archive::{Archive, Member};
 pub use client::is_offline;
 pub use download::download;
 pub use error::{Error, Result};
-pub use hub::{local_model_file, model_file};
+pub use hub::{is_hub_name, local_model_file, model_file};
 pub use lock::lock;

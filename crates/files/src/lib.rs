@@ -1,9 +1,10 @@
-//! Internal to dsgseg: text decoding, atomic writes, locks, the cache folder and progress.
+//! Internal to dsgseg: text decoding, atomic writes, locks, the cache folder, progress and exit codes.
 
 mod cache;
 mod clutter;
 mod decode;
 mod error;
+mod exit;
 mod fingerprint;
 mod lock;
 mod nearest;
@@ -16,6 +17,7 @@ pub use cache::{cache_dir, path_variable};
 pub use clutter::is_clutter;
 pub use decode::decode;
 pub use error::{Error, Result};
+pub use exit::{Usage, exit_code, report};
 pub use fingerprint::Fingerprint;
 pub use lock::Lock;
 pub use nearest::did_you_mean;

@@ -35,7 +35,7 @@ impl<'a> Source<'a> {
             GOOGLE_NEWS => Ok(Self::File(VectorFile::GoogleNews)),
             HASHED => Ok(Self::Hashed),
             _ if path.is_file() => Ok(Self::File(VectorFile::Local(path))),
-            _ if path.is_dir() || is_hub_name(name) => Ok(Self::Model(name)),
+            _ if path.is_dir() || names_hub_model(name) => Ok(Self::Model(name)),
             _ => Err(unknown(name)),
         }
     }
@@ -110,7 +110,7 @@ pub fn describe(source: &str) -> String {
         GOOGLE_NEWS => "Google News word2vec".to_owned(),
         HASHED => "random vectors from each word's spelling (only for trying the pipeline)".into(),
         STAND_IN => "MiniLM word pieces (a stand-in for Google News word2vec)".to_owned(),
-        _ if path.is_dir() || (!path.is_file() && is_hub_name(source)) => {
+        _ if path.is_dir() || (!path.is_file() && names_hub_model(source)) => {
             format!("word pieces of {name} (a stand-in for Google News word2vec)")
         }
         _ => format!("vectors from {name}"),
@@ -118,11 +118,11 @@ pub fn describe(source: &str) -> String {
 }
 
 /// `owner/name`, unless it reads like the path of a vector file that is missing.
-fn is_hub_name(name: &str) -> bool {
+fn names_hub_model(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let is_file =
         [".bin", ".gz", ".txt", ".vec", ".zip"].iter().any(|extension| lower.ends_with(extension));
-    !is_file && name.starts_with(char::is_alphanumeric) && name.matches('/').count() == 1
+    !is_file && name.contains('/') && dsgseg_fetch::is_hub_name(name)
 }
 
 fn unknown(name: &str) -> Error {

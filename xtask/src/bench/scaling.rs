@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use dsgseg_corpus::{Document, Stats};
+use dsgseg_files::Usage;
 
 use super::measure::{Figures, Programs};
 use super::{corpus, table};
-use crate::Usage;
 
 const FACTOR: usize = 10;
 /// The long document joins at most this many; that is about 5,000 sentences of Wikipedia.

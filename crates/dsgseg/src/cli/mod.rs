@@ -56,13 +56,8 @@ enum Command {
     },
 }
 
-/// A fault in the call rather than in the work, which exits with 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(String);
-
 fn usage(cause: impl ToString) -> anyhow::Error {
-    Usage(cause.to_string()).into()
+    dsgseg_files::Usage(cause.to_string()).into()
 }
 
 /// Runs the command on this process's arguments.
@@ -78,14 +73,7 @@ pub fn run_command() -> ExitCode {
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => completions(shell),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => {
-            report(&error);
-            ExitCode::from(if is_bad_call(&error) { 2 } else { 1 })
-        }
-    }
+    dsgseg_files::exit_code(outcome, is_bad_call)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
@@ -95,18 +83,8 @@ fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     Ok(io::stdout().write_all(&script)?)
 }
 
-fn report(error: &anyhow::Error) {
-    // If standard error is closed too, the exit code is all that is left to say it.
-    let _ = writeln!(io::stderr(), "error: {error:#}");
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
 fn is_bad_call(error: &anyhow::Error) -> bool {
-    error.is::<Usage>()
-        || matches!(error.downcast_ref(), Some(Error::InvalidOption(_) | Error::UnknownModel(_)))
+    matches!(error.downcast_ref(), Some(Error::InvalidOption(_) | Error::UnknownModel(_)))
         || error.downcast_ref().is_some_and(dsgseg_datasets::Error::is_usage)
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::input::{self, Document, Input};
 use super::output::{Format, Printer};
-use super::{report, usage};
+use super::usage;
 use crate::{Layout, Note, Options, Segmenter};
 
 const EXAMPLES: &str = "\
@@ -93,7 +93,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             Ok(document) => queue.push(document),
             Err(error) if is_batch => {
                 failures += 1;
-                report(&error);
+                dsgseg_files::report(&error);
                 Ok(())
             }
             Err(error) => Err(error),

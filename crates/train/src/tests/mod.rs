@@ -5,6 +5,7 @@ mod backends;
 mod every_model;
 mod faults;
 mod pytorch;
+mod stored;
 
 use std::path::Path;
 

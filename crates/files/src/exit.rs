@@ -1,0 +1,26 @@
+//! How a command ends.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// A fault in the call rather than in the work.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// Reports a failure, and gives 2 for a bad call and 1 for any other. A closed pipe is no failure.
+/// `is_bad_call` knows the errors, besides [`Usage`], that are the caller's fault.
+pub fn exit_code(outcome: anyhow::Result<()>, is_bad_call: fn(&anyhow::Error) -> bool) -> ExitCode {
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    report(&error);
+    ExitCode::from(if error.is::<Usage>() || is_bad_call(&error) { 2 } else { 1 })
+}
+
+/// Prints an error and its causes to standard error.
+pub fn report(error: &anyhow::Error) {
+    // If standard error is closed too, the exit code is all that is left to say it.
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+}
