@@ -92,7 +92,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     Ok(print_rows(&[
         ("saved", saved.display().to_string()),
         ("parameters", training.parameters.to_string()),
-        ("documents", format!("{} for training, {} for dev", train.len(), dev.len())),
+        ("documents", format!("{} for training, {} for dev", training.documents, dev.len())),
         ("best epoch", format!("{} of {}", training.best_epoch, training.epochs.len())),
         ("dev Pk", best.map_or("n/a".to_owned(), |epoch| format!("{:.2}%", epoch.dev_pk))),
         ("decoding", decoding),
