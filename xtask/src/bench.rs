@@ -4,6 +4,7 @@ mod corpus;
 mod measure;
 mod peer;
 mod scaling;
+mod segment;
 mod table;
 
 use std::io::Write;
@@ -39,6 +40,9 @@ pub(crate) struct Args {
     /// In place of the peer, measure what ten times the input costs
     #[arg(long)]
     scaling: bool,
+    /// In place of the peer, time `dsgseg segment` on files of up to 50 MB
+    #[arg(long, conflicts_with_all = ["models", "docs", "backend", "scaling"])]
+    segment: bool,
     #[command(flatten)]
     mirror: MirrorOption,
 }
@@ -51,6 +55,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     libtorch::ensure_built_for(args.backend)?;
     args.backend.check()?;
     let programs = Programs::build(args.backend, args.rounds.get())?;
+    if args.segment {
+        let table = segment::measure(&programs, &library.load(&args.corpus, None)?)?;
+        return args.print("The shipped model on the text", &table);
+    }
     for model in models {
         let documents = args.documents(&library, model)?;
         let table = if args.scaling {
@@ -58,19 +66,21 @@ pub(crate) fn run(args: Args) -> Result<()> {
         } else {
             peer::measure(&programs, model, &documents)?
         };
-        let (count, corpus) = (documents.len(), &args.corpus);
-        let cores = std::thread::available_parallelism()?;
-        writeln!(
-            std::io::stdout().lock(),
-            "{model} on {count} documents of {corpus}; {}, {cores} cores; rounds: {}, medians shown\n\n{table}",
-            args.backend,
-            args.rounds,
-        )?;
+        args.print(&format!("{model} on {} documents", documents.len()), &table)?;
     }
     Ok(())
 }
 
 impl Args {
+    fn print(&self, subject: &str, table: &str) -> Result<()> {
+        let Self { corpus, backend, rounds, .. } = self;
+        let cores = std::thread::available_parallelism()?;
+        Ok(writeln!(
+            std::io::stdout().lock(),
+            "{subject} of {corpus}; {backend}, {cores} cores; rounds: {rounds}, medians shown\n\n{table}"
+        )?)
+    }
+
     fn models(&self) -> Result<Vec<&str>> {
         let mut models: Vec<&str> = self.models.iter().map(String::as_str).collect();
         if models.is_empty() {

@@ -50,7 +50,8 @@ impl Job {
         let folder = store.folder(&id);
         let (model, mut record) = self.model(earlier, &library, &folder)?;
         self.score(&model, &mut record, &library, &claim)?;
-        record.peak_memory_mb = record.peak_memory_mb.or_else(dsgseg_train::peak_memory_mb);
+        record.peak_memory_mb =
+            record.peak_memory_mb.or_else(|| dsgseg_train::peak_memory_mb(std::process::id()));
         claim.finish(&record)?;
         // Only now: until the record is stored, the checkpoint is what spares training again.
         let _ = std::fs::remove_file(folder.join(CHECKPOINT_FILE));

@@ -51,7 +51,7 @@ pub fn bench(
             prepare: rate(reading),
             train: 0.0,
             score,
-            peak_memory_mb: peak_memory_mb(),
+            peak_memory_mb: peak_memory_mb(std::process::id()),
         });
     }
 
@@ -86,13 +86,13 @@ pub fn bench(
         prepare: rate(reading + preparing - embedding),
         train: rate(training),
         score: rate(scoring),
-        peak_memory_mb: peak_memory_mb(),
+        peak_memory_mb: peak_memory_mb(std::process::id()),
     })
 }
 
-/// The process's peak resident memory in MiB, on Linux.
-pub fn peak_memory_mb() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+/// A process's peak resident memory in MiB, on Linux.
+pub fn peak_memory_mb(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(line.trim().strip_suffix("kB")?.trim().parse::<f64>().ok()? / 1024.0)
 }

@@ -23,7 +23,7 @@ pub(super) struct Figures {
 pub(super) struct Programs {
     dsgseg: PathBuf,
     backend: Backend,
-    rounds: usize,
+    pub(super) rounds: usize,
 }
 
 impl Programs {
@@ -39,6 +39,13 @@ impl Programs {
         let mut command = Command::new(&self.dsgseg);
         command.arg("bench").arg(corpus).args(["--model", model, "--docs", &documents.to_string()]);
         command.args(["--backend", &self.backend.to_string(), "--json"]);
+        command
+    }
+
+    /// Naming the shipped model keeps `lexical` from standing in for it.
+    pub(super) fn segment(&self, file: &Path) -> Command {
+        let mut command = Command::new(&self.dsgseg);
+        command.arg("segment").arg(file).args(["--model", "dsg-plus", "--format", "json"]);
         command
     }
 
