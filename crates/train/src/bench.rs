@@ -92,7 +92,9 @@ pub fn bench(
 
 /// A process's peak resident memory in MiB, on Linux.
 pub fn peak_memory_mb(process: u32) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    // In a PID namespace that kept the outer /proc, our own number names some other process.
+    let entry = if process == std::process::id() { "self".to_owned() } else { process.to_string() };
+    let status = std::fs::read_to_string(format!("/proc/{entry}/status")).ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(line.trim().strip_suffix("kB")?.trim().parse::<f64>().ok()? / 1024.0)
 }
