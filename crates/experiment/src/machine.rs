@@ -41,12 +41,46 @@ fn processor() -> Option<String> {
     if cfg!(target_os = "macos") {
         return ask("sysctl", &["-n", "machdep.cpu.brand_string"]);
     }
-    let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = info.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().to_owned())
+    first_processor(&std::fs::read_to_string("/proc/cpuinfo").ok()?)
+}
+
+/// Virtual machines give one name, such as "AMD EPYC", to generations of very different speed, so
+/// the family and model numbers go with it.
+fn first_processor(cpuinfo: &str) -> Option<String> {
+    let field = |wanted: &str| {
+        let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
+        fields.find(|(key, _)| key.trim() == wanted).map(|(_, value)| value.trim())
+    };
+    let name = field("model name")?;
+    Some(match field("cpu family").zip(field("model")) {
+        Some((family, model)) => format!("{name} (family {family}, model {model})"),
+        None => name.to_owned(),
+    })
 }
 
 fn ask(program: &str, arguments: &[&str]) -> Option<String> {
     let output = Command::new(program).args(arguments).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::first_processor;
+
+    #[test]
+    fn generations_that_share_a_name_are_different_hardware() {
+        let named = |family, model| {
+            first_processor(&format!(
+                "cpu family\t: {family}\nmodel\t\t: {model}\nmodel name\t: AMD EPYC\n"
+            ))
+        };
+        assert_eq!(named(25, 1).unwrap(), "AMD EPYC (family 25, model 1)");
+        assert_eq!(named(26, 2).unwrap(), "AMD EPYC (family 26, model 2)");
+    }
+
+    #[test]
+    fn a_processor_may_lack_its_numbers_or_its_name() {
+        assert_eq!(first_processor("model name\t: ARMv7\n").unwrap(), "ARMv7");
+        assert_eq!(first_processor("processor\t: 0\nCPU part\t: 0xd0c\n"), None);
+    }
 }

@@ -79,7 +79,7 @@ pub struct Source {
 pub struct Machine {
     /// The tensor backend, such as `ndarray`.
     pub backend: String,
-    /// The processor's name, and the GPU's if one was used.
+    /// The processor's name and generation, and the GPU's name if one was used.
     pub hardware: String,
     /// CPU threads that the run was given.
     pub threads: usize,
