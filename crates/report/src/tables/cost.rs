@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dsgseg_metrics::Summary;
-use dsgseg_records::{Machine, Training};
+use dsgseg_records::{Machine, StateCache, Training};
 
 use crate::results::{Model, Results};
 use crate::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
@@ -22,6 +22,7 @@ struct Cost<'a> {
     timed_seeds: usize,
     seconds: Option<Summary>,
     memory: Option<f64>,
+    state_cache: Option<&'a StateCache>,
 }
 
 pub(super) fn table(results: &Results) -> Table {
@@ -91,6 +92,7 @@ impl<'a> Cost<'a> {
             timed_seeds: timed().count(),
             seconds: Summary::of(timed().filter_map(|(_, training)| typical_epoch(training))),
             memory: (timed().filter_map(|(run, _)| run.record.peak_memory_mb)).reduce(f64::max),
+            state_cache: timed().find_map(|(_, training)| training.state_cache.as_ref()),
         }
     }
 
@@ -175,7 +177,7 @@ fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
         ));
     }
     notes.extend(costs.iter().filter_map(|cost| {
-        let cache = cost.training?.state_cache.as_ref()?;
+        let cache = cost.state_cache?;
         Some(format!(
             "{} read its frozen states from a cache, so its epochs leave out the encoder. Filling \
              the cache took {:.1} seconds and {} MB of disk, once.",

@@ -173,6 +173,20 @@ fn table_5_times_one_machine_and_says_what_is_unequal() {
 }
 
 #[test]
+fn table_5_takes_the_cost_of_a_cache_from_its_own_machine() {
+    let mut lab = two_models(&["choi"]);
+    for (seed, hardware, fill_seconds) in [(0, "Slow CPU", 300.0), (1, "Test CPU", 61.0)] {
+        lab.run("bert-frozen", Some(seed), &[RIGHT], |record| {
+            record.machine.hardware = hardware.to_owned();
+            let cache = StateCache { bytes: 1, fill_seconds };
+            record.training.as_mut().unwrap().state_cache = Some(cache);
+        });
+    }
+    lab.report();
+    assert_has(&lab.read("table5.md"), "took 61.0 seconds");
+}
+
+#[test]
 fn further_tables_are_written_on_request_and_then_kept_fresh() {
     let mut lab = Lab::new(&["choi"]);
     lab.run("lexical", None, &[RIGHT, EAGER], |_| {});
