@@ -1,5 +1,6 @@
 //! The real `xtask` binary on the bundled sample, with tiny models and no network.
 
+mod claims;
 mod configs;
 mod data_choice;
 #[cfg(unix)]
