@@ -53,7 +53,7 @@ pub enum EncoderKind {
     Lstm,
     /// A Tree-LSTM over the words.
     Tree,
-    /// BERT's `[CLS]` states.
+    /// The states of BERT's layers.
     Bert,
     /// Untrained: cuts by chance.
     Random,

@@ -17,7 +17,7 @@ mod statistics;
 
 pub use architecture::{Architecture, EncoderKind, Resources};
 pub use baselines::Baseline;
-pub use encoders::bert::{BertConfig, BertShape, BertSource, FrozenBert, Pieces};
+pub use encoders::bert::{BertConfig, BertShape, BertSource, FrozenBert, Pieces, Pooling};
 pub use layout::{Init, Parameter};
 pub use lexicon::{Lexicon, Source};
 pub use network::{Example, Network};

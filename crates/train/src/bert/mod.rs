@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use dsgseg_files::Fingerprint;
 use dsgseg_kernels::{Matrix, upload};
-use dsgseg_models::{BertConfig, BertShape, BertSource, FrozenBert, Parameter, Pieces};
+use dsgseg_models::{BertConfig, BertShape, BertSource, FrozenBert, Parameter, Pieces, Pooling};
 use dsgseg_records::StateCache;
 use dsgseg_vectors::{Checkpoint, PieceTokenizer};
 
@@ -77,12 +77,17 @@ impl Bert {
         identity.add(tokenizer.identity()).add(shape.identity());
         let states = if config.frozen {
             let (checkpoint, device) = (Checkpoint::open(model, cache)?, backend.device()?);
-            let network = FrozenBert::new(&shape, |parameter| {
+            let network = FrozenBert::new(&shape, config.pooling, |parameter| {
                 let weight = weights::read(&checkpoint, parameter)?;
                 identity.add(weights::to_bytes(&weight));
                 Ok::<_, BertError>(upload(weight, &device))
             })?;
-            Some(States::new(network, shape.state_width(), &identity.hex(), backend, cache))
+            // The first release had no other pooling, and its stored states still serve.
+            let mut states = identity.clone();
+            if config.pooling == Pooling::Mean {
+                states.add("mean");
+            }
+            Some(States::new(network, shape.state_width(), &states.hex(), backend, cache))
         } else {
             None
         };

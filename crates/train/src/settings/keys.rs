@@ -6,6 +6,19 @@ use serde_json::Value;
 
 use super::{Settings, limits};
 
+/// The settings that version 1 of a run's name holds even at their defaults. This list is closed.
+const ALWAYS_NAMED: &str = "
+    encoder decoder every.sentences save.half
+    vectors.source vectors.width vectors.length
+    graph.width graph.steps graph.window graph.word_edges graph.sentence_edges graph.dropout
+    counts.vocabulary counts.components lstm.hidden lstm.layers
+    tree.shape tree.width tree.attention tree.max_words
+    bert.model bert.frozen bert.layers bert.max_words bert.rate
+    plus.cohesion plus.cue_words plus.pooled_words
+    head.hidden head.layers head.dropout head.both_sides head.max_sentences
+    train.batch_size train.rate train.epochs train.patience train.average
+    augment.mixtures augment.paragraphs";
+
 /// Why a model's name or a setting was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingError {
@@ -62,12 +75,15 @@ impl Settings {
         self.set_json(key, serde_json::to_value(value).unwrap_or_default(), value.to_string())
     }
 
-    /// The settings that can change this model's result.
+    /// The settings that can change this model's result. They name its runs, so a setting that
+    /// is newer than the first release is left out while it has its default.
     pub fn effective(&self) -> BTreeMap<String, Value> {
         let mut keys = self.keys();
-        // A cap that is off must not change the names of runs.
-        let is_off = |key: &str| key == "train.documents" && self.train.documents == 0;
-        keys.retain(|key, _| self.architecture.uses(key) && !is_off(key));
+        let defaults = Self::default().keys();
+        keys.retain(|key, value| {
+            let is_always_named = ALWAYS_NAMED.split_whitespace().any(|named| named == key);
+            self.architecture.uses(key) && (is_always_named || defaults[key] != *value)
+        });
         keys
     }
 
@@ -147,6 +163,14 @@ mod tests {
             let message = changed("dsg-seg", assignment).unwrap_err();
             assert!(message.contains(expected), "{assignment}: {message}");
         }
+    }
+
+    #[test]
+    fn a_later_setting_is_named_only_once_it_is_changed() {
+        let is_named = |assignment| {
+            changed("bert-frozen", assignment).unwrap().effective().contains_key("bert.pooling")
+        };
+        assert!(is_named("bert.pooling=mean") && !is_named("bert.pooling=cls"));
     }
 
     #[test]

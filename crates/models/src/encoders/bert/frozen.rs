@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 use dsgseg_kernels::{Matrix, download};
 
-use super::{BertShape, transformer::Transformer};
+use super::{BertShape, Pooling, transformer::Transformer};
 use crate::{Lexicon, Parameter, Pass, layout::Layout};
 
 /// Pieces in a batch: enough to pay for reading the weights, in about 150 MB for BERT-base.
@@ -20,15 +20,16 @@ impl FrozenBert {
     /// Asks `load` for each weight.
     pub fn new<E>(
         shape: &BertShape,
+        pooling: Pooling,
         load: impl FnMut(&Parameter) -> Result<Tensor<2>, E>,
     ) -> Result<Self, E> {
         let mut layout = Layout::default();
-        let transformer = Transformer::new(shape, &mut layout);
+        let transformer = Transformer::new(shape, pooling, &mut layout);
         let weights = layout.0.iter().map(load).collect::<Result<_, _>>()?;
         Ok(Self { transformer, weights, width: shape.state_width() })
     }
 
-    /// A row for each sentence: its `[CLS]` embedding, then that token's state after each layer.
+    /// A row for each sentence: its pooled embedding, then its pooled state after each layer.
     pub fn states(&self, sentences: &[&[u32]]) -> Matrix {
         // libtorch pads for attention, so a batch should hold sentences of like length.
         let mut order: Vec<usize> = (0..sentences.len()).collect();

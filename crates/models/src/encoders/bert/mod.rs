@@ -1,4 +1,4 @@
-//! BERT as a sentence encoder: a trained mix of the `[CLS]` states of all its layers.
+//! BERT as a sentence encoder: a trained mix of a sentence's states in all its layers.
 
 mod frozen;
 mod shape;
@@ -34,8 +34,21 @@ pub struct BertConfig {
     pub layers: usize,
     /// Longer sentences are cut.
     pub max_words: usize,
+    /// How a layer's states become one for the sentence.
+    pub pooling: Pooling,
     /// The learning rate of BERT's own weights.
     pub rate: f64,
+}
+
+/// How a layer's states of a sentence's word pieces become one state.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pooling {
+    /// The state of `[CLS]`, as in the paper.
+    Cls,
+    /// The mean over the pieces. In early layers `[CLS]` is nearly the same for every sentence, so
+    /// a model cut down to those layers learns only from this.
+    Mean,
 }
 
 impl Default for BertConfig {
@@ -45,6 +58,7 @@ impl Default for BertConfig {
             frozen: true,
             layers: 0,
             max_words: 64,
+            pooling: Pooling::Cls,
             rate: 0.001,
         }
     }
@@ -87,7 +101,8 @@ impl Bert {
         let source = resources.bert.clone();
         let source =
             source.ok_or_else(|| Error(format!("{} has not been loaded", config.model)))?;
-        let tuned = (!config.frozen).then(|| Transformer::new(source.shape(), layout));
+        let tuned =
+            (!config.frozen).then(|| Transformer::new(source.shape(), config.pooling, layout));
         let mix =
             layout.declare("bert.mix".into(), [source.shape().depth(), 1], Init::Uniform(0.0));
         Ok(Self { source, tuned, mix, max_words: config.max_words })

@@ -109,7 +109,7 @@ impl BertShape {
         self
     }
 
-    /// Numbers in one sentence's `[CLS]` states.
+    /// Numbers in one sentence's pooled states.
     pub fn state_width(&self) -> usize {
         self.depth() * self.hidden_size
     }

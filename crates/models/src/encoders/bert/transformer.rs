@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, add_layer_norm, attention, concat_columns, gelu, sparse_product};
 
-use super::BertShape;
+use super::{BertShape, Pooling};
 use crate::{
     Init, Pass,
     layers::Linear,
@@ -18,6 +18,7 @@ pub(super) struct Transformer {
     norm: Norm,
     layers: Vec<Layer>,
     shape: BertShape,
+    pooling: Pooling,
 }
 
 struct Layer {
@@ -37,7 +38,7 @@ struct Residual {
 struct Norm([Slot; 2]);
 
 impl Transformer {
-    pub(super) fn new(shape: &BertShape, layout: &mut Layout) -> Self {
+    pub(super) fn new(shape: &BertShape, pooling: Pooling, layout: &mut Layout) -> Self {
         let hidden = shape.hidden_size;
         let tables = [
             ("word", shape.vocab_size),
@@ -54,31 +55,43 @@ impl Transformer {
             .collect();
         // Nothing reads the pooler, but the paper's parameter count includes it.
         pretrained(layout, "bert.pooler.dense", [hidden, hidden]);
-        Self { embeddings, norm, layers, shape: shape.clone() }
+        Self { embeddings, norm, layers, shape: shape.clone(), pooling }
     }
 
-    /// `[sentences, depth × hidden]`: each sentence's `[CLS]` embedding, then its state after each
+    /// `[sentences, depth × hidden]`: each sentence's pooled embedding, then its state after each
     /// layer.
     pub(super) fn forward(&self, sentences: &[&[u32]], pass: &mut Pass<'_>) -> Tensor<2> {
         let lengths: Vec<usize> = sentences.iter().map(|pieces| pieces.len()).collect();
-        let (mut starts, mut tokens) = (Vec::new(), 0);
-        for length in &lengths {
-            starts.push(tokens);
-            tokens += length;
-        }
-        let first_tokens = |states: &Tensor<2>| pick(states.clone(), starts.iter().copied());
+        let pool = |states: &Tensor<2>| sparse_product(self.pooler(&lengths), states.clone());
 
         let mut states = self.embed(sentences, pass);
-        let mut firsts = first_tokens(&states);
-        let mut all = firsts.clone();
-        let (last, earlier) = self.layers.split_last().expect("BERT has a layer");
-        for layer in earlier {
-            states = layer.forward(states.clone(), states, &lengths, &self.shape, pass);
-            firsts = first_tokens(&states);
-            all = concat_columns(all, firsts.clone());
+        let mut pooled = pool(&states);
+        let mut all = pooled.clone();
+        for (index, layer) in self.layers.iter().enumerate() {
+            if self.pooling == Pooling::Cls && index + 1 == self.layers.len() {
+                // No later layer attends to the other tokens, so their last states are not computed.
+                pooled = layer.forward(pooled, states.clone(), &lengths, &self.shape, pass);
+            } else {
+                states = layer.forward(states.clone(), states, &lengths, &self.shape, pass);
+                pooled = pool(&states);
+            }
+            all = concat_columns(all, pooled.clone());
         }
-        // No later layer attends to the other tokens, so their last states are not computed.
-        concat_columns(all, last.forward(firsts, states, &lengths, &self.shape, pass))
+        all
+    }
+
+    /// `[sentences, tokens]`: each token's weight in its sentence's state.
+    fn pooler(&self, lengths: &[usize]) -> Csr {
+        match self.pooling {
+            Pooling::Mean => Csr::means(lengths),
+            Pooling::Cls => {
+                let starts = lengths.iter().scan(0, |end, length| {
+                    *end += length;
+                    Some(*end - length)
+                });
+                Csr::selection(lengths.iter().sum(), starts)
+            }
+        }
     }
 
     fn embed(&self, sentences: &[&[u32]], pass: &mut Pass<'_>) -> Tensor<2> {

@@ -50,6 +50,19 @@ fn states_are_the_same_from_a_batch_a_shared_fill_or_a_lost_file() {
 }
 
 #[test]
+fn each_pooling_has_states_of_its_own() {
+    let cache = TempDir::new().unwrap();
+    let [cls, mean] = [Pooling::Cls, Pooling::Mean].map(|pooling| {
+        let config = BertConfig { model: TINY.into(), pooling, ..BertConfig::default() };
+        let bert = Bert::open(&config, &context(cache.path())).unwrap();
+        bert.store_states(&documents(&bert)).unwrap();
+        bert.states(&documents(&bert)[0])
+    });
+    assert_ne!(cls, mean);
+    assert_eq!(state_files(cache.path()).len(), 4);
+}
+
+#[test]
 fn a_cache_that_cannot_be_written_is_an_error() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let bert = open(TINY, true, file.path()).unwrap();
