@@ -11,9 +11,10 @@ libfuzzer_sys::fuzz_target!(|tar: &[u8]| {
     let mut gzip = Vec::new();
     flate2::read::GzEncoder::new(tar, flate2::Compression::none()).read_to_end(&mut gzip).unwrap();
     let folder = dsgseg_fuzz::folder(&gzip, &["archive"]);
-    let _ = Archive::open(&folder.path().join("archive")).unwrap().for_each(|mut member| {
-        let mut parts = Path::new(member.name()).components();
-        assert!(parts.all(|part| matches!(part, Component::Normal(_))));
-        member.read().map(drop)
-    });
+    let _ =
+        Archive::open(&folder.path().join("archive"), "archive").unwrap().for_each(|mut member| {
+            let mut parts = Path::new(member.name()).components();
+            assert!(parts.all(|part| matches!(part, Component::Normal(_))));
+            member.read().map(drop)
+        });
 });

@@ -3,37 +3,57 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::Result;
 use crate::checksum;
 use crate::draw::Lottery;
-use crate::origin::Origin;
+use crate::origin::{Origin, for_each_file};
 use crate::registry::Entry;
+use crate::{Error, Result};
 
 /// The list of a drawn corpus's files, beside its splits.
 const DRAWN_FILES: &str = "files.txt";
 const MAX_BYTES: usize = 4 << 30;
 const MAX_FILES: usize = 1_000_000;
 
-/// Unpacks and checks the corpus beside `folder`, and then renames it into place.
+/// Downloads the corpus if need be, and installs it as `folder`.
 pub(crate) fn install(entry: &Entry, origin: &Origin, folder: &Path) -> Result<()> {
     let _lock = dsgseg_fetch::lock(folder)?;
     if folder.is_dir() {
         return Ok(());
     }
+    let addresses = match origin {
+        Origin::Mirror(path) => {
+            return install_from(entry, (path, &path.to_string_lossy()), folder);
+        }
+        Origin::Public(addresses) => addresses,
+    };
+    // The archive is stored, not streamed, so that an interruption costs none of its bytes.
+    let archive = folder.with_file_name(format!(".{}.archive", entry.name));
+    dsgseg_fetch::download_then(addresses, &archive, |address| {
+        match install_from(entry, (&archive, &address.url), folder) {
+            // A fault of this machine, such as a full disk, is no reason to discard the archive.
+            Err(error @ Error::File(_)) => Err(error),
+            installed => Ok(installed),
+        }
+    })?;
+    let _ = fs::remove_file(archive);
+    Ok(())
+}
+
+/// Unpacks and checks the corpus beside `folder`, and then renames it into place.
+fn install_from(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> Result<()> {
     tracing::info!("unpacking {} into {}", entry.name, folder.display());
     // The name is fixed, so that the next attempt clears what a killed process left.
     let staging = folder.with_file_name(format!(".{}.partial", entry.name));
     let _ = fs::remove_dir_all(&staging);
-    let unpacked = staging.join("corpus");
-    let result = writing(&unpacked, fs::create_dir_all(&unpacked))
-        .and_then(|()| unpack(entry, origin, &unpacked, &staging.join("archive")))
-        .and_then(|()| checksum::accept(entry, &unpacked, &origin.to_string()))
-        .and_then(|()| writing(folder, fs::rename(&unpacked, folder)));
+    let result = writing(&staging, fs::create_dir_all(&staging))
+        .and_then(|()| unpack(entry, (path, origin), &staging))
+        .and_then(|()| checksum::accept(entry, &staging, origin))
+        .and_then(|()| writing(folder, fs::rename(&staging, folder)));
     let _ = fs::remove_dir_all(&staging);
     result
 }
 
-fn unpack(entry: &Entry, origin: &Origin, folder: &Path, scratch: &Path) -> Result<()> {
+fn unpack(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> Result<()> {
     let (mut files, mut bytes) = (0, 0);
     let mut save = |id: &str, content: &[u8]| {
         (files, bytes) = (files + 1, bytes + content.len());
@@ -47,10 +67,10 @@ fn unpack(entry: &Entry, origin: &Origin, folder: &Path, scratch: &Path) -> Resu
     };
 
     let Some(draw) = &entry.draw else {
-        return origin.for_each(entry, scratch, |id, content| save(&id, &content()?));
+        return for_each_file(entry, (path, origin), |id, content| save(&id, &content()?));
     };
     let mut lottery = Lottery::new(draw);
-    origin.for_each(entry, scratch, |id, content| lottery.offer(id, content))?;
+    for_each_file(entry, (path, origin), |id, content| lottery.offer(id, content))?;
     let mut list = String::new();
     for (id, content) in lottery.winners().map_err(|cause| entry.unexpected(origin, cause))? {
         save(&id, &content)?;

@@ -11,6 +11,7 @@ mod registry;
 #[cfg(test)]
 mod tests;
 
+pub use bundled::NAME as SAMPLE;
 pub use draw::sample;
 pub use error::{Error, Result};
 pub use library::{Availability, Library, Splits, choose_mirror};

@@ -2,6 +2,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::{Document, Split};
+use dsgseg_fetch::Address;
 
 use crate::origin::Origin;
 use crate::registry::{Entry, Registry};
@@ -24,8 +25,8 @@ pub enum Availability {
     OnDisk,
     /// Unpacking it from the mirror.
     InMirror,
-    /// A download, whose size is given in words.
-    Download { url: String, size: String },
+    /// A download from one of these addresses. Its size is given in words.
+    Download { addresses: Vec<Address>, size: String },
     /// It cannot be had.
     Missing { reason: String },
 }
@@ -81,11 +82,13 @@ impl Library {
         if is_path(corpus) {
             return Ok(Availability::OnDisk);
         }
-        match self.origin(self.registry.find(corpus)?.0) {
+        let (entry, _) = self.registry.find(corpus)?;
+        match self.origin(entry) {
             Ok(None) => Ok(Availability::OnDisk),
             Ok(Some(Origin::Mirror(_))) => Ok(Availability::InMirror),
-            Ok(Some(Origin::Public(source))) => {
-                Ok(Availability::Download { url: source.url.clone(), size: source.size.clone() })
+            Ok(Some(Origin::Public(addresses))) => {
+                let size = entry.source.as_ref().map_or("size unknown", |source| &source.size);
+                Ok(Availability::Download { addresses, size: size.to_owned() })
             }
             Err(Error::Missing { reason, .. }) => Ok(Availability::Missing { reason }),
             Err(error) => Err(error),
@@ -125,6 +128,11 @@ impl Library {
         self.registry.corpus.iter().map(|entry| (entry.name.as_str(), entry.about.as_str()))
     }
 
+    /// The public addresses of a named corpus, whether or not it is on disk.
+    pub fn addresses(&self, name: &str) -> Result<Vec<Address>> {
+        self.registry.find(name)?.0.addresses()
+    }
+
     /// Whether fetching a named corpus means reading through a far larger one.
     pub fn is_drawn(&self, name: &str) -> bool {
         self.registry.find(name).is_ok_and(|(entry, _)| entry.draw.is_some())
@@ -153,7 +161,7 @@ impl Library {
     }
 
     /// `None` when there is nothing to fetch.
-    fn origin<'a>(&self, entry: &'a Entry) -> Result<Option<Origin<'a>>> {
+    fn origin(&self, entry: &Entry) -> Result<Option<Origin>> {
         let present = entry.name == bundled::NAME || self.folder(entry).is_dir();
         (!present).then(|| Origin::find(entry, self.mirror.as_deref())).transpose()
     }
@@ -174,7 +182,10 @@ impl fmt::Display for Availability {
         match self {
             Self::OnDisk => write!(formatter, "on disk"),
             Self::InMirror => write!(formatter, "in the mirror"),
-            Self::Download { url, size } => write!(formatter, "to download ({size}) from {url}"),
+            Self::Download { addresses, size } => {
+                let urls = Vec::from_iter(addresses.iter().map(|address| address.url.as_str()));
+                write!(formatter, "to download ({size}) from {}", urls.join(" or "))
+            }
             Self::Missing { reason } => write!(formatter, "missing: {reason}"),
         }
     }

@@ -1,26 +1,26 @@
 //! The places that a corpus is installed from.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use dsgseg_fetch::Archive;
+use dsgseg_fetch::{Address, Archive};
 
 use crate::checksum::corpus_files;
-use crate::registry::{Entry, Source};
+use crate::registry::Entry;
 use crate::{Error, Result};
 
 /// Gives a file's content. Most of WIKI-727K is never asked for.
 pub(crate) type Content<'a> = &'a mut dyn FnMut() -> Result<Vec<u8>>;
 
-pub(crate) enum Origin<'a> {
+pub(crate) enum Origin {
     /// An archive or a folder.
     Mirror(PathBuf),
-    Public(&'a Source),
+    /// The addresses of an archive; there is at least one.
+    Public(Vec<Address>),
 }
 
-impl<'a> Origin<'a> {
+impl Origin {
     /// The mirror if it has the corpus, and otherwise the public source.
-    pub(crate) fn find(entry: &'a Entry, mirror: Option<&Path>) -> Result<Self> {
+    pub(crate) fn find(entry: &Entry, mirror: Option<&Path>) -> Result<Self> {
         if let Some(mirror) = mirror {
             if !mirror.is_dir() {
                 return Err(Error::NoMirror { mirror: mirror.into() });
@@ -32,10 +32,10 @@ impl<'a> Origin<'a> {
                 return Ok(Self::Mirror(path));
             }
         }
-        let lack = match &entry.source {
-            Some(source) if !dsgseg_fetch::is_offline() => return Ok(Self::Public(source)),
-            Some(_) => "DSGSEG_OFFLINE is set",
-            None => "it has no public source",
+        let lack = match entry.addresses()? {
+            addresses if addresses.is_empty() => "it has no public source",
+            _ if dsgseg_fetch::is_offline() => "DSGSEG_OFFLINE is set",
+            addresses => return Ok(Self::Public(addresses)),
         };
         let reason = match mirror {
             Some(_) => format!("it is not in the mirror, and {lack}"),
@@ -43,52 +43,21 @@ impl<'a> Origin<'a> {
         };
         Err(Error::Missing { name: entry.name.clone(), reason })
     }
-
-    /// Visits each of the corpus's files by id. `scratch` is a path that may be used meanwhile.
-    pub(crate) fn for_each(
-        &self,
-        entry: &Entry,
-        scratch: &Path,
-        mut visit: impl FnMut(String, Content) -> Result<()>,
-    ) -> Result<()> {
-        let archive = match self {
-            Self::Mirror(folder) if folder.is_dir() => {
-                return corpus_files(entry, folder)?.into_iter().try_for_each(|file| {
-                    visit(file.id, &mut || Ok(dsgseg_files::read(&file.path)?))
-                });
-            }
-            Self::Mirror(path) => Archive::open(path)?,
-            Self::Public(Source { url, git_blob: None, .. }) => Archive::stream(url)?,
-            Self::Public(Source { url, git_blob: Some(expected), .. }) => {
-                dsgseg_fetch::download(url, scratch)?;
-                let found = git_blob(&dsgseg_files::read(scratch)?);
-                if found != *expected {
-                    return Err(
-                        entry.unexpected(url, format!("its git id is {found}, not {expected}"))
-                    );
-                }
-                Archive::open(scratch)?
-            }
-        };
-        archive.for_each(|mut member| match entry.id_of(member.name()) {
-            Some(id) => visit(id, &mut || Ok(member.read()?)),
-            None => Ok(()),
-        })
-    }
 }
 
-impl fmt::Display for Origin<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Mirror(path) => path.display().fmt(formatter),
-            Self::Public(source) => source.url.fmt(formatter),
-        }
+/// Visits, by id, each of the corpus's files in an archive or a folder. `origin` names it in errors.
+pub(crate) fn for_each_file(
+    entry: &Entry,
+    (path, origin): (&Path, &str),
+    mut visit: impl FnMut(String, Content) -> Result<()>,
+) -> Result<()> {
+    if path.is_dir() {
+        let mut files = corpus_files(entry, path)?.into_iter();
+        return files
+            .try_for_each(|file| visit(file.id, &mut || Ok(dsgseg_files::read(&file.path)?)));
     }
-}
-
-/// What `git hash-object` prints.
-pub(crate) fn git_blob(bytes: &[u8]) -> String {
-    let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", bytes.len()));
-    hash.update(bytes);
-    hash.digest().to_string()
+    Archive::open(path, origin)?.for_each(|mut member| match entry.id_of(member.name()) {
+        Some(id) => visit(id, &mut || Ok(member.read()?)),
+        None => Ok(()),
+    })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
+use dsgseg_fetch::Address;
 use serde::Deserialize;
 
 use crate::{Error, Result};
@@ -26,7 +27,7 @@ pub(crate) struct Entry {
     /// Of the unpacked files, since a host may pack the same files differently each time.
     pub(crate) checksum: Option<String>,
     pub(crate) draw: Option<Draw>,
-    pub(crate) source: Option<Source>,
+    pub(crate) source: Option<PublicArchive>,
 }
 
 /// How a corpus is sampled from a larger one.
@@ -43,11 +44,11 @@ pub(crate) struct Draw {
 /// A public archive that holds a corpus.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Source {
-    pub(crate) url: String,
+pub(crate) struct PublicArchive {
+    /// Tried in turn.
+    pub(crate) addresses: Vec<Address>,
+    /// In words.
     pub(crate) size: String,
-    /// The archive's id in git, where the checksum of its content is not known.
-    pub(crate) git_blob: Option<String>,
     /// From folders of the archive, at any depth, to folders of the corpus.
     pub(crate) folders: BTreeMap<String, String>,
     /// The extensions of the files to keep, if not all are.
@@ -56,7 +57,7 @@ pub(crate) struct Source {
 
 impl Registry {
     pub(crate) fn built_in() -> Self {
-        toml::from_str(include_str!("../registry.toml")).expect("a test parses the registry")
+        toml::from_str(dsgseg_data::REGISTRY).expect("a test parses the registry")
     }
 
     /// The entry and the split that `name` or `name/split` means.
@@ -84,6 +85,12 @@ impl Registry {
 }
 
 impl Entry {
+    /// The addresses of its public archive, if it has one.
+    pub(crate) fn addresses(&self) -> Result<Vec<Address>> {
+        let built_in = self.source.as_ref().map_or(&[][..], |source| &source.addresses);
+        Ok(dsgseg_fetch::addresses_of(&self.name, built_in)?)
+    }
+
     /// The id within this corpus of a file in a mirror's or the source's archive, if it is one of
     /// this corpus's files.
     pub(crate) fn id_of(&self, path: &str) -> Option<String> {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use dsgseg_files::{MAX_TEXT_BYTES, Progress, is_web_page};
 
-use crate::download::Download;
 use crate::{Error, Result};
 
 /// A tar archive compressed with gzip, bzip2 or xz, read once from start to end.
@@ -22,18 +21,12 @@ pub struct Member<'a> {
 }
 
 impl Archive {
-    /// Opens an archive on disk.
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Opens an archive on disk. `origin` names it in errors.
+    pub fn open(path: &Path, origin: &str) -> Result<Self> {
         let failed = |cause| dsgseg_files::Error::Read { path: path.into(), cause };
         let file = File::open(path).map_err(failed)?;
-        let origin = path.display().to_string();
-        let progress = Progress::bytes(&origin, Some(file.metadata().map_err(failed)?.len()));
-        Self::new(origin, Counted(file, progress))
-    }
-
-    /// Opens an archive that is read as it downloads, and never stored.
-    pub fn stream(url: &str) -> Result<Self> {
-        Self::new(url.into(), Download::open(url, None)?)
+        let progress = Progress::bytes("unpacking", Some(file.metadata().map_err(failed)?.len()));
+        Self::new(origin.into(), Counted(file, progress))
     }
 
     /// Visits each regular file; links and devices are passed over. Fails on a name that points
@@ -107,10 +100,8 @@ fn inside(origin: &str, name: &str) -> Result<String> {
 }
 
 fn damaged(origin: &str, cause: io::Error) -> Error {
-    Error::unwrap_or(cause, |cause| Error::Archive {
-        origin: origin.into(),
-        cause: format!("the archive is damaged or cut short ({cause})"),
-    })
+    let cause = format!("the archive is damaged or cut short ({cause})");
+    Error::Archive { origin: origin.into(), cause }
 }
 
 struct Counted(File, Progress);

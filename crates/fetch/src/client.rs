@@ -1,18 +1,24 @@
-//! One HTTP request.
+//! One HTTP request, and when to repeat it.
 
+use std::io::{self, Read};
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use ureq::config::RedirectAuthHeaders;
 use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body, Timeout};
+use ureq::{Agent, Body, BodyReader, Timeout};
 
-use crate::{Error, Result};
+use crate::{Address, Error, Result};
 
 const OFFLINE: &str = "DSGSEG_OFFLINE";
 const TO_CONNECT: Duration = Duration::from_secs(5);
 const TO_HEAR_MORE: Duration = Duration::from_secs(60);
+/// The waits before each new try.
+pub(crate) const PAUSES: [Duration; 3] =
+    [Duration::from_millis(200), Duration::from_millis(800), Duration::from_millis(2000)];
+/// A server that asks for a longer wait is given up on, so that the next address gets its turn.
+const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     #[allow(deprecated, reason = "the other provider, aws-lc, takes minutes to build")]
@@ -23,6 +29,7 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
         .build();
     Agent::config_builder()
         .tls_config(tls)
+        .http_status_as_error(false)
         .user_agent(concat!("dsgseg/", env!("CARGO_PKG_VERSION")))
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .timeout_resolve(Some(TO_CONNECT))
@@ -42,56 +49,175 @@ pub(crate) fn is_set(variable: &str) -> bool {
     !matches!(value.as_str(), "" | "0" | "false" | "no" | "off")
 }
 
-/// A request that failed.
+/// A request or a transfer that failed.
 pub(crate) struct Failure {
     pub(crate) error: Error,
-    /// The server is there, and may do better next time.
-    pub(crate) passing: bool,
+    /// The least wait before another try, or `None` if another try would fail too.
+    pub(crate) retry_after: Option<Duration>,
 }
 
-/// Asks for `url` from byte `from` on, following redirects.
-pub(crate) fn get(
-    url: &str,
-    token: Option<&str>,
-    from: u64,
-) -> std::result::Result<Response<Body>, Failure> {
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self { error: error.into(), retry_after: None }
+    }
+}
+
+impl Failure {
+    /// The connection broke while the file was arriving.
+    pub(crate) fn cut_short(address: &Address, received: u64, cause: io::Error) -> Self {
+        let cause = format!("cut short after {received} bytes ({cause})");
+        let error = Error::Transfer { url: address.url.clone(), cause };
+        Self { error, retry_after: Some(Duration::ZERO) }
+    }
+}
+
+/// Counts the failures in a row.
+#[derive(Default)]
+pub(crate) struct Retries(usize);
+
+impl Retries {
+    pub(crate) fn wait_or_give_up(
+        &mut self,
+        Failure { error, retry_after }: Failure,
+    ) -> Result<()> {
+        let Some((asked, &pause)) = retry_after.zip(PAUSES.get(self.0)) else { return Err(error) };
+        let wait = asked.max(pause);
+        tracing::warn!("{error}; trying again in {:.1} s", wait.as_secs_f32());
+        self.0 += 1;
+        std::thread::sleep(wait);
+        Ok(())
+    }
+}
+
+/// A server's answer, with the file still to be read.
+pub(crate) struct Answer {
+    /// The place in the file of the body's first byte. A server may ignore the range asked for.
+    pub(crate) start: u64,
+    /// The size of the whole file.
+    pub(crate) size: Option<u64>,
+    /// Changes when the file does: its ETag, or else its date.
+    pub(crate) version: Option<String>,
+    pub(crate) body: BodyReader<'static>,
+}
+
+impl Answer {
+    /// Reads the first bytes of the file, and refuses a web page in its place.
+    pub(crate) fn read_start(
+        &mut self,
+        address: &Address,
+    ) -> std::result::Result<Vec<u8>, Failure> {
+        let mut start = Vec::new();
+        // A transfer that breaks here is noticed by the next read, after these bytes are stored.
+        let read = (&mut self.body).take(256).read_to_end(&mut start);
+        match read {
+            Err(cause) if start.is_empty() => Err(Failure::cut_short(address, 0, cause)),
+            _ if dsgseg_files::is_web_page(&start) => {
+                Err(Error::WebPage { origin: address.url.clone() }.into())
+            }
+            _ => Ok(start),
+        }
+    }
+}
+
+/// Asks for a file, or for a `range` of its bytes such as `500-`, following redirects.
+pub(crate) fn get(address: &Address, range: Option<&str>) -> std::result::Result<Answer, Failure> {
+    let url = &address.url;
+    if is_offline() {
+        return Err(Error::Offline { url: url.clone(), variable: OFFLINE }.into());
+    }
     let mut request = AGENT.get(url);
-    if let Some(token) = token {
+    if let Some(token) = &address.token {
         request = request.header("Authorization", format!("Bearer {token}"));
     }
-    if from > 0 {
-        request = request.header("Range", format!("bytes={from}-"));
+    if let Some(range) = range {
+        request = request.header("Range", format!("bytes={range}"));
     }
-    if request
-        .uri_ref()
-        .and_then(|uri| uri.host())
-        .is_some_and(|host| matches!(host, "127.0.0.1" | "localhost"))
-    {
+    let host = request.uri_ref().and_then(|uri| uri.host());
+    if host.is_some_and(|host| matches!(host, "127.0.0.1" | "localhost")) {
         request = request.config().proxy(None).build();
     }
-    request.call().map_err(|error| Failure {
-        passing: is_passing(&error),
-        error: match error {
-            ureq::Error::StatusCode(status) => Error::Status { url: url.into(), status },
-            ureq::Error::Io(cause) => Error::Transfer { url: url.into(), cause: cause.to_string() },
-            cause => Error::Transfer { url: url.into(), cause: cause.to_string() },
-        },
-    })
-}
-
-pub(crate) fn refuse_if_offline(url: &str) -> Result<()> {
-    if is_offline() { Err(Error::Offline { url: url.into(), variable: OFFLINE }) } else { Ok(()) }
-}
-
-/// An unreachable host is not among these, so that a machine with no network fails in seconds.
-fn is_passing(error: &ureq::Error) -> bool {
-    use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    match error {
-        ureq::Error::StatusCode(status) => matches!(status, 408 | 429 | 500..),
-        ureq::Error::Timeout(stage) => !matches!(stage, Timeout::Resolve | Timeout::Connect),
-        ureq::Error::Io(cause) => {
-            matches!(cause.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+    let response = request.call().map_err(|error| no_answer(url, error))?;
+    if !response.status().is_success() {
+        return Err(refusal(url, &response));
+    }
+    let (start, size) = match header(&response, "content-range").and_then(content_range) {
+        Some(part) => part,
+        None if response.status() == 206 => {
+            let cause = "the server sent part of the file without saying which".to_owned();
+            return Err(Error::Transfer { url: url.clone(), cause }.into());
         }
-        _ => false,
+        None => (0, response.body().content_length()),
+    };
+    let version = header(&response, "etag").or(header(&response, "last-modified"));
+    let version = version.map(str::to_owned);
+    Ok(Answer { start, size, version, body: response.into_body().into_reader() })
+}
+
+/// The first byte and the whole size in `bytes 5-9/10`. The size may be `*`.
+fn content_range(value: &str) -> Option<(u64, Option<u64>)> {
+    let (range, size) = value.strip_prefix("bytes ")?.split_once('/')?;
+    Some((range.split_once('-')?.0.parse().ok()?, size.parse().ok()))
+}
+
+fn refusal(url: &str, response: &Response<Body>) -> Failure {
+    let (url, status) = (url.to_owned(), response.status().as_u16());
+    if !matches!(status, 408 | 429 | 500..) {
+        return Error::Status { url, status }.into();
+    }
+    match header(response, "retry-after").and_then(wait_of).unwrap_or_default() {
+        wait if wait > LONGEST_WAIT => {
+            let cause = format!("the server asks for a wait of {} minutes", wait.as_secs() / 60);
+            Error::Transfer { url, cause }.into()
+        }
+        wait => Failure { error: Error::Status { url, status }, retry_after: Some(wait) },
+    }
+}
+
+/// `Retry-After` holds either seconds or a date.
+fn wait_of(value: &str) -> Option<Duration> {
+    let until_date =
+        || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+}
+
+/// An unreachable host is not tried again, so that a machine with no network fails in seconds.
+fn no_answer(url: &str, error: ureq::Error) -> Failure {
+    use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    let (is_passing, cause) = match error {
+        ureq::Error::Io(cause) => (
+            matches!(
+                cause.kind(),
+                BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
+            ),
+            cause.to_string(),
+        ),
+        ureq::Error::Timeout(stage) => {
+            (!matches!(stage, Timeout::Resolve | Timeout::Connect), error.to_string())
+        }
+        _ => (false, error.to_string()),
+    };
+    let error = Error::Transfer { url: url.into(), cause };
+    Failure { error, retry_after: is_passing.then_some(Duration::ZERO) }
+}
+
+fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
+    response.headers().get(name)?.to_str().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_support::{Server, reply};
+
+    #[test]
+    fn retry_after_sets_the_wait_unless_it_is_too_long() {
+        let in_a_minute = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(90));
+        let wait = |value: &str| {
+            let server = Server::start(vec![reply(429, &format!("Retry-After: {value}\r\n"), b"")]);
+            let failure = get(&Address::new(server.url("file")), None).err().unwrap();
+            failure.retry_after.map(|wait| wait.as_secs())
+        };
+        assert_eq!([wait("7"), wait("soon"), wait("86400")], [Some(7), Some(0), None]);
+        assert!((30..=90).contains(&wait(&in_a_minute).unwrap()));
     }
 }

@@ -1,236 +1,150 @@
-use std::io::{self, BufRead, BufReader, Read};
+//! Downloading a file from the first of its addresses that serves it whole.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::Path;
-use std::time::Duration;
 
-use dsgseg_files::{Progress, is_web_page};
-use ureq::http::Response;
-use ureq::{Body, BodyReader};
+use dsgseg_files::Progress;
 
-use crate::client::{self, Failure};
-use crate::{Error, Result};
+use crate::client::{self, Answer, Failure, Retries};
+use crate::partial::{Label, Partial};
+use crate::{Address, Error, Result};
 
-/// The waits before each new try. Receiving more of the file starts the list again.
-const PAUSES: [Duration; 3] =
-    [Duration::from_millis(200), Duration::from_millis(800), Duration::from_millis(2000)];
 const MAX_BYTES: u64 = 64 << 30;
 
-/// Downloads a file of at most 64 GiB, showing progress and resuming a broken transfer. `to`
-/// appears only once it is whole. A web page is refused.
-pub fn download(url: &str, to: &Path) -> Result<()> {
-    download_as(url, None, to)
+/// Downloads a file of at most 64 GiB, unless `to` exists. It appears only once it is whole and
+/// checked. After any interruption, the next call continues from the bytes that have arrived.
+///
+/// The caller holds the [`lock`](crate::lock) of `to`, or of what it is downloaded for.
+pub fn download(addresses: &[Address], to: &Path) -> Result<()> {
+    download_then(addresses, to, |_| Ok::<_, Error>(Ok::<_, Error>(())))
 }
 
-pub(crate) fn download_as(url: &str, token: Option<&str>, to: &Path) -> Result<()> {
-    let mut body = BufReader::with_capacity(1 << 16, Download::open(url, token)?);
-    dsgseg_files::write_with(to, |file| {
-        if is_web_page(body.fill_buf()?) {
-            return Err(io::Error::other(Error::WebPage { origin: url.into() }));
-        }
-        io::copy(&mut body, file).map(drop)
-    })
-    .map_err(|error| match error {
-        dsgseg_files::Error::Write { path, cause } => {
-            Error::unwrap_or(cause, |cause| dsgseg_files::Error::Write { path, cause }.into())
-        }
-        other => other.into(),
-    })
-}
+/// As [`download`], and then `accept` reads the file. If it returns `Ok(Err(_))`, the file is not
+/// the one wanted: it is deleted, and the next address is tried.
+pub fn download_then<E: From<Error>, Refusal: Display>(
+    addresses: &[Address],
+    to: &Path,
+    mut accept: impl FnMut(&Address) -> std::result::Result<std::result::Result<(), Refusal>, E>,
+) -> std::result::Result<(), E> {
+    let partial = Partial::of(to);
+    let mut addresses = Vec::from_iter(addresses);
+    // The address that an earlier call got part of the file from goes first.
+    addresses.sort_by_key(|address| partial.received_from(&address.url).is_none());
 
-/// A remote file as one unbroken stream. Its read errors wrap an [`Error`].
-pub(crate) struct Download {
-    url: String,
-    token: Option<String>,
-    body: BodyReader<'static>,
-    length: Option<u64>,
-    etag: Option<String>,
-    position: u64,
-    failures: usize,
-    progress: Progress,
-}
-
-impl Download {
-    pub(crate) fn open(url: &str, token: Option<&str>) -> Result<Self> {
-        client::refuse_if_offline(url)?;
-        let mut failures = 0;
-        let response = loop {
-            match client::get(url, token, 0) {
-                Ok(response) => break response,
-                Err(Failure { error, passing: true }) => pause_or_give_up(&mut failures, error)?,
-                Err(Failure { error, .. }) => return Err(error),
+    let mut failures = Vec::new();
+    for address in &addresses {
+        let downloaded = if to.is_file() { Ok(()) } else { download_from(address, &partial, to) };
+        let failure = match downloaded {
+            // Another address would meet the same full disk.
+            Err(error) if matches!(error, Error::File(_)) || addresses.len() == 1 => {
+                return Err(error.into());
             }
+            Err(error) => error.to_string(),
+            Ok(()) => match accept(address)? {
+                Ok(()) => return Ok(()),
+                Err(refusal) => {
+                    let _ = fs::remove_file(to);
+                    refusal.to_string()
+                }
+            },
         };
-        let length = response.body().content_length();
-        check_size(url, length.unwrap_or(0))?;
-        tracing::info!("downloading {url}");
-        let name = url.split('?').next().and_then(|path| path.rsplit('/').next());
-        Ok(Self {
-            url: url.into(),
-            token: token.map(String::from),
-            length,
-            etag: header(&response, "etag"),
-            body: response.into_body().into_reader(),
-            position: 0,
-            failures: 0,
-            progress: Progress::bytes(name.unwrap_or(url), length),
-        })
-    }
-
-    fn read_on(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        loop {
-            match self.body.read(buffer) {
-                Ok(count) => {
-                    self.position += count as u64;
-                    self.failures = 0;
-                    self.progress.advance(count as u64);
-                    return check_size(&self.url, self.position).map(|()| count);
-                }
-                Err(cause) => self.resume(cause)?,
-            }
+        if failures.len() + 1 < addresses.len() {
+            tracing::warn!("{failure}; trying the next address");
         }
+        failures.push(failure);
     }
+    Err(Error::NoAddress(failures).into())
+}
 
-    fn resume(&mut self, cause: io::Error) -> Result<()> {
-        let transfer = |cause| Error::Transfer { url: self.url.clone(), cause };
-        let broken = |cause| transfer(format!("cut short after {} bytes ({cause})", self.position));
-        let mut error = broken(cause);
-        loop {
-            pause_or_give_up(&mut self.failures, error)?;
-            let response = match client::get(&self.url, self.token.as_deref(), self.position) {
-                Ok(response) => response,
-                Err(failure) => {
-                    error = failure.error;
-                    continue;
-                }
-            };
-            // A server that ignores the range sends the whole file again.
-            let from = if response.status() == 206 { self.position } else { 0 };
-            let length = response.body().content_length().map(|rest| rest.saturating_add(from));
-            if header(&response, "etag") != self.etag
-                || self.length.is_some_and(|_| length != self.length)
-            {
-                return Err(transfer("the file changed during the download".into()));
-            }
-            let mut body = response.into_body().into_reader();
-            let seen = self.position - from;
-            match io::copy(&mut (&mut body).take(seen), &mut io::sink()) {
-                Ok(skipped) if skipped == seen => {
-                    self.body = body;
-                    return Ok(());
-                }
-                Ok(_) => error = broken(io::ErrorKind::UnexpectedEof.into()),
-                Err(cause) => error = broken(cause),
-            }
+fn download_from(address: &Address, partial: &Partial, to: &Path) -> Result<()> {
+    let received = || partial.received_from(&address.url).map_or(0, |(_, count)| count);
+    let (mut retries, mut furthest) = (Retries::default(), received());
+    while let Err(failure) = transfer(address, partial) {
+        // A poor connection that still makes headway is never given up on.
+        if received() > furthest {
+            (retries, furthest) = (Retries::default(), received());
         }
+        retries.wait_or_give_up(failure).inspect_err(|_| {
+            if received() > 0 {
+                tracing::warn!(
+                    "{} bytes are kept, and the next try continues from them",
+                    received()
+                );
+            }
+        })?;
+    }
+    address.check(&partial.bytes).inspect_err(|_| partial.remove())?;
+    partial.move_to(to)
+}
+
+/// One request, for all of the file that `partial` lacks.
+fn transfer(address: &Address, partial: &Partial) -> std::result::Result<(), Failure> {
+    let label_of = |answer: &Answer| Label {
+        url: address.url.clone(),
+        size: answer.size,
+        version: answer.version.clone(),
+    };
+    let mut answer = match partial.received_from(&address.url).filter(|(_, count)| *count > 0) {
+        Some((label, count)) if label.size == Some(count) => return Ok(()),
+        Some((label, count)) => match client::get(address, Some(&format!("{count}-"))) {
+            Ok(answer) if answer.start == count && label_of(&answer) == label => {
+                tracing::info!("continuing {} from byte {count}", address.url);
+                return receive(address, answer, count, partial.append()?, partial);
+            }
+            Ok(answer) if answer.start == 0 => answer,
+            // The file has changed, so the bytes that we have are of no use.
+            Ok(_) | Err(Failure { error: Error::Status { status: 416, .. }, .. }) => {
+                client::get(address, None)?
+            }
+            Err(failure) => return Err(failure),
+        },
+        None => client::get(address, None)?,
+    };
+    // Only an answer that looks right may replace the bytes from an earlier try.
+    refuse_too_large(address, answer.size.unwrap_or(0))?;
+    let start = answer.read_start(address)?;
+    address.check_size(answer.size)?;
+    tracing::info!("downloading {}", address.url);
+    let mut file = partial.restart(&label_of(&answer))?;
+    file.write_all(&start).map_err(|cause| partial.unwritable(cause))?;
+    receive(address, answer, start.len() as u64, file, partial)
+}
+
+/// Appends the rest of the answer to `file`, which holds `received` bytes.
+fn receive(
+    address: &Address,
+    mut answer: Answer,
+    mut received: u64,
+    mut file: File,
+    partial: &Partial,
+) -> std::result::Result<(), Failure> {
+    let name = address.url.split('?').next().and_then(|path| path.rsplit('/').next());
+    let left = answer.size.map(|size| size.saturating_sub(received));
+    let progress = Progress::bytes(name.unwrap_or(&address.url), left);
+    let mut buffer = vec![0; 1 << 16];
+    loop {
+        let count = match answer.body.read(&mut buffer) {
+            Ok(0) if answer.size.is_none_or(|size| received >= size) => return Ok(()),
+            Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
+            read => read,
+        };
+        let count = count.map_err(|cause| Failure::cut_short(address, received, cause))?;
+        file.write_all(&buffer[..count]).map_err(|cause| partial.unwritable(cause))?;
+        received += count as u64;
+        progress.advance(count as u64);
+        refuse_too_large(address, received).inspect_err(|_| partial.remove())?;
     }
 }
 
-impl Read for Download {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.read_on(buffer).map_err(io::Error::other)
-    }
-}
-
-fn pause_or_give_up(failures: &mut usize, error: Error) -> Result<()> {
-    let Some(&pause) = PAUSES.get(*failures) else { return Err(error) };
-    tracing::warn!("{error}; trying again");
-    *failures += 1;
-    std::thread::sleep(pause);
-    Ok(())
-}
-
-fn check_size(url: &str, bytes: u64) -> Result<()> {
+fn refuse_too_large(address: &Address, bytes: u64) -> Result<()> {
     if bytes <= MAX_BYTES {
         return Ok(());
     }
     let cause = format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30);
-    Err(Error::Transfer { url: url.into(), cause })
-}
-
-fn header(response: &Response<Body>, name: &str) -> Option<String> {
-    Some(response.headers().get(name)?.to_str().ok()?.to_owned())
+    Err(Error::Transfer { url: address.url.clone(), cause })
 }
 
 #[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-    use crate::test_support::{Server, ok, reply};
-
-    const HALF: &[u8] = b"HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\n01234";
-
-    /// The file or the error from a server that gives these replies, and the requests it had.
-    fn outcome(replies: Vec<Vec<u8>>) -> (std::result::Result<String, String>, Vec<String>) {
-        let server = Server::start(replies);
-        let folder = tempfile::tempdir().unwrap();
-        let to = folder.path().join("file");
-        let result = download(&server.url("file"), &to);
-        let left = fs::read_dir(&folder).unwrap().count();
-        assert_eq!(left, usize::from(result.is_ok()), "only a whole file may be left");
-        let result = result.map(|()| fs::read_to_string(to).unwrap());
-        (
-            result.map_err(|error| error.to_string().replace(&server.url("file"), "URL")),
-            server.requests(),
-        )
-    }
-
-    #[test]
-    fn follows_a_relative_redirect_and_retries_a_busy_server() {
-        let moved = reply(307, "Location: /elsewhere\r\n", b"");
-        let (file, requests) = outcome(vec![reply(503, "", b""), moved, ok(b"text")]);
-        assert_eq!(file.unwrap(), "text");
-        assert!(requests[2].starts_with("get /elsewhere "));
-    }
-
-    #[test]
-    fn resumes_whether_or_not_the_server_knows_ranges() {
-        for second in [reply(206, "", b"56789"), ok(b"0123456789")] {
-            let (file, requests) = outcome(vec![HALF.into(), second]);
-            assert_eq!(file.unwrap(), "0123456789");
-            assert!(requests[1].contains("range: bytes=5-"));
-        }
-    }
-
-    #[test]
-    fn does_not_join_halves_of_different_files() {
-        let (file, _) = outcome(vec![HALF.into(), reply(206, "ETag: \"new\"\r\n", b"fghij")]);
-        assert_eq!(file.unwrap_err(), "cannot download URL: the file changed during the download");
-    }
-
-    #[test]
-    fn gives_up_on_a_file_that_is_always_cut_short() {
-        let (file, requests) = outcome(vec![HALF.into(); 9]);
-        assert!(file.unwrap_err().starts_with("cannot download URL: cut short after 5 bytes"));
-        assert_eq!(requests.len(), 1 + PAUSES.len());
-    }
-
-    #[test]
-    fn refuses_at_once_what_a_retry_cannot_mend() {
-        let huge = b"HTTP/1.1 200 OK\r\nContent-Length: 99999999999999\r\n\r\n";
-        for (answer, expected) in [
-            (reply(404, "", b""), "the server answered with status 404"),
-            (ok(b"\n<!DOCTYPE html><p>Sign in"), "URL is a web page"),
-            (huge.into(), "larger than the limit of 64 GiB"),
-        ] {
-            let (file, requests) = outcome(vec![answer; 2]);
-            assert!(file.as_ref().unwrap_err().contains(expected), "{file:?}");
-            assert_eq!(requests.len(), 1);
-        }
-    }
-
-    #[test]
-    fn offline_asks_nothing() {
-        if client::is_offline() {
-            let (file, requests) = outcome(vec![ok(b"text")]);
-            assert_eq!(file.unwrap_err(), "cannot download URL: DSGSEG_OFFLINE is set");
-            assert!(requests.is_empty());
-        } else {
-            // Setting a variable would disturb the other tests, so this one runs again alone.
-            let child = std::process::Command::new(std::env::current_exe().unwrap())
-                .arg("offline_asks_nothing")
-                .env("DSGSEG_OFFLINE", "1")
-                .output();
-            assert!(String::from_utf8_lossy(&child.unwrap().stdout).contains("ok. 1 passed"));
-        }
-    }
-}
+mod tests;

@@ -1,4 +1,4 @@
-use std::io;
+use std::path::PathBuf;
 
 /// Why something could not be fetched.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +15,15 @@ pub enum Error {
     /// The server could not be reached, or did not send the whole file.
     #[error("cannot download {url}: {cause}")]
     Transfer { url: String, cause: String },
+    /// The file is not the one that is known to be at this address.
+    #[error("{url} is not the file expected: its {what} is {found}, not {expected}")]
+    WrongFile { url: String, what: &'static str, found: String, expected: String },
+    /// Every address failed, for these reasons.
+    #[error("{}", if .0.is_empty() { "it has no address".to_owned() } else { .0.join("; and ") })]
+    NoAddress(Vec<String>),
+    /// The file of addresses that `DSGSEG_SOURCES` names is malformed.
+    #[error("{}: {cause}", path.display())]
+    Sources { path: PathBuf, cause: Box<toml::de::Error> },
     /// A login or error page stood in for the file.
     #[error("{origin} is a web page, not the file expected; a login or a quota may be in the way")]
     WebPage { origin: String },
@@ -33,11 +42,6 @@ impl Error {
     /// Whether the folder or the server was reached, and has no such file.
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::ModelFile { .. } | Self::Status { status: 404, .. })
-    }
-
-    /// Recovers an error of ours that travelled through a reader as an [`io::Error`].
-    pub(crate) fn unwrap_or(error: io::Error, other: impl FnOnce(io::Error) -> Self) -> Self {
-        error.downcast().unwrap_or_else(other)
     }
 }
 

@@ -3,11 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::client::{is_set, refuse_if_offline};
-use crate::download::download_as;
-use crate::{Error, Result, lock};
+use dsgseg_files::Fingerprint;
+
+use crate::client::is_set;
+use crate::{Address, Error, Result, download, lock};
 
 const OFFLINE: &str = "HF_HUB_OFFLINE";
+
+/// A file whose content is known, because a shipped model was trained on it.
+struct Pin {
+    model: &'static str,
+    file: &'static str,
+    bytes: u64,
+    sha256: &'static str,
+}
+
+const PINS: &[Pin] = &[Pin {
+    model: "sentence-transformers/all-MiniLM-L6-v2",
+    file: "model.safetensors",
+    bytes: 90_868_376,
+    sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+}];
 
 /// The path of one file of `model`, which is a folder or a hub name such as `owner/model`.
 ///
@@ -22,7 +38,13 @@ pub fn local_model_file(model: &str, file: &str, cache: &Path) -> Option<PathBuf
     Hub::from_environment().find(model, file, cache)
 }
 
+/// Where the hub serves one file of `model`.
+pub fn model_address(model: &str, file: &str) -> Result<Address> {
+    Hub::from_environment().reachable_address(model, file)
+}
+
 struct Hub {
+    pins: &'static [Pin],
     endpoint: String,
     token: Option<String>,
     offline: bool,
@@ -37,6 +59,7 @@ impl Hub {
         let caches = || folder("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
         let home = || folder("HF_HOME").or_else(|| Some(caches()?.join("huggingface")));
         Self {
+            pins: PINS,
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
             token: variable("HF_TOKEN"),
             offline: is_set(OFFLINE),
@@ -51,33 +74,62 @@ impl Hub {
         if Path::new(model).is_dir() {
             return Err(Error::ModelFile { model: model.into(), file: file.into() });
         }
-        if !is_hub_name(model) {
-            return Err(Error::Model { model: model.into() });
-        }
-        let url = format!("{}/{model}/resolve/main/{file}", self.endpoint.trim_end_matches('/'));
-        refuse_if_offline(&url)?;
-        if self.offline {
-            return Err(Error::Offline { url, variable: OFFLINE });
-        }
-        let path = cached(model, file, cache);
+        let (address, path) = (self.reachable_address(model, file)?, cached(model, file, cache));
         let _lock = lock(&path)?;
-        if !path.is_file() {
-            download_as(&url, self.token.as_deref(), &path)?;
+        if path.is_file() && !is_intact(&path, &address, cache) {
+            tracing::warn!("{} is damaged, so it is downloaded again", path.display());
+            let _ = fs::remove_file(&path);
         }
+        download(&[address], &path)?;
         Ok(path)
     }
 
     fn find(&self, model: &str, file: &str, cache: &Path) -> Option<PathBuf> {
-        let existing = |path: PathBuf| path.is_file().then_some(path);
         if Path::new(model).is_dir() || !is_hub_name(model) {
-            return existing(Path::new(model).join(file));
+            return Some(Path::new(model).join(file)).filter(|path| path.is_file());
         }
-        existing(cached(model, file, cache)).or_else(|| {
+        let address = self.address(model, file);
+        let usable = |path: &PathBuf| path.is_file() && is_intact(path, &address, cache);
+        Some(cached(model, file, cache)).filter(usable).or_else(|| {
             let folder = self.shared_cache.as_ref()?.join(format!("models--{}", flat(model)));
             let revision = fs::read_to_string(folder.join("refs/main")).ok()?;
-            existing(folder.join("snapshots").join(revision.trim()).join(file))
+            Some(folder.join("snapshots").join(revision.trim()).join(file)).filter(usable)
         })
     }
+
+    fn address(&self, model: &str, file: &str) -> Address {
+        let pin = self.pins.iter().find(|pin| pin.model == model && pin.file == file);
+        Address {
+            url: format!("{}/{model}/resolve/main/{file}", self.endpoint.trim_end_matches('/')),
+            bytes: pin.map(|pin| pin.bytes),
+            sha256: pin.map(|pin| pin.sha256.to_owned()),
+            token: self.token.clone(),
+            ..Address::default()
+        }
+    }
+
+    fn reachable_address(&self, model: &str, file: &str) -> Result<Address> {
+        match self.address(model, file) {
+            _ if !is_hub_name(model) => Err(Error::Model { model: model.into() }),
+            Address { url, .. } if self.offline => Err(Error::Offline { url, variable: OFFLINE }),
+            address => Ok(address),
+        }
+    }
+}
+
+/// Whether a file has its pinned hash, if it has a pin. Hashing would double the time that a short
+/// text takes, so an empty file in `cache` remembers the answer until the file changes.
+fn is_intact(path: &Path, address: &Address, cache: &Path) -> bool {
+    let (Some(sha256), Ok(metadata)) = (&address.sha256, path.metadata()) else { return true };
+    let mut key = Fingerprint::new();
+    key.add(sha256).add(path.as_os_str().as_encoded_bytes());
+    key.add(format!("{} {:?}", metadata.len(), metadata.modified().ok()));
+    let receipt = cache.join("models/.checked").join(&key.hex()[..32]);
+    if receipt.exists() {
+        return true;
+    }
+    // With a read-only cache the file is simply hashed each time.
+    address.check(path).map(|()| dsgseg_files::write(&receipt, b"")).is_ok()
 }
 
 fn cached(model: &str, file: &str, cache: &Path) -> PathBuf {
@@ -104,7 +156,7 @@ mod tests {
 
     fn hub(server: &Server) -> Hub {
         let token = Some("test".into());
-        Hub { endpoint: server.url(""), token, offline: false, shared_cache: None }
+        Hub { pins: PINS, endpoint: server.url(""), token, offline: false, shared_cache: None }
     }
 
     #[test]
@@ -120,6 +172,27 @@ mod tests {
         assert!(request.starts_with("get /a/b/resolve/main/config.json "));
         assert!(request.contains("authorization: bearer test"));
         assert!(hub(&server).get("a/b", "other", cache.path()).unwrap_err().is_not_found());
+    }
+
+    #[test]
+    fn a_pinned_file_is_checked_when_it_arrives_and_when_it_changes() {
+        const HELLO: &str = "5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03";
+        let server = Server::start(vec![ok(b"hallo\n"), ok(b"hello\n"), ok(b"hello\n")]);
+        let pins = &[Pin { model: "a/b", file: "table", bytes: 6, sha256: HELLO }];
+        let (hub, cache) = (Hub { pins, ..hub(&server) }, tempfile::tempdir().unwrap());
+        let get = || hub.get("a/b", "table", cache.path());
+        assert!(get().unwrap_err().to_string().contains("its SHA-256 is"));
+        assert_eq!(get().unwrap(), get().unwrap());
+        let path = get().unwrap();
+        fs::write(&path, "jello\n").unwrap();
+        fs::File::options()
+            .write(true)
+            .open(&path)
+            .unwrap()
+            .set_modified(std::time::UNIX_EPOCH)
+            .unwrap();
+        assert_eq!(fs::read(get().unwrap()).unwrap(), b"hello\n");
+        assert_eq!(server.requests().len(), 3);
     }
 
     #[test]

@@ -18,7 +18,9 @@ impl Lock {
             if let Some(folder) = path.parent() {
                 fs::create_dir_all(folder)?;
             }
-            let file = File::options().create(true).append(true).open(path)?;
+            // Windows cannot lock a file that is open only for appending.
+            let file =
+                File::options().read(true).write(true).create(true).truncate(false).open(path)?;
             match file.try_lock() {
                 Err(TryLockError::WouldBlock) => {
                     on_wait();

@@ -17,5 +17,5 @@ pub use error::Error;
 use error::Result;
 pub use latent::latent_rows;
 pub use pieces::{Checkpoint, PieceTokenizer, Projection};
-pub use source::{availability, describe, identity, is_local};
+pub use source::{DOWNLOADED, addresses, availability, describe, identity, is_local};
 pub use vectors::{VectorSettings, Vectors};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use dsgseg_fetch::Address;
 use dsgseg_files::Fingerprint;
 
 use crate::file::FileTable;
@@ -10,9 +11,10 @@ use crate::{Checkpoint, Error, PieceTokenizer, Result, cache, spelling};
 pub(crate) const STAND_IN: &str = "minilm";
 const GOOGLE_NEWS: &str = "google-news";
 const HASHED: &str = "hashed";
+/// The vector sets that have a name and are downloaded.
+pub const DOWNLOADED: [&str; 2] = [STAND_IN, GOOGLE_NEWS];
 
 const STAND_IN_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
-const GOOGLE_NEWS_SITE: &str = "https://s3.amazonaws.com/dl4j-distribution";
 const GOOGLE_NEWS_FILE: &str = "GoogleNews-vectors-negative300.bin.gz";
 
 pub(crate) enum Source<'a> {
@@ -54,11 +56,42 @@ impl VectorFile<'_> {
         let path = self.path(cache);
         if matches!(self, Self::GoogleNews) && !path.is_file() {
             let _lock = dsgseg_fetch::lock(&path)?;
-            if !path.is_file() {
-                dsgseg_fetch::download(&format!("{GOOGLE_NEWS_SITE}/{GOOGLE_NEWS_FILE}"), &path)?;
-            }
+            dsgseg_fetch::download(&google_news_addresses()?, &path)?;
         }
         Ok(path)
+    }
+}
+
+/// gensim-data's copy, by the size and MD5 in its `list.json`, then a copy on the hub, which must
+/// have the SHA-256 of Google's own file.
+fn google_news_addresses() -> Result<Vec<Address>> {
+    let gensim = Address {
+        bytes: Some(1_743_563_840),
+        md5: Some("a5e5354d40acb95f9ec66d5977d140ef".into()),
+        ..Address::new(
+            "https://github.com/RaRe-Technologies/gensim-data/releases/download/\
+             word2vec-google-news-300/word2vec-google-news-300.gz",
+        )
+    };
+    let sha256 = Some("21c05ae916a67a4da59b1d006903355cced7de7da1e42bff9f0504198c748da8".into());
+    let on_hub = dsgseg_fetch::model_address(
+        "LoganKilpatrick/GoogleNews-vectors-negative300",
+        GOOGLE_NEWS_FILE,
+    );
+    let on_hub = on_hub.ok().map(|address| Address { sha256, ..address });
+    Ok(dsgseg_fetch::addresses_of(
+        GOOGLE_NEWS,
+        &Vec::from_iter([gensim].into_iter().chain(on_hub)),
+    )?)
+}
+
+/// The addresses of a source's largest file, in the order that they are tried. A local source has
+/// none.
+pub fn addresses(source: &str) -> Result<Vec<Address>> {
+    match Source::parse(source)? {
+        Source::File(VectorFile::GoogleNews) => google_news_addresses(),
+        Source::Model(model) if !Path::new(model).is_dir() => Ok(vec![Checkpoint::address(model)?]),
+        _ => Ok(Vec::new()),
     }
 }
 
@@ -66,7 +99,9 @@ impl VectorFile<'_> {
 pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
     Ok(match Source::parse(source)? {
         Source::File(file) if !file.path(cache).is_file() => {
-            Some(format!("{GOOGLE_NEWS_SITE}/{GOOGLE_NEWS_FILE} (about 1.6 GB)"))
+            let urls =
+                Vec::from_iter(google_news_addresses()?.into_iter().map(|address| address.url));
+            Some(format!("{GOOGLE_NEWS} (1.7 GB) from {}", urls.join(" or ")))
         }
         Source::Model(model) if Path::new(model).is_dir() => {
             Checkpoint::open(model, cache)?;

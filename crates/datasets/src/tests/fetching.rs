@@ -1,26 +1,27 @@
 use std::fs;
 use std::path::Path;
 
+use dsgseg_fetch::Address;
 use dsgseg_files::Fingerprint;
 use tempfile::tempdir;
 
 use super::support::{Server, ok, reply, tar_gz};
 use super::{ids, library_in, put};
-use crate::origin::git_blob;
 use crate::{Availability, Library};
 
 const TEXT: &str = "one two\nthree four\n==========\nfive six\n";
 
 fn pinned(folder: &Path, server: &Server) -> Library {
     let checksum = Fingerprint::new().add("a.ref").add(TEXT).hex();
-    library_in(folder, &registry(server, &format!("checksum = '{checksum}'"), ""))
+    library_in(folder, &registry(server, &format!("checksum = '{checksum}'"), &["archive"]))
 }
 
-fn registry(server: &Server, corpus_key: &str, source_key: &str) -> String {
-    let url = server.url("archive");
+fn registry(server: &Server, corpus_key: &str, paths: &[&str]) -> String {
+    let addresses: String =
+        paths.iter().map(|path| format!("{{ url = '{}' }},", server.url(path))).collect();
     format!(
-        "[[corpus]]\nname = 'toy'\nabout = ''\n{corpus_key}\n[corpus.source]\n{source_key}
-        url = '{url}'\nsize = 'small'\nfolders = {{ 'data/toy' = '' }}"
+        "[[corpus]]\nname = 'toy'\nabout = ''\n{corpus_key}\n[corpus.source]
+        addresses = [{addresses}]\nsize = 'small'\nfolders = {{ 'data/toy' = '' }}"
     )
 }
 
@@ -32,9 +33,12 @@ fn archive(text: &str) -> Vec<u8> {
 fn downloads_once_however_many_ask_at_once() {
     let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&archive(TEXT))]));
     let library = pinned(folder.path(), &server);
-    let download = Availability::Download { url: server.url("archive"), size: "small".into() };
+    let download = Availability::Download {
+        addresses: vec![Address::new(server.url("archive"))],
+        size: "small".into(),
+    };
     assert_eq!(library.availability("toy").unwrap(), download);
-    put(folder.path(), "cache/corpora/.toy.partial/corpus/left-by-a-crash.ref", TEXT);
+    put(folder.path(), "cache/corpora/.toy.partial/left-by-a-crash.ref", TEXT);
 
     std::thread::scope(|scope| {
         for _ in 0..4 {
@@ -50,7 +54,9 @@ fn a_broken_transfer_is_resumed_mid_archive() {
     let archive = archive(TEXT);
     let mut first = ok(&archive);
     first.truncate(first.len() - 50);
-    let server = Server::start(vec![first, reply(206, "", &archive[archive.len() - 50..])]);
+    let (from, size) = (archive.len() - 50, archive.len());
+    let range = format!("Content-Range: bytes {from}-{}/{size}\r\n", size - 1);
+    let server = Server::start(vec![first, reply(206, &range, &archive[from..])]);
     let folder = tempdir().unwrap();
     assert_eq!(ids(pinned(folder.path(), &server).load("toy", None).unwrap()), ["a.ref"]);
 }
@@ -89,21 +95,22 @@ fn a_bad_archive_leaves_nothing_and_a_good_one_can_follow() {
 }
 
 #[test]
-fn an_archive_can_be_pinned_by_its_git_id() {
-    assert_eq!(git_blob(b"hello\n"), "ce013625030ba8dba906f756967f9e9ca394464a");
-    let server = Server::start(vec![ok(&archive("other text")), ok(&archive(TEXT))]);
-    let pin = format!("git_blob = '{}'", git_blob(&archive(TEXT)));
+fn an_address_that_serves_another_archive_gives_way_to_the_next() {
+    let server = Server::start(vec![ok(&tar_gz(&[("repo/README", "")])), ok(&archive(TEXT))]);
     let folder = tempdir().unwrap();
-    let library = library_in(folder.path(), &registry(&server, "", &pin));
-    assert!(library.fetch("toy").unwrap_err().to_string().contains("its git id is"));
+    let library = library_in(folder.path(), &registry(&server, "", &["first", "second"]));
     assert_eq!(ids(library.load("toy", None).unwrap()), ["a.ref"]);
+    assert!(server.requests()[1].starts_with("get /second "));
+    assert!(!folder.path().join("cache/corpora/.toy.archive").exists());
 }
 
 #[test]
 fn verify_sees_changes_by_the_registry_or_the_receipt() {
     let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&archive(TEXT))]));
-    let (pinned, unpinned) =
-        (pinned(folder.path(), &server), library_in(folder.path(), &registry(&server, "", "")));
+    let (pinned, unpinned) = (
+        pinned(folder.path(), &server),
+        library_in(folder.path(), &registry(&server, "", &["archive"])),
+    );
     let fault = |library: &Library| library.verify("toy").unwrap_err().to_string();
     assert!(fault(&pinned).ends_with("it has not been fetched"));
     pinned.fetch("toy").unwrap();

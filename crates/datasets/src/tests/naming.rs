@@ -15,7 +15,8 @@ fn library() -> Library {
 fn the_bundled_sample_is_its_folder() {
     for (split, count) in [("train", 16), ("dev", 4), ("test", 4)] {
         let bundled = library().load(&format!("sample/{split}"), None).unwrap();
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("sample").join(split);
+        let folder =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../datasets/sample").join(split);
         assert_eq!(bundled, library().load(folder.to_str().unwrap(), None).unwrap());
         assert_eq!(bundled.len(), count);
     }

@@ -28,9 +28,10 @@ fn draw(
     for (path, content) in mirror {
         put(&folder.path().join("mirror"), path, content);
     }
-    let mut library = library_in(folder.path(), include_str!("../../registry.toml"));
+    let mut library = library_in(folder.path(), dsgseg_data::REGISTRY);
     let entry = &mut library.registry.corpus[0];
-    entry.source.as_mut().unwrap().url = server.url("wiki_727K.tar.bz2");
+    entry.source.as_mut().unwrap().addresses =
+        vec![dsgseg_fetch::Address::new(server.url("wiki_727K.tar.bz2"))];
     let draw = entry.draw.as_mut().unwrap();
     draw.seed = seed;
     draw.documents = [("train".into(), train), ("dev".into(), 1), ("test".into(), 1)].into();

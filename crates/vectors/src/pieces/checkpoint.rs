@@ -78,6 +78,11 @@ impl Checkpoint {
         Ok(values)
     }
 
+    /// Where the hub serves the weights of `model`.
+    pub fn address(model: &str) -> Result<dsgseg_fetch::Address> {
+        Ok(dsgseg_fetch::model_address(model, FILE)?)
+    }
+
     pub(crate) fn is_local(model: &str, cache: &Path) -> bool {
         dsgseg_fetch::local_model_file(model, FILE, cache).is_some()
     }

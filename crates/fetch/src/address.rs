@@ -1,0 +1,171 @@
+//! Where a file can be had, and how to tell that it is the right one.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::Deserialize;
+use sha2::Digest;
+
+use crate::client::{self, Failure, Retries};
+use crate::{Error, Result};
+
+/// Names a TOML file whose lists of addresses replace the built-in ones.
+const OVERRIDES: &str = "DSGSEG_SOURCES";
+
+/// One place that serves a file. Whatever is known of the file is checked.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Address {
+    /// An HTTP or HTTPS address.
+    pub url: String,
+    /// The file's size.
+    pub bytes: Option<u64>,
+    /// Its SHA-256, in hexadecimal.
+    pub sha256: Option<String>,
+    /// Its MD5, where the publisher gives nothing better.
+    pub md5: Option<String>,
+    /// What `git hash-object` prints for it.
+    pub git_blob: Option<String>,
+    /// Sent as a bearer token, to this host alone.
+    #[serde(skip)]
+    pub token: Option<String>,
+}
+
+/// The addresses of the corpus or vector set `name`: those in the file that `DSGSEG_SOURCES`
+/// names, or else `built_in`.
+pub fn addresses_of(name: &str, built_in: &[Address]) -> Result<Vec<Address>> {
+    let Some(path) = dsgseg_files::path_variable(OVERRIDES) else { return Ok(built_in.to_vec()) };
+    let mut lists: BTreeMap<String, Vec<Address>> =
+        toml::from_str(&dsgseg_files::read_text(&path)?)
+            .map_err(|cause| Error::Sources { path, cause: Box::new(cause) })?;
+    Ok(lists.remove(name).unwrap_or_else(|| built_in.to_vec()))
+}
+
+/// The first of the addresses that answers with the file.
+pub fn first_that_answers(addresses: &[Address]) -> Result<&Address> {
+    let mut failures = Vec::new();
+    for address in addresses {
+        match address.ask() {
+            Ok(_) => return Ok(address),
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
+    Err(Error::NoAddress(failures))
+}
+
+impl Address {
+    /// An address of a file about which nothing is known.
+    pub fn new(url: impl Into<String>) -> Self {
+        Self { url: url.into(), ..Self::default() }
+    }
+
+    /// Asks for the file's first bytes, and returns its size if the server tells it.
+    pub fn ask(&self) -> Result<Option<u64>> {
+        let mut retries = Retries::default();
+        loop {
+            match self.ask_once() {
+                Ok(size) => return Ok(size),
+                Err(failure) => retries.wait_or_give_up(failure)?,
+            }
+        }
+    }
+
+    fn ask_once(&self) -> std::result::Result<Option<u64>, Failure> {
+        let mut answer = client::get(self, Some("0-255"))?;
+        answer.read_start(self)?;
+        self.check_size(answer.size)?;
+        Ok(answer.size)
+    }
+
+    pub(crate) fn check_size(&self, found: Option<u64>) -> Result<()> {
+        match (found, self.bytes) {
+            (Some(found), Some(bytes)) if found != bytes => Err(self.wrong("size", found, bytes)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks a whole file against the size and the hashes that are known.
+    pub(crate) fn check(&self, path: &Path) -> Result<()> {
+        let unreadable = |cause| dsgseg_files::Error::Read { path: path.into(), cause };
+        let size = path.metadata().map_err(unreadable)?.len();
+        self.check_size(Some(size))?;
+        let hashes: [(_, _, fn(File) -> io::Result<String>); 3] = [
+            ("SHA-256", &self.sha256, digest::<sha2::Sha256>),
+            ("MD5", &self.md5, digest::<md5::Md5>),
+            ("git id", &self.git_blob, git_blob),
+        ];
+        for (name, expected, hash) in hashes {
+            let Some(expected) = expected else { continue };
+            let found = File::open(path).and_then(hash).map_err(unreadable)?;
+            if !found.eq_ignore_ascii_case(expected) {
+                return Err(self.wrong(name, found, expected));
+            }
+        }
+        Ok(())
+    }
+
+    fn wrong(&self, what: &'static str, found: impl ToString, expected: impl ToString) -> Error {
+        let (found, expected) = (found.to_string(), expected.to_string());
+        Error::WrongFile { url: self.url.clone(), what, found, expected }
+    }
+}
+
+fn digest<D: Digest + io::Write>(file: File) -> io::Result<String> {
+    let mut hash = D::new();
+    io::copy(&mut io::BufReader::with_capacity(1 << 16, file), &mut hash)?;
+    Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+fn git_blob(mut file: File) -> io::Result<String> {
+    let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", file.metadata()?.len()));
+    let mut buffer = vec![0; 1 << 16];
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hash.digest().to_string()),
+            count => hash.update(&buffer[..count]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_support::{Server, ok, reply};
+
+    #[test]
+    fn each_hash_is_that_of_the_usual_tool() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for pin in [
+            "bytes = 6",
+            "sha256 = '5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03'",
+            "md5 = 'b1946ac92492d2347c6235b4d2611184'",
+            "git_blob = 'ce013625030ba8dba906f756967f9e9ca394464a'",
+        ] {
+            let address: Address = toml::from_str(&format!("url = 'x'\n{pin}")).unwrap();
+            std::fs::write(&file, "hello\n").unwrap();
+            address.check(file.path()).unwrap();
+            std::fs::write(&file, "hello").unwrap();
+            assert!(matches!(address.check(file.path()), Err(Error::WrongFile { .. })), "{pin}");
+        }
+    }
+
+    #[test]
+    fn asking_gives_the_size_and_passes_over_what_is_not_the_file() {
+        let part = reply(206, "Content-Range: bytes 0-1/9000\r\n", b"ab");
+        let server = Server::start(vec![
+            reply(404, "", b""),
+            ok(b"<html>Over quota"),
+            part.clone(),
+            part.clone(),
+            part,
+        ]);
+        let addresses = [(), (), (), ()].map(|()| Address::new(server.url("file")));
+        let mut addresses = addresses.to_vec();
+        (addresses[2].bytes, addresses[3].bytes) = (Some(5), Some(9000));
+        assert_eq!(first_that_answers(&addresses).unwrap(), &addresses[3]);
+        assert_eq!(addresses[0].ask().unwrap(), Some(9000));
+        assert!(server.requests().iter().all(|request| request.contains("range: bytes=0-255")));
+    }
+}
