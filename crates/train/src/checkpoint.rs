@@ -1,4 +1,4 @@
-//! All that training needs to go on after an epoch.
+//! All that training needs to go on after an interruption.
 
 use std::{
     fs,
@@ -7,6 +7,7 @@ use std::{
 
 use dsgseg_files::Fingerprint;
 use dsgseg_kernels::Matrix;
+use dsgseg_models::Generator;
 use dsgseg_records::Epoch;
 use serde::{Deserialize, Serialize};
 use tracing::{info, warn};
@@ -22,13 +23,26 @@ use crate::{
 pub const CHECKPOINT_FILE: &str = "checkpoint.safetensors";
 /// A second copy while training runs, so that one damaged file costs no finished epoch.
 const SPARE_FILE: &str = "checkpoint-spare.safetensors";
-const FORMAT: Format = Format { kind: "checkpoint", version: 1 };
+/// Version 1 was written only between epochs.
+const FORMAT: Format = Format { kind: "checkpoint", version: 2 };
 
 pub(crate) struct Checkpoint {
     pub(crate) learner: Learner,
-    /// The weights of the best epoch so far.
+    /// The weights of the best epoch so far; empty during the first.
     pub(crate) best: Vec<Matrix>,
     pub(crate) epochs: Vec<Epoch>,
+    /// How far the next epoch has come, if it has begun.
+    pub(crate) unfinished: Option<UnfinishedEpoch>,
+}
+
+/// The part of an epoch that has run. The order of its batches follows from the seed.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct UnfinishedEpoch {
+    pub(crate) batches: usize,
+    /// The sum of those batches' losses.
+    pub(crate) loss: f32,
+    pub(crate) seconds: f64,
+    pub(crate) dropout: Generator,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,6 +50,8 @@ struct About {
     job: String,
     steps: usize,
     epochs: Vec<Epoch>,
+    #[serde(default)]
+    unfinished: Option<UnfinishedEpoch>,
 }
 
 /// One job's checkpoint files.
@@ -69,8 +85,8 @@ impl Checkpoints {
 
     pub(crate) fn write(&self, checkpoint: &Checkpoint, engine: &Engine) -> Result<()> {
         let Snapshot { weights, means, squares, average, steps } = checkpoint.learner.snapshot();
-        let mut writer =
-            Writer::new(&About { job: self.job.clone(), steps, epochs: checkpoint.epochs.clone() });
+        let (epochs, unfinished) = (checkpoint.epochs.clone(), checkpoint.unfinished.clone());
+        let mut writer = Writer::new(&About { job: self.job.clone(), steps, epochs, unfinished });
         for (prefix, matrices) in
             [("weight/", weights), ("mean/", means), ("square/", squares), ("average/", average)]
         {
@@ -86,7 +102,13 @@ impl Checkpoints {
         for path in self.paths.iter().filter(|path| path.exists()) {
             match self.read_copy(path, engine) {
                 Ok(Some(checkpoint)) => {
-                    info!("resuming after epoch {}", checkpoint.epochs.len());
+                    let epochs = checkpoint.epochs.len();
+                    match &checkpoint.unfinished {
+                        Some(part) => {
+                            info!("resuming epoch {} after batch {}", epochs + 1, part.batches)
+                        }
+                        None => info!("resuming after epoch {epochs}"),
+                    }
                     return Ok(Some(checkpoint));
                 }
                 Ok(None) => {
@@ -112,7 +134,7 @@ impl Checkpoints {
     fn read_copy(&self, path: &Path, engine: &Engine) -> Result<Option<Checkpoint>> {
         let bytes = dsgseg_files::read(path)?;
         let reader = Reader::open(&bytes, path, FORMAT)?;
-        let About { job, steps, epochs } = reader.about()?;
+        let About { job, steps, epochs, unfinished } = reader.about()?;
         let is_overrun = (0..epochs.len()).any(|end| engine.settings.train.is_over(&epochs[..end]));
         if job != self.job || is_overrun {
             return Ok(None);
@@ -128,8 +150,9 @@ impl Checkpoints {
         };
         Ok(Some(Checkpoint {
             learner: Learner::new(snapshot, engine),
-            best: read("best/")?,
+            best: if epochs.is_empty() { Vec::new() } else { read("best/")? },
             epochs,
+            unfinished,
         }))
     }
 }

@@ -12,7 +12,7 @@ pub(crate) enum Purpose {
     Augmentation,
 }
 
-/// Each epoch has streams of its own, so a resumed run needs no generator's state.
+/// Each epoch has streams of its own, so no epoch depends on how much an earlier one drew.
 pub(crate) fn stream(seed: u64, purpose: Purpose, epoch: usize) -> Generator {
     let label = (epoch as u64) << 8 | purpose as u64;
     let mut key = [0; 32];

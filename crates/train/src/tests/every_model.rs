@@ -1,6 +1,9 @@
 //! What must hold for each model alike.
 
-use crate::{MODEL_NAMES, Model, Settings, bench};
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use crate::{Job, MODEL_NAMES, Model, Settings, bench, fit::fit_saving_when};
 use dsgseg_corpus::Sentence;
 
 use super::{Workshop, tiny, trained_models};
@@ -77,5 +80,30 @@ fn a_seed_fixes_the_result_whatever_the_threads_and_however_often_training_resum
         let unbroken = run(0, 1, &[3]);
         assert_eq!(run(0, 3, &[1, 2, 3]), unbroken, "{name}");
         assert_ne!(run(1, 1, &[3]), unbroken, "{name}");
+    }
+}
+
+#[test]
+fn training_that_is_killed_after_every_batch_still_advances_to_the_same_result() {
+    for name in trained_models() {
+        let (settings, shop) = (tiny(name, "train.batch_size=1 head.dropout=0.2"), Workshop::new());
+        let (train, dev) = (&shop.documents, &shop.documents);
+        let job = Job { settings: &settings, seed: 0, train, dev, folder: shop.path() };
+        // Each life saves after its first batch, and dies after its second.
+        let live = || {
+            let has_saved = Cell::new(false);
+            let is_due = |_| !has_saved.replace(true) || resume_unwind(Box::new(()));
+            catch_unwind(AssertUnwindSafe(|| {
+                fit_saving_when(&job, &shop.context, &is_due).unwrap()
+            }))
+        };
+        let (deaths, resumed) = (0..20).find_map(|life| Some((life, live().ok()?))).unwrap();
+        assert!(deaths >= 5, "{name}");
+
+        let unbroken = Workshop::new().fit(&settings, 0).unwrap();
+        let [resumed, unbroken] = [resumed, unbroken].map(|(model, training)| {
+            (shop.scores(&model), Vec::from_iter(training.epochs.iter().map(|epoch| epoch.loss)))
+        });
+        assert_eq!(resumed, unbroken, "{name}");
     }
 }

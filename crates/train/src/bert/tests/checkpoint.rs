@@ -21,7 +21,7 @@ fn difference_from_transformers(model: &str, fixture: &str) -> f32 {
         |parameter: &Parameter| bert.initial(parameter).map(|weight| upload(weight, &device));
     let pieces: Pieces = expected.iter().map(|sentence| bert.pieces(&sentence.text)).collect();
     let sentences: Vec<&[u32]> = pieces.iter().map(Vec::as_slice).collect();
-    let states = FrozenBert::new(&bert.shape, load).unwrap().states(&sentences);
+    let states = FrozenBert::new(&bert.shape, Pooling::Cls, load).unwrap().states(&sentences);
     let differences = expected.iter().enumerate().flat_map(|(row, expected)| {
         let found = states.row(row).iter().step_by(expected.step);
         assert_eq!(found.len(), expected.states.len());
