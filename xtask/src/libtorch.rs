@@ -12,6 +12,9 @@ use crate::workspace;
 
 const INSTALL: &str =
     "run `pip install torch==2.11.0`, or set LIBTORCH to an unpacked libtorch 2.11";
+const VERSION: &str = "2.11.";
+/// torch-sys 0.22 expects another version, so it must be told not to check, and we check instead.
+const NO_VERSION_CHECK: &str = "LIBTORCH_BYPASS_VERSION_CHECK";
 const LIBRARY_PATH: &str = if cfg!(windows) {
     "PATH"
 } else if cfg!(target_os = "macos") {
@@ -31,6 +34,7 @@ pub(crate) fn ensure_built_for(backend: Backend) -> Result<()> {
     let mut cargo = workspace::cargo("run", "xtask", true);
     cargo.arg("--").args(env::args_os().skip(1));
     cargo.env("LIBTORCH", &libtorch).env(LIBRARY_PATH, library_path(&libtorch)?);
+    cargo.env(NO_VERSION_CHECK, "1");
     replace_process(cargo).context("cannot start cargo")
 }
 
@@ -55,6 +59,11 @@ fn locate() -> Result<PathBuf> {
         "{} is not a libtorch, since it lacks lib/ or include/; {INSTALL}",
         folder.display()
     );
+    // Only the zip has this file.
+    if let Ok(version) = std::fs::read_to_string(folder.join("build-version")) {
+        let (version, shown) = (version.trim(), folder.display());
+        ensure!(version.starts_with(VERSION), "{shown} holds libtorch {version}; {INSTALL}");
+    }
     Ok(folder)
 }
 

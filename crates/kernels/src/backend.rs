@@ -38,10 +38,12 @@ pub enum BackendError {
     NotBuilt(Backend),
     /// libtorch is there, but CUDA is not.
     #[error(
-        "libtorch finds no GPU. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, and that LIBTORCH is \
-         a CUDA build whose libraries are on LD_LIBRARY_PATH; or use --backend ndarray"
+        "libtorch finds no GPU: {0}. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, and that LIBTORCH \
+         is a CUDA build whose libraries are on LD_LIBRARY_PATH. PyPI's torch 2.11 needs a driver \
+         for CUDA 13 and a GPU of sm_75 (T4, RTX 20) or newer; for an older one, install PyTorch's \
+         cu126 build. Or use --backend ndarray"
     )]
-    NoGpu,
+    NoGpu(String),
 }
 
 impl Backend {
@@ -57,9 +59,10 @@ impl Backend {
             #[cfg(feature = "tch")]
             Self::TchCpu => Ok(Device::libtorch()),
             #[cfg(feature = "tch")]
-            Self::TchCuda if crate::torch::has_gpu() => Ok(Device::libtorch_cuda(0)),
-            #[cfg(feature = "tch")]
-            Self::TchCuda => Err(BackendError::NoGpu),
+            Self::TchCuda => {
+                crate::torch::find_gpu().map_err(BackendError::NoGpu)?;
+                Ok(Device::libtorch_cuda(0))
+            }
             #[cfg(not(feature = "tch"))]
             _ => Err(BackendError::NotBuilt(self)),
         }

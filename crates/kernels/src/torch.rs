@@ -13,25 +13,35 @@ use crate::{LstmInput, LstmWeights, Matrix, autodiff::record, ops::SCRAMBLE};
 const SUM: i64 = 0;
 const MAX: i64 = 2;
 
-pub(crate) fn has_gpu() -> bool {
-    load_cuda();
-    tch::Cuda::is_available()
+/// Says why libtorch cannot use a GPU, if it cannot.
+pub(crate) fn find_gpu() -> Result<(), String> {
+    let loaded = load_cuda();
+    match tch::Cuda::is_available() {
+        true => Ok(()),
+        false => loaded.and(Err("its CUDA libraries load, but the driver shows them none".into())),
+    }
 }
 
 /// The linker drops libtorch_cuda, since no symbol of it is used; it registers itself when loaded.
 #[allow(unsafe_code)]
-fn load_cuda() {
+fn load_cuda() -> Result<(), String> {
     #[cfg(target_os = "linux")]
     {
-        use std::ffi::{c_char, c_int, c_void};
+        use std::ffi::{CStr, c_char, c_int, c_void};
         unsafe extern "C" {
             fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void;
+            fn dlerror() -> *const c_char;
         }
         const LAZY: c_int = 1;
-        // SAFETY: the name is a C string and the library is never unloaded. When it is missing,
-        // libtorch reports that there is no GPU.
-        unsafe { dlopen(c"libtorch_cuda.so".as_ptr(), LAZY) };
+        // SAFETY: the name is a C string and the library is never unloaded. Straight after a failed
+        // `dlopen`, `dlerror` returns a C string that belongs to this thread.
+        unsafe {
+            if dlopen(c"libtorch_cuda.so".as_ptr(), LAZY).is_null() {
+                return Err(CStr::from_ptr(dlerror()).to_string_lossy().into_owned());
+            }
+        }
     }
+    Ok(())
 }
 
 pub(crate) fn upload(matrix: &Matrix, device: Device) -> Tensor<2> {

@@ -31,3 +31,17 @@ fn the_call_is_repeated_with_the_feature_and_the_pytorch_that_python_finds() {
         &["run --release --bin xtask", &call],
     );
 }
+
+#[test]
+fn an_official_zip_is_accepted_only_in_our_version() {
+    let lab = Lab::new();
+    lab.write("libtorch/lib/libtorch.so", "");
+    lab.write("libtorch/include/torch.h", "");
+    let mut command = lab.command("reproduce tiny.toml --backend tch-cpu");
+    command.env("LIBTORCH", "libtorch").env_remove("LIBTORCH_BYPASS_VERSION_CHECK");
+    command.env("CARGO", lab.script("cargo", r#"test -n "$LIBTORCH_BYPASS_VERSION_CHECK""#));
+    lab.write("libtorch/build-version", "2.11.0+cpu\n");
+    Ended::of(&mut command).succeeded();
+    lab.write("libtorch/build-version", "2.9.0+cpu\n");
+    Ended::of(&mut command).failed(1, &["holds libtorch 2.9.0+cpu", "libtorch 2.11"]);
+}
