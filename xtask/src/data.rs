@@ -1,4 +1,6 @@
-//! `cargo xtask data`: list, fetch and verify the named corpora.
+//! `cargo xtask data`: list, fetch and verify the named corpora, and check their addresses.
+
+mod check;
 
 use std::io::{self, Write};
 
@@ -8,13 +10,14 @@ use dsgseg_files::Usage;
 
 use crate::options::MirrorOption;
 
-/// List, fetch and verify the named corpora
+/// List, fetch and verify the named corpora, and check their addresses
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cargo xtask data
   cargo xtask data fetch choi wiki-50
   cargo xtask data fetch --mirror ~/corpora
-  cargo xtask data verify")]
+  cargo xtask data verify
+  cargo xtask data check")]
 pub(crate) struct Args {
     /// What to do
     #[arg(value_enum, default_value_t = Action::List)]
@@ -34,25 +37,29 @@ enum Action {
     Fetch,
     /// Check corpora against their checksums; by default all that are on disk
     Verify,
+    /// Ask each public address of the corpora and vectors whether it answers, and with what size
+    Check,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let library = args.mirror.library()?;
-    let known = || library.corpora().map(|(name, _)| name);
+    let vectors = dsgseg_vectors::DOWNLOADED.into_iter().filter(|_| args.action == Action::Check);
+    let known = || library.corpora().map(|(name, _)| name).chain(vectors.clone());
     if let Some(name) = args.names.iter().find(|&name| known().all(|known| known != name)) {
         let meant = dsgseg_files::did_you_mean(name, known()).map(|advice| format!("; {advice}"));
         bail!(Usage(format!("no corpus is called {name}{}", meant.unwrap_or_default())));
     }
 
     let all = args.names.is_empty();
+    let is_wanted = |name: &str| all || args.names.iter().any(|wanted| wanted == name);
+    if args.action == Action::Check {
+        return check::run(&library, known().filter(|name| is_wanted(name)));
+    }
     let mut failed = Vec::new();
-    for (name, about) in library.corpora() {
-        if !all && !args.names.iter().any(|wanted| wanted == name) {
-            continue;
-        }
+    for (name, about) in library.corpora().filter(|(name, _)| is_wanted(name)) {
         let found = library.availability(name)?;
         let outcome = match (args.action, &found) {
-            (Action::List, _) => Ok(format!("{about}\n{:14}{found}", "")),
+            (Action::List | Action::Check, _) => Ok(format!("{about}\n{:14}{found}", "")),
             (Action::Fetch, Availability::Missing { .. }) if all => Ok(found.to_string()),
             (Action::Fetch, Availability::Download { size, .. })
                 if all && library.is_drawn(name) =>

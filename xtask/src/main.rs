@@ -18,10 +18,10 @@ use clap::Parser;
 
 const EXAMPLES: &str = "\
 Examples:
+  cargo xtask reproduce                        every row of the paper's tables, scaled down
   cargo xtask reproduce smoke                  try the pipeline, with no network
-  cargo xtask reproduce --mirror DIR           every row of the paper's tables, scaled down
   cargo xtask reproduce standin --dry-run      list the runs and the downloads
-  cargo xtask ablate --seeds 0,1,2 --jobs 2    the paper's ablations on three seeds
+  cargo xtask ablate --seeds 0,1,2             the paper's ablations on three seeds
   cargo xtask status                           what is done, running and failed";
 
 /// Reproduce, ablate and compare topic segmentation models
@@ -38,7 +38,7 @@ enum Command {
     Compare(compare::Args),
     /// List an experiment's runs and their states
     Status(status::Args),
-    /// List, fetch and verify corpora
+    /// List, fetch and verify corpora, and check their addresses
     Data(data::Args),
     /// Measure speed and memory beside the PyTorch peer
     Bench(bench::Args),

@@ -24,7 +24,8 @@ pub(crate) struct RunOptions {
     /// ndarray, tch-cpu or tch-cuda
     #[arg(long, default_value_t)]
     pub(crate) backend: Backend,
-    /// The most runs at once [default: 1; on Slurm, no limit]
+    /// How many runs share the cores [default: one a core, within the free memory; on a GPU, 1; on
+    /// Slurm, no limit]
     #[arg(long, value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,
     #[command(flatten)]

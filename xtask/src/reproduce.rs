@@ -1,12 +1,16 @@
 //! `cargo xtask reproduce`: the data, every unfinished run, and every table.
 
-use std::io::{Write, stdout};
+use std::io::{Write, stderr, stdout};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dsgseg_experiment::{Plan, Sweep};
 
 use crate::options::RunOptions;
 use crate::workspace;
+
+/// A long sweep shows Table 2 so far when a run ends, at most this often.
+const BETWEEN_TABLES: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,7 +27,11 @@ pub(crate) fn run(Args { experiment, options }: Args) -> Result<()> {
         return Ok(write!(stdout().lock(), "{}", options.plan(experiment)?.listing()?)?);
     }
     options.backend.check()?;
+    let (name, mut shown) = (experiment.name().to_owned(), Instant::now());
     let mut plan = options.plan(experiment)?;
+    if plan.lacks_real_data() {
+        print_committed_table(&name)?;
+    }
     // Before any training, so that an output folder that cannot be written costs none.
     plan.publish()?;
 
@@ -31,15 +39,37 @@ pub(crate) fn run(Args { experiment, options }: Args) -> Result<()> {
     if jobs.is_empty() {
         tracing::info!("nothing to run");
     }
-    let sweep = Sweep { worker: workspace::worker, slots: options.jobs.map_or(1, usize::from) };
-    let outcome = sweep.run(jobs, || {
-        if let Err(error) = plan.publish() {
-            tracing::warn!("the tables could not be rewritten: {error}");
+    let sweep = Sweep { worker: workspace::worker, jobs: options.jobs.map(usize::from) };
+    let outcome = sweep.run(jobs, |left| match plan.publish() {
+        Ok(table) if left > 0 && shown.elapsed() >= BETWEEN_TABLES => {
+            // Standard output is kept for the final table.
+            let _ = writeln!(stderr(), "\nSo far, with {left} still to end:\n\n{table}");
+            shown = Instant::now();
         }
+        Ok(_) => {}
+        Err(error) => tracing::warn!("the tables could not be rewritten: {error}"),
     });
     let printed = print_results(&mut plan);
     outcome?;
     printed
+}
+
+/// Shows real figures to someone who can train only on the sample.
+fn print_committed_table(experiment: &str) -> Result<()> {
+    let mut folders = [experiment, "quick"].map(|name| format!("results/{name}")).into_iter();
+    let Some(folder) = folders.find(|folder| workspace::root().join(folder).is_dir()) else {
+        return Ok(());
+    };
+    match dsgseg_report::table2(&workspace::root().join(&folder)) {
+        Ok(table) => writeln!(
+            stdout().lock(),
+            "No real corpus can be had here. This is the committed Table 2, rebuilt from the run \
+             records in {folder}. It was not trained on this machine.\n\n{table}\n\
+             What follows is only a check of the pipeline, on the bundled sample.\n"
+        )?,
+        Err(error) => tracing::warn!("the committed table cannot be shown: {error}"),
+    }
+    Ok(())
 }
 
 fn print_results(plan: &mut Plan) -> Result<()> {

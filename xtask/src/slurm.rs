@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use dsgseg_experiment::Sweep;
+use dsgseg_experiment::{Submission, Sweep};
 
 use crate::{reproduce, workspace};
 
@@ -23,7 +23,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     if let Some(task) = args.task {
-        let sweep = Sweep { worker: workspace::worker, slots: 1 };
+        let sweep = Sweep { worker: workspace::worker, jobs: Some(1) };
         return Ok(dsgseg_experiment::run_task(&task, &sweep)?);
     }
     let reproduce::Args { experiment, options } = &args.runs;
@@ -43,11 +43,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
         )?);
     }
 
-    let at_once = options.jobs.map(usize::from);
-    let script = dsgseg_experiment::write_array(&plan, jobs, at_once, &workspace::own_program())?;
-    tracing::info!("wrote {}; each task's log goes beside it", script.display());
-    let status = (Command::new("sbatch").args(&args.sbatch).arg(&script).status())
-        .with_context(|| format!("cannot run sbatch, so {} is not submitted", script.display()))?;
-    ensure!(status.success(), "sbatch ended with {status} for {}", script.display());
+    let (at_once, program) = (options.jobs.map(usize::from), &workspace::own_program());
+    let submission = Submission { at_once, options: &args.sbatch, program };
+    for script in dsgseg_experiment::write_arrays(&plan, jobs, &submission)? {
+        tracing::info!("wrote {}; each task's log goes beside it", script.display());
+        let status = (Command::new("sbatch").args(&args.sbatch).arg(&script).status())
+            .with_context(|| {
+                format!("cannot run sbatch, so {} is not submitted", script.display())
+            })?;
+        ensure!(status.success(), "sbatch ended with {status} for {}", script.display());
+    }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Chooses an experiment's training corpus and test sets from what can be had here.
 
+mod choice;
 mod slice;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use dsgseg_corpus::Stats;
 use dsgseg_datasets::{Availability, Library};
 use dsgseg_records::{Column, ColumnData, Source, Store, TestSet, TrainingSplit};
 
+use self::choice::{Choice, is_at_hand, look_up};
 use self::slice::Part;
 use crate::config::{DataSettings, Named};
 use crate::{Downloads, Error, Result, portable};
@@ -39,62 +41,16 @@ pub(crate) struct Test {
     pub(crate) column: Column,
 }
 
-struct Finder<'a> {
+/// Finds the data in steps, so that the caller can stop before the training corpus is downloaded.
+pub(crate) struct Finder<'a> {
     settings: &'a DataSettings,
     library: &'a Library,
     store: &'a Store,
     downloads: Downloads,
+    choice: Choice<'a>,
+    /// The test sets besides the training corpus's own.
+    other_tests: Vec<Test>,
     listed: Vec<String>,
-}
-
-impl Corpora {
-    pub(crate) fn find(
-        settings: &DataSettings,
-        library: &Library,
-        store: &Store,
-        downloads: Downloads,
-    ) -> Result<Self> {
-        let mut finder = Finder { settings, library, store, downloads, listed: Vec::new() };
-        // Every name is checked before anything is read or fetched.
-        let candidates = settings.corpus.iter().map(|corpus| finder.look_up(corpus, "/train"));
-        let candidates = candidates.collect::<Result<Vec<_>>>()?;
-        for test in &settings.tests {
-            finder.look_up(test, "")?;
-        }
-
-        // A training corpus can run to gigabytes, so only the last resort is ever downloaded.
-        let position = candidates.iter().position(is_at_hand).unwrap_or(candidates.len() - 1);
-        let corpus = &settings.corpus[position];
-        let own_test = format!("{}/test", corpus.name);
-        let others = settings.tests.iter().filter(|test| test.name != own_test);
-        let tests =
-            Vec::from_iter([(corpus, "/test")].into_iter().chain(others.map(|test| (test, ""))));
-        refuse_equal_headings(&tests)?;
-
-        let training = finder.training(corpus, &candidates[position])?;
-        let tests =
-            tests.iter().map(|(test, part)| finder.test(test, part)).collect::<Result<_>>()?;
-        Ok(Self {
-            name: portable(&corpus.name),
-            passed_over: settings.corpus[..position]
-                .iter()
-                .map(|each| portable(&each.name))
-                .collect(),
-            training,
-            tests,
-            downloads: finder.listed,
-        })
-    }
-
-    /// Whether the experiment asks for the corpus of this column, and it cannot be had here.
-    pub(crate) fn lacks(&self, column: &Column) -> bool {
-        let is_lost = |test: &Test| {
-            test.column.corpus == column.corpus
-                && matches!(&test.column.data, ColumnData::Unavailable { reason } if reason != NOT_DOWNLOADED)
-        };
-        self.tests.iter().any(is_lost)
-            || self.passed_over.iter().any(|name| format!("{name}/test") == column.corpus)
-    }
 }
 
 impl Split {
@@ -103,22 +59,75 @@ impl Split {
     }
 }
 
-impl Finder<'_> {
-    fn look_up(&self, corpus: &Named, part: &str) -> Result<Availability> {
-        let found = self.library.availability(&format!("{}{part}", corpus.name));
-        found.map_err(|error| match error {
-            dsgseg_datasets::Error::Unknown { .. } => Error::config(&corpus.origin, error),
-            _ => error.into(),
+impl<'a> Finder<'a> {
+    /// Checks every name, and chooses the training corpus. Downloads nothing.
+    pub(crate) fn new(
+        settings: &'a DataSettings,
+        library: &'a Library,
+        store: &'a Store,
+        downloads: Downloads,
+    ) -> Result<Self> {
+        for test in &settings.tests {
+            look_up(library, test, "")?;
+        }
+        let choice = Choice::among(&settings.corpus, library, downloads)?;
+        let (other_tests, listed) = Default::default();
+        let finder = Self { settings, library, store, downloads, choice, other_tests, listed };
+        let others = finder.other_test_names().map(|test| (test, ""));
+        refuse_equal_headings([(finder.choice.corpus, "/test")].into_iter().chain(others))?;
+        Ok(finder)
+    }
+
+    /// Reads the test sets besides the training corpus's own, fetching them if need be.
+    pub(crate) fn read_other_tests(&mut self) -> Result<()> {
+        let tests = self.other_test_names().map(|test| self.test(test, ""));
+        self.other_tests = tests.collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// Whether the experiment asks for the corpus of this column, and it cannot be had here.
+    pub(crate) fn lacks(&self, column: &Column) -> bool {
+        let is_lost = |test: &Test| {
+            test.column.corpus == column.corpus
+                && matches!(&test.column.data, ColumnData::Unavailable { reason } if reason != NOT_DOWNLOADED)
+        };
+        let is_its_test = |corpus: &&Named| column_name(corpus, "/test") == column.corpus;
+        self.other_tests.iter().any(is_lost) || self.choice.absent.iter().any(is_its_test)
+    }
+
+    /// Reads the training corpus, fetching it if need be.
+    pub(crate) fn read_training_corpus(mut self) -> Result<Corpora> {
+        let corpus = self.choice.corpus;
+        let training = self.training(corpus)?;
+        let mut tests = vec![self.test(corpus, "/test")?];
+        tests.append(&mut self.other_tests);
+        let passed_over = self.choice.passed_over.iter().map(|each| portable(&each.name)).collect();
+        Ok(Corpora {
+            name: portable(&corpus.name),
+            passed_over,
+            training,
+            tests,
+            downloads: self.listed,
         })
     }
 
-    fn training(&mut self, corpus: &Named, found: &Availability) -> Result<Option<[Split; 2]>> {
-        if let Availability::Missing { reason } = found {
-            let name = &corpus.name;
-            return Err(Error::Data(format!("the training corpus {name} cannot be had: {reason}")));
-        }
-        if self.only_lists(&corpus.name, found) {
+    fn other_test_names(&self) -> impl Iterator<Item = &'a Named> + use<'a> {
+        let own = format!("{}/test", self.choice.corpus.name);
+        self.settings.tests.iter().filter(move |test| test.name != own)
+    }
+
+    fn training(&mut self, corpus: &Named) -> Result<Option<[Split; 2]>> {
+        let found = look_up(self.library, corpus, "/train")?;
+        if self.only_lists(&corpus.name, &found) {
             return Ok(None);
+        }
+        if let Availability::Download { size, .. } = found {
+            tracing::warn!(
+                "the training corpus {} needs a download of {size}, once. To skip it, press Ctrl-C \
+                 and pass `--mirror DIR`, or `--set data.corpus=sample` to try only the pipeline. \
+                 A download that is stopped continues where it left off.",
+                corpus.name
+            );
         }
         let split = |part: &str, limit| -> Result<Split> {
             let path = format!("{}/{part}", corpus.name);
@@ -136,7 +145,7 @@ impl Finder<'_> {
             let data = ColumnData::Unavailable { reason: reason.to_owned() };
             Ok(Test { slice: None, column: Column { corpus: name.clone(), data } })
         };
-        let found = self.look_up(corpus, part)?;
+        let found = look_up(self.library, corpus, part)?;
         if let Availability::Missing { reason } = &found {
             return unavailable(reason);
         }
@@ -165,11 +174,13 @@ impl Finder<'_> {
 
     /// Notes a download in place of making it, if that is all that this plan may do.
     fn only_lists(&mut self, name: &str, found: &Availability) -> bool {
-        let (Downloads::Listed, Availability::Download { url, size }) = (self.downloads, found)
+        let (Downloads::Listed, Availability::Download { addresses, size }) =
+            (self.downloads, found)
         else {
             return false;
         };
-        let line = format!("{name} ({size}) from {url}");
+        let urls = Vec::from_iter(addresses.iter().map(|address| address.url.as_str()));
+        let line = format!("{name} ({size}) from {}", urls.join(" or "));
         if !self.listed.contains(&line) {
             self.listed.push(line);
         }
@@ -181,7 +192,7 @@ fn column_name(corpus: &Named, part: &str) -> String {
     format!("{}{part}", portable(&corpus.name))
 }
 
-fn refuse_equal_headings(tests: &[(&Named, &str)]) -> Result<()> {
+fn refuse_equal_headings<'a>(tests: impl Iterator<Item = (&'a Named, &'a str)>) -> Result<()> {
     let mut seen = BTreeMap::new();
     for (test, part) in tests {
         let heading = Column::heading_of(&column_name(test, part)).to_owned();
@@ -194,8 +205,4 @@ fn refuse_equal_headings(tests: &[(&Named, &str)]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn is_at_hand(found: &Availability) -> bool {
-    matches!(found, Availability::OnDisk | Availability::InMirror)
 }

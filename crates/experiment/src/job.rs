@@ -23,6 +23,8 @@ pub struct Job {
     /// The training and dev sets, for a model that trains.
     pub(crate) training: Option<[Slice; 2]>,
     pub(crate) tests: Vec<(Id, Slice)>,
+    /// An estimate of the bytes that the run needs.
+    pub(crate) memory: u64,
     pub(crate) backend: Backend,
     pub(crate) store: PathBuf,
     pub(crate) cache: PathBuf,

@@ -19,7 +19,7 @@ use std::path::Path;
 pub use config::{Experiment, Selection};
 pub use job::Job;
 pub use plan::{Plan, Setup};
-pub use slurm::{run_task, write_array};
+pub use slurm::{Submission, run_task, write_arrays};
 pub use status::status;
 pub use sweep::{Sweep, work};
 

@@ -1,4 +1,4 @@
-//! The processors and GPUs of this machine.
+//! The processors, memory and GPUs of this machine.
 
 use std::env;
 use std::process::Command;
@@ -24,6 +24,16 @@ pub(crate) fn describe(backend: Backend) -> Machine {
 pub(crate) fn threads() -> usize {
     let asked = env::var(THREADS).ok().and_then(|count| count.parse().ok());
     asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+}
+
+/// The bytes that programs can still take, within a container's limit if there is one.
+pub(crate) fn free_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    // A container's own count of free memory leaves out the file cache, which it could reclaim.
+    let in_container =
+        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    Some(system.available_memory().min(in_container.unwrap_or(u64::MAX))).filter(|&free| free > 0)
 }
 
 /// The GPUs that this process may use, as `CUDA_VISIBLE_DEVICES` names them.
@@ -58,7 +68,7 @@ fn first_processor(cpuinfo: &str) -> Option<String> {
     })
 }
 
-fn ask(program: &str, arguments: &[&str]) -> Option<String> {
+pub(crate) fn ask(program: &str, arguments: &[&str]) -> Option<String> {
     let output = Command::new(program).args(arguments).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

@@ -1,9 +1,11 @@
 //! An experiment joined to the data that can be had here: which runs it needs, and which are left.
 
 mod captions;
+mod cost;
 mod keys;
 mod listing;
 mod manifest;
+mod preflight;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,7 +16,7 @@ use dsgseg_train::Backend;
 
 use self::keys::Obstacle;
 use crate::config::{Named, Row};
-use crate::corpora::Corpora;
+use crate::corpora::{Corpora, Finder};
 use crate::pretrained::Pretrained;
 use crate::{Downloads, Experiment, Job, Result};
 
@@ -65,23 +67,32 @@ impl Plan {
             .filter_map(|run| copies.record(&run.id).transpose())
             .collect::<std::result::Result<Vec<_>, _>>()?;
         let sources = records.iter().filter_map(|record| record.key.vectors.clone());
-        let pretrained = Pretrained::new(&setup.cache, sources);
+        let mut pretrained = Pretrained::new(&setup.cache, sources);
         for source in experiment.data.vectors.iter().cloned().chain(own_vectors(&experiment)) {
             pretrained.check_vectors(&source)?;
         }
 
         let library = Library::new(setup.cache.clone(), setup.mirror.clone());
-        let corpora =
-            Corpora::find(&experiment.data, &library, &Store::new(&setup.store), downloads)?;
+        let store = Store::new(&setup.store);
+        // All that can stop the experiment, or leave a gap in it, comes before any large download.
+        let mut finder = Finder::new(&experiment.data, &library, &store, downloads)?;
+        if downloads == Downloads::Allowed {
+            preflight::ask_for_pretrained(&experiment, &mut pretrained)?;
+        }
+        finder.read_other_tests()?;
+        manifest::refuse_lost_columns(&previous, &records, &setup.out, |column| {
+            finder.lacks(column)
+        })?;
+        let corpora = finder.read_training_corpus()?;
+
         let mut plan =
             Self { experiment, setup, corpora, pretrained, vectors: None, chosen: Vec::new() };
-        plan.refuse_lost_columns(&previous, &records)?;
         plan.choose_runs(downloads)?;
         plan.hold_back_new_columns(&previous, &records)?;
         Ok(plan)
     }
 
-    /// The chosen runs that can start and are not finished, cheapest first.
+    /// The chosen runs that can start and are not finished, in the order to start them.
     pub fn jobs(&self) -> Result<Vec<Job>> {
         let mut seen = BTreeSet::new();
         let mut jobs = Vec::new();
@@ -94,6 +105,11 @@ impl Plan {
             }
         }
         Ok(jobs)
+    }
+
+    /// Whether the bundled sample stands in for a real corpus that could not be had.
+    pub fn lacks_real_data(&self) -> bool {
+        self.corpora.name == dsgseg_datasets::SAMPLE && !self.corpora.passed_over.is_empty()
     }
 
     /// The folder for the tables.
@@ -123,7 +139,7 @@ impl Plan {
         // Every row gets its first seed before any gets a second, so the tables fill early.
         self.chosen.sort_by_cached_key(|run| {
             let round = seeds.iter().position(|&seed| Some(seed) == run.seed).unwrap_or(0);
-            (run.row.settings.is_trained(), round, keys::cost(&run.row))
+            (run.row.settings.is_trained(), round, cost::rank(&run.row.preset, &run.row.settings))
         });
         Ok(())
     }
@@ -152,6 +168,10 @@ impl Plan {
             tests: tests
                 .filter_map(|test| test.column.test_set().cloned().zip(test.slice.clone()))
                 .collect(),
+            memory: cost::memory(
+                &run.row.settings,
+                splits.map_or(0, |[train, _]| train.summary.stats.words),
+            ),
             backend: self.setup.backend,
             store: self.setup.store.clone(),
             cache: self.setup.cache.clone(),

@@ -1,6 +1,6 @@
 //! Word vectors and BERT weights: whether they can be had, and what names their content.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use dsgseg_files::Fingerprint;
@@ -37,6 +37,9 @@ pub(crate) struct Pretrained {
     states: BTreeMap<Asset, State>,
     /// Fingerprints by name, from runs that finished earlier and perhaps on another machine.
     recorded: BTreeMap<String, String>,
+    /// The assets whose addresses have been asked, and those whose loss has been told.
+    asked: BTreeSet<Asset>,
+    told: BTreeSet<Asset>,
 }
 
 impl Pretrained {
@@ -48,6 +51,8 @@ impl Pretrained {
         Self {
             cache: cache.to_owned(),
             states: BTreeMap::new(),
+            asked: BTreeSet::new(),
+            told: BTreeSet::new(),
             recorded: recorded.flat_map(parts).collect(),
         }
     }
@@ -59,15 +64,31 @@ impl Pretrained {
         downloads: Downloads,
     ) -> Option<&'a Named> {
         let (last, preferred) = candidates.split_last()?;
-        let can_be_had =
-            |source: &&Named| match self.state(&Asset::Vectors(source.name.clone()), downloads) {
-                State::Lost(reason) => {
-                    tracing::warn!("passing over the vectors `{}`: {reason}", source.name);
-                    false
-                }
-                _ => true,
-            };
+        let can_be_had = |source: &&Named| {
+            let asset = Asset::Vectors(source.name.clone());
+            let State::Lost(reason) = self.state(&asset, downloads) else { return true };
+            self.warn_of_passing_over(&asset, &reason);
+            false
+        };
         preferred.iter().find(can_be_had).or(Some(last))
+    }
+
+    pub(crate) fn warn_of_passing_over(&mut self, asset: &Asset, reason: &str) {
+        if self.told.insert(asset.clone()) {
+            tracing::warn!("passing over the vectors `{}`: {reason}", asset.name());
+        }
+    }
+
+    /// The asset's state without downloading it. It is lost if none of its addresses answers.
+    pub(crate) fn ask(&mut self, asset: &Asset) -> State {
+        let state = self.state(asset, Downloads::Listed);
+        if matches!(state, State::Remote(_))
+            && self.asked.insert(asset.clone())
+            && let Err(error) = asset.ask()
+        {
+            self.states.insert(asset.clone(), State::Lost(error.to_string()));
+        }
+        self.state(asset, Downloads::Listed)
     }
 
     /// The first of the candidates that an earlier run used, or else the first. Reads nothing.
@@ -113,6 +134,16 @@ impl Asset {
             Self::Vectors(source) => portable(source),
             Self::Bert(model) => format!("{} as BERT", portable(model)),
         }
+    }
+
+    fn ask(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
+        let addresses = match self {
+            Self::Vectors(source) => dsgseg_vectors::addresses(source)?,
+            // Looking it up says which file the folder lacks.
+            Self::Bert(model) if Path::new(model).is_dir() => return Ok(()),
+            Self::Bert(model) => vec![dsgseg_vectors::Checkpoint::address(model)?],
+        };
+        Ok(dsgseg_fetch::first_that_answers(&addresses).map(drop)?)
     }
 
     fn look_up(

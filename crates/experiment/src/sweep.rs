@@ -18,51 +18,86 @@ pub use self::child::work;
 pub struct Sweep {
     /// Starts a process that calls [`work`].
     pub worker: fn() -> Command,
-    /// The most jobs at once.
-    pub slots: usize,
+    /// How many jobs share the machine's threads. `None` gives each core a job of one thread, as
+    /// far as the free memory allows, because a second thread adds less than a second job does.
+    pub jobs: Option<usize>,
 }
 
 impl Sweep {
-    /// Runs every job, whatever becomes of the others, and calls `after_each` as each one ends.
-    pub fn run(&self, mut waiting: Vec<Job>, mut after_each: impl FnMut()) -> Result<()> {
+    /// Runs every job, whatever becomes of the others. As each one ends, it calls `after_each` with
+    /// the number that have not.
+    pub fn run(&self, mut waiting: Vec<Job>, mut after_each: impl FnMut(usize)) -> Result<()> {
         let total = waiting.len();
-        let slots = self.slots.min(total);
         let on_gpu = waiting.iter().any(|job| matches!(job.backend, Backend::TchCuda));
         let gpus = if on_gpu { machine::gpus() } else { Vec::new() };
-        let mut free: Vec<usize> = (0..slots).rev().collect();
-        let mut failures = Vec::new();
+        let threads = machine::threads();
+        let count = self.jobs.unwrap_or(if on_gpu { 1 } else { threads });
+        let memory = machine::free_memory().filter(|_| self.jobs.is_none());
+        let mut slots = Slots { taken: vec![None; count.min(total)], memory };
+        let tag_logs = count.min(total) > 1;
+        if self.jobs.is_none() && count > 1 && total > 0 {
+            tracing::info!(
+                "each run gets one thread, and up to {count} run at once; `--jobs 1` gives a run all \
+                 {count} threads"
+            );
+        }
 
+        let mut failures = Vec::new();
         let (sender, ended) = mpsc::channel();
         thread::scope(|scope| {
-            for _ in 0..total {
-                while !waiting.is_empty()
-                    && let Some(slot) = free.pop()
+            for left in (0..total).rev() {
+                while let Some(next) = next(&waiting)
+                    && let Some(slot) = slots.take(waiting[next].memory)
                 {
-                    let job = next(&mut waiting);
+                    let job = waiting.remove(next);
                     tracing::info!(
                         "starting run {} of {total}: {}",
                         total - waiting.len(),
                         job.title
                     );
                     let mut worker = (self.worker)();
-                    worker.envs(share(slot, slots, machine::threads(), &gpus));
+                    // The share does not depend on how many runs are left, so that Table 5 can
+                    // compare a run that is added later with the others.
+                    worker.envs(share(slot, count, threads, &gpus));
                     let sender = sender.clone();
-                    scope.spawn(move || sender.send((slot, attempt(worker, &job, slots > 1))));
+                    scope.spawn(move || sender.send((slot, attempt(worker, &job, tag_logs))));
                 }
                 let Ok((slot, failure)) = ended.recv() else { break };
-                free.push(slot);
+                slots.taken[slot] = None;
                 failures.extend(failure);
-                after_each();
+                after_each(left);
             }
         });
         if failures.is_empty() { Ok(()) } else { Err(Error::Failed(failures)) }
     }
 }
 
+/// The places for running jobs.
+struct Slots {
+    /// The bytes that the job in each slot is expected to need.
+    taken: Vec<Option<u64>>,
+    /// The bytes that all of them may need together.
+    memory: Option<u64>,
+}
+
+impl Slots {
+    /// A free slot, if the job fits beside the others. A job always fits alone.
+    fn take(&mut self, bytes: u64) -> Option<usize> {
+        let slot = self.taken.iter().position(Option::is_none)?;
+        let used: u64 = self.taken.iter().flatten().sum();
+        if used > 0 && self.memory.is_some_and(|memory| used + bytes > memory) {
+            tracing::info!("the next run waits, because the free memory may not hold it too");
+            return None;
+        }
+        self.taken[slot] = Some(bytes);
+        Some(slot)
+    }
+}
+
 /// The first job that no other process has, so that two sweeps of one store share the work.
-fn next(waiting: &mut Vec<Job>) -> Job {
+fn next(waiting: &[Job]) -> Option<usize> {
     let is_free = |job: &Job| !Store::new(&job.store).is_running(&job.key.id());
-    waiting.remove(waiting.iter().position(is_free).unwrap_or(0))
+    waiting.iter().position(is_free).or((!waiting.is_empty()).then_some(0))
 }
 
 /// The environment that gives one slot its part of the machine.
@@ -99,6 +134,14 @@ fn attempt(worker: Command, job: &Job, tag_logs: bool) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_job_starts_if_it_fits_beside_the_others_or_is_alone() {
+        let mut slots = Slots { taken: vec![None; 3], memory: Some(10) };
+        assert_eq!([4, 7, 6, 1].map(|bytes| slots.take(bytes)), [Some(0), None, Some(1), None]);
+        slots.taken.fill(None);
+        assert_eq!([99, 1].map(|bytes| slots.take(bytes)), [Some(0), None]);
+    }
 
     #[test]
     fn slots_divide_the_threads_and_take_the_gpus_in_turn() {

@@ -59,6 +59,11 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     Ok(shown)
 }
 
+/// An output folder's Table 2, laid out for a terminal. Writes nothing.
+pub fn table2(folder: &Path) -> Result<String, Error> {
+    Ok(render::terminal(&tables::table2(&Results::of(&Output::read(folder)?))))
+}
+
 /// Compares two rows of an output folder over seeds and documents, laid out for a terminal.
 pub fn compare(folder: &Path, first: &str, second: &str) -> Result<String, Error> {
     let output = Output::read(folder)?;

@@ -8,6 +8,10 @@ use dsgseg_records::{
 
 /// A model hardly cuts if its cut rate stays below this share of the true one on every test set.
 const HARDLY_CUTS: f64 = 0.1;
+/// It cuts almost every gap if it cuts this percentage of them on every test set.
+const ALMOST_EVERY_GAP: f64 = 90.0;
+/// The training set of the bundled sample.
+const SAMPLE: &str = "sample/train";
 
 /// An experiment's test sets and models.
 pub(crate) struct Results<'a> {
@@ -62,6 +66,16 @@ impl<'a> Results<'a> {
         self.models.iter().find(|model| model.row.label == label)
     }
 
+    /// Whether the models learnt from the bundled sample, which is too small to rank them.
+    pub(crate) fn is_pipeline_check(&self) -> bool {
+        self.manifest.training.iter().any(|split| split.corpus == SAMPLE)
+    }
+
+    /// The models among which the best is marked: none, where the scores mean nothing.
+    pub(crate) fn rivals<'m>(&self, models: &'m [&'m Model<'m>]) -> &'m [&'m Model<'m>] {
+        if self.is_pipeline_check() { &[] } else { models }
+    }
+
     /// The models with at least one finished run.
     pub(crate) fn finished(&self) -> impl Iterator<Item = &Model<'a>> {
         self.models.iter().filter(|model| !model.runs.is_empty())
@@ -113,20 +127,28 @@ impl<'a> Model<'a> {
         Self { row, runs, failures }
     }
 
-    /// The label, with a dagger if the model hardly cuts.
+    /// The label, with a mark if the model hardly cuts or cuts almost every gap.
     pub(crate) fn marked_label(&self) -> String {
-        let mark = if self.hardly_cuts() { " †" } else { "" };
-        format!("{}{mark}", self.row.label)
+        match (&self.row.label, self.hardly_cuts(), self.cuts_almost_every_gap()) {
+            (label, true, _) => format!("{label} †"),
+            (label, _, true) => format!("{label} §"),
+            (label, ..) => label.clone(),
+        }
     }
 
     pub(crate) fn hardly_cuts(&self) -> bool {
+        self.on_every_test_set(|counts| counts.cut_rate() <= HARDLY_CUTS * counts.true_cut_rate())
+    }
+
+    pub(crate) fn cuts_almost_every_gap(&self) -> bool {
+        self.on_every_test_set(|counts| counts.cut_rate() >= ALMOST_EVERY_GAP)
+    }
+
+    fn on_every_test_set(&self, holds: impl Fn(Counts) -> bool) -> bool {
         let datasets = self.runs.first().map_or(0, |run| run.counts.len());
-        datasets > 0
-            && (0..datasets).all(|dataset| {
-                let documents = self.runs.iter().flat_map(|run| &run.counts[dataset]);
-                let counts: Counts = documents.copied().sum();
-                counts.cut_rate() <= HARDLY_CUTS * counts.true_cut_rate()
-            })
+        let counts =
+            |dataset: usize| self.runs.iter().flat_map(|run| &run.counts[dataset]).copied().sum();
+        datasets > 0 && (0..datasets).map(counts).all(holds)
     }
 
     /// Each finished run that was trained, with its history.

@@ -11,6 +11,8 @@ use crate::metric::Metric;
 use crate::results::Results;
 use crate::table::Table;
 
+pub(crate) use scores::table2;
+
 /// Every table of an experiment.
 pub(crate) struct Tables {
     pub(crate) corpora: Table,

@@ -14,16 +14,24 @@ fn document(topic: usize) -> String {
 }
 
 #[test]
-fn with_no_mirror_and_no_network_the_default_uses_the_sample_and_says_so() {
+fn with_no_data_the_default_shows_the_committed_table_and_then_checks_the_pipeline() {
     let lab = Lab::new();
     let ended = lab
-        .xtask("reproduce --out out --models dsg-seg,bert-frozen --set train.epochs=1")
+        .xtask("reproduce --out out --models never-cut,every-1,dsg-seg,bert-frozen --set train.epochs=1")
         .succeeded();
+    let (committed, check) = ended.stdout.split_once("only a check of the pipeline").unwrap();
+    let quick = concat!(env!("CARGO_MANIFEST_DIR"), "/../results/quick");
     assert_holds(
-        &ended.stdout,
-        &["bundled sample", "cargo xtask data fetch wiki-10k", "--mirror", "`minilm` could not"],
+        committed,
+        &["not trained on this machine", &dsgseg_report::table2(quick.as_ref()).unwrap()],
     );
-    assert_eq!(lab.finished_names(), ["dsg-seg/0"]);
+    assert_holds(
+        check,
+        &["bundled sample", "downloads wiki-10k", "--mirror", "`minilm` could not"],
+    );
+    assert_holds(check, &["never-cut †", "every-1 §", "§ Cuts almost every gap"]);
+    assert!(committed.contains('*') && !check.contains('*'), "{}", ended.stdout);
+    assert_eq!(lab.finished_names(), ["dsg-seg/0", "every-1", "never-cut"]);
 
     let manifest = lab.output().manifest;
     let bert = manifest.rows.iter().find(|row| row.label == "bert-frozen").unwrap();

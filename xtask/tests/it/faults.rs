@@ -62,7 +62,7 @@ fn a_nan_loss_fails_one_run_and_shows_everywhere() {
     let flags = "--models freq-sr,dsg-seg --set model.freq-sr.train.rate=1e38";
     let ended = lab.xtask(&format!("reproduce tiny.toml --out out {flags}"));
     let ended = ended.failed(1, &["1 run failed", "freq-sr, seed 0: ", "loss"]);
-    assert_eq!(ended.started(), ["freq-sr, seed 0", "dsg-seg, seed 0"]);
+    assert_eq!(ended.started(), ["dsg-seg, seed 0", "freq-sr, seed 0"]);
     assert_eq!(lab.finished_names(), ["dsg-seg/0"]);
     assert_holds(&ended.stdout, &["failed"]);
     assert_holds(&lab.read("out/table2.md"), &["failed"]);

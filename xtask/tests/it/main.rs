@@ -3,6 +3,7 @@
 mod claims;
 mod configs;
 mod data_choice;
+mod downloads;
 #[cfg(unix)]
 mod faults;
 mod lab;
@@ -12,3 +13,4 @@ mod reports;
 mod reuse;
 #[cfg(unix)]
 mod slurm;
+mod web;

@@ -53,17 +53,20 @@ fn a_new_test_set_is_scored_without_training_again() {
 
 #[test]
 fn the_number_of_jobs_does_not_change_scores() {
-    let [alone, together] = ["1", "3"].map(|jobs| {
+    let [alone, together] = ["--jobs 1", ""].map(|jobs| {
         let lab = Lab::new();
-        let flags = format!(
-            "reproduce tiny.toml --out out --models dsg-seg,dsg-plus --seeds 0,1 --jobs {jobs}"
-        );
+        let flags =
+            format!("reproduce tiny.toml --out out --models dsg-seg,dsg-plus --seeds 0,1 {jobs}");
         Ended::of(lab.command(&flags).env("RAYON_NUM_THREADS", "3")).succeeded();
         lab
     });
     let threads = |lab: &Lab| lab.finished().into_values().next().unwrap().machine.threads;
     assert_eq!([threads(&alone), threads(&together)], [3, 1]);
     alone.assert_same_scores(&together);
+
+    let mut last = together.command("reproduce tiny.toml --out out --models dsg-seg --seeds 2");
+    Ended::of(last.env("RAYON_NUM_THREADS", "3")).succeeded();
+    assert!(together.finished().values().all(|record| record.machine.threads == 1));
 }
 
 #[test]

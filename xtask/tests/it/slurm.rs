@@ -25,3 +25,23 @@ fn an_arrays_tasks_give_a_local_runs_scores_in_any_order() {
     lab.write("tiny.toml", local.read("tiny.toml"));
     assert_holds(&submit(), &["Nothing to submit"]);
 }
+
+#[test]
+fn runs_past_the_largest_array_go_in_another_and_use_the_nodes_cores() {
+    let lab = Lab::new();
+    lab.script("bin/sbatch", r#"echo "$1""#);
+    lab.script("bin/scontrol", "echo 'MaxArraySize            = 2'");
+    let mut command = lab.command("slurm tiny.toml --out out --seeds 0,1 --jobs 3");
+    let scripts = Ended::of(command.env("PATH", lab.path("bin"))).succeeded().stdout;
+    let [first, second] = Vec::from_iter(scripts.lines())[..] else { panic!("{scripts}") };
+    assert_holds(&lab.read(first), &["--array=0-1%2\n"]);
+    assert_holds(&lab.read(second), &["--array=0-0%1\n"]);
+
+    for (script, task) in [(first, "0"), (first, "1"), (second, "0")] {
+        let mut task_of = lab.isolated("sh");
+        task_of.arg(script).env("SLURM_ARRAY_TASK_ID", task).env("SLURM_CPUS_ON_NODE", "3");
+        Ended::of(task_of.env_remove("SLURM_CPUS_PER_TASK")).succeeded();
+    }
+    assert_eq!(lab.finished_names(), ["dsg-seg/0", "dsg-seg/1", "never-cut"]);
+    assert!(lab.finished().values().all(|record| record.machine.threads == 3));
+}

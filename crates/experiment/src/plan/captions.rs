@@ -1,10 +1,11 @@
 //! Says in words what an experiment really used, so that no table passes for the paper's.
 
+use dsgseg_datasets::SAMPLE;
+
 use super::{Plan, keys};
 use crate::config::Row;
 use crate::pretrained::Asset;
 
-const SAMPLE: &str = "sample";
 const STAND_IN: &str = "wiki-standin";
 
 impl Plan {
@@ -12,12 +13,18 @@ impl Plan {
     pub fn substitutions(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(preferred) = self.corpora.passed_over.first() {
-            notes.push(format!(
-                "The training corpus is {}, because {} could not be found on disk or in a mirror. \
-                 To get the real data, run `cargo xtask data fetch {preferred}`, or pass `--mirror DIR`.",
-                self.corpus_caption(),
-                self.corpora.passed_over.join(" and "),
-            ));
+            let (used, passed_over) =
+                (self.corpus_caption(), self.corpora.passed_over.join(" and "));
+            notes.push(match self.lacks_real_data() {
+                true => format!(
+                    "The training corpus is {used}, because {passed_over} could not be had. With a \
+                     network, the same command downloads {preferred}; or pass `--mirror DIR`."
+                ),
+                false => format!(
+                    "The training corpus is {used}, because {passed_over} could not be found on disk \
+                     or in a mirror. To use {preferred}, run `cargo xtask data fetch {preferred}`."
+                ),
+            });
         }
         if let (Some(used), Some(preferred)) = (&self.vectors, self.experiment.data.vectors.first())
             && *used != preferred.name

@@ -54,9 +54,7 @@ impl Plan {
                 (State::Ready(_), _) => {}
                 (State::Remote(download), _) => awaited.push(download),
                 (State::Lost(reason), Asset::Vectors(source)) => {
-                    return Err(Error::Data(format!(
-                        "the vectors `{source}` cannot be had: {reason}"
-                    )));
+                    return Err(super::preflight::lost_vectors(source, &reason));
                 }
                 (State::Lost(reason), Asset::Bert(model)) => {
                     let reason = reason.replace(&*self.setup.cache.to_string_lossy(), "CACHE");
@@ -83,17 +81,4 @@ pub(super) fn seeds(row: &Row, seeds: &[u64]) -> Vec<Option<u64>> {
         true => seeds.iter().copied().map(Some).collect(),
         false => vec![None],
     }
-}
-
-/// A rank of how long the row takes to train, judged by the kind of its encoder.
-pub(super) fn cost(row: &Row) -> Option<usize> {
-    const CHEAPEST_FIRST: [&str; 6] = ["counts.", "graph.", "plus.", "lstm.", "tree.", "bert."];
-    let settings = row.settings.effective();
-    if settings.get("bert.frozen").is_some_and(|frozen| frozen == false) {
-        return Some(CHEAPEST_FIRST.len());
-    }
-    // A width of 0 means that the part is absent.
-    let uses =
-        |group: &&str| settings.iter().any(|(key, value)| key.starts_with(group) && value != 0);
-    CHEAPEST_FIRST.iter().rposition(uses)
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use dsgseg_records::{Id, Manifest, PlannedRun, Publisher, Record, Row, Store};
+use dsgseg_records::{Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store};
 
 use super::Plan;
 use super::keys::{self, Obstacle};
@@ -28,6 +28,28 @@ pub(super) fn previous(experiment: &Experiment, out: &Path) -> Result<Manifest> 
         }
         manifest => Ok(manifest.unwrap_or_default()),
     }
+}
+
+/// Going on without a test set that the folder's runs were scored on would blank its column.
+pub(super) fn refuse_lost_columns(
+    previous: &Manifest,
+    records: &[Record],
+    out: &Path,
+    is_lost: impl Fn(&Column) -> bool,
+) -> Result<()> {
+    let is_scored = |id: &Id| records.iter().any(|record| record.covers([id]));
+    let lost: Vec<_> = (previous.columns.iter())
+        .filter(|column| column.test_set().is_some_and(is_scored) && is_lost(column))
+        .map(|column| column.corpus.as_str())
+        .collect();
+    if lost.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Data(format!(
+        "{} holds scores on {}, which cannot be had here; pass --mirror DIR, or give another --out",
+        out.display(),
+        lost.join(", "),
+    )))
 }
 
 impl Plan {
@@ -90,27 +112,6 @@ impl Plan {
             unavailable: unavailable.filter(|_| runs.is_empty()),
             runs,
         })
-    }
-
-    /// Going on without a test set that the folder's runs were scored on would blank its column.
-    pub(super) fn refuse_lost_columns(
-        &self,
-        previous: &Manifest,
-        records: &[Record],
-    ) -> Result<()> {
-        let is_scored = |id: &Id| records.iter().any(|record| record.covers([id]));
-        let lost: Vec<_> = (previous.columns.iter())
-            .filter(|column| column.test_set().is_some_and(is_scored) && self.corpora.lacks(column))
-            .map(|column| column.corpus.as_str())
-            .collect();
-        if lost.is_empty() {
-            return Ok(());
-        }
-        Err(Error::Data(format!(
-            "{} holds scores on {}, which cannot be had here; pass --mirror DIR, or give another --out",
-            self.setup.out.display(),
-            lost.join(", "),
-        )))
     }
 
     /// A run counts only if it has every column. So a test set that the folder's earlier runs

@@ -56,7 +56,8 @@ fn group<'a>(results: &'a Results, base: &'a Model) -> Option<Vec<&'a Model<'a>>
 
 fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], group: &[&Model]) {
     let (base, width) = (group[0], table.header.len());
-    let cells = (columns.iter()).map(|column| scores::cell(column, Pk, base, group));
+    let cells =
+        (columns.iter()).map(|column| scores::cell(column, Pk, base, results.rivals(group)));
     (table.lines).push(scores::line(results, base, cells, &ASIDES));
     let figures = base.preset().and_then(paper::pk);
     (table.lines).extend(scores::paper_line(figures, columns, decimal, width));
@@ -65,7 +66,7 @@ fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], grou
         let mut cells = Vec::new();
         for column in columns {
             let change = change(column, model, base);
-            let own = scores::cell(column, Pk, model, group);
+            let own = scores::cell(column, Pk, model, results.rivals(group));
             cells.push(match change {
                 Some(change) => Cell { text: signed(change.mean), ..own },
                 None if column.datasets.is_empty() => own,

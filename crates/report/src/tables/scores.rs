@@ -12,7 +12,7 @@ use crate::{notes, paper};
 pub(super) const ASIDES: [(&str, Metric); 3] =
     [("Cuts", Metric::CutRate), ("WD", Metric::WindowDiff), ("F1", Metric::F1)];
 
-pub(super) fn table2(results: &Results) -> Table {
+pub(crate) fn table2(results: &Results) -> Table {
     let columns = ScoreColumn::standard(results);
     let mut table = table(results, Metric::Pk, &columns, &ASIDES);
     table.title = format!("Table 2. {}", table.title);
@@ -51,7 +51,8 @@ pub(super) fn table(
         ..Table::default()
     };
     for model in &models {
-        let cells = (columns.iter()).map(|column| cell(column, metric, model, &models));
+        let cells =
+            (columns.iter()).map(|column| cell(column, metric, model, results.rivals(&models)));
         table.lines.push(line(results, model, cells, asides));
         let figures = (model.preset().and_then(paper::pk)).filter(|_| metric == Metric::Pk);
         let width = table.header.len();
@@ -62,7 +63,9 @@ pub(super) fn table(
         }
     }
     let mut legend = "Mean ± standard deviation over the row's seeds.".to_owned();
-    if metric.rank(0.0).is_some() {
+    if results.is_pipeline_check() {
+        legend += " The sample is too small to rank models, so none is marked as best.";
+    } else if metric.rank(0.0).is_some() {
         legend += " The best of ours in each column is bold or starred.";
     }
     table.notes.push(legend);

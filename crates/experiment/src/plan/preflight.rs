@@ -1,0 +1,52 @@
+//! Asks whether the vectors and BERT can be had, before gigabytes are downloaded in vain.
+
+use super::keys;
+use crate::pretrained::{Asset, Pretrained, State};
+use crate::{Error, Experiment, Result};
+
+/// Fails if a chosen row's vectors cannot be had. A lost BERT costs only its rows, so it warns.
+pub(super) fn ask_for_pretrained(
+    experiment: &Experiment,
+    pretrained: &mut Pretrained,
+) -> Result<()> {
+    let shared = Vec::from_iter(
+        experiment.data.vectors.iter().map(|source| Asset::Vectors(source.name.clone())),
+    );
+    for row in experiment.rows.iter().filter(|row| experiment.chosen_models.contains(&row.model)) {
+        for asset in keys::assets(row) {
+            let is_shared =
+                matches!(asset, Asset::Vectors(_)) && row.shared_vectors && !shared.is_empty();
+            let candidates = if is_shared { &shared[..] } else { std::slice::from_ref(&asset) };
+            match last_loss(candidates, pretrained) {
+                Some((Asset::Vectors(source), reason)) => {
+                    return Err(lost_vectors(source, &reason));
+                }
+                Some((Asset::Bert(_), reason)) => {
+                    tracing::warn!("{} cannot run: {reason}", row.label)
+                }
+                None => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The last candidate and why it is lost, unless one of them can be had.
+fn last_loss<'a>(
+    candidates: &'a [Asset],
+    pretrained: &mut Pretrained,
+) -> Option<(&'a Asset, String)> {
+    let mut loss = None;
+    for (place, asset) in candidates.iter().enumerate() {
+        let State::Lost(reason) = pretrained.ask(asset) else { return None };
+        if place + 1 < candidates.len() {
+            pretrained.warn_of_passing_over(asset, &reason);
+        }
+        loss = Some((asset, reason));
+    }
+    loss
+}
+
+pub(super) fn lost_vectors(source: &str, reason: &str) -> Error {
+    Error::Data(format!("the vectors `{source}` cannot be had: {reason}"))
+}

@@ -1,0 +1,35 @@
+//! `cargo xtask data check`: ask every address, and download nothing.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use dsgseg_datasets::Library;
+
+/// Prints a line an address. Fails if a corpus or vector set has addresses and none answers.
+pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut lost = Vec::new();
+    for name in names {
+        let addresses = match dsgseg_vectors::DOWNLOADED.contains(&name) {
+            true => dsgseg_vectors::addresses(name)?,
+            false => library.addresses(name)?,
+        };
+        if addresses.is_empty() {
+            writeln!(io::stdout(), "{name:14}has no public address")?;
+            continue;
+        }
+        let mut is_served = false;
+        for address in &addresses {
+            let (answer, url) = (address.ask(), &address.url);
+            is_served |= answer.is_ok();
+            let line = match answer {
+                Ok(Some(bytes)) => format!("answers, with {bytes} bytes: {url}"),
+                Ok(None) => format!("answers, without a size: {url}"),
+                Err(error) => format!("FAILED: {error}"),
+            };
+            writeln!(io::stdout(), "{name:14}{line}")?;
+        }
+        lost.extend((!is_served).then_some(name));
+    }
+    ensure!(lost.is_empty(), "no address answers for {}", lost.join(", "));
+    Ok(())
+}
