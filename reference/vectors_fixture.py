@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
-FIXTURES = Path(__file__).parent.parent / "crates/vectors/tests/fixtures"
+CRATES = Path(__file__).parent.parent / "crates"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS = ["river", "Riverbanks", "café", "snake_case", "1999", "河流", "☃☃", "x" * 101]
 Matrix = NDArray[np.float64]
@@ -50,7 +50,8 @@ def word_vectors(reduced: Matrix, words: list[list[int]]) -> Matrix:
 
 def write(name: str, value: object) -> None:
     text = json.dumps(value, ensure_ascii=False)
-    (FIXTURES / name).write_text(re.sub(r' ("\w+":)', r"\n\1", text) + "\n", encoding="utf-8")
+    folder = CRATES / ("svd" if name == "latent.json" else "vectors") / "tests/fixtures"
+    (folder / name).write_text(re.sub(r' ("\w+":)', r"\n\1", text) + "\n", encoding="utf-8")
 
 
 def main() -> None:

@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use dsgseg_corpus::Sentence;
-use dsgseg_files::Fingerprint;
-use dsgseg_train::{Backend, Context, Model};
+use dsgseg_hash::Fingerprint;
+use dsgseg_inference::{Backend, Context, Model};
+use dsgseg_text::Sentence;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 
 const MODEL: &[u8] = include_bytes!("../../crates/train/tests/fixtures/format-1/model.safetensors");

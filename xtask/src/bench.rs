@@ -11,10 +11,10 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
+use dsgseg_command::Usage;
 use dsgseg_corpus::Document;
 use dsgseg_datasets::Library;
-use dsgseg_files::Usage;
-use dsgseg_train::{Backend, Settings};
+use dsgseg_inference::{Backend, Settings};
 
 use self::measure::Programs;
 use crate::libtorch;

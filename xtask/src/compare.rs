@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dsgseg_files::Usage;
+use dsgseg_command::Usage;
 use dsgseg_report::Error;
 
 use crate::report::{all_outputs, named_output};

@@ -51,7 +51,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    dsgseg_files::init_logging();
+    dsgseg_command::init_logging();
     let outcome = match command {
         Command::Reproduce(args) => reproduce::run(args),
         Command::Ablate(args) => ablate::run(args),
@@ -63,7 +63,7 @@ fn main() -> ExitCode {
         Command::Slurm(args) => slurm::run(args),
         Command::Worker => return dsgseg_experiment::work(),
     };
-    dsgseg_files::exit_code(outcome, is_bad_call)
+    dsgseg_command::exit_code(outcome, is_bad_call)
 }
 
 fn is_bad_call(error: &anyhow::Error) -> bool {

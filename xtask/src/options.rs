@@ -6,7 +6,7 @@ use std::path::{self, PathBuf};
 use anyhow::Result;
 use dsgseg_datasets::Library;
 use dsgseg_experiment::{Downloads, Experiment, Plan, Selection, Setup};
-use dsgseg_train::Backend;
+use dsgseg_inference::Backend;
 
 use crate::{libtorch, workspace};
 
@@ -85,6 +85,15 @@ impl RunOptions {
         let plan = Plan::new(experiment, setup, downloads)?;
         for note in plan.substitutions() {
             tracing::warn!("{note}");
+        }
+        for (commit, runs) in plan.reused()? {
+            if !workspace::has_the_code_of(&commit) {
+                tracing::warn!(
+                    "reusing {runs} finished run{} made by other code, at commit {commit}. If you have \
+                     changed an encoder, raise its REVISION or give another --store and --out",
+                    if runs == 1 { "" } else { "s" }
+                );
+            }
         }
         Ok(plan)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dsgseg_files::Usage;
+use dsgseg_command::Usage;
 use dsgseg_records::Manifest;
 use dsgseg_report::{Extra, Options};
 

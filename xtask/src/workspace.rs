@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use dsgseg_files::Usage;
+use dsgseg_command::Usage;
 
 /// The checkout, or the current folder if the program has been carried away from it.
 pub(crate) fn root() -> PathBuf {
@@ -38,25 +38,34 @@ pub(crate) fn experiment_file(name: &str) -> Result<PathBuf> {
         .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned()))
         .collect();
     known.sort();
-    let advice = dsgseg_files::did_you_mean(name, known.iter().map(String::as_str))
+    let advice = dsgseg_text::did_you_mean(name, known.iter().map(String::as_str))
         .unwrap_or_else(|| format!("the experiments are {}", known.join(", ")));
     Err(Usage(format!("`{name}` is neither an experiment nor a file; {advice}")).into())
 }
 
 /// The checkout's revision, marked if files other than results differ from it.
 pub(crate) fn commit() -> Option<String> {
-    let git = |arguments: &[&str]| {
-        let output = Command::new("git")
-            .arg("--no-optional-locks")
-            .args(arguments)
-            .current_dir(root())
-            .output()
-            .ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    };
     let revision = git(&["rev-parse", "--short=12", "HEAD"])?;
     let changes = git(&["status", "--porcelain", "--untracked-files=no", "--", ".", ":!results"])?;
     Some(if changes.is_empty() { revision } else { format!("{revision}-dirty") })
+}
+
+/// Whether the checkout's code is known to be that of `commit`, as [`commit`] names it. What a dirty
+/// checkout held is not known.
+pub(crate) fn has_the_code_of(commit: &str) -> bool {
+    commit.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && git(&["diff", "--quiet", commit, "--", "crates", "Cargo.lock"]).is_some()
+}
+
+/// What git prints, if it succeeds.
+fn git(arguments: &[&str]) -> Option<String> {
+    let output = Command::new("git")
+        .arg("--no-optional-locks")
+        .args(arguments)
+        .current_dir(root())
+        .output()
+        .ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
 /// This very program. On Linux the path still leads to it after a rebuild has replaced its file.

@@ -1,6 +1,7 @@
-use dsgseg_files::Fingerprint;
+use dsgseg_hash::Fingerprint;
 
-use crate::{Segmentation, Sentence};
+use crate::Segmentation;
+use dsgseg_text::Sentence;
 
 /// A text with its true segments.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,8 @@
 //! The paper's protocol: drop sentences of fewer than two words, then empty segments, then
 //! documents of fewer than three sentences.
 
-use crate::{Document, Segmentation, Sentence};
+use crate::{Document, Segmentation};
+use dsgseg_text::Sentence;
 
 const MIN_WORDS: usize = 2;
 const MIN_SENTENCES: usize = 3;
@@ -17,7 +18,7 @@ pub(crate) enum Cut {
 
 /// A document as a reader meets it, sentence by sentence and cut by cut.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct RawDocument {
     id: String,
     has_subsections: bool,
     sentences: Vec<Sentence>,
@@ -26,7 +27,7 @@ pub(crate) struct Draft {
     pending: Cut,
 }
 
-impl Draft {
+impl RawDocument {
     /// A document that its file calls `id`.
     pub(crate) fn named(id: &str) -> Self {
         Self { id: id.into(), ..Self::default() }

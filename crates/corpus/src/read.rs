@@ -4,10 +4,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use crate::document_file::{DocumentFile, FileWarning, Pattern};
 use crate::formats::{Format, chen};
 use crate::listing::{self, file_name};
-use crate::protocol::Draft;
-use crate::source::{Doubt, Pattern, Source};
+use crate::protocol::RawDocument;
 use crate::{CorpusFile, Document, Error, Result};
 
 const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of two or more words \
@@ -18,10 +18,19 @@ const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of tw
 /// With a limit, reads only as many files as give that many documents. Files that are left out
 /// are logged. A corpus with no usable document is an error.
 pub fn read(path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
+    read_as(path, limit, None)
+}
+
+/// As [`read`], in the encoding that the user has named, if any.
+pub fn read_as(
+    path: &Path,
+    limit: Option<usize>,
+    encoding: Option<&'static dsgseg_files::Encoding>,
+) -> Result<Vec<Document>> {
     let metadata = fs::metadata(path)
         .map_err(|cause| dsgseg_files::Error::Read { path: path.into(), cause })?;
     let files = if metadata.is_dir() { list_aloud(path)? } else { with_partner(path) };
-    let sources = Source::pair(files)?;
+    let sources = DocumentFile::pair(files, encoding)?;
     let limit = limit.unwrap_or(usize::MAX);
     let mut tally = Tally::default();
 
@@ -34,13 +43,13 @@ pub fn read(path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
             (batch, unread) = unread.split_at(unread.len().min(limit - tally.documents.len()));
             let contents: Vec<_> = batch.par_iter().map(|source| source.read(&pattern)).collect();
             for (source, content) in batch.iter().zip(contents) {
-                let (drafts, doubt) = content?;
-                tally.add(&source.file.id, drafts, doubt, alone);
+                let (drafts, warning) = content?;
+                tally.add(&source.file.id, drafts, warning, alone);
             }
         }
     } else {
         // A pipe can be read only once.
-        tally.documents = parse(&dsgseg_files::read_text(path)?, &file_name(path))?;
+        tally.documents = parse(&dsgseg_files::read_text_as(path, encoding)?, &file_name(path))?;
     }
 
     tally.log(path);
@@ -94,13 +103,19 @@ fn with_partner(path: &Path) -> Vec<CorpusFile> {
 struct Tally<'a> {
     documents: Vec<Document>,
     too_short: usize,
-    doubts: BTreeMap<Doubt, Vec<&'a str>>,
+    warnings: BTreeMap<FileWarning, Vec<&'a str>>,
 }
 
 impl<'a> Tally<'a> {
-    fn add(&mut self, file: &'a str, drafts: Vec<Draft>, doubt: Option<Doubt>, alone: bool) {
-        if let Some(doubt) = doubt {
-            self.doubts.entry(doubt).or_default().push(file);
+    fn add(
+        &mut self,
+        file: &'a str,
+        drafts: Vec<RawDocument>,
+        warning: Option<FileWarning>,
+        alone: bool,
+    ) {
+        if let Some(warning) = warning {
+            self.warnings.entry(warning).or_default().push(file);
         }
         for draft in drafts {
             match draft.finish(file, alone) {
@@ -112,8 +127,8 @@ impl<'a> Tally<'a> {
 
     fn log(&self, root: &Path) {
         let root = root.display();
-        for (doubt, files) in &self.doubts {
-            tracing::warn!("{root}: {}: {}", doubt.message(), first_few(files));
+        for (warning, files) in &self.warnings {
+            tracing::warn!("{root}: {}: {}", warning.message(), first_few(files));
         }
         if self.too_short > 0 {
             let count = self.too_short;

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, Sentence};
+use crate::Document;
+use dsgseg_text::Sentence;
 
 /// The size and shape of a corpus. Deviations are those of the population.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

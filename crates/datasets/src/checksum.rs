@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dsgseg_corpus::{CorpusFile, list_files};
-use dsgseg_files::Fingerprint;
+use dsgseg_hash::Fingerprint;
 use serde::Deserialize;
 
 use crate::Result;

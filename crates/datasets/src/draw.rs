@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::path::Path;
 
 use dsgseg_corpus::Document;
-use dsgseg_files::Fingerprint;
+use dsgseg_hash::Fingerprint;
 
 use crate::Result;
 use crate::origin::Content;
@@ -26,64 +26,59 @@ fn ticket(seed: u64, id: &str) -> String {
 }
 
 /// A sample of each split, taken while the files stream past.
-pub(crate) struct Lottery<'a> {
+pub(crate) struct Sampler<'a> {
     draw: &'a Draw,
-    leaders: BTreeMap<&'a str, BinaryHeap<Entrant>>,
+    kept: BTreeMap<&'a str, BinaryHeap<DrawnFile>>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entrant {
+struct DrawnFile {
     ticket: String,
     id: String,
     content: Vec<u8>,
 }
 
-impl<'a> Lottery<'a> {
+impl<'a> Sampler<'a> {
     pub(crate) fn new(draw: &'a Draw) -> Self {
-        Self { draw, leaders: BTreeMap::new() }
+        Self { draw, kept: BTreeMap::new() }
     }
 
-    /// Enters the file `SPLIT/…`, reading it only if it is winning so far.
+    /// Enters the file `SPLIT/…`, reading it only if its ticket is among the lowest so far.
     pub(crate) fn offer(&mut self, id: String, content: Content) -> Result<()> {
         let split = id.split('/').next().unwrap_or_default();
         let Some((split, &places)) = self.draw.documents.get_key_value(split) else {
             return Ok(());
         };
-        let leaders = self.leaders.entry(split).or_default();
+        let kept = self.kept.entry(split).or_default();
         let ticket = ticket(self.draw.seed, &id);
-        if leaders.len() == places && leaders.peek().is_none_or(|last| last.ticket <= ticket) {
+        if kept.len() == places && kept.peek().is_none_or(|last| last.ticket <= ticket) {
             return Ok(());
         }
         let content = content()?;
         if is_document(&id, &content) {
-            leaders.push(Entrant { ticket, id, content });
-            if leaders.len() > places {
-                leaders.pop();
+            kept.push(DrawnFile { ticket, id, content });
+            if kept.len() > places {
+                kept.pop();
             }
         }
         Ok(())
     }
 
     /// The content of each file drawn, by id, or which split has too few.
-    pub(crate) fn winners(self) -> std::result::Result<BTreeMap<String, Vec<u8>>, String> {
+    pub(crate) fn finish(self) -> std::result::Result<BTreeMap<String, Vec<u8>>, String> {
         for (split, &places) in &self.draw.documents {
-            let found = self.leaders.get(split.as_str()).map_or(0, BinaryHeap::len);
+            let found = self.kept.get(split.as_str()).map_or(0, BinaryHeap::len);
             if found < places {
                 return Err(format!("{split} has {found} usable documents, not {places}"));
             }
         }
-        Ok(self
-            .leaders
-            .into_values()
-            .flatten()
-            .map(|entrant| (entrant.id, entrant.content))
-            .collect())
+        Ok(self.kept.into_values().flatten().map(|file| (file.id, file.content)).collect())
     }
 }
 
 /// Only files that the protocol keeps are drawn, so that each split has its full size when read.
 fn is_document(id: &str, content: &[u8]) -> bool {
-    let text = dsgseg_files::decode(content.into(), Path::new(id)).unwrap_or_default();
+    let text = dsgseg_files::decode(content.into(), None, Path::new(id)).unwrap_or_default();
     let documents = dsgseg_corpus::parse(&text, id).unwrap_or_default();
     documents.first().is_some_and(|document| document.subsections.is_some())
 }

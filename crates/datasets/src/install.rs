@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use crate::checksum;
-use crate::draw::Lottery;
+use crate::draw::Sampler;
 use crate::origin::{Origin, for_each_file};
 use crate::registry::Entry;
 use crate::{Error, Result};
@@ -16,7 +16,7 @@ const MAX_FILES: usize = 1_000_000;
 
 /// Downloads the corpus if need be, and installs it as `folder`.
 pub(crate) fn install(entry: &Entry, origin: &Origin, folder: &Path) -> Result<()> {
-    let _lock = dsgseg_fetch::lock(folder)?;
+    let _lock = dsgseg_files::Lock::for_making(folder)?;
     if folder.is_dir() {
         return Ok(());
     }
@@ -69,10 +69,10 @@ fn unpack(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> Result
     let Some(draw) = &entry.draw else {
         return for_each_file(entry, (path, origin), |id, content| save(&id, &content()?));
     };
-    let mut lottery = Lottery::new(draw);
-    for_each_file(entry, (path, origin), |id, content| lottery.offer(id, content))?;
+    let mut sampler = Sampler::new(draw);
+    for_each_file(entry, (path, origin), |id, content| sampler.offer(id, content))?;
     let mut list = String::new();
-    for (id, content) in lottery.winners().map_err(|cause| entry.unexpected(origin, cause))? {
+    for (id, content) in sampler.finish().map_err(|cause| entry.unexpected(origin, cause))? {
         save(&id, &content)?;
         list.extend([&id, "\n"]);
     }

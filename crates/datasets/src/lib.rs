@@ -1,4 +1,11 @@
-//! Internal to dsgseg: the corpus registry and the bundled sample.
+//! Internal to dsgseg: corpora by name.
+//!
+//! A [`Library`] turns a name such as `choi` or `wiki-10k/dev`, or a path, into documents. It looks in
+//! the cache, then in a mirror, then at the public addresses in `datasets/registry.toml`, and a corpus
+//! enters the cache only once it is whole and checked. [`Availability`] says beforehand what that would
+//! take. [`sample`] draws the seeded samples that scaled-down experiments score.
+//!
+//! This crate knows no model.
 
 mod bundled;
 mod checksum;

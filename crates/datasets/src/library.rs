@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::{Document, Split};
 use dsgseg_fetch::Address;
+use dsgseg_files::Encoding;
 
 use crate::origin::Origin;
 use crate::registry::{Entry, Registry};
@@ -15,6 +16,7 @@ use crate::{Error, Result, bundled, checksum, install};
 pub struct Library {
     cache: PathBuf,
     mirror: Option<PathBuf>,
+    encoding: Option<&'static Encoding>,
     pub(crate) registry: Registry,
 }
 
@@ -53,7 +55,12 @@ pub fn choose_mirror(flag: Option<&Path>) -> Result<Option<PathBuf>> {
 impl Library {
     /// A library that unpacks corpora under `cache`. Touches nothing yet.
     pub fn new(cache: PathBuf, mirror: Option<PathBuf>) -> Self {
-        Self { cache, mirror, registry: Registry::built_in() }
+        Self { cache, mirror, encoding: None, registry: Registry::built_in() }
+    }
+
+    /// Reads the user's own files in this encoding, in place of a guess.
+    pub fn with_encoding(self, encoding: Option<&'static Encoding>) -> Self {
+        Self { encoding, ..self }
     }
 
     /// Reads a corpus, or its first `limit` documents, fetching it if need be.
@@ -62,7 +69,7 @@ impl Library {
             if self.registry.find(corpus).is_ok() {
                 tracing::warn!("reading ./{corpus}, not the named corpus {corpus}");
             }
-            return Ok(dsgseg_corpus::read(Path::new(corpus), limit)?);
+            return Ok(dsgseg_corpus::read_as(Path::new(corpus), limit, self.encoding)?);
         }
         let (entry, split) = self.registry.find(corpus)?;
         if entry.has_splits && split.is_none() {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_fetch::{Address, Archive};
+use dsgseg_fetch::{Address, Archive, Compression};
 
 use crate::checksum::corpus_files;
 use crate::registry::Entry;
@@ -56,8 +56,12 @@ pub(crate) fn for_each_file(
         return files
             .try_for_each(|file| visit(file.id, &mut || Ok(dsgseg_files::read(&file.path)?)));
     }
-    Archive::open(path, origin)?.for_each(|mut member| match entry.id_of(member.name()) {
-        Some(id) => visit(id, &mut || Ok(member.read()?)),
-        None => Ok(()),
-    })
+    // A mirror's archive has an extension, and a download does not.
+    let registered = entry.source.as_ref().map(|source| source.compression).unwrap_or_default();
+    Archive::open(path, Compression::of(path).unwrap_or(registered), origin)?.for_each(
+        |mut member| match entry.id_of(member.name()) {
+            Some(id) => visit(id, &mut || Ok(member.read()?)),
+            None => Ok(()),
+        },
+    )
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
-use dsgseg_fetch::Address;
+use dsgseg_fetch::{Address, Compression};
 use serde::Deserialize;
 
 use crate::{Error, Result};
@@ -47,6 +47,8 @@ pub(crate) struct Draw {
 pub(crate) struct PublicArchive {
     /// Tried in turn.
     pub(crate) addresses: Vec<Address>,
+    #[serde(default)]
+    pub(crate) compression: Compression,
     /// In words.
     pub(crate) size: String,
     /// From folders of the archive, at any depth, to folders of the corpus.
@@ -79,7 +81,7 @@ impl Registry {
             .flat_map(|entry| SPLITS.map(|split| format!("{}/{split}", entry.name)))
             .collect();
         let known = names.iter().copied().chain(parts.iter().map(String::as_str));
-        dsgseg_files::did_you_mean(corpus, known)
+        dsgseg_text::did_you_mean(corpus, known)
             .unwrap_or_else(|| format!("the named corpora are {}", names.join(", ")))
     }
 }

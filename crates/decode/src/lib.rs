@@ -1,4 +1,8 @@
-//! Choosing cuts: from a model's probabilities, from words alone, and under a caller's limits.
+//! Internal to dsgseg: from scores to cuts.
+//!
+//! [`least_expected_pk`] picks the cuts that a model's probabilities make best under Pk. [`lexical`] and
+//! [`lexical_scores`] need no model, and follow the repetition of words. [`choose`] then moves, adds or
+//! drops cuts to meet a caller's [`Limits`].
 //!
 //! A document of n sentences has n − 1 gaps, and gap g follows sentence g. Everything here takes
 //! time linear in n, or nearly, and does no I/O.
@@ -6,12 +10,10 @@
 mod choose;
 mod expected_pk;
 mod lexical;
-mod terms;
 
 pub use choose::{Limits, choose};
 pub use expected_pk::least_expected_pk;
 pub use lexical::{lexical, lexical_scores};
-pub use terms::{is_stop_word, term};
 
 #[cfg(test)]
 mod testing {

@@ -1,7 +1,7 @@
 //! The words that tell a segment from the others.
 
-use dsgseg_decode::{is_stop_word, term};
-use dsgseg_prose::{Piece, Prose};
+use dsgseg_prose::{Fragment, Prose};
+use dsgseg_text::{is_stop_word, term};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -15,19 +15,20 @@ const MAX_BYTES: usize = 48;
 const PARTICLES: &str = "的了是在和与及或也都而被把这那其之";
 
 /// Each segment's key words, by count in the segment times rarity among segments.
-pub(crate) fn keywords(prose: &Prose, segments: &[&[Piece]]) -> Vec<Vec<String>> {
+pub(crate) fn keywords(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Vec<String>> {
     // Counting twice costs less than holding every segment's counts of a large file.
     let mut spread: FxHashMap<String, u32> = FxHashMap::default();
     for batch in segments.chunks(1024) {
-        let counts: Vec<_> = batch.par_iter().map(|pieces| candidates(prose, pieces)).collect();
+        let counts: Vec<_> =
+            batch.par_iter().map(|fragments| candidates(prose, fragments)).collect();
         for term in counts.into_iter().flat_map(FxHashMap::into_keys) {
             *spread.entry(term).or_default() += 1;
         }
     }
     let rarity = |term: &str| ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
 
-    let best = segments.par_iter().map(|pieces| {
-        let weighted = candidates(prose, pieces).into_iter();
+    let best = segments.par_iter().map(|fragments| {
+        let weighted = candidates(prose, fragments).into_iter();
         let mut ranked: Vec<_> =
             weighted.map(|(term, it)| (it.weight * rarity(&term), it)).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.order.cmp(&b.1.order)));
@@ -52,15 +53,15 @@ struct Candidate {
 }
 
 /// The words of a segment that could be key words, by term.
-fn candidates(prose: &Prose, pieces: &[Piece]) -> FxHashMap<String, Candidate> {
+fn candidates(prose: &Prose, fragments: &[Fragment]) -> FxHashMap<String, Candidate> {
     let mut found = FxHashMap::default();
     let mut singles: FxHashMap<char, f64> = FxHashMap::default();
-    for piece in pieces {
-        let sentence = prose.excerpt(piece.bytes.clone());
+    for fragment in fragments {
+        let sentence = prose.excerpt(fragment.bytes.clone());
         for c in sentence.text().chars().filter(|c| !c.is_ascii()) {
             *singles.entry(c).or_default() += 1.0;
         }
-        for word in dsgseg_prose::words(&sentence).into_iter().filter(|word| is_telling(word)) {
+        for word in dsgseg_text::words(&sentence).into_iter().filter(|word| is_telling(word)) {
             let order = found.len();
             let singular = word.strip_suffix('s').unwrap_or(word);
             let first = || Candidate { word: word.to_owned(), weight: 0.0, order };

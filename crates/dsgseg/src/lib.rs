@@ -14,9 +14,13 @@
 //! A [`Segmenter`] holds a model. Make one and share it between threads. [`Options`] says how a
 //! text is written and what limits its segments must keep. The segments' texts, joined, are always
 //! exactly the input. Where the result is not what was asked for, a [`Note`] says why.
+//!
+//! The default feature `cli` builds the `dsgseg` command. A library that leaves it out, with
+//! `default-features = false`, does without the argument parser, the corpora and the training loop.
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod keywords;
@@ -27,6 +31,7 @@ mod segmented;
 mod segmenter;
 
 // The command lives in this crate so that it shares the shipped model. It is not part of the API.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command;
 pub use error::Error;

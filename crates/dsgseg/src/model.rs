@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_train::{Context, MODEL_FILE, Model, Settings};
+use dsgseg_inference::{Context, MODEL_FILE, Model, Settings};
 
 use crate::Error;
 
@@ -77,9 +77,9 @@ fn load(
 }
 
 /// Restates an internal error in the public type.
-pub(crate) fn describe(error: dsgseg_train::Error) -> Error {
+pub(crate) fn describe(error: dsgseg_inference::Error) -> Error {
     match error {
-        dsgseg_train::Error::Vectors(_) => Error::Vectors(error.to_string()),
+        dsgseg_inference::Error::Vectors(_) => Error::Vectors(error.to_string()),
         _ => Error::Model(error.to_string()),
     }
 }

@@ -84,12 +84,12 @@ impl Options {
         Ok(Limits { max_size: self.max_chars, min_sentences, segments: self.segments })
     }
 
-    pub(crate) fn layout_of(&self, text: &str) -> dsgseg_prose::Layout {
+    pub(crate) fn layout_of(&self, text: &str) -> dsgseg_prose::Markup {
         match self.layout {
-            Layout::Auto => dsgseg_prose::Layout::detect(text),
-            Layout::Text => dsgseg_prose::Layout::Plain,
-            Layout::Markdown => dsgseg_prose::Layout::Markdown,
-            Layout::Lines => dsgseg_prose::Layout::Lines,
+            Layout::Auto => dsgseg_prose::Markup::detect(text),
+            Layout::Text => dsgseg_prose::Markup::Plain,
+            Layout::Markdown => dsgseg_prose::Markup::Markdown,
+            Layout::Lines => dsgseg_prose::Markup::Lines,
         }
     }
 }

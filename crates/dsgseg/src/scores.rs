@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use dsgseg_corpus::{Segmentation, Sentence};
-use dsgseg_files::Progress;
+use dsgseg_corpus::Segmentation;
+use dsgseg_inference::Model;
 use dsgseg_metrics::cut_above;
+use dsgseg_progress::Progress;
 use dsgseg_prose::Prose;
-use dsgseg_train::Model;
+use dsgseg_text::Sentence;
 use rayon::prelude::*;
 
 use crate::Error;
@@ -41,7 +42,7 @@ impl Scorer {
             Self::Lexical => {
                 let scores = in_windows(prose, |windows, texts| {
                     let scores = windows.par_iter().zip(texts).map(|(window, sentences)| {
-                        let words: Vec<_> = sentences.iter().map(dsgseg_prose::words).collect();
+                        let words: Vec<_> = sentences.iter().map(dsgseg_text::words).collect();
                         let prior = &structure[window.sentences.start..window.sentences.end - 1];
                         dsgseg_decode::lexical_scores(&words, prior)
                     });
@@ -123,7 +124,7 @@ fn windows(sentences: usize) -> Vec<Window> {
 
 #[cfg(test)]
 mod tests {
-    use dsgseg_prose::Layout;
+    use dsgseg_prose::Markup;
 
     use super::*;
 
@@ -136,7 +137,7 @@ mod tests {
     fn every_gap_gets_its_own_score_with_context_on_both_sides() {
         for count in [0, 1, 2, 200, 201, 321, 322, 7000_usize] {
             let text: String = (0..count).map(|number| format!("{number}\n")).collect();
-            let scores = in_windows(&Prose::read(&text, Layout::Lines), |windows, texts| {
+            let scores = in_windows(&Prose::read(&text, Markup::Lines), |windows, texts| {
                 for Window { sentences, gaps } in windows {
                     assert!(sentences.len() <= WINDOW);
                     assert!(sentences.start == 0 || gaps.start + 1 - sentences.start == MARGIN);

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::Segmentation;
 use dsgseg_decode::{Limits, choose};
+use dsgseg_inference::{Backend, Context};
 use dsgseg_metrics::cut_above;
-use dsgseg_prose::{Piece, Prose};
-use dsgseg_train::{Backend, Context};
+use dsgseg_prose::{Fragment, Prose};
 
 use crate::keywords::keywords;
 use crate::model::{self, LEXICAL, SHIPPED};
@@ -73,8 +73,8 @@ impl Segmenter {
         if let Some(threshold) = options.threshold {
             wanted = cut_above(&scores, threshold);
         }
-        let pieces = prose.pieces(limits.max_size);
-        let cut = |limits| cut_pieces(&pieces, &scores, &wanted, limits);
+        let fragments = prose.fragments(limits.max_size);
+        let cut = |limits| cut_fragments(&fragments, &scores, &wanted, limits);
         let asked = limits.segments;
         if let (Some(most), Some(_)) = (asked, options.threshold) {
             let above_threshold = cut(Limits { segments: None, ..limits }).segments();
@@ -88,13 +88,14 @@ impl Segmenter {
         if chosen.lengths().iter().any(|&length| length < limits.min_sentences) {
             notes.push(Note::ShortSegment);
         }
-        let gap_before =
-            |piece: &Piece| Some(Gap { offset: piece.bytes.start, score: scores[piece.gap?] });
-        let groups: Vec<_> = chosen.ranges().map(|range| &pieces[range]).collect();
+        let gap_before = |fragment: &Fragment| {
+            Some(Gap { offset: fragment.bytes.start, score: scores[fragment.gap?] })
+        };
+        let groups: Vec<_> = chosen.ranges().map(|range| &fragments[range]).collect();
         let segments = assemble(text, &groups, &scores, keywords(&prose, &groups));
         Ok(Segmented {
             segments,
-            gaps: pieces.iter().filter_map(gap_before).collect(),
+            gaps: fragments.iter().filter_map(gap_before).collect(),
             model,
             notes,
         })
@@ -111,35 +112,36 @@ impl fmt::Debug for Segmenter {
     }
 }
 
-/// Groups pieces into segments. A cut inside a sentence scores 0, so it is a last resort.
-fn cut_pieces(
-    pieces: &[Piece],
+/// Groups fragments into segments. A cut inside a sentence scores 0, so it is a last resort.
+fn cut_fragments(
+    fragments: &[Fragment],
     scores: &[f32],
     wanted: &Segmentation,
     limits: Limits,
 ) -> Segmentation {
     let is_wanted = wanted.gaps();
-    let gaps = pieces[1..].iter().map(|piece| piece.gap);
+    let gaps = fragments[1..].iter().map(|fragment| fragment.gap);
     let wanted =
         Segmentation::from_gaps(gaps.clone().map(|gap| gap.is_some_and(|gap| is_wanted[gap])));
     // Even the least likely gap between sentences must beat that.
     let scores: Vec<_> = gaps.map(|gap| gap.map_or(0.0, |gap| scores[gap].max(1e-12))).collect();
-    let sizes: Vec<_> = pieces.iter().map(|piece| piece.chars).collect();
+    let sizes: Vec<_> = fragments.iter().map(|fragment| fragment.chars).collect();
     choose(&wanted, &scores, &sizes, limits)
 }
 
 fn assemble<'a>(
     text: &'a str,
-    groups: &[&[Piece]],
+    groups: &[&[Fragment]],
     scores: &[f32],
     keywords: Vec<Vec<String>>,
 ) -> Vec<Segment<'a>> {
     let mut chars = 0..0;
-    let segments = groups.iter().zip(keywords).map(|(pieces, keywords)| {
-        let bytes = pieces[0].bytes.start..pieces[pieces.len() - 1].bytes.end;
-        chars = chars.end..chars.end + pieces.iter().map(|piece| piece.chars).sum::<usize>();
+    let segments = groups.iter().zip(keywords).map(|(fragments, keywords)| {
+        let bytes = fragments[0].bytes.start..fragments[fragments.len() - 1].bytes.end;
+        chars =
+            chars.end..chars.end + fragments.iter().map(|fragment| fragment.chars).sum::<usize>();
         let score =
-            if bytes.start == 0 { 1.0 } else { pieces[0].gap.map_or(0.0, |gap| scores[gap]) };
+            if bytes.start == 0 { 1.0 } else { fragments[0].gap.map_or(0.0, |gap| scores[gap]) };
         Segment { text: &text[bytes.clone()], bytes, chars: chars.clone(), score, keywords }
     });
     segments.collect()

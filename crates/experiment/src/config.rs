@@ -49,7 +49,7 @@ pub struct Selection {
 }
 
 #[derive(Default)]
-struct Draft {
+struct PartialExperiment {
     description: String,
     models: Option<Entry>,
     seeds: Vec<u64>,
@@ -61,14 +61,14 @@ struct Draft {
 impl Experiment {
     /// Reads the file and those that it extends, and resolves every row's settings.
     pub fn load(path: &Path, selection: &Selection) -> Result<Self> {
-        let mut draft = Draft { seeds: vec![0], ..Draft::default() };
+        let mut draft = PartialExperiment { seeds: vec![0], ..PartialExperiment::default() };
         for entry in entry::read(path)? {
             draft.set(entry)?;
         }
         for assignment in &selection.overrides {
             draft.set_from_command_line(assignment)?;
         }
-        let Draft { description, models, seeds, data, layers, overrides } = draft;
+        let PartialExperiment { description, models, seeds, data, layers, overrides } = draft;
         let missing = |key| Error::config(path.display(), format!("`{key}` is missing"));
         let listed = models.ok_or_else(|| missing("models"))?;
         if data.corpus.is_empty() {
@@ -118,7 +118,7 @@ impl Experiment {
     }
 }
 
-impl Draft {
+impl PartialExperiment {
     fn set(&mut self, entry: Entry) -> Result<()> {
         let (table, below) = entry.key.split_once('.').unwrap_or((&entry.key, ""));
         match (table, below.is_empty()) {
@@ -147,7 +147,7 @@ impl Draft {
 
     fn set_from_command_line(&mut self, assignment: &str) -> Result<()> {
         let origin = format!("--set {assignment}");
-        let (key, value) = dsgseg_train::parse_assignment(assignment)
+        let (key, value) = dsgseg_inference::parse_assignment(assignment)
             .map_err(|error| Error::config(&origin, error))?;
         let entry = Entry { key, value, origin };
         self.overrides.push(entry.to_string());
@@ -167,7 +167,7 @@ fn chosen<T: Clone + PartialEq>(asked: &[T], default: &[T]) -> Vec<T> {
 }
 
 fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    let advice = dsgseg_files::did_you_mean(name, known.clone())
+    let advice = dsgseg_text::did_you_mean(name, known.clone())
         .unwrap_or_else(|| format!("expected one of {}", Vec::from_iter(known).join(", ")));
     format!("unknown {what} `{name}`; {advice}")
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use dsgseg_corpus::Stats;
 use dsgseg_datasets::{Availability, Library};
-use dsgseg_records::{Column, ColumnData, Source, Store, TestSet, TrainingSplit};
+use dsgseg_records::{Column, ColumnData, DataSource, Store, TestSet, TrainingSplit};
 
 use self::choice::{Choice, is_at_hand, look_up};
 use self::slice::Part;
@@ -25,13 +25,13 @@ pub(crate) struct Corpora {
     /// Preferred training corpora that could not be had.
     pub(crate) passed_over: Vec<String>,
     /// The training and dev sets; `None` while their download is only listed.
-    pub(crate) training: Option<[Split; 2]>,
+    pub(crate) training: Option<[TrainingPart; 2]>,
     pub(crate) tests: Vec<Test>,
     /// Downloads that were listed and not made.
     pub(crate) downloads: Vec<String>,
 }
 
-pub(crate) struct Split {
+pub(crate) struct TrainingPart {
     pub(crate) slice: Slice,
     pub(crate) summary: TrainingSplit,
 }
@@ -53,9 +53,12 @@ pub(crate) struct Finder<'a> {
     listed: Vec<String>,
 }
 
-impl Split {
-    pub(crate) fn source(&self) -> Source {
-        Source { name: self.summary.corpus.clone(), fingerprint: self.slice.fingerprint.clone() }
+impl TrainingPart {
+    pub(crate) fn source(&self) -> DataSource {
+        DataSource {
+            name: self.summary.corpus.clone(),
+            fingerprint: self.slice.fingerprint.clone(),
+        }
     }
 }
 
@@ -116,7 +119,7 @@ impl<'a> Finder<'a> {
         self.settings.tests.iter().filter(move |test| test.name != own)
     }
 
-    fn training(&mut self, corpus: &Named) -> Result<Option<[Split; 2]>> {
+    fn training(&mut self, corpus: &Named) -> Result<Option<[TrainingPart; 2]>> {
         let found = look_up(self.library, corpus, "/train")?;
         if self.only_lists(&corpus.name, &found) {
             return Ok(None);
@@ -129,11 +132,14 @@ impl<'a> Finder<'a> {
                 corpus.name
             );
         }
-        let split = |part: &str, limit| -> Result<Split> {
+        let split = |part: &str, limit| -> Result<TrainingPart> {
             let path = format!("{}/{part}", corpus.name);
             let (slice, (documents, _)) = Slice::take(self.library, &path, Part::First(limit))?;
             let corpus = format!("{}/{part}", portable(&corpus.name));
-            Ok(Split { slice, summary: TrainingSplit { corpus, stats: Stats::of(&documents) } })
+            Ok(TrainingPart {
+                slice,
+                summary: TrainingSplit { corpus, stats: Stats::of(&documents) },
+            })
         };
         let train = split("train", self.settings.train_documents)?;
         Ok(Some([train, split("dev", self.settings.dev_documents)?]))

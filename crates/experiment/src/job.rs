@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use dsgseg_datasets::Library;
+use dsgseg_inference::{Backend, Context, Model, Settings};
 use dsgseg_records::{Claim, Id, Record, RunKey, Store, TestSet};
-use dsgseg_train::{Backend, CHECKPOINT_FILE, Context, Model, Settings};
+use dsgseg_train::CHECKPOINT_FILE;
 use serde::{Deserialize, Serialize};
 
 use crate::corpora::Slice;
@@ -94,7 +95,13 @@ impl Job {
             return Err(Error::Worker(format!("{} has no training data", self.title)));
         };
         let (train, dev) = (train.load(library)?, dev.load(library)?);
-        let job = dsgseg_train::Job { settings: &settings, seed, train: &train, dev: &dev, folder };
+        let job = dsgseg_train::TrainingJob {
+            settings: &settings,
+            seed,
+            train: &train,
+            dev: &dev,
+            folder,
+        };
         let (model, training) = dsgseg_train::fit(&job, &context)?;
         Ok((model, fresh(Some(training))))
     }

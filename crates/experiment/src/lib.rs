@@ -2,6 +2,9 @@
 //!
 //! An [`Experiment`] is a checked file. A [`Plan`] adds the data that can be had here, which names
 //! each run. Each unfinished run becomes a [`Job`], which a [`Sweep`] hands to a child process.
+//! [`write_arrays`] hands them to Slurm instead, and [`status`] says how far they have come.
+//!
+//! This crate does not know how a model computes.
 
 mod config;
 mod corpora;
@@ -50,7 +53,10 @@ pub enum Error {
     /// The tables could not be written.
     #[error(transparent)]
     Report(#[from] dsgseg_report::Error),
-    /// A model could not be trained, loaded or run.
+    /// A model could not be loaded or run.
+    #[error(transparent)]
+    Model(#[from] dsgseg_inference::Error),
+    /// A model could not be trained.
     #[error(transparent)]
     Train(#[from] dsgseg_train::Error),
 }

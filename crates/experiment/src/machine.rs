@@ -1,12 +1,14 @@
-//! The processors, memory and GPUs of this machine.
+//! The processors and GPUs of this machine.
 
 use std::env;
 use std::process::Command;
 
+use dsgseg_inference::Backend;
 use dsgseg_records::Machine;
-use dsgseg_train::Backend;
 
 pub(crate) const THREADS: &str = "RAYON_NUM_THREADS";
+/// Those of our operations, of libtorch, and of the matrix product in burn's own operations.
+pub(crate) const THREAD_VARIABLES: [&str; 3] = [THREADS, "OMP_NUM_THREADS", "MATMUL_NUM_THREADS"];
 pub(crate) const VISIBLE_GPUS: &str = "CUDA_VISIBLE_DEVICES";
 
 pub(crate) fn describe(backend: Backend) -> Machine {
@@ -24,16 +26,6 @@ pub(crate) fn describe(backend: Backend) -> Machine {
 pub(crate) fn threads() -> usize {
     let asked = env::var(THREADS).ok().and_then(|count| count.parse().ok());
     asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
-}
-
-/// The bytes that programs can still take, within a container's limit if there is one.
-pub(crate) fn free_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    // A container's own count of free memory leaves out the file cache, which it could reclaim.
-    let in_container =
-        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(system.available_memory().min(in_container.unwrap_or(u64::MAX))).filter(|&free| free > 0)
 }
 
 /// The GPUs that this process may use, as `CUDA_VISIBLE_DEVICES` names them.

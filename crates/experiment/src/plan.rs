@@ -7,12 +7,12 @@ mod listing;
 mod manifest;
 mod preflight;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use dsgseg_datasets::Library;
+use dsgseg_inference::Backend;
 use dsgseg_records::{Id, RunKey, Store};
-use dsgseg_train::Backend;
 
 use self::keys::Obstacle;
 use crate::config::{Named, Row};
@@ -105,6 +105,22 @@ impl Plan {
             }
         }
         Ok(jobs)
+    }
+
+    /// How many of the chosen runs are finished already, by the commit that made them.
+    pub fn reused(&self) -> Result<BTreeMap<String, usize>> {
+        let ids =
+            BTreeSet::from_iter(self.chosen.iter().filter_map(|run| Some(run.key.as_ref()?.id())));
+        let mut commits = BTreeMap::new();
+        for id in ids {
+            let record = Store::new(&self.setup.store)
+                .record(&id)?
+                .or(Store::new(&self.setup.out).record(&id)?);
+            if let Some(commit) = record.and_then(|record| record.commit) {
+                *commits.entry(commit).or_default() += 1;
+            }
+        }
+        Ok(commits)
     }
 
     /// Whether the bundled sample stands in for a real corpus that could not be had.

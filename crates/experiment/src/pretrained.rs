@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::Fingerprint;
-use dsgseg_records::Source;
+use dsgseg_hash::Fingerprint;
+use dsgseg_records::DataSource;
 
 use crate::config::Named;
 use crate::{Downloads, Error, Result, portable};
 
-/// All that BERT reads beyond the weights and tokenizer, which make it a vector source too.
-const BERT_CONFIG: &str = "config.json";
 /// Joins the names, and the fingerprints, of a model that reads both vectors and BERT.
 const AND: &str = " + ";
 
@@ -43,8 +41,8 @@ pub(crate) struct Pretrained {
 }
 
 impl Pretrained {
-    pub(crate) fn new(cache: &Path, recorded: impl Iterator<Item = Source>) -> Self {
-        let parts = |source: Source| -> Vec<(String, String)> {
+    pub(crate) fn new(cache: &Path, recorded: impl Iterator<Item = DataSource>) -> Self {
+        let parts = |source: DataSource| -> Vec<(String, String)> {
             let pairs = source.name.split(AND).zip(source.fingerprint.split(AND));
             pairs.map(|(name, fingerprint)| (name.to_owned(), fingerprint.to_owned())).collect()
         };
@@ -117,14 +115,14 @@ impl Pretrained {
     }
 
     /// How a run's key names these assets, if each is here or was recorded earlier.
-    pub(crate) fn source(&mut self, assets: &[Asset]) -> Option<Source> {
+    pub(crate) fn source(&mut self, assets: &[Asset]) -> Option<DataSource> {
         let fingerprint = |asset: &Asset| match self.state(asset, Downloads::Listed) {
             State::Ready(fingerprint) => Some(fingerprint),
             _ => self.recorded.get(&asset.name()).cloned(),
         };
         let fingerprints: Vec<String> = assets.iter().map(fingerprint).collect::<Option<_>>()?;
         let names: Vec<String> = assets.iter().map(Asset::name).collect();
-        Some(Source { name: names.join(AND), fingerprint: fingerprints.join(AND) })
+        Some(DataSource { name: names.join(AND), fingerprint: fingerprints.join(AND) })
     }
 }
 
@@ -137,13 +135,12 @@ impl Asset {
     }
 
     fn ask(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
-        let addresses = match self {
-            Self::Vectors(source) => dsgseg_vectors::addresses(source)?,
+        match self {
+            Self::Vectors(source) => Ok(dsgseg_vectors::ask(source)?),
             // Looking it up says which file the folder lacks.
-            Self::Bert(model) if Path::new(model).is_dir() => return Ok(()),
-            Self::Bert(model) => vec![dsgseg_vectors::Checkpoint::address(model)?],
-        };
-        Ok(dsgseg_fetch::first_that_answers(&addresses).map(drop)?)
+            Self::Bert(model) if Path::new(model).is_dir() => Ok(()),
+            Self::Bert(model) => Ok(dsgseg_hub::ask(model)?),
+        }
     }
 
     fn look_up(
@@ -153,8 +150,7 @@ impl Asset {
     ) -> std::result::Result<State, Box<dyn std::error::Error>> {
         let (Self::Vectors(source) | Self::Bert(source)) = self;
         if downloads == Downloads::Listed {
-            let lacks_config =
-                || dsgseg_fetch::local_model_file(source, BERT_CONFIG, cache).is_none();
+            let lacks_config = || !dsgseg_hub::has_file(source, dsgseg_hub::CONFIG, cache);
             if let Some(download) = dsgseg_vectors::availability(source, cache)? {
                 return Ok(State::Remote(download));
             } else if matches!(self, Self::Bert(_)) && lacks_config() {
@@ -165,7 +161,8 @@ impl Asset {
         if let Self::Vectors(_) = self {
             return Ok(State::Ready(content));
         }
-        let config = dsgseg_files::read(&dsgseg_fetch::model_file(source, BERT_CONFIG, cache)?)?;
+        // BERT reads this besides the weights and tokenizer, which make it a vector source too.
+        let config = dsgseg_files::read(&dsgseg_hub::file(source, dsgseg_hub::CONFIG, cache)?)?;
         Ok(State::Ready(Fingerprint::new().add(content).add(config).hex()))
     }
 }

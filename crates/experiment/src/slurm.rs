@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use dsgseg_inference::Backend;
 use dsgseg_records::{Manifest, Store};
-use dsgseg_train::Backend;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Job, Plan, Result, Sweep, machine};

@@ -7,8 +7,8 @@ use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
 
+use dsgseg_inference::Backend;
 use dsgseg_records::Store;
-use dsgseg_train::Backend;
 
 use crate::{Error, Job, Result, machine};
 
@@ -32,7 +32,7 @@ impl Sweep {
         let gpus = if on_gpu { machine::gpus() } else { Vec::new() };
         let threads = machine::threads();
         let count = self.jobs.unwrap_or(if on_gpu { 1 } else { threads });
-        let memory = machine::free_memory().filter(|_| self.jobs.is_none());
+        let memory = dsgseg_train::free_memory().filter(|_| self.jobs.is_none());
         let mut slots = Slots { taken: vec![None; count.min(total)], memory };
         let tag_logs = count.min(total) > 1;
         if self.jobs.is_none() && count > 1 && total > 0 {
@@ -108,7 +108,7 @@ fn share(
     gpus: &[String],
 ) -> Vec<(&'static str, String)> {
     let threads = (threads / slots).max(1).to_string();
-    let mut variables = vec![(machine::THREADS, threads.clone()), ("OMP_NUM_THREADS", threads)];
+    let mut variables = Vec::from(machine::THREAD_VARIABLES.map(|name| (name, threads.clone())));
     if !gpus.is_empty() {
         variables.push((machine::VISIBLE_GPUS, gpus[slot % gpus.len()].clone()));
     }
@@ -149,9 +149,9 @@ mod tests {
         let values = |slot, slots, threads, gpus| -> Vec<String> {
             share(slot, slots, threads, gpus).into_iter().map(|(_, value)| value).collect()
         };
-        assert_eq!(values(0, 3, 16, &gpus[..]), ["5", "5", "3"]);
-        assert_eq!(values(1, 3, 16, &gpus[..]), ["5", "5", "5"]);
-        assert_eq!(values(2, 3, 16, &gpus[..]), ["5", "5", "3"]);
-        assert_eq!(values(3, 4, 2, &[]), ["1", "1"]);
+        assert_eq!(values(0, 3, 16, &gpus[..]), ["5", "5", "5", "3"]);
+        assert_eq!(values(1, 3, 16, &gpus[..]), ["5", "5", "5", "5"]);
+        assert_eq!(values(2, 3, 16, &gpus[..]), ["5", "5", "5", "3"]);
+        assert_eq!(values(3, 4, 2, &[]), ["1", "1", "1"]);
     }
 }

@@ -72,6 +72,11 @@ impl Address {
         }
     }
 
+    /// A header of the server's own answer, before any redirect.
+    pub fn header(&self, name: &str) -> Option<String> {
+        client::first_header(self, name)
+    }
+
     fn ask_once(&self) -> std::result::Result<Option<u64>, Failure> {
         let mut answer = client::get(self, Some("0-255"))?;
         answer.read_start(self)?;
@@ -91,8 +96,8 @@ impl Address {
         let unreadable = |cause| dsgseg_files::Error::Read { path: path.into(), cause };
         let size = path.metadata().map_err(unreadable)?.len();
         self.check_size(Some(size))?;
-        let hashes: [(_, _, fn(File) -> io::Result<String>); 3] = [
-            ("SHA-256", &self.sha256, digest::<sha2::Sha256>),
+        let hashes = [
+            ("SHA-256", &self.sha256, digest::<sha2::Sha256> as fn(_) -> _),
             ("MD5", &self.md5, digest::<md5::Md5>),
             ("git id", &self.git_blob, git_blob),
         ];
@@ -110,6 +115,11 @@ impl Address {
         let (found, expected) = (found.to_string(), expected.to_string());
         Error::WrongFile { url: self.url.clone(), what, found, expected }
     }
+}
+
+/// What `sha256sum` prints for a file.
+pub fn sha256(path: &Path) -> io::Result<String> {
+    File::open(path).and_then(digest::<sha2::Sha256>)
 }
 
 fn digest<D: Digest + io::Write>(file: File) -> io::Result<String> {

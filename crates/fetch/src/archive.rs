@@ -1,8 +1,9 @@
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use dsgseg_files::{MAX_TEXT_BYTES, Progress, is_web_page};
+use dsgseg_files::MAX_TEXT_BYTES;
+use dsgseg_progress::Progress;
 
 use crate::{Error, Result};
 
@@ -10,6 +11,31 @@ use crate::{Error, Result};
 pub struct Archive {
     origin: String,
     tar: tar::Archive<Box<dyn Read>>,
+}
+
+/// How an archive is compressed. The registry spells it as its extension.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Compression {
+    /// gzip
+    #[default]
+    Gz,
+    /// bzip2
+    Bz2,
+    /// xz
+    Xz,
+}
+
+impl Compression {
+    /// The compression that a file's extension names.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "gz" => Some(Self::Gz),
+            "bz2" => Some(Self::Bz2),
+            "xz" => Some(Self::Xz),
+            _ => None,
+        }
+    }
 }
 
 /// A regular file in an [`Archive`].
@@ -22,11 +48,11 @@ pub struct Member<'a> {
 
 impl Archive {
     /// Opens an archive on disk. `origin` names it in errors.
-    pub fn open(path: &Path, origin: &str) -> Result<Self> {
+    pub fn open(path: &Path, compression: Compression, origin: &str) -> Result<Self> {
         let failed = |cause| dsgseg_files::Error::Read { path: path.into(), cause };
         let file = File::open(path).map_err(failed)?;
         let progress = Progress::bytes("unpacking", Some(file.metadata().map_err(failed)?.len()));
-        Self::new(origin.into(), Counted(file, progress))
+        Ok(Self::new(origin.into(), compression, progress.counting(file)))
     }
 
     /// Visits each regular file; links and devices are passed over. Fails on a name that points
@@ -49,24 +75,14 @@ impl Archive {
         Ok(())
     }
 
-    fn new(origin: String, mut input: impl Read + 'static) -> Result<Self> {
-        let mut start = Vec::new();
-        let sniffed = (&mut input).take(256).read_to_end(&mut start);
-        sniffed.map_err(|cause| damaged(&origin, cause))?;
-        let input = BufReader::with_capacity(1 << 16, Cursor::new(start.clone()).chain(input));
-        let plain: Box<dyn Read> = match start.as_slice() {
-            [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            [b'B', b'Z', b'h', ..] => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
-            [0xfd, b'7', b'z', ..] => {
-                Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(input))
-            }
-            page if is_web_page(page) => return Err(Error::WebPage { origin }),
-            _ => {
-                let cause = "not a .tar.gz, .tar.bz2 or .tar.xz archive".into();
-                return Err(Error::Archive { origin, cause });
-            }
+    fn new(origin: String, compression: Compression, input: impl Read + 'static) -> Self {
+        let input = BufReader::with_capacity(1 << 16, input);
+        let plain: Box<dyn Read> = match compression {
+            Compression::Gz => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Compression::Bz2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
+            Compression::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(input)),
         };
-        Ok(Self { origin, tar: tar::Archive::new(plain) })
+        Self { origin, tar: tar::Archive::new(plain) }
     }
 }
 
@@ -100,16 +116,7 @@ fn inside(origin: &str, name: &str) -> Result<String> {
 }
 
 fn damaged(origin: &str, cause: io::Error) -> Error {
-    let cause = format!("the archive is damaged or cut short ({cause})");
-    Error::Archive { origin: origin.into(), cause }
-}
-
-struct Counted(File, Progress);
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| self.1.advance(count as u64))
-    }
+    Error::Damaged { origin: origin.into(), cause }
 }
 
 #[cfg(test)]
@@ -117,37 +124,39 @@ mod tests {
     use super::*;
     use crate::test_support::tar_gz;
 
-    fn members(bytes: &[u8]) -> Result<Vec<String>> {
+    fn members(compression: Compression, bytes: &[u8]) -> Result<Vec<String>> {
         let mut found = Vec::new();
-        Archive::new("a".into(), Cursor::new(bytes.to_vec()))?.for_each(|mut member| {
-            let content = String::from_utf8(member.read()?).unwrap();
-            found.push(format!("{}={content}", member.name()));
-            Ok::<_, Error>(())
-        })?;
+        Archive::new("a".into(), compression, io::Cursor::new(bytes.to_vec())).for_each(
+            |mut member| {
+                let content = String::from_utf8(member.read()?).unwrap();
+                found.push(format!("{}={content}", member.name()));
+                Ok::<_, Error>(())
+            },
+        )?;
         Ok(found)
     }
 
-    fn in_each_compression() -> [Vec<u8>; 3] {
+    fn in_each_compression() -> [(Compression, Vec<u8>); 3] {
         let gzip = tar_gz(&[("./top//one", "1"), ("link@", ""), ("two words", "2")]);
         let plain = || flate2::read::GzDecoder::new(gzip.as_slice());
         let (mut bzip2, mut xz) = (Vec::new(), Vec::new());
         bzip2::read::BzEncoder::new(plain(), Default::default()).read_to_end(&mut bzip2).unwrap();
         liblzma::read::XzEncoder::new(plain(), 0).read_to_end(&mut xz).unwrap();
-        [gzip, bzip2, xz]
+        [(Compression::Gz, gzip), (Compression::Bz2, bzip2), (Compression::Xz, xz)]
     }
 
     #[test]
     fn gives_regular_files_in_each_compression() {
-        for archive in in_each_compression() {
-            assert_eq!(members(&archive).unwrap(), ["top/one=1", "two words=2"]);
+        for (compression, archive) in in_each_compression() {
+            assert_eq!(members(compression, &archive).unwrap(), ["top/one=1", "two words=2"]);
         }
     }
 
     #[test]
     fn an_archive_cut_anywhere_is_refused() {
-        for archive in in_each_compression() {
+        for (compression, archive) in in_each_compression() {
             for length in 3..archive.len() {
-                let message = members(&archive[..length]).unwrap_err().to_string();
+                let message = members(compression, &archive[..length]).unwrap_err().to_string();
                 assert!(message.starts_with("a: the archive is damaged or cut short"), "{message}");
             }
         }
@@ -156,16 +165,9 @@ mod tests {
     #[test]
     fn names_that_leave_the_folder_are_refused() {
         for name in ["../x", "top/../../x", "/x", "..\\x"] {
-            let message = members(&tar_gz(&[(name, "")])).unwrap_err().to_string();
+            let message = members(Compression::Gz, &tar_gz(&[(name, "")])).unwrap_err().to_string();
             assert_eq!(message, format!("a: the entry {name:?} points outside the archive"));
         }
-    }
-
-    #[test]
-    fn other_files_are_named_for_what_they_are() {
-        assert!(matches!(members(b"<html>Not found"), Err(Error::WebPage { .. })));
-        let message = members(b"").unwrap_err().to_string();
-        assert_eq!(message, "a: not a .tar.gz, .tar.bz2 or .tar.xz archive");
     }
 
     #[test]

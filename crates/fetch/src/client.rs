@@ -7,7 +7,8 @@ use std::time::{Duration, SystemTime};
 use ureq::config::RedirectAuthHeaders;
 use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body, BodyReader, Timeout};
+use ureq::typestate::WithoutBody;
+use ureq::{Agent, Body, BodyReader, RequestBuilder, Timeout};
 
 use crate::{Address, Error, Result};
 
@@ -44,7 +45,8 @@ pub fn is_offline() -> bool {
     is_set(OFFLINE)
 }
 
-pub(crate) fn is_set(variable: &str) -> bool {
+/// Whether an environment variable that works as a switch is on.
+pub fn is_set(variable: &str) -> bool {
     let value = std::env::var(variable).unwrap_or_default().to_lowercase();
     !matches!(value.as_str(), "" | "0" | "false" | "no" | "off")
 }
@@ -65,8 +67,7 @@ impl<E: Into<Error>> From<E> for Failure {
 impl Failure {
     /// The connection broke while the file was arriving.
     pub(crate) fn cut_short(address: &Address, received: u64, cause: io::Error) -> Self {
-        let cause = format!("cut short after {received} bytes ({cause})");
-        let error = Error::Transfer { url: address.url.clone(), cause };
+        let error = Error::CutShort { url: address.url.clone(), received, cause };
         Self { error, retry_after: Some(Duration::ZERO) }
     }
 }
@@ -119,13 +120,12 @@ impl Answer {
     }
 }
 
-/// Asks for a file, or for a `range` of its bytes such as `500-`, following redirects.
-pub(crate) fn get(address: &Address, range: Option<&str>) -> std::result::Result<Answer, Failure> {
-    let url = &address.url;
+/// A request for the file, unless the network is forbidden.
+fn request(address: &Address, range: Option<&str>) -> Result<RequestBuilder<WithoutBody>> {
     if is_offline() {
-        return Err(Error::Offline { url: url.clone(), variable: OFFLINE }.into());
+        return Err(Error::Offline { url: address.url.clone(), variable: OFFLINE });
     }
-    let mut request = AGENT.get(url);
+    let mut request = AGENT.get(&address.url);
     if let Some(token) = &address.token {
         request = request.header("Authorization", format!("Bearer {token}"));
     }
@@ -133,17 +133,28 @@ pub(crate) fn get(address: &Address, range: Option<&str>) -> std::result::Result
         request = request.header("Range", format!("bytes={range}"));
     }
     let host = request.uri_ref().and_then(|uri| uri.host());
-    if host.is_some_and(|host| matches!(host, "127.0.0.1" | "localhost")) {
-        request = request.config().proxy(None).build();
-    }
-    let response = request.call().map_err(|error| no_answer(url, error))?;
+    let is_local = host.is_some_and(|host| matches!(host, "127.0.0.1" | "localhost"));
+    Ok(if is_local { request.config().proxy(None).build() } else { request })
+}
+
+/// A header of the server's own answer, before any redirect.
+pub(crate) fn first_header(address: &Address, name: &str) -> Option<String> {
+    let response =
+        request(address, Some("0-0")).ok()?.config().max_redirects(0).build().call().ok()?;
+    header(&response, name).map(str::to_owned)
+}
+
+/// Asks for a file, or for a `range` of its bytes such as `500-`, following redirects.
+pub(crate) fn get(address: &Address, range: Option<&str>) -> std::result::Result<Answer, Failure> {
+    let url = &address.url;
+    let response = request(address, range)?.call().map_err(|error| no_answer(url, error))?;
     if !response.status().is_success() {
         return Err(refusal(url, &response));
     }
     let (start, size) = match header(&response, "content-range").and_then(content_range) {
         Some(part) => part,
         None if response.status() == 206 => {
-            let cause = "the server sent part of the file without saying which".to_owned();
+            let cause = "the server sent part of the file without saying which".into();
             return Err(Error::Transfer { url: url.clone(), cause }.into());
         }
         None => (0, response.body().content_length()),
@@ -167,7 +178,7 @@ fn refusal(url: &str, response: &Response<Body>) -> Failure {
     match header(response, "retry-after").and_then(wait_of).unwrap_or_default() {
         wait if wait > LONGEST_WAIT => {
             let cause = format!("the server asks for a wait of {} minutes", wait.as_secs() / 60);
-            Error::Transfer { url, cause }.into()
+            Error::Transfer { url, cause: cause.into() }.into()
         }
         wait => Failure { error: Error::Status { url, status }, retry_after: Some(wait) },
     }
@@ -183,18 +194,18 @@ fn wait_of(value: &str) -> Option<Duration> {
 /// An unreachable host is not tried again, so that a machine with no network fails in seconds.
 fn no_answer(url: &str, error: ureq::Error) -> Failure {
     use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    let (is_passing, cause) = match error {
+    let (is_passing, cause): (_, dsgseg_files::Cause) = match error {
         ureq::Error::Io(cause) => (
             matches!(
                 cause.kind(),
                 BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
             ),
-            cause.to_string(),
+            cause.into(),
         ),
         ureq::Error::Timeout(stage) => {
-            (!matches!(stage, Timeout::Resolve | Timeout::Connect), error.to_string())
+            (!matches!(stage, Timeout::Resolve | Timeout::Connect), error.into())
         }
-        _ => (false, error.to_string()),
+        _ => (false, error.into()),
     };
     let error = Error::Transfer { url: url.into(), cause };
     Failure { error, retry_after: is_passing.then_some(Duration::ZERO) }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use dsgseg_files::Progress;
+use dsgseg_progress::Progress;
 
 use crate::client::{self, Answer, Failure, Retries};
 use crate::partial::{Label, Partial};
@@ -16,7 +16,7 @@ const MAX_BYTES: u64 = 64 << 30;
 /// Downloads a file of at most 64 GiB, unless `to` exists. It appears only once it is whole and
 /// checked. After any interruption, the next call continues from the bytes that have arrived.
 ///
-/// The caller holds the [`lock`](crate::lock) of `to`, or of what it is downloaded for.
+/// The caller holds the [`Lock`](dsgseg_files::Lock) for making `to`, or what it is downloaded for.
 pub fn download(addresses: &[Address], to: &Path) -> Result<()> {
     download_then(addresses, to, |_| Ok::<_, Error>(Ok::<_, Error>(())))
 }
@@ -143,7 +143,7 @@ fn refuse_too_large(address: &Address, bytes: u64) -> Result<()> {
         return Ok(());
     }
     let cause = format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30);
-    Err(Error::Transfer { url: address.url.clone(), cause })
+    Err(Error::Transfer { url: address.url.clone(), cause: cause.into() })
 }
 
 #[cfg(test)]

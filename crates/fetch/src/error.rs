@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use dsgseg_files::Cause;
+
 /// Why something could not be fetched.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -14,7 +16,11 @@ pub enum Error {
     Status { url: String, status: u16 },
     /// The server could not be reached, or did not send the whole file.
     #[error("cannot download {url}: {cause}")]
-    Transfer { url: String, cause: String },
+    Transfer {
+        url: String,
+        #[source]
+        cause: Cause,
+    },
     /// The file is not the one that is known to be at this address.
     #[error("{url} is not the file expected: its {what} is {found}, not {expected}")]
     WrongFile { url: String, what: &'static str, found: String, expected: String },
@@ -23,26 +29,32 @@ pub enum Error {
     NoAddress(Vec<String>),
     /// The file of addresses that `DSGSEG_SOURCES` names is malformed.
     #[error("{}: {cause}", path.display())]
-    Sources { path: PathBuf, cause: Box<toml::de::Error> },
+    Sources {
+        path: PathBuf,
+        #[source]
+        cause: Box<toml::de::Error>,
+    },
     /// A login or error page stood in for the file.
     #[error("{origin} is a web page, not the file expected; a login or a quota may be in the way")]
     WebPage { origin: String },
-    /// An archive is damaged or unsafe.
+    /// An archive is unsafe to unpack.
     #[error("{origin}: {cause}")]
     Archive { origin: String, cause: String },
-    /// A model is neither a folder nor a hub name.
-    #[error("{model}: neither a folder nor a model's name on the hub")]
-    Model { model: String },
-    /// A model's folder lacks a file.
-    #[error("{model}: the folder has no {file}")]
-    ModelFile { model: String, file: String },
-}
-
-impl Error {
-    /// Whether the folder or the server was reached, and has no such file.
-    pub fn is_not_found(&self) -> bool {
-        matches!(self, Self::ModelFile { .. } | Self::Status { status: 404, .. })
-    }
+    /// An archive cannot be read to its end.
+    #[error("{origin}: the archive is damaged or cut short ({cause})")]
+    Damaged {
+        origin: String,
+        #[source]
+        cause: std::io::Error,
+    },
+    /// The connection broke while the file was arriving.
+    #[error("cannot download {url}: cut short after {received} bytes ({cause})")]
+    CutShort {
+        url: String,
+        received: u64,
+        #[source]
+        cause: std::io::Error,
+    },
 }
 
 /// The result of this crate's functions.

@@ -1,4 +1,4 @@
-//! A loopback web server and small archives, for the tests here and in `dsgseg-datasets`.
+//! A loopback web server and small archives, for the tests of every crate that downloads.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener};

@@ -4,18 +4,12 @@ use std::path::PathBuf;
 /// Where downloads and derived files are kept: `DSGSEG_CACHE`, or `dsgseg` in the platform's
 /// cache folder. The folder may not exist yet.
 pub fn cache_dir() -> PathBuf {
-    path_variable("DSGSEG_CACHE")
-        .unwrap_or_else(|| platform_cache().unwrap_or_else(env::temp_dir).join("dsgseg"))
+    path_variable("DSGSEG_CACHE").unwrap_or_else(default_cache_dir)
 }
 
-fn platform_cache() -> Option<PathBuf> {
-    if cfg!(windows) {
-        path_variable("LOCALAPPDATA")
-    } else if cfg!(target_os = "macos") {
-        Some(env::home_dir()?.join("Library/Caches"))
-    } else {
-        path_variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))
-    }
+/// [`cache_dir`] for a user who has not chosen one.
+pub fn default_cache_dir() -> PathBuf {
+    dirs::cache_dir().unwrap_or_else(env::temp_dir).join("dsgseg")
 }
 
 /// The path in an environment variable. One that is empty counts as unset.

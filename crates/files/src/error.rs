@@ -6,20 +6,43 @@ use std::path::PathBuf;
 pub enum Error {
     /// The system refused a read.
     #[error("cannot read {}: {cause}", path.display())]
-    Read { path: PathBuf, cause: io::Error },
+    Read {
+        path: PathBuf,
+        #[source]
+        cause: io::Error,
+    },
     /// The system refused a write. The file is as it was before.
     #[error("cannot write {}: {cause}", path.display())]
-    Write { path: PathBuf, cause: io::Error },
+    Write {
+        path: PathBuf,
+        #[source]
+        cause: io::Error,
+    },
     /// The file is past a size limit, given in bytes.
     #[error("{} is larger than the limit of {} MiB", path.display(), limit >> 20)]
     TooLarge { path: PathBuf, limit: u64 },
-    /// The file is not text.
-    #[error("{} is {kind}, not text", path.display())]
-    Binary { path: PathBuf, kind: &'static str },
-    /// The file is text, but any reading of it would be a guess.
-    #[error("{}: {cause}; save it as UTF-8", path.display())]
-    Encoding { path: PathBuf, cause: String },
+    /// The file is not text. Its `format` is given where that is known.
+    #[error("{} is {}", path.display(), describe_binary(*format))]
+    Binary { path: PathBuf, format: Option<&'static str> },
+    /// The file is not in the encoding that it or the user claims.
+    #[error("{}: line {line} is not valid {encoding}", path.display())]
+    Encoding { path: PathBuf, line: usize, encoding: &'static str },
 }
+
+fn describe_binary(format: Option<&str>) -> String {
+    match format {
+        Some("pdf") => "a PDF file, not text".to_owned(),
+        Some(format) => format!("a binary file ({format}), not text"),
+        None => {
+            "a binary file, not text; if it is UTF-16 with no byte-order mark, pass `--encoding \
+                 utf-16le` (or utf-16be), or save it as UTF-8"
+                .to_owned()
+        }
+    }
+}
+
+/// The reason behind an error: another error, or a sentence.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// The result of this crate's functions.
 pub type Result<T> = std::result::Result<T, Error>;

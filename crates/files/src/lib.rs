@@ -1,27 +1,24 @@
-//! Internal to dsgseg: text decoding, atomic writes, locks, the cache folder, progress and exit codes.
+//! Internal to dsgseg: reading and writing files safely.
+//!
+//! [`read_text`] reads a file as people save it, within a size limit. [`write`] replaces a file
+//! whole or not at all, and [`remove_abandoned_writes`] clears up after a killed one. A [`Lock`]
+//! keeps two processes from making the same thing, and [`cache_dir`] says where downloads go.
+//!
+//! Every [`Error`] names its file. This crate does not know what any file means.
 
 mod cache;
-mod clutter;
 mod decode;
 mod error;
-mod exit;
-mod fingerprint;
+mod kind;
 mod lock;
-mod nearest;
-mod progress;
 mod read;
-mod web_page;
 mod write;
 
-pub use cache::{cache_dir, path_variable};
-pub use clutter::is_clutter;
-pub use decode::decode;
-pub use error::{Error, Result};
-pub use exit::{Usage, exit_code, report};
-pub use fingerprint::Fingerprint;
+pub use cache::{cache_dir, default_cache_dir, path_variable};
+pub use decode::{decode, guess_encoding};
+pub use encoding_rs::Encoding;
+pub use error::{Cause, Error, Result};
+pub use kind::{binary_format, is_clutter, is_web_page};
 pub use lock::Lock;
-pub use nearest::did_you_mean;
-pub use progress::{Progress, init_logging};
-pub use read::{MAX_TEXT_BYTES, read, read_text};
-pub use web_page::{escape_html, is_web_page};
-pub use write::{remove_partial_writes_in, remove_partial_writes_of, write, write_with};
+pub use read::{MAX_TEXT_BYTES, read, read_text, read_text_as};
+pub use write::{remove_abandoned_writes, write, write_with};

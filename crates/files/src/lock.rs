@@ -14,23 +14,32 @@ pub struct Lock {
 impl Lock {
     /// Locks `path`, making it and its folder if need be. Calls `on_wait` first if another holds it.
     pub fn wait_for(path: &Path, on_wait: impl FnOnce()) -> Result<Self> {
-        let lock = || -> io::Result<Self> {
-            if let Some(folder) = path.parent() {
-                fs::create_dir_all(folder)?;
-            }
-            // Windows cannot lock a file that is open only for appending.
-            let file =
-                File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) => {
-                    on_wait();
-                    file.lock()?;
-                }
-                locked => locked?,
-            }
-            Ok(Self { _file: file })
-        };
-        lock().map_err(|cause| Error::Write { path: path.into(), cause })
+        if let Some(lock) = Self::try_take(path)? {
+            return Ok(lock);
+        }
+        on_wait();
+        let locked = open(path).and_then(|file| file.lock().map(|()| Self { _file: file }));
+        locked.map_err(|cause| Error::Write { path: path.into(), cause })
+    }
+
+    /// As [`Self::wait_for`], but gives `None` at once if another holds it.
+    pub fn try_take(path: &Path) -> Result<Option<Self>> {
+        let locked = open(path).and_then(|file| match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Ok(None),
+            locked => Ok(locked.map(|()| Some(Self { _file: file }))?),
+        });
+        locked.map_err(|cause| Error::Write { path: path.into(), cause })
+    }
+
+    /// Waits until no other process is making `target`, a file or folder in the cache, and keeps
+    /// others waiting. Deletes what killed writes left beside it.
+    pub fn for_making(target: &Path) -> Result<Self> {
+        let name = target.file_name().unwrap_or_default().to_string_lossy();
+        let lock = Self::wait_for(&target.with_file_name(format!(".{name}.lock")), || {
+            tracing::info!("waiting for another process to make {name}");
+        })?;
+        target.parent().into_iter().for_each(crate::remove_abandoned_writes);
+        Ok(lock)
     }
 
     /// Whether `path` is locked now.
@@ -38,6 +47,12 @@ impl Lock {
         File::open(path)
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    // Windows cannot lock a file that is open only for appending.
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::{Error, Result, decode};
+use crate::{Encoding, Error, Result, decode};
 
 /// The most that is read as one text.
 pub const MAX_TEXT_BYTES: u64 = 1 << 30;
@@ -10,7 +10,12 @@ const MAX_BYTES: u64 = 8 << 30;
 
 /// Reads a text file of at most 1 GiB in any encoding that [`decode`] knows.
 pub fn read_text(path: &Path) -> Result<String> {
-    decode(read_at_most(path, MAX_TEXT_BYTES)?, path)
+    read_text_as(path, None)
+}
+
+/// As [`read_text`], in the encoding that the user has named, if any.
+pub fn read_text_as(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
+    decode(read_at_most(path, MAX_TEXT_BYTES)?, encoding, path)
 }
 
 /// Reads a file of at most 8 GiB.

@@ -2,7 +2,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Fingerprint, Result};
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
 
 /// How the name of a file starts until it is whole.
 const PARTIAL: &str = ".partial-";
@@ -19,33 +21,33 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
     replace(path, fill).map_err(|cause| Error::Write { path: path.into(), cause })
 }
 
-/// Deletes what killed writes of `path` left beside it. Nobody else may be writing `path`.
-pub fn remove_partial_writes_of(path: &Path) {
-    if let Ok(path) = destination(path) {
-        remove_by_prefix(path.parent().unwrap_or(&path), &partial_prefix(&path));
-    }
-}
-
-/// Deletes what killed writes left directly in `folder`. Nobody else may be writing there.
-pub fn remove_partial_writes_in(folder: &Path) {
-    remove_by_prefix(folder, PARTIAL);
-}
-
-fn remove_by_prefix(folder: &Path, prefix: &str) {
+/// Deletes what killed writes left directly in `folder`. A write that is under way holds a lock on
+/// its file, and is left alone.
+pub fn remove_abandoned_writes(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+        if entry.file_name().as_encoded_bytes().starts_with(PARTIAL.as_bytes())
+            && let Ok(file) = File::options().read(true).write(true).open(entry.path())
+            && file.try_lock().is_ok()
+        {
             // One that stays only wastes space.
             let _ = fs::remove_file(entry.path());
         }
     }
 }
 
-/// Tells one file's partial writes from its neighbours'. A hash, since the name may be as long as
-/// the system allows.
-fn partial_prefix(path: &Path) -> String {
-    let hash =
-        Fingerprint::new().add(path.file_name().unwrap_or_default().as_encoded_bytes()).hex();
-    format!("{PARTIAL}{}-", &hash[..12])
+/// A new, locked file in `folder`.
+fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    loop {
+        // The default for a temporary file is to be private, which would stop a store being shared.
+        let create = |path: &Path| File::create_new(path);
+        let temporary = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, create)?;
+        // Where the file system has no locks, nobody can take this file for abandoned either.
+        let _ = temporary.as_file().lock();
+        // Until it was locked, it looked abandoned.
+        if temporary.path().exists() {
+            return Ok(temporary);
+        }
+    }
 }
 
 /// A link is written through, not replaced.
@@ -63,10 +65,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
 
-    // The default for a temporary file is to be private, which would stop a store being shared.
-    let create = |path: &Path| File::create_new(path);
-    let temporary =
-        tempfile::Builder::new().prefix(&partial_prefix(&path)).make_in(folder, create)?;
+    let temporary = temporary_in(folder)?;
     fill_buffered(temporary.as_file(), fill)?;
     if let Some(old) = old {
         temporary.as_file().set_permissions(old.permissions())?;
@@ -113,6 +112,19 @@ mod tests {
         assert_eq!(error.unwrap_err().to_string(), expected);
         assert_eq!(fs::read(path).unwrap(), b"old");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn only_a_write_that_nobody_is_making_is_cleared_away() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(".partial-killed"), "half").unwrap();
+        write_with(&folder.path().join("file"), |file| {
+            remove_abandoned_writes(folder.path());
+            file.write_all(b"whole")
+        })
+        .unwrap();
+        let names = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name());
+        assert_eq!(Vec::from_iter(names), ["file"]);
     }
 
     #[test]

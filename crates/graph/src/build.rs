@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Csr, Words, pairs::word_pairs};
+use crate::{Words, pairs::word_pairs};
+use dsgseg_sparse::Csr;
 
 /// Sentence nodes, then word nodes, with the normalised adjacency Ã = D^-1/2 A D^-1/2.
 #[derive(Clone, Debug)]

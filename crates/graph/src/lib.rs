@@ -1,12 +1,14 @@
-//! Internal to dsgseg: word and sentence graphs as sparse matrices.
+//! Internal to dsgseg: the paper's graph of sentences and words.
 //!
-//! Building a graph takes time and memory in proportion to the document's word count.
+//! [`Words`] numbers a document's distinct words. [`Graph`] links each sentence to its words, and words
+//! that share a window by their PMI, as [`Edges`] says; the result is a normalised sparse matrix.
+//! [`Graph::join`] makes one graph of a batch, with the sentence nodes first.
+//!
+//! Building takes time and memory in proportion to the word count. This crate does not know burn.
 
 mod build;
-mod csr;
 mod pairs;
 mod words;
 
 pub use build::{Edges, Graph, SentenceEdges, WordEdges};
-pub use csr::Csr;
 pub use words::Words;

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use dsgseg_corpus::Sentence;
+use dsgseg_text::Sentence;
 use rustc_hash::FxHashMap;
 
 /// Stands in for a sentence with no words, so that no encoder meets an empty one.

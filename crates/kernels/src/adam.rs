@@ -4,7 +4,6 @@ use burn::{backend::NdArray, tensor::Tensor};
 use rayon::prelude::*;
 
 use crate::{
-    autodiff::primitive,
     backend::is_ndarray,
     cpu::{Shared, vectorised},
 };
@@ -15,13 +14,13 @@ const EPSILON: f32 = 1e-8;
 
 /// A weight with the running means of its gradient and of that gradient's square.
 #[derive(Clone, Debug)]
-pub struct AdamState {
+pub struct AdamState<const D: usize> {
     /// The weight.
-    pub weight: Tensor<2>,
+    pub weight: Tensor<D>,
     /// The mean gradient.
-    pub mean: Tensor<2>,
+    pub mean: Tensor<D>,
     /// The mean squared gradient.
-    pub square: Tensor<2>,
+    pub square: Tensor<D>,
 }
 
 /// One update, with both bias corrections folded in.
@@ -43,16 +42,20 @@ impl AdamStep {
     }
 
     /// Moves the weight against `gradient`, in place when nothing else holds the tensors.
-    pub fn apply(self, state: AdamState, gradient: Tensor<2>) -> AdamState {
+    pub fn apply<const D: usize>(self, state: AdamState<D>, gradient: Tensor<D>) -> AdamState<D> {
         match is_ndarray(&gradient) {
             true => self.fused(state, gradient),
             false => self.plain(state, gradient),
         }
     }
 
-    fn fused(self, state: AdamState, gradient: Tensor<2>) -> AdamState {
+    fn fused<const D: usize>(self, state: AdamState<D>, gradient: Tensor<D>) -> AdamState<D> {
         const CHUNK: usize = 16 << 10;
-        let share = |tensor| Shared::new(primitive::<NdArray>(tensor));
+        let share = |tensor: Tensor<D>| {
+            Shared::new(
+                tensor.try_into_primitive::<NdArray>().expect("a step's tensors share one backend"),
+            )
+        };
         let (mut parts, gradient) =
             ([state.weight, state.mean, state.square].map(share), share(gradient));
         let [weights, means, squares] =
@@ -79,7 +82,7 @@ impl AdamStep {
         AdamState { weight, mean, square }
     }
 
-    fn plain(self, state: AdamState, gradient: Tensor<2>) -> AdamState {
+    fn plain<const D: usize>(self, state: AdamState<D>, gradient: Tensor<D>) -> AdamState<D> {
         let mean = state.mean * BETA_1 + gradient.clone() * (1.0 - BETA_1);
         let square = state.square * BETA_2 + gradient.clone() * gradient * (1.0 - BETA_2);
         let change = mean.clone() * self.rate / (square.clone().sqrt() + self.epsilon);
@@ -103,7 +106,7 @@ mod tests {
     fn both_versions_follow_the_formula() {
         let device = Backend::Ndarray.device().unwrap();
         let scalar = |value| upload(Matrix::new(1, 1, vec![value]), &device);
-        for version in [AdamStep::fused, AdamStep::plain] {
+        for version in [AdamStep::fused::<2>, AdamStep::plain::<2>] {
             let mut state =
                 AdamState { weight: scalar(1.0), mean: scalar(0.0), square: scalar(0.0) };
             for (number, gradient) in [(1, 0.5), (2, -2.0)] {

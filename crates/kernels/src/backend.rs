@@ -109,7 +109,7 @@ pub fn download(tensor: Tensor<2>) -> Matrix {
     Matrix::new(rows, columns, values)
 }
 
-pub(crate) fn is_ndarray(tensor: &Tensor<2>) -> bool {
+pub(crate) fn is_ndarray<const D: usize>(tensor: &Tensor<D>) -> bool {
     matches!(tensor.device().without_autodiff().as_dispatch(), DispatchDevice::NdArray(_))
 }
 

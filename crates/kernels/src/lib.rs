@@ -1,8 +1,13 @@
 //! Internal to dsgseg: backend choice and fused tensor operations.
 //!
-//! This is the only crate that names a backend or holds `unsafe`. Every tensor is a matrix, and
-//! weights are stored `[inputs, outputs]`. On ndarray each operation is fused, has its own backward
-//! pass, and gives the same bits whatever the number of threads.
+//! [`Backend`] chooses where tensors live, and [`upload`] and [`download`] move a host [`Matrix`] to
+//! and from it. The operations, such as [`linear`], [`bilstm`] and [`gated_step`], are plain functions
+//! of tensors that a module's `forward` calls. [`AdamStep`] is the optimiser's arithmetic.
+//!
+//! Every operand is a matrix, and weights are `[inputs, outputs]`. On ndarray each operation is fused,
+//! has its own backward pass, and gives the same bits whatever the number of threads.
+//!
+//! This is the only crate that names a backend or holds `unsafe`. It knows no model and no text.
 
 // burn 0.22 marks both of our backends deprecated.
 #![allow(deprecated)]
@@ -17,10 +22,8 @@ mod ops;
 mod oracle;
 #[cfg(feature = "tch")]
 mod torch;
-mod transformer;
 
 pub use adam::{AdamState, AdamStep};
 pub use backend::{Backend, BackendError, download, upload};
 pub use cpu::{Matrix, add_scaled, dot};
 pub use ops::*;
-pub use transformer::{add_layer_norm, attention, gelu};

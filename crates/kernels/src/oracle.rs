@@ -1,7 +1,7 @@
 //! Checks a fused operation against its plain burn version.
 
 use burn::tensor::Tensor;
-use dsgseg_graph::Csr;
+use dsgseg_sparse::Csr;
 
 use crate::{Backend, Matrix, download, op::Op, upload};
 

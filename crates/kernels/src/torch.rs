@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use burn::{backend::LibTorch, tensor::Tensor};
 use burn_tch::TchTensor;
-use dsgseg_graph::Csr;
+use dsgseg_sparse::Csr;
 use tch::{Device, Kind, Tensor as Aten, kind::Element};
 
 use crate::{LstmInput, LstmWeights, Matrix, autodiff::record, ops::SCRAMBLE};

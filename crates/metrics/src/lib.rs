@@ -1,4 +1,10 @@
-//! Scores for segmentations, and the statistics that compare two models' scores.
+//! Internal to dsgseg: scores for segmentations, and the statistics that compare two models.
+//!
+//! [`Counts`] holds a document's errors and windows, and adds up over a corpus to give Pk, WindowDiff
+//! and F1. [`best_threshold`] finds the cut-off with the least Pk. A [`Comparison`] gives the bootstrap
+//! interval and the permutation test of a difference, and a [`Summary`] the mean over seeds.
+//!
+//! The tests hold these to segeval and SciPy. This crate knows no model.
 
 mod bootstrap;
 mod comparison;

@@ -2,46 +2,56 @@
 
 use std::sync::Arc;
 
+use burn::config::Config;
+use dsgseg_bert::{Bert, BertConfig};
+use garde::Validate;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error, Statistics,
-    encoder::AnyEncoder,
-    encoders::{
-        bert::{Bert, BertConfig, BertSource},
-        cohesion::Cohesion,
-        counts::{Counts, CountsConfig, Latent},
-        cue_words::CueWords,
-        graph::{DocumentGraph, GraphConfig},
-        pooled_words::PooledWords,
-        sentence_graphs::SentenceGraphs,
-        sequence::{LstmConfig, Sequence},
-        tree::{Tree, TreeConfig},
-    },
-    head::HeadConfig,
-    layout::Layout,
-};
+use crate::Statistics;
+use crate::encoders::counts::CountsConfig;
+use crate::encoders::example::ExampleConfig;
+use crate::encoders::graph::GraphConfig;
+use crate::encoders::lstm::LstmConfig;
+use crate::encoders::tree::TreeConfig;
+use crate::heads::HeadConfig;
 
-/// The settings that shape a network. The default is dsg-seg.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "each field is a section of the settings, described by its type")]
+/// The settings that shape a network, with a section for each encoder. `new` gives dsg-seg's.
+#[derive(Config, Debug, PartialEq, Validate)]
 pub struct Architecture {
+    #[config(default = "EncoderKind::Graph")]
+    #[garde(skip)]
     pub encoder: EncoderKind,
+    #[config(default = "GraphConfig::new()")]
+    #[garde(dive)]
     pub graph: GraphConfig,
+    #[config(default = "CountsConfig::new()")]
+    #[garde(dive)]
     pub counts: CountsConfig,
+    #[config(default = "LstmConfig::new()")]
+    #[garde(dive)]
     pub lstm: LstmConfig,
+    #[config(default = "TreeConfig::new()")]
+    #[garde(dive)]
     pub tree: TreeConfig,
+    #[config(default = "BertConfig::new()")]
+    #[garde(dive)]
     pub bert: BertConfig,
+    #[config(default = "ExampleConfig::new()")]
+    #[garde(dive)]
+    pub example: ExampleConfig,
+    #[config(default = "PlusConfig::new()")]
+    #[garde(dive)]
     pub plus: PlusConfig,
+    #[config(default = "HeadConfig::new()")]
+    #[garde(dive)]
     pub head: HeadConfig,
 }
 
 /// The sentence encoder, or the rule of a baseline that has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EncoderKind {
     /// One graph of sentences and words for the document.
-    #[default]
     Graph,
     /// One graph of words for each sentence.
     SentenceGraphs,
@@ -55,6 +65,8 @@ pub enum EncoderKind {
     Tree,
     /// The states of BERT's layers.
     Bert,
+    /// Stock burn layers over the words, to copy from.
+    Example,
     /// Untrained: cuts by chance.
     Random,
     /// Untrained: one segment.
@@ -66,13 +78,19 @@ pub enum EncoderKind {
 }
 
 /// The `plus.*` settings: the widths of dsg-plus's further encoders. Zero leaves one out.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Config, Debug, PartialEq, Validate)]
 pub struct PlusConfig {
     /// Lexical cohesion across the gap.
+    #[config(default = 0)]
+    #[garde(range(max = 4096))]
     pub cohesion: usize,
     /// The sentence's first two words.
+    #[config(default = 0)]
+    #[garde(range(max = 4096))]
     pub cue_words: usize,
     /// The maximum over the words of a ReLU layer.
+    #[config(default = 0)]
+    #[garde(range(max = 4096))]
     pub pooled_words: usize,
 }
 
@@ -84,7 +102,7 @@ pub struct Resources {
     /// Counts from the training documents.
     pub statistics: Arc<Statistics>,
     /// The checkpoint, for a model that uses BERT.
-    pub bert: Option<Arc<dyn BertSource>>,
+    pub bert: Option<Arc<Bert>>,
 }
 
 impl Architecture {
@@ -104,49 +122,16 @@ impl Architecture {
             ("counts", _) => matches!(kind, Kind::Counts | Kind::Latent),
             ("lstm", _) => kind == Kind::Lstm,
             ("tree", _) => kind == Kind::Tree,
+            ("example", _) => kind == Kind::Example,
             (_, "bert.rate") => kind == Kind::Bert && !self.bert.frozen,
             ("bert", _) => kind == Kind::Bert,
             // Sparse rows cannot stand beside dense ones.
             ("plus", _) => kind != Kind::Counts,
             ("vectors", _) => {
                 !matches!(kind, Kind::Counts | Kind::Latent | Kind::Bert)
-                    || self.uses("plus") && self.plus != PlusConfig::default()
+                    || self.uses("plus") && self.plus != PlusConfig::new()
             }
             _ => true,
         }
-    }
-
-    pub(crate) fn encoders(
-        &self,
-        resources: &Resources,
-        layout: &mut Layout,
-    ) -> Result<Vec<Box<dyn AnyEncoder>>, Error> {
-        let (width, statistics) = (resources.vector_width, &resources.statistics);
-        let main: Box<dyn AnyEncoder> = match self.encoder {
-            EncoderKind::Graph => Box::new(DocumentGraph::new(&self.graph, width, layout)),
-            EncoderKind::SentenceGraphs => {
-                Box::new(SentenceGraphs::new(&self.graph, width, layout))
-            }
-            EncoderKind::Counts => {
-                return Ok(vec![Box::new(Counts::new(&self.counts, statistics))]);
-            }
-            EncoderKind::Latent => Box::new(Latent::new(&self.counts, statistics)),
-            EncoderKind::Lstm => Box::new(Sequence::new(&self.lstm, width, layout)),
-            EncoderKind::Tree => Box::new(Tree::new(&self.tree, width, layout)),
-            EncoderKind::Bert => Box::new(Bert::new(&self.bert, resources, layout)?),
-            kind => return Err(Error(format!("the baseline {kind:?} has no network"))),
-        };
-        let mut encoders = vec![main];
-        let PlusConfig { cohesion, cue_words, pooled_words } = self.plus;
-        if cohesion > 0 {
-            encoders.push(Box::new(Cohesion::new(cohesion, statistics, layout)));
-        }
-        if cue_words > 0 {
-            encoders.push(Box::new(CueWords::new([width, cue_words], layout)));
-        }
-        if pooled_words > 0 {
-            encoders.push(Box::new(PooledWords::new([width, pooled_words], layout)));
-        }
-        Ok(encoders)
     }
 }

@@ -1,10 +1,9 @@
 //! Segmenters that need no training. They show how weak a weak result is.
 
-use dsgseg_corpus::Sentence;
+use dsgseg_layers::Generator;
+use dsgseg_text::Sentence;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-
-use crate::Generator;
 
 /// A rule for cutting.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +19,9 @@ pub enum Baseline {
 }
 
 impl Baseline {
+    /// As an encoder's: raise it when a change to the code changes a baseline's cuts.
+    pub(crate) const REVISION: u32 = 1;
+
     /// Whether each gap of each document is cut. Only `Random` uses `segment_length`, the mean that
     /// it aims for.
     pub fn cuts(self, documents: &[&[Sentence]], segment_length: f64) -> Vec<Vec<bool>> {

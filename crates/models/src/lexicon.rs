@@ -1,7 +1,7 @@
 //! The words that a set of documents uses, with their vectors.
 
-use dsgseg_corpus::Sentence;
 use dsgseg_graph::Words;
+use dsgseg_text::Sentence;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,45 +13,24 @@ pub struct Lexicon {
 }
 
 /// A document on its way to an encoder.
-pub struct Source<'a> {
+pub struct NumberedDocument<'a> {
     pub(crate) sentences: &'a [Sentence],
     /// Each distinct word, by its number in the document.
     pub(crate) spellings: Vec<&'a str>,
-    pub(crate) text: Text,
+    pub(crate) text: DocumentWords,
 }
 
 /// A document's words, which every encoder can use in its forward pass.
-pub(crate) struct Text {
+pub(crate) struct DocumentWords {
     pub(crate) words: Words,
     /// Each distinct word's number in the lexicon.
     pub(crate) entries: Vec<u32>,
 }
 
-impl Text {
-    /// Every sentence of a batch, with its document.
-    pub(crate) fn sentences<'a>(
-        texts: impl Iterator<Item = &'a Self>,
-    ) -> impl Iterator<Item = (&'a Self, &'a [u32])> {
-        texts.flat_map(|text| text.words.sentences().map(move |words| (text, words)))
-    }
-
+impl DocumentWords {
     /// The lexicon's numbers for some of this document's words.
     pub(crate) fn entries_of<'a>(&'a self, words: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
         words.iter().map(|&word| self.entries[word as usize])
-    }
-
-    /// The lexicon's numbers for the first `limit` words of every sentence, and how many that is
-    /// for each sentence.
-    pub(crate) fn running_words<'a>(
-        texts: impl Iterator<Item = &'a Self>,
-        limit: usize,
-    ) -> (Vec<u32>, Vec<usize>) {
-        let (mut entries, mut lengths) = (Vec::new(), Vec::new());
-        for (text, words) in Self::sentences(texts) {
-            entries.extend(text.entries_of(words).take(limit));
-            lengths.push(words.len().min(limit));
-        }
-        (entries, lengths)
     }
 }
 
@@ -66,17 +45,21 @@ impl Lexicon {
         &mut self,
         documents: &[&'a [Sentence]],
         mut embed: impl FnMut(&[&str]) -> Result<Vec<f32>, E>,
-    ) -> Result<Vec<Source<'a>>, E> {
+    ) -> Result<Vec<NumberedDocument<'a>>, E> {
         /// Vectors arrive a part at a time, so that a large table is never in memory twice.
         const PART: usize = 1 << 15;
         let number = |&sentences| {
             let (words, spellings) = Words::of(sentences);
-            Source { sentences, spellings, text: Text { words, entries: Vec::new() } }
+            NumberedDocument {
+                sentences,
+                spellings,
+                text: DocumentWords { words, entries: Vec::new() },
+            }
         };
-        let mut sources: Vec<Source<'a>> = documents.par_iter().map(number).collect();
+        let mut numbered: Vec<NumberedDocument<'a>> = documents.par_iter().map(number).collect();
         let mut new_words = Vec::new();
-        for source in &mut sources {
-            let entries = source.spellings.iter().map(|&word| {
+        for document in &mut numbered {
+            let entries = document.spellings.iter().map(|&word| {
                 self.numbers.get(word).copied().unwrap_or_else(|| {
                     let number = self.numbers.len() as u32;
                     self.numbers.insert(word.into(), number);
@@ -84,13 +67,13 @@ impl Lexicon {
                     number
                 })
             });
-            source.text.entries = entries.collect();
+            document.text.entries = entries.collect();
         }
         self.vectors.reserve(new_words.len() * self.width);
         for words in new_words.chunks(PART) {
             self.vectors.extend(embed(words)?);
         }
-        Ok(sources)
+        Ok(numbered)
     }
 
     pub(crate) fn width(&self) -> usize {

@@ -1,72 +1,76 @@
-//! Encoders side by side, then the head.
+//! Encoders side by side, a Bi-LSTM over their rows, then the heads.
 
+use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_kernels::{LstmInput, concat_columns};
+use dsgseg_layers::{BiLstm, Init, SeededDropout};
 
-use crate::{
-    Architecture, Error, Lexicon, Parameter, Pass, Resources, Source,
-    encoder::{AnyEncoder, AnyInput},
-    head::Head,
-    layout::Layout,
-    lexicon::Text,
-};
+use crate::batch::Batch;
+use crate::encoder::AnyInput;
+use crate::encoders::Encoders;
+use crate::heads::Heads;
+use crate::lexicon::DocumentWords;
+use crate::{Architecture, Error, Labels, Lexicon, NumberedDocument, Resources, SentenceStates};
 
-/// A trained model's structure.
+/// Every trained model is one of these.
+#[derive(Module, Debug)]
 pub struct Network {
-    encoders: Vec<Box<dyn AnyEncoder>>,
-    head: Head,
-    parameters: Vec<Parameter>,
+    encoders: Encoders,
+    context: BiLstm,
+    heads: Heads,
 }
 
 /// A document that is ready for the network that prepared it.
 pub struct Example {
-    text: Text,
+    text: DocumentWords,
+    /// One for each encoder.
     inputs: Vec<AnyInput>,
 }
 
 impl Network {
-    /// Declares the layers. Nothing large is allocated.
-    pub fn new(architecture: &Architecture, resources: &Resources) -> Result<Self, Error> {
-        let mut layout = Layout::default();
-        let encoders = architecture.encoders(resources, &mut layout)?;
-        let width = encoders.iter().map(|encoder| encoder.width()).sum();
-        let head = Head::new(&architecture.head, width, &mut layout);
-        Ok(Self { encoders, head, parameters: layout.0 })
-    }
-
-    /// Every weight, in the order that a [`Pass`] takes them.
-    pub fn parameters(&self) -> &[Parameter] {
-        &self.parameters
-    }
-
-    /// The number of trained values.
-    pub fn parameter_count(&self) -> usize {
-        self.parameters.iter().map(|parameter| parameter.shape[0] * parameter.shape[1]).sum()
+    /// The network that `architecture` describes. Its weights take no memory until they are drawn or
+    /// loaded, unless they are pretrained.
+    pub fn new(
+        architecture: &Architecture,
+        resources: &Resources,
+        init: &Init,
+    ) -> Result<Self, Error> {
+        let encoders = Encoders::new(architecture, resources, init)?;
+        let width = encoders.each().map(|encoder| encoder.width()).sum();
+        let (context, heads) = architecture.head.init(width, init);
+        Ok(Self { encoders, context, heads })
     }
 
     /// Computes all that does not depend on the weights. Each document needs two sentences or more.
     pub fn prepare(
         &self,
-        documents: Vec<Source<'_>>,
+        documents: Vec<NumberedDocument<'_>>,
         lexicon: &Lexicon,
     ) -> Result<Vec<Example>, Error> {
         let inputs = self
             .encoders
-            .iter()
+            .each()
             .map(|encoder| encoder.prepare(&documents, lexicon).map(Vec::into_iter));
         let mut inputs = inputs.collect::<Result<Vec<_>, _>>()?;
-        let examples = documents.into_iter().map(|source| Example {
-            text: source.text,
+        let examples = documents.into_iter().map(|document| Example {
+            text: document.text,
             inputs: inputs.iter_mut().filter_map(Iterator::next).collect(),
         });
         Ok(examples.collect())
     }
 
-    /// `[gaps, 2]`, one document after another: the logits of going on and of a boundary.
-    pub fn logits(&self, batch: &[&Example], pass: &mut Pass<'_>) -> Tensor<2> {
-        let parts = self.encoders.iter().enumerate().map(|(index, encoder)| {
-            let inputs = batch.iter().map(|example| (&example.text, &example.inputs[index]));
-            encoder.forward(&inputs.collect::<Vec<_>>(), pass)
+    /// The state of every sentence of the examples, which is what the heads read.
+    pub fn forward(
+        &self,
+        examples: &[&Example],
+        lexicon: &Lexicon,
+        dropout: &mut SeededDropout,
+    ) -> SentenceStates {
+        let documents = examples.iter().map(|example| &example.text).collect();
+        let batch = Batch { documents, lexicon, device: self.heads.devices().remove(0) };
+        let parts = self.encoders.each().enumerate().map(|(index, encoder)| {
+            let inputs = Vec::from_iter(examples.iter().map(|example| &example.inputs[index]));
+            encoder.forward(&batch, &inputs, dropout)
         });
         let sentences = parts.reduce(|left, right| match (left, right) {
             (LstmInput::Dense(left), LstmInput::Dense(right)) => {
@@ -74,8 +78,33 @@ impl Network {
             }
             _ => unreachable!("a sparse encoder stands alone"),
         });
-        let lengths: Vec<usize> = batch.iter().map(|example| example.sentences()).collect();
-        self.head.forward(sentences.expect("a network has an encoder"), &lengths, pass)
+        let lengths: Vec<usize> = examples.iter().map(|example| example.sentences()).collect();
+        let rows =
+            self.context.forward(sentences.expect("a network has an encoder"), &lengths, dropout);
+        SentenceStates { rows, lengths }
+    }
+
+    /// `[gaps, 2]`, one document after another: the logits of going on and of a boundary.
+    pub fn boundary_logits(&self, states: &SentenceStates) -> Tensor<2> {
+        self.heads.boundary.forward(states)
+    }
+
+    /// Each head's name and loss, given the labels of each example.
+    pub fn losses(
+        &self,
+        states: &SentenceStates,
+        labels: &[&Labels],
+    ) -> Vec<(&'static str, Tensor<1>)> {
+        self.heads
+            .each()
+            .into_iter()
+            .map(|(name, head)| (name, head.loss(states, labels)))
+            .collect()
+    }
+
+    /// Whether the parameter of this name starts from BERT's checkpoint.
+    pub fn is_pretrained(name: &str) -> bool {
+        name.starts_with("encoders.bert.transformer.")
     }
 }
 

@@ -1,7 +1,7 @@
 //! Counts from the training documents that a model keeps.
 
 use dsgseg_corpus::Document;
-use dsgseg_decode::term;
+use dsgseg_text::term;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 

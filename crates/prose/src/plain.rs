@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use dsgseg_corpus::trimmed;
+use dsgseg_text::trimmed;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence, is_full_stop};

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use dsgseg_corpus::{Sentence, split_sentences, trimmed};
+use dsgseg_text::{Sentence, split_sentences, trimmed};
 use rayon::prelude::*;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence};
-use crate::pieces::{self, Piece};
-use crate::{Layout, language, markdown, plain};
+use crate::fragments::{self, Fragment};
+use crate::span::Span;
+use crate::{Markup, markdown, plain};
 
 /// Past these lengths, in characters, a "sentence" with or without a full stop is taken for
 /// unpunctuated text, and divided into stand-in sentences so that it can still be cut by topic.
@@ -25,22 +26,13 @@ pub struct Prose<'a> {
     spans: Vec<Span>,
 }
 
-/// A sentence with the headings before it and the white space after it.
-pub(crate) struct Span {
-    /// Where a cut before this sentence falls. The span ends where the next one starts.
-    pub(crate) start: usize,
-    /// The sentence itself.
-    pub(crate) body: Range<usize>,
-    before: Break,
-}
-
 impl<'a> Prose<'a> {
     /// Finds the sentences of `text`, in time linear in its length.
-    pub fn read(text: &'a str, layout: Layout) -> Self {
-        let Blocks { clean, blocks } = match layout {
-            Layout::Plain => plain::read(text),
-            Layout::Markdown => markdown::read(text),
-            Layout::Lines => plain::read_lines(text),
+    pub fn read(text: &'a str, markup: Markup) -> Self {
+        let Blocks { clean, blocks } = match markup {
+            Markup::Plain => plain::read(text),
+            Markup::Markdown => markdown::read(text),
+            Markup::Lines => plain::read_lines(text),
         };
         let bodies: Vec<_> = blocks.par_iter().map(|block| bodies(text, &clean, block)).collect();
 
@@ -104,15 +96,15 @@ impl<'a> Prose<'a> {
     pub fn is_english(&self) -> bool {
         const SAMPLE: usize = 500;
         let sample = (0..self.spans.len()).step_by(self.spans.len() / SAMPLE + 1);
-        language::is_english(&sample.map(|index| self.sentence(index)).collect::<Vec<_>>())
+        dsgseg_text::is_english(&sample.map(|index| self.sentence(index)).collect::<Vec<_>>())
     }
 
     /// The sentences' spans, with any that exceeds `max_chars` divided until none does. They tile
     /// the text, even a blank one.
-    pub fn pieces(&self, max_chars: Option<usize>) -> Vec<Piece> {
+    pub fn fragments(&self, max_chars: Option<usize>) -> Vec<Fragment> {
         let blank = [Span { start: 0, body: 0..0, before: Break::Plain }];
         let spans = if self.spans.is_empty() { &blank } else { &self.spans[..] };
-        pieces::fit(self.text, spans, max_chars.unwrap_or(usize::MAX))
+        fragments::fit(self.text, spans, max_chars.unwrap_or(usize::MAX))
     }
 }
 
@@ -130,7 +122,7 @@ fn bodies(text: &str, clean: &str, block: &Block) -> Vec<Range<usize>> {
             let limit =
                 if ends_sentence(&clean[body.clone()]) { MAX_STOPPED } else { MAX_UNSTOPPED };
             if body.len() > limit && clean[body.clone()].chars().nth(limit).is_some() {
-                let parts = pieces::divide(text, body, STAND_IN_LENGTH);
+                let parts = fragments::divide(text, body, STAND_IN_LENGTH);
                 bodies.extend(parts.into_iter().map(|part| trimmed(text, part)));
             } else {
                 bodies.push(body);

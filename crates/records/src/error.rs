@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use dsgseg_files::Cause;
+
 /// A record, a store or an output folder that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -11,10 +13,18 @@ pub enum Error {
     File(#[from] dsgseg_files::Error),
     /// Making a folder or removing a file failed.
     #[error("{}: {cause}", path.display())]
-    Io { path: PathBuf, cause: io::Error },
+    Io {
+        path: PathBuf,
+        #[source]
+        cause: io::Error,
+    },
     /// A file does not hold what its name promises.
     #[error("{}: {cause}", path.display())]
-    Invalid { path: PathBuf, cause: String },
+    Invalid {
+        path: PathBuf,
+        #[source]
+        cause: Cause,
+    },
     /// A file comes from a later release.
     #[error(
         "{}: written by a newer dsgseg (format {found}; this one reads up to {supported}), so upgrade to read it",
@@ -35,7 +45,7 @@ impl Error {
         move |cause| Self::Io { path, cause }
     }
 
-    pub(crate) fn invalid(path: &Path, cause: impl ToString) -> Self {
-        Self::Invalid { path: path.to_owned(), cause: cause.to_string() }
+    pub(crate) fn invalid(path: &Path, cause: impl Into<Cause>) -> Self {
+        Self::Invalid { path: path.to_owned(), cause: cause.into() }
     }
 }

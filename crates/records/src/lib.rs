@@ -9,15 +9,15 @@
 //!   runs/RUN/record.json or failure.json       manifest.json
 //!            probabilities/SET.safetensors     runs/RUN/record.json or failure.json
 //!            (the trainer's own files)         test-sets/SET.json
-//!   test-sets/SET.json                         text/SET.json (never under `results/`)
+//!   test-sets/SET.json                         text/SET.json (unless forbidden)
 //!   text/SET.json
 //! ```
 
 mod error;
 mod json;
-mod layout;
 mod manifest;
 mod output;
+mod paths;
 mod probabilities;
 mod publish;
 mod record;
@@ -26,11 +26,11 @@ mod test_set;
 mod training;
 
 pub use error::Error;
-pub use layout::Id;
 pub use manifest::{Column, ColumnData, Manifest, PlannedRun, Row, TrainingSplit};
 pub use output::{Outcome, Output};
+pub use paths::Id;
 pub use publish::Publisher;
-pub use record::{Evaluation, Machine, Record, RunKey, Source};
+pub use record::{DataSource, Evaluation, Machine, Record, RunKey};
 pub use store::{Claim, Store};
 pub use test_set::TestSet;
 pub use training::{Epoch, StateCache, Training};

@@ -5,7 +5,7 @@ use std::path::Path;
 use dsgseg_corpus::Stats;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Layout;
+use crate::paths::Paths;
 use crate::{Id, Result, json};
 
 /// An experiment's plan. It names every run, finished or not, so the tables can show what is
@@ -31,7 +31,7 @@ pub struct Manifest {
 impl Manifest {
     /// Reads an output folder's manifest, if it has one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        json::read_if_present(&Layout::new(folder).manifest())
+        json::read_if_present(&Paths::new(folder).manifest())
     }
 
     pub(crate) fn test_sets(&self) -> impl Iterator<Item = &Id> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::MAX_SENTENCES;
 
-use crate::layout::Layout;
+use crate::paths::Paths;
 use crate::test_set::ExampleText;
 use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
 
@@ -42,10 +42,10 @@ impl Output {
         let mut test_sets = BTreeMap::new();
         let mut example_texts = BTreeMap::new();
         for id in manifest.test_sets() {
-            test_sets.insert(id.clone(), read_test_set(&copies.layout, id)?);
-            if copies.layout.may_hold_text()
+            test_sets.insert(id.clone(), read_test_set(&copies.paths, id)?);
+            if copies.paths.may_hold_text()
                 && let Some(ExampleText { sentences }) =
-                    json::read_if_present(&copies.layout.text(id))?
+                    json::read_if_present(&copies.paths.text(id))?
             {
                 example_texts.insert(id.clone(), sentences);
             }
@@ -57,8 +57,8 @@ impl Output {
     }
 }
 
-fn read_test_set(layout: &Layout, id: &Id) -> Result<TestSet> {
-    let path = layout.test_set(id);
+fn read_test_set(paths: &Paths, id: &Id) -> Result<TestSet> {
+    let path = paths.test_set(id);
     let test_set: TestSet = json::read(&path)?;
     if test_set.id != *id {
         let cause = format!("holds test set {}", test_set.id);
@@ -77,7 +77,7 @@ fn read_test_set(layout: &Layout, id: &Id) -> Result<TestSet> {
 
 fn read_outcome(copies: &Store, run: &Id, test_sets: &BTreeMap<Id, TestSet>) -> Result<Outcome> {
     // Unlike the store's, a damaged record here is an error: the tables would change without it.
-    let record: Option<Record> = json::read_if_present(&copies.layout.record(run))?;
+    let record: Option<Record> = json::read_if_present(&copies.paths.record(run))?;
     let Some(record) = record.filter(|record| record.covers(test_sets.keys())) else {
         let failure = copies.failure(run)?;
         return Ok(failure.map_or(Outcome::NotRun, Outcome::Failed));
@@ -85,7 +85,7 @@ fn read_outcome(copies: &Store, run: &Id, test_sets: &BTreeMap<Id, TestSet>) -> 
     let misfit = (test_sets.iter())
         .find_map(|(id, test_set)| test_set.misfit(&record.evaluations[id].predicted));
     match misfit {
-        Some(misfit) => Err(Error::invalid(&copies.layout.record(run), misfit)),
+        Some(misfit) => Err(Error::invalid(&copies.paths.record(run), misfit)),
         None => Ok(Outcome::Finished(Box::new(record))),
     }
 }

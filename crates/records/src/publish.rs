@@ -6,7 +6,7 @@ use std::path::Path;
 
 use dsgseg_files::Lock;
 
-use crate::layout::Layout;
+use crate::paths::Paths;
 use crate::record::Failure;
 use crate::test_set::ExampleText;
 use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
@@ -24,7 +24,7 @@ pub struct Publisher<'a> {
 impl Store {
     /// Takes the right to publish, waiting for whoever has it.
     pub fn publisher(&self) -> Result<Publisher<'_>> {
-        let lock = Lock::wait_for(&self.layout.root.join("publish.lock"), || {})?;
+        let lock = Lock::wait_for(&self.paths.root.join("publish.lock"), || {})?;
         Ok(Publisher { _lock: lock, store: self })
     }
 }
@@ -35,12 +35,16 @@ impl Publisher<'_> {
     /// A record or an evaluation that the folder has and the store lacks, as in a fresh clone, stays.
     pub fn publish(&self, manifest: &Manifest, folder: &Path) -> Result<()> {
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
-        if folder.canonicalize().ok() == self.store.layout.root.canonicalize().ok() {
+        if folder.canonicalize().ok() == self.store.paths.root.canonicalize().ok() {
             let cause = "this is the run store; give the output a folder of its own";
             return Err(Error::invalid(folder, cause));
         }
         let previous = Manifest::read(folder)?;
-        let output = Layout::new(folder);
+        let output = Paths::new(folder);
+        let runs = manifest.runs().map(|run| output.run(run));
+        for part in runs.chain(["", "test-sets", "text"].map(|name| folder.join(name))) {
+            dsgseg_files::remove_abandoned_writes(&part);
+        }
         for test_set in manifest.test_sets() {
             self.publish_test_set(test_set, &output)?;
         }
@@ -55,13 +59,13 @@ impl Publisher<'_> {
         Ok(())
     }
 
-    fn publish_test_set(&self, id: &Id, output: &Layout) -> Result<()> {
-        if !output.test_set(id).is_file() || self.store.layout.test_set(id).is_file() {
-            let test_set: TestSet = json::read(&self.store.layout.test_set(id))?;
+    fn publish_test_set(&self, id: &Id, output: &Paths) -> Result<()> {
+        if !output.test_set(id).is_file() || self.store.paths.test_set(id).is_file() {
+            let test_set: TestSet = json::read(&self.store.paths.test_set(id))?;
             json::write(&output.test_set(id), &test_set)?;
         }
         if output.may_hold_text()
-            && let Some(text) = json::read_if_present::<ExampleText>(&self.store.layout.text(id))?
+            && let Some(text) = json::read_if_present::<ExampleText>(&self.store.paths.text(id))?
         {
             // Keeps the text out of git even if the folder is copied into a repository.
             dsgseg_files::write(&output.text(id).with_file_name(".gitignore"), b"*\n")?;
@@ -70,7 +74,7 @@ impl Publisher<'_> {
         Ok(())
     }
 
-    fn publish_run(&self, run: &Id, manifest: &Manifest, output: &Layout) -> Result<()> {
+    fn publish_run(&self, run: &Id, manifest: &Manifest, output: &Paths) -> Result<()> {
         if let Some(stored) = self.store.record(run)? {
             let published = json::read_if_intact(&output.record(run))?;
             json::write(&output.record(run), &merge(stored, published, manifest))?;
@@ -83,11 +87,11 @@ impl Publisher<'_> {
     }
 
     /// Removes the copies that only the previous manifest needed, if the store has the originals.
-    fn prune(&self, previous: &Manifest, current: &Manifest, output: &Layout) -> Result<()> {
+    fn prune(&self, previous: &Manifest, current: &Manifest, output: &Paths) -> Result<()> {
         let runs: BTreeSet<_> = current.runs().collect();
         for run in previous.runs().filter(|run| !runs.contains(run)) {
             json::remove(&output.failure(run))?;
-            if self.store.layout.record(run).is_file() {
+            if self.store.paths.record(run).is_file() {
                 json::remove(&output.record(run))?;
             }
             // This fails, as it should, while anything is left in the folder.
@@ -95,7 +99,7 @@ impl Publisher<'_> {
         }
         let test_sets: BTreeSet<_> = current.test_sets().collect();
         for id in previous.test_sets().filter(|id| !test_sets.contains(id)) {
-            if self.store.layout.test_set(id).is_file() {
+            if self.store.paths.test_set(id).is_file() {
                 json::remove(&output.test_set(id))?;
                 json::remove(&output.text(id))?;
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_files::Fingerprint;
+use dsgseg_hash::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use crate::{Id, Training};
@@ -43,11 +43,11 @@ pub struct RunKey {
     /// `None` for a model that draws no random numbers, so that one run serves every seed.
     pub seed: Option<u64>,
     /// The training documents; `None` for a model that needs no training.
-    pub train: Option<Source>,
+    pub train: Option<DataSource>,
     /// The documents that choose the epoch and the threshold.
-    pub dev: Option<Source>,
+    pub dev: Option<DataSource>,
     /// The word vectors or the pretrained encoder, if the model uses either.
-    pub vectors: Option<Source>,
+    pub vectors: Option<DataSource>,
 }
 
 impl RunKey {
@@ -67,7 +67,7 @@ impl RunKey {
 
 /// Data that a run read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Source {
+pub struct DataSource {
     /// What people call it, such as `wiki-standin/train`. It does not enter the run's name.
     pub name: String,
     /// A hash of its content.

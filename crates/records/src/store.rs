@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use dsgseg_corpus::{Document, Segmentation};
 use dsgseg_files::Lock;
 
-use crate::layout::Layout;
+use crate::paths::Paths;
 use crate::record::Failure;
 use crate::test_set::ExampleText;
 use crate::{Error, Evaluation, Id, Record, Result, TestSet, json, probabilities};
@@ -14,55 +14,55 @@ use crate::{Error, Evaluation, Id, Record, Result, TestSet, json, probabilities}
 /// a run needs its [`Claim`].
 #[derive(Clone, Debug)]
 pub struct Store {
-    pub(crate) layout: Layout,
+    pub(crate) paths: Paths,
 }
 
 impl Store {
     /// The store at `root`. Nothing is created until something is written.
     pub fn new(root: &Path) -> Self {
-        Self { layout: Layout::new(root) }
+        Self { paths: Paths::new(root) }
     }
 
     /// A run's folder, where the trainer keeps its checkpoint and model.
     pub fn folder(&self, run: &Id) -> PathBuf {
-        self.layout.run(run)
+        self.paths.run(run)
     }
 
     /// The run's record, if it has finished. A damaged one counts as absent, with a warning.
     pub fn record(&self, run: &Id) -> Result<Option<Record>> {
-        json::read_if_intact(&self.layout.record(run))
+        json::read_if_intact(&self.paths.record(run))
     }
 
     /// Why the run's latest attempt failed, if it did.
     pub fn failure(&self, run: &Id) -> Result<Option<String>> {
-        let failure: Option<Failure> = json::read_if_intact(&self.layout.failure(run))?;
+        let failure: Option<Failure> = json::read_if_intact(&self.paths.failure(run))?;
         Ok(failure.map(|failure| failure.message))
     }
 
     /// Whether some process holds the run's claim now.
     pub fn is_running(&self, run: &Id) -> bool {
-        Lock::is_held(&self.layout.run_lock(run))
+        Lock::is_held(&self.paths.run_lock(run))
     }
 
     /// Takes the right to write a run, waiting for whoever has it. They may finish the run
     /// meanwhile, so look for its record afterwards. Deletes what a killed writer left.
     pub fn claim(&self, run: &Id) -> Result<Claim> {
-        let lock = Lock::wait_for(&self.layout.run_lock(run), || {})?;
-        for folder in [self.folder(run), self.layout.probabilities_folder(run)] {
-            dsgseg_files::remove_partial_writes_in(&folder);
+        let lock = Lock::wait_for(&self.paths.run_lock(run), || {})?;
+        for folder in [self.folder(run), self.paths.probabilities_folder(run)] {
+            dsgseg_files::remove_abandoned_writes(&folder);
         }
-        Ok(Claim { _lock: lock, layout: self.layout.clone(), run: run.clone() })
+        Ok(Claim { _lock: lock, paths: self.paths.clone(), run: run.clone() })
     }
 
     /// Stores what the tables need of a test corpus, and the text of its example document.
     pub fn add_test_set(&self, documents: &[Document]) -> Result<TestSet> {
         let test_set = TestSet::of(documents);
-        json::write(&self.layout.test_set(&test_set.id), &test_set)?;
+        json::write(&self.paths.test_set(&test_set.id), &test_set)?;
         if let Some(example) = test_set.example() {
             let sentences = (documents[example].sentences.iter())
                 .map(|sentence| sentence.text().to_owned())
                 .collect();
-            json::write(&self.layout.text(&test_set.id), &ExampleText { sentences })?;
+            json::write(&self.paths.text(&test_set.id), &ExampleText { sentences })?;
         }
         Ok(test_set)
     }
@@ -72,7 +72,7 @@ impl Store {
 #[derive(Debug)]
 pub struct Claim {
     _lock: Lock,
-    layout: Layout,
+    paths: Paths,
     run: Id,
 }
 
@@ -84,7 +84,7 @@ impl Claim {
         probabilities: &[Vec<f32>],
         predicted: Vec<Segmentation>,
     ) -> Result<Evaluation> {
-        let path = self.layout.probabilities(&self.run, &test_set.id);
+        let path = self.paths.probabilities(&self.run, &test_set.id);
         let scored: Vec<_> = (probabilities.iter())
             .map(|document| dsgseg_metrics::cut_above(document, 1.0))
             .collect();
@@ -103,18 +103,18 @@ impl Claim {
 
     /// Marks the run finished, and forgets any earlier failure.
     pub fn finish(&self, record: &Record) -> Result<()> {
-        json::write(&self.layout.record(&self.run), record)?;
+        json::write(&self.paths.record(&self.run), record)?;
         self.forget_failure()
     }
 
     /// Marks the run failed. The tables show the message.
     pub fn fail(&self, message: &str) -> Result<()> {
         let message = message.to_owned();
-        json::write(&self.layout.failure(&self.run), &Failure { message })
+        json::write(&self.paths.failure(&self.run), &Failure { message })
     }
 
     /// Forgets an earlier failure, as a new attempt begins.
     pub fn forget_failure(&self) -> Result<()> {
-        json::remove(&self.layout.failure(&self.run))
+        json::remove(&self.paths.failure(&self.run))
     }
 }

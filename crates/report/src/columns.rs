@@ -7,7 +7,7 @@ use dsgseg_records::Column;
 
 use crate::metric::Metric;
 use crate::paper;
-use crate::results::{Model, Results, Run, heading};
+use crate::results::{ModelRow, Results, Run, heading};
 
 /// One column. Its value is the unweighted mean of a metric over its test sets.
 #[derive(Clone, Default)]
@@ -118,12 +118,12 @@ impl ScoreColumn {
     }
 
     /// Each finished seed's value.
-    pub(crate) fn values(&self, metric: Metric, model: &Model) -> Vec<f64> {
+    pub(crate) fn values(&self, metric: Metric, model: &ModelRow) -> Vec<f64> {
         (model.runs.iter()).filter_map(|run| self.value(metric, run)).collect()
     }
 
     /// A model's values over its seeds.
-    pub(crate) fn summary(&self, metric: Metric, model: &Model) -> Option<Summary> {
+    pub(crate) fn summary(&self, metric: Metric, model: &ModelRow) -> Option<Summary> {
         Summary::of(self.values(metric, model))
     }
 

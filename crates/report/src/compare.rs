@@ -4,7 +4,7 @@ use dsgseg_metrics::{Comparison, Difference, Paired, RESAMPLES};
 
 use crate::columns::ScoreColumn;
 use crate::metric::Metric::Pk;
-use crate::results::{Model, Results};
+use crate::results::{ModelRow, Results};
 use crate::table::{Cell, Line, Table, decimal, grouped, listed, signed, strings};
 use crate::{Error, notes};
 
@@ -45,21 +45,21 @@ pub(crate) fn tables(results: &Results, first: &str, second: &str) -> Result<[Ta
     Ok([seeds_table(results, models, &columns), differences])
 }
 
-fn find<'a>(results: &'a Results, label: &str) -> Result<&'a Model<'a>, Error> {
+fn find<'a>(results: &'a Results, label: &str) -> Result<&'a ModelRow<'a>, Error> {
     let (experiment, label) = (results.manifest.experiment.clone(), label.to_owned());
     match results.model(&label) {
         Some(model) if !model.runs.is_empty() && !results.datasets.is_empty() => Ok(model),
         Some(_) => Err(Error::NoRuns { experiment, label }),
         None => {
             let labels = || results.models.iter().map(|model| model.row.label.as_str());
-            let hint = dsgseg_files::did_you_mean(&label, labels())
+            let hint = dsgseg_text::did_you_mean(&label, labels())
                 .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
             Err(Error::UnknownRow { experiment, label, hint })
         }
     }
 }
 
-fn seeds_table(results: &Results, models: [&Model; 2], columns: &[ScoreColumn]) -> Table {
+fn seeds_table(results: &Results, models: [&ModelRow; 2], columns: &[ScoreColumn]) -> Table {
     let mut lines = Vec::new();
     for model in models {
         let line = |seed: String, cells: Vec<Cell>| {
@@ -87,7 +87,12 @@ fn seeds_table(results: &Results, models: [&Model; 2], columns: &[ScoreColumn]) 
     }
 }
 
-fn line(results: &Results, models: [&Model; 2], column: &ScoreColumn, found: Difference) -> Line {
+fn line(
+    results: &Results,
+    models: [&ModelRow; 2],
+    column: &ScoreColumn,
+    found: Difference,
+) -> Line {
     let documents: usize =
         (column.datasets.iter()).map(|&at| results.datasets[at].test_set.documents.len()).sum();
     let (low, high) = found.interval;
@@ -110,11 +115,11 @@ fn line(results: &Results, models: [&Model; 2], column: &ScoreColumn, found: Dif
     ])
 }
 
-fn has_too_few_seeds(model: &Model) -> bool {
+fn has_too_few_seeds(model: &ModelRow) -> bool {
     !model.is_seedless() && model.runs.len() < MIN_SEEDS
 }
 
-fn explain(results: &Results, models: [&Model; 2], columns: &[ScoreColumn]) -> Vec<String> {
+fn explain(results: &Results, models: [&ModelRow; 2], columns: &[ScoreColumn]) -> Vec<String> {
     let mut notes = vec![format!(
         "The interval is from {} bootstrap draws of documents and seeds. p is from a paired \
          permutation test over documents, Holm-corrected for the number of corpora ({}); a mean's \

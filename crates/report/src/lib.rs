@@ -37,6 +37,7 @@ pub struct Options {
 /// for, laid out for a terminal.
 pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     let output = Output::read(folder)?;
+    dsgseg_files::remove_abandoned_writes(folder);
     let results = Results::of(&output);
     let tables = tables::Tables::of(&results);
     for (number, table) in (1..).zip(tables.numbered()) {

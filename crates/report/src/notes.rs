@@ -6,14 +6,14 @@ use dsgseg_records::{ColumnData, Machine};
 
 use crate::columns::ScoreColumn;
 use crate::paper;
-use crate::results::{Model, Results, heading};
+use crate::results::{ModelRow, Results, heading};
 use crate::table::{UNAVAILABLE, grouped, listed};
 
 /// A failure's message is cut here; its record keeps the rest.
 const MAX_MESSAGE_CHARS: usize = 240;
 
 /// The training corpus, vectors, scale, backends and seeds behind these models' figures.
-pub(crate) fn setup(results: &Results, models: &[&Model]) -> Vec<(&'static str, String)> {
+pub(crate) fn setup(results: &Results, models: &[&ModelRow]) -> Vec<(&'static str, String)> {
     let manifest = results.manifest;
     let records = || (models.iter().flat_map(|model| &model.runs)).map(|run| run.record);
     let backends = BTreeSet::from_iter(records().map(|record| &record.machine.backend));
@@ -80,7 +80,7 @@ pub(crate) fn paper(results: &Results) -> String {
 }
 
 /// Why rows are marked, have a single run, or have fewer than planned.
-pub(crate) fn models(models: &[&Model]) -> Vec<String> {
+pub(crate) fn models(models: &[&ModelRow]) -> Vec<String> {
     let mut notes = Vec::new();
     if models.iter().any(|model| model.hardly_cuts()) {
         notes.push(
@@ -103,7 +103,7 @@ pub(crate) fn models(models: &[&Model]) -> Vec<String> {
 }
 
 /// Why rows could not run, and how runs failed.
-pub(crate) fn unfinished(models: &[&Model]) -> Vec<String> {
+pub(crate) fn unfinished(models: &[&ModelRow]) -> Vec<String> {
     let unavailable = (models.iter())
         .filter_map(|model| Some((model.row.label.clone(), model.row.unavailable.as_deref()?)));
     let failures = models.iter().flat_map(|model| {
@@ -116,11 +116,11 @@ pub(crate) fn unfinished(models: &[&Model]) -> Vec<String> {
 }
 
 /// The caution that goes wherever dsg-plus's scores do.
-pub(crate) fn dsg_plus(models: &[&Model]) -> Option<String> {
+pub(crate) fn dsg_plus(models: &[&ModelRow]) -> Option<String> {
     let note = "dsg-plus is ours, not the paper's, and its test scores are not blind: its \
         augmentation was designed knowing what Choi, Cities and Elements look like, and five \
         prototype variants were scored on the test sets.";
-    let is_scored = |model: &&Model| model.row.model == "dsg-plus" && !model.runs.is_empty();
+    let is_scored = |model: &&ModelRow| model.row.model == "dsg-plus" && !model.runs.is_empty();
     models.iter().any(is_scored).then(|| note.to_owned())
 }
 

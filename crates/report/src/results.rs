@@ -18,7 +18,7 @@ pub(crate) struct Results<'a> {
     pub(crate) manifest: &'a Manifest,
     /// The manifest's columns that have documents.
     pub(crate) datasets: Vec<Dataset<'a>>,
-    pub(crate) models: Vec<Model<'a>>,
+    pub(crate) models: Vec<ModelRow<'a>>,
 }
 
 /// A test corpus that was at hand.
@@ -30,7 +30,7 @@ pub(crate) struct Dataset<'a> {
 }
 
 /// A row of the manifest and what became of its runs.
-pub(crate) struct Model<'a> {
+pub(crate) struct ModelRow<'a> {
     pub(crate) row: &'a Row,
     /// The finished runs.
     pub(crate) runs: Vec<Run<'a>>,
@@ -58,11 +58,12 @@ impl<'a> Results<'a> {
                 })
             })
             .collect();
-        let models = (manifest.rows.iter()).map(|row| Model::of(row, output, &datasets)).collect();
+        let models =
+            (manifest.rows.iter()).map(|row| ModelRow::of(row, output, &datasets)).collect();
         Self { manifest, datasets, models }
     }
 
-    pub(crate) fn model(&self, label: &str) -> Option<&Model<'a>> {
+    pub(crate) fn model(&self, label: &str) -> Option<&ModelRow<'a>> {
         self.models.iter().find(|model| model.row.label == label)
     }
 
@@ -72,12 +73,12 @@ impl<'a> Results<'a> {
     }
 
     /// The models among which the best is marked: none, where the scores mean nothing.
-    pub(crate) fn rivals<'m>(&self, models: &'m [&'m Model<'m>]) -> &'m [&'m Model<'m>] {
+    pub(crate) fn rivals<'m>(&self, models: &'m [&'m ModelRow<'m>]) -> &'m [&'m ModelRow<'m>] {
         if self.is_pipeline_check() { &[] } else { models }
     }
 
     /// The models with at least one finished run.
-    pub(crate) fn finished(&self) -> impl Iterator<Item = &Model<'a>> {
+    pub(crate) fn finished(&self) -> impl Iterator<Item = &ModelRow<'a>> {
         self.models.iter().filter(|model| !model.runs.is_empty())
     }
 }
@@ -109,7 +110,7 @@ impl Dataset<'_> {
     }
 }
 
-impl<'a> Model<'a> {
+impl<'a> ModelRow<'a> {
     fn of(row: &'a Row, output: &'a Output, datasets: &[Dataset]) -> Self {
         let (mut runs, mut failures) = (Vec::new(), Vec::new());
         for planned in &row.runs {

@@ -2,14 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use dsgseg_corpus::{Document, Segmentation, Sentence};
-use dsgseg_models::Generator;
+use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_inference::AugmentConfig;
+use dsgseg_layers::Generator;
+use dsgseg_text::Sentence;
 use rand::{RngExt, seq::IndexedRandom};
 
-use crate::{
-    seeds::{Purpose, stream},
-    settings::Augment,
-};
+use crate::seeds::{Purpose, stream};
 
 const EXCERPTS: RangeInclusive<usize> = 4..=10;
 /// A mixture takes all its excerpts' lengths from one of these.
@@ -22,7 +21,7 @@ const DEV_COUNTS: [usize; 2] = [100, 200];
 /// One epoch's further documents, made from the training documents alone.
 pub(crate) fn for_epoch(
     train: &[Document],
-    augment: &Augment,
+    augment: &AugmentConfig,
     seed: u64,
     epoch: usize,
 ) -> Vec<Document> {
@@ -32,7 +31,7 @@ pub(crate) fn for_epoch(
 }
 
 /// Further dev documents, made from dev alone. They are the same for every seed.
-pub(crate) fn for_dev(dev: &[Document], augment: &Augment) -> Vec<Document> {
+pub(crate) fn for_dev(dev: &[Document], augment: &AugmentConfig) -> Vec<Document> {
     let count = |share: f64, most: usize| if share > 0.0 { most.min(dev.len()) } else { 0 };
     let counts = [count(augment.mixtures, DEV_COUNTS[0]), count(augment.paragraphs, DEV_COUNTS[1])];
     make(dev, counts, &mut stream(0, Purpose::Augmentation, 0))
@@ -107,7 +106,7 @@ mod tests {
 
     #[test]
     fn a_mixture_is_cut_exactly_between_its_excerpts() {
-        let made = for_epoch(&[source()], &Augment { mixtures: 30.0, paragraphs: 0.0 }, 0, 1);
+        let made = for_epoch(&[source()], &AugmentConfig { mixtures: 30.0, paragraphs: 0.0 }, 0, 1);
         assert_eq!(made.len(), 30);
         for document in made {
             assert!(EXCERPTS.contains(&document.reference.segments()));
@@ -132,7 +131,9 @@ mod tests {
             };
             document.reference.ranges().map(|range| words(range).to_lowercase()).collect()
         };
-        for document in for_epoch(&[source()], &Augment { mixtures: 0.0, paragraphs: 9.0 }, 0, 1) {
+        for document in
+            for_epoch(&[source()], &AugmentConfig { mixtures: 0.0, paragraphs: 9.0 }, 0, 1)
+        {
             assert!(document.sentences.len() <= 15);
             assert_eq!(text(&document), text(&source()));
         }

@@ -5,17 +5,16 @@ use std::{
     time::{Duration, Instant},
 };
 
+use burn::module::Module;
 use dsgseg_corpus::Document;
+use dsgseg_inference::{Context, Model, Pipeline, Settings, score_batches, sentences_of};
 use dsgseg_models::Statistics;
 use serde::Serialize;
 
-use crate::{
-    Context, Error, Model, Result, Settings,
-    engine::Engine,
-    learner::{Learner, Snapshot, lessons},
-    model::sentences_of,
-    seeds::{Purpose, stream},
-};
+use crate::learner::{Learner, labelled};
+use crate::memory::{check_fits, peak_memory_mb};
+use crate::seeds::{Purpose, stream};
+use crate::{Error, Result};
 
 /// A model's size and speed.
 #[derive(Clone, Debug, Serialize)]
@@ -57,46 +56,41 @@ pub fn bench(
 
     let mut settings = settings.clone();
     settings.vectors.source = "hashed".into();
-    let engine =
-        Engine::open(&settings, Statistics::of(&documents, &settings.architecture), None, context)?;
-    let (mut lexicon, mut embedding) = (engine.lexicon(), Duration::ZERO);
+    let pipeline =
+        Pipeline::new(&settings, Statistics::of(&documents, &settings.architecture), context)?;
+    let network = pipeline.network(stream(0, Purpose::Initialisation, 0))?;
+    let parameters = network.num_params();
+    // The weights, their gradients and Adam's two moments.
+    check_fits(parameters, 4)?;
+    let (mut lexicon, mut embedding) = (pipeline.lexicon(), Duration::ZERO);
     let (prepared, preparing) = timed(|| {
-        engine.prepare_with(&sentences_of(&documents), &mut lexicon, |words| {
-            let (vectors, time) = timed(|| engine.embed(words));
+        pipeline.prepare_with(&network, &sentences_of(&documents), &mut lexicon, |words| {
+            let (vectors, time) = timed(|| pipeline.embed(words));
             embedding += time;
             vectors
         })
     });
     let (prepared, size) = (prepared?, settings.train.batch_size);
 
-    let mut learner = Learner::new(Snapshot::start(engine.initial_weights(0)?, &engine), &engine);
-    let (lessons, mut dropout) = (lessons(&prepared, &documents), stream(0, Purpose::Dropout, 0));
-    let training = after_warming_up(&lessons, size, |lessons| {
+    let (mut learner, mut dropout) =
+        (Learner::start(network, &pipeline, 0), stream(0, Purpose::Dropout, 0));
+    let training = after_warming_up(&labelled(&prepared, &documents), size, |examples| {
         let losses =
-            lessons.chunks(size).map(|batch| learner.step(&engine, batch, &lexicon, &mut dropout));
+            examples.chunks(size).map(|batch| learner.step(batch, &lexicon, &mut dropout, 0.0));
         // Reading the sum waits for a GPU to finish.
         black_box(losses.reduce(|sum, loss| sum + loss).map(|sum| sum.into_scalar::<f32>()));
     });
-    let weights = learner.weights();
+    let network = learner.for_scoring();
     let scoring = after_warming_up(&prepared.examples, size, |examples| {
-        black_box(engine.score_batches(examples.chunks(size), &lexicon, &weights));
+        black_box(score_batches(&network, examples.chunks(size), &lexicon));
     });
     Ok(Rates {
-        parameters: engine.network.parameter_count(),
+        parameters,
         prepare: rate(reading + preparing - embedding),
         train: rate(training),
         score: rate(scoring),
         peak_memory_mb: peak_memory_mb(std::process::id()),
     })
-}
-
-/// A process's peak resident memory in MiB, on Linux.
-pub fn peak_memory_mb(process: u32) -> Option<f64> {
-    // In a PID namespace that kept the outer /proc, our own number names some other process.
-    let entry = if process == std::process::id() { "self".to_owned() } else { process.to_string() };
-    let status = std::fs::read_to_string(format!("/proc/{entry}/status")).ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.trim().strip_suffix("kB")?.trim().parse::<f64>().ok()? / 1024.0)
 }
 
 fn after_warming_up<T>(items: &[T], batch_size: usize, mut pass: impl FnMut(&[T])) -> Duration {

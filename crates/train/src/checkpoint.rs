@@ -1,35 +1,38 @@
 //! All that training needs to go on after an interruption.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use dsgseg_files::Fingerprint;
-use dsgseg_kernels::Matrix;
-use dsgseg_models::Generator;
+use dsgseg_hash::Fingerprint;
+use dsgseg_inference::container::{Format, Reader, Writer};
+use dsgseg_inference::{Context, Decay, Pipeline};
+use dsgseg_layers::{Generator, load_weights};
+use dsgseg_models::Network;
 use dsgseg_records::Epoch;
 use serde::{Deserialize, Serialize};
 use tracing::{info, warn};
 
-use crate::{
-    Context, Job, Result,
-    container::{Format, Reader, Writer},
-    engine::Engine,
-    learner::{Learner, Snapshot},
-};
+use crate::learner::Learner;
+use crate::optimizer::StoredState;
+use crate::schedule::is_over;
+use crate::{Error, Result, TrainingJob};
 
 /// The checkpoint's name in a job's folder.
 pub const CHECKPOINT_FILE: &str = "checkpoint.safetensors";
 /// A second copy while training runs, so that one damaged file costs no finished epoch.
 const SPARE_FILE: &str = "checkpoint-spare.safetensors";
-/// Version 1 was written only between epochs.
+/// Version 1 was written only between epochs, and has other names for the parameters.
 const FORMAT: Format = Format { kind: "checkpoint", version: 2 };
+/// The copies of the network. Any other prefix is a part of the optimiser's state.
+const WEIGHT: &str = "weight/";
+const AVERAGE: &str = "average/";
+const BEST: &str = "best/";
 
 pub(crate) struct Checkpoint {
     pub(crate) learner: Learner,
-    /// The weights of the best epoch so far; empty during the first.
-    pub(crate) best: Vec<Matrix>,
+    /// The network of the best epoch so far; absent during the first.
+    pub(crate) best: Option<Network>,
     pub(crate) epochs: Vec<Epoch>,
     /// How far the next epoch has come, if it has begun.
     pub(crate) unfinished: Option<UnfinishedEpoch>,
@@ -52,21 +55,27 @@ struct About {
     epochs: Vec<Epoch>,
     #[serde(default)]
     unfinished: Option<UnfinishedEpoch>,
+    /// The optimiser's counts for each parameter. Version 1 has only `steps`, for all of them.
+    #[serde(default)]
+    counts: BTreeMap<String, BTreeMap<String, u64>>,
 }
 
 /// One job's checkpoint files.
 pub(crate) struct Checkpoints {
     paths: [PathBuf; 2],
-    /// Of all that shapes an epoch. When to stop is left out, so a run can be given more epochs.
+    /// A digest of all that shapes an epoch. When to stop is left out, so a run can be given more
+    /// epochs, unless its rate decays over them.
     job: String,
+    seed: u64,
 }
 
 impl Checkpoints {
-    pub(crate) fn of(job: &Job<'_>, context: &Context) -> Result<Self> {
+    pub(crate) fn of(job: &TrainingJob<'_>, context: &Context) -> Result<Self> {
         let mut fingerprint = Fingerprint::new();
-        for (key, value) in job.settings.effective() {
+        for (key, value) in job.settings.identity() {
             match (key.as_str(), value.as_str()) {
-                ("train.epochs" | "train.patience", _) => continue,
+                ("train.patience", _) => continue,
+                ("train.epochs", _) if job.settings.train.decay == Decay::None => continue,
                 ("vectors.source" | "bert.model", Some(source)) => {
                     fingerprint.add(dsgseg_vectors::identity(source, &context.cache)?)
                 }
@@ -80,27 +89,50 @@ impl Checkpoints {
         Ok(Self {
             paths: [CHECKPOINT_FILE, SPARE_FILE].map(|name| job.folder.join(name)),
             job: fingerprint.hex(),
+            seed: job.seed,
         })
     }
 
-    pub(crate) fn write(&self, checkpoint: &Checkpoint, engine: &Engine) -> Result<()> {
-        let Snapshot { weights, means, squares, average, steps } = checkpoint.learner.snapshot();
-        let (epochs, unfinished) = (checkpoint.epochs.clone(), checkpoint.unfinished.clone());
-        let mut writer = Writer::new(&About { job: self.job.clone(), steps, epochs, unfinished });
-        for (prefix, matrices) in
-            [("weight/", weights), ("mean/", means), ("square/", squares), ("average/", average)]
-        {
-            writer.add_all(prefix, engine.network.parameters(), &matrices, false);
+    pub(crate) fn write(
+        &self,
+        Checkpoint { learner, best, epochs, unfinished }: &Checkpoint,
+    ) -> Result<()> {
+        let states = Vec::from_iter(learner.optimizer.stored());
+        let mut writer = Writer::new(&About {
+            job: self.job.clone(),
+            steps: learner.steps,
+            epochs: epochs.clone(),
+            unfinished: unfinished.clone(),
+            counts: states
+                .iter()
+                .map(|(name, state)| (name.to_string(), state.counts.clone()))
+                .collect(),
+        });
+        for (name, state) in states {
+            state
+                .tensors
+                .into_iter()
+                .for_each(|(part, tensor)| writer.add(format!("{part}/{name}"), tensor, false));
         }
-        writer.add_all("best/", engine.network.parameters(), &checkpoint.best, false);
+        for (prefix, network) in [
+            (WEIGHT, Some(learner.network())),
+            (AVERAGE, learner.average.as_ref()),
+            (BEST, best.as_ref()),
+        ] {
+            network.into_iter().for_each(|network| writer.add_network(prefix, network, false));
+        }
         let bytes = writer.finish(FORMAT);
         Ok(self.paths.iter().try_for_each(|path| dsgseg_files::write(path, &bytes))?)
     }
 
-    /// The first copy that is whole and belongs to this job.
-    pub(crate) fn read(&self, engine: &Engine) -> Result<Option<Checkpoint>> {
+    /// The first copy that is whole and belongs to this job. `network` gives the shapes.
+    pub(crate) fn read(
+        &self,
+        network: &Network,
+        pipeline: &Pipeline,
+    ) -> Result<Option<Checkpoint>> {
         for path in self.paths.iter().filter(|path| path.exists()) {
-            match self.read_copy(path, engine) {
+            match self.read_copy(path, network, pipeline) {
                 Ok(Some(checkpoint)) => {
                     let epochs = checkpoint.epochs.len();
                     match &checkpoint.unfinished {
@@ -119,7 +151,9 @@ impl Checkpoints {
                     break;
                 }
                 // Starting afresh would overwrite work that an upgrade can still use.
-                Err(error @ crate::Error::Newer { .. }) => return Err(error),
+                Err(error @ Error::Model(dsgseg_inference::Error::Newer { .. })) => {
+                    return Err(error);
+                }
                 Err(error) => warn!("{error}; not using it"),
             }
         }
@@ -131,28 +165,50 @@ impl Checkpoints {
         let _ = fs::remove_file(&self.paths[1]);
     }
 
-    fn read_copy(&self, path: &Path, engine: &Engine) -> Result<Option<Checkpoint>> {
+    fn read_copy(
+        &self,
+        path: &Path,
+        network: &Network,
+        pipeline: &Pipeline,
+    ) -> Result<Option<Checkpoint>> {
         let bytes = dsgseg_files::read(path)?;
         let reader = Reader::open(&bytes, path, FORMAT)?;
-        let About { job, steps, epochs, unfinished } = reader.about()?;
-        let is_overrun = (0..epochs.len()).any(|end| engine.settings.train.is_over(&epochs[..end]));
+        let About { job, steps, epochs, unfinished, mut counts } = reader.about()?;
+        let config = &pipeline.settings.train;
+        let is_overrun = (0..epochs.len()).any(|end| is_over(config, &epochs[..end]));
         if job != self.job || is_overrun {
             return Ok(None);
         }
-        let read = |prefix| reader.all(prefix, engine.network.parameters());
-        let average = if engine.settings.train.average { read("average/")? } else { Vec::new() };
-        let snapshot = Snapshot {
-            weights: read("weight/")?,
-            means: read("mean/")?,
-            squares: read("square/")?,
-            average,
-            steps,
+
+        let prefixes =
+            reader.names().into_iter().filter_map(|name| Some(&name[..=name.find('/')?]));
+        let parts = BTreeSet::from_iter(
+            prefixes.filter(|prefix| ![WEIGHT, AVERAGE, BEST].contains(prefix)),
+        );
+        let mut states = Vec::new();
+        let current = load_weights(network.clone(), |name, shape| {
+            let all_alike =
+                (reader.version() == 1).then(|| [("steps".to_owned(), steps as u64)].into());
+            if let Some(counts) = all_alike.or(counts.remove(name)) {
+                let mut state = StoredState { counts, ..StoredState::default() };
+                for part in &parts {
+                    state.tensors.insert(
+                        part.trim_end_matches('/').into(),
+                        reader.parameter(part, name, shape)?,
+                    );
+                }
+                states.push((name.to_owned(), shape.len(), state));
+            }
+            reader.parameter(WEIGHT, name, shape)
+        })?;
+        let mut learner = Learner::resume(current, pipeline, self.seed);
+        for (name, rank, state) in states {
+            learner.optimizer.restore(&name, rank, state, &pipeline.device);
+        }
+        let copy = |prefix, is_stored: bool| {
+            is_stored.then(|| reader.network(prefix, network.clone())).transpose()
         };
-        Ok(Some(Checkpoint {
-            learner: Learner::new(snapshot, engine),
-            best: if epochs.is_empty() { Vec::new() } else { read("best/")? },
-            epochs,
-            unfinished,
-        }))
+        (learner.average, learner.steps) = (copy(AVERAGE, config.average)?, steps);
+        Ok(Some(Checkpoint { learner, best: copy(BEST, !epochs.is_empty())?, epochs, unfinished }))
     }
 }

@@ -1,38 +1,37 @@
 //! The training loop.
 
-use std::{
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::path::Path;
+use std::time::{Duration, Instant};
 
+use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_files::Progress;
-use dsgseg_kernels::download;
+use dsgseg_files::Lock;
+use dsgseg_inference::{
+    Context, Decoder, MODEL_FILE, Model, Pipeline, Prepared, Settings, score, sentences_of,
+};
 use dsgseg_metrics::{Counts, best_threshold};
 use dsgseg_models::{Lexicon, Statistics};
-use dsgseg_records::{Epoch, Training};
+use dsgseg_progress::Progress;
+use dsgseg_records::{Epoch, StateCache, Training};
 use rand::seq::SliceRandom;
 use tracing::info;
 
-use crate::{
-    Context, Error, MODEL_FILE, Model, Result, Settings, augment,
-    checkpoint::{Checkpoint, Checkpoints, UnfinishedEpoch},
-    engine::{Engine, Prepared},
-    learner::{Learner, Snapshot, lessons},
-    model::sentences_of,
-    saved,
-    schedule::best_epoch,
-    seeds::{Purpose, stream},
-    settings::Decoder,
-};
+use crate::checkpoint::{Checkpoint, Checkpoints, UnfinishedEpoch};
+use crate::learner::{Learner, labelled};
+use crate::schedule::{best_epoch, is_over};
+use crate::seeds::{Purpose, stream};
+use crate::{Error, Result, augment, memory};
 
+/// The weights, Adam's two moments and the best epoch are in memory, and twice more while a
+/// checkpoint of them is written.
+const COPIES_OF_THE_WEIGHTS: u64 = 12;
 /// The most training that an interruption loses. Without checkpoints inside an epoch, one that is
 /// longer than a cluster's time limit would never end.
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(180);
 
 /// One model to train.
-pub struct Job<'a> {
+pub struct TrainingJob<'a> {
     /// The model and its schedule.
     pub settings: &'a Settings,
     /// Seeds initialisation, shuffling and dropout.
@@ -49,87 +48,83 @@ pub struct Job<'a> {
 ///
 /// It resumes from a checkpoint of the same job, with the result that an unbroken run would have
 /// had. The last checkpoint is left for the caller to delete once its own results are safe.
-pub fn fit(job: &Job<'_>, context: &Context) -> Result<(Model, Training)> {
+pub fn fit(job: &TrainingJob<'_>, context: &Context) -> Result<(Model, Training)> {
     fit_saving_when(job, context, &|unsaved| unsaved >= BETWEEN_CHECKPOINTS)
 }
 
 /// After each batch, `is_due` says whether to write a checkpoint, given the time since the last.
 pub(crate) fn fit_saving_when(
-    job: &Job<'_>,
+    job: &TrainingJob<'_>,
     context: &Context,
     is_due: &dyn Fn(Duration) -> bool,
 ) -> Result<(Model, Training)> {
     let cap = job.settings.train.documents;
-    let job = &Job { train: job.train.get(..cap).filter(|_| cap > 0).unwrap_or(job.train), ..*job };
+    let job = &TrainingJob {
+        train: job.train.get(..cap).filter(|_| cap > 0).unwrap_or(job.train),
+        ..*job
+    };
     // Pk has no window in fewer than three sentences, so every epoch would tie at zero.
     for (set, documents, sentences) in [("training", job.train, 2), ("dev", job.dev, 3)] {
         if documents.iter().all(|document| document.sentences.len() < sentences) {
             return Err(Error::NoDocuments { set, sentences });
         }
     }
-    let statistics = Statistics::of(job.train, &job.settings.architecture);
-    let engine = Engine::open(job.settings, statistics, None, context)?;
-    let checkpoints = Checkpoints::of(job, context)?;
-    let Checkpoint { best, epochs, .. } =
-        Trainer { job, engine: &engine, checkpoints: &checkpoints, is_due }.train()?;
+    // Two processes in one folder would each replace the other's checkpoint and model.
+    let lock = Lock::try_take(&job.folder.join(".training.lock"))?;
+    let _lock = lock.ok_or_else(|| Error::Busy(job.folder.to_owned()))?;
+    dsgseg_files::remove_abandoned_writes(job.folder);
 
-    let kept = best_epoch(&epochs).expect("at least one epoch has run");
+    let statistics = Statistics::of(job.train, &job.settings.architecture);
+    let pipeline = Pipeline::new(job.settings, statistics, context)?;
+    let checkpoints = Checkpoints::of(job, context)?;
+    let trainer = Trainer { job, pipeline: &pipeline, checkpoints: &checkpoints, is_due };
+    let Checkpoint { best, epochs, .. } = trainer.train()?;
+
+    let (kept, network) = best_epoch(&epochs).zip(best).expect("at least one epoch has run");
+    let cost = pipeline.resources.bert.as_ref().and_then(|bert| bert.cache_cost());
     let training = Training {
-        parameters: engine.network.parameter_count(),
+        parameters: network.num_params(),
         documents: job.train.len(),
         batch_size: job.settings.train.batch_size,
         best_epoch: kept.epoch,
         threshold: kept.threshold,
-        state_cache: engine.bert.as_ref().and_then(|bert| bert.state_cache()),
+        state_cache: cost
+            .map(|cost| StateCache { bytes: cost.bytes, fill_seconds: cost.fill_seconds }),
         epochs,
     };
-    let weights = saved::write(&job.folder.join(MODEL_FILE), &engine, best, training.threshold)?;
+    let model = Model::save(&job.folder.join(MODEL_FILE), pipeline, network, training.threshold)?;
     checkpoints.remove_spare();
-    Ok((Model::trained(engine, weights, training.threshold), training))
+    Ok((model, training))
 }
 
 struct Trainer<'a> {
-    job: &'a Job<'a>,
-    engine: &'a Engine,
+    job: &'a TrainingJob<'a>,
+    pipeline: &'a Pipeline,
     checkpoints: &'a Checkpoints,
     is_due: &'a dyn Fn(Duration) -> bool,
 }
 
 impl Trainer<'_> {
     fn train(&self) -> Result<Checkpoint> {
-        let Self { job, engine, checkpoints, .. } = *self;
-        let schedule = &job.settings.train;
-        let mut state = match checkpoints.read(engine)? {
-            Some(state) => state,
-            None => {
-                let learner = Learner::new(
-                    Snapshot::start(engine.initial_weights(job.seed)?, engine),
-                    engine,
-                );
-                Checkpoint { learner, best: Vec::new(), epochs: Vec::new(), unfinished: None }
-            }
-        };
-        if schedule.is_over(&state.epochs) {
+        let Self { job, pipeline, checkpoints, .. } = *self;
+        let mut state = self.first_state()?;
+        if is_over(&job.settings.train, &state.epochs) {
             return Ok(state);
         }
 
-        let mut lexicon = engine.lexicon();
-        let train = engine.prepare(&sentences_of(job.train), &mut lexicon)?;
+        let (mut lexicon, network) = (pipeline.lexicon(), state.learner.network());
+        let train = pipeline.prepare(network, &sentences_of(job.train), &mut lexicon)?;
         let dev_documents =
             [job.dev.to_vec(), augment::for_dev(job.dev, &job.settings.augment)].concat();
-        let dev = engine.prepare(&sentences_of(&dev_documents), &mut lexicon)?;
+        let dev = pipeline.prepare(network, &sentences_of(&dev_documents), &mut lexicon)?;
         let references: Vec<_> = dev_documents.iter().map(|document| &document.reference).collect();
-        info!(
-            "training {} parameters on {} documents",
-            engine.network.parameter_count(),
-            job.train.len()
-        );
+        info!("training {} parameters on {} documents", network.num_params(), job.train.len());
 
-        while !schedule.is_over(&state.epochs) {
+        while !is_over(&job.settings.train, &state.epochs) {
             let epoch = state.epochs.len() + 1;
             let (loss, seconds) = self.run_epoch(&train, &mut lexicon, &mut state)?;
-            let weights = state.learner.weights();
-            let probabilities = engine.score(&dev, &lexicon, &weights);
+            let network = state.learner.for_scoring();
+            let probabilities = score(&network, &dev, &lexicon);
             if !loss.is_finite()
                 || probabilities.iter().flatten().any(|probability| probability.is_nan())
             {
@@ -138,9 +133,9 @@ impl Trainer<'_> {
             let (threshold, dev_pk) = grade(job.settings.decoder, &references, &probabilities)?;
             state.epochs.push(Epoch { epoch, loss, dev_pk, threshold, seconds });
             if best_epoch(&state.epochs).is_some_and(|best| best.epoch == epoch) {
-                state.best = weights.into_iter().map(download).collect();
+                state.best = Some(network);
             }
-            checkpoints.write(&state, engine)?;
+            checkpoints.write(&state)?;
             let rule =
                 threshold.map(|value| format!(" at threshold {value:.2}")).unwrap_or_default();
             info!("epoch {epoch}: loss {loss:.4}, dev Pk {dev_pk:.2}{rule}, {seconds:.1} s");
@@ -148,19 +143,33 @@ impl Trainer<'_> {
         Ok(state)
     }
 
-    /// What is left of one pass over the training documents and this epoch's made-up ones. Returns the
-    /// whole pass's mean loss and its seconds.
+    /// The checkpoint's state if there is one, and otherwise a new network's.
+    fn first_state(&self) -> Result<Checkpoint> {
+        let Self { job, pipeline, .. } = *self;
+        let network = pipeline.network(stream(job.seed, Purpose::Initialisation, 0))?;
+        memory::check_fits(network.num_params(), COPIES_OF_THE_WEIGHTS)?;
+        Ok(self.checkpoints.read(&network, pipeline)?.unwrap_or_else(|| Checkpoint {
+            learner: Learner::start(network, pipeline, job.seed),
+            best: None,
+            epochs: Vec::new(),
+            unfinished: None,
+        }))
+    }
+
+    /// What is left of one pass over the training documents and this epoch's made-up ones. Returns
+    /// the whole pass's mean loss and its seconds.
     fn run_epoch(
         &self,
         train: &Prepared,
         lexicon: &mut Lexicon,
         state: &mut Checkpoint,
     ) -> Result<(f64, f64)> {
-        let Self { job, engine, .. } = *self;
+        let Self { job, pipeline, .. } = *self;
         let (epoch, mut since) = (state.epochs.len() + 1, Instant::now());
         let extra_documents = augment::for_epoch(job.train, &job.settings.augment, job.seed, epoch);
-        let extra = engine.prepare(&sentences_of(&extra_documents), lexicon)?;
-        let mut all = [lessons(train, job.train), lessons(&extra, &extra_documents)].concat();
+        let extra =
+            pipeline.prepare(state.learner.network(), &sentences_of(&extra_documents), lexicon)?;
+        let mut all = [labelled(train, job.train), labelled(&extra, &extra_documents)].concat();
         all.shuffle(&mut stream(job.seed, Purpose::Shuffling, epoch));
         let mut done = state.unfinished.take().unwrap_or_else(|| UnfinishedEpoch {
             batches: 0,
@@ -173,9 +182,10 @@ impl Trainer<'_> {
         let (steps, batches) = (batches.len(), batches.skip(done.batches));
         let left: usize = batches.clone().map(<[_]>::len).sum();
         let progress = Progress::items(&format!("epoch {epoch}"), left as u64);
-        let mut loss = Tensor::<1>::full([1], done.loss, &engine.device);
+        let mut loss = Tensor::<1>::full([1], done.loss, &pipeline.device);
         for batch in batches {
-            loss = loss + state.learner.step(engine, batch, lexicon, &mut done.dropout);
+            let passed = state.epochs.len() as f64 + done.batches as f64 / steps as f64;
+            loss = loss + state.learner.step(batch, lexicon, &mut done.dropout, passed);
             state.learner.update_average(steps);
             done.batches += 1;
             progress.advance(batch.len() as u64);
@@ -186,7 +196,7 @@ impl Trainer<'_> {
                 }
                 done.seconds += since.elapsed().as_secs_f64();
                 state.unfinished = Some(done.clone());
-                self.checkpoints.write(state, engine)?;
+                self.checkpoints.write(state)?;
                 (state.unfinished, since) = (None, Instant::now());
             }
         }

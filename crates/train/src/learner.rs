@@ -1,149 +1,145 @@
-//! The weights while they are being trained, and one step of training.
+//! A network while it is being trained, and one step of training.
 
-use burn::tensor::{Tensor, activation::log_softmax};
+use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
+use burn::optim::GradientsParams;
+use burn::tensor::{Device, Tensor, container::TensorContainer};
 use dsgseg_corpus::Document;
-use dsgseg_kernels::{AdamState, AdamStep, Matrix, download, upload};
-use dsgseg_models::{Example, Generator, Init, Lexicon, Pass};
+use dsgseg_inference::{Pipeline, Prepared, Settings};
+use dsgseg_layers::{Generator, SeededDropout, draw_weights, with_seed};
+use dsgseg_models::{Example, Labels, Lexicon, Network};
 
-use crate::engine::{Engine, Prepared};
+use crate::adam::FusedAdam;
+use crate::optimizer::{NamedOptimizer, clip_norm};
+use crate::schedule::rate_factor;
+use crate::seeds::backend_seed;
 
 pub(crate) struct Learner {
-    states: Vec<AdamState>,
-    /// Empty unless `train.average` is on.
-    average: Vec<Tensor<2>>,
-    steps: usize,
-}
-
-/// A learner's numbers on the host, each list in the order of the network's parameters.
-pub(crate) struct Snapshot {
-    pub(crate) weights: Vec<Matrix>,
-    pub(crate) means: Vec<Matrix>,
-    pub(crate) squares: Vec<Matrix>,
-    pub(crate) average: Vec<Matrix>,
+    /// Absent only during a step, because the optimiser takes the network to update it in place.
+    network: Option<Network>,
+    /// Any of burn's optimisers can stand in for ours, here and in [`Self::resume`].
+    pub(crate) optimizer: NamedOptimizer<FusedAdam>,
+    /// Present when `train.average` is on.
+    pub(crate) average: Option<Network>,
     pub(crate) steps: usize,
+    settings: Settings,
+    device: Device,
+    seed: u64,
 }
 
-/// An example, and whether each of its gaps is a boundary.
-pub(crate) type Lesson<'a> = (&'a Example, Vec<bool>);
+pub(crate) type Labelled<'a> = (&'a Example, Labels);
 
-/// Pairs the examples that were prepared from `documents` with their boundaries.
-pub(crate) fn lessons<'a>(prepared: &'a Prepared, documents: &[Document]) -> Vec<Lesson<'a>> {
+/// Pairs the examples that were prepared from `documents` with their labels.
+pub(crate) fn labelled<'a>(prepared: &'a Prepared, documents: &[Document]) -> Vec<Labelled<'a>> {
     let mut gaps = documents.iter().flat_map(|document| document.reference.gaps());
-    let label =
-        |example: &'a Example| (example, gaps.by_ref().take(example.sentences() - 1).collect());
+    let label = |example: &'a Example| {
+        (example, Labels { boundaries: gaps.by_ref().take(example.sentences() - 1).collect() })
+    };
     prepared.examples.iter().map(label).collect()
 }
 
-impl Snapshot {
-    /// The state before the first step.
-    pub(crate) fn start(weights: Vec<Matrix>, engine: &Engine) -> Self {
-        let zeros = || {
-            weights
-                .iter()
-                .map(|weight| Matrix::zeros(weight.shape()[0], weight.shape()[1]))
-                .collect()
-        };
-        let average = if engine.settings.train.average { weights.clone() } else { Vec::new() };
-        Self { means: zeros(), squares: zeros(), average, weights, steps: 0 }
-    }
-}
-
 impl Learner {
-    pub(crate) fn new(snapshot: Snapshot, engine: &Engine) -> Self {
-        let send = |matrices: Vec<Matrix>| {
-            matrices.into_iter().map(|matrix| upload(matrix, &engine.device))
-        };
-        let parts = send(snapshot.weights).zip(send(snapshot.means)).zip(send(snapshot.squares));
+    /// Draws the network's first weights.
+    pub(crate) fn start(network: Network, pipeline: &Pipeline, seed: u64) -> Self {
+        draw_weights(&network, &pipeline.device, backend_seed(seed, 0));
+        let average = pipeline.settings.train.average.then(|| network.clone());
+        Self { average, ..Self::resume(network, pipeline, seed) }
+    }
+
+    /// Goes on from the network's weights. A checkpoint fills in the other fields.
+    pub(crate) fn resume(network: Network, pipeline: &Pipeline, seed: u64) -> Self {
+        let settings = pipeline.settings.clone();
         Self {
-            states: parts
-                .map(|((weight, mean), square)| AdamState { weight, mean, square })
-                .collect(),
-            average: send(snapshot.average).collect(),
-            steps: snapshot.steps,
+            network: Some(network.train()),
+            optimizer: NamedOptimizer::new(FusedAdam { weight_decay: settings.train.weight_decay }),
+            average: None,
+            steps: 0,
+            device: pipeline.device.clone(),
+            settings,
+            seed,
         }
     }
 
-    pub(crate) fn snapshot(&self) -> Snapshot {
-        let fetch = |part: fn(&AdamState) -> &Tensor<2>| {
-            self.states.iter().map(part).cloned().map(download).collect()
-        };
-        Snapshot {
-            weights: fetch(|state| &state.weight),
-            means: fetch(|state| &state.mean),
-            squares: fetch(|state| &state.square),
-            average: self.average.iter().cloned().map(download).collect(),
-            steps: self.steps,
-        }
+    /// The network that the steps change.
+    pub(crate) fn network(&self) -> &Network {
+        self.network.as_ref().expect("a step puts the network back")
     }
 
-    /// The weights to evaluate and to keep.
-    pub(crate) fn weights(&self) -> Vec<Tensor<2>> {
-        match self.average.is_empty() {
-            true => self.states.iter().map(|state| state.weight.clone()).collect(),
-            false => self.average.clone(),
-        }
+    /// The network to evaluate and to keep, which builds no gradient graph.
+    pub(crate) fn for_scoring(&self) -> Network {
+        self.average.as_ref().unwrap_or(self.network()).valid()
     }
 
-    /// One update. The loss stays on the device, since reading it would make the host wait.
+    /// One update, once `epochs` have passed. The loss stays on the device, since reading it would
+    /// make the host wait.
     pub(crate) fn step(
         &mut self,
-        engine: &Engine,
-        batch: &[Lesson<'_>],
+        batch: &[Labelled<'_>],
         lexicon: &Lexicon,
         dropout: &mut Generator,
+        epochs: f64,
     ) -> Tensor<1> {
-        let weights = self.states.iter().map(|state| state.weight.clone()).collect();
-        let (loss, gradients) = differentiate(engine, weights, batch, lexicon, Some(dropout));
         self.steps += 1;
-        let settings = &engine.settings;
-        let updates = self.states.drain(..).zip(gradients).zip(engine.network.parameters());
-        self.states = updates
-            .map(|((state, gradient), parameter)| {
-                let rate = match parameter.init {
-                    Init::Pretrained => settings.architecture.bert.rate,
-                    Init::Uniform(_) => settings.train.rate,
-                };
-                // A weight that the loss does not reach, such as BERT's pooler, has no gradient.
-                match gradient {
-                    Some(gradient) => AdamStep::new(rate, self.steps).apply(state, gradient),
-                    None => state,
-                }
-            })
-            .collect();
-        loss
+        let network = self.network.take().expect("a step puts the network back");
+        let loss = with_seed(&self.device, backend_seed(self.seed, self.steps), || {
+            total_loss(&network, batch, lexicon, &mut SeededDropout::on(dropout))
+        });
+        let mut gradients = GradientsParams::from_grads(loss.backward(), &network);
+
+        let Settings { train, architecture, .. } = &self.settings;
+        if train.clip_norm > 0.0 {
+            clip_norm(&network, &mut gradients, train.clip_norm);
+        }
+        let factor = rate_factor(train, self.steps, epochs);
+        let rate_of = |name: &str| {
+            factor * if Network::is_pretrained(name) { architecture.bert.rate } else { train.rate }
+        };
+        self.network = Some(self.optimizer.step(network, gradients, &rate_of));
+        loss.without_autodiff()
     }
 
     /// Moves the average towards the weights, so that it spans about `horizon` steps.
     pub(crate) fn update_average(&mut self, horizon: usize) {
+        let Some(average) = self.average.take() else { return };
         // Early on the span is half of the steps so far, so that the random start is forgotten.
         let share = (horizon.min(self.steps.div_ceil(2)) as f32).recip();
-        let pairs = self.average.drain(..).zip(&self.states);
-        self.average = pairs
-            .map(|(mean, state)| mean * (1.0 - share) + state.weight.clone() * share)
-            .collect();
+        let mut blend = Blend { weights: TensorContainer::new(), share };
+        self.network().visit(&mut blend);
+        self.average = Some(average.map(&mut blend));
     }
 }
 
-/// The cross-entropy, averaged over the batch's gaps, and its gradient for each weight.
-pub(crate) fn differentiate(
-    engine: &Engine,
-    weights: Vec<Tensor<2>>,
-    batch: &[Lesson<'_>],
+/// The sum of the heads' losses on a batch.
+pub(crate) fn total_loss(
+    network: &Network,
+    batch: &[Labelled<'_>],
     lexicon: &Lexicon,
-    dropout: Option<&mut Generator>,
-) -> (Tensor<1>, Vec<Option<Tensor<2>>>) {
-    let weights: Vec<_> =
-        weights.into_iter().map(|weight| weight.autodiff().require_grad()).collect();
-    let examples: Vec<&Example> = batch.iter().map(|lesson| lesson.0).collect();
-    let logits = engine.network.logits(&examples, &mut Pass::new(&weights, lexicon, dropout));
-    let gaps = logits.dims()[0];
-    let boundaries = batch.iter().flat_map(|lesson| &lesson.1);
-    let targets = boundaries.flat_map(|&cut| [f32::from(!cut), f32::from(cut)]).collect();
-    let targets = upload(Matrix::new(gaps, 2, targets), &engine.device);
-    let loss = (log_softmax(logits, 1) * targets).sum() / -(gaps as f32);
-    let mut gradients = loss.backward();
-    (
-        loss.without_autodiff(),
-        weights.iter().map(|weight| weight.grad_remove(&mut gradients)).collect(),
-    )
+    dropout: &mut SeededDropout,
+) -> Tensor<1> {
+    let (examples, labels): (Vec<&Example>, Vec<&Labels>) =
+        batch.iter().map(|(example, labels)| (*example, labels)).unzip();
+    let losses = network.losses(&network.forward(&examples, lexicon, dropout), &labels);
+    losses
+        .into_iter()
+        .map(|(_, loss)| loss)
+        .reduce(|sum, loss| sum + loss)
+        .expect("a network has a head")
+}
+
+/// Visits one network to collect its weights, and then maps a copy of it towards them.
+struct Blend {
+    weights: TensorContainer<ParamId>,
+    share: f32,
+}
+
+impl ModuleVisitor for Blend {
+    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+        self.weights.register(param.id, param.val().without_autodiff());
+    }
+}
+
+impl ModuleMapper for Blend {
+    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
+        let weight: Tensor<D> = self.weights.remove(&param.id).expect("the copy has the same ids");
+        param.map(|mean| mean * (1.0 - self.share) + weight * self.share)
+    }
 }

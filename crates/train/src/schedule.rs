@@ -1,36 +1,42 @@
-//! The `train.*` settings, and when they say to stop.
+//! How fast to learn at each step, and when to stop.
 
+use dsgseg_inference::{Decay, TrainConfig};
 use dsgseg_records::Epoch;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Schedule {
-    /// Only this many of the training documents, from the first, are used; 0 uses all.
-    pub(crate) documents: usize,
-    pub(crate) batch_size: usize,
-    pub(crate) rate: f64,
-    pub(crate) epochs: usize,
-    /// Training stops after this many epochs without a gain on dev.
-    pub(crate) patience: usize,
-    /// Whether to evaluate and keep a moving average of the weights, over about an epoch.
-    pub(crate) average: bool,
+/// What the learning rates are multiplied by at `step`, which counts from 1, once `epochs` have passed.
+pub(crate) fn rate_factor(config: &TrainConfig, step: usize, epochs: f64) -> f64 {
+    let warmed = (step as f64 / config.warmup_steps.max(1) as f64).min(1.0);
+    let passed = epochs / config.epochs as f64;
+    warmed
+        * match config.decay {
+            Decay::None => 1.0,
+            Decay::Linear => 1.0 - passed,
+            Decay::Cosine => (1.0 + (passed * std::f64::consts::PI).cos()) / 2.0,
+        }
 }
 
-impl Default for Schedule {
-    fn default() -> Self {
-        Self { documents: 0, batch_size: 8, rate: 0.001, epochs: 100, patience: 5, average: false }
-    }
-}
-
-impl Schedule {
-    /// Whether training stops after these epochs.
-    pub(crate) fn is_over(&self, epochs: &[Epoch]) -> bool {
-        let stale = best_epoch(epochs).map_or(0, |best| epochs.len().saturating_sub(best.epoch));
-        epochs.len() >= self.epochs || stale >= self.patience
-    }
+/// Whether training stops after these epochs.
+pub(crate) fn is_over(config: &TrainConfig, epochs: &[Epoch]) -> bool {
+    let stale = best_epoch(epochs).map_or(0, |best| epochs.len().saturating_sub(best.epoch));
+    epochs.len() >= config.epochs || stale >= config.patience
 }
 
 /// The first of the epochs with the lowest dev Pk.
 pub(crate) fn best_epoch(epochs: &[Epoch]) -> Option<&Epoch> {
     epochs.iter().min_by(|a, b| a.dev_pk.total_cmp(&b.dev_pk))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rate_warms_up_and_decays_only_when_asked() {
+        let config = TrainConfig::new().with_epochs(6);
+        assert_eq!([rate_factor(&config, 1, 0.0), rate_factor(&config, 99, 5.9)], [1.0; 2]);
+        let warming = config.clone().with_warmup_steps(4);
+        assert_eq!([1, 4, 5].map(|step| rate_factor(&warming, step, 0.0)), [0.25, 1.0, 1.0]);
+        assert_eq!(rate_factor(&warming.with_decay(Decay::Linear), 2, 1.5), 0.5 * 0.75);
+        assert!((rate_factor(&config.with_decay(Decay::Cosine), 9, 2.0) - 0.75).abs() < 1e-12);
+    }
 }

@@ -1,6 +1,6 @@
 //! Independent random streams from one seed.
 
-use dsgseg_models::Generator;
+use dsgseg_layers::Generator;
 use rand::SeedableRng;
 
 /// What a stream is for. Changing how much one of them is used leaves the others as they were.
@@ -10,6 +10,7 @@ pub(crate) enum Purpose {
     Shuffling,
     Dropout,
     Augmentation,
+    StockLayers,
 }
 
 /// Each epoch has streams of its own, so no epoch depends on how much an earlier one drew.
@@ -23,6 +24,11 @@ pub(crate) fn stream(seed: u64, purpose: Purpose, epoch: usize) -> Generator {
     let mut generator = Generator::from_seed(key);
     generator.jump();
     generator
+}
+
+/// Seeds burn's own generator, which stock layers draw from, before a step. Step 0 is initialisation.
+pub(crate) fn backend_seed(seed: u64, step: usize) -> u64 {
+    rand::Rng::next_u64(&mut stream(seed, Purpose::StockLayers, step))
 }
 
 #[cfg(test)]

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use dsgseg_files::Fingerprint;
+use dsgseg_hash::Fingerprint;
 
 use crate::{Error, Result};
 
 /// Part of every entry's name, so that releases with different layouts can share a cache.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub(crate) fn folder(cache: &Path) -> PathBuf {
     cache.join("vectors")

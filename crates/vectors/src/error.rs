@@ -1,8 +1,9 @@
 //! Why vectors could not be had.
 
-use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
+
+use dsgseg_files::Cause;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -17,21 +18,35 @@ pub enum Error {
     Setting(String),
     /// A file's content is wrong.
     #[error("{}: {cause}", path.display())]
-    Malformed { path: PathBuf, cause: String },
+    Malformed {
+        path: PathBuf,
+        #[source]
+        cause: Cause,
+    },
     /// A file could not be read.
     #[error("cannot read {}: {cause}", path.display())]
-    Read { path: PathBuf, cause: io::Error },
+    Read {
+        path: PathBuf,
+        #[source]
+        cause: io::Error,
+    },
     /// A small file could not be read, or the cache could not be written.
     #[error(transparent)]
     Files(#[from] dsgseg_files::Error),
-    /// A model or the Google News vectors could not be fetched.
+    /// A model could not be found or fetched.
+    #[error(transparent)]
+    Hub(#[from] dsgseg_hub::Error),
+    /// A model's weights are damaged.
+    #[error(transparent)]
+    Pretrained(#[from] dsgseg_pretrained::Error),
+    /// The Google News vectors could not be fetched.
     #[error(transparent)]
     Fetch(#[from] dsgseg_fetch::Error),
 }
 
 impl Error {
-    pub(crate) fn malformed(path: &Path, cause: impl Display) -> Self {
-        Self::Malformed { path: path.to_owned(), cause: cause.to_string() }
+    pub(crate) fn malformed(path: &Path, cause: impl Into<Cause>) -> Self {
+        Self::Malformed { path: path.to_owned(), cause: cause.into() }
     }
 
     /// For `map_err`: names the file that was being read.

@@ -1,14 +1,12 @@
-//! What a source's name means, and what can be said of it without opening it.
+//! What a source's name means, and where it comes from.
 
 use std::path::{Path, PathBuf};
 
 use dsgseg_fetch::Address;
-use dsgseg_files::Fingerprint;
 
-use crate::file::FileTable;
-use crate::{Checkpoint, Error, PieceTokenizer, Result, cache, spelling};
+use crate::settings::STAND_IN;
+use crate::{Error, Result, cache};
 
-pub(crate) const STAND_IN: &str = "minilm";
 const GOOGLE_NEWS: &str = "google-news";
 const HASHED: &str = "hashed";
 /// The vector sets that have a name and are downloaded.
@@ -17,7 +15,7 @@ pub const DOWNLOADED: [&str; 2] = [STAND_IN, GOOGLE_NEWS];
 const STAND_IN_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const GOOGLE_NEWS_FILE: &str = "GoogleNews-vectors-negative300.bin.gz";
 
-pub(crate) enum Source<'a> {
+pub(crate) enum VectorSource<'a> {
     File(VectorFile<'a>),
     /// A BERT-type model's folder or hub name.
     Model(&'a str),
@@ -29,7 +27,7 @@ pub(crate) enum VectorFile<'a> {
     GoogleNews,
 }
 
-impl<'a> Source<'a> {
+impl<'a> VectorSource<'a> {
     pub(crate) fn parse(name: &'a str) -> Result<Self> {
         let path = Path::new(name);
         match name {
@@ -44,7 +42,7 @@ impl<'a> Source<'a> {
 }
 
 impl VectorFile<'_> {
-    fn path(&self, cache: &Path) -> PathBuf {
+    pub(crate) fn path(&self, cache: &Path) -> PathBuf {
         match self {
             Self::Local(path) => path.to_path_buf(),
             Self::GoogleNews => cache::folder(cache).join(GOOGLE_NEWS_FILE),
@@ -55,7 +53,7 @@ impl VectorFile<'_> {
     pub(crate) fn fetch(&self, cache: &Path) -> Result<PathBuf> {
         let path = self.path(cache);
         if matches!(self, Self::GoogleNews) && !path.is_file() {
-            let _lock = dsgseg_fetch::lock(&path)?;
+            let _lock = dsgseg_files::Lock::for_making(&path)?;
             dsgseg_fetch::download(&google_news_addresses()?, &path)?;
         }
         Ok(path)
@@ -74,10 +72,8 @@ fn google_news_addresses() -> Result<Vec<Address>> {
         )
     };
     let sha256 = Some("21c05ae916a67a4da59b1d006903355cced7de7da1e42bff9f0504198c748da8".into());
-    let on_hub = dsgseg_fetch::model_address(
-        "LoganKilpatrick/GoogleNews-vectors-negative300",
-        GOOGLE_NEWS_FILE,
-    );
+    let on_hub =
+        dsgseg_hub::address("LoganKilpatrick/GoogleNews-vectors-negative300", GOOGLE_NEWS_FILE);
     let on_hub = on_hub.ok().map(|address| Address { sha256, ..address });
     Ok(dsgseg_fetch::addresses_of(
         GOOGLE_NEWS,
@@ -88,46 +84,12 @@ fn google_news_addresses() -> Result<Vec<Address>> {
 /// The addresses of a source's largest file, in the order that they are tried. A local source has
 /// none.
 pub fn addresses(source: &str) -> Result<Vec<Address>> {
-    match Source::parse(source)? {
-        Source::File(VectorFile::GoogleNews) => google_news_addresses(),
-        Source::Model(model) if !Path::new(model).is_dir() => Ok(vec![Checkpoint::address(model)?]),
+    match VectorSource::parse(source)? {
+        VectorSource::File(VectorFile::GoogleNews) => google_news_addresses(),
+        VectorSource::Model(model) if !Path::new(model).is_dir() => {
+            Ok(vec![dsgseg_hub::address(model, dsgseg_hub::WEIGHTS)?])
+        }
         _ => Ok(Vec::new()),
-    }
-}
-
-/// What must be downloaded before `source` can be used, or `None` if it is ready. Uses no network.
-pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
-    Ok(match Source::parse(source)? {
-        Source::File(file) if !file.path(cache).is_file() => {
-            let urls =
-                Vec::from_iter(google_news_addresses()?.into_iter().map(|address| address.url));
-            Some(format!("{GOOGLE_NEWS} (1.7 GB) from {}", urls.join(" or ")))
-        }
-        Source::Model(model) if Path::new(model).is_dir() => {
-            Checkpoint::open(model, cache)?;
-            PieceTokenizer::open(model, cache)?;
-            None
-        }
-        Source::Model(model)
-            if !(Checkpoint::is_local(model, cache) && PieceTokenizer::is_local(model, cache)) =>
-        {
-            Some(format!("{model} from the model hub"))
-        }
-        _ => None,
-    })
-}
-
-/// A digest of the source's content, wherever it is. Downloads the source if need be.
-///
-/// A model's covers all of its weights, so that it serves for BERT as an encoder too.
-pub fn identity(source: &str, cache: &Path) -> Result<String> {
-    match Source::parse(source)? {
-        Source::File(file) => Ok(FileTable::open(&file.fetch(cache)?, None, cache)?.identity()),
-        Source::Model(model) => Ok(Fingerprint::new()
-            .add(PieceTokenizer::open(model, cache)?.identity())
-            .add(Checkpoint::open(model, cache)?.identity()?)
-            .hex()),
-        Source::Hashed => Ok(spelling::IDENTITY.to_owned()),
     }
 }
 
@@ -157,11 +119,11 @@ fn names_hub_model(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let is_file =
         [".bin", ".gz", ".txt", ".vec", ".zip"].iter().any(|extension| lower.ends_with(extension));
-    !is_file && name.contains('/') && dsgseg_fetch::is_hub_name(name)
+    !is_file && name.contains('/') && dsgseg_hub::is_hub_name(name)
 }
 
 fn unknown(name: &str) -> Error {
-    let advice = dsgseg_files::did_you_mean(name, [STAND_IN, GOOGLE_NEWS, HASHED]).unwrap_or_else(|| {
+    let advice = dsgseg_text::did_you_mean(name, [STAND_IN, GOOGLE_NEWS, HASHED]).unwrap_or_else(|| {
         format!(
             "no such file or folder exists; give one, a hub name such as `{STAND_IN_MODEL}`, or \
              `{STAND_IN}`, `{GOOGLE_NEWS}` or `{HASHED}`"

@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
+use dsgseg_svd::Projection;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::file::FileTable;
-use crate::pieces::PieceTable;
-use crate::source::{STAND_IN, Source};
-use crate::{Error, Projection, Result, spelling};
-
-/// The widest vectors that are read. Published ones are at most a few thousand wide.
-pub(crate) const MAX_WIDTH: usize = 16_384;
+use crate::piece_table::PieceTable;
+use crate::settings::MAX_WIDTH;
+use crate::source::VectorSource;
+use crate::{Error, Result, VectorSettings, spelling};
 
 /// A frozen vector for every word.
 pub struct Vectors {
@@ -24,24 +22,6 @@ enum Table {
     File(FileTable),
     Pieces(Box<PieceTable>),
     Hashed,
-}
-
-/// Which vectors to use.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct VectorSettings {
-    /// `minilm`, `google-news`, `hashed`, a vector file, or a BERT-type model's folder or hub name.
-    pub source: String,
-    /// Numbers in a vector. A file must have exactly this many; word pieces are reduced to it.
-    pub width: usize,
-    /// The length that word-piece and hashed vectors are scaled to. A file's are left as they are.
-    pub length: f64,
-}
-
-impl Default for VectorSettings {
-    fn default() -> Self {
-        Self { source: STAND_IN.to_owned(), width: 300, length: 3.0 }
-    }
 }
 
 impl Vectors {
@@ -65,8 +45,8 @@ impl Vectors {
                 "vectors.length must be a positive number, not {length}"
             )));
         }
-        let table = match Source::parse(&settings.source)? {
-            Source::Model(model) => {
+        let table = match VectorSource::parse(&settings.source)? {
+            VectorSource::Model(model) => {
                 Table::Pieces(Box::new(PieceTable::open(model, width, projection, cache)?))
             }
             _ if projection.is_some() => {
@@ -76,10 +56,10 @@ impl Vectors {
                     settings.source
                 )));
             }
-            Source::File(file) => {
+            VectorSource::File(file) => {
                 Table::File(FileTable::open(&file.fetch(cache)?, Some(width), cache)?)
             }
-            Source::Hashed => Table::Hashed,
+            VectorSource::Hashed => Table::Hashed,
         };
         Ok(Self { table, width, length })
     }
@@ -100,16 +80,19 @@ impl Vectors {
     /// The vectors of `words`, as a row-major `[words.len(), width]` matrix.
     pub fn embed(&self, words: &[&str]) -> Result<Vec<f32>> {
         let mut matrix = vec![0.0; words.len() * self.width];
-        let rows = matrix.par_chunks_mut(self.width).zip(words);
-        rows.try_for_each(|(row, word)| {
-            match &self.table {
-                Table::File(table) => return table.read(word, row),
-                Table::Pieces(table) => table.add_pieces(word, row),
-                Table::Hashed => spelling::fill_at_random(word, row),
+        let fill_each = |matrix: &mut [f32], fill: &(dyn Fn(&str, &mut [f32]) + Sync)| {
+            matrix.par_chunks_mut(self.width).zip(words).for_each(|(row, word)| {
+                fill(word, row);
+                scale_to(self.length, row);
+            });
+        };
+        match &self.table {
+            Table::File(table) => table.read(words, &mut matrix)?,
+            Table::Pieces(table) => {
+                fill_each(&mut matrix, &|word, row| table.add_pieces(word, row))
             }
-            scale_to(self.length, row);
-            Ok(())
-        })?;
+            Table::Hashed => fill_each(&mut matrix, &spelling::fill_at_random),
+        }
         Ok(matrix)
     }
 }

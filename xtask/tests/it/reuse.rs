@@ -130,3 +130,31 @@ fn processes_that_publish_at_once_keep_each_others_seeds() {
     }
     assert_eq!(lab.finished_names(), ["random/1", "random/2", "random/3"]);
 }
+
+#[test]
+fn a_run_made_by_other_code_is_reused_with_a_warning() {
+    let lab = Lab::new();
+    lab.reproduce("");
+    let path = lab.run_folder("dsg-seg").join("record.json");
+    let mut record: serde_json::Value = fs::read_to_string(&path).unwrap().parse().unwrap();
+    record["commit"] = "0123456789ab".into();
+    fs::write(path, record.to_string()).unwrap();
+    let ended = lab.reproduce("");
+    assert!(ended.started().is_empty());
+    assert_holds(
+        &ended.stderr,
+        &["reusing 1 finished run made by other code, at commit 0123456789ab"],
+    );
+}
+
+#[test]
+fn what_a_killed_write_left_in_the_output_is_cleared_away() {
+    let lab = Lab::new();
+    lab.reproduce("");
+    let run =
+        lab.run_folder("dsg-seg").strip_prefix(lab.path("store")).unwrap().display().to_string();
+    let left = ["", "test-sets", &run].map(|folder| format!("out/{folder}/.partial-killed"));
+    left.iter().for_each(|name| lab.write(name, "half"));
+    lab.reproduce("");
+    assert!(left.iter().all(|name| !lab.path(name).exists()));
+}

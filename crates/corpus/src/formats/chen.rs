@@ -4,14 +4,14 @@
 use std::path::Path;
 
 use super::lines;
-use crate::protocol::{Cut, Draft};
+use crate::protocol::{Cut, RawDocument};
 use crate::{Error, Result};
 
 pub(crate) const TEXT: &str = "text";
 pub(crate) const TITLES: &str = "segmenttitles";
 
 /// A segment ends where the title changes. `path` is that of the titles.
-pub(crate) fn parse(text: &str, titles: &str, path: &Path) -> Result<Vec<Draft>> {
+pub(crate) fn parse(text: &str, titles: &str, path: &Path) -> Result<Vec<RawDocument>> {
     let titles: Vec<_> = (1..).zip(lines(titles)).filter(|(_, line)| !line.is_empty()).collect();
     let paragraphs = aligned(text, titles.len()).map_err(|count| {
         let cause = format!("has {} titles, but its .{TEXT} file has {count} lines", titles.len());
@@ -32,7 +32,7 @@ pub(crate) fn parse(text: &str, titles: &str, path: &Path) -> Result<Vec<Draft>>
             None => paragraph,
         };
         if previous.is_none_or(|(id, _)| id != document) {
-            drafts.push(Draft::named(document));
+            drafts.push(RawDocument::named(document));
         }
         if let Some(draft) = drafts.last_mut() {
             if previous != Some((document, title)) {

@@ -8,7 +8,7 @@ mod wikisection;
 use std::path::Path;
 
 use crate::Result;
-use crate::protocol::Draft;
+use crate::protocol::RawDocument;
 
 /// The formats that keep a document's text and cuts in the same file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl Format {
         }
     }
 
-    pub(crate) fn parse(self, text: &str, path: &Path) -> Result<Vec<Draft>> {
+    pub(crate) fn parse(self, text: &str, path: &Path) -> Result<Vec<RawDocument>> {
         match self {
             Self::Wiki => Ok(vec![wiki::parse(text, path)?]),
             Self::Ref => Ok(vec![separated::parse(text)]),

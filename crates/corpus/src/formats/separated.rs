@@ -1,10 +1,10 @@
 //! The ref format: one sentence a line, with a line of `=` between segments.
 
 use super::lines;
-use crate::protocol::{Cut, Draft};
+use crate::protocol::{Cut, RawDocument};
 
-pub(super) fn parse(text: &str) -> Draft {
-    let mut draft = Draft::default();
+pub(super) fn parse(text: &str) -> RawDocument {
+    let mut draft = RawDocument::default();
     for line in lines(text) {
         if is_separator(line) {
             draft.cut(Cut::Segment);

@@ -4,15 +4,15 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::lines;
-use crate::protocol::{Cut, Draft};
+use crate::protocol::{Cut, RawDocument};
 use crate::{Error, Result};
 
 const HEADING: &str = "========,";
 const PLACEHOLDERS: [&str; 3] = ["***LIST***", "***formula***", "***codice***"];
 
 /// Drops the preface, with any subsections in it, and cuts at levels 1 and 2.
-pub(super) fn parse(text: &str, path: &Path) -> Result<Draft> {
-    let mut draft = Draft::with_subsections();
+pub(super) fn parse(text: &str, path: &Path) -> Result<RawDocument> {
+    let mut draft = RawDocument::with_subsections();
     let mut in_preface = true;
     let mut first_heading = true;
     for (index, line) in lines(text).enumerate() {

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::lines;
-use crate::protocol::{Cut, Draft};
-use crate::{Error, Result, split_sentences};
+use crate::protocol::{Cut, RawDocument};
+use crate::{Error, Result};
+use dsgseg_text::split_sentences;
 
 #[derive(Deserialize)]
 struct Article {
@@ -24,7 +25,7 @@ struct Section {
     length: usize,
 }
 
-pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Draft>> {
+pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<RawDocument>> {
     let articles: Vec<Article> = serde_json::from_str(text)
         .map_err(|cause| Error::corpus(path, format!("not WikiSection JSON: {cause}")))?;
     let drafts: Vec<_> = articles
@@ -48,7 +49,7 @@ pub(super) fn is_marked(text: &str) -> bool {
     list.is_some_and(|list| list.trim_start().starts_with('{') && list.contains("\"annotations\""))
 }
 
-fn draft(id: &str, mut article: Article) -> std::result::Result<Draft, String> {
+fn draft(id: &str, mut article: Article) -> std::result::Result<RawDocument, String> {
     let text = &article.text;
     let offsets: Vec<_> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
     let characters = offsets.len() - 1;
@@ -57,7 +58,7 @@ fn draft(id: &str, mut article: Article) -> std::result::Result<Draft, String> {
     }
     article.annotations.sort_by_key(|section| (section.begin, section.length));
 
-    let mut draft = Draft::named(id);
+    let mut draft = RawDocument::named(id);
     let mut covered = 0;
     for Section { begin, length } in article.annotations {
         if begin < covered {

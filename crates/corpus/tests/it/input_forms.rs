@@ -48,12 +48,10 @@ fn line_ends() {
 #[test]
 fn byte_order_marks_and_utf16() {
     same_after(|text| format!("\u{feff}{text}"));
-    for mark in ["\u{feff}", ""] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            same_after(|text| {
-                format!("{mark}{text}").encode_utf16().flat_map(order).collect::<Vec<_>>()
-            });
-        }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        same_after(|text| {
+            format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<_>>()
+        });
     }
 }
 

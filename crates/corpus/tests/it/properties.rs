@@ -1,4 +1,5 @@
-use dsgseg_corpus::{Segmentation, Sentence, parse};
+use dsgseg_corpus::{Segmentation, parse};
+use dsgseg_text::Sentence;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use dsgseg_fetch::Address;
-use dsgseg_files::Fingerprint;
+use dsgseg_hash::Fingerprint;
 use tempfile::tempdir;
 
 use super::support::{Server, ok, reply, tar_gz};

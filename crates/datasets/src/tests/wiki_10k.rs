@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::Read;
 
 use tempfile::tempdir;
 
@@ -15,6 +16,13 @@ fn articles() -> Vec<(String, String)> {
         .iter()
         .flat_map(|split| (0..30).map(move |n| article(split, n)))
         .collect()
+}
+
+fn tar_bz2(files: &[(String, String)]) -> Vec<u8> {
+    let (gzip, mut packed) = (tar_gz(files), Vec::new());
+    let plain = flate2::read::GzDecoder::new(gzip.as_slice());
+    bzip2::read::BzEncoder::new(plain, Default::default()).read_to_end(&mut packed).unwrap();
+    packed
 }
 
 /// The saved list of what the real entry draws, at a small size, from a mirror or a download.
@@ -48,12 +56,12 @@ fn the_sample_depends_only_on_the_seed() {
     // The lowest SHA-256 tickets among the even articles, worked out with Python's hashlib.
     let expected = "dev/AA/22\ntest/AA/00\ntrain/AA/02\ntrain/AA/08\ntrain/AA/18\n";
     let mut articles = articles();
-    let archive = tar_gz(&articles);
+    let archive = tar_bz2(&articles);
     assert_eq!(draw(0, 3, &[], &archive).unwrap(), expected);
     assert_ne!(draw(1, 3, &[], &archive).unwrap(), expected);
 
     articles.reverse();
-    let packed = [("wiki_727K.tar.bz2".into(), tar_gz(&articles))];
+    let packed = [("wiki_727K.tar.bz2".into(), tar_bz2(&articles))];
     assert_eq!(draw(0, 3, &packed, b"").unwrap(), expected);
     let unpacked: Vec<_> = articles.into_iter().map(|(path, text)| (path, text.into())).collect();
     assert_eq!(draw(0, 3, &unpacked, b"").unwrap(), expected);
@@ -61,6 +69,6 @@ fn the_sample_depends_only_on_the_seed() {
 
 #[test]
 fn too_few_articles_are_never_passed_off_as_the_corpus() {
-    let message = draw(0, 16, &[], &tar_gz(&articles())).unwrap_err().to_string();
+    let message = draw(0, 16, &[], &tar_bz2(&articles())).unwrap_err().to_string();
     assert!(message.ends_with("train has 15 usable documents, not 16"), "{message}");
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::{is_stop_word, term};
+use dsgseg_text::{is_stop_word, term};
 
 /// A document as term numbers, with the tables that price its segments.
 ///

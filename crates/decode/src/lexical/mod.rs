@@ -5,7 +5,8 @@ mod costs;
 
 use std::ops::Range;
 
-use dsgseg_corpus::{Segmentation, Sentence};
+use dsgseg_corpus::Segmentation;
+use dsgseg_text::Sentence;
 
 use self::costs::Costs;
 

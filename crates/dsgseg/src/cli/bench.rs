@@ -3,11 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use dsgseg_train::{Context, Rates, Settings};
+use dsgseg_inference::{Context, Settings};
+use dsgseg_train::Rates;
 use serde::Serialize;
 
-use super::flags::{Compute, Mirror, Overrides};
-use super::summary::Summary;
+use super::flags::{Compute, CorpusFlags, Overrides};
+use super::summary::SummaryFlags;
 use crate::model;
 
 const EXAMPLES: &str = "\
@@ -33,9 +34,9 @@ pub(super) struct Args {
     #[command(flatten)]
     compute: Compute,
     #[command(flatten)]
-    mirror: Mirror,
+    corpora: CorpusFlags,
     #[command(flatten)]
-    summary: Summary,
+    summary: SummaryFlags,
 }
 
 #[derive(Serialize)]
@@ -50,7 +51,7 @@ struct Measured<'a> {
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let context = args.compute.context()?;
     let settings = args.settings(&context)?;
-    let library = args.mirror.library()?;
+    let library = args.corpora.library()?;
     // Reading is timed as part of preparing, but fetching and unpacking must not be.
     let corpus = library.splits(&args.corpus)?.train;
     library.load(&corpus, Some(1))?;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use dsgseg_metrics::Counts;
 
-use super::flags::{Compute, Mirror};
-use super::summary::Summary;
+use super::flags::{Compute, CorpusFlags};
+use super::summary::SummaryFlags;
 use crate::model::{self, SHIPPED};
 
 const EXAMPLES: &str = "\
@@ -29,9 +29,9 @@ pub(super) struct Args {
     #[command(flatten)]
     compute: Compute,
     #[command(flatten)]
-    mirror: Mirror,
+    corpora: CorpusFlags,
     #[command(flatten)]
-    summary: Summary,
+    summary: SummaryFlags,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
@@ -43,7 +43,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         }
         None => model::shipped(vectors, &context)?,
     };
-    let documents = args.mirror.library()?.load(&args.corpus, None)?;
+    let documents = args.corpora.library()?.load(&args.corpus, None)?;
     let counts = (documents.iter().zip(model.predict(&documents)?))
         .map(|(document, prediction)| Counts::of(&document.reference, &prediction.segmentation))
         .sum::<Result<Counts, _>>()?;

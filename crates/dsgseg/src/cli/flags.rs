@@ -3,21 +3,38 @@
 use std::path::PathBuf;
 
 use dsgseg_datasets::Library;
-use dsgseg_train::{Backend, Context, Settings};
+use dsgseg_files::Encoding;
+use dsgseg_inference::{Backend, Context, Settings};
 
 use super::usage;
 
 #[derive(clap::Args)]
-pub(super) struct Mirror {
+pub(super) struct CorpusFlags {
     /// A folder of corpus archives, tried before any download [env: DSGSEG_MIRROR]
     #[arg(long, value_name = "DIR")]
     mirror: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) text: EncodingFlag,
 }
 
-impl Mirror {
+#[derive(clap::Args)]
+pub(super) struct EncodingFlag {
+    /// The files' encoding, such as utf-8, utf-16le or windows-1250 [default: by the byte-order mark,
+    /// or else guessed]
+    #[arg(long, value_name = "E", value_parser = encoding)]
+    pub(super) encoding: Option<&'static Encoding>,
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or(
+        "no such encoding; use a label of the WHATWG Encoding Standard, such as latin2 or gbk",
+    )
+}
+
+impl CorpusFlags {
     pub(super) fn library(&self) -> anyhow::Result<Library> {
         let mirror = dsgseg_datasets::choose_mirror(self.mirror.as_deref())?;
-        Ok(Library::new(dsgseg_files::cache_dir(), mirror))
+        Ok(Library::new(dsgseg_files::cache_dir(), mirror).with_encoding(self.text.encoding))
     }
 }
 
@@ -50,7 +67,7 @@ impl Overrides {
 
     pub(super) fn apply(&self, mut settings: Settings) -> anyhow::Result<Settings> {
         for assignment in &self.assignments {
-            let (key, value) = dsgseg_train::parse_assignment(assignment).map_err(usage)?;
+            let (key, value) = dsgseg_inference::parse_assignment(assignment).map_err(usage)?;
             settings.set(&key, &value).map_err(usage)?;
         }
         Ok(settings)

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
-use dsgseg_files::{MAX_TEXT_BYTES, is_clutter};
+use dsgseg_files::{Encoding, MAX_TEXT_BYTES, is_clutter};
 use serde_json::{Map, Value};
 use walkdir::WalkDir;
 
@@ -44,7 +44,7 @@ fn name(source: &str, line: Option<usize>) -> String {
 }
 
 /// A file, or standard input.
-pub(super) struct Source {
+pub(super) struct InputFile {
     path: PathBuf,
     input: Option<Input>,
     is_in_folder: bool,
@@ -52,8 +52,8 @@ pub(super) struct Source {
 
 /// The files that `paths` name or hold, with each folder's in order of name. `input` overrides
 /// what their extensions say.
-pub(super) fn sources(paths: &[PathBuf], input: Option<Input>) -> anyhow::Result<Vec<Source>> {
-    let source = |path: PathBuf, is_in_folder| Source {
+pub(super) fn sources(paths: &[PathBuf], input: Option<Input>) -> anyhow::Result<Vec<InputFile>> {
+    let source = |path: PathBuf, is_in_folder| InputFile {
         input: input.or_else(|| by_extension(&path)),
         path,
         is_in_folder,
@@ -84,7 +84,7 @@ fn by_extension(path: &Path) -> Option<Input> {
     }
 }
 
-impl Source {
+impl InputFile {
     /// Whether the user named something that may hold any number of documents.
     pub(super) fn is_collection(&self) -> bool {
         self.is_in_folder || self.input == Some(Input::Jsonl)
@@ -95,10 +95,11 @@ impl Source {
     pub(super) fn read(
         &self,
         field: &str,
+        encoding: Option<&'static Encoding>,
         mut handle: impl FnMut(anyhow::Result<Document>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let source = self.path.to_string_lossy().into_owned();
-        let text = match self.text() {
+        let text = match self.text(encoding) {
             Ok(text) => text,
             Err(error @ dsgseg_files::Error::Binary { .. }) if self.is_in_folder => {
                 tracing::warn!("{error}, so it was left out");
@@ -129,14 +130,16 @@ impl Source {
         handle(Ok(Document { source, record: None, text, layout }))
     }
 
-    fn text(&self) -> Result<String, dsgseg_files::Error> {
+    fn text(&self, encoding: Option<&'static Encoding>) -> Result<String, dsgseg_files::Error> {
         if self.path != Path::new(STANDARD_INPUT) {
-            return dsgseg_files::read_text(&self.path);
+            return dsgseg_files::read_text_as(&self.path, encoding);
         }
         let path = PathBuf::from(name(STANDARD_INPUT, None));
         let mut bytes = Vec::new();
         match io::stdin().take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes) {
-            Ok(size) if size as u64 <= MAX_TEXT_BYTES => dsgseg_files::decode(bytes, &path),
+            Ok(size) if size as u64 <= MAX_TEXT_BYTES => {
+                dsgseg_files::decode(bytes, encoding, &path)
+            }
             Ok(_) => Err(dsgseg_files::Error::TooLarge { path, limit: MAX_TEXT_BYTES }),
             Err(cause) => Err(dsgseg_files::Error::Read { path, cause }),
         }

@@ -57,13 +57,13 @@ enum Command {
 }
 
 fn usage(cause: impl ToString) -> anyhow::Error {
-    dsgseg_files::Usage(cause.to_string()).into()
+    dsgseg_command::Usage(cause.to_string()).into()
 }
 
 /// Runs the command on this process's arguments.
 pub fn run_command() -> ExitCode {
     let command = Cli::parse().command;
-    dsgseg_files::init_logging();
+    dsgseg_command::init_logging();
     let outcome = match command {
         Command::Segment(args) => segment::run(&args),
         Command::Train(args) => train::run(&args),
@@ -73,7 +73,7 @@ pub fn run_command() -> ExitCode {
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => completions(shell),
     };
-    dsgseg_files::exit_code(outcome, is_bad_call)
+    dsgseg_command::exit_code(outcome, is_bad_call)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

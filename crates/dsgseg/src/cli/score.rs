@@ -8,8 +8,8 @@ use dsgseg_corpus::Segmentation;
 use dsgseg_datasets::Library;
 use dsgseg_metrics::{Counts, MAX_SENTENCES};
 
-use super::flags::Mirror;
-use super::summary::Summary;
+use super::flags::CorpusFlags;
+use super::summary::SummaryFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,18 +28,18 @@ pub(super) struct Args {
     /// The same documents as the tool cut them
     hypothesis: String,
     #[command(flatten)]
-    mirror: Mirror,
+    corpora: CorpusFlags,
     #[command(flatten)]
-    summary: Summary,
+    summary: SummaryFlags,
 }
 
 /// Segmentations by document.
 type Side = BTreeMap<String, Segmentation>;
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let library = args.mirror.library()?;
+    let library = args.corpora.library()?;
     let (references, mut hypotheses) =
-        (read(&library, &args.reference)?, read(&library, &args.hypothesis)?);
+        (read(args, &library, &args.reference)?, read(args, &library, &args.hypothesis)?);
     let is_one_pair = references.len() == 1 && hypotheses.len() == 1;
     if !references.keys().all(|id| hypotheses.contains_key(id)) {
         hypotheses = renamed_like(&references, hypotheses);
@@ -63,13 +63,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     Ok(args.summary.print_scores(None, &total)?)
 }
 
-fn read(library: &Library, corpus: &str) -> anyhow::Result<Side> {
+fn read(args: &Args, library: &Library, corpus: &str) -> anyhow::Result<Side> {
     let path = Path::new(corpus);
     if path.is_file()
         && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
     {
         // WikiSection's JSON is a list, so an object can only be lengths.
-        let text = dsgseg_files::read_text(path)?;
+        let text = dsgseg_files::read_text_as(path, args.corpora.text.encoding)?;
         if text.trim_start().starts_with('{') {
             let side: Side = serde_json::from_str(&text).with_context(|| corpus.to_owned())?;
             if side.is_empty() {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use rayon::prelude::*;
 
+use super::flags::EncodingFlag;
 use super::input::{self, Document, Input};
 use super::output::{Format, Printer};
 use super::usage;
@@ -42,6 +43,8 @@ pub(super) struct Args {
     /// How the input is written [default: judged from the extension and the content]
     #[arg(long, value_enum)]
     input: Option<Input>,
+    #[command(flatten)]
+    text: EncodingFlag,
     /// Take each line as one sentence or utterance
     #[arg(long)]
     lines: bool,
@@ -75,7 +78,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let sources =
         input::sources(&args.paths, args.input.or(args.field.as_ref().map(|_| Input::Jsonl)))?;
     let segmenter = args.segmenter()?;
-    let is_batch = sources.len() > 1 || sources.iter().any(input::Source::is_collection);
+    let is_batch = sources.len() > 1 || sources.iter().any(input::InputFile::is_collection);
     let printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
     let mut queue = Queue {
         segmenter,
@@ -89,14 +92,16 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     // One bad file or record must not cost the rest of a batch.
     let mut failures = 0;
     for source in &sources {
-        source.read(args.field.as_deref().unwrap_or("text"), |document| match document {
-            Ok(document) => queue.push(document),
-            Err(error) if is_batch => {
-                failures += 1;
-                dsgseg_files::report(&error);
-                Ok(())
+        source.read(args.field.as_deref().unwrap_or("text"), args.text.encoding, |document| {
+            match document {
+                Ok(document) => queue.push(document),
+                Err(error) if is_batch => {
+                    failures += 1;
+                    dsgseg_command::report(&error);
+                    Ok(())
+                }
+                Err(error) => Err(error),
             }
-            Err(error) => Err(error),
         })?;
     }
     queue.flush()?;

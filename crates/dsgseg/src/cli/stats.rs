@@ -2,8 +2,8 @@
 
 use dsgseg_corpus::Stats;
 
-use super::flags::Mirror;
-use super::summary::Summary;
+use super::flags::CorpusFlags;
+use super::summary::SummaryFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,13 +17,13 @@ pub(super) struct Args {
     /// A file, a folder, or a name such as choi or wiki-standin/test
     corpus: String,
     #[command(flatten)]
-    mirror: Mirror,
+    corpora: CorpusFlags,
     #[command(flatten)]
-    summary: Summary,
+    summary: SummaryFlags,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let stats = Stats::of(&args.mirror.library()?.load(&args.corpus, None)?);
+    let stats = Stats::of(&args.corpora.library()?.load(&args.corpus, None)?);
     let spread = |mean: f64, deviation: f64| format!("{mean:.2} ± {deviation:.2}");
     let rows = [
         ("documents", stats.documents.to_string()),

@@ -6,13 +6,13 @@ use dsgseg_metrics::{Counts, Scores};
 use serde::Serialize;
 
 #[derive(clap::Args)]
-pub(super) struct Summary {
+pub(super) struct SummaryFlags {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-impl Summary {
+impl SummaryFlags {
     /// Prints `object` with `--json`, and otherwise `rows`.
     pub(super) fn print(&self, object: &impl Serialize, rows: &[(&str, String)]) -> io::Result<()> {
         if self.json {

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use dsgseg_corpus::Document;
-use dsgseg_files::Fingerprint;
-use dsgseg_train::{CHECKPOINT_FILE, Job, MODEL_FILE};
+use dsgseg_hash::Fingerprint;
+use dsgseg_inference::MODEL_FILE;
+use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 
-use super::flags::{Compute, Mirror, Overrides};
+use super::flags::{Compute, CorpusFlags, Overrides};
 use super::summary::print_rows;
 use super::usage;
 use crate::model::{SHIPPED, check_vectors};
@@ -52,7 +53,7 @@ pub(super) struct Args {
     #[command(flatten)]
     compute: Compute,
     #[command(flatten)]
-    mirror: Mirror,
+    corpora: CorpusFlags,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
@@ -72,15 +73,17 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     std::fs::create_dir_all(&args.out)
         .with_context(|| format!("cannot make the folder {}", args.out.display()))?;
     let (saved, checkpoint) = (args.out.join(MODEL_FILE), args.out.join(CHECKPOINT_FILE));
-    for file in [&saved, &checkpoint] {
-        dsgseg_files::remove_partial_writes_of(file);
-    }
     if saved.exists() {
         tracing::warn!("{} will be replaced when training ends", saved.display());
     }
 
-    let job =
-        Job { settings: &settings, seed: args.seed, train: &train, dev: &dev, folder: &args.out };
+    let job = TrainingJob {
+        settings: &settings,
+        seed: args.seed,
+        train: &train,
+        dev: &dev,
+        folder: &args.out,
+    };
     let (_, training) = dsgseg_train::fit(&job, &context)?;
     if let Err(error) = std::fs::remove_file(&checkpoint) {
         tracing::warn!("cannot remove {}: {error}", checkpoint.display());
@@ -101,7 +104,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 
 /// The training and the dev documents.
 fn documents(args: &Args) -> anyhow::Result<(Vec<Document>, Vec<Document>)> {
-    let library = args.mirror.library()?;
+    let library = args.corpora.library()?;
     let splits = library.splits(&args.corpus)?;
     let mut train = library.load(&splits.train, None)?;
     if let Some(dev) = args.dev.as_ref().or(splits.dev.as_ref()) {

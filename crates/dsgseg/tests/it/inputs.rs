@@ -140,3 +140,26 @@ fn a_closed_pipe_is_quiet() {
         assert_eq!((run.code, run.log.as_str()), (Some(0), ""), "{line}");
     }
 }
+
+#[test]
+fn a_guessed_encoding_is_named_and_the_flag_overrides_it() {
+    const POLISH: &str = "Pszczoły śpią w kłębie i żywią się miodem, który zebrały wcześniej.";
+    let sandbox = Sandbox::new();
+    let encoding = dsgseg_files::Encoding::for_label(b"windows-1250").unwrap();
+    sandbox.write("a.txt", encoding.encode(POLISH).0);
+    sandbox.write("b.txt", &utf16(POLISH, u16::to_le_bytes)[2..]);
+    let segment =
+        |call: &str| sandbox.run(&format!("segment --model lexical --format json {call}"));
+
+    let guessed = segment("a.txt");
+    assert_eq!(texts(&guessed.json()), [POLISH]);
+    assert!(
+        guessed.log.contains("a.txt is not UTF-8, and was read as windows-1250"),
+        "{}",
+        guessed.log
+    );
+    segment("a.txt --encoding utf-8").fails(1, "a.txt: line 1 is not valid UTF-8");
+    segment("b.txt").fails(1, "--encoding");
+    assert_eq!(texts(&segment("b.txt --encoding utf-16le").json()), [POLISH]);
+    segment("a.txt --encoding klingon").fails(2, "no such encoding");
+}

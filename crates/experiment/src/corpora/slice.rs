@@ -68,7 +68,8 @@ fn sample(mut documents: Vec<Document>, most: usize, most_sentences: usize) -> V
 
 #[cfg(test)]
 mod tests {
-    use dsgseg_corpus::{Segmentation, Sentence};
+    use dsgseg_corpus::Segmentation;
+    use dsgseg_text::Sentence;
 
     use super::*;
 

@@ -1,6 +1,6 @@
 //! Rough guesses at what a run costs, which decide when it starts.
 
-use dsgseg_train::Settings;
+use dsgseg_inference::Settings;
 
 const MB: u64 = 1 << 20;
 

@@ -22,7 +22,7 @@ pub(super) enum Obstacle {
 impl Plan {
     /// The key of one run of `row`, if its data is known.
     pub(super) fn key(&mut self, row: &Row, seed: Option<u64>) -> Option<RunKey> {
-        let mut key = RunKey { settings: row.settings.effective(), seed, ..RunKey::default() };
+        let mut key = RunKey { settings: row.settings.identity(), seed, ..RunKey::default() };
         key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
         if row.settings.is_trained() {
             let [train, dev] = self.corpora.training.as_ref()?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use burn::tensor::{Tensor, activation};
-use dsgseg_graph::Csr;
+use dsgseg_sparse::Csr;
 use rayon::prelude::*;
 
 use super::sparse::{add_row_product, sparse_product};

@@ -1,7 +1,7 @@
 //! Maximum pooling over groups of rows.
 
 use burn::tensor::{Int, Tensor, TensorData};
-use dsgseg_graph::Csr;
+use dsgseg_sparse::Csr;
 
 use crate::{
     Matrix,

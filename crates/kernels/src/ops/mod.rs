@@ -1,21 +1,27 @@
 //! The fused operations, one a file.
 
+mod attention;
 mod concat;
 mod dropout;
 mod gated_step;
+mod gelu;
 mod group_max;
+mod layer_norm;
 mod linear;
 mod lstm;
 mod scale_rows;
 mod sparse;
 mod tree_lstm;
 
+pub use attention::attention;
 pub use concat::concat_columns;
 #[cfg(feature = "tch")]
 pub(crate) use dropout::SCRAMBLE;
 pub use dropout::dropout;
 pub use gated_step::gated_step;
+pub use gelu::gelu;
 pub use group_max::group_max;
+pub use layer_norm::add_layer_norm;
 pub use linear::{Activation, linear};
 pub use lstm::{LstmInput, LstmWeights, bilstm};
 pub use scale_rows::scale_rows;

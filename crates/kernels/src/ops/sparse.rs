@@ -1,7 +1,7 @@
 //! A sparse matrix times a dense one.
 
 use burn::tensor::Tensor;
-use dsgseg_graph::Csr;
+use dsgseg_sparse::Csr;
 
 use crate::{
     Matrix,

@@ -1,47 +1,54 @@
 //! The two encoders that count words: freq-sr, and latent-sr, which takes the counts' SVD.
 
-use dsgseg_graph::Csr;
+use std::sync::Arc;
+
+use burn::config::Config;
+use burn::module::Module;
 use dsgseg_kernels::{LstmInput, Matrix};
+use dsgseg_layers::SeededDropout;
+use dsgseg_sparse::Csr;
+use garde::Validate;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
-use crate::{Error, Lexicon, Pass, Source, Statistics, encoder::Encoder, lexicon::Text};
+use crate::batch::Batch;
+use crate::encoder::Encoder;
+use crate::{Error, Lexicon, NumberedDocument, Statistics};
 
 /// The `counts.*` settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Config, Debug, PartialEq, Validate)]
 pub struct CountsConfig {
     /// How many of the commonest training words have a column.
+    #[config(default = 10_000)]
+    #[garde(range(min = 1, max = 1_000_000))]
     pub vocabulary: usize,
     /// How many components of the SVD latent-sr keeps.
+    #[config(default = 300)]
+    #[garde(range(min = 1, max = 4096))]
     pub components: usize,
-}
-
-impl Default for CountsConfig {
-    fn default() -> Self {
-        Self { vocabulary: 10_000, components: 300 }
-    }
 }
 
 /// `(column, count)` for each sentence.
 type Rows = Vec<Vec<(u32, f32)>>;
 
-pub(crate) struct Counts {
-    columns: FxHashMap<String, u32>,
+#[derive(Module, Debug)]
+pub(crate) struct WordCounts {
+    #[module(skip)]
+    columns: Arc<FxHashMap<String, u32>>,
     /// The column of every other word.
     unknown: u32,
 }
 
-impl Counts {
+impl WordCounts {
     pub(crate) fn new(config: &CountsConfig, statistics: &Statistics) -> Self {
         let words = statistics.frequent_words.iter().take(config.vocabulary).cloned();
-        Self { columns: words.zip(0..).collect(), unknown: config.vocabulary as u32 }
+        Self { columns: Arc::new(words.zip(0..).collect()), unknown: config.vocabulary as u32 }
     }
 
-    fn rows(&self, source: &Source<'_>) -> Rows {
+    fn rows(&self, document: &NumberedDocument<'_>) -> Rows {
         let column = |word: &&str| self.columns.get(*word).copied().unwrap_or(self.unknown);
-        let columns: Vec<u32> = source.spellings.iter().map(column).collect();
-        let rows = source.text.words.sentences().map(|words| {
+        let columns: Vec<u32> = document.spellings.iter().map(column).collect();
+        let rows = document.text.words.sentences().map(|words| {
             let mut used: Vec<u32> = words.iter().map(|&word| columns[word as usize]).collect();
             used.sort_unstable();
             used.chunk_by(u32::eq).map(|run| (run[0], run.len() as f32)).collect()
@@ -50,7 +57,7 @@ impl Counts {
     }
 }
 
-impl Encoder for Counts {
+impl Encoder for WordCounts {
     type Input = Rows;
 
     /// The paper's vocabulary has PAD as well as UNK, though nothing is padded here.
@@ -58,28 +65,26 @@ impl Encoder for Counts {
         self.unknown as usize + 2
     }
 
-    fn prepare(&self, documents: &[Source<'_>], _: &Lexicon) -> Result<Vec<Rows>, Error> {
-        Ok(documents.par_iter().map(|source| self.rows(source)).collect())
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Rows>, Error> {
+        Ok(documents.par_iter().map(|document| self.rows(document)).collect())
     }
 
-    fn forward(&self, batch: &[(&Text, &Rows)], _: &mut Pass<'_>) -> LstmInput {
+    fn forward(&self, _: &Batch<'_>, inputs: &[&Rows], _: &mut SeededDropout) -> LstmInput {
         let mut counts = Csr::new(self.width());
-        batch
-            .iter()
-            .flat_map(|&(_, rows)| rows)
-            .for_each(|row| counts.push_row(row.iter().copied()));
+        inputs.iter().copied().flatten().for_each(|row| counts.push_row(row.iter().copied()));
         LstmInput::Sparse(counts)
     }
 }
 
+#[derive(Module, Debug)]
 pub(crate) struct Latent {
-    counts: Counts,
+    counts: WordCounts,
     components: usize,
 }
 
 impl Latent {
     pub(crate) fn new(config: &CountsConfig, statistics: &Statistics) -> Self {
-        Self { counts: Counts::new(config, statistics), components: config.components }
+        Self { counts: WordCounts::new(config, statistics), components: config.components }
     }
 }
 
@@ -90,29 +95,30 @@ impl Encoder for Latent {
         self.components
     }
 
-    fn prepare(&self, documents: &[Source<'_>], _: &Lexicon) -> Result<Vec<Matrix>, Error> {
+    fn prepare(
+        &self,
+        documents: &[NumberedDocument<'_>],
+        _: &Lexicon,
+    ) -> Result<Vec<Matrix>, Error> {
         // The decomposition takes cubic time and quadratic memory.
         const MOST_SENTENCES: usize = 5000;
-        if let Some(long) = documents.iter().find(|source| source.sentences.len() > MOST_SENTENCES)
+        if let Some(long) =
+            documents.iter().find(|document| document.sentences.len() > MOST_SENTENCES)
         {
-            return Err(Error(format!(
-                "latent-sr takes at most {MOST_SENTENCES} sentences at once, and a document has {}; \
-                 set head.max_sentences to cut it into pieces",
-                long.sentences.len()
-            )));
+            return Err(Error::TooLong { sentences: long.sentences.len(), limit: MOST_SENTENCES });
         }
-        let decompose = |source| {
-            let rows = self.counts.rows(source);
+        let decompose = |document| {
+            let rows = self.counts.rows(document);
             Matrix::new(
                 rows.len(),
                 self.components,
-                dsgseg_vectors::latent_rows(&rows, self.components),
+                dsgseg_svd::latent_rows(&rows, self.components),
             )
         };
         Ok(documents.par_iter().map(decompose).collect())
     }
 
-    fn forward(&self, batch: &[(&Text, &Matrix)], pass: &mut Pass<'_>) -> LstmInput {
-        LstmInput::Dense(pass.stacked(batch.iter().map(|&(_, rows)| rows)))
+    fn forward(&self, batch: &Batch<'_>, inputs: &[&Matrix], _: &mut SeededDropout) -> LstmInput {
+        LstmInput::Dense(batch.stacked(inputs.iter().copied()))
     }
 }

@@ -1,19 +1,24 @@
 //! A sentence's first two words, which often signal a new topic. The graph loses word order.
 
+use burn::module::Module;
 use dsgseg_kernels::{Activation, LstmInput, Matrix};
+use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout};
 
-use crate::{
-    Error, Lexicon, Pass, Source, encoder::Encoder, layers::Linear, layout::Layout, lexicon::Text,
-};
+use crate::batch::Batch;
+use crate::encoder::Encoder;
+use crate::{Error, Lexicon, NumberedDocument};
 
 const WORDS: usize = 2;
 const DROPOUT: f64 = 0.3;
 
-pub(crate) struct CueWords(Linear);
+#[derive(Module, Debug)]
+pub(crate) struct CueWords {
+    layer: Linear,
+}
 
 impl CueWords {
-    pub(crate) fn new([inputs, outputs]: [usize; 2], layout: &mut Layout) -> Self {
-        Self(Linear::new(layout, "cue_words", [WORDS * inputs, outputs]))
+    pub(crate) fn new(inputs: usize, width: usize, init: &Init) -> Self {
+        Self { layer: LinearConfig::new(WORDS * inputs, width).init(init) }
     }
 }
 
@@ -21,17 +26,15 @@ impl Encoder for CueWords {
     type Input = ();
 
     fn width(&self) -> usize {
-        self.0.outputs
+        self.layer.outputs()
     }
 
-    fn prepare(&self, documents: &[Source<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
         Ok(vec![(); documents.len()])
     }
 
-    fn forward(&self, batch: &[(&Text, &())], pass: &mut Pass<'_>) -> LstmInput {
-        let sentences: Vec<(&Text, &[u32])> =
-            Text::sentences(batch.iter().map(|&(text, ())| text)).collect();
-        let lexicon = pass.lexicon;
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
+        let (sentences, lexicon) = (Vec::from_iter(batch.sentences()), batch.lexicon);
         let cues = Matrix::from_rows(sentences.len(), WORDS * lexicon.width(), |row, line| {
             let (text, words) = sentences[row];
             line.fill(0.0);
@@ -39,7 +42,7 @@ impl Encoder for CueWords {
                 part.copy_from_slice(lexicon.vector(entry));
             }
         });
-        let cues = pass.dropout(pass.constant(cues), DROPOUT);
-        LstmInput::Dense(self.0.forward(cues, Activation::Tanh, pass))
+        let cues = dropout.apply(batch.constant(cues), DROPOUT);
+        LstmInput::Dense(self.layer.forward(cues, Activation::Tanh))
     }
 }

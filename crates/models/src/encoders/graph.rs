@@ -1,37 +1,44 @@
 //! DSG-SEG's encoder: a gated network over one graph of a document's sentences and words.
 
+use burn::config::Config;
+use burn::module::Module;
 use dsgseg_graph::{Edges, Graph, SentenceEdges, WordEdges};
 use dsgseg_kernels::{LstmInput, Matrix};
+use dsgseg_layers::{GatedGraph, GatedGraphConfig, Init, SeededDropout};
+use garde::Validate;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error, Lexicon, Pass, Source, encoder::Encoder, layers::GatedNetwork, layout::Layout,
-    lexicon::Text,
-};
+use crate::batch::Batch;
+use crate::encoder::Encoder;
+use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `graph.*` settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Config, Debug, PartialEq, Validate)]
 pub struct GraphConfig {
     /// The width of a node's state.
+    #[config(default = 300)]
+    #[garde(range(min = 1, max = 4096))]
     pub width: usize,
     /// Rounds of message passing.
+    #[config(default = 2)]
+    #[garde(range(max = 64))]
     pub steps: usize,
     /// Words are linked when they share a window of this many words.
+    #[config(default = 3)]
+    #[garde(range(min = 1, max = 64))]
     pub window: usize,
     /// The weight between two words.
+    #[config(default = "WordEdges::Pmi")]
+    #[garde(skip)]
     pub word_edges: WordEdges,
     /// The weight between a sentence and its words.
+    #[config(default = "SentenceEdges::Uniform")]
+    #[garde(skip)]
     pub sentence_edges: SentenceEdges,
     /// On the nodes' features and on the edges.
+    #[config(default = 0.3)]
+    #[garde(range(min = 0.0, max = 0.99))]
     pub dropout: f64,
-}
-
-impl Default for GraphConfig {
-    fn default() -> Self {
-        let (word_edges, sentence_edges) = (WordEdges::Pmi, SentenceEdges::Uniform);
-        Self { width: 300, steps: 2, window: 3, word_edges, sentence_edges, dropout: 0.3 }
-    }
 }
 
 impl GraphConfig {
@@ -39,19 +46,21 @@ impl GraphConfig {
         Edges { window: self.window, words: self.word_edges, sentences: self.sentence_edges }
     }
 
-    pub(super) fn network(&self, inputs: usize, layout: &mut Layout) -> GatedNetwork {
-        GatedNetwork::new(layout, inputs, self.width, self.steps, self.dropout)
+    pub(super) fn init(&self, inputs: usize, init: &Init) -> GatedGraph {
+        GatedGraphConfig::new(inputs, self.width, self.steps).with_dropout(self.dropout).init(init)
     }
 }
 
+#[derive(Module, Debug)]
 pub(crate) struct DocumentGraph {
+    network: GatedGraph,
+    #[module(skip)]
     edges: Edges,
-    network: GatedNetwork,
 }
 
 impl DocumentGraph {
-    pub(crate) fn new(config: &GraphConfig, inputs: usize, layout: &mut Layout) -> Self {
-        Self { edges: config.edges(), network: config.network(inputs, layout) }
+    pub(crate) fn new(config: &GraphConfig, inputs: usize, init: &Init) -> Self {
+        Self { network: config.init(inputs, init), edges: config.edges() }
     }
 }
 
@@ -59,24 +68,32 @@ impl Encoder for DocumentGraph {
     type Input = Graph;
 
     fn width(&self) -> usize {
-        self.network.encode.outputs
+        self.network.width()
     }
 
-    fn prepare(&self, documents: &[Source<'_>], _: &Lexicon) -> Result<Vec<Graph>, Error> {
+    fn prepare(
+        &self,
+        documents: &[NumberedDocument<'_>],
+        _: &Lexicon,
+    ) -> Result<Vec<Graph>, Error> {
         Ok(documents
             .par_iter()
-            .map(|source| Graph::of_document(&source.text.words, self.edges))
+            .map(|document| Graph::of_document(&document.text.words, self.edges))
             .collect())
     }
 
     /// A word starts as its vector, and a sentence as the element-wise maximum of its words'.
-    fn forward(&self, batch: &[(&Text, &Graph)], pass: &mut Pass<'_>) -> LstmInput {
-        let graph = Graph::join(&batch.iter().map(|&(_, graph)| graph).collect::<Vec<_>>());
-        let sentences: Vec<(&Text, &[u32])> =
-            Text::sentences(batch.iter().map(|&(text, _)| text)).collect();
-        let words: Vec<u32> = batch.iter().flat_map(|(text, _)| &text.entries).copied().collect();
-        let nodes = if self.network.steps == 0 { graph.sentences } else { graph.adjacency.rows() };
-        let lexicon = pass.lexicon;
+    fn forward(
+        &self,
+        batch: &Batch<'_>,
+        graphs: &[&Graph],
+        dropout: &mut SeededDropout,
+    ) -> LstmInput {
+        let (graph, lexicon) = (Graph::join(graphs), batch.lexicon);
+        let sentences = Vec::from_iter(batch.sentences());
+        let words: Vec<u32> =
+            batch.documents.iter().flat_map(|text| &text.entries).copied().collect();
+        let nodes = if self.network.has_steps() { graph.adjacency.rows() } else { graph.sentences };
         let features = Matrix::from_rows(nodes, lexicon.width(), |node, line| {
             let Some((text, members)) = sentences.get(node) else {
                 return line.copy_from_slice(lexicon.vector(words[node - sentences.len()]));
@@ -88,7 +105,7 @@ impl Encoder for DocumentGraph {
                 }
             }
         });
-        let features = pass.constant(features);
-        LstmInput::Dense(self.network.forward(features, &graph.adjacency, graph.sentences, pass))
+        let features = batch.constant(features);
+        LstmInput::Dense(self.network.forward(features, &graph.adjacency, graph.sentences, dropout))
     }
 }

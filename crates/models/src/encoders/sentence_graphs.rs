@@ -1,23 +1,25 @@
 //! The -SENTNODE ablation: each sentence is a word graph of its own, read out by a gate.
 
-use dsgseg_graph::{Csr, Edges, Graph, Words};
+use burn::module::Module;
+use dsgseg_graph::{Edges, Graph, Words};
 use dsgseg_kernels::{Activation, LstmInput, group_max, scale_rows, sparse_product};
+use dsgseg_layers::{GatedGraph, Init, Linear, LinearConfig, SeededDropout};
+use dsgseg_sparse::Csr;
 use rayon::prelude::*;
 
 use super::graph::GraphConfig;
-use crate::{
-    Error, Lexicon, Pass, Source,
-    encoder::Encoder,
-    layers::{GatedNetwork, Linear},
-    layout::Layout,
-    lexicon::Text,
-};
+use crate::batch::Batch;
+use crate::encoder::Encoder;
+use crate::lexicon::DocumentWords;
+use crate::{Error, Lexicon, NumberedDocument};
 
+#[derive(Module, Debug)]
 pub(crate) struct SentenceGraphs {
-    edges: Edges,
-    network: GatedNetwork,
+    network: GatedGraph,
     gate: Linear,
     value: Linear,
+    #[module(skip)]
+    edges: Edges,
 }
 
 /// A document's graphs, joined.
@@ -30,16 +32,16 @@ pub(crate) struct Graphs {
 }
 
 impl SentenceGraphs {
-    pub(crate) fn new(config: &GraphConfig, inputs: usize, layout: &mut Layout) -> Self {
+    pub(crate) fn new(config: &GraphConfig, inputs: usize, init: &Init) -> Self {
         Self {
+            network: config.init(inputs, init),
+            gate: LinearConfig::new(config.width, 1).init(init),
+            value: LinearConfig::new(config.width, config.width).init(init),
             edges: config.edges(),
-            network: config.network(inputs, layout),
-            gate: Linear::new(layout, "readout.gate", [config.width, 1]),
-            value: Linear::new(layout, "readout.value", [config.width, config.width]),
         }
     }
 
-    fn graphs(&self, text: &Text) -> Graphs {
+    fn graphs(&self, text: &DocumentWords) -> Graphs {
         let (graphs, entries): (Vec<Graph>, Vec<Vec<u32>>) = (text.words.sentences())
             .map(|sentence| Words::number([text.entries_of(sentence)].into_iter()))
             .map(|(words, entries)| (Graph::of_words(&words, self.edges), entries))
@@ -56,23 +58,32 @@ impl Encoder for SentenceGraphs {
     type Input = Graphs;
 
     fn width(&self) -> usize {
-        self.value.outputs
+        self.value.outputs()
     }
 
-    fn prepare(&self, documents: &[Source<'_>], _: &Lexicon) -> Result<Vec<Graphs>, Error> {
-        Ok(documents.par_iter().map(|source| self.graphs(&source.text)).collect())
+    fn prepare(
+        &self,
+        documents: &[NumberedDocument<'_>],
+        _: &Lexicon,
+    ) -> Result<Vec<Graphs>, Error> {
+        Ok(documents.par_iter().map(|document| self.graphs(&document.text)).collect())
     }
 
     /// Each word gives g = σ(w·h + b) · tanh(W h + b′), and the sentence is mean(g) + max(g).
-    fn forward(&self, batch: &[(&Text, &Graphs)], pass: &mut Pass<'_>) -> LstmInput {
-        let graphs = || batch.iter().map(|&(_, graphs)| graphs);
+    fn forward(
+        &self,
+        batch: &Batch<'_>,
+        inputs: &[&Graphs],
+        dropout: &mut SeededDropout,
+    ) -> LstmInput {
+        let graphs = || inputs.iter();
         let adjacency =
             Graph::join(&graphs().map(|graphs| &graphs.graph).collect::<Vec<_>>()).adjacency;
-        let features = pass.vectors(graphs().flat_map(|graphs| &graphs.entries).copied());
-        let states = self.network.forward(features, &adjacency, adjacency.rows(), pass);
+        let features = batch.vectors_of(graphs().flat_map(|graphs| &graphs.entries).copied());
+        let states = self.network.forward(features, &adjacency, adjacency.rows(), dropout);
         let gated = scale_rows(
-            self.value.forward(states.clone(), Activation::Tanh, pass),
-            self.gate.forward(states, Activation::Sigmoid, pass),
+            self.value.forward(states.clone(), Activation::Tanh),
+            self.gate.forward(states, Activation::Sigmoid),
         );
         let sizes: Vec<usize> = graphs().flat_map(|graphs| &graphs.sizes).copied().collect();
         let means = sparse_product(Csr::means(&sizes), gated.clone());

@@ -1,29 +1,38 @@
 //! Tree-SR's encoder: a binary Tree-LSTM over a sentence's words, with attention over its nodes.
 
-use dsgseg_graph::Csr;
+use burn::config::Config;
+use burn::module::{Module, Param};
+use burn::tensor::Tensor;
 use dsgseg_kernels::{
     Activation, Forest, LstmInput, Matrix, group_max, linear, scale_rows, sparse_product, tree_lstm,
 };
+use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
+use dsgseg_sparse::Csr;
+use garde::Validate;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error, Init, Lexicon, Pass, Source,
-    encoder::Encoder,
-    layers::Linear,
-    layout::{Layout, Slot},
-    lexicon::Text,
-};
+use crate::batch::Batch;
+use crate::encoder::Encoder;
+use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `tree.*` settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Config, Debug, PartialEq, Validate)]
 pub struct TreeConfig {
     /// How words are merged.
+    #[config(default = "TreeShape::Left")]
+    #[garde(skip)]
     pub shape: TreeShape,
     /// The width of a node's state.
+    #[config(default = 300)]
+    #[garde(range(min = 1, max = 4096))]
     pub width: usize,
     /// The width of the attention layer.
+    #[config(default = 128)]
+    #[garde(range(min = 1, max = 4096))]
     pub attention: usize,
     /// Longer sentences are cut.
+    #[config(default = 40)]
+    #[garde(range(min = 1, max = 4096))]
     pub max_words: usize,
 }
 
@@ -39,65 +48,55 @@ pub enum TreeShape {
     Balanced,
 }
 
-impl Default for TreeConfig {
-    fn default() -> Self {
-        Self { shape: TreeShape::Left, width: 300, attention: 128, max_words: 40 }
-    }
-}
-
-pub(crate) struct Tree {
-    config: TreeConfig,
-    leaf: Linear,
-    merge: Linear,
-    attention: Slot,
-    query: Slot,
-}
-
-impl Tree {
-    pub(crate) fn new(config: &TreeConfig, inputs: usize, layout: &mut Layout) -> Self {
-        let (width, attention) = (config.width, config.attention);
-        Self {
-            config: config.clone(),
-            leaf: Linear::new(layout, "tree.leaf", [inputs, 2 * width]),
-            merge: Linear::new(layout, "tree.merge", [2 * width, 5 * width]),
-            attention: layout.declare(
-                "tree.attention".into(),
-                [width, attention],
-                Init::fan_in(width),
-            ),
-            query: layout.declare("tree.query".into(), [attention, 1], Init::fan_in(attention)),
+impl TreeConfig {
+    pub(crate) fn init(&self, inputs: usize, init: &Init) -> TreeLstm {
+        let (width, attention) = (self.width, self.attention);
+        TreeLstm {
+            leaf: LinearConfig::new(inputs, 2 * width).init(init),
+            merge: LinearConfig::new(2 * width, 5 * width).init(init),
+            attention: init.uniform([width, attention], fan_in_bound(width)),
+            query: init.uniform([attention, 1], fan_in_bound(attention)),
+            config: self.clone(),
         }
     }
 }
 
-impl Encoder for Tree {
+#[derive(Module, Debug)]
+pub(crate) struct TreeLstm {
+    leaf: Linear,
+    merge: Linear,
+    attention: Param<Tensor<2>>,
+    query: Param<Tensor<2>>,
+    #[module(skip)]
+    config: TreeConfig,
+}
+
+impl Encoder for TreeLstm {
     type Input = ();
 
     fn width(&self) -> usize {
         self.config.width
     }
 
-    fn prepare(&self, documents: &[Source<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
         Ok(vec![(); documents.len()])
     }
 
     /// The sentence is Σ softmax(v·tanh(W h)) h over all 2m − 1 nodes of its tree.
-    fn forward(&self, batch: &[(&Text, &())], pass: &mut Pass<'_>) -> LstmInput {
-        let (entries, lengths) =
-            Text::running_words(batch.iter().map(|&(text, ())| text), self.config.max_words);
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> LstmInput {
+        let (vectors, lengths) = batch.word_vectors(self.config.max_words);
         let (forest, trees) = grow(self.config.shape, &lengths);
-        let leaves = self.leaf.forward(pass.vectors(entries.into_iter()), Activation::None, pass);
-        let states =
-            tree_lstm(forest, leaves, pass.weight(self.merge.weight), pass.weight(self.merge.bias));
+        let leaves = self.leaf.forward(vectors, Activation::None);
+        let states = tree_lstm(forest, leaves, self.merge.weight.val(), self.merge.bias.val());
 
-        let no_bias = |width| pass.constant(Matrix::zeros(1, width));
+        let no_bias = |width| batch.constant(Matrix::zeros(1, width));
         let keys = linear(
             states.clone(),
-            pass.weight(self.attention),
+            self.attention.val(),
             no_bias(self.config.attention),
             Activation::Tanh,
         );
-        let scores = linear(keys, pass.weight(self.query), no_bias(1), Activation::None);
+        let scores = linear(keys, self.query.val(), no_bias(1), Activation::None);
         let highest = group_max(trees.clone(), scores.clone().detach());
         let weights = (scores - sparse_product(trees.transposed(), highest)).exp();
         let sums = sparse_product(trees.clone(), scale_rows(states, weights.clone()));

@@ -5,8 +5,9 @@ mod store;
 
 use std::collections::BTreeMap;
 
-use dsgseg_corpus::{Document, Segmentation, Sentence};
-use dsgseg_records::{Id, Machine, Record, RunKey, Source, Store, TestSet};
+use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_records::{DataSource, Id, Machine, Record, RunKey, Store, TestSet};
+use dsgseg_text::Sentence;
 
 fn lengths(lengths: &[usize]) -> Segmentation {
     Segmentation::from_lengths(lengths.to_vec()).unwrap()
@@ -22,8 +23,8 @@ fn documents() -> Vec<Document> {
     vec![document("a", lengths(&[2, 2])), document("b", lengths(&[3]))]
 }
 
-fn source(name: &str, fingerprint: &str) -> Option<Source> {
-    Some(Source { name: name.to_owned(), fingerprint: fingerprint.to_owned() })
+fn source(name: &str, fingerprint: &str) -> Option<DataSource> {
+    Some(DataSource { name: name.to_owned(), fingerprint: fingerprint.to_owned() })
 }
 
 fn key(seed: u64) -> RunKey {

@@ -51,9 +51,14 @@ fn an_output_folder_stands_alone() {
 }
 
 #[test]
-fn no_text_is_written_or_read_below_results() {
+fn no_text_is_written_or_read_below_a_marked_folder_whatever_its_name() {
     let root = tempfile::tempdir().unwrap();
     let (store, plan) = (filled_store(root.path()), manifest(&[0]));
+    let unmarked = root.path().join("results/unmarked");
+    store.publisher().unwrap().publish(&plan, &unmarked).unwrap();
+    assert!(!Output::read(&unmarked).unwrap().example_texts.is_empty());
+
+    fs::write(root.path().join("results/.no-corpus-text"), "").unwrap();
     let committed = root.path().join("results/quick");
     store.publisher().unwrap().publish(&plan, &committed).unwrap();
     assert!(!committed.join("text").exists());

@@ -6,7 +6,7 @@ use super::axis::Axis;
 use super::chart::{Plot, grid};
 use super::{folded, introduce};
 use crate::columns::mean;
-use crate::results::{Dataset, Model, Results};
+use crate::results::{Dataset, ModelRow, Results};
 
 /// How many colours `style.css` has for test sets.
 const COLOURS: usize = 8;
@@ -29,9 +29,9 @@ pub(super) fn learning(results: &Results) -> String {
 fn epoch_panels(results: &Results, measure: fn(&Epoch) -> f64) -> Vec<String> {
     let point = |epoch: &Epoch| (epoch.epoch as f64, measure(epoch));
     let all_epochs =
-        (trained(results).flat_map(Model::trainings)).flat_map(|(_, each)| &each.epochs);
+        (trained(results).flat_map(ModelRow::trainings)).flat_map(|(_, each)| &each.epochs);
     let y = Axis::covering(all_epochs.map(measure), 0.01);
-    let panel = |model: &Model| {
+    let panel = |model: &ModelRow| {
         let epochs = model.trainings().flat_map(|(_, training)| &training.epochs);
         let mut plot = Plot::new(Axis::covering(epochs.map(|at| at.epoch as f64), 1.0), y);
         for (run, training) in model.trainings() {
@@ -56,10 +56,11 @@ pub(super) fn thresholds(results: &Results) -> String {
     }
     let datasets = &results.datasets;
     let classes = Vec::from_iter((0..datasets.len()).map(|at| format!("curve c{}", at % COLOURS)));
-    let curves = |model: &Model| Vec::from_iter(datasets.iter().map(|set| mean_curve(model, set)));
+    let curves =
+        |model: &ModelRow| Vec::from_iter(datasets.iter().map(|set| mean_curve(model, set)));
     let all_points = trained(results).flat_map(curves).flatten();
     let y = Axis::covering(all_points.map(|(_, pk)| pk), 1.0);
-    let panel = |model: &Model| {
+    let panel = |model: &ModelRow| {
         let mut plot = Plot::new(Axis::covering([0.0, 1.0], 0.1), y);
         for threshold in model.trainings().filter_map(|(_, training)| training.threshold) {
             (plot.panel).vertical("guide", plot.place((threshold.into(), 0.0)).0);
@@ -78,7 +79,7 @@ pub(super) fn thresholds(results: &Results) -> String {
     introduce(results, "Pk against threshold", caption) + &grid(&key, trained(results).map(panel))
 }
 
-fn mean_curve(model: &Model, dataset: &Dataset) -> Vec<(f64, f64)> {
+fn mean_curve(model: &ModelRow, dataset: &Dataset) -> Vec<(f64, f64)> {
     let curves = || (model.runs.iter()).map(|run| &run.evaluation(dataset).threshold_curve);
     (curves().take(1).flatten().enumerate())
         .filter_map(|(step, &(threshold, _))| {
@@ -88,6 +89,6 @@ fn mean_curve(model: &Model, dataset: &Dataset) -> Vec<(f64, f64)> {
         .collect()
 }
 
-fn trained<'a>(results: &'a Results) -> impl Iterator<Item = &'a Model<'a>> {
+fn trained<'a>(results: &'a Results) -> impl Iterator<Item = &'a ModelRow<'a>> {
     (results.finished()).filter(|model| model.trainings().next().is_some())
 }

@@ -5,7 +5,7 @@ use super::chart::{Panel, grid};
 use super::introduce;
 use crate::columns::{ScoreColumn, mean};
 use crate::metric::Metric;
-use crate::results::{Model, Results};
+use crate::results::{ModelRow, Results};
 use crate::table::{decimal, signed};
 use crate::{notes, paper};
 
@@ -20,8 +20,8 @@ struct Dot {
 pub(super) fn against_paper(results: &Results) -> String {
     let models: Vec<_> = results.finished().collect();
     let theirs =
-        |column: &ScoreColumn, model: &Model| column.paper(&model.preset().and_then(paper::pk)?);
-    let dots = |column: &ScoreColumn, model: &Model| {
+        |column: &ScoreColumn, model: &ModelRow| column.paper(&model.preset().and_then(paper::pk)?);
+    let dots = |column: &ScoreColumn, model: &ModelRow| {
         let ours = mean(column.values(Metric::Pk, model));
         let theirs = theirs(column, model).map(|pk| dot("theirs", "paper", pk));
         Vec::from_iter(theirs.into_iter().chain(ours.map(|pk| dot("ours", "ours", pk))))
@@ -49,7 +49,7 @@ pub(super) fn seed_spread(results: &Results) -> String {
     if models.is_empty() {
         return format!("<h2>{title}</h2>\n<p>No model has finished a second seed.</p>\n");
     }
-    let dots = |column: &ScoreColumn, model: &Model| {
+    let dots = |column: &ScoreColumn, model: &ModelRow| {
         let values = column.values(Metric::Pk, model);
         let centre = mean(values.iter().copied()).unwrap_or(0.0);
         (model.runs.iter().zip(values))
@@ -72,7 +72,7 @@ pub(super) fn cut_rates(results: &Results) -> String {
     if models.is_empty() {
         return String::new();
     }
-    let dots = |column: &ScoreColumn, model: &Model| {
+    let dots = |column: &ScoreColumn, model: &ModelRow| {
         let rate = mean(column.values(Metric::CutRate, model));
         Vec::from_iter(rate.map(|rate| dot("ours", "cuts", rate)))
     };
@@ -92,8 +92,8 @@ fn dot(class: &'static str, name: &str, value: f64) -> Dot {
 /// A panel a column: each model's dots, joined by a line, and a vertical guide.
 fn panels(
     results: &Results,
-    models: &[&Model],
-    dots: impl Fn(&ScoreColumn, &Model) -> Vec<Dot>,
+    models: &[&ModelRow],
+    dots: impl Fn(&ScoreColumn, &ModelRow) -> Vec<Dot>,
     guide: impl Fn(&ScoreColumn) -> Option<f64>,
 ) -> Vec<String> {
     let labels: Vec<_> = (models.iter().map(|model| model.row.label.as_str())).collect();

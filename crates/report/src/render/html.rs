@@ -43,5 +43,5 @@ fn cell(cell: &Cell) -> String {
 
 /// Makes text safe in HTML or SVG, and keeps it on one line.
 pub(crate) fn escape(text: &str) -> String {
-    escape_with(&dsgseg_files::escape_html(text), |_| None)
+    escape_with(&html_escape::encode_double_quoted_attribute(text), |_| None)
 }

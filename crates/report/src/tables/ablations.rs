@@ -5,7 +5,7 @@ use dsgseg_metrics::Summary;
 use super::scores::{self, ASIDES};
 use crate::columns::ScoreColumn;
 use crate::metric::Metric::Pk;
-use crate::results::{Model, Results};
+use crate::results::{ModelRow, Results};
 use crate::table::{Cell, MISSING, Table, decimal, signed, strings};
 use crate::{notes, paper};
 
@@ -41,8 +41,8 @@ pub(super) fn table(results: &Results) -> Table {
 }
 
 /// `base` followed by the rows that alter it, if there are any.
-fn group<'a>(results: &'a Results, base: &'a Model) -> Option<Vec<&'a Model<'a>>> {
-    let alters_base = |model: &&Model| {
+fn group<'a>(results: &'a Results, base: &'a ModelRow) -> Option<Vec<&'a ModelRow<'a>>> {
+    let alters_base = |model: &&ModelRow| {
         let altered = match model.preset() {
             Some(preset) => paper::ablation(preset).map(|_| "dsg-seg"),
             None => Some(model.row.model.as_str()),
@@ -54,7 +54,7 @@ fn group<'a>(results: &'a Results, base: &'a Model) -> Option<Vec<&'a Model<'a>>
     (group.len() > 1).then_some(group)
 }
 
-fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], group: &[&Model]) {
+fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], group: &[&ModelRow]) {
     let (base, width) = (group[0], table.header.len());
     let cells =
         (columns.iter()).map(|column| scores::cell(column, Pk, base, results.rivals(group)));
@@ -83,7 +83,7 @@ fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], grou
 }
 
 /// Each seed's Pk less the base's mean. Seeds are not paired: two models share no weights.
-fn change(column: &ScoreColumn, model: &Model, base: &Model) -> Option<Summary> {
+fn change(column: &ScoreColumn, model: &ModelRow, base: &ModelRow) -> Option<Summary> {
     let base = column.summary(Pk, base)?.mean;
     Summary::of(column.values(Pk, model).into_iter().map(|pk| pk - base))
 }

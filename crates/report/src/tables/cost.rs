@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use dsgseg_metrics::Summary;
 use dsgseg_records::{Machine, StateCache, Training};
 
-use crate::results::{Model, Results};
+use crate::results::{ModelRow, Results};
 use crate::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
 use crate::{notes, paper};
 
@@ -16,7 +16,7 @@ const FIELDS: [&str; 8] =
 
 /// One trained model's costs, measured on the table's machine.
 struct Cost<'a> {
-    model: &'a Model<'a>,
+    model: &'a ModelRow<'a>,
     /// Any finished run's training, for what is the same in all of them.
     training: Option<&'a Training>,
     timed_seeds: usize,
@@ -59,7 +59,7 @@ pub(super) fn table(results: &Results) -> Table {
 }
 
 /// A row with no finished run is taken to need training unless it is a known baseline.
-fn needs_training(model: &Model) -> bool {
+fn needs_training(model: &ModelRow) -> bool {
     match model.runs.first() {
         Some(run) => run.record.training.is_some(),
         None => !model.is_seedless() && model.row.model != "random",
@@ -67,7 +67,7 @@ fn needs_training(model: &Model) -> bool {
 }
 
 /// The machine that ran the most models, and of those the most runs.
-fn common_machine<'a>(models: &[&Model<'a>]) -> Option<&'a Machine> {
+fn common_machine<'a>(models: &[&ModelRow<'a>]) -> Option<&'a Machine> {
     let mut labels = BTreeMap::<_, Vec<_>>::new();
     for model in models {
         for (run, _) in model.trainings() {
@@ -80,7 +80,7 @@ fn common_machine<'a>(models: &[&Model<'a>]) -> Option<&'a Machine> {
 }
 
 impl<'a> Cost<'a> {
-    fn of(model: &'a Model<'a>, machine: Option<&Machine>) -> Self {
+    fn of(model: &'a ModelRow<'a>, machine: Option<&Machine>) -> Self {
         let timed = || model.trainings().filter(|(run, _)| Some(&run.record.machine) == machine);
         // The median ignores an epoch that other work on the machine slowed down.
         let typical_epoch = |training: &Training| {
@@ -144,7 +144,7 @@ impl<'a> Cost<'a> {
     }
 }
 
-fn paper_line(model: &Model) -> Option<Line> {
+fn paper_line(model: &ModelRow) -> Option<Line> {
     let (seconds, parameters) = paper::cost(model.preset()?)?;
     let (documents, batch) = (paper::TRAINING_DOCUMENTS, paper::BATCH_SIZE);
     let mut cells = strings(["paper", ""]);

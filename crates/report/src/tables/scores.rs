@@ -4,7 +4,7 @@ use dsgseg_metrics::Summary;
 
 use crate::columns::ScoreColumn;
 use crate::metric::Metric;
-use crate::results::{Model, Results};
+use crate::results::{ModelRow, Results};
 use crate::table::{Cell, Line, Table, UNAVAILABLE, decimal, field, is_least, listed, strings};
 use crate::{notes, paper};
 
@@ -80,7 +80,12 @@ pub(super) fn header(columns: &[ScoreColumn], asides: &[(&str, Metric)]) -> Vec<
 }
 
 /// A model's score, marked if it is the best of two or more among `rivals`.
-pub(super) fn cell(column: &ScoreColumn, metric: Metric, model: &Model, rivals: &[&Model]) -> Cell {
+pub(super) fn cell(
+    column: &ScoreColumn,
+    metric: Metric,
+    model: &ModelRow,
+    rivals: &[&ModelRow],
+) -> Cell {
     if column.datasets.is_empty() {
         return UNAVAILABLE.into();
     }
@@ -94,7 +99,7 @@ pub(super) fn cell(column: &ScoreColumn, metric: Metric, model: &Model, rivals: 
 /// A model's name and seeds, then `cells`, then its asides.
 pub(super) fn line(
     results: &Results,
-    model: &Model,
+    model: &ModelRow,
     cells: impl Iterator<Item = Cell>,
     asides: &[(&str, Metric)],
 ) -> Line {
@@ -122,7 +127,11 @@ pub(super) fn paper_line(
 }
 
 /// A CSV record: model, dataset, value, deviation and seeds.
-pub(super) fn record(model: &Model, column: &ScoreColumn, summary: Option<Summary>) -> Vec<String> {
+pub(super) fn record(
+    model: &ModelRow,
+    column: &ScoreColumn,
+    summary: Option<Summary>,
+) -> Vec<String> {
     let (value, seeds) = match column.datasets[..] {
         [] => (UNAVAILABLE.to_owned(), 0),
         _ => (field(summary.map(|of| of.mean)), model.runs.len()),
@@ -149,7 +158,7 @@ pub(super) fn add_notes(
     table: &mut Table,
     results: &Results,
     columns: &[ScoreColumn],
-    models: &[&Model],
+    models: &[&ModelRow],
 ) {
     table.notes.extend(notes::means(results, columns));
     if table.lines.iter().any(|line| line.is_paper) {

@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use dsgseg_corpus::{Document, Segmentation, Sentence};
+use dsgseg_corpus::{Document, Segmentation};
 use dsgseg_records::{
     Column, ColumnData, Epoch, Evaluation, Machine, Manifest, PlannedRun, Record, Row, RunKey,
     Store, TestSet, Training,
 };
 use dsgseg_report::Options;
+use dsgseg_text::Sentence;
 use tempfile::TempDir;
 
 /// Pk 0.

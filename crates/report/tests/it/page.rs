@@ -35,7 +35,7 @@ fn the_page_draws_every_figure_and_loads_nothing() {
 }
 
 #[test]
-fn text_is_shown_with_its_cuts_but_never_below_results() {
+fn text_is_shown_with_its_cuts_but_never_below_the_marker_file() {
     let mut lab = lab();
     lab.report();
     assert_has(
@@ -44,7 +44,9 @@ fn text_is_shown_with_its_cuts_but_never_below_results() {
          <p><b>3</b>Corpus text with &lt;b&gt;markup&lt;/b&gt; &amp; more.",
     );
 
-    lab.folder = lab.folder.with_file_name("results").join("trial");
+    let marked = lab.folder.with_file_name("committed");
+    dsgseg_files::write(&marked.join(".no-corpus-text"), b"").unwrap();
+    lab.folder = marked.join("trial");
     lab.report();
     let mut paths = vec![lab.folder.clone()];
     while let Some(path) = paths.pop() {

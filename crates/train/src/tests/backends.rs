@@ -1,9 +1,9 @@
 //! The tch backends against ndarray.
 
-use dsgseg_models::Statistics;
+use dsgseg_inference::{Backend, Context, Model};
+use dsgseg_layers::{load_weights, weights_of};
 
-use super::{Workshop, compare, logits_and_gradients, tiny, trained_models};
-use crate::{Backend, Context, Model, engine::Engine, model::sentences_of};
+use super::{Workshop, compare, logits_and_gradients, tiny, trained_models, untrained};
 
 /// Each tch backend that runs here, with how closely it must agree.
 fn backends() -> Vec<(Backend, f32)> {
@@ -20,14 +20,13 @@ fn every_model_has_the_same_logits_and_gradients_on_each_backend() {
     let Workshop { context, documents, folder: _folder } = Workshop::new();
     for (backend, tolerance) in backends() {
         for name in trained_models() {
+            // Stock layers draw other first weights on each backend.
+            let weights = weights_of(&untrained(&tiny(name, ""), &documents, &context).1);
             let [expected, found] = [Backend::Ndarray, backend].map(|backend| {
-                let (settings, context) = (tiny(name, ""), Context { backend, ..context.clone() });
-                let statistics = Statistics::of(&documents, &settings.architecture);
-                let engine = Engine::open(&settings, statistics, None, &context).unwrap();
-                let mut lexicon = engine.lexicon();
-                let prepared = engine.prepare(&sentences_of(&documents), &mut lexicon).unwrap();
-                let weights = engine.initial_weights(0).unwrap();
-                logits_and_gradients(&engine, weights, (&prepared, &documents), &lexicon)
+                let (pipeline, network) =
+                    untrained(&tiny(name, ""), &documents, &Context { backend, ..context.clone() });
+                let network = load_weights(network, |name, _| weights.get(name).cloned().ok_or(()));
+                logits_and_gradients(&pipeline, network.unwrap(), &documents)
             });
             assert_eq!(found.len(), expected.len(), "{name}");
             let mut worst = 0.0f32;

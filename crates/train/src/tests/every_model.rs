@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::{Job, MODEL_NAMES, Model, Settings, bench, fit::fit_saving_when};
-use dsgseg_corpus::Sentence;
+use crate::{TrainingJob, bench, fit::fit_saving_when};
+use dsgseg_inference::{MODEL_NAMES, Model, Settings};
+use dsgseg_text::Sentence;
 
 use super::{Workshop, tiny, trained_models};
 
@@ -40,7 +41,7 @@ fn every_model_overfits_a_few_documents_and_survives_saving() {
 #[test]
 fn every_model_scores_each_gap_of_any_document_whatever_its_batch() {
     let repeated = |text: &str, count| vec![Sentence::new(text); count];
-    for &name in MODEL_NAMES {
+    for name in MODEL_NAMES.iter().copied().chain([super::EXAMPLE]) {
         let (shop, settings) = (Workshop::new(), tiny(name, ""));
         let model =
             Model::baseline(&settings, 0).unwrap_or_else(|| shop.fit(&settings, 0).unwrap().0);
@@ -88,7 +89,7 @@ fn training_that_is_killed_after_every_batch_still_advances_to_the_same_result()
     for name in trained_models() {
         let (settings, shop) = (tiny(name, "train.batch_size=1 head.dropout=0.2"), Workshop::new());
         let (train, dev) = (&shop.documents, &shop.documents);
-        let job = Job { settings: &settings, seed: 0, train, dev, folder: shop.path() };
+        let job = TrainingJob { settings: &settings, seed: 0, train, dev, folder: shop.path() };
         // Each life saves after its first batch, and dies after its second.
         let live = || {
             let has_saved = Cell::new(false);

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::{CHECKPOINT_FILE, MODEL_FILE, Model};
+use dsgseg_inference::{MODEL_FILE, Model};
+
+use crate::CHECKPOINT_FILE;
 
 use super::{Workshop, tiny};
 
@@ -110,7 +112,44 @@ fn a_dev_set_with_no_pk_window_is_refused() {
 fn latent_sr_refuses_a_document_too_large_to_decompose() {
     let shop = Workshop::new();
     let model = shop.fit(&tiny("latent-sr", "counts.vocabulary=10000"), 0).unwrap().0;
-    let sentences = vec![dsgseg_corpus::Sentence::new("a b"); 5001];
+    let sentences = vec![dsgseg_text::Sentence::new("a b"); 5001];
     let message = model.probabilities(&[&sentences]).unwrap_err().to_string();
     assert!(message.contains("5001") && message.contains("head.max_sentences"), "{message}");
+}
+
+#[test]
+fn a_model_that_cannot_fit_is_refused_with_its_size() {
+    let changes = "counts.vocabulary=1000000 head.hidden=4096 head.layers=16";
+    let message = Workshop::new().fit(&tiny("freq-sr", changes), 0).err().unwrap().to_string();
+    assert!(message.contains("38943145986 parameters") && message.contains(" GB"), "{message}");
+}
+
+#[test]
+fn a_second_training_in_one_folder_is_refused_while_the_first_runs() {
+    let (shop, settings) = (Workshop::new(), tiny("dsg-seg", ""));
+    fs::write(shop.path().join(".partial-killed"), "half a checkpoint").unwrap();
+    let (train, dev) = (&shop.documents, &shop.documents);
+    let job = crate::TrainingJob { settings: &settings, seed: 0, train, dev, folder: shop.path() };
+    let intrude = |_| {
+        assert!(matches!(shop.fit(&settings, 1), Err(crate::Error::Busy(_))));
+        false
+    };
+    crate::fit::fit_saving_when(&job, &shop.context, &intrude).unwrap();
+    assert!(!shop.path().join(".partial-killed").exists());
+}
+
+#[test]
+fn a_nan_score_is_an_error() {
+    let shop = Workshop::new();
+    let (pipeline, network) =
+        super::untrained(&tiny("dsg-seg", ""), &shop.documents, &shop.context);
+    let network = dsgseg_layers::load_weights(network, |_, shape| {
+        Ok::<_, ()>(dsgseg_layers::Weight {
+            shape: shape.into(),
+            values: vec![f32::NAN; shape.iter().product()],
+        })
+    });
+    let model =
+        Model::save(&shop.path().join(MODEL_FILE), pipeline, network.unwrap(), None).unwrap();
+    assert!(model.predict(&shop.documents).unwrap_err().to_string().contains("not a number"));
 }

@@ -2,39 +2,53 @@
 
 #[cfg(feature = "tch")]
 mod backends;
+mod bert;
 mod every_model;
 mod faults;
+mod options;
 mod pytorch;
 mod stored;
 
 use std::path::Path;
 
-use crate::{Backend, Context, Error, Job, MODEL_NAMES, Model, Settings, fit, parse_assignment};
-use dsgseg_corpus::{Document, Sentence};
+use burn::module::{Module, Param};
+use burn::optim::GradientsParams;
+use burn::tensor::Tensor;
+use dsgseg_corpus::Document;
 use dsgseg_datasets::Library;
-use dsgseg_kernels::{Matrix, download, upload};
-use dsgseg_models::{Lexicon, Pass};
+use dsgseg_inference::{
+    Backend, Context, MODEL_NAMES, Model, Pipeline, Prepared, Settings, parse_assignment,
+    sentences_of,
+};
+use dsgseg_layers::{SeededDropout, VisitNamed, Weight, Weights, draw_weights, visit_named};
+use dsgseg_models::{Lexicon, Network, Statistics};
 use dsgseg_records::Training;
+use dsgseg_text::Sentence;
 use tempfile::TempDir;
 
-use crate::{
-    engine::{Engine, Prepared},
-    learner::{differentiate, lessons},
-};
+use crate::learner::{labelled, total_loss};
+use crate::seeds::{Purpose, stream};
+use crate::{Error, TrainingJob, fit};
 
+const TINY_BERT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bert/tests/fixtures/tiny-bert");
+/// Stands for the manual's example encoder, which is no named model.
+const EXAMPLE: &str = "example";
 const TINY: &str = "vectors.source=hashed vectors.width=16 graph.width=16 counts.vocabulary=300 \
-    counts.components=12 lstm.hidden=8 tree.width=8 tree.attention=4 head.hidden=12 train.epochs=2 \
+    counts.components=12 lstm.hidden=8 tree.width=8 tree.attention=4 example.width=16 head.hidden=12 train.epochs=2 \
     train.batch_size=2 train.rate=0.02";
 
 fn trained_models() -> impl Iterator<Item = &'static str> {
-    MODEL_NAMES.iter().copied().filter(|name| Settings::preset(name).unwrap().is_trained())
+    let named = MODEL_NAMES.iter().copied();
+    named.filter(|name| Settings::preset(name).unwrap().is_trained()).chain([EXAMPLE])
 }
 
 /// A small version of `model` that needs no download.
 fn tiny(model: &str, changes: &str) -> Settings {
+    let (model, encoder) =
+        if model == EXAMPLE { ("dsg-seg", "encoder=example") } else { (model, "") };
     let mut settings = Settings::preset(model).unwrap();
-    let bert = concat!("bert.model=", env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tiny-bert");
-    for change in TINY.split_whitespace().chain([bert]).chain(changes.split_whitespace()) {
+    settings.architecture.bert.model = TINY_BERT.into();
+    for change in [TINY, encoder, changes].into_iter().flat_map(str::split_whitespace) {
         let (key, value) = parse_assignment(change).unwrap();
         settings.set(&key, &value).unwrap();
     }
@@ -64,7 +78,7 @@ impl Workshop {
     /// Dev is the training set, so the kept epoch is the one that fits it best.
     fn fit(&self, settings: &Settings, seed: u64) -> Result<(Model, Training), Error> {
         let (train, dev) = (&self.documents, &self.documents);
-        fit(&Job { settings, seed, train, dev, folder: self.path() }, &self.context)
+        fit(&TrainingJob { settings, seed, train, dev, folder: self.path() }, &self.context)
     }
 
     fn scores(&self, model: &Model) -> Vec<Vec<f32>> {
@@ -74,30 +88,58 @@ impl Workshop {
     }
 }
 
+/// A pipeline and a network with its first weights.
+fn untrained(
+    settings: &Settings,
+    documents: &[Document],
+    context: &Context,
+) -> (Pipeline, Network) {
+    let statistics = Statistics::of(documents, &settings.architecture);
+    let pipeline = Pipeline::new(settings, statistics, context).unwrap();
+    let network = pipeline.network(stream(0, Purpose::Initialisation, 0)).unwrap();
+    draw_weights(&network, &pipeline.device, 0);
+    (pipeline, network)
+}
+
+/// [`logits_and_gradients_of`] documents that are not yet prepared.
+fn logits_and_gradients(pipeline: &Pipeline, network: Network, documents: &[Document]) -> Weights {
+    let mut lexicon = pipeline.lexicon();
+    let prepared = pipeline.prepare(&network, &sentences_of(documents), &mut lexicon).unwrap();
+    logits_and_gradients_of(network, (&prepared, documents), &lexicon)
+}
+
 /// Without dropout: the logits, the loss, and the gradient of each weight that has one, by name.
-fn logits_and_gradients(
-    engine: &Engine,
-    weights: Vec<Matrix>,
+fn logits_and_gradients_of(
+    network: Network,
     (prepared, documents): (&Prepared, &[Document]),
     lexicon: &Lexicon,
-) -> Vec<(String, Matrix)> {
-    let weights: Vec<_> =
-        weights.into_iter().map(|weight| upload(weight, &engine.device)).collect();
-    let examples: Vec<_> = prepared.examples.iter().collect();
-    let logits = engine.network.logits(&examples, &mut Pass::new(&weights, lexicon, None));
-    let (loss, gradients) =
-        differentiate(engine, weights, &lessons(prepared, documents), lexicon, None);
-    let gradients = engine.network.parameters().iter().zip(gradients);
-    let gradients = gradients
-        .filter_map(|(parameter, found)| Some((format!("gradient/{}", parameter.name), found?)));
-    let results = [("logits".into(), logits), ("loss".into(), loss.unsqueeze())];
-    results.into_iter().chain(gradients).map(|(name, found)| (name, download(found))).collect()
+) -> Weights {
+    struct Collect(GradientsParams, Weights);
+    impl VisitNamed for Collect {
+        fn visit<const D: usize>(&mut self, name: &str, param: &Param<Tensor<D>>) {
+            let gradient = self.0.remove::<D>(param.id).map(Weight::of);
+            self.1.extend(gradient.map(|gradient| (format!("gradient/{name}"), gradient)));
+        }
+    }
+    let examples = Vec::from_iter(&prepared.examples);
+    let logits =
+        network.boundary_logits(&network.forward(&examples, lexicon, &mut SeededDropout::off()));
+    // Freezing turns stock dropout off, and the gradients are then turned on again.
+    let network = network.train().freeze().set_require_grad(true);
+    let loss =
+        total_loss(&network, &labelled(prepared, documents), lexicon, &mut SeededDropout::off());
+    let gradients = GradientsParams::from_grads(loss.backward(), &network);
+    let results =
+        [("logits".into(), Weight::of(logits)), ("loss".into(), Weight::of(loss.unsqueeze::<2>()))];
+    let mut collect = Collect(gradients, results.into());
+    visit_named(&network, &mut collect);
+    collect.1
 }
 
 /// The largest difference, and the largest expected value. A NaN is larger than any number.
-fn compare(found: &Matrix, expected: &Matrix) -> (f32, f32) {
-    assert_eq!(found.shape(), expected.shape());
-    let pairs = || found.values().iter().zip(expected.values());
+fn compare(found: &Weight, expected: &Weight) -> (f32, f32) {
+    assert_eq!(found.shape, expected.shape);
+    let pairs = || found.values.iter().zip(&expected.values);
     let difference = pairs().map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp);
     (difference.unwrap(), pairs().map(|(_, b)| b.abs()).max_by(f32::total_cmp).unwrap())
 }

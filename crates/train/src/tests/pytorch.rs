@@ -1,15 +1,17 @@
 //! Logits, loss and gradients against PyTorch, from the files of `reference/model_fixture.py`.
+//! Those name the parameters as format 1 does.
 
 use std::{collections::BTreeMap, env, fs, path::Path};
 
-use dsgseg_corpus::{Document, Segmentation, Sentence};
-use dsgseg_kernels::Matrix;
-use dsgseg_models::Statistics;
+use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_inference::container::format_1_name;
+use dsgseg_inference::{Backend, Context, Settings, sentences_of};
+use dsgseg_layers::{Weight, load_weights};
+use dsgseg_text::Sentence;
 use safetensors::SafeTensors;
 use serde::Deserialize;
 
-use super::{compare, logits_and_gradients};
-use crate::{Backend, Context, Settings, engine::Engine, model::sentences_of};
+use super::{compare, logits_and_gradients_of, untrained};
 
 #[derive(Deserialize)]
 struct About {
@@ -56,7 +58,7 @@ fn check(bytes: &[u8], backend: Backend) {
     let stored = |name: &str| {
         let tensor = tensors.tensor(name).unwrap();
         let values = tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
-        Matrix::new(tensor.shape()[0], tensor.shape()[1], values.collect())
+        Weight { shape: tensor.shape().to_vec(), values: values.collect() }
     };
     let mut settings = Settings::preset(&about.model).unwrap();
     for (key, &value) in &about.settings {
@@ -72,24 +74,26 @@ fn check(bytes: &[u8], backend: Backend) {
     });
     let documents: Vec<_> = documents.collect();
 
-    let statistics = Statistics::of(&documents, &settings.architecture);
-    let engine =
-        Engine::open(&settings, statistics, None, &Context { backend, cache: "unused".into() })
-            .unwrap();
-    let (mut lexicon, vectors) = (engine.lexicon(), stored("vectors"));
+    let (pipeline, network) =
+        untrained(&settings, &documents, &Context { backend, cache: "unused".into() });
+    let (mut lexicon, vectors) = (pipeline.lexicon(), stored("vectors"));
     let embed = |words: &[&str]| {
         assert_eq!(words, about.words);
-        Ok(if engine.vectors.is_some() { vectors.values().to_vec() } else { Vec::new() })
+        Ok(settings.vector_source().map_or(Vec::new(), |_| vectors.values.clone()))
     };
-    let prepared = engine.prepare_with(&sentences_of(&documents), &mut lexicon, embed).unwrap();
-    let parameters = engine.network.parameters();
-    let weights = parameters.iter().map(|parameter| stored(&format!("weight/{}", parameter.name)));
-    let results =
-        logits_and_gradients(&engine, weights.collect(), (&prepared, &documents), &lexicon);
-    assert_eq!(results.len(), 2 + parameters.len());
+    let prepared =
+        pipeline.prepare_with(&network, &sentences_of(&documents), &mut lexicon, embed).unwrap();
+    let network = load_weights(network, |name, _| {
+        Ok::<_, ()>(stored(&format!("weight/{}", format_1_name(name))))
+    });
+    let results = logits_and_gradients_of(network.unwrap(), (&prepared, &documents), &lexicon);
+    let gradients = tensors.names().into_iter().filter(|name| name.starts_with("gradient/"));
+    assert_eq!(results.len(), 2 + gradients.count());
 
     let mut worst = 0.0f32;
     for (name, found) in results {
+        let gradient = name.strip_prefix("gradient/").map(format_1_name);
+        let name = gradient.map_or(name, |old| format!("gradient/{old}"));
         let (difference, size) = compare(&found, &stored(&name));
         // The second bound is for gradients that are smaller than the first all over.
         assert!(

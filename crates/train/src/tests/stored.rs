@@ -1,13 +1,16 @@
 //! Files of each released format must keep opening, so these fixtures are never written again.
 //!
-//! `format-1` is one epoch of a tiny dsg-plus on the bundled sample, with the scores that it gave.
+//! `format-1` is one epoch of a tiny dsg-plus on the bundled sample, with the scores that it gave,
+//! and two epochs of each BERT model on the tiny BERT.
 
 use std::{fs, path::PathBuf};
 
-use dsgseg_corpus::Sentence;
 use dsgseg_datasets::Library;
+use dsgseg_text::Sentence;
 
-use crate::{CHECKPOINT_FILE, Job, Model, fit};
+use dsgseg_inference::Model;
+
+use crate::{CHECKPOINT_FILE, TrainingJob, fit};
 
 use super::Workshop;
 
@@ -38,8 +41,52 @@ fn a_checkpoint_of_format_1_is_resumed() {
     let checkpoint = shop.path().join(CHECKPOINT_FILE);
     fs::copy(fixture(CHECKPOINT_FILE), &checkpoint).unwrap();
     let settings = stored.settings().unwrap();
-    let job = Job { settings, seed: 0, train: &train, dev: &dev, folder: shop.path() };
+    let job = TrainingJob { settings, seed: 0, train: &train, dev: &dev, folder: shop.path() };
     assert_scores_as_stored(&fit(&job, &shop.context).unwrap().0);
     // Training the epoch again would have written a checkpoint with another time in it.
     assert!(fs::read(checkpoint).unwrap() == fs::read(fixture(CHECKPOINT_FILE)).unwrap());
+}
+
+#[test]
+fn a_checkpoint_of_format_1_trains_on_as_an_unbroken_run_does() {
+    let (resumed, unbroken) = (Workshop::new(), Workshop::new());
+    let mut settings =
+        Model::load(&fixture(""), &resumed.context).unwrap().settings().unwrap().clone();
+    settings.train.epochs = 3;
+    let library = Library::new(resumed.context.cache.clone(), None);
+    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.load(name, None).unwrap());
+    fs::copy(fixture(CHECKPOINT_FILE), resumed.path().join(CHECKPOINT_FILE)).unwrap();
+    let [resumed, unbroken] = [resumed, unbroken].map(|shop| {
+        let job = TrainingJob {
+            settings: &settings,
+            seed: 0,
+            train: &train,
+            dev: &dev,
+            folder: shop.path(),
+        };
+        fit(&job, &shop.context).unwrap().1.epochs
+    });
+    // The first loss is the stored one, so this also holds today's first weights to that release's.
+    for (resumed, unbroken) in resumed.iter().zip(&unbroken) {
+        assert!((resumed.loss - unbroken.loss).abs() < 1e-5, "{resumed:?} against {unbroken:?}");
+    }
+    assert_eq!(resumed.len(), 3);
+}
+
+#[test]
+fn berts_of_format_1_give_the_scores_that_they_gave_from_that_releases_cache() {
+    let shop = Workshop::new();
+    let cached = shop.context.cache.join("models/test--tiny-bert");
+    dsgseg_files::write(&cached.join("tokenizer_config.json"), b"{}").unwrap();
+    for name in ["config.json", "vocab.txt", "model.safetensors"] {
+        fs::copy(PathBuf::from(super::TINY_BERT).join(name), cached.join(name)).unwrap();
+    }
+    let sentences = ["It rained.", "It stopped.", "Prices rose.", "They fell."].map(Sentence::new);
+    for name in ["bert-frozen", "bert-tuned"] {
+        let model = Model::load(&fixture(&format!("{name}.safetensors")), &shop.context).unwrap();
+        let found = model.probabilities(&[&sentences]).unwrap().remove(0);
+        let expected = fs::read(fixture(&format!("{name}.json"))).unwrap();
+        let expected: [f32; 3] = serde_json::from_slice(&expected).unwrap();
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{name}: {found:?}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, Read};
 
-use super::{Entries, Fault, Parsed};
+use super::entries::{Entries, Fault, Parsed};
 use crate::cache::floats;
 
 /// word2vec's own limit is 100 bytes.
@@ -13,14 +13,14 @@ const MAX_VALUE: f32 = 1e6;
 const SMALLEST_USUAL: f32 = 1e-15;
 
 #[derive(Default)]
-pub(super) struct Binary {
+pub(super) struct BinaryEntries {
     /// The last entry, then enough of the file to hold the next.
     window: Vec<u8>,
     last_size: usize,
     entry_number: usize,
 }
 
-impl Entries for Binary {
+impl Entries for BinaryEntries {
     fn next(&mut self, input: &mut dyn BufRead, values: &mut [f32]) -> Parsed<Option<&[u8]>> {
         let size = size_of_val(values);
         self.window.drain(..self.last_size);

@@ -2,32 +2,34 @@
 //!
 //! Its parts, all little-endian: the `f32` rows in the file's order; sorted `u128` slots, each a
 //! word's key above its 32-bit row number; the first slot of each block of slots; a JSON
-//! [`Summary`]; and the summary's length as a `u16`.
+//! [`Header`]; and the header's length as a `u16`. Each row, each block, the first slots and the
+//! header end in a checksum, so that a read checks just what it uses.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use dsgseg_files::Fingerprint;
+use dsgseg_hash::{Fingerprint, SEAL_BYTES, seal, unseal};
 use serde::{Deserialize, Serialize};
 
-use super::UNKNOWN;
-use super::reader::Reader;
+use super::reader::VectorReader;
 use crate::{Error, Result, cache, spelling};
 
+/// What files call their entry for unknown words, in order of preference.
+pub(super) const UNKNOWN: [&str; 4] = ["UNK", "<unk>", "<UNK>", "[UNK]"];
 const SLOT: usize = size_of::<u128>();
 /// Slots in a block. Memory holds one slot for each: 400 KB for three million words.
 const BLOCK: usize = 128;
 
 pub(super) struct Index {
-    pub(super) summary: Summary,
+    pub(super) header: Header,
     file: Mutex<File>,
     first_slots: Vec<u128>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Summary {
+pub(super) struct Header {
     /// The state of the vector file when it was read.
     pub(super) stamp: String,
     pub(super) identity: String,
@@ -38,32 +40,34 @@ pub(super) struct Summary {
     slots: u32,
 }
 
-impl Summary {
+impl Header {
     fn row_start(&self, row: u32) -> u64 {
-        u64::from(row) * (self.width * size_of::<f32>()) as u64
+        u64::from(row) * (self.width * size_of::<f32>() + SEAL_BYTES) as u64
     }
 
+    /// For the first slot of a block, or for the end of the slots.
     fn slot_start(&self, slot: usize) -> u64 {
-        self.row_start(self.rows) + (slot * SLOT) as u64
+        self.row_start(self.rows) + (slot * SLOT + slot.div_ceil(BLOCK) * SEAL_BYTES) as u64
     }
 }
 
 impl Index {
     pub(super) fn open(entry: &Path) -> io::Result<Self> {
         let mut file = File::open(entry)?;
-        let size = read_at(&mut file, SeekFrom::End(-2), 2)?;
-        let size = u16::from_le_bytes([size[0], size[1]]);
-        let start = file.seek(SeekFrom::End(-2 - i64::from(size)))?;
-        let summary = read_at(&mut file, SeekFrom::Start(start), size.into())?;
-        let summary: Summary = serde_json::from_slice(&summary)?;
+        let mut size = [0; 2];
+        file.seek(SeekFrom::End(-2)).and_then(|_| file.read_exact(&mut size))?;
+        let size = u16::from_le_bytes(size);
+        let start = file.seek(SeekFrom::End(-2 - SEAL_BYTES as i64 - i64::from(size)))?;
+        let header = read_at(&mut file, SeekFrom::Start(start), size.into())?;
+        let header: Header = serde_json::from_slice(&header)?;
 
-        let slots_end = summary.slot_start(summary.slots as usize);
-        let size = (summary.slots as usize).div_ceil(BLOCK) * SLOT;
-        if slots_end + size as u64 != start {
+        let slots_end = header.slot_start(header.slots as usize);
+        let size = (header.slots as usize).div_ceil(BLOCK) * SLOT;
+        if slots_end + (size + SEAL_BYTES) as u64 != start {
             return Err(io::ErrorKind::InvalidData.into());
         }
         let first_slots = slots(&read_at(&mut file, SeekFrom::Start(slots_end), size)?).collect();
-        Ok(Self { summary, file: Mutex::new(file), first_slots })
+        Ok(Self { header, file: Mutex::new(file), first_slots })
     }
 
     /// Copies the word's vector into `row`, and says whether it has one.
@@ -73,14 +77,14 @@ impl Index {
         let Some(first) = after.checked_sub(1).map(|block| block * BLOCK) else {
             return Ok(false);
         };
-        let size = BLOCK.min(self.summary.slots as usize - first) * SLOT;
+        let size = BLOCK.min(self.header.slots as usize - first) * SLOT;
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let block = SeekFrom::Start(self.summary.slot_start(first));
+        let block = SeekFrom::Start(self.header.slot_start(first));
         let Some(slot) = slots(&read_at(&mut file, block, size)?).find(|slot| slot >> 32 == key)
         else {
             return Ok(false);
         };
-        let start = SeekFrom::Start(self.summary.row_start(slot as u32));
+        let start = SeekFrom::Start(self.header.row_start(slot as u32));
         let bytes = read_at(&mut file, start, size_of_val(row))?;
         (row.iter_mut().zip(cache::floats(&bytes))).for_each(|(value, read)| *value = read);
         Ok(true)
@@ -88,7 +92,7 @@ impl Index {
 }
 
 /// Copies a vector file to `entry`. A malformed file leaves nothing behind.
-pub(super) fn build(reader: Reader, stamp: String, entry: &Path) -> Result<()> {
+pub(super) fn build(reader: VectorReader, stamp: String, entry: &Path) -> Result<()> {
     let mut malformed = None;
     let written = dsgseg_files::write_with(entry, |out| {
         // A fault in the vector file must not be reported as one of writing the cache.
@@ -100,15 +104,15 @@ pub(super) fn build(reader: Reader, stamp: String, entry: &Path) -> Result<()> {
     malformed.map_or(written.map_err(Error::from), Err)
 }
 
-fn copy(mut reader: Reader, stamp: String, out: &mut dyn Write) -> io::Result<()> {
+fn copy(mut reader: VectorReader, stamp: String, out: &mut dyn Write) -> io::Result<()> {
     let mut values = vec![0.0; reader.width()];
     let mut identity = Fingerprint::new();
     let mut capitalised = 0;
     let mut slots: Vec<u128> = Vec::new();
     while let Some(token) = reader.next(&mut values).map_err(io::Error::other)? {
         let row = cache::to_bytes(&values);
-        out.write_all(&row)?;
         identity.add(&token).add(&row);
+        out.write_all(&seal(row))?;
         capitalised +=
             u32::from(token.chars().any(char::is_uppercase) && !UNKNOWN.contains(&&*token));
         slots.push(spelling::key(&token) << 32 | slots.len() as u128);
@@ -118,10 +122,11 @@ fn copy(mut reader: Reader, stamp: String, out: &mut dyn Write) -> io::Result<()
     slots.sort_unstable();
     // Files list words by falling frequency, so of repeated tokens the first is the best.
     slots.dedup_by_key(|slot| *slot >> 32);
-    for slot in slots.iter().chain(slots.iter().step_by(BLOCK)) {
-        out.write_all(&slot.to_le_bytes())?;
+    let first_slots = Vec::from_iter(slots.iter().step_by(BLOCK).copied());
+    for part in slots.chunks(BLOCK).chain([first_slots.as_slice()]) {
+        out.write_all(&seal(part.iter().flat_map(|slot| slot.to_le_bytes()).collect()))?;
     }
-    let summary = serde_json::to_vec(&Summary {
+    let header = serde_json::to_vec(&Header {
         stamp,
         identity: identity.hex(),
         width: values.len(),
@@ -130,15 +135,18 @@ fn copy(mut reader: Reader, stamp: String, out: &mut dyn Write) -> io::Result<()
         rows,
         slots: slots.len() as u32,
     })?;
-    out.write_all(&summary)?;
-    out.write_all(&(summary.len() as u16).to_le_bytes())
+    let size = header.len() as u16;
+    out.write_all(&seal(header))?;
+    out.write_all(&size.to_le_bytes())
 }
 
+/// The `size` bytes at `start`, if the checksum after them holds.
 fn read_at(file: &mut File, start: SeekFrom, size: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; size];
+    let mut bytes = vec![0; size + SEAL_BYTES];
     file.seek(start)?;
     file.read_exact(&mut bytes)?;
-    Ok(bytes)
+    unseal(bytes)
+        .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a checksum does not match"))
 }
 
 fn slots(bytes: &[u8]) -> impl Iterator<Item = u128> {

@@ -4,58 +4,47 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::Progress;
+use dsgseg_progress::Progress;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use unicode_normalization::UnicodeNormalization;
 
-use super::binary::Binary;
-use super::text::{self, MAX_LINE, Text};
-use super::{Entries, Fault, Parsed};
-use crate::vectors::MAX_WIDTH;
+use super::binary::BinaryEntries;
+use super::entries::{Entries, Fault, Parsed};
+use super::text::{self, MAX_LINE, TextEntries};
+use crate::settings::MAX_WIDTH;
 use crate::{Error, Result};
 
 /// Google News, among the largest files in use, has three million.
 const MAX_ENTRIES: u64 = 100_000_000;
 
-/// How other things that get mistaken for a vector file begin.
-const IMPOSTORS: [(&[u8], &str); 7] = [
-    (b"PK\x03\x04", "a zip archive; unpack it first"),
-    (b"\xfd7zXZ", "an xz archive; unpack it first"),
-    (b"BZh9", "a bzip2 archive; unpack it first"),
-    (b"\xba\x16\x4f\x2f", "a fastText model; use its .vec file"),
-    (b"<!doctype", "a web page; the download may have failed"),
-    (b"<html", "a web page; the download may have failed"),
-    (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"),
-];
-
-pub(super) struct Reader {
+pub(super) struct VectorReader {
     path: PathBuf,
     input: Box<dyn BufRead>,
-    layout: Layout,
+    format: FileFormat,
     entries_read: u64,
 }
 
-struct Layout {
+struct FileFormat {
     entries: Box<dyn Entries>,
     width: usize,
     /// The header's number of entries, if there is a header.
     promised: Option<u64>,
 }
 
-impl Reader {
+impl VectorReader {
     /// Reads enough of the file to know its format and width.
     pub(super) fn open(path: &Path) -> Result<Self> {
         let start = || -> Parsed<Self> {
-            let mut rest = decoded(File::open(path)?)?;
+            let mut rest = decoded(path)?;
             let mut sample = Vec::new();
             (&mut rest).take(MAX_LINE as u64).read_to_end(&mut sample)?;
-            let (layout, header_size) = Layout::detect(&sample)?;
+            let (format, header_size) = FileFormat::detect(&sample)?;
             sample.drain(..header_size);
             Ok(Self {
                 path: path.to_owned(),
                 input: Box::new(BufReader::with_capacity(1 << 16, Cursor::new(sample).chain(rest))),
-                layout,
+                format,
                 entries_read: 0,
             })
         };
@@ -63,16 +52,16 @@ impl Reader {
     }
 
     pub(super) fn width(&self) -> usize {
-        self.layout.width
+        self.format.width
     }
 
     /// Reads the next token and fills `values`; `None` at the end of a whole file.
     pub(super) fn next(&mut self, values: &mut [f32]) -> Result<Option<String>> {
-        let token = self.layout.entries.next(&mut self.input, values);
+        let token = self.format.entries.next(&mut self.input, values);
         let token = token.map_err(|fault| fault.at(&self.path))?.map(decode);
         self.entries_read += u64::from(token.is_some());
         let read = self.entries_read;
-        let cause = match self.layout.promised {
+        let cause = match self.format.promised {
             Some(promised) if read > promised => {
                 format!("it has more than the {promised} vectors that its header promises")
             }
@@ -86,15 +75,13 @@ impl Reader {
     }
 }
 
-impl Layout {
-    /// The layout of a file that starts with `sample`, and the size of its header.
+impl FileFormat {
+    /// The format of a file that starts with `sample`, and the size of its header.
     fn detect(sample: &[u8]) -> Parsed<(Self, usize)> {
         let refuse = |cause: String| Err(Fault::Content(cause));
         let content = sample.trim_ascii_start();
-        for (magic, what) in IMPOSTORS {
-            if (content.get(..magic.len())).is_some_and(|start| start.eq_ignore_ascii_case(magic)) {
-                return refuse(format!("not a vector file but {what}"));
-            }
+        if dsgseg_files::is_web_page(content) {
+            return refuse("not a vector file but a web page; the download may have failed".into());
         }
         let Some(first_line) = content.split_inclusive(|&byte| byte == b'\n').next() else {
             return refuse("it is empty".into());
@@ -114,11 +101,18 @@ impl Layout {
             None => text::usual_width(body) as u64,
         };
         if header.is_none() && width == 0 {
-            return refuse(
-                "not a vector file: it has neither a word2vec header nor lines of a word and its \
-                 numbers (UTF-16 needs a byte-order mark)"
-                    .into(),
-            );
+            return refuse(match dsgseg_files::binary_format(sample) {
+                Some("gz") => "it is gzipped, so its name must end in .gz".into(),
+                Some(format) => {
+                    format!("not a vector file but a {format} file; unpack any archive first")
+                }
+                None => {
+                    "not a vector file: it has neither a word2vec header nor lines of a word and \
+                         its numbers (UTF-16 needs a byte-order mark; of a fastText model, use the \
+                         .vec file)"
+                        .into()
+                }
+            });
         }
         if !(1..=MAX_WIDTH as u64).contains(&width) {
             return refuse(format!(
@@ -127,13 +121,13 @@ impl Layout {
         }
         let entries: Box<dyn Entries> = if header.is_none() || text::is_text(body) {
             let lines = skipped.iter().filter(|&&byte| byte == b'\n').count();
-            Box::new(Text::after(lines))
+            Box::new(TextEntries::after(lines))
         } else {
-            Box::new(Binary::default())
+            Box::new(BinaryEntries::default())
         };
-        let layout =
+        let format =
             Self { entries, width: width as usize, promised: header.map(|[count, _]| count) };
-        Ok((layout, header_size))
+        Ok((format, header_size))
     }
 }
 
@@ -153,37 +147,23 @@ impl Fault {
     }
 }
 
-/// The file's content, gunzipped and without a byte-order mark, with UTF-16 turned into UTF-8.
-fn decoded(file: File) -> io::Result<impl Read> {
+/// The file's content without a byte-order mark, with UTF-16 turned into UTF-8. A `.gz` is unzipped.
+fn decoded(path: &Path) -> io::Result<impl Read + use<>> {
+    let file = File::open(path)?;
     let progress = Progress::bytes("Reading vectors", Some(file.metadata()?.len()));
-    let mut file = BufReader::with_capacity(1 << 16, Counted { file, progress });
-    let plain: Box<dyn Read> = if file.fill_buf()?.starts_with(b"\x1f\x8b") {
-        Box::new(MultiGzDecoder::new(file))
-    } else {
-        Box::new(file)
+    let file = BufReader::with_capacity(1 << 16, progress.counting(file));
+    let plain: Box<dyn Read> = match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("gz") => {
+            Box::new(MultiGzDecoder::new(file))
+        }
+        _ => Box::new(file),
     };
     let mut decoder = DecodeReaderBytesBuilder::new();
     Ok(decoder.utf8_passthru(true).strip_bom(true).build(plain))
 }
 
-/// A token as the corpus readers would spell it: UTF-8 or else Windows-1252, accents composed.
+/// A token as the corpus readers would spell it, with its accents composed.
 fn decode(token: &[u8]) -> String {
-    match str::from_utf8(token) {
-        Ok(token) if token.is_ascii() => token.to_owned(),
-        Ok(token) => token.nfc().collect(),
-        Err(_) => (encoding_rs::WINDOWS_1252.decode_without_bom_handling(token).0).into_owned(),
-    }
-}
-
-struct Counted {
-    file: File,
-    progress: Progress,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let size = self.file.read(buffer)?;
-        self.progress.advance(size as u64);
-        Ok(size)
-    }
+    let (token, _) = dsgseg_files::guess_encoding(token).decode_without_bom_handling(token);
+    if token.is_ascii() { token.into_owned() } else { token.nfc().collect() }
 }

@@ -3,26 +3,26 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
 
-use super::{Entries, Fault, Parsed};
+use super::entries::{Entries, Fault, Parsed};
 
 /// Room for the widest vectors at 64 bytes a number.
 pub(super) const MAX_LINE: usize = 1 << 20;
 /// Lines that the guesses about a file look at.
 const SAMPLE_LINES: usize = 100;
 
-pub(super) struct Text {
+pub(super) struct TextEntries {
     line: Vec<u8>,
     line_number: usize,
 }
 
-impl Text {
+impl TextEntries {
     /// A parser for the part of a file that follows its first `lines` lines.
     pub(super) fn after(lines: usize) -> Self {
         Self { line: Vec::new(), line_number: lines }
     }
 }
 
-impl Entries for Text {
+impl Entries for TextEntries {
     fn next(&mut self, input: &mut dyn BufRead, values: &mut [f32]) -> Parsed<Option<&[u8]>> {
         let size = loop {
             self.line.clear();

@@ -161,3 +161,26 @@ fn a_cached_copy_that_is_cut_short_is_rebuilt() {
         assert_eq!(vectors.embed(&["a"]).unwrap(), [1.0, 2.0]);
     }
 }
+
+#[test]
+fn damage_anywhere_in_a_cached_copy_changes_no_vector() {
+    let sandbox = Sandbox::new();
+    let source = sandbox.write("v", CLEAN.as_bytes());
+    let embed = || sandbox.open(&source, 2).unwrap().embed(&["café", "paris", "Paris"]).unwrap();
+    let clean = embed();
+    let entry = &sandbox.entries("words")[0];
+    let whole = std::fs::read(entry).unwrap();
+    for place in (0..whole.len()).step_by(5) {
+        let mut damaged = whole.clone();
+        damaged[place] ^= 0x41;
+        std::fs::write(entry, damaged).unwrap();
+        assert_eq!(embed(), clean, "byte {place}");
+    }
+}
+
+#[test]
+fn a_gzipped_file_under_another_name_is_told_how_to_be_named() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("v.bin"), gzip(CLEAN.as_bytes())).unwrap();
+    crate::assert_says(&sandbox.refusal(&sandbox.path("v.bin"), 2), "must end in .gz");
+}

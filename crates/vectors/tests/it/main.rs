@@ -1,7 +1,6 @@
 //! Tests through the crate's interface.
 
 mod files;
-mod latent;
 mod malformed;
 mod pieces;
 mod sources;
@@ -31,7 +30,9 @@ impl Sandbox {
         self.0.path().join(name).to_str().unwrap().to_owned()
     }
 
+    /// Gzipped content gets `.gz` after its name.
     fn write(&self, name: &str, content: &[u8]) -> String {
+        let name = &format!("{name}{}", if content.starts_with(b"\x1f\x8b") { ".gz" } else { "" });
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();

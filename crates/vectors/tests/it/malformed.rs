@@ -46,7 +46,7 @@ fn each_fault_is_named_with_its_file_and_place() {
         (b"99999999999999999999999 2\n", "the limit is 100000000"),
         (b"2 4000000000\n", "4000000000 wide"),
         (b"\n<!DOCTYPE html>\n<p>Error 404", "a web page"),
-        (b"PK\x03\x04\0\0", "a zip archive"),
+        (b"PK\x03\x04\0\0", "a zip file"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a vector file"),
         (b"Just some words.\nOn two lines.\n", "not a vector file"),
     ];

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use dsgseg_vectors::{PieceTokenizer, Projection, Vectors, availability, identity};
+use dsgseg_svd::Projection;
+use dsgseg_vectors::{Vectors, availability, identity};
 use half::f16;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
@@ -55,8 +56,13 @@ fn words_match_numpys_pca_whatever_the_state_of_the_cache() {
     assert_close(&cold, &fixture.vectors, 3e-3);
     assert_eq!(embed(), cold);
     for kind in ["projection", "pieces"] {
-        fs::write(&sandbox.entries(kind)[0], b"cut").unwrap();
-        assert_eq!(embed(), cold);
+        let entry = &sandbox.entries(kind)[0];
+        let whole = fs::read(entry).unwrap();
+        // Set bits are NaN in either precision.
+        for damaged in [b"cut".to_vec(), [&[255; 40], &whole[40..]].concat()] {
+            fs::write(entry, damaged).unwrap();
+            assert_eq!((embed(), fs::read(entry).unwrap()), (cold.clone(), whole.clone()));
+        }
     }
     fs::remove_dir_all(sandbox.cache()).unwrap();
     fs::write(sandbox.cache(), b"a file, so that nothing can be cached").unwrap();
@@ -87,6 +93,7 @@ fn the_newer_layout_in_half_precision_is_the_same_model() {
             "type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true,
             "strip_accents": null, "lowercase": true
         },
+        "pre_tokenizer": { "type": "BertPreTokenizer" },
         "model": {
             "unk_token": "[UNK]", "continuing_subword_prefix": "##",
             "max_input_chars_per_word": 100, "vocab": Map::from_iter(numbered)
@@ -134,22 +141,6 @@ fn a_stored_projection_is_used_in_place_of_the_pca() {
     assert_close(&river, &[x, y].map(|v| 3.0 * v / x.hypot(y)), 1e-6);
     assert_says(&open(&model, 3).err().unwrap().to_string(), "stored projection");
     assert_says(&open("hashed", 2).err().unwrap().to_string(), "trained on word pieces");
-}
-
-#[test]
-fn a_sentence_is_split_marked_and_cut_and_a_cased_model_keeps_case() {
-    let sandbox = Sandbox::new();
-    let model = Fixture::new().write(&sandbox);
-    let open = || PieceTokenizer::open(&model, &sandbox.cache()).unwrap();
-    let uncased = open();
-    let text = "Riverbanks,\u{a0}caf\u{e9}\n river";
-    assert_eq!(uncased.sentence(text, 99), [1, 3, 4, 5, 0, 6, 3, 2]);
-    assert_eq!(uncased.sentence(text, 4), [1, 3, 4, 2]);
-    assert_eq!(uncased.sentence("", 4), [1, 2]);
-
-    sandbox.write("model/tokenizer_config.json", br#"{"do_lower_case": false}"#);
-    assert_eq!(open().sentence(text, 99), [1, 0, 0, 0, 3, 2]);
-    assert_ne!(open().identity(), uncased.identity());
 }
 
 #[test]

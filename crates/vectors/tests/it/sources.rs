@@ -33,7 +33,7 @@ fn google_news_is_ready_once_its_file_is_in_the_cache() {
     assert_says(&needed("google-news").unwrap(), "GB");
 
     let content = gzip(&binary(&[(b"UNK", [0.25])], b""));
-    sandbox.write("cache/vectors/GoogleNews-vectors-negative300.bin.gz", &content);
+    sandbox.write("cache/vectors/GoogleNews-vectors-negative300.bin", &content);
     assert_eq!(needed("google-news"), None);
     let vectors = sandbox.open("google-news", 1).unwrap();
     assert_eq!(vectors.embed(&["river"]).unwrap(), [0.25]);

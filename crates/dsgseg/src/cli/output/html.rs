@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use dsgseg_files::escape_html;
+use html_escape::encode_double_quoted_attribute as escape_html;
 
 use super::without_blank_lines;
 use crate::{Gap, Segmented};

@@ -3,7 +3,7 @@
 mod lane;
 
 use burn::tensor::{Tensor, activation::sigmoid};
-use dsgseg_graph::Csr;
+use dsgseg_sparse::Csr;
 use rayon::prelude::*;
 
 use self::lane::{Lane, Trace};

@@ -2,13 +2,13 @@
 
 use dsgseg_kernels::{add_scaled, dot};
 
-use crate::{Lexicon, lexicon::Text};
+use crate::{Lexicon, lexicon::DocumentWords};
 
 /// For each block size and the gap after each sentence: the cosine between the summed sentence
 /// vectors on the two sides. A sentence vector is its words' sum at unit length, less the
 /// document's mean.
 pub(super) fn block_likeness<const N: usize>(
-    text: &Text,
+    text: &DocumentWords,
     lexicon: &Lexicon,
     sizes: [usize; N],
 ) -> [Vec<f32>; N] {
@@ -39,7 +39,7 @@ pub(super) fn block_likeness<const N: usize>(
 
 #[cfg(test)]
 mod tests {
-    use dsgseg_corpus::Sentence;
+    use dsgseg_text::Sentence;
 
     use super::*;
 

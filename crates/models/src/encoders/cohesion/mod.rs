@@ -6,16 +6,19 @@
 mod meaning;
 mod overlap;
 
-use dsgseg_decode::term;
+use std::sync::Arc;
+
+use burn::module::Module;
 use dsgseg_graph::Words;
 use dsgseg_kernels::{Activation, LstmInput, Matrix};
+use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout};
+use dsgseg_text::term;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::{
-    Error, Lexicon, Pass, Source, Statistics, encoder::Encoder, layers::Linear, layout::Layout,
-    lexicon::Text,
-};
+use crate::batch::Batch;
+use crate::encoder::Encoder;
+use crate::{Error, Lexicon, NumberedDocument, Statistics};
 
 /// Sentences on each side of a gap.
 const BLOCKS: [usize; 6] = [1, 2, 3, 5, 8, 16];
@@ -26,26 +29,30 @@ const FEATURES: usize = 2 * (BLOCKS.len() + 2 * REACHES.len()) + 1 + BLOCKS.len(
 /// Brings cosines and shares to about the spread of the z-scores.
 const SCALE: f32 = 3.0;
 
+#[derive(Module, Debug)]
 pub(crate) struct Cohesion {
     layer: Linear,
-    idf: FxHashMap<String, f32>,
+    #[module(skip)]
+    idf: Arc<FxHashMap<String, f32>>,
     unseen_idf: f32,
 }
 
 impl Cohesion {
-    pub(crate) fn new(width: usize, statistics: &Statistics, layout: &mut Layout) -> Self {
+    pub(crate) fn new(width: usize, statistics: &Statistics, init: &Init) -> Self {
         let idf = |count: u32| (statistics.documents as f32 / (1.0 + count as f32)).ln().max(0.0);
         Self {
-            layer: Linear::new(layout, "cohesion", [FEATURES, width]),
-            idf: statistics.terms.iter().map(|(term, count)| (term.clone(), idf(*count))).collect(),
+            layer: LinearConfig::new(FEATURES, width).init(init),
+            idf: Arc::new(
+                statistics.terms.iter().map(|(term, count)| (term.clone(), idf(*count))).collect(),
+            ),
             unseen_idf: idf(0),
         }
     }
 
     /// One row for the gap after each sentence.
-    fn features(&self, source: &Source<'_>, lexicon: &Lexicon) -> Matrix {
-        let text = &source.text;
-        let terms: Vec<String> = source.spellings.iter().map(|word| term(word)).collect();
+    fn features(&self, document: &NumberedDocument<'_>, lexicon: &Lexicon) -> Matrix {
+        let text = &document.text;
+        let terms: Vec<String> = document.spellings.iter().map(|word| term(word)).collect();
         let (numbered, distinct) = Words::number(
             text.words.sentences().map(|words| words.iter().map(|&word| &terms[word as usize])),
         );
@@ -80,15 +87,20 @@ impl Encoder for Cohesion {
     type Input = Matrix;
 
     fn width(&self) -> usize {
-        self.layer.outputs
+        self.layer.outputs()
     }
 
-    fn prepare(&self, documents: &[Source<'_>], lexicon: &Lexicon) -> Result<Vec<Matrix>, Error> {
-        Ok(documents.par_iter().map(|source| self.features(source, lexicon)).collect())
+    fn prepare(
+        &self,
+        documents: &[NumberedDocument<'_>],
+        lexicon: &Lexicon,
+    ) -> Result<Vec<Matrix>, Error> {
+        Ok(documents.par_iter().map(|document| self.features(document, lexicon)).collect())
     }
 
-    fn forward(&self, batch: &[(&Text, &Matrix)], pass: &mut Pass<'_>) -> LstmInput {
-        let features = pass.stacked(batch.iter().map(|&(_, features)| features));
-        LstmInput::Dense(self.layer.forward(features, Activation::Tanh, pass))
+    fn forward(&self, batch: &Batch<'_>, features: &[&Matrix], _: &mut SeededDropout) -> LstmInput {
+        LstmInput::Dense(
+            self.layer.forward(batch.stacked(features.iter().copied()), Activation::Tanh),
+        )
     }
 }

@@ -1,0 +1,139 @@
+//! A BERT checkpoint in use.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use dsgseg_hash::Fingerprint;
+use dsgseg_kernels::{Backend, Matrix};
+use dsgseg_layers::{Generator, Init, load_weights};
+use dsgseg_pretrained::{Tokenizer, WeightFile};
+use rand::SeedableRng;
+
+use crate::states::StateCache;
+use crate::{BertConfig, BertModel, BertShape, CacheCost, Error, Pooling, TokenIds, weights};
+
+/// The parts of a checkpoint.
+pub struct BertFiles {
+    /// Its `config.json`.
+    pub config: PathBuf,
+    /// Its tokenizer.
+    pub tokenizer: Tokenizer,
+    /// Frozen BERT always needs them. A tuned one that has been saved has weights of its own.
+    pub weights: Option<WeightFile>,
+}
+
+/// A checkpoint's sizes, tokenizer and weights.
+pub struct Bert {
+    config: BertConfig,
+    shape: BertShape,
+    files: BertFiles,
+    identity: String,
+    /// Present when BERT is frozen.
+    states: Option<StateCache>,
+}
+
+impl Bert {
+    /// Checks the files against each other. If BERT is frozen, it loads the weights too, and keeps
+    /// its states under `cache`.
+    pub fn open(
+        config: &BertConfig,
+        files: BertFiles,
+        backend: Backend,
+        cache: &Path,
+    ) -> Result<Self, Error> {
+        let shape = read_shape(&files)?.first_layers(config.layers);
+        let mut identity = Fingerprint::new();
+        identity.add(files.tokenizer.identity()).add(shape.identity());
+        let states = match files.weights.as_ref().filter(|_| config.frozen) {
+            Some(file) => {
+                // Every weight is loaded, so this generator is never used.
+                let init = Init::new(&backend.device()?, Generator::seed_from_u64(0));
+                let model = load_weights(shape.init(config.pooling, &init), |name, shape| {
+                    weights::read(file, name, shape).inspect(|weight| {
+                        identity.add(Vec::from_iter(
+                            weight.values.iter().flat_map(|x| x.to_le_bytes()),
+                        ));
+                    })
+                })?;
+                let key = identity.clone().add([u8::from(config.pooling == Pooling::Mean)]).hex();
+                Some(StateCache::new(model, shape.state_width(), &key, backend, cache))
+            }
+            None => None,
+        };
+        Ok(Self { config: config.clone(), shape, files, identity: identity.hex(), states })
+    }
+
+    /// Its sizes.
+    pub fn shape(&self) -> &BertShape {
+        &self.shape
+    }
+
+    /// `[CLS]`, as many of the text's pieces as the model has positions for, and `[SEP]`.
+    pub fn tokenize(&self, text: &str) -> Vec<u32> {
+        self.files.tokenizer.sentence(text, self.shape.max_position_embeddings)
+    }
+
+    /// The transformer, for tuning. It starts from the pretrained weights if those were given.
+    pub fn init(&self, init: &Init) -> Result<BertModel, Error> {
+        let model = self.shape.init(self.config.pooling, init);
+        match &self.files.weights {
+            Some(file) => Ok(load_weights(model, |name, shape| weights::read(file, name, shape))?),
+            None => Ok(model),
+        }
+    }
+
+    /// A digest of all that a saved model still takes from the checkpoint.
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    /// Refuses a checkpoint other than the one whose identity a saved model holds.
+    pub fn check_identity(&self, saved: &str) -> Result<(), Error> {
+        if saved == self.identity { Ok(()) } else { Err(Error::Changed(self.config.model.clone())) }
+    }
+
+    /// Frozen BERT only: computes the documents' states ahead of their use.
+    pub fn store_states(&self, documents: &[TokenIds]) -> Result<(), Error> {
+        self.frozen().store(documents).map_err(Error::States)
+    }
+
+    /// Frozen BERT only: what [`BertModel::forward`] gives for a document. States are read batch by
+    /// batch, because a corpus's run to gigabytes.
+    pub fn states(&self, document: &TokenIds) -> Matrix {
+        self.frozen().read(document)
+    }
+
+    /// For frozen BERT, what the states of the documents so far cost to store.
+    pub fn cache_cost(&self) -> Option<CacheCost> {
+        self.states.as_ref().map(StateCache::cost)
+    }
+
+    fn frozen(&self) -> &StateCache {
+        self.states.as_ref().expect("only frozen BERT is asked for states")
+    }
+}
+
+impl fmt::Debug for Bert {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Bert").field("model", &self.config.model).finish_non_exhaustive()
+    }
+}
+
+fn read_shape(BertFiles { config, tokenizer, .. }: &BertFiles) -> Result<BertShape, Error> {
+    let unfit = |cause| Error::Config { path: config.clone(), cause };
+    let shape: BertShape = serde_json::from_str(&dsgseg_files::read_text(config)?)
+        .map_err(|cause| unfit(cause.into()))?;
+    shape.check().map_err(|cause| unfit(cause.into()))?;
+    let (size, pieces) = (shape.vocab_size, tokenizer.vocabulary_size());
+    if pieces > size {
+        return Err(unfit(
+            format!("vocab_size is {size}, but the tokenizer has {pieces} pieces").into(),
+        ));
+    }
+    match tokenizer.sentence("", shape.max_position_embeddings).len() {
+        2 => Ok(shape),
+        _ => Err(unfit(
+            "the tokenizer beside it does not put [CLS] and [SEP] around a sentence".into(),
+        )),
+    }
+}

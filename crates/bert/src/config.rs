@@ -1,0 +1,45 @@
+//! The `bert.*` settings.
+
+use burn::config::Config;
+use garde::Validate;
+use serde::{Deserialize, Serialize};
+
+/// Which BERT to use, and how.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct BertConfig {
+    /// A hub name or a folder.
+    #[config(default = r#""google-bert/bert-base-cased".into()"#)]
+    #[garde(length(min = 1))]
+    pub model: String,
+    /// Whether BERT's own weights stay as they are.
+    #[config(default = true)]
+    #[garde(skip)]
+    pub frozen: bool,
+    /// How many of the checkpoint's layers are used, from the first; 0 uses all.
+    #[config(default = 0)]
+    #[garde(range(max = 64))]
+    pub layers: usize,
+    /// Longer sentences are cut.
+    #[config(default = 64)]
+    #[garde(range(min = 1, max = 4096))]
+    pub max_words: usize,
+    /// How a layer's states become one for the sentence.
+    #[config(default = "Pooling::Cls")]
+    #[garde(skip)]
+    pub pooling: Pooling,
+    /// The learning rate of BERT's own weights.
+    #[config(default = 0.001)]
+    #[garde(range(min = 0.0, max = 1e38))]
+    pub rate: f64,
+}
+
+/// How a layer's states of a sentence's word pieces become one state.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pooling {
+    /// The state of `[CLS]`, as in the paper.
+    Cls,
+    /// The mean over the pieces. In early layers `[CLS]` is nearly the same for every sentence, so
+    /// a model cut down to those layers learns only from this.
+    Mean,
+}

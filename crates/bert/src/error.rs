@@ -1,0 +1,30 @@
+use std::path::PathBuf;
+
+use dsgseg_files::Cause;
+
+/// Why a BERT checkpoint cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Its `config.json` is damaged, or describes a model that is not BERT.
+    #[error("{}: {cause}", path.display())]
+    Config {
+        path: PathBuf,
+        #[source]
+        cause: Cause,
+    },
+    /// It is not the one that a saved model was trained with.
+    #[error("{0} has changed since the model was trained with it; restore it, or train again")]
+    Changed(String),
+    /// Its weights are damaged, or not those that its `config.json` describes.
+    #[error(transparent)]
+    Weights(#[from] dsgseg_pretrained::Error),
+    /// Its frozen states could not be written.
+    #[error("cannot store BERT's states: {0}")]
+    States(#[source] dsgseg_files::Error),
+    /// A file could not be read.
+    #[error(transparent)]
+    Files(#[from] dsgseg_files::Error),
+    /// The backend cannot run.
+    #[error(transparent)]
+    Backend(#[from] dsgseg_kernels::BackendError),
+}

@@ -1,0 +1,38 @@
+mod checkpoint;
+mod states;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use dsgseg_kernels::Backend;
+use tempfile::TempDir;
+
+use crate::{Bert, BertConfig, BertFiles, Pooling, TokenIds};
+
+const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tiny-bert");
+
+fn config(model: &str) -> BertConfig {
+    BertConfig::new().with_model(model.into())
+}
+
+fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Box<dyn std::error::Error>> {
+    let model = &config.model;
+    let files = BertFiles {
+        config: dsgseg_hub::file(model, dsgseg_hub::CONFIG, cache)?,
+        tokenizer: dsgseg_hub::tokenizer(model, cache)?,
+        weights: Some(dsgseg_hub::weights(model, cache)?),
+    };
+    Ok(Bert::open(config, files, Backend::Ndarray, cache)?)
+}
+
+/// A copy of the tiny model with one file changed.
+fn edited(file: &str, edit: impl FnOnce(&mut Vec<u8>)) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for name in ["config.json", "vocab.txt", "model.safetensors"] {
+        fs::write(folder.path().join(name), fs::read(Path::new(TINY).join(name)).unwrap()).unwrap();
+    }
+    let mut bytes = fs::read(folder.path().join(file)).unwrap();
+    edit(&mut bytes);
+    fs::write(folder.path().join(file), bytes).unwrap();
+    folder
+}

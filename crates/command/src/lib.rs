@@ -1,0 +1,10 @@
+//! Internal to dsgseg: what `dsgseg` and `cargo xtask` share as commands.
+//!
+//! Each `main` calls [`init_logging`], does its work, and ends through [`exit_code`]. A mistake in
+//! the call is a [`Usage`] error. No library depends on this crate.
+
+mod exit;
+mod logging;
+
+pub use exit::{Usage, exit_code, report};
+pub use logging::init_logging;

@@ -1,0 +1,18 @@
+use dsgseg_progress::AboveBars;
+use tracing::level_filters::LevelFilter;
+
+/// Sends logs to standard error, at the level that `DSGSEG_LOG` names (`info` by default).
+pub fn init_logging() {
+    let setting = std::env::var("DSGSEG_LOG").ok().filter(|setting| !setting.is_empty());
+    let level = setting.as_deref().unwrap_or("info").parse::<LevelFilter>();
+    // Fails only when a subscriber is already in place, which then serves.
+    let _ = tracing_subscriber::fmt()
+        .with_max_level(*level.as_ref().unwrap_or(&LevelFilter::INFO))
+        .with_target(false)
+        .without_time()
+        .with_writer(|| AboveBars)
+        .try_init();
+    if level.is_err() {
+        tracing::warn!("DSGSEG_LOG should be off, error, warn, info, debug or trace; using info");
+    }
+}

@@ -1,0 +1,182 @@
+//! Reading one file of a corpus, and telling a document from a stray.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use dsgseg_files::{Encoding, is_web_page, read_text_as};
+
+use crate::formats::{Format, chen};
+use crate::protocol::RawDocument;
+use crate::{CorpusFile, Error, Result};
+
+/// A file to read, with its titles if it is in the chen format.
+pub(crate) struct DocumentFile {
+    pub(crate) file: CorpusFile,
+    titles: Option<PathBuf>,
+    encoding: Option<&'static Encoding>,
+}
+
+/// What the user should be told about a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum FileWarning {
+    Stray,
+    Uncut,
+    Unlike,
+}
+
+impl FileWarning {
+    pub(crate) fn message(self) -> &'static str {
+        match self {
+            Self::Stray => "not in a corpus format, so left out",
+            Self::Uncut => "no `==========` line, so read as one segment",
+            Self::Unlike => "read, though unlike the first document in format or extension",
+        }
+    }
+}
+
+/// The extension and format of a corpus's first clear document, by which doubtful files are judged.
+pub(crate) struct Pattern {
+    extension: String,
+    /// `None` for the chen format.
+    format: Option<Format>,
+}
+
+impl DocumentFile {
+    /// Joins each `.segmenttitles` file to its `.text` file.
+    pub(crate) fn pair(
+        files: Vec<CorpusFile>,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Vec<Self>> {
+        let (titles, files): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file.extension() == chen::TITLES);
+        let mut titles: HashMap<_, _> =
+            titles.iter().map(|file| (file.stem_and_extension().0, &file.path)).collect();
+        let pair = |file: CorpusFile| {
+            let (stem, extension) = file.stem_and_extension();
+            let titles = if extension == chen::TEXT { titles.remove(stem).cloned() } else { None };
+            Self { file, titles, encoding }
+        };
+        let sources = files.into_iter().map(pair).collect();
+        match titles.into_values().min() {
+            Some(path) => Err(lacks(path, chen::TEXT)),
+            None => Ok(sources),
+        }
+    }
+
+    pub(crate) fn read(
+        &self,
+        pattern: &Pattern,
+    ) -> Result<(Vec<RawDocument>, Option<FileWarning>)> {
+        use dsgseg_files::Error::{Binary, TooLarge};
+
+        let path = &self.file.path;
+        let read_text = |path| read_text_as(path, self.encoding);
+        if let Some(titles) = &self.titles {
+            return Ok((chen::parse(&read_text(path)?, &read_text(titles)?, titles)?, None));
+        }
+        let stray = Ok((Vec::new(), Some(FileWarning::Stray)));
+        let (extension, fits) = (self.file.extension(), pattern.fits(self));
+        if !fits && is_notes(&extension) {
+            return stray;
+        }
+        let text = match read_text(path) {
+            Err(Binary { .. } | TooLarge { .. }) if !fits => return stray,
+            text => text?,
+        };
+        let (format, warning) = match Format::detect(&text) {
+            Some(format) => {
+                // A title underlined with `=` is enough for a note to pass as the ref format.
+                let unlike_ref = format == Format::Ref && extension != pattern.extension;
+                let unlike = unlike_ref || pattern.format != Some(format);
+                (format, unlike.then_some(FileWarning::Unlike))
+            }
+            None if !fits => return stray,
+            None if extension == "ref" || text.trim().is_empty() => (Format::Ref, None),
+            None => match pattern.format {
+                Some(Format::Ref) => (Format::Ref, Some(FileWarning::Uncut)),
+                Some(_) => return stray,
+                None => return Err(lacks(path, chen::TITLES)),
+            },
+        };
+        Ok((format.parse(&text, path)?, warning))
+    }
+}
+
+impl Pattern {
+    /// Reads files until one is clearly a document, which is usually the first.
+    pub(crate) fn find(root: &Path, sources: &[DocumentFile]) -> Result<Self> {
+        let with_notes = |notes| {
+            sources.iter().filter(move |source| is_notes(&source.file.extension()) == notes)
+        };
+        if let Some(pattern) = with_notes(false).chain(with_notes(true)).find_map(Self::of) {
+            return Ok(pattern);
+        }
+        let [only] = sources else {
+            let cause = "no file in it is in the wiki, ref, chen or WikiSection JSON format; \
+                a document with no `==========` line needs a name that ends in `.ref`";
+            return Err(Error::corpus(root, cause));
+        };
+        // A lone file cannot be a stray, so say what is wrong with it.
+        let (path, extension) = (&only.file.path, only.file.extension());
+        let text = read_text_as(path, only.encoding)?;
+        match extension.as_str() {
+            chen::TEXT => return Err(lacks(path, chen::TITLES)),
+            "json" => drop(Format::WikiSection.parse(&text, path)?),
+            _ if is_web_page(text.as_bytes()) => {
+                return Err(Error::corpus(path, "is a web page, not a corpus"));
+            }
+            _ => {}
+        }
+        Ok(Self { extension, format: Some(Format::Ref) })
+    }
+
+    /// Whether the file is named like a document of this corpus.
+    pub(crate) fn fits(&self, source: &DocumentFile) -> bool {
+        let extension = source.file.extension();
+        extension == self.extension || extension == "ref"
+    }
+
+    fn of(source: &DocumentFile) -> Option<Self> {
+        let extension = source.file.extension();
+        let format = match source.titles {
+            Some(_) => None,
+            None if extension == "ref" => Some(Format::Ref),
+            None => Some(Format::detect(&read_text_as(&source.file.path, source.encoding).ok()?)?),
+        };
+        Some(Self { extension, format })
+    }
+}
+
+/// Markup that underlines its headings with `=`, and so passes for the ref format; and backups.
+fn is_notes(extension: &str) -> bool {
+    matches!(extension, "md" | "markdown" | "rst" | "bak" | "orig")
+}
+
+fn lacks(path: &Path, extension: &str) -> Error {
+    Error::corpus(path, format!("the chen format needs a .{extension} file of the same name"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_doubtful_file_is_reported() {
+        let cases = [
+            ("a.txt", "a b\n==========", None),
+            ("b.txt", "a b", Some(FileWarning::Uncut)),
+            ("c.txt", "========,2,A.", Some(FileWarning::Unlike)),
+            ("d.csv", "a,b", Some(FileWarning::Stray)),
+            ("notes", "Notes\n==========", Some(FileWarning::Unlike)),
+        ];
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text, _) in cases {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        let sources = DocumentFile::pair(crate::list_files(folder.path()).unwrap(), None).unwrap();
+        let pattern = Pattern::find(folder.path(), &sources).unwrap();
+        let warnings: Vec<_> =
+            sources.iter().map(|source| source.read(&pattern).unwrap().1).collect();
+        assert_eq!(warnings, cases.map(|case| case.2));
+    }
+}

@@ -1,0 +1,23 @@
+//! What kind of file this is, for leaving it out or for naming it in an error.
+
+/// Whether a name in a folder is that of a hidden file, a backup, or a file manager's litter.
+pub fn is_clutter(name: &str) -> bool {
+    name.starts_with('.')
+        || name.ends_with('~')
+        || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|it| name.eq_ignore_ascii_case(it))
+}
+
+/// Whether a file that starts with these bytes is HTML, or the XML of a server's error message.
+pub fn is_web_page(start: &[u8]) -> bool {
+    let start = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start();
+    ["<!doctype html", "<html", "<head", "<?xml"].iter().any(|tag| {
+        start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
+    })
+}
+
+/// The usual extension of a binary file that starts with these bytes. Text can start as some
+/// formats do, so ask only about a file that is being refused.
+pub fn binary_format(start: &[u8]) -> Option<&'static str> {
+    let found = infer::get(start).filter(|found| found.matcher_type() != infer::MatcherType::Text);
+    found.map(|found| found.extension())
+}

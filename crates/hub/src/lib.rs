@@ -1,0 +1,87 @@
+//! Internal to dsgseg: a pretrained model's files, from a folder or the Hugging Face hub.
+//!
+//! A model is a folder, or a hub name such as `owner/model`. [`weights`] and [`tokenizer`] open its
+//! parts, and [`file`] gives the path of any other. Each looks in our own cache and in the one that
+//! Hugging Face's libraries share, and downloads only what neither has.
+//!
+//! `hf-hub` supplies that shared cache and the token from `hf auth login`. The bytes come through
+//! `dsgseg-fetch`, because `hf-hub`'s own client has no time limits, ignores `Retry-After`, and does
+//! not trust the system's certificates.
+
+mod client;
+mod error;
+mod integrity;
+#[cfg(test)]
+#[path = "../../fetch/src/test_support.rs"]
+#[allow(dead_code, reason = "these tests need no archives")]
+mod test_support;
+
+use std::path::{Path, PathBuf};
+
+use dsgseg_fetch::Address;
+use dsgseg_pretrained::{Tokenizer, WeightFile};
+
+use client::Hub;
+pub use client::is_hub_name;
+pub use error::Error;
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// The file that holds a model's sizes.
+pub const CONFIG: &str = "config.json";
+/// The file that holds its weights.
+pub const WEIGHTS: &str = "model.safetensors";
+const TOKENIZER: &str = "tokenizer.json";
+/// Older BERTs have these two in place of [`TOKENIZER`].
+const VOCABULARY: &str = "vocab.txt";
+const OPTIONS: &str = "tokenizer_config.json";
+
+/// The path of one file of `model`, after downloading it if need be.
+pub fn file(model: &str, name: &str, cache: &Path) -> Result<PathBuf> {
+    Hub::from_environment(cache).get(model, name)
+}
+
+/// Whether [`file`] would need no download.
+pub fn has_file(model: &str, name: &str, cache: &Path) -> bool {
+    Hub::from_environment(cache).find(model, name).is_some()
+}
+
+/// Where the hub serves one file of `model`.
+pub fn address(model: &str, name: &str) -> Result<Address> {
+    Hub::from_environment(&dsgseg_files::cache_dir()).reachable_address(model, name)
+}
+
+/// Asks whether the hub has the model's weights, and downloads nothing.
+pub fn ask(model: &str) -> Result<()> {
+    let answer = address(model, WEIGHTS)?.ask();
+    answer.map(drop).map_err(|cause| Error::of_download(model, WEIGHTS, cause))
+}
+
+/// The model's weights.
+pub fn weights(model: &str, cache: &Path) -> Result<WeightFile> {
+    Ok(WeightFile::open(file(model, WEIGHTS, cache)?)?)
+}
+
+/// The model's tokenizer.
+pub fn tokenizer(model: &str, cache: &Path) -> Result<Tokenizer> {
+    let if_present = |name| match file(model, name, cache) {
+        Err(Error::NotInFolder { .. } | Error::NotOnHub { .. }) => Ok(None),
+        found => found.map(Some),
+    };
+    let asks_for_json = has_file(model, TOKENIZER, cache) || !has_vocabulary(model, cache);
+    if asks_for_json && let Some(path) = if_present(TOKENIZER)? {
+        return Ok(Tokenizer::from_json(&path)?);
+    }
+    let vocabulary = file(model, VOCABULARY, cache)?;
+    Ok(Tokenizer::from_vocabulary(&vocabulary, if_present(OPTIONS)?.as_deref())?)
+}
+
+/// Whether [`weights`] and [`tokenizer`] would need no download.
+pub fn is_at_hand(model: &str, cache: &Path) -> bool {
+    has_file(model, WEIGHTS, cache)
+        && (has_file(model, TOKENIZER, cache) || has_vocabulary(model, cache))
+}
+
+fn has_vocabulary(model: &str, cache: &Path) -> bool {
+    [VOCABULARY, OPTIONS].iter().all(|name| has_file(model, name, cache))
+}

@@ -1,0 +1,242 @@
+//! The file that holds a model or a checkpoint: safetensors, with a version and a checksum.
+//!
+//! The metadata key `dsgseg` holds a [`Label`] as JSON, and the byte tensor `about.json` holds all
+//! that is not a weight.
+
+use std::{collections::HashMap, path::Path};
+
+use dsgseg_files::Cause;
+use dsgseg_hash::Fingerprint;
+use dsgseg_layers::{Weight, load_weights, weights_of};
+use dsgseg_models::Network;
+use half::f16;
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+pub use crate::format_1::format_1_name;
+use crate::{Error, Result};
+
+const LABEL: &str = "dsgseg";
+const ABOUT: &str = "about.json";
+
+/// What a file holds, and the newest layout of it that this version knows.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub kind: &'static str,
+    pub version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Label {
+    kind: String,
+    version: u32,
+    #[serde(default)]
+    checksum: String,
+}
+
+/// Collects the tensors of a file.
+pub struct Writer {
+    tensors: Vec<(String, Dtype, Vec<usize>, Vec<u8>)>,
+}
+
+impl Writer {
+    /// A file that holds this description.
+    pub fn new(about: &impl Serialize) -> Self {
+        let json = serde_json::to_vec(about).expect("the description is plain data");
+        Self { tensors: vec![(ABOUT.into(), Dtype::U8, vec![json.len()], json)] }
+    }
+
+    /// Adds a tensor, in half or in single precision.
+    pub fn add(&mut self, name: String, Weight { shape, values }: Weight, half: bool) {
+        let values = values.into_iter();
+        let (dtype, bytes) = match half {
+            true => {
+                (Dtype::F16, values.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect())
+            }
+            false => (Dtype::F32, values.flat_map(f32::to_le_bytes).collect()),
+        };
+        self.tensors.push((name, dtype, shape, bytes));
+    }
+
+    /// Adds each parameter, named `prefix` and then the parameter's name.
+    pub fn add_network(&mut self, prefix: &str, network: &Network, half: bool) {
+        for (name, weight) in weights_of(network) {
+            self.add(format!("{prefix}{name}"), weight, half);
+        }
+    }
+
+    /// The file's bytes.
+    pub fn finish(self, format: Format) -> Vec<u8> {
+        let views = self.tensors.iter().map(|(name, dtype, shape, bytes)| {
+            (
+                name.clone(),
+                TensorView::new(*dtype, shape.clone(), bytes).expect("bytes fill the shape"),
+            )
+        });
+        let views: Vec<_> = views.collect();
+        let label = Label {
+            kind: format.kind.into(),
+            version: format.version,
+            checksum: checksum(views.clone()),
+        };
+        let label = serde_json::to_string(&label).expect("the label is plain data");
+        safetensors::serialize(views, Some(HashMap::from([(LABEL.into(), label)])))
+            .expect("the tensors are valid")
+    }
+}
+
+/// A file whose kind, version and checksum hold.
+pub struct Reader<'a> {
+    tensors: SafeTensors<'a>,
+    origin: &'a Path,
+    kind: &'static str,
+    version: u32,
+}
+
+impl<'a> Reader<'a> {
+    /// Checks the bytes, which may be of any version up to `Format::version`.
+    pub fn open(
+        bytes: &'a [u8],
+        origin: &'a Path,
+        Format { kind, version }: Format,
+    ) -> Result<Self> {
+        let damaged = |cause: Cause| Error::Damaged { path: origin.into(), kind, cause };
+        let (_, header) =
+            SafeTensors::read_metadata(bytes).map_err(|error| damaged(error.into()))?;
+        let label = header.metadata().as_ref().and_then(|entries| entries.get(LABEL));
+        let label: Label =
+            serde_json::from_str(label.ok_or_else(|| damaged("it has no dsgseg label".into()))?)
+                .map_err(|error| damaged(error.into()))?;
+        if label.kind != kind {
+            return Err(damaged(format!("it is a {}", label.kind).into()));
+        }
+        if label.version > version {
+            return Err(Error::Newer {
+                path: origin.into(),
+                what: format!("{kind} format {}", label.version),
+            });
+        }
+        let tensors = SafeTensors::deserialize(bytes).map_err(|error| damaged(error.into()))?;
+        if checksum(tensors.tensors()) != label.checksum {
+            return Err(damaged("its checksum does not match".into()));
+        }
+        Ok(Self { tensors, origin, kind, version: label.version })
+    }
+
+    /// The version that the file was written in.
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// The name of each tensor.
+    pub fn names(&self) -> Vec<&str> {
+        self.tensors.names()
+    }
+
+    /// The description.
+    pub fn about<T: DeserializeOwned>(&self) -> Result<T> {
+        let json = self.tensors.tensor(ABOUT).map_err(|error| self.damaged(error))?;
+        serde_json::from_slice(json.data()).map_err(|error| self.damaged(error))
+    }
+
+    /// `None` when the file has no tensor of this name.
+    pub fn weight(&self, name: &str) -> Result<Option<Weight>> {
+        let Ok(tensor) = self.tensors.tensor(name) else { return Ok(None) };
+        let values = match tensor.dtype() {
+            Dtype::F16 => Some(
+                tensor
+                    .data()
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&b| f16::from_le_bytes(b).to_f32())
+                    .collect(),
+            ),
+            Dtype::F32 => {
+                Some(tensor.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect())
+            }
+            _ => None,
+        };
+        let values =
+            values.ok_or_else(|| self.damaged(format!("`{name}` does not hold floats")))?;
+        Ok(Some(Weight { shape: tensor.shape().to_vec(), values }))
+    }
+
+    /// What is stored after `prefix` for the parameter of this name and shape.
+    pub fn parameter(&self, prefix: &str, name: &str, shape: &[usize]) -> Result<Weight> {
+        let name = prefix.to_owned()
+            + &if self.version == 1 { format_1_name(name) } else { name.to_owned() };
+        let weight = self.weight(&name)?.filter(|weight| weight.shape == shape);
+        weight.ok_or_else(|| self.damaged(format!("it has no `{name}` of shape {shape:?}")))
+    }
+
+    /// `network` with the weights that [`Writer::add_network`] stored.
+    pub fn network(&self, prefix: &str, network: Network) -> Result<Network> {
+        load_weights(network, |name, shape| self.parameter(prefix, name, shape))
+    }
+
+    /// The error for something wrong with this file.
+    pub fn damaged(&self, cause: impl Into<Cause>) -> Error {
+        Error::Damaged { path: self.origin.into(), kind: self.kind, cause: cause.into() }
+    }
+}
+
+fn checksum(mut tensors: Vec<(String, TensorView<'_>)>) -> String {
+    tensors.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut fingerprint = Fingerprint::new();
+    for (name, tensor) in &tensors {
+        fingerprint.add(name).add(tensor.data());
+    }
+    fingerprint.hex()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FORMAT: Format = Format { kind: "model", version: 1 };
+
+    fn file(format: Format) -> Vec<u8> {
+        let mut writer = Writer::new(&"about");
+        writer.add("w".into(), Weight { shape: vec![2], values: vec![0.1, -2.0] }, false);
+        writer.finish(format)
+    }
+
+    fn open(bytes: &[u8]) -> Result<(String, Option<Weight>)> {
+        let reader = Reader::open(bytes, Path::new("m.safetensors"), FORMAT)?;
+        Ok((reader.about()?, reader.weight("w")?))
+    }
+
+    #[test]
+    fn no_truncation_or_flipped_bit_is_misread() {
+        let bytes = file(FORMAT);
+        let whole = open(&bytes).unwrap();
+        assert_eq!(whole.1.as_ref().unwrap().values, [0.1, -2.0]);
+        for place in 0..bytes.len() {
+            assert!(
+                open(&bytes[..place])
+                    .unwrap_err()
+                    .to_string()
+                    .starts_with("m.safetensors: damaged")
+            );
+            for bit in 0..8 {
+                let mut changed = bytes.clone();
+                changed[place] ^= 1 << bit;
+                assert!(
+                    open(&changed).map_or(true, |read| read == whole),
+                    "byte {place}, bit {bit}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn another_kind_or_a_newer_version_says_so() {
+        let message = |format| open(&file(format)).unwrap_err().to_string();
+        assert!(
+            message(Format { version: 2, ..FORMAT })
+                .contains("format 2 comes from a newer version")
+        );
+        assert!(message(Format { kind: "checkpoint", ..FORMAT }).ends_with("it is a checkpoint"));
+    }
+}

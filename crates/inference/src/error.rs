@@ -1,0 +1,60 @@
+//! What can go wrong in loading or using a model.
+
+use std::path::PathBuf;
+
+use dsgseg_files::Cause;
+
+/// Why a model could not be loaded or run.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Files(#[from] dsgseg_files::Error),
+    /// The word vectors cannot be had.
+    #[error(transparent)]
+    Vectors(#[from] dsgseg_vectors::Error),
+    /// The BERT checkpoint cannot be had.
+    #[error(transparent)]
+    Hub(#[from] dsgseg_hub::Error),
+    /// It cannot be used.
+    #[error(transparent)]
+    Bert(#[from] dsgseg_bert::Error),
+    /// The backend cannot run here.
+    #[error(transparent)]
+    Backend(#[from] dsgseg_kernels::BackendError),
+    /// The network could not be built, or its input prepared.
+    #[error(transparent)]
+    Network(#[from] dsgseg_models::Error),
+    /// A stored file is not what it should be.
+    #[error("{}: damaged, or not a dsgseg {kind}: {cause}", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What it should hold.
+        kind: &'static str,
+        /// What is wrong with it.
+        #[source]
+        cause: Cause,
+    },
+    /// A stored file is from a later release.
+    #[error("{}: {what} comes from a newer version of dsgseg; upgrade to read it", path.display())]
+    Newer {
+        /// The file.
+        path: PathBuf,
+        /// The part that this version does not know.
+        what: String,
+    },
+    /// The word vectors are not those that a saved model was trained with.
+    #[error("{}: the model was not trained with the word vectors of {vectors}", path.display())]
+    OtherVectors {
+        /// The model.
+        path: PathBuf,
+        /// The source that was tried.
+        vectors: String,
+    },
+    /// A score is not a number.
+    #[error(
+        "the model gave a score that is not a number, so its weights or its word vectors are damaged"
+    )]
+    NotANumber,
+}

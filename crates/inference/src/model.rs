@@ -1,0 +1,108 @@
+//! A model that is ready to score documents.
+
+use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_models::{Baseline, Network};
+use dsgseg_text::Sentence;
+
+use crate::{Error, Pipeline, Result, Settings, score};
+
+/// What `random` aims for when there are no references to take a mean from.
+const USUAL_SEGMENT_LENGTH: f64 = 10.0;
+
+/// A trained network or a baseline. Threads can share one.
+pub struct Model {
+    kind: Kind,
+    threshold: Option<f32>,
+}
+
+enum Kind {
+    Baseline(Baseline),
+    Trained { pipeline: Box<Pipeline>, network: Box<Network> },
+}
+
+/// A model's view of one document.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    /// Of a boundary, at each of the n − 1 gaps.
+    pub probabilities: Vec<f32>,
+    /// The cuts that the model's decoder makes of them.
+    pub segmentation: Segmentation,
+}
+
+impl Model {
+    /// The model, if these settings need no training.
+    pub fn baseline(settings: &Settings, seed: u64) -> Option<Self> {
+        Some(Self { kind: Kind::Baseline(settings.baseline(seed)?), threshold: Some(0.5) })
+    }
+
+    pub(crate) fn trained(pipeline: Pipeline, network: Network, threshold: Option<f32>) -> Self {
+        Self {
+            kind: Kind::Trained { pipeline: pipeline.into(), network: network.into() },
+            threshold,
+        }
+    }
+
+    /// Scores and cuts a corpus. Of the references, `random` uses the mean segment length and the
+    /// other models use nothing.
+    pub fn predict(&self, documents: &[Document]) -> Result<Vec<Prediction>> {
+        let total = |count: fn(&Segmentation) -> usize| {
+            documents.iter().map(|d| count(&d.reference)).sum::<usize>() as f64
+        };
+        let segment_length = total(Segmentation::sentences) / total(Segmentation::segments);
+        let scored =
+            self.score(&sentences_of(documents), segment_length)?.into_iter().zip(documents);
+        let predictions = scored.map(|(probabilities, document)| {
+            let segmentation = match document.sentences.is_empty() {
+                true => Segmentation::default(),
+                false => self.decode(&probabilities),
+            };
+            Prediction { probabilities, segmentation }
+        });
+        Ok(predictions.collect())
+    }
+
+    /// The probability of a boundary at each of the n − 1 gaps of each document. A document's
+    /// scores do not depend on the others. A baseline gives 0 or 1.
+    pub fn probabilities(&self, documents: &[&[Sentence]]) -> Result<Vec<Vec<f32>>> {
+        self.score(documents, USUAL_SEGMENT_LENGTH)
+    }
+
+    /// Turns one document's probabilities into cuts.
+    pub fn decode(&self, probabilities: &[f32]) -> Segmentation {
+        match self.threshold {
+            Some(threshold) => dsgseg_metrics::cut_above(probabilities, threshold),
+            None => dsgseg_decode::least_expected_pk(probabilities),
+        }
+    }
+
+    /// The settings that it was trained with; a baseline has none.
+    pub fn settings(&self) -> Option<&Settings> {
+        match &self.kind {
+            Kind::Baseline(_) => None,
+            Kind::Trained { pipeline, .. } => Some(&pipeline.settings),
+        }
+    }
+
+    fn score(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<Vec<f32>>> {
+        match &self.kind {
+            Kind::Baseline(baseline) => {
+                let cuts = baseline.cuts(documents, segment_length).into_iter();
+                Ok(cuts.map(|gaps| gaps.into_iter().map(f32::from).collect()).collect())
+            }
+            Kind::Trained { pipeline, network } => {
+                let mut lexicon = pipeline.lexicon();
+                let scores =
+                    score(network, &pipeline.prepare(network, documents, &mut lexicon)?, &lexicon);
+                match scores.iter().flatten().any(|score| score.is_nan()) {
+                    true => Err(Error::NotANumber),
+                    false => Ok(scores),
+                }
+            }
+        }
+    }
+}
+
+/// Each document without its reference.
+pub fn sentences_of(documents: &[Document]) -> Vec<&[Sentence]> {
+    documents.iter().map(|document| document.sentences.as_slice()).collect()
+}

@@ -1,0 +1,182 @@
+//! From sentences to probabilities: all that a network needs around it, whatever its weights.
+
+use std::sync::Arc;
+
+use burn::tensor::Device;
+use dsgseg_bert::{Bert, BertFiles};
+use dsgseg_kernels::{Matrix, download};
+use dsgseg_layers::{Generator, Init, SeededDropout};
+use dsgseg_models::{Example, Lexicon, Network, Resources, Statistics};
+use dsgseg_svd::Projection;
+use dsgseg_text::Sentence;
+use dsgseg_vectors::Vectors;
+
+use crate::chunks::chunks;
+use crate::{Context, Result, Settings};
+
+/// A batch for scoring ends at about this many words, which bounds its memory.
+const SCORED_WORDS: usize = 24_000;
+
+/// The settings, with the word vectors or the BERT that they name.
+pub struct Pipeline {
+    /// The model's settings.
+    pub settings: Settings,
+    /// What its encoders are made from.
+    pub resources: Resources,
+    /// Where its tensors live.
+    pub device: Device,
+    pub(crate) vectors: Option<Vectors>,
+}
+
+/// What a pipeline is opened for.
+pub(crate) enum Purpose {
+    Training,
+    /// A saved model, with the projection that its word-piece vectors had in training.
+    Saved(Option<Projection>),
+}
+
+/// Documents that are ready for the network, cut into chunks where the settings say so.
+pub struct Prepared {
+    /// Their gaps, in order, are the documents' gaps.
+    pub examples: Vec<Example>,
+    /// Each document's number of gaps.
+    gaps: Vec<usize>,
+}
+
+impl Pipeline {
+    /// The pipeline of a model that is about to be trained. It downloads what it lacks.
+    pub fn new(settings: &Settings, statistics: Statistics, context: &Context) -> Result<Self> {
+        Self::open(settings, statistics, Purpose::Training, context)
+    }
+
+    pub(crate) fn open(
+        settings: &Settings,
+        statistics: Statistics,
+        purpose: Purpose,
+        context: &Context,
+    ) -> Result<Self> {
+        let (device, cache) = (context.backend.device()?, &*context.cache);
+        let (is_training, projection) = match purpose {
+            Purpose::Training => (true, None),
+            Purpose::Saved(projection) => (false, projection),
+        };
+        let open_vectors = |_| Vectors::open(&settings.vectors, projection, cache);
+        let vectors = settings.vector_source().map(open_vectors).transpose()?;
+        let open_bert = |model| -> Result<_> {
+            let config = &settings.architecture.bert;
+            let needs_weights = is_training || config.frozen;
+            let files = BertFiles {
+                config: dsgseg_hub::file(model, dsgseg_hub::CONFIG, cache)?,
+                tokenizer: dsgseg_hub::tokenizer(model, cache)?,
+                weights: needs_weights.then(|| dsgseg_hub::weights(model, cache)).transpose()?,
+            };
+            Ok(Arc::new(Bert::open(config, files, context.backend, cache)?))
+        };
+        let resources = Resources {
+            vector_width: vectors.as_ref().map_or(0, Vectors::width),
+            statistics: Arc::new(statistics),
+            bert: settings.bert_model().map(open_bert).transpose()?,
+        };
+        Ok(Self { settings: settings.clone(), resources, device, vectors })
+    }
+
+    /// A network for these settings, whose first weights will come from `generator`.
+    pub fn network(&self, generator: Generator) -> Result<Network> {
+        let init = Init::new(&self.device, generator);
+        Ok(Network::new(&self.settings.architecture, &self.resources, &init)?)
+    }
+
+    /// An empty lexicon for this model's vectors.
+    pub fn lexicon(&self) -> Lexicon {
+        Lexicon::new(self.resources.vector_width)
+    }
+
+    /// Makes the network's input, and adds the documents' words to `lexicon`.
+    pub fn prepare(
+        &self,
+        network: &Network,
+        documents: &[&[Sentence]],
+        lexicon: &mut Lexicon,
+    ) -> Result<Prepared> {
+        self.prepare_with(network, documents, lexicon, |words| self.embed(words))
+    }
+
+    /// As [`Self::prepare`], with `embed` in place of [`Self::embed`].
+    pub fn prepare_with(
+        &self,
+        network: &Network,
+        documents: &[&[Sentence]],
+        lexicon: &mut Lexicon,
+        embed: impl FnMut(&[&str]) -> Result<Vec<f32>>,
+    ) -> Result<Prepared> {
+        let limit = self.settings.architecture.head.max_sentences;
+        let parts =
+            documents.iter().flat_map(|&all| chunks(all.len(), limit).map(|chunk| &all[chunk]));
+        let numbered = lexicon.add(&parts.collect::<Vec<_>>(), embed)?;
+        let gaps = documents.iter().map(|sentences| sentences.len().saturating_sub(1)).collect();
+        Ok(Prepared { examples: network.prepare(numbered, lexicon)?, gaps })
+    }
+
+    /// The words' vectors, one after another; nothing, for a model that uses none.
+    pub fn embed(&self, words: &[&str]) -> Result<Vec<f32>> {
+        Ok(self.vectors.as_ref().map_or(Ok(Vec::new()), |vectors| vectors.embed(words))?)
+    }
+}
+
+/// The probability of a boundary at each gap of each document.
+pub fn score(network: &Network, prepared: &Prepared, lexicon: &Lexicon) -> Vec<Vec<f32>> {
+    let mut words = 0;
+    let batches = prepared.examples.split_inclusive(|example| {
+        words += example.words();
+        let is_full = words >= SCORED_WORDS;
+        words *= usize::from(!is_full);
+        is_full
+    });
+    let mut gaps = score_batches(network, batches, lexicon).into_iter();
+    prepared.gaps.iter().map(|&count| gaps.by_ref().take(count).collect()).collect()
+}
+
+/// The probability of a boundary at every gap of the batches, in order.
+pub fn score_batches<'a>(
+    network: &Network,
+    batches: impl Iterator<Item = &'a [Example]>,
+    lexicon: &Lexicon,
+) -> Vec<f32> {
+    let logits = batches.map(|batch| {
+        network.boundary_logits(&network.forward(
+            &Vec::from_iter(batch),
+            lexicon,
+            &mut SeededDropout::off(),
+        ))
+    });
+    // Nothing is read until all are queued, so each batch is built while a GPU does the last.
+    let logits: Vec<Matrix> = logits.collect::<Vec<_>>().into_iter().map(download).collect();
+    let pairs = logits.iter().flat_map(|logits| logits.values().chunks(2));
+    pairs.map(|pair| 1.0 / (1.0 + (pair[0] - pair[1]).exp())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::module::Module;
+    use dsgseg_kernels::Backend;
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn bert_base_cased_gives_the_papers_parameter_counts() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("config.json"), r#"{"vocab_size": 28996}"#).unwrap();
+        std::fs::write(folder.path().join("vocab.txt"), "[UNK]\n[CLS]\n[SEP]").unwrap();
+        let mut settings = Settings::preset("bert-tuned").unwrap();
+        settings.architecture.bert.model = folder.path().to_str().unwrap().into();
+        let context = Context { backend: Backend::Ndarray, cache: folder.path().into() };
+        let mut pipeline =
+            Pipeline::open(&settings, Statistics::default(), Purpose::Saved(None), &context)
+                .unwrap();
+        for (frozen, count) in [(false, 111_989_519), (true, 3_679_247)] {
+            pipeline.settings.architecture.bert.frozen = frozen;
+            assert_eq!(pipeline.network(Generator::seed_from_u64(0)).unwrap().num_params(), count);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A trained model as one file.
+
+use std::{collections::BTreeMap, path::Path};
+
+use dsgseg_layers::{Generator, Weight};
+use dsgseg_models::{Network, Statistics};
+use dsgseg_svd::Projection;
+use rand::SeedableRng;
+use serde::{Deserialize, Serialize};
+
+use crate::container::{Format, Reader, Writer};
+use crate::pipeline::Purpose;
+use crate::{Context, Error, Model, Pipeline, Result, SettingError, Settings};
+
+/// The model's name in a job's folder.
+pub const MODEL_FILE: &str = "model.safetensors";
+/// Version 1 has other names for the parameters.
+const FORMAT: Format = Format { kind: "model", version: 2 };
+const MEAN: &str = "projection.mean";
+const AXES: &str = "projection.axes";
+/// The vectors of a few words tell one source from another, without reading all of it.
+const PROBE: &str = "vectors.probe";
+const PROBE_WORDS: [&str; 8] = ["the", "The", "water", "history", "1", "de", "и", "的"];
+
+#[derive(Serialize, Deserialize)]
+struct About<S> {
+    settings: BTreeMap<String, serde_json::Value>,
+    threshold: Option<f32>,
+    statistics: S,
+    /// A digest of what the model takes from its BERT checkpoint.
+    bert: Option<String>,
+}
+
+fn probe(pipeline: &Pipeline) -> Result<Option<Weight>> {
+    let Some(vectors) = &pipeline.vectors else { return Ok(None) };
+    Ok(Some(Weight {
+        shape: vec![PROBE_WORDS.len(), vectors.width()],
+        values: vectors.embed(&PROBE_WORDS)?,
+    }))
+}
+
+impl Model {
+    /// Writes a trained network to `path`, and returns the model as a reader will find it there.
+    pub fn save(
+        path: &Path,
+        pipeline: Pipeline,
+        network: Network,
+        threshold: Option<f32>,
+    ) -> Result<Self> {
+        let mut settings = pipeline.settings.effective();
+        for key in ["vectors.source", "bert.model"] {
+            // A relative path would stop working as soon as the model is used from another folder.
+            let source = settings.get(key).and_then(|source| source.as_str());
+            let local = source.filter(|&source| dsgseg_vectors::is_local(source));
+            if let Some(absolute) = local.and_then(|source| std::path::absolute(source).ok()) {
+                settings.insert(key.into(), absolute.to_string_lossy().into());
+            }
+        }
+        let statistics = &*pipeline.resources.statistics;
+        let bert = pipeline.resources.bert.as_ref().map(|bert| bert.identity().to_owned());
+        let mut writer = Writer::new(&About { settings, threshold, statistics, bert });
+        writer.add_network("", &network, pipeline.settings.save.half);
+        if let Some(Projection { mean, axes }) =
+            pipeline.vectors.as_ref().and_then(|vectors| vectors.projection())
+        {
+            let (hidden, width) = (mean.len(), pipeline.settings.vectors.width);
+            writer.add(MEAN.into(), Weight { shape: vec![1, hidden], values: mean.clone() }, false);
+            writer.add(
+                AXES.into(),
+                Weight { shape: vec![hidden, width], values: axes.clone() },
+                false,
+            );
+        }
+        if let Some(probe) = probe(&pipeline)? {
+            writer.add(PROBE.into(), probe, false);
+        }
+        let bytes = writer.finish(FORMAT);
+        dsgseg_files::write(path, &bytes)?;
+        let network = Reader::open(&bytes, path, FORMAT)?.network("", network)?;
+        Ok(Self::trained(pipeline, network, threshold))
+    }
+
+    /// Opens a model file, or a folder that holds [`MODEL_FILE`].
+    pub fn load(path: &Path, context: &Context) -> Result<Self> {
+        let file = if path.is_dir() { path.join(MODEL_FILE) } else { path.to_owned() };
+        Self::from_bytes(&dsgseg_files::read(&file)?, &file, None, context)
+    }
+
+    /// Opens a model in memory. `vectors` says where its word vectors are now, if they have moved.
+    pub fn from_bytes(
+        bytes: &[u8],
+        origin: &Path,
+        vectors: Option<&str>,
+        context: &Context,
+    ) -> Result<Self> {
+        let reader = Reader::open(bytes, origin, FORMAT)?;
+        let About { settings, threshold, statistics, bert } =
+            reader.about::<About<Statistics>>()?;
+        // The checksum holds, so a setting that is refused here was valid when it was written.
+        let mut settings = Settings::from_effective(&settings).map_err(|error| match error {
+            SettingError::Unknown { name: key, .. } | SettingError::Value { key, .. } => {
+                Error::Newer { path: origin.into(), what: format!("its setting `{key}`") }
+            }
+            error => reader.damaged(error),
+        })?;
+        if let Some(source) = vectors {
+            settings.vectors.source = source.to_owned();
+        }
+        let projection = reader.weight(MEAN)?.zip(reader.weight(AXES)?);
+        let projection =
+            projection.map(|(mean, axes)| Projection { mean: mean.values, axes: axes.values });
+        let pipeline = Pipeline::open(&settings, statistics, Purpose::Saved(projection), context)?;
+        if let Some((found, saved)) = pipeline.resources.bert.as_ref().zip(bert) {
+            found.check_identity(&saved)?;
+        }
+        if let Some((stored, found)) = reader.weight(PROBE)?.zip(probe(&pipeline)?) {
+            // The margin allows for a copy of the same vectors that was saved with fewer digits.
+            let differs = |(a, b): (&f32, &f32)| (a - b).abs() > 0.01 * (1.0 + a.abs());
+            if stored.values.iter().zip(&found.values).any(differs) {
+                return Err(Error::OtherVectors {
+                    path: origin.into(),
+                    vectors: settings.vectors.source,
+                });
+            }
+        }
+        // Every weight is loaded, so this generator is never used.
+        let network = reader.network("", pipeline.network(Generator::seed_from_u64(0))?)?;
+        Ok(Self::trained(pipeline, network, threshold))
+    }
+}

@@ -1,0 +1,84 @@
+//! Everything that can change a model's result.
+
+mod keys;
+mod presets;
+mod sections;
+
+use dsgseg_models::{Architecture, Baseline, EncoderKind};
+use dsgseg_vectors::VectorSettings;
+use garde::Validate;
+use serde::{Deserialize, Serialize};
+
+pub use keys::{SettingError, parse_assignment};
+pub use presets::MODEL_NAMES;
+pub use sections::{AugmentConfig, Decay, Decoder, TrainConfig};
+use sections::{EveryConfig, SaveConfig};
+
+/// A model and the way to train it. The default is dsg-seg as published.
+///
+/// A key that a stored model lacks takes its default, so a new key's default must keep the old
+/// behaviour.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Validate)]
+pub struct Settings {
+    #[serde(flatten)]
+    #[garde(dive)]
+    pub architecture: Architecture,
+    #[garde(skip)]
+    pub decoder: Decoder,
+    #[garde(dive)]
+    pub vectors: VectorSettings,
+    #[garde(dive)]
+    pub every: EveryConfig,
+    #[garde(dive)]
+    pub train: TrainConfig,
+    #[garde(dive)]
+    pub augment: AugmentConfig,
+    #[garde(dive)]
+    pub save: SaveConfig,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            architecture: Architecture::new(),
+            decoder: Decoder::Threshold,
+            vectors: VectorSettings::default(),
+            every: EveryConfig::new(),
+            train: TrainConfig::new(),
+            augment: AugmentConfig::new(),
+            save: SaveConfig::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// Whether the model has weights to learn.
+    pub fn is_trained(&self) -> bool {
+        self.architecture.uses("train")
+    }
+
+    /// Whether two seeds can give different results.
+    pub fn depends_on_seed(&self) -> bool {
+        self.is_trained() || self.architecture.encoder == EncoderKind::Random
+    }
+
+    /// The word vectors, if the model uses any.
+    pub fn vector_source(&self) -> Option<&str> {
+        self.architecture.uses("vectors").then_some(&self.vectors.source)
+    }
+
+    /// The BERT checkpoint, if the model uses one.
+    pub fn bert_model(&self) -> Option<&str> {
+        self.architecture.uses("bert").then_some(&self.architecture.bert.model)
+    }
+
+    pub(crate) fn baseline(&self, seed: u64) -> Option<Baseline> {
+        match self.architecture.encoder {
+            EncoderKind::Random => Some(Baseline::Random(seed)),
+            EncoderKind::NeverCut => Some(Baseline::NeverCut),
+            EncoderKind::Every => Some(Baseline::Every(self.every.sentences)),
+            EncoderKind::Lexical => Some(Baseline::Lexical),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The sections of the settings that belong to no encoder. Upper limits are far above real use, and
+//! only stop a slip of the finger.
+
+use burn::config::Config;
+use garde::Validate;
+use serde::{Deserialize, Serialize};
+
+/// The `train.*` settings.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct TrainConfig {
+    /// Only this many of the training documents, from the first, are used; 0 uses all.
+    #[config(default = 0)]
+    #[garde(range(max = 1_000_000))]
+    pub documents: usize,
+    /// Documents a step.
+    #[config(default = 8)]
+    #[garde(range(min = 1, max = 1_000_000))]
+    pub batch_size: usize,
+    /// The learning rate.
+    #[config(default = 0.001)]
+    #[garde(range(min = 0.0, max = 1e38))]
+    pub rate: f64,
+    /// The most epochs.
+    #[config(default = 100)]
+    #[garde(range(min = 1, max = 1_000_000))]
+    pub epochs: usize,
+    /// Training stops after this many epochs without a gain on dev.
+    #[config(default = 5)]
+    #[garde(range(min = 1, max = 1_000_000))]
+    pub patience: usize,
+    /// Whether to evaluate and keep a moving average of the weights, over about an epoch.
+    #[config(default = false)]
+    #[garde(skip)]
+    pub average: bool,
+    /// Each step shrinks every weight by this times the rate, as AdamW does.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 100.0))]
+    pub weight_decay: f64,
+    /// The rate rises from zero over this many steps.
+    #[config(default = 0)]
+    #[garde(range(max = 1_000_000_000))]
+    pub warmup_steps: usize,
+    /// How the rate falls.
+    #[config(default = "Decay::None")]
+    #[garde(skip)]
+    pub decay: Decay,
+    /// A gradient that is longer than this, over all weights together, is scaled down to it; 0 never is.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 1e38))]
+    pub clip_norm: f64,
+}
+
+/// The path of the learning rate, from the first step to the end of `train.epochs`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decay {
+    /// It stays as it is.
+    None,
+    /// A straight line to zero.
+    Linear,
+    /// Half a cosine wave to zero.
+    Cosine,
+}
+
+/// How probabilities become cuts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decoder {
+    /// Above the threshold that did best on dev.
+    Threshold,
+    /// The cuts with the least expected Pk.
+    ExpectedPk,
+}
+
+/// The `augment.*` settings: made-up documents an epoch, as a share of the training set.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct AugmentConfig {
+    /// Excerpts of unrelated sections, joined.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 100.0))]
+    pub mixtures: f64,
+    /// Documents whose sentences are merged into paragraphs.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 100.0))]
+    pub paragraphs: f64,
+}
+
+/// The `every.*` settings.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct EveryConfig {
+    /// The length of each segment.
+    #[config(default = 5)]
+    #[garde(range(min = 1, max = 1_000_000))]
+    pub sentences: usize,
+}
+
+/// The `save.*` settings.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct SaveConfig {
+    /// Whether the weights are rounded to half precision, before any test set is scored.
+    #[config(default = false)]
+    #[garde(skip)]
+    pub half: bool,
+}

@@ -1,0 +1,48 @@
+//! Dropout whose masks come from the run's own generator.
+
+use burn::tensor::Tensor;
+use dsgseg_kernels::dropout;
+use dsgseg_sparse::Csr;
+use rand::RngExt;
+
+use crate::Generator;
+
+/// The source of dropout in one forward pass. Its masks are the same on every backend.
+pub struct SeededDropout<'a>(Option<&'a mut Generator>);
+
+impl<'a> SeededDropout<'a> {
+    /// For training.
+    pub fn on(generator: &'a mut Generator) -> Self {
+        Self(Some(generator))
+    }
+
+    /// For scoring: nothing is dropped.
+    pub fn off() -> Self {
+        Self(None)
+    }
+
+    /// Zeroes each value with probability `rate`, and scales the rest by 1 / (1 − `rate`).
+    pub fn apply(&mut self, values: Tensor<2>, rate: f64) -> Tensor<2> {
+        match self.draw(rate) {
+            Some((rate, seed)) => dropout(values, rate, seed),
+            None => values,
+        }
+    }
+
+    /// The same for the entries in the first `rows` rows of a sparse matrix.
+    pub fn apply_sparse(&mut self, matrix: &Csr, rows: usize, rate: f64) -> Csr {
+        let (rate, scale) = (rate as f32, (1.0 / (1.0 - rate)) as f32);
+        match &mut self.0 {
+            Some(generator) => {
+                matrix.thinned(rows, || f32::from(generator.random::<f32>() >= rate) * scale)
+            }
+            None => matrix.thinned(rows, || 1.0),
+        }
+    }
+
+    /// The rate and a fresh seed for an operation with dropout inside, unless nothing is dropped.
+    pub fn draw(&mut self, rate: f64) -> Option<(f32, u64)> {
+        let generator = self.0.as_mut().filter(|_| rate > 0.0)?;
+        Some((rate as f32, generator.random()))
+    }
+}

@@ -1,0 +1,86 @@
+//! The gated graph network.
+
+use burn::config::Config;
+use burn::module::Module;
+use burn::tensor::Tensor;
+use dsgseg_kernels::{Activation, gated_step};
+use dsgseg_sparse::Csr;
+
+use crate::{Init, Linear, LinearConfig, SeededDropout};
+
+/// The sizes of a [`GatedGraph`].
+#[derive(Config, Debug)]
+pub struct GatedGraphConfig {
+    /// The width of a node's features.
+    pub inputs: usize,
+    /// The width of its state.
+    pub width: usize,
+    /// Rounds of message passing.
+    pub steps: usize,
+    /// On the features and on the edges.
+    #[config(default = 0.0)]
+    pub dropout: f64,
+}
+
+impl GatedGraphConfig {
+    /// The network, with Glorot's initialisation for each gate.
+    pub fn init(&self, init: &Init) -> GatedGraph {
+        let layer = |inputs: usize, outputs| {
+            let glorot = (6.0 / (inputs + self.width) as f32).sqrt();
+            LinearConfig::new(inputs, outputs).with_weight_bound(Some(glorot)).init(init)
+        };
+        let gates = || (self.steps > 0).then(|| layer(self.width, 3 * self.width));
+        let (steps, dropout) = (self.steps, self.dropout);
+        GatedGraph {
+            encode: layer(self.inputs, self.width),
+            message: gates(),
+            state: gates(),
+            steps,
+            dropout,
+        }
+    }
+}
+
+/// Passes messages along a graph's edges, through gates that all steps share.
+#[derive(Module, Debug)]
+pub struct GatedGraph {
+    encode: Linear,
+    /// The three gates' weights on a node's message and on its state; absent with no steps.
+    message: Option<Linear>,
+    state: Option<Linear>,
+    steps: usize,
+    dropout: f64,
+}
+
+impl GatedGraph {
+    /// `h = tanh(dropout(X) W + b)`, and then each [`gated_step`] with dropout on the edges.
+    ///
+    /// From `[nodes, inputs]` to `[kept, width]`: the last step computes only the first `kept` nodes.
+    /// With no steps, `features` holds just those.
+    pub fn forward(
+        &self,
+        features: Tensor<2>,
+        adjacency: &Csr,
+        kept: usize,
+        dropout: &mut SeededDropout,
+    ) -> Tensor<2> {
+        let start = self.encode.forward(dropout.apply(features, self.dropout), Activation::Tanh);
+        let (Some(w), Some(u)) = (&self.message, &self.state) else { return start };
+        let bias = w.bias.val() + u.bias.val();
+        (1..=self.steps).fold(start, |state, step| {
+            let rows = if step == self.steps { kept } else { adjacency.rows() };
+            let edges = dropout.apply_sparse(adjacency, rows, self.dropout);
+            gated_step(edges, state, w.weight.val(), u.weight.val(), bias.clone())
+        })
+    }
+
+    /// The width of a node's state.
+    pub fn width(&self) -> usize {
+        self.encode.outputs()
+    }
+
+    /// Whether any messages pass.
+    pub fn has_steps(&self) -> bool {
+        self.steps > 0
+    }
+}

@@ -1,0 +1,78 @@
+//! A module's first weights.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use burn::module::{Module, ModuleVisitor, Param, ParamId};
+use burn::tensor::{Device, Tensor};
+use dsgseg_kernels::{Matrix, upload};
+use rand::RngExt;
+
+use crate::Generator;
+
+/// What a config's `init` makes parameters with.
+///
+/// As in burn's own layers, a parameter gets its values when it is first used. So a network can be
+/// measured, or loaded from a file, before anything large is allocated.
+#[derive(Clone)]
+pub struct Init {
+    device: Device,
+    generator: Arc<Mutex<Generator>>,
+}
+
+impl Init {
+    /// Parameters on `device`, with values from `generator`.
+    pub fn new(device: &Device, generator: Generator) -> Self {
+        Self { device: device.clone(), generator: Arc::new(Mutex::new(generator)) }
+    }
+
+    /// The device, which is what a stock layer's `init` takes.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// A matrix that is uniform between minus and plus `bound`.
+    pub fn uniform(&self, [rows, columns]: [usize; 2], bound: f32) -> Param<Tensor<2>> {
+        let generator = Arc::clone(&self.generator);
+        self.lazy([rows, columns], move || {
+            let mut generator = generator.lock().unwrap_or_else(PoisonError::into_inner);
+            let values =
+                (0..rows * columns).map(|_| bound * (2.0 * generator.random::<f32>() - 1.0));
+            Matrix::new(rows, columns, values.collect())
+        })
+    }
+
+    /// A matrix of zeros, for a parameter whose real values are loaded from a file.
+    pub fn zeros(&self, [rows, columns]: [usize; 2]) -> Param<Tensor<2>> {
+        self.lazy([rows, columns], move || Matrix::zeros(rows, columns))
+    }
+
+    fn lazy(
+        &self,
+        shape: [usize; 2],
+        make: impl FnOnce() -> Matrix + Send + Sync + 'static,
+    ) -> Param<Tensor<2>> {
+        // Training turns gradients on afterwards, with `Module::train`.
+        let make = move |device: &Device, _| upload(make(), device);
+        Param::uninitialized(ParamId::new(), make, self.device.clone(), true, shape.into())
+    }
+}
+
+/// Gives every parameter its first values. They are drawn in the order of the module's fields, and
+/// not in the order of first use, so that they depend on the seeds alone. `seed` is for stock layers.
+pub fn draw_weights(module: &impl Module, device: &Device, seed: u64) {
+    struct Draw;
+    impl ModuleVisitor for Draw {
+        fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+            param.val();
+        }
+    }
+    with_seed(device, seed, || module.visit(&mut Draw));
+}
+
+/// Does `work` with burn's own generator seeded, and with no other thread seeding it meanwhile.
+pub fn with_seed<T>(device: &Device, seed: u64, work: impl FnOnce() -> T) -> T {
+    static GENERATOR: Mutex<()> = Mutex::new(());
+    let _turn = GENERATOR.lock().unwrap_or_else(PoisonError::into_inner);
+    device.seed(seed);
+    work()
+}

@@ -1,0 +1,31 @@
+//! Internal to dsgseg: the burn modules that encoders share.
+//!
+//! [`Linear`], [`BiLstm`] and [`GatedGraph`] are ordinary `Module`s, made by a config's `init`. Their
+//! `forward` calls a fused operation of `dsgseg-kernels`. Stock `burn::nn` layers can stand beside
+//! them in any module.
+//!
+//! burn has one random generator for the whole process, so these layers bring their own. [`Init`]
+//! draws the first weights from a run's seed, and [`SeededDropout`] its masks. [`with_seed`] makes
+//! stock layers repeatable too.
+//!
+//! [`weights_of`] and [`load_weights`] turn any module's parameters into named arrays and back, which
+//! is how models are saved. This crate knows no text and no file.
+
+mod dropout;
+mod gated_graph;
+mod init;
+mod linear;
+mod lstm;
+mod named;
+mod weights;
+
+pub use dropout::SeededDropout;
+pub use gated_graph::{GatedGraph, GatedGraphConfig};
+pub use init::{Init, draw_weights, with_seed};
+pub use linear::{Linear, LinearConfig, fan_in_bound};
+pub use lstm::{BiLstm, BiLstmConfig};
+pub use named::{MapNamed, VisitNamed, map_named, visit_named};
+pub use weights::{Weight, Weights, load_weights, weights_of};
+
+/// The generator behind every random draw. Its output is fixed across versions and machines.
+pub type Generator = rand_xoshiro::Xoshiro256PlusPlus;

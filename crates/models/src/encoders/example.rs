@@ -1,0 +1,69 @@
+//! An encoder to copy from, made of stock burn layers. `--set encoder=example` trains it.
+
+use burn::config::Config;
+use burn::module::Module;
+use burn::nn::{Dropout, DropoutConfig, LayerNorm, LayerNormConfig, Linear, LinearConfig};
+use burn::tensor::{Device, activation::relu};
+use dsgseg_kernels::{LstmInput, sparse_product};
+use dsgseg_layers::SeededDropout;
+use dsgseg_sparse::Csr;
+use garde::Validate;
+
+use crate::batch::Batch;
+use crate::encoder::Encoder;
+use crate::{Error, Lexicon, NumberedDocument};
+
+/// The `example.*` settings.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct ExampleConfig {
+    /// The width of a sentence's row.
+    #[config(default = 128)]
+    #[garde(range(min = 1, max = 4096))]
+    pub width: usize,
+    /// On the sentence's row.
+    #[config(default = 0.1)]
+    #[garde(range(min = 0.0, max = 0.99))]
+    pub dropout: f64,
+}
+
+impl ExampleConfig {
+    /// The encoder, for word vectors `inputs` wide.
+    pub(crate) fn init(&self, inputs: usize, device: &Device) -> MeanOfWords {
+        MeanOfWords {
+            words: LinearConfig::new(inputs, self.width).init(device),
+            norm: LayerNormConfig::new(self.width).init(device),
+            dropout: DropoutConfig::new(self.dropout).init(),
+            width: self.width,
+        }
+    }
+}
+
+/// Every parameter of a `Module` is trained and saved, with no further code.
+#[derive(Module, Debug)]
+pub(crate) struct MeanOfWords {
+    words: Linear,
+    norm: LayerNorm,
+    dropout: Dropout,
+    width: usize,
+}
+
+impl Encoder for MeanOfWords {
+    /// This encoder needs only the words, which every batch has.
+    type Input = ();
+
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+        Ok(vec![(); documents.len()])
+    }
+
+    /// `dropout(norm(mean over the words of relu(W x + b)))`
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> LstmInput {
+        let (vectors, lengths) = batch.word_vectors(usize::MAX); // [words, inputs]
+        let words = relu(self.words.forward(vectors)); // [words, width]
+        let sentences = sparse_product(Csr::means(&lengths), words); // [sentences, width]
+        LstmInput::Dense(self.dropout.forward(self.norm.forward(sentences)))
+    }
+}

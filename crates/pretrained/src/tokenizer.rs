@@ -1,0 +1,179 @@
+//! From text to the numbers of a model's word pieces.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use dsgseg_hash::Fingerprint;
+use serde::Deserialize;
+use tokenizers::models::wordpiece::WordPiece;
+use tokenizers::normalizers::BertNormalizer;
+use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
+use tokenizers::processors::bert::BertProcessing;
+use tokenizers::{Model, ModelWrapper, NormalizerWrapper};
+
+use crate::{Error, Result};
+
+/// Splits text into a model's word pieces.
+///
+/// Text that spells a special token, such as `[SEP]`, is split like any other.
+pub struct Tokenizer {
+    inner: tokenizers::Tokenizer,
+    /// The special tokens before and after a sentence: for BERT, `[CLS]` and `[SEP]`.
+    around: [Vec<u32>; 2],
+    unknown: Option<u32>,
+}
+
+/// The parts of `tokenizer_config.json` that change a split.
+#[derive(Default, Deserialize)]
+struct BertOptions {
+    do_lower_case: Option<bool>,
+    strip_accents: Option<bool>,
+    tokenize_chinese_chars: Option<bool>,
+}
+
+impl Tokenizer {
+    /// Reads a `tokenizer.json`.
+    pub fn from_json(path: &Path) -> Result<Self> {
+        let inner = dsgseg_files::read_text(path)?.parse();
+        Self::new(inner.map_err(|cause| Error::unparsable(path, "a tokenizer", cause))?, path)
+    }
+
+    /// Reads the `vocab.txt`, and any `tokenizer_config.json`, that older BERTs have in its place.
+    pub fn from_vocabulary(path: &Path, options: Option<&Path>) -> Result<Self> {
+        let options: BertOptions = match options {
+            Some(path) => serde_json::from_str(&dsgseg_files::read_text(path)?)
+                .map_err(|cause| Error::unparsable(path, "a tokenizer's options", cause))?,
+            None => BertOptions::default(),
+        };
+        let model = WordPiece::read_bytes(dsgseg_files::read_text(path)?.as_bytes())
+            .and_then(|vocabulary| WordPiece::builder().vocab(vocabulary).build())
+            .map_err(|cause| Error::malformed(path, cause))?;
+        let [start, end] = ["[CLS]", "[SEP]"].map(|token| {
+            let missing = || Error::malformed(path, format!("the vocabulary has no {token}"));
+            model.token_to_id(token).map(|id| (token.to_owned(), id)).ok_or_else(missing)
+        });
+        let mut inner = tokenizers::Tokenizer::new(model);
+        inner.with_normalizer(Some(BertNormalizer::new(
+            true,
+            options.tokenize_chinese_chars.unwrap_or(true),
+            options.strip_accents,
+            options.do_lower_case.unwrap_or(true),
+        )));
+        inner.with_pre_tokenizer(Some(BertPreTokenizer));
+        inner.with_post_processor(Some(BertProcessing::new(end?, start?)));
+        Self::new(inner, path)
+    }
+
+    fn new(mut inner: tokenizers::Tokenizer, path: &Path) -> Result<Self> {
+        let malformed = |cause| Error::malformed(path, cause);
+        inner.with_padding(None).with_truncation(None).map_err(malformed)?;
+        inner.set_encode_special_tokens(true);
+        // A rare character shows whether the tokenizer copes with what it does not know.
+        let probe = inner.encode_fast("a \u{16a0}", true).map_err(malformed)?;
+        let (ids, marks) = (probe.get_ids(), probe.get_special_tokens_mask());
+        let is_special = |mark: &&u32| **mark == 1;
+        let before = marks.iter().take_while(is_special).count();
+        let after = marks[before..].iter().rev().take_while(is_special).count();
+        let around = [ids[..before].to_vec(), ids[ids.len() - after..].to_vec()];
+        let unknown = match inner.get_model() {
+            ModelWrapper::WordPiece(model) => model.token_to_id(&model.unk_token),
+            _ => inner.token_to_id("<unk>"),
+        };
+        Ok(Self { inner, around, unknown })
+    }
+
+    /// The pieces of `text` between the model's special tokens, cut to `limit` in all.
+    pub fn sentence(&self, text: &str, limit: usize) -> Vec<u32> {
+        let ([before, after], mut pieces) = (&self.around, self.split(text));
+        pieces.truncate(limit.saturating_sub(before.len() + after.len()));
+        [before.as_slice(), &pieces, after].concat()
+    }
+
+    /// A word's pieces, or the unknown token if it has none.
+    pub fn word(&self, word: &str) -> Vec<u32> {
+        let pieces = self.split(word);
+        if pieces.is_empty() { Vec::from_iter(self.unknown) } else { pieces }
+    }
+
+    /// One more than the highest piece's number. Numbers may be skipped, so this is not a count.
+    pub fn vocabulary_size(&self) -> usize {
+        let added = self.inner.get_added_vocabulary().get_vocab().values().copied();
+        let own = self.inner.get_model().get_vocab().into_values();
+        own.chain(added).max().map_or(0, |highest| highest as usize + 1)
+    }
+
+    /// A digest of everything that decides a split. Run names and saved models hold it.
+    pub fn identity(&self) -> String {
+        let (mut identity, model) = (Fingerprint::new(), self.inner.get_model());
+        for (token, number) in BTreeMap::from_iter(model.get_vocab()) {
+            identity.add(token).add(number.to_le_bytes());
+        }
+        match (model, self.inner.get_normalizer()) {
+            // The same whether a BERT comes with `tokenizer.json` or with `vocab.txt`.
+            (ModelWrapper::WordPiece(_), Some(NormalizerWrapper::BertNormalizer(rules))) => {
+                let strips_accents = rules.strip_accents.unwrap_or(rules.lowercase);
+                identity.add(
+                    [rules.lowercase, strips_accents, rules.handle_chinese_chars].map(u8::from),
+                )
+            }
+            (_, normalizer) => {
+                let rules = (model, normalizer, self.inner.get_pre_tokenizer());
+                identity.add(serde_json::to_vec(&rules).expect("they were read from JSON"))
+            }
+        }
+        .hex()
+    }
+
+    fn split(&self, text: &str) -> Vec<u32> {
+        // Only a model that has no unknown token can fail here, and `new` refuses those.
+        self.inner
+            .encode_fast(text, false)
+            .map(|found| found.get_ids().to_vec())
+            .unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_sentence_is_split_marked_and_cut_and_a_cased_model_keeps_case() {
+        let folder = tempfile::tempdir().unwrap();
+        let [vocabulary, options] = ["vocab.txt", "options"].map(|name| folder.path().join(name));
+        std::fs::write(&vocabulary, "[UNK]\n[CLS]\n[SEP]\nriver\n##bank\n##s\ncafe").unwrap();
+        let uncased = Tokenizer::from_vocabulary(&vocabulary, None).unwrap();
+        let text = "Riverbanks,\u{a0}caf\u{e9}\n river";
+        assert_eq!(uncased.sentence(text, 99), [1, 3, 4, 5, 0, 6, 3, 2]);
+        assert_eq!(uncased.sentence(text, 4), [1, 3, 4, 2]);
+        assert_eq!(uncased.sentence("", 4), [1, 2]);
+
+        std::fs::write(&options, r#"{"do_lower_case": false}"#).unwrap();
+        let cased = Tokenizer::from_vocabulary(&vocabulary, Some(&options)).unwrap();
+        assert_eq!(cased.sentence(text, 99), [1, 0, 0, 0, 3, 2]);
+        assert_ne!(cased.identity(), uncased.identity());
+    }
+
+    #[test]
+    fn a_sentencepiece_tokenizer_works_and_its_padding_is_ignored() {
+        let pieces =
+            ["<s>", "</s>", "<unk>", "▁river", "bank", "▁", "a"].map(|piece| json!([piece, -1.0]));
+        let tokenizer = json!({
+            "padding": {
+                "strategy": { "Fixed": 16 }, "direction": "Right", "pad_id": 0, "pad_type_id": 0,
+                "pad_token": "<s>"
+            },
+            "pre_tokenizer": { "type": "Metaspace", "replacement": "▁", "prepend_scheme": "always" },
+            "post_processor": { "type": "BertProcessing", "sep": ["</s>", 1], "cls": ["<s>", 0] },
+            "model": { "type": "Unigram", "unk_id": 2, "vocab": pieces }
+        });
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, tokenizer.to_string()).unwrap();
+        let tokenizer = Tokenizer::from_json(file.path()).unwrap();
+        assert_eq!((tokenizer.word("riverbank"), tokenizer.word("")), (vec![3, 4], vec![2]));
+        assert_eq!(tokenizer.sentence("river river", 99), [0, 3, 3, 1]);
+        assert_eq!(tokenizer.vocabulary_size(), 7);
+    }
+}

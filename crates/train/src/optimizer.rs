@@ -1,0 +1,158 @@
+//! Applying one of burn's optimisers to every parameter of a module.
+//!
+//! burn's `ModuleOptimizer` does the same, but it files each state under a random id, in a record
+//! that cannot be looked into. Here the key is the parameter's name, so that checkpoints of every
+//! version can be read.
+
+use std::collections::BTreeMap;
+
+use burn::module::{Module, ModuleVisitor, Param};
+use burn::optim::{DynOptimizer, DynState, GradientsParams, Optimizer, StateSink, StateSource};
+use burn::tensor::{Device, Tensor, TensorData};
+use dsgseg_layers::{MapNamed, Weight, Weights, map_named};
+
+pub(crate) struct NamedOptimizer<O> {
+    optimizer: O,
+    /// A parameter has none until it has had a gradient.
+    states: BTreeMap<String, DynState>,
+}
+
+/// One parameter's state on the host, by the names of its parts.
+#[derive(Default)]
+pub(crate) struct StoredState {
+    pub(crate) tensors: Weights,
+    pub(crate) counts: BTreeMap<String, u64>,
+}
+
+impl<O: Optimizer> NamedOptimizer<O> {
+    pub(crate) fn new(optimizer: O) -> Self {
+        Self { optimizer, states: BTreeMap::new() }
+    }
+
+    /// Updates each parameter that has a gradient, at the rate that `rate_of` gives for its name.
+    pub(crate) fn step<M: Module>(
+        &mut self,
+        module: M,
+        gradients: GradientsParams,
+        rate_of: &dyn Fn(&str) -> f64,
+    ) -> M {
+        map_named(module, &mut Step { owner: self, gradients, rate_of })
+    }
+
+    /// Each parameter's name and state.
+    pub(crate) fn stored(&self) -> impl Iterator<Item = (&str, StoredState)> {
+        self.states.iter().map(|(name, state)| {
+            let mut sink = StateSink::default();
+            self.optimizer.state_flatten("", state, &mut sink);
+            let tensors = sink.tensors.into_iter().map(|(part, data)| {
+                (part, Weight { shape: data.shape().to_vec(), values: data.iter().collect() })
+            });
+            let counts = sink.scalars.into_iter().map(|(part, scalar)| {
+                (part, scalar.try_into().expect("an optimiser's scalars count its steps"))
+            });
+            (name.as_str(), StoredState { tensors: tensors.collect(), counts: counts.collect() })
+        })
+    }
+
+    /// The reverse of [`Self::stored`], for one parameter of this `rank`. An empty state is none.
+    pub(crate) fn restore(
+        &mut self,
+        name: &str,
+        rank: usize,
+        stored: StoredState,
+        device: &Device,
+    ) {
+        let mut source = StateSource::new(
+            stored.counts.into_iter().map(|(part, count)| (part, count.into())).collect(),
+        );
+        for (part, Weight { shape, values }) in stored.tensors {
+            source.insert_tensor(part, TensorData::new(values, shape));
+        }
+        let state = self.optimizer.state_unflatten(rank, "", &mut source, device);
+        self.states.extend(state.map(|state| (name.to_owned(), state)));
+    }
+}
+
+struct Step<'a, O> {
+    owner: &'a mut NamedOptimizer<O>,
+    gradients: GradientsParams,
+    rate_of: &'a dyn Fn(&str) -> f64,
+}
+
+impl<O: Optimizer> MapNamed for Step<'_, O> {
+    fn map<const D: usize>(&mut self, name: &str, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
+        // A weight that no loss reaches, such as BERT's pooler, has no gradient.
+        let Some(gradient) = self.gradients.remove(param.id) else { return param };
+        let NamedOptimizer { optimizer, states } = self.owner;
+        param.map(|weight| {
+            let state = states.remove(name).map(DynState::downcast);
+            let (weight, state) =
+                optimizer.step((self.rate_of)(name), weight.without_autodiff(), gradient, state);
+            states.extend(state.map(|state| (name.to_owned(), DynState::create(state, D))));
+            weight.autodiff().require_grad()
+        })
+    }
+}
+
+/// Scales the gradients so that together they are no longer than `most`, as PyTorch's
+/// `clip_grad_norm_` does. burn's own clipping takes each tensor by itself, which changes the direction.
+pub(crate) fn clip_norm(module: &impl Module, gradients: &mut GradientsParams, most: f64) {
+    let mut squares = SumOfSquares { gradients, sum: None };
+    module.visit(&mut squares);
+    if let Some(sum) = squares.sum {
+        let factor = ((sum.sqrt() + 1e-6).recip() * most).clamp_max(1.0);
+        module.visit(&mut Scale { gradients, factor });
+    }
+}
+
+struct SumOfSquares<'a> {
+    gradients: &'a GradientsParams,
+    sum: Option<Tensor<1>>,
+}
+
+impl ModuleVisitor for SumOfSquares<'_> {
+    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+        let own =
+            self.gradients.get::<D>(param.id).map(|gradient| (gradient.clone() * gradient).sum());
+        self.sum = self.sum.take().into_iter().chain(own).reduce(|sum, own| sum + own);
+    }
+}
+
+struct Scale<'a> {
+    gradients: &'a mut GradientsParams,
+    factor: Tensor<1>,
+}
+
+impl ModuleVisitor for Scale<'_> {
+    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+        if let Some(gradient) = self.gradients.remove::<D>(param.id) {
+            self.gradients.register(param.id, gradient * self.factor.clone().reshape([1; D]));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::nn::LinearConfig;
+    use dsgseg_kernels::Backend;
+
+    use super::*;
+
+    #[test]
+    fn clipping_keeps_the_direction_and_spares_a_short_gradient() {
+        let device = Backend::Ndarray.device().unwrap();
+        let layer = LinearConfig::new(1, 1).init(&device);
+        let (weight, bias) = (layer.weight.id, layer.bias.as_ref().unwrap().id);
+        for (most, expected) in [(1.0, [0.6, -0.8]), (9.0, [3.0, -4.0])] {
+            let mut gradients = GradientsParams::new();
+            gradients.register(weight, Tensor::<2>::from_floats([[3.0]], &device));
+            gradients.register(bias, Tensor::<1>::from_floats([-4.0], &device));
+            clip_norm(&layer, &mut gradients, most);
+            let found: [f32; 2] = [
+                gradients.get::<2>(weight).unwrap().into_scalar(),
+                gradients.get::<1>(bias).unwrap().into_scalar(),
+            ];
+            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
+        }
+    }
+}

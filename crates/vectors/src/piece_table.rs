@@ -1,0 +1,115 @@
+//! The reduced word-piece table and its cache.
+
+use std::fs;
+use std::path::Path;
+
+use dsgseg_hash::{seal, unseal};
+use dsgseg_pretrained::Tokenizer;
+use dsgseg_svd::Projection;
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+
+use crate::{Error, Result, cache};
+
+/// Bytes in a half-precision number.
+const HALF: usize = size_of::<f16>();
+
+pub(crate) struct PieceTable {
+    tokenizer: Tokenizer,
+    projection: Projection,
+    /// `[pieces, width]` in little-endian half precision, exactly as cached, so that a cold cache
+    /// and a warm one give the same vectors.
+    rows: Vec<u8>,
+}
+
+impl PieceTable {
+    pub(crate) fn open(
+        model: &str,
+        width: usize,
+        projection: Option<Projection>,
+        cache: &Path,
+    ) -> Result<Self> {
+        let weights = dsgseg_hub::weights(model, cache)?;
+        let tokenizer = dsgseg_hub::tokenizer(model, cache)?;
+        let [pieces, hidden] = weights.piece_shape();
+        if tokenizer.vocabulary_size() > pieces {
+            let cause = format!(
+                "it has {pieces} word pieces, but the tokenizer beside it has {}",
+                tokenizer.vocabulary_size()
+            );
+            return Err(Error::malformed(weights.path(), cause));
+        }
+        if width > hidden {
+            return Err(Error::Setting(format!(
+                "vectors.width is {width}, but the word pieces of {model} are only {hidden} wide"
+            )));
+        }
+
+        let mut key = cache::place(weights.path())?;
+        key.add(cache::stamp(weights.path())?).add(width.to_string());
+        let projection = match projection {
+            Some(stored) if stored.fits(hidden, width) => stored,
+            Some(stored) => {
+                return Err(Error::Setting(format!(
+                    "the stored projection is for word pieces {} wide, and cannot reduce those of \
+                     {model} ({hidden} wide) to {width}",
+                    stored.mean.len()
+                )));
+            }
+            None => {
+                let entry = cache::entry(cache, "projection", &key);
+                let bytes = cached(&entry, hidden * (1 + width) * size_of::<f32>(), || {
+                    Ok(to_bytes(&Projection::fit(&weights.pieces()?, hidden, width)))
+                })?;
+                let mut mean: Vec<f32> = cache::floats(&bytes).collect();
+                Projection { axes: mean.split_off(hidden), mean }
+            }
+        };
+
+        let entry = cache::entry(cache, "pieces", key.add(to_bytes(&projection)));
+        let rows = cached(&entry, pieces * width * HALF, || {
+            let reduced = projection.apply(&weights.pieces()?).into_iter();
+            Ok(reduced.flat_map(|x| f16::from_f32(x).to_le_bytes()).collect())
+        })?;
+        Ok(Self { tokenizer, projection, rows })
+    }
+
+    pub(crate) fn projection(&self) -> &Projection {
+        &self.projection
+    }
+
+    /// Adds the vectors of the word's pieces to `sum`. Scaled to a fixed length, their sum and
+    /// their mean are the same vector.
+    pub(crate) fn add_pieces(&self, word: &str, sum: &mut [f32]) {
+        let size = sum.len() * HALF;
+        let mut halves = Vec::with_capacity(sum.len());
+        let mut floats = vec![0.0; sum.len()];
+        for piece in self.tokenizer.word(word) {
+            let (row, _) = self.rows[piece as usize * size..][..size].as_chunks();
+            halves.clear();
+            halves.extend(row.iter().map(|bytes| f16::from_le_bytes(*bytes)));
+            halves.convert_to_f32_slice(&mut floats);
+            sum.iter_mut().zip(&floats).for_each(|(sum, x)| *sum += x);
+        }
+    }
+}
+
+fn to_bytes(projection: &Projection) -> Vec<u8> {
+    [cache::to_bytes(&projection.mean), cache::to_bytes(&projection.axes)].concat()
+}
+
+/// The `size` bytes at `entry`, made afresh if they are missing or damaged.
+fn cached(entry: &Path, size: usize, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    match fs::read(entry).map(unseal) {
+        Ok(Some(bytes)) if bytes.len() == size => return Ok(bytes),
+        Ok(_) => tracing::warn!("{} is damaged, so it is rebuilt", entry.display()),
+        Err(_) => {}
+    }
+    let bytes = make()?;
+    entry.parent().into_iter().for_each(dsgseg_files::remove_abandoned_writes);
+    // A read-only cache costs a second on each start, which is no reason to fail.
+    if let Err(error) = dsgseg_files::write(entry, &seal(bytes.clone())) {
+        tracing::warn!("the word-piece table will be rebuilt next time: {error}");
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,52 @@
+//! What can be said of a source without loading its vectors.
+
+use std::path::Path;
+
+use dsgseg_hash::Fingerprint;
+
+use crate::file::FileTable;
+use crate::source::{VectorSource, addresses};
+use crate::{Result, spelling};
+
+/// What must be downloaded before `source` can be used, or `None` if it is ready. Uses no network.
+pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
+    Ok(match VectorSource::parse(source)? {
+        VectorSource::File(file) if !file.path(cache).is_file() => {
+            let urls = Vec::from_iter(addresses(source)?.into_iter().map(|address| address.url));
+            Some(format!("{source} (1.7 GB) from {}", urls.join(" or ")))
+        }
+        VectorSource::Model(model) if Path::new(model).is_dir() => {
+            dsgseg_hub::weights(model, cache)?;
+            dsgseg_hub::tokenizer(model, cache)?;
+            None
+        }
+        VectorSource::Model(model) if !dsgseg_hub::is_at_hand(model, cache) => {
+            Some(format!("{model} from the model hub"))
+        }
+        _ => None,
+    })
+}
+
+/// Asks whether a source that is not here could be downloaded, and downloads nothing.
+pub fn ask(source: &str) -> Result<()> {
+    match VectorSource::parse(source)? {
+        VectorSource::Model(model) => Ok(dsgseg_hub::ask(model)?),
+        _ => Ok(dsgseg_fetch::first_that_answers(&addresses(source)?).map(drop)?),
+    }
+}
+
+/// A digest of the source's content, wherever it is. Downloads the source if need be.
+///
+/// A model's covers all of its weights, so that it serves for BERT as an encoder too.
+pub fn identity(source: &str, cache: &Path) -> Result<String> {
+    match VectorSource::parse(source)? {
+        VectorSource::File(file) => {
+            Ok(FileTable::open(&file.fetch(cache)?, None, cache)?.identity())
+        }
+        VectorSource::Model(model) => Ok(Fingerprint::new()
+            .add(dsgseg_hub::tokenizer(model, cache)?.identity())
+            .add(dsgseg_hub::weights(model, cache)?.identity()?)
+            .hex()),
+        VectorSource::Hashed => Ok(spelling::IDENTITY.to_owned()),
+    }
+}
