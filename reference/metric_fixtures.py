@@ -68,7 +68,10 @@ def segeval_case(rng: random.Random) -> list[Any]:
     )
     errors, windows = pk_parts(reference, predicted)
     windowdiff = segeval.window_diff(predicted, reference)
-    return [reference, predicted, windows, errors, round(windowdiff * windows)]
+    # segeval fails when neither side cuts, though its own formula then gives 1.
+    has_cuts = len(reference) + len(predicted) > 2
+    similarity = float(segeval.boundary_similarity(predicted, reference)) if has_cuts else 1.0
+    return [reference, predicted, windows, errors, round(windowdiff * windows), similarity]
 
 
 def noisy_corpus(

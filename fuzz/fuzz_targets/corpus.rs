@@ -4,7 +4,7 @@
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let names = ["a", "b.ref", "c.json", "d.text", "d.segmenttitles"];
     let folder = dsgseg_fuzz::folder(data, &names);
-    for document in dsgseg_corpus::read(folder.path(), None).unwrap_or_default() {
+    for document in dsgseg_corpus::Reader::default().read(folder.path(), None).unwrap_or_default() {
         let count = document.sentences.len();
         assert!(count >= 3);
         assert_eq!(document.reference.sentences(), count);

@@ -1,4 +1,4 @@
-//! Plain text, Markdown and lines: the fragments join back to the text and keep to the limit.
+//! Every markup: the fragments join back to the text and keep to the limit.
 #![no_main]
 
 use dsgseg_prose::{Markup, Prose};
@@ -8,10 +8,19 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if text.trim().is_empty() {
         return;
     }
-    for layout in [Markup::Plain, Markup::Markdown, Markup::Lines] {
+    for layout in [
+        Markup::Plain,
+        Markup::Markdown,
+        Markup::Lines,
+        Markup::Html,
+        Markup::Rst,
+        Markup::Latex,
+        Markup::Wikitext,
+    ] {
+        dsgseg_prose::outline(&text, layout, None);
         let prose = Prose::read(&text, layout);
         for index in 0..prose.sentence_count() {
-            dsgseg_text::words(&prose.sentence(index));
+            prose.sentence(index);
         }
         for limit in [None, Some(1 + data.len() % 50)] {
             let fragments: Vec<_> =

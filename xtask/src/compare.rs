@@ -1,18 +1,18 @@
 //! `cargo xtask compare`: whether two models differ.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use dsgseg_command::Usage;
-use dsgseg_report::Error;
+use dsgseg_report::Metric;
 
-use crate::report::{all_outputs, named_output};
+use crate::report::print_from;
 
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask compare dsg-seg no-pmi                        in the latest experiment that ran both
-  cargo xtask compare dsg-seg textseg --out results/quick   in the committed results";
+  cargo xtask compare dsg-seg textseg --out results/quick   in the committed results
+  cargo xtask compare dsg-seg lexical --metric f1 --json    another metric, for a script";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -27,28 +27,28 @@ pub(crate) struct Args {
     /// runs of both, looking in out/, latest first, then in results/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// pk, windowdiff, boundary-similarity, f1, precision, recall, document-pk or cut-rate
+    #[arg(long, value_name = "M", default_value = "pk", value_parser = metric)]
+    metric: Metric,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
     if args.first == args.second {
         return Err(Usage(format!("name two different rows, not `{}` twice", args.first)).into());
     }
-    let folders = match &args.out {
-        Some(folder) => vec![named_output(folder)?],
-        None => all_outputs()?,
-    };
-    let mut refusals = Vec::new();
-    for folder in folders {
-        match dsgseg_report::compare(&folder, &args.first, &args.second) {
-            Ok(comparison) => {
-                tracing::info!("comparing the runs in {}", folder.display());
-                return Ok(write!(io::stdout().lock(), "{comparison}")?);
-            }
-            Err(refusal @ (Error::UnknownRow { .. } | Error::NoRuns { .. })) => {
-                refusals.push(refusal.to_string());
-            }
-            Err(error) => return Err(error.into()),
-        }
-    }
-    Err(Usage(refusals.join("\n")).into())
+    let rows = [args.first.as_str(), &args.second];
+    print_from(args.out.as_deref(), |folder| {
+        dsgseg_report::compare(folder, rows, args.metric, args.json)
+    })
+}
+
+/// By its name on the command line, or its field in JSON.
+fn metric(name: &str) -> Result<Metric, String> {
+    let found = Metric::ALL.into_iter().find(|metric| metric.field() == name.replace('-', "_"));
+    found.ok_or_else(|| {
+        format!("the metrics are {}", Metric::ALL.map(Metric::field).join(", ").replace('_', "-"))
+    })
 }

@@ -62,7 +62,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             (Action::List | Action::Check, _) => Ok(format!("{about}\n{:14}{found}", "")),
             (Action::Fetch, Availability::Missing { .. }) if all => Ok(found.to_string()),
             (Action::Fetch, Availability::Download { size, .. })
-                if all && library.is_drawn(name) =>
+                if all && library.is_large(name) =>
             {
                 Ok(format!("skipped; to download {size}, run `cargo xtask data fetch {name}`"))
             }

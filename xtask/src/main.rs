@@ -4,6 +4,8 @@ mod ablate;
 mod bench;
 mod compare;
 mod data;
+mod errors;
+mod export;
 mod libtorch;
 mod options;
 mod report;
@@ -36,6 +38,10 @@ enum Command {
     Report(report::Args),
     /// Test whether two models differ, over seeds and documents
     Compare(compare::Args),
+    /// Show a row's worst documents, with its missed, false and near cuts
+    Errors(errors::Args),
+    /// Print an experiment's test sentences as JSON Lines, for another system to cut
+    Export(export::Args),
     /// List an experiment's runs and their states
     Status(status::Args),
     /// List, fetch and verify corpora, and check their addresses
@@ -57,6 +63,8 @@ fn main() -> ExitCode {
         Command::Ablate(args) => ablate::run(args),
         Command::Report(args) => report::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Errors(args) => errors::run(args),
+        Command::Export(args) => export::run(args),
         Command::Status(args) => status::run(args),
         Command::Data(args) => data::run(args),
         Command::Bench(args) => bench::run(args),

@@ -73,14 +73,7 @@ impl RunOptions {
     /// Finds the experiment's data, and says so if it is not the preferred data.
     pub(crate) fn plan(&self, experiment: Experiment) -> Result<Plan> {
         let out = self.out.clone().unwrap_or_else(|| workspace::out().join(experiment.name()));
-        let setup = Setup {
-            out: path::absolute(out)?,
-            store: self.store.folder()?,
-            cache: path::absolute(dsgseg_files::cache_dir())?,
-            mirror: self.mirror.folder()?,
-            backend: self.backend,
-            commit: workspace::commit(),
-        };
+        let setup = setup(out, &self.store, &self.mirror, self.backend)?;
         let downloads = if self.dry_run { Downloads::Listed } else { Downloads::Allowed };
         let plan = Plan::new(experiment, setup, downloads)?;
         for note in plan.substitutions() {
@@ -97,6 +90,23 @@ impl RunOptions {
         }
         Ok(plan)
     }
+}
+
+/// Where an experiment runs, with every path made absolute.
+pub(crate) fn setup(
+    out: PathBuf,
+    store: &StoreOption,
+    mirror: &MirrorOption,
+    backend: Backend,
+) -> Result<Setup> {
+    Ok(Setup {
+        out: path::absolute(out)?,
+        store: store.folder()?,
+        cache: path::absolute(dsgseg_files::cache_dir())?,
+        mirror: mirror.folder()?,
+        backend,
+        commit: workspace::commit(),
+    })
 }
 
 impl StoreOption {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dsgseg_command::Usage;
 use dsgseg_records::Manifest;
-use dsgseg_report::{Extra, Options};
+use dsgseg_report::{Error, Extra, Options};
 
 use crate::workspace;
 
@@ -27,10 +27,13 @@ pub(crate) struct Args {
     /// Also write these tables, as table2-NAME; in results/, only if DIR names the folder
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = extra())]
     with: Vec<Extra>,
+    /// Leave rows and columns that have no figure out of the LaTeX tables
+    #[arg(long)]
+    compact: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let asked = Options { extras: args.with };
+    let asked = Options { extras: args.with, is_compact: args.compact };
     let plain = Options::default();
     let mut jobs = Vec::new();
     if let Some(folder) = &args.folder {
@@ -48,6 +51,33 @@ pub(crate) fn run(args: Args) -> Result<()> {
         tracing::info!("wrote the tables and report.html in {}", folder.display());
     }
     Ok(write!(io::stdout().lock(), "{}", shown.join("\n"))?)
+}
+
+/// Prints what `show` gives for the named folder, or else for the first that has the rows it needs.
+pub(crate) fn print_from(
+    named: Option<&Path>,
+    mut show: impl FnMut(&Path) -> Result<String, Error>,
+) -> Result<()> {
+    let folders = match named {
+        Some(folder) => vec![named_output(folder)?],
+        None => all_outputs()?,
+    };
+    let mut refusals = Vec::new();
+    for folder in folders {
+        match show(&folder) {
+            Ok(text) => {
+                tracing::info!("reading the runs in {}", folder.display());
+                return Ok(write!(io::stdout().lock(), "{text}")?);
+            }
+            Err(
+                refusal @ (Error::UnknownRow { .. } | Error::NoRuns { .. } | Error::NotFound(_)),
+            ) => {
+                refusals.push(refusal.to_string());
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Err(Usage(refusals.join("\n")).into())
 }
 
 /// The output folder that the caller named.

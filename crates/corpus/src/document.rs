@@ -1,7 +1,7 @@
 use dsgseg_hash::Fingerprint;
+use dsgseg_text::{Language, Sentence};
 
 use crate::Segmentation;
-use dsgseg_text::Sentence;
 
 /// A text with its true segments.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,19 +17,28 @@ pub struct Document {
     pub subsections: Option<Segmentation>,
 }
 
-/// A hash of the documents' ids, text and references, the same on every machine.
-pub fn fingerprint(documents: &[Document]) -> String {
-    let mut hash = Fingerprint::new();
-    for document in documents {
-        hash.add(&document.id);
-        for segmentation in [Some(&document.reference), document.subsections.as_ref()] {
+impl Document {
+    /// The language that it is mostly in.
+    pub fn language(&self) -> Language {
+        Language::detect(self.sentences.iter().map(Sentence::text))
+    }
+
+    pub(crate) fn add_to(&self, hash: &mut Fingerprint) {
+        hash.add(&self.id);
+        for segmentation in [Some(&self.reference), self.subsections.as_ref()] {
             let lengths = segmentation.map_or(&[][..], Segmentation::lengths).iter();
             hash.add(lengths.flat_map(|&n| (n as u64).to_le_bytes()).collect::<Vec<_>>());
         }
-        for sentence in &document.sentences {
+        for sentence in &self.sentences {
             hash.add(sentence.text());
         }
     }
+}
+
+/// A hash of the documents' ids, text and references, the same on every machine.
+pub fn fingerprint(documents: &[Document]) -> String {
+    let mut hash = Fingerprint::new();
+    documents.iter().for_each(|document| document.add_to(&mut hash));
     hash.hex()
 }
 

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::{Encoding, is_web_page, read_text_as};
+use dsgseg_files::{is_web_page, read_text_as};
 
 use crate::formats::{Format, chen};
 use crate::protocol::RawDocument;
-use crate::{CorpusFile, Error, Result};
+use crate::{CorpusFile, Error, Reader, Result};
 
 /// A file to read, with its titles if it is in the chen format.
 pub(crate) struct DocumentFile {
     pub(crate) file: CorpusFile,
     titles: Option<PathBuf>,
-    encoding: Option<&'static Encoding>,
+    reader: Reader,
 }
 
 /// What the user should be told about a file.
@@ -43,10 +43,7 @@ pub(crate) struct Pattern {
 
 impl DocumentFile {
     /// Joins each `.segmenttitles` file to its `.text` file.
-    pub(crate) fn pair(
-        files: Vec<CorpusFile>,
-        encoding: Option<&'static Encoding>,
-    ) -> Result<Vec<Self>> {
+    pub(crate) fn pair(files: Vec<CorpusFile>, reader: Reader) -> Result<Vec<Self>> {
         let (titles, files): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| file.extension() == chen::TITLES);
         let mut titles: HashMap<_, _> =
@@ -54,7 +51,7 @@ impl DocumentFile {
         let pair = |file: CorpusFile| {
             let (stem, extension) = file.stem_and_extension();
             let titles = if extension == chen::TEXT { titles.remove(stem).cloned() } else { None };
-            Self { file, titles, encoding }
+            Self { file, titles, reader }
         };
         let sources = files.into_iter().map(pair).collect();
         match titles.into_values().min() {
@@ -70,9 +67,12 @@ impl DocumentFile {
         use dsgseg_files::Error::{Binary, TooLarge};
 
         let path = &self.file.path;
-        let read_text = |path| read_text_as(path, self.encoding);
+        let read_text = |path| read_text_as(path, self.reader.encoding);
         if let Some(titles) = &self.titles {
-            return Ok((chen::parse(&read_text(path)?, &read_text(titles)?, titles)?, None));
+            return Ok((
+                chen::parse(&read_text(path)?, &read_text(titles)?, titles, self.reader.rule)?,
+                None,
+            ));
         }
         let stray = Ok((Vec::new(), Some(FileWarning::Stray)));
         let (extension, fits) = (self.file.extension(), pattern.fits(self));
@@ -98,7 +98,7 @@ impl DocumentFile {
                 None => return Err(lacks(path, chen::TITLES)),
             },
         };
-        Ok((format.parse(&text, path)?, warning))
+        Ok((format.parse(&text, path, self.reader.rule)?, warning))
     }
 }
 
@@ -109,7 +109,12 @@ impl Pattern {
             sources.iter().filter(move |source| is_notes(&source.file.extension()) == notes)
         };
         if let Some(pattern) = with_notes(false).chain(with_notes(true)).find_map(Self::of) {
-            return Ok(pattern);
+            // Markdown and reST underline a title with `=`, and would give one false cut a file.
+            let is_underline = pattern.format == Some(Format::Ref) && is_markup(&pattern.extension);
+            return if is_underline { Err(needs_import(root)) } else { Ok(pattern) };
+        }
+        if sources.iter().any(|source| is_markup(&source.file.extension())) {
+            return Err(needs_import(root));
         }
         let [only] = sources else {
             let cause = "no file in it is in the wiki, ref, chen or WikiSection JSON format; \
@@ -118,10 +123,10 @@ impl Pattern {
         };
         // A lone file cannot be a stray, so say what is wrong with it.
         let (path, extension) = (&only.file.path, only.file.extension());
-        let text = read_text_as(path, only.encoding)?;
+        let text = read_text_as(path, only.reader.encoding)?;
         match extension.as_str() {
             chen::TEXT => return Err(lacks(path, chen::TITLES)),
-            "json" => drop(Format::WikiSection.parse(&text, path)?),
+            "json" => drop(Format::WikiSection.parse(&text, path, only.reader.rule)?),
             _ if is_web_page(text.as_bytes()) => {
                 return Err(Error::corpus(path, "is a web page, not a corpus"));
             }
@@ -141,15 +146,30 @@ impl Pattern {
         let format = match source.titles {
             Some(_) => None,
             None if extension == "ref" => Some(Format::Ref),
-            None => Some(Format::detect(&read_text_as(&source.file.path, source.encoding).ok()?)?),
+            None => Some(Format::detect(
+                &read_text_as(&source.file.path, source.reader.encoding).ok()?,
+            )?),
         };
         Some(Self { extension, format })
     }
 }
 
+fn is_markup(extension: &str) -> bool {
+    matches!(extension, "md" | "markdown" | "mdx" | "rst" | "html" | "htm" | "tex")
+}
+
+fn needs_import(root: &Path) -> Error {
+    let cause = format!(
+        "holds Markdown or other markup, not a corpus; `dsgseg import {} --out DIR` makes one from \
+         its headings. A file that really is in the ref format needs a name that ends in `.ref`",
+        root.display()
+    );
+    Error::corpus(root, cause)
+}
+
 /// Markup that underlines its headings with `=`, and so passes for the ref format; and backups.
 fn is_notes(extension: &str) -> bool {
-    matches!(extension, "md" | "markdown" | "rst" | "bak" | "orig")
+    matches!(extension, "md" | "markdown" | "mdx" | "rst" | "bak" | "orig")
 }
 
 fn lacks(path: &Path, extension: &str) -> Error {
@@ -173,7 +193,9 @@ mod tests {
         for (name, text, _) in cases {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        let sources = DocumentFile::pair(crate::list_files(folder.path()).unwrap(), None).unwrap();
+        let sources =
+            DocumentFile::pair(crate::list_files(folder.path()).unwrap(), Reader::default())
+                .unwrap();
         let pattern = Pattern::find(folder.path(), &sources).unwrap();
         let warnings: Vec<_> =
             sources.iter().map(|source| source.read(&pattern).unwrap().1).collect();

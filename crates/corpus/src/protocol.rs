@@ -1,11 +1,20 @@
 //! The paper's protocol: drop sentences of fewer than two words, then empty segments, then
 //! documents of fewer than three sentences.
 
+use dsgseg_text::{Sentence, WordRule, is_ideograph};
+
 use crate::{Document, Segmentation};
-use dsgseg_text::Sentence;
 
 const MIN_WORDS: usize = 2;
-const MIN_SENTENCES: usize = 3;
+/// The fewest sentences in a document that is kept.
+pub const MIN_SENTENCES: usize = 3;
+
+/// Whether the protocol keeps a sentence whose words were found by `rule`.
+pub fn is_kept(sentence: &Sentence, rule: WordRule) -> bool {
+    // Dictionaries disagree on where Chinese words end, and any character can be one.
+    let ideographs = || sentence.text().matches(is_ideograph).count();
+    sentence.word_count() >= MIN_WORDS || rule == WordRule::Unicode && ideographs() >= MIN_WORDS
+}
 
 /// How strongly two neighbouring sentences are divided.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,8 +26,8 @@ pub(crate) enum Cut {
 }
 
 /// A document as a reader meets it, sentence by sentence and cut by cut.
-#[derive(Default)]
 pub(crate) struct RawDocument {
+    rule: WordRule,
     id: String,
     has_subsections: bool,
     sentences: Vec<Sentence>,
@@ -28,19 +37,29 @@ pub(crate) struct RawDocument {
 }
 
 impl RawDocument {
+    pub(crate) fn new(rule: WordRule) -> Self {
+        let (id, sentences, cuts) = Default::default();
+        Self { rule, id, has_subsections: false, sentences, cuts, pending: Cut::None }
+    }
+
     /// A document that its file calls `id`.
-    pub(crate) fn named(id: &str) -> Self {
-        Self { id: id.into(), ..Self::default() }
+    pub(crate) fn named(id: &str, rule: WordRule) -> Self {
+        Self { id: id.into(), ..Self::new(rule) }
     }
 
     /// A document in a format that marks subsections.
-    pub(crate) fn with_subsections() -> Self {
-        Self { has_subsections: true, ..Self::default() }
+    pub(crate) fn with_subsections(rule: WordRule) -> Self {
+        Self { has_subsections: true, ..Self::new(rule) }
+    }
+
+    /// Whether its file holds nothing else, so that reading it again costs no more than it does.
+    pub(crate) fn is_whole_file(&self) -> bool {
+        self.id.is_empty()
     }
 
     pub(crate) fn push(&mut self, text: &str) {
-        let sentence = Sentence::new(text);
-        if sentence.word_count() >= MIN_WORDS {
+        let sentence = Sentence::by_rule(text, self.rule);
+        if is_kept(&sentence, self.rule) {
             self.sentences.push(sentence);
             self.cuts.push(std::mem::take(&mut self.pending));
         }

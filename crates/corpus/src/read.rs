@@ -1,69 +1,124 @@
+//! Reading a file or a folder as documents.
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
+use dsgseg_files::Encoding;
+use dsgseg_hash::Fingerprint;
+use dsgseg_text::WordRule;
 use rayon::prelude::*;
 
+use crate::corpus::Place;
 use crate::document_file::{DocumentFile, FileWarning, Pattern};
 use crate::formats::{Format, chen};
 use crate::listing::{self, file_name};
-use crate::protocol::RawDocument;
-use crate::{CorpusFile, Document, Error, Result};
+use crate::{Corpus, CorpusFile, Document, Entry, Error, Result};
 
 const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of two or more words \
     (one sentence a line; a wiki preface does not count)";
+/// Files that are read side by side.
+const AT_ONCE: usize = 256;
 
-/// Reads a file or a folder by the paper's protocol, in order of file name, detecting the format.
-///
-/// With a limit, reads only as many files as give that many documents. Files that are left out
-/// are logged. A corpus with no usable document is an error.
-pub fn read(path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
-    read_as(path, limit, None)
+/// How a corpus's files are read.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader {
+    /// The encoding that the user has named, if any.
+    pub encoding: Option<&'static Encoding>,
+    /// Finds the words, and so decides which sentences are too short.
+    pub rule: WordRule,
 }
 
-/// As [`read`], in the encoding that the user has named, if any.
-pub fn read_as(
-    path: &Path,
-    limit: Option<usize>,
-    encoding: Option<&'static dsgseg_files::Encoding>,
-) -> Result<Vec<Document>> {
-    let metadata = fs::metadata(path)
-        .map_err(|cause| dsgseg_files::Error::Read { path: path.into(), cause })?;
-    let files = if metadata.is_dir() { list_aloud(path)? } else { with_partner(path) };
-    let sources = DocumentFile::pair(files, encoding)?;
-    let limit = limit.unwrap_or(usize::MAX);
-    let mut tally = Tally::default();
+impl Default for Reader {
+    fn default() -> Self {
+        Self { encoding: None, rule: WordRule::Unicode }
+    }
+}
 
-    if metadata.is_dir() || metadata.is_file() {
-        let pattern = Pattern::find(path, &sources)?;
-        let alone = sources.iter().filter(|source| pattern.fits(source)).nth(1).is_none();
-        let mut unread = sources.as_slice();
-        while tally.documents.len() < limit && !unread.is_empty() {
-            let batch;
-            (batch, unread) = unread.split_at(unread.len().min(limit - tally.documents.len()));
-            let contents: Vec<_> = batch.par_iter().map(|source| source.read(&pattern)).collect();
-            for (source, content) in batch.iter().zip(contents) {
-                let (drafts, warning) = content?;
-                tally.add(&source.file.id, drafts, warning, alone);
+impl Reader {
+    /// Reads a file or a folder by the paper's protocol, in order of file name, detecting the format.
+    ///
+    /// With a limit, reads only as many files as give that many documents. Files that are left out
+    /// are logged. A corpus with no usable document is an error.
+    pub fn read(self, path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
+        let mut documents = Vec::new();
+        self.scan(path, limit, |batch| documents.extend(batch.into_iter().map(|(it, _)| it)))?;
+        Ok(documents)
+    }
+
+    /// As [`Self::read`], without keeping the text that can be read again.
+    pub fn open(self, path: &Path, limit: Option<usize>) -> Result<Corpus> {
+        let (mut entries, mut hash) = (Vec::new(), Fingerprint::new());
+        self.scan(path, limit, |batch| {
+            batch.iter().for_each(|(document, _)| document.add_to(&mut hash));
+            entries.par_extend(batch.into_par_iter().map(|(it, place)| Entry::new(it, place)));
+        })?;
+        Ok(Corpus::new(entries, Some(hash.hex())))
+    }
+
+    /// Reads the text of one wiki, ref or WikiSection file called `name`, by the paper's protocol.
+    pub fn parse(self, text: &str, name: &str) -> Result<Vec<Document>> {
+        let format = Format::detect(text).unwrap_or(Format::Ref);
+        let drafts = format.parse(text, Path::new(name), self.rule)?;
+        Ok(drafts.into_iter().filter_map(|draft| draft.finish(name, true)).collect())
+    }
+
+    /// Hands over the documents a batch at a time, each with the place to read it again if it has one.
+    fn scan(
+        self,
+        path: &Path,
+        limit: Option<usize>,
+        mut take: impl FnMut(Vec<(Document, Option<Place>)>),
+    ) -> Result<()> {
+        let metadata = fs::metadata(path)
+            .map_err(|cause| dsgseg_files::Error::Read { path: path.into(), cause })?;
+        let files = if metadata.is_dir() { list_aloud(path)? } else { with_partner(path) };
+        let sources = DocumentFile::pair(files, self)?;
+        let limit = limit.unwrap_or(usize::MAX);
+        let mut tally = Tally::default();
+
+        if metadata.is_dir() || metadata.is_file() {
+            let pattern = Arc::new(Pattern::find(path, &sources)?);
+            let alone = sources.iter().filter(|source| pattern.fits(source)).nth(1).is_none();
+            let mut unread = sources.into_iter();
+            while tally.documents < limit && unread.len() > 0 {
+                let wanted = limit - tally.documents;
+                let files = Vec::from_iter(unread.by_ref().take(wanted.min(AT_ONCE)).map(Arc::new));
+                let contents: Vec<_> = files.par_iter().map(|file| file.read(&pattern)).collect();
+                let mut batch = Vec::new();
+                for (file, content) in files.iter().zip(contents) {
+                    let (drafts, warning) = content?;
+                    if let Some(warning) = warning {
+                        tally.warnings.entry(warning).or_default().push(file.file.id.clone());
+                    }
+                    for draft in drafts {
+                        let place = Place::File(Arc::clone(file), Arc::clone(&pattern));
+                        let place = draft.is_whole_file().then_some(place);
+                        match draft.finish(&file.file.id, alone) {
+                            Some(document) => batch.push((document, place)),
+                            None => tally.too_short += 1,
+                        }
+                    }
+                }
+                batch.truncate(wanted);
+                tally.documents += batch.len();
+                take(batch);
             }
+        } else {
+            // A pipe can be read only once.
+            let text = dsgseg_files::read_text_as(path, self.encoding)?;
+            let documents = self.parse(&text, &file_name(path))?;
+            tally.documents = documents.len();
+            take(documents.into_iter().take(limit).map(|document| (document, None)).collect());
         }
-    } else {
-        // A pipe can be read only once.
-        tally.documents = parse(&dsgseg_files::read_text_as(path, encoding)?, &file_name(path))?;
-    }
 
-    tally.log(path);
-    if tally.documents.is_empty() && limit > 0 {
-        return Err(Error::corpus(path, ALL_TOO_SHORT));
+        tally.log(path);
+        if tally.documents == 0 && limit > 0 {
+            return Err(Error::corpus(path, ALL_TOO_SHORT));
+        }
+        Ok(())
     }
-    tally.documents.truncate(limit);
-    Ok(tally.documents)
-}
-
-/// Reads the text of one wiki, ref or WikiSection file called `name`, by the paper's protocol.
-pub fn parse(text: &str, name: &str) -> Result<Vec<Document>> {
-    let drafts = Format::detect(text).unwrap_or(Format::Ref).parse(text, Path::new(name))?;
-    Ok(drafts.into_iter().filter_map(|draft| draft.finish(name, true)).collect())
 }
 
 /// A folder's files. Logs those left out for their names alone, since one may be a document.
@@ -75,7 +130,7 @@ fn list_aloud(folder: &Path) -> Result<Vec<CorpusFile>> {
         tracing::info!(
             "{}: left out by name, so rename any that is a document: {}",
             folder.display(),
-            first_few(&Vec::from_iter(companions.iter().map(String::as_str))),
+            first_few(&companions),
         );
     }
     Ok(files)
@@ -98,33 +153,15 @@ fn with_partner(path: &Path) -> Vec<CorpusFile> {
     files
 }
 
-/// The documents so far, and the files that the user should hear about.
+/// How many documents were read, and the files that the user should hear about.
 #[derive(Default)]
-struct Tally<'a> {
-    documents: Vec<Document>,
+struct Tally {
+    documents: usize,
     too_short: usize,
-    warnings: BTreeMap<FileWarning, Vec<&'a str>>,
+    warnings: BTreeMap<FileWarning, Vec<String>>,
 }
 
-impl<'a> Tally<'a> {
-    fn add(
-        &mut self,
-        file: &'a str,
-        drafts: Vec<RawDocument>,
-        warning: Option<FileWarning>,
-        alone: bool,
-    ) {
-        if let Some(warning) = warning {
-            self.warnings.entry(warning).or_default().push(file);
-        }
-        for draft in drafts {
-            match draft.finish(file, alone) {
-                Some(document) => self.documents.push(document),
-                None => self.too_short += 1,
-            }
-        }
-    }
-
+impl Tally {
     fn log(&self, root: &Path) {
         let root = root.display();
         for (warning, files) in &self.warnings {
@@ -137,7 +174,7 @@ impl<'a> Tally<'a> {
     }
 }
 
-fn first_few(names: &[&str]) -> String {
+fn first_few(names: &[String]) -> String {
     match names.len() {
         ..=5 => names.join(", "),
         count => format!("{} and {} more", names[..3].join(", "), count - 3),

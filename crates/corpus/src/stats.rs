@@ -1,7 +1,7 @@
+use dsgseg_text::Sentence;
 use serde::{Deserialize, Serialize};
 
-use crate::Document;
-use dsgseg_text::Sentence;
+use crate::{Document, Segmentation};
 
 /// The size and shape of a corpus. Deviations are those of the population.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,17 +27,24 @@ pub struct Stats {
 impl Stats {
     /// Counts the documents. With none, every figure is 0.
     pub fn of(documents: &[Document]) -> Self {
-        let references = || documents.iter().map(|document| &document.reference);
-        let lengths: Vec<_> = references().flat_map(|cuts| cuts.lengths()).copied().collect();
-        let counts: Vec<_> = references().map(|cuts| cuts.segments()).collect();
+        let sentences = documents.iter().flat_map(|document| &document.sentences);
+        let words = sentences.map(Sentence::word_count).sum();
+        Self::count(documents.iter().map(|document| &document.reference), words)
+    }
+
+    pub(crate) fn count<'a>(
+        references: impl Iterator<Item = &'a Segmentation> + Clone,
+        words: usize,
+    ) -> Self {
+        let lengths: Vec<_> = references.clone().flat_map(|cuts| cuts.lengths()).copied().collect();
+        let counts: Vec<_> = references.map(|cuts| cuts.segments()).collect();
         let (segment_length_mean, segment_length_std) = mean_and_deviation(&lengths);
         let (segments_per_document_mean, segments_per_document_std) = mean_and_deviation(&counts);
-        let sentences = documents.iter().flat_map(|document| &document.sentences);
         Self {
-            documents: documents.len(),
+            documents: counts.len(),
             sentences: lengths.iter().sum(),
             segments: lengths.len(),
-            words: sentences.map(Sentence::word_count).sum(),
+            words,
             segment_length_mean,
             segment_length_std,
             segments_per_document_mean,
@@ -56,7 +63,6 @@ fn mean_and_deviation(values: &[usize]) -> (f64, f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Segmentation;
 
     #[test]
     fn counts_means_and_deviations() {

@@ -1,6 +1,6 @@
 //! The model-written sample, compiled in so that an installed binary has it.
 
-use dsgseg_corpus::Document;
+use dsgseg_corpus::{Document, Reader};
 
 use crate::Result;
 
@@ -11,7 +11,7 @@ pub(crate) fn documents(split: &str, limit: Option<usize>) -> Result<Vec<Documen
     let mut documents = Vec::new();
     for (path, text) in dsgseg_data::SAMPLE {
         if let Some(name) = path.strip_prefix(split).and_then(|rest| rest.strip_prefix('/')) {
-            documents.extend(dsgseg_corpus::parse(text, name)?);
+            documents.extend(Reader::default().parse(text, name)?);
         }
     }
     documents.truncate(limit.unwrap_or(usize::MAX));

@@ -4,8 +4,9 @@
 use std::collections::{BTreeMap, BinaryHeap};
 use std::path::Path;
 
-use dsgseg_corpus::Document;
+use dsgseg_corpus::{Corpus, Reader};
 use dsgseg_hash::Fingerprint;
+use dsgseg_text::WordRule;
 
 use crate::Result;
 use crate::origin::Content;
@@ -13,12 +14,31 @@ use crate::registry::Draw;
 
 /// A seeded sample of `count` documents, or all if there are no more, in their original order.
 /// With one seed, a smaller sample is part of every larger one.
-pub fn sample(documents: Vec<Document>, count: usize, seed: u64) -> Vec<Document> {
-    let mut numbered: Vec<_> = documents.into_iter().enumerate().collect();
-    numbered.sort_by_cached_key(|(_, document)| ticket(seed, &document.id));
-    numbered.truncate(count);
-    numbered.sort_by_key(|&(place, _)| place);
-    numbered.into_iter().map(|(_, document)| document).collect()
+pub fn sample(corpus: &Corpus, count: usize, seed: u64) -> Corpus {
+    let mut places = by_ticket(corpus, seed);
+    places.truncate(count);
+    places.sort_unstable();
+    select(corpus, &places)
+}
+
+/// Takes a seeded tenth of a corpus for each of `parts`. Gives what is left and those parts, or
+/// `None` if nothing would be left.
+pub fn hold_out(corpus: &Corpus, parts: usize, seed: u64) -> Option<(Corpus, Vec<Corpus>)> {
+    let places = by_ticket(corpus, seed);
+    let size = places.len().div_ceil(10);
+    let left = places.len().checked_sub(parts * size).filter(|&left| left > 0)?;
+    let held = places[left..].rchunks(size).map(|part| select(corpus, part));
+    Some((select(corpus, &places[..left]), held.collect()))
+}
+
+fn by_ticket(corpus: &Corpus, seed: u64) -> Vec<usize> {
+    let mut places = Vec::from_iter(0..corpus.entries().len());
+    places.sort_by_cached_key(|&place| ticket(seed, &corpus.entries()[place].id));
+    places
+}
+
+fn select(corpus: &Corpus, places: &[usize]) -> Corpus {
+    places.iter().map(|&place| corpus.entries()[place].clone()).collect()
 }
 
 fn ticket(seed: u64, id: &str) -> String {
@@ -79,6 +99,7 @@ impl<'a> Sampler<'a> {
 /// Only files that the protocol keeps are drawn, so that each split has its full size when read.
 fn is_document(id: &str, content: &[u8]) -> bool {
     let text = dsgseg_files::decode(content.into(), None, Path::new(id)).unwrap_or_default();
-    let documents = dsgseg_corpus::parse(&text, id).unwrap_or_default();
+    let reader = Reader { encoding: None, rule: WordRule::Paper };
+    let documents = reader.parse(&text, id).unwrap_or_default();
     documents.first().is_some_and(|document| document.subsections.is_some())
 }

@@ -22,6 +22,9 @@ pub enum Error {
     /// other folders beside them.
     #[error("{}: cannot tell which of its splits to use; name one, or rename any that is no split", folder.display())]
     UnclearSplits { folder: PathBuf },
+    /// A corpus's weight is out of range.
+    #[error("{text}: a weight must be above 0 and at most {limit}")]
+    Weight { text: String, limit: f64 },
     /// The mirror is not there.
     #[error("the mirror {} is not a folder", mirror.display())]
     NoMirror { mirror: PathBuf },
@@ -41,6 +44,7 @@ impl Error {
             Self::Unknown { .. }
                 | Self::NeedsSplit { .. }
                 | Self::UnclearSplits { .. }
+                | Self::Weight { .. }
                 | Self::NoMirror { .. }
         )
     }

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 /// The list of a drawn corpus's files, beside its splits.
 const DRAWN_FILES: &str = "files.txt";
-const MAX_BYTES: usize = 4 << 30;
+const MAX_BYTES: u64 = 16 << 30;
 const MAX_FILES: usize = 1_000_000;
 
 /// Downloads the corpus if need be, and installs it as `folder`.
@@ -56,7 +56,7 @@ fn install_from(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> 
 fn unpack(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> Result<()> {
     let (mut files, mut bytes) = (0, 0);
     let mut save = |id: &str, content: &[u8]| {
-        (files, bytes) = (files + 1, bytes + content.len());
+        (files, bytes) = (files + 1, bytes + content.len() as u64);
         if files > MAX_FILES || bytes > MAX_BYTES {
             let cause = format!("it holds more than {MAX_FILES} files or {} GiB", MAX_BYTES >> 30);
             return Err(entry.unexpected(origin, cause));

@@ -1,12 +1,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use dsgseg_corpus::{Document, Split};
+use dsgseg_corpus::{Corpus, Document, Reader, Split};
 use dsgseg_fetch::Address;
 use dsgseg_files::Encoding;
+use dsgseg_text::WordRule;
 
 use crate::origin::Origin;
-use crate::registry::{Entry, Registry};
+use crate::registry::{Entry, Registry, SPLITS};
 use crate::{Error, Result, bundled, checksum, install};
 
 /// Finds corpora by path or by name: on disk, then in the mirror, then at their public source.
@@ -33,13 +34,15 @@ pub enum Availability {
     Missing { reason: String },
 }
 
-/// The parts of a corpus that training uses, as arguments for [`Library::load`].
+/// The parts of a corpus, as arguments for [`Library::load`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Splits {
     /// The training split, or the whole corpus if it has no splits.
     pub train: String,
     /// The dev split, if there is one.
     pub dev: Option<String>,
+    /// The test split, if there is exactly one.
+    pub test: Option<String>,
 }
 
 /// The mirror that a flag names, which must be a folder, or else the one in `DSGSEG_MIRROR`, which
@@ -65,11 +68,26 @@ impl Library {
 
     /// Reads a corpus, or its first `limit` documents, fetching it if need be.
     pub fn load(&self, corpus: &str, limit: Option<usize>) -> Result<Vec<Document>> {
+        self.read_with(corpus, limit, Reader::read)
+    }
+
+    /// As [`Self::load`], leaving the text on disk.
+    pub fn open(&self, corpus: &str, limit: Option<usize>) -> Result<Corpus> {
+        self.read_with(corpus, limit, Reader::open)
+    }
+
+    fn read_with<T: From<Vec<Document>>>(
+        &self,
+        corpus: &str,
+        limit: Option<usize>,
+        read: fn(Reader, &Path, Option<usize>) -> dsgseg_corpus::Result<T>,
+    ) -> Result<T> {
         if is_path(corpus) {
             if self.registry.find(corpus).is_ok() {
                 tracing::warn!("reading ./{corpus}, not the named corpus {corpus}");
             }
-            return Ok(dsgseg_corpus::read_as(Path::new(corpus), limit, self.encoding)?);
+            let reader = Reader { encoding: self.encoding, ..Reader::default() };
+            return Ok(read(reader, Path::new(corpus), limit)?);
         }
         let (entry, split) = self.registry.find(corpus)?;
         if entry.has_splits && split.is_none() {
@@ -78,9 +96,12 @@ impl Library {
         self.fetch(corpus)?;
         let mut folder = self.folder(entry);
         folder.extend(split);
+        let reader = Reader { encoding: None, rule: entry.words.unwrap_or(WordRule::Unicode) };
         match split {
-            Some(split) if entry.name == bundled::NAME => bundled::documents(split, limit),
-            _ => Ok(dsgseg_corpus::read(&folder, limit)?),
+            Some(split) if entry.name == bundled::NAME => {
+                Ok(bundled::documents(split, limit)?.into())
+            }
+            _ => Ok(read(reader, &folder, limit)?),
         }
     }
 
@@ -102,16 +123,23 @@ impl Library {
         }
     }
 
-    /// The training and dev splits of a folder or of a named corpus.
+    /// The splits of a folder or of a named corpus.
     pub fn splits(&self, corpus: &str) -> Result<Splits> {
-        let whole = Splits { train: corpus.into(), dev: None };
+        let whole = Splits { train: corpus.into(), dev: None, test: None };
         if !is_path(corpus) {
             return Ok(match self.registry.find(corpus)? {
-                (Entry { name, has_splits: true, .. }, None) => {
-                    Splits { train: format!("{name}/train"), dev: Some(format!("{name}/dev")) }
+                (Entry { name, has_splits: true, scored_on, .. }, None) => {
+                    let part =
+                        |split| Some(format!("{}/{split}", scored_on.as_ref().unwrap_or(name)));
+                    Splits { train: format!("{name}/train"), dev: part("dev"), test: part("test") }
                 }
                 _ => whole,
             });
+        }
+        let [train, dev, test] =
+            SPLITS.map(|split| format!("{}/{split}", corpus.trim_end_matches('/')));
+        if [&train, &dev, &test].iter().all(|split| Path::new(split).is_dir()) {
+            return Ok(Splits { train, dev: Some(dev), test: Some(test) });
         }
         let found = dsgseg_corpus::find_splits(Path::new(corpus));
         let mut used = found.iter().filter(|(split, _)| *split != Split::Test);
@@ -124,7 +152,9 @@ impl Library {
             (Some((Split::Train, train)), dev @ (None | Some((Split::Dev, _))), None)
                 if !is_doubtful(train) =>
             {
-                Ok(Splits { train: text(train), dev: dev.map(|(_, dev)| text(dev)) })
+                let tests = Vec::from_iter(found.iter().filter(|it| it.0 == Split::Test));
+                let test = if let [(_, test)] = tests[..] { Some(text(test)) } else { None };
+                Ok(Splits { train: text(train), dev: dev.map(|(_, dev)| text(dev)), test })
             }
             _ => Err(Error::UnclearSplits { folder: corpus.into() }),
         }
@@ -140,9 +170,9 @@ impl Library {
         self.registry.find(name)?.0.addresses()
     }
 
-    /// Whether fetching a named corpus means reading through a far larger one.
-    pub fn is_drawn(&self, name: &str) -> bool {
-        self.registry.find(name).is_ok_and(|(entry, _)| entry.draw.is_some())
+    /// Whether fetching a named corpus means a download of gigabytes.
+    pub fn is_large(&self, name: &str) -> bool {
+        self.registry.find(name).is_ok_and(|(entry, _)| entry.is_large)
     }
 
     /// Puts a named corpus on disk, checked, unless it is there.
@@ -179,7 +209,7 @@ impl Library {
 }
 
 /// A path that cannot be examined counts, so that reading it reports the real cause.
-fn is_path(corpus: &str) -> bool {
+pub(crate) fn is_path(corpus: &str) -> bool {
     let denied = |error: std::io::Error| error.kind() == std::io::ErrorKind::PermissionDenied;
     Path::new(corpus).try_exists().unwrap_or_else(denied)
 }

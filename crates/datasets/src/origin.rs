@@ -27,7 +27,7 @@ impl Origin {
             }
             let own =
                 ["", ".tar.xz", ".tar.gz", ".tar.bz2"].map(|end| format!("{}{end}", entry.name));
-            let names = own.iter().chain(entry.draw.iter().flat_map(|draw| &draw.mirror_names));
+            let names = own.iter().chain(&entry.mirror_names);
             if let Some(path) = names.map(|name| mirror.join(name)).find(|path| path.exists()) {
                 return Ok(Self::Mirror(path));
             }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use dsgseg_fetch::{Address, Compression};
+use dsgseg_text::WordRule;
 use serde::Deserialize;
 
 use crate::{Error, Result};
@@ -24,6 +25,16 @@ pub(crate) struct Entry {
     pub(crate) about: String,
     #[serde(default)]
     pub(crate) has_splits: bool,
+    /// For a corpus that is all for training: the corpus whose dev and test splits go with it.
+    pub(crate) scored_on: Option<String>,
+    /// The rule that its sentences are kept by, if not Unicode's.
+    pub(crate) words: Option<WordRule>,
+    /// Whether fetching it means gigabytes, so that it is fetched only by name.
+    #[serde(default)]
+    pub(crate) is_large: bool,
+    /// What else it, or the corpus that it is drawn from, may be called in a mirror.
+    #[serde(default)]
+    pub(crate) mirror_names: Vec<String>,
     /// Of the unpacked files, since a host may pack the same files differently each time.
     pub(crate) checksum: Option<String>,
     pub(crate) draw: Option<Draw>,
@@ -37,8 +48,6 @@ pub(crate) struct Draw {
     pub(crate) seed: u64,
     /// How many of each split.
     pub(crate) documents: BTreeMap<String, usize>,
-    /// What the larger corpus may be called in a mirror.
-    pub(crate) mirror_names: Vec<String>,
 }
 
 /// A public archive that holds a corpus.
@@ -69,6 +78,9 @@ impl Registry {
         let has =
             |entry: &Entry| split.is_none_or(|split| entry.has_splits && SPLITS.contains(&split));
         match self.corpus.iter().find(|entry| entry.name == name && has(entry)) {
+            Some(Entry { scored_on: Some(other), .. }) if split.is_some_and(|it| it != "train") => {
+                Ok((self.find(other)?.0, split))
+            }
             Some(entry) => Ok((entry, split)),
             None => Err(Error::Unknown { name: corpus.into(), hint: self.hint(corpus) }),
         }
@@ -129,6 +141,7 @@ mod tests {
         };
         assert_eq!(find("choi"), Ok(("choi", None)));
         assert_eq!(find("wiki-10k/dev"), Ok(("wiki-10k", Some("dev"))));
+        assert_eq!(find("wiki-en/dev"), Ok(("wiki-standin", Some("dev"))));
         assert!(find("chio").unwrap_err().ends_with("did you mean `choi`?"));
         assert!(find("choi/dev").unwrap_err().ends_with("did you mean `choi`?"));
         assert!(find("sample/tset").unwrap_err().ends_with("did you mean `sample/test`?"));

@@ -10,10 +10,6 @@ const KEYWORDS: usize = 5;
 /// Longer "words" are hashes, addresses or encoded data.
 const MAX_BYTES: usize = 48;
 
-/// Chinese has no spaces, so its candidates are pairs of characters, and a pair that holds one of
-/// these particles nearly always straddles two words.
-const PARTICLES: &str = "的了是在和与及或也都而被把这那其之";
-
 /// Each segment's key words, by count in the segment times rarity among segments.
 pub(crate) fn keywords(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Vec<String>> {
     // Counting twice costs less than holding every segment's counts of a large file.
@@ -32,13 +28,7 @@ pub(crate) fn keywords(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Vec<Strin
         let mut ranked: Vec<_> =
             weighted.map(|(term, it)| (it.weight * rarity(&term), it)).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.order.cmp(&b.1.order)));
-        let mut words: Vec<String> = Vec::new();
-        for (_, Candidate { word, .. }) in ranked {
-            if words.len() < KEYWORDS && !words.iter().any(|chosen| overlap(chosen, &word)) {
-                words.push(word);
-            }
-        }
-        words
+        ranked.into_iter().take(KEYWORDS).map(|(_, candidate)| candidate.word).collect()
     });
     best.collect()
 }
@@ -46,7 +36,7 @@ pub(crate) fn keywords(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Vec<Strin
 struct Candidate {
     /// The first spelling met, or a later one in lower case.
     word: String,
-    /// Its count, less for a pair of characters that are mostly seen apart.
+    /// Its count.
     weight: f64,
     /// Breaks ties in favour of the word that comes first.
     order: usize,
@@ -55,13 +45,9 @@ struct Candidate {
 /// The words of a segment that could be key words, by term.
 fn candidates(prose: &Prose, fragments: &[Fragment]) -> FxHashMap<String, Candidate> {
     let mut found = FxHashMap::default();
-    let mut singles: FxHashMap<char, f64> = FxHashMap::default();
     for fragment in fragments {
         let sentence = prose.excerpt(fragment.bytes.clone());
-        for c in sentence.text().chars().filter(|c| !c.is_ascii()) {
-            *singles.entry(c).or_default() += 1.0;
-        }
-        for word in dsgseg_text::words(&sentence).into_iter().filter(|word| is_telling(word)) {
+        for word in sentence.words().filter(|word| is_telling(word)) {
             let order = found.len();
             let singular = word.strip_suffix('s').unwrap_or(word);
             let first = || Candidate { word: word.to_owned(), weight: 0.0, order };
@@ -73,11 +59,6 @@ fn candidates(prose: &Prose, fragments: &[Fragment]) -> FxHashMap<String, Candid
                 word.clone_into(&mut candidate.word);
             }
         }
-    }
-    // The characters of a real word keep each other's company; those of a chance pair do not.
-    for Candidate { word, weight, .. } in found.values_mut().filter(|it| is_pair(&it.word)) {
-        *weight *=
-            *weight / word.chars().filter_map(|c| singles.get(&c).copied()).fold(*weight, f64::max);
     }
     found
 }
@@ -92,16 +73,4 @@ fn is_telling(word: &str) -> bool {
         && word.len() <= MAX_BYTES
         && word.starts_with(char::is_alphabetic)
         && !is_stop_word(word)
-        && (word.is_ascii() || !word.contains(|c| PARTICLES.contains(c)))
-}
-
-/// Whether two pairs of characters may be cut from the same phrase, as 话题 and 题分 are.
-fn overlap(a: &str, b: &str) -> bool {
-    is_pair(a)
-        && is_pair(b)
-        && (a.chars().last() == b.chars().next() || b.chars().last() == a.chars().next())
-}
-
-fn is_pair(word: &str) -> bool {
-    !word.is_ascii() && word.chars().count() == 2
 }

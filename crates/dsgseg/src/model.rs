@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_inference::{Context, MODEL_FILE, Model, Settings};
+use dsgseg_inference::{Context, MODEL_FILE, Model, SavedModel, Settings};
+use dsgseg_text::Language;
 
 use crate::Error;
 
@@ -22,9 +23,7 @@ pub(crate) fn baseline(name: &Path) -> Option<Model> {
 
 /// The model that is compiled in.
 pub(crate) fn shipped(vectors: Option<&Path>, context: &Context) -> Result<Model, Error> {
-    check_vectors(vectors, context)?;
-    let folder = dsgseg_files::path_variable(VECTORS_VARIABLE);
-    load(SHIPPED_BYTES, Path::new("the shipped model"), vectors.or(folder.as_deref()), context)
+    open_shipped(vectors, context)?.load(context).map_err(describe)
 }
 
 /// A saved model's file or folder, or else the shipped model by name. `vectors` replaces the
@@ -34,14 +33,23 @@ pub(crate) fn trained(
     vectors: Option<&Path>,
     context: &Context,
 ) -> Result<Model, Error> {
+    saved(name, vectors, context)?.load(context).map_err(describe)
+}
+
+/// As [`trained`], before its vectors and weights are loaded.
+pub(crate) fn saved(
+    name: &Path,
+    vectors: Option<&Path>,
+    context: &Context,
+) -> Result<SavedModel, Error> {
     let file = file(name);
     if file.exists() {
         check_vectors(vectors, context)?;
         let bytes = dsgseg_files::read(&file).map_err(|error| Error::Model(error.to_string()))?;
-        return load(&bytes, &file, vectors, context);
+        return open(bytes, &file, vectors);
     }
     if name == SHIPPED {
-        return shipped(vectors, context);
+        return open_shipped(vectors, context);
     }
     let shown = name.display();
     Err(Error::UnknownModel(match Settings::preset(&name.to_string_lossy()) {
@@ -66,14 +74,22 @@ pub(crate) fn check_vectors(source: Option<&Path>, context: &Context) -> Result<
     checked.map(drop).map_err(|error| Error::InvalidOption(error.to_string()))
 }
 
-fn load(
-    bytes: &[u8],
-    origin: &Path,
-    vectors: Option<&Path>,
-    context: &Context,
-) -> Result<Model, Error> {
-    let vectors = vectors.map(Path::to_string_lossy);
-    Model::from_bytes(bytes, origin, vectors.as_deref(), context).map_err(describe)
+fn open_shipped(vectors: Option<&Path>, context: &Context) -> Result<SavedModel, Error> {
+    check_vectors(vectors, context)?;
+    let folder = dsgseg_files::path_variable(VECTORS_VARIABLE);
+    let origin = Path::new("the shipped model");
+    let mut saved = open(SHIPPED_BYTES.into(), origin, vectors.or(folder.as_deref()))?;
+    // Its file does not record a language.
+    saved.statistics.add_language(Language::ENGLISH);
+    Ok(saved)
+}
+
+fn open(bytes: Vec<u8>, origin: &Path, vectors: Option<&Path>) -> Result<SavedModel, Error> {
+    let mut saved = SavedModel::open(bytes, origin).map_err(describe)?;
+    if let Some(source) = vectors {
+        saved.settings.vectors.source = source.to_string_lossy().into_owned();
+    }
+    Ok(saved)
 }
 
 /// Restates an internal error in the public type.

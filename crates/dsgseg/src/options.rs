@@ -1,6 +1,8 @@
 //! How to read a text, and the limits on its segments.
 
 use dsgseg_decode::Limits;
+use dsgseg_prose::Markup;
+use dsgseg_text::Language;
 
 use crate::Error;
 
@@ -17,6 +19,7 @@ pub struct Options {
     segments: Option<usize>,
     min_sentences: Option<usize>,
     max_chars: Option<usize>,
+    language: Option<String>,
 }
 
 /// How a text is written.
@@ -32,6 +35,14 @@ pub enum Layout {
     Markdown,
     /// One sentence or utterance a line.
     Lines,
+    /// HTML. Scripts, menus and footers are not read, and no cut falls in a table.
+    Html,
+    /// reStructuredText.
+    Rst,
+    /// LaTeX. Macros are not expanded.
+    Latex,
+    /// MediaWiki's markup. Templates are not expanded.
+    Wikitext,
 }
 
 impl Options {
@@ -43,6 +54,11 @@ impl Options {
     /// Says how the text is written.
     pub fn layout(self, layout: Layout) -> Self {
         Self { layout, ..self }
+    }
+
+    /// Splits sentences by the rules of this language, such as `de`, in place of the detected one.
+    pub fn language(self, code: impl Into<String>) -> Self {
+        Self { language: Some(code.into()), ..self }
     }
 
     /// Asks for exactly this many segments, or at most this many if there is also a threshold.
@@ -84,12 +100,23 @@ impl Options {
         Ok(Limits { max_size: self.max_chars, min_sentences, segments: self.segments })
     }
 
-    pub(crate) fn layout_of(&self, text: &str) -> dsgseg_prose::Markup {
-        match self.layout {
-            Layout::Auto => dsgseg_prose::Markup::detect(text),
-            Layout::Text => dsgseg_prose::Markup::Plain,
-            Layout::Markdown => dsgseg_prose::Markup::Markdown,
-            Layout::Lines => dsgseg_prose::Markup::Lines,
-        }
+    pub(crate) fn named_language(&self) -> Result<Option<Language>, Error> {
+        self.language.as_deref().map(str::parse).transpose().map_err(Error::InvalidOption)
+    }
+
+    pub(crate) fn layout_of(&self, text: &str) -> Markup {
+        let named = MARKUPS.iter().find(|(layout, _)| *layout == self.layout);
+        named.map_or_else(|| Markup::detect(text), |(_, markup)| *markup)
     }
 }
+
+/// The reader of each layout but `Auto`.
+const MARKUPS: [(Layout, Markup); 7] = [
+    (Layout::Text, Markup::Plain),
+    (Layout::Markdown, Markup::Markdown),
+    (Layout::Lines, Markup::Lines),
+    (Layout::Html, Markup::Html),
+    (Layout::Rst, Markup::Rst),
+    (Layout::Latex, Markup::Latex),
+    (Layout::Wikitext, Markup::Wikitext),
+];

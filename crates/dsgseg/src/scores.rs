@@ -42,7 +42,8 @@ impl Scorer {
             Self::Lexical => {
                 let scores = in_windows(prose, |windows, texts| {
                     let scores = windows.par_iter().zip(texts).map(|(window, sentences)| {
-                        let words: Vec<_> = sentences.iter().map(dsgseg_text::words).collect();
+                        let words: Vec<_> =
+                            sentences.iter().map(|it| it.words().collect()).collect();
                         let prior = &structure[window.sentences.start..window.sentences.end - 1];
                         dsgseg_decode::lexical_scores(&words, prior)
                     });

@@ -8,6 +8,7 @@ use dsgseg_decode::{Limits, choose};
 use dsgseg_inference::{Backend, Context};
 use dsgseg_metrics::cut_above;
 use dsgseg_prose::{Fragment, Prose};
+use dsgseg_text::Language;
 
 use crate::keywords::keywords;
 use crate::model::{self, LEXICAL, SHIPPED};
@@ -57,9 +58,12 @@ impl Segmenter {
     /// Cuts `text` where its subject changes, in time that grows in proportion to its length.
     pub fn segment<'a>(&self, text: &'a str, options: &Options) -> Result<Segmented<'a>, Error> {
         let mut limits = options.limits()?;
-        let prose = Prose::read(text, options.layout_of(text));
+        let language = options.named_language()?;
+        let prose = Prose::read_in(text, options.layout_of(text), language);
+        let is_english =
+            || language.map_or_else(|| prose.is_english(), |it| it == Language::ENGLISH);
         let mut notes = Vec::from_iter(self.substitution.clone());
-        let (scorer, model) = if self.is_english_only && !prose.is_english() {
+        let (scorer, model) = if self.is_english_only && !is_english() {
             notes.push(Note::NotEnglish);
             (&Scorer::Lexical, LEXICAL.to_owned())
         } else {

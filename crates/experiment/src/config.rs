@@ -71,9 +71,6 @@ impl Experiment {
         let PartialExperiment { description, models, seeds, data, layers, overrides } = draft;
         let missing = |key| Error::config(path.display(), format!("`{key}` is missing"));
         let listed = models.ok_or_else(|| missing("models"))?;
-        if data.corpus.is_empty() {
-            return Err(missing("data.corpus"));
-        }
         layers.check_models()?;
 
         let models = listed.not_empty(listed.names()?)?;
@@ -100,6 +97,16 @@ impl Experiment {
         }
         for model in &selection.models {
             experiment.add_model(model, "--models")?;
+        }
+        // An inherited corpus that no row trains on must not be downloaded.
+        let mut trained = experiment.rows.iter().filter(|row| row.settings.is_trained());
+        if trained.clone().all(|row| row.corpus.is_some())
+            && let Some(first) = trained.find_map(|row| row.corpus.clone())
+        {
+            experiment.data.corpus = vec![first];
+        }
+        if experiment.data.corpus.is_empty() {
+            return Err(missing("data.corpus"));
         }
         Ok(experiment)
     }
@@ -151,6 +158,7 @@ impl PartialExperiment {
             .map_err(|error| Error::config(&origin, error))?;
         let entry = Entry { key, value, origin };
         self.overrides.push(entry.to_string());
+        self.layers.remove_axis(&entry.key);
         match entry.key.split_once('.') {
             Some(("data" | "model" | "grid", _)) => self.set(entry),
             Some(("settings", key)) => self.layers.add_override(entry.with_key(key)),

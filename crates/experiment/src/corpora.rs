@@ -1,39 +1,37 @@
-//! Chooses an experiment's training corpus and test sets from what can be had here.
+//! Chooses an experiment's training corpora and test sets from what can be had here.
 
 mod choice;
 mod slice;
+mod training;
 
-use std::collections::BTreeMap;
-
-use dsgseg_corpus::Stats;
+use dsgseg_corpus::{Corpus, overlap, overlap_warning};
 use dsgseg_datasets::{Availability, Library};
-use dsgseg_records::{Column, ColumnData, DataSource, Store, TestSet, TrainingSplit};
+use dsgseg_records::{Column, ColumnData, Store, TestSet};
 
-use self::choice::{Choice, is_at_hand, look_up};
-use self::slice::Part;
-use crate::config::{DataSettings, Named};
-use crate::{Downloads, Error, Result, portable};
+use self::choice::{Choice, blame, is_at_hand, parts_of};
+use self::slice::{Part, Place};
+use crate::config::{DataSettings, Named, Row};
+use crate::{Downloads, Error, Experiment, Result, portable_sum};
 
 pub(crate) use self::slice::Slice;
+pub(crate) use self::training::TrainingData;
 
 const NOT_DOWNLOADED: &str = "not downloaded yet";
 
 /// What the plan keeps of the data. The documents themselves are read again by each run.
 pub(crate) struct Corpora {
-    /// The training corpus, by the name that records give it.
+    /// The experiment's training corpus, by the name that records give it.
     pub(crate) name: String,
     /// Preferred training corpora that could not be had.
     pub(crate) passed_over: Vec<String>,
-    /// The training and dev sets; `None` while their download is only listed.
-    pub(crate) training: Option<[TrainingPart; 2]>,
+    /// That corpus and then any that rows name for themselves, each as the experiment spells it.
+    /// The data is `None` while its download is only listed.
+    pub(crate) training: Vec<(String, Option<TrainingData>)>,
     pub(crate) tests: Vec<Test>,
     /// Downloads that were listed and not made.
     pub(crate) downloads: Vec<String>,
-}
-
-pub(crate) struct TrainingPart {
-    pub(crate) slice: Slice,
-    pub(crate) summary: TrainingSplit,
+    /// What a reader of the scores must be told about the data.
+    pub(crate) warnings: Vec<String>,
 }
 
 pub(crate) struct Test {
@@ -41,49 +39,82 @@ pub(crate) struct Test {
     pub(crate) column: Column,
 }
 
-/// Finds the data in steps, so that the caller can stop before the training corpus is downloaded.
+/// Finds the data in steps, so that the caller can stop before a training corpus is downloaded.
 pub(crate) struct Finder<'a> {
     settings: &'a DataSettings,
     library: &'a Library,
     store: &'a Store,
     downloads: Downloads,
     choice: Choice<'a>,
-    /// The test sets besides the training corpus's own.
+    /// The chosen corpus, and then those that rows name.
+    sums: Vec<&'a Named>,
+    /// The training corpora's own test sets, and the others.
+    places: [Vec<Place>; 2],
     other_tests: Vec<Test>,
+    /// Each test set that has been read, by name.
+    scored: Vec<(String, Corpus)>,
     listed: Vec<String>,
+    warnings: Vec<String>,
 }
 
-impl TrainingPart {
-    pub(crate) fn source(&self) -> DataSource {
-        DataSource {
-            name: self.summary.corpus.clone(),
-            fingerprint: self.slice.fingerprint.clone(),
-        }
+impl Corpora {
+    /// What a row trains on, if it trains and that is here.
+    pub(crate) fn training_of(&self, row: &Row) -> Option<&TrainingData> {
+        let is_its = |(name, _): &&(String, _)| row.corpus_name().is_none_or(|own| own == name);
+        self.training.iter().find(is_its)?.1.as_ref().filter(|_| row.settings.is_trained())
     }
 }
 
 impl<'a> Finder<'a> {
     /// Checks every name, and chooses the training corpus. Downloads nothing.
     pub(crate) fn new(
-        settings: &'a DataSettings,
+        experiment: &'a Experiment,
         library: &'a Library,
         store: &'a Store,
         downloads: Downloads,
     ) -> Result<Self> {
+        let settings = &experiment.data;
         for test in &settings.tests {
-            look_up(library, test, "")?;
+            library.availability(&test.name).map_err(|error| blame(&test.origin, error))?;
         }
         let choice = Choice::among(&settings.corpus, library, downloads)?;
-        let (other_tests, listed) = Default::default();
-        let finder = Self { settings, library, store, downloads, choice, other_tests, listed };
-        let others = finder.other_test_names().map(|test| (test, ""));
-        refuse_equal_headings([(finder.choice.corpus, "/test")].into_iter().chain(others))?;
-        Ok(finder)
+        let mut sums = vec![choice.corpus];
+        for own in experiment.rows.iter().filter_map(|row| row.corpus.as_ref()) {
+            if sums.iter().all(|sum| sum.name != own.name) {
+                sums.push(Choice::among(std::slice::from_ref(own), library, downloads)?.corpus);
+            }
+        }
+        let mut places = Vec::new();
+        for sum in &sums {
+            for (_, [.., test]) in parts_of(library, sum)? {
+                add_column(&mut places, test, &sum.origin)?;
+            }
+        }
+        let own = places.len();
+        for test in &settings.tests {
+            add_column(&mut places, Place::whole(&test.name), &test.origin)?;
+        }
+        let (others, (other_tests, scored, listed, warnings)) =
+            (places.split_off(own), Default::default());
+        let places = [places, others];
+        Ok(Self {
+            settings,
+            library,
+            store,
+            downloads,
+            choice,
+            sums,
+            places,
+            other_tests,
+            scored,
+            listed,
+            warnings,
+        })
     }
 
-    /// Reads the test sets besides the training corpus's own, fetching them if need be.
+    /// Reads the test sets besides the training corpora's own, fetching them if need be.
     pub(crate) fn read_other_tests(&mut self) -> Result<()> {
-        let tests = self.other_test_names().map(|test| self.test(test, ""));
+        let tests = self.places[1].clone().into_iter().map(|place| self.test(&place));
         self.other_tests = tests.collect::<Result<_>>()?;
         Ok(())
     }
@@ -94,76 +125,104 @@ impl<'a> Finder<'a> {
             test.column.corpus == column.corpus
                 && matches!(&test.column.data, ColumnData::Unavailable { reason } if reason != NOT_DOWNLOADED)
         };
-        let is_its_test = |corpus: &&Named| column_name(corpus, "/test") == column.corpus;
-        self.other_tests.iter().any(is_lost) || self.choice.absent.iter().any(is_its_test)
+        let mut absent =
+            self.choice.absent.iter().flat_map(|sum| parts_of(self.library, sum)).flatten();
+        self.other_tests.iter().any(is_lost)
+            || absent.any(|(_, [.., test])| test.name == column.corpus)
     }
 
-    /// Reads the training corpus, fetching it if need be.
-    pub(crate) fn read_training_corpus(mut self) -> Result<Corpora> {
-        let corpus = self.choice.corpus;
-        let training = self.training(corpus)?;
-        let mut tests = vec![self.test(corpus, "/test")?];
+    /// Reads the training corpora, fetching them if need be.
+    pub(crate) fn read_training_corpora(mut self) -> Result<Corpora> {
+        let read = self.sums.clone().into_iter().map(|sum| Ok((sum, self.training(sum)?)));
+        let read = read.collect::<Result<Vec<_>>>()?;
+        let own_tests = self.places[0].clone().into_iter().map(|place| self.test(&place));
+        let mut tests = own_tests.collect::<Result<Vec<_>>>()?;
         tests.append(&mut self.other_tests);
-        let passed_over = self.choice.passed_over.iter().map(|each| portable(&each.name)).collect();
+
+        let mut training = Vec::new();
+        for (sum, found) in read {
+            let (data, corpora) = found.unzip();
+            if let Some((data, [train, dev])) = data.as_ref().zip(corpora) {
+                let dev = (data.dev.source().name, dev);
+                for (name, held_out) in [&dev].into_iter().chain(&self.scored) {
+                    if let count @ 1.. = overlap(&train, held_out) {
+                        let (all, train) = (held_out.entries().len(), data.train.source().name);
+                        self.warnings.push(overlap_warning(count, all, name, &train));
+                    }
+                }
+            }
+            training.push((sum.name.clone(), data));
+        }
         Ok(Corpora {
-            name: portable(&corpus.name),
-            passed_over,
+            name: portable_sum(&self.choice.corpus.name),
+            passed_over: self.choice.passed_over.iter().map(|it| portable_sum(&it.name)).collect(),
             training,
             tests,
             downloads: self.listed,
+            warnings: self.warnings,
         })
     }
 
-    fn other_test_names(&self) -> impl Iterator<Item = &'a Named> + use<'a> {
-        let own = format!("{}/test", self.choice.corpus.name);
-        self.settings.tests.iter().filter(move |test| test.name != own)
+    /// The data, with its training and dev documents.
+    fn training(&mut self, sum: &Named) -> Result<Option<(TrainingData, [Corpus; 2])>> {
+        let (mut data, mut corpora) = (TrainingData::default(), [Vec::new(), Vec::new()]);
+        let mut is_listed = false;
+        for (weight, [train, dev, test]) in parts_of(self.library, sum)? {
+            let found = self.library.availability(&train.corpus)?;
+            is_listed |= self.only_lists(&train, &found);
+            if is_listed {
+                continue;
+            }
+            if let Availability::Download { size, .. } = found {
+                tracing::warn!(
+                    "the training corpus {} needs a download of {size}, once. To skip it, press Ctrl-C \
+                     and pass `--mirror DIR`, or `--set data.corpus=sample` to try only the pipeline. \
+                     A download that is stopped continues where it left off.",
+                    sum.name
+                );
+            }
+            for place in [&dev, &test].into_iter().filter(|place| place.is_held_out()) {
+                let note =
+                    format!("{} is a seeded tenth of a corpus that has no such split.", place.name);
+                if !self.warnings.contains(&note) {
+                    self.warnings.push(note);
+                }
+            }
+            let (slice, (corpus, _)) =
+                Slice::take(self.library, &train, Part::First(self.settings.train_documents))?;
+            data.train.0.push((slice, weight, corpus.stats()));
+            corpora[0].push((corpus, weight));
+            // Two corpora may share a dev set, as wiki-en and wiki-standin do.
+            if data.dev.0.iter().all(|(slice, ..)| slice.name() != dev.name) {
+                let (slice, (corpus, _)) =
+                    Slice::take(self.library, &dev, Part::First(self.settings.dev_documents))?;
+                data.dev.0.push((slice, 1.0, corpus.stats()));
+                corpora[1].push((corpus, 1.0));
+            }
+        }
+        let corpora = corpora.map(Corpus::join);
+        data.needs_unicode_words = corpora[0].needs_unicode_words();
+        Ok((!is_listed).then_some((data, corpora)))
     }
 
-    fn training(&mut self, corpus: &Named) -> Result<Option<[TrainingPart; 2]>> {
-        let found = look_up(self.library, corpus, "/train")?;
-        if self.only_lists(&corpus.name, &found) {
-            return Ok(None);
-        }
-        if let Availability::Download { size, .. } = found {
-            tracing::warn!(
-                "the training corpus {} needs a download of {size}, once. To skip it, press Ctrl-C \
-                 and pass `--mirror DIR`, or `--set data.corpus=sample` to try only the pipeline. \
-                 A download that is stopped continues where it left off.",
-                corpus.name
-            );
-        }
-        let split = |part: &str, limit| -> Result<TrainingPart> {
-            let path = format!("{}/{part}", corpus.name);
-            let (slice, (documents, _)) = Slice::take(self.library, &path, Part::First(limit))?;
-            let corpus = format!("{}/{part}", portable(&corpus.name));
-            Ok(TrainingPart {
-                slice,
-                summary: TrainingSplit { corpus, stats: Stats::of(&documents) },
-            })
-        };
-        let train = split("train", self.settings.train_documents)?;
-        Ok(Some([train, split("dev", self.settings.dev_documents)?]))
-    }
-
-    fn test(&mut self, corpus: &Named, part: &str) -> Result<Test> {
-        let name = column_name(corpus, part);
+    fn test(&mut self, place: &Place) -> Result<Test> {
+        let name = place.name.clone();
         let unavailable = |reason: &str| {
             let data = ColumnData::Unavailable { reason: reason.to_owned() };
             Ok(Test { slice: None, column: Column { corpus: name.clone(), data } })
         };
-        let found = look_up(self.library, corpus, part)?;
+        let found = self.library.availability(&place.corpus)?;
         if let Availability::Missing { reason } = &found {
             return unavailable(reason);
         }
-        if self.only_lists(&corpus.name, &found) {
+        if self.only_lists(place, &found) {
             return unavailable(NOT_DOWNLOADED);
         }
         let sample = Part::Sample {
             documents: self.settings.test_documents,
             sentences: self.settings.test_sentences,
         };
-        let taken = Slice::take(self.library, &format!("{}{part}", corpus.name), sample);
-        let (slice, (documents, sampled_from)) = match taken {
+        let (slice, (corpus, sampled_from)) = match Slice::take(self.library, place, sample) {
             Err(error) if !is_at_hand(&found) => {
                 tracing::warn!("{name} is left out: {error}");
                 return unavailable("not in the mirror, and it could not be downloaded");
@@ -171,20 +230,22 @@ impl<'a> Finder<'a> {
             taken => taken?,
         };
         let TestSet { id: test_set, .. } = match self.downloads {
-            Downloads::Allowed => self.store.add_test_set(&documents)?,
-            Downloads::Listed => TestSet::of(&documents),
+            Downloads::Allowed => self.store.add_test_set(&corpus.load()?)?,
+            Downloads::Listed => TestSet::of(&corpus.load()?),
         };
+        self.scored.push((name.clone(), corpus));
         let data = ColumnData::Present { test_set, sampled_from };
         Ok(Test { slice: Some(slice), column: Column { corpus: name, data } })
     }
 
     /// Notes a download in place of making it, if that is all that this plan may do.
-    fn only_lists(&mut self, name: &str, found: &Availability) -> bool {
+    fn only_lists(&mut self, place: &Place, found: &Availability) -> bool {
         let (Downloads::Listed, Availability::Download { addresses, size }) =
             (self.downloads, found)
         else {
             return false;
         };
+        let name = place.corpus.split('/').next().unwrap_or_default();
         let urls = Vec::from_iter(addresses.iter().map(|address| address.url.as_str()));
         let line = format!("{name} ({size}) from {}", urls.join(" or "));
         if !self.listed.contains(&line) {
@@ -194,21 +255,19 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn column_name(corpus: &Named, part: &str) -> String {
-    format!("{}{part}", portable(&corpus.name))
-}
-
-fn refuse_equal_headings<'a>(tests: impl Iterator<Item = (&'a Named, &'a str)>) -> Result<()> {
-    let mut seen = BTreeMap::new();
-    for (test, part) in tests {
-        let heading = Column::heading_of(&column_name(test, part)).to_owned();
-        let name = format!("{}{part}", test.name);
-        if let Some(earlier) = seen.insert(heading.clone(), name.clone()) {
+/// Adds a test set, unless it is there already. Refuses a second one with the same heading.
+fn add_column(places: &mut Vec<Place>, place: Place, origin: &str) -> Result<()> {
+    let heading = Column::heading_of(&place.name);
+    match places.iter().find(|earlier| Column::heading_of(&earlier.name) == heading) {
+        Some(earlier) if *earlier == place => {}
+        Some(earlier) => {
+            let (earlier, name) = (&earlier.corpus, &place.corpus);
             let cause = format!(
                 "the test sets {earlier} and {name} would both be headed `{heading}`; rename one"
             );
-            return Err(Error::config(&test.origin, cause));
+            return Err(Error::config(origin, cause));
         }
+        None => places.push(place),
     }
     Ok(())
 }

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use dsgseg_corpus::Document;
+use dsgseg_cuts::Cuts;
 use dsgseg_datasets::Library;
-use dsgseg_inference::{Backend, Context, Model, Settings};
-use dsgseg_records::{Claim, Id, Record, RunKey, Store, TestSet};
+use dsgseg_inference::{Backend, Context, Model, Prediction, Settings};
+use dsgseg_records::{Claim, Column, Id, Record, RunKey, Store, TestSet};
 use dsgseg_train::CHECKPOINT_FILE;
 use serde::{Deserialize, Serialize};
 
-use crate::corpora::Slice;
+use crate::corpora::{Slice, TrainingData};
+use crate::external::{External, SAVED};
 use crate::{Error, Result, machine};
 
 /// All that a process needs to carry out one run, without the experiment file.
@@ -22,7 +25,9 @@ pub struct Job {
     /// Unlike the key's settings, these say where the vectors are on this machine.
     pub(crate) settings: BTreeMap<String, serde_json::Value>,
     /// The training and dev sets, for a model that trains.
-    pub(crate) training: Option<[Slice; 2]>,
+    pub(crate) training: Option<TrainingData>,
+    /// For a row that is only scored.
+    pub(crate) external: Option<External>,
     pub(crate) tests: Vec<(Id, Slice)>,
     /// An estimate of the bytes that the run needs.
     pub(crate) memory: u64,
@@ -31,6 +36,27 @@ pub struct Job {
     pub(crate) cache: PathBuf,
     pub(crate) mirror: Option<PathBuf>,
     pub(crate) commit: Option<String>,
+}
+
+/// What makes a run's predictions.
+enum System {
+    Model(Model),
+    Cuts(Cuts),
+}
+
+impl System {
+    fn predict(&mut self, dataset: &str, documents: &[Document]) -> Result<Vec<Prediction>> {
+        let cuts = match self {
+            Self::Model(model) => return Ok(model.predict(documents)?),
+            Self::Cuts(cuts) => cuts,
+        };
+        let predict = |document| {
+            let segmentation = cuts.take(dataset, document)?;
+            let probabilities = segmentation.gaps().into_iter().map(f32::from).collect();
+            Ok(Prediction { probabilities, segmentation })
+        };
+        documents.iter().map(predict).collect()
+    }
 }
 
 impl Job {
@@ -51,8 +77,8 @@ impl Job {
 
         let library = Library::new(self.cache.clone(), self.mirror.clone());
         let folder = store.folder(&id);
-        let (model, mut record) = self.model(earlier, &library, &folder)?;
-        self.score(&model, &mut record, &library, &claim)?;
+        let (mut system, mut record) = self.system(earlier, &library, &folder)?;
+        self.score(&mut system, &mut record, &library, &claim)?;
         record.peak_memory_mb =
             record.peak_memory_mb.or_else(|| dsgseg_train::peak_memory_mb(std::process::id()));
         claim.finish(&record)?;
@@ -61,13 +87,13 @@ impl Job {
         Ok(())
     }
 
-    /// The run's model, and its record so far.
-    fn model(
+    /// The run's model or cuts, and its record so far.
+    fn system(
         &self,
         earlier: Option<Record>,
         library: &Library,
         folder: &std::path::Path,
-    ) -> Result<(Model, Record)> {
+    ) -> Result<(System, Record)> {
         let settings = Settings::from_effective(&self.settings)
             .map_err(|error| Error::Worker(error.to_string()))?;
         let seed = self.key.seed.unwrap_or_default();
@@ -82,33 +108,48 @@ impl Job {
             evaluations: BTreeMap::new(),
         };
 
+        if let Some(external) = &self.external {
+            let file = external.unchanged()?;
+            let unknown = || {
+                Error::Data(format!(
+                    "{} are neither JSON nor the CSV of `--predictions`",
+                    external.description
+                ))
+            };
+            let system = match external.kind == SAVED {
+                true => System::Model(Model::load(file, &context)?),
+                false => System::Cuts(Cuts::read(file, None)?.ok_or_else(unknown)?),
+            };
+            return Ok((system, earlier.unwrap_or_else(|| fresh(None))));
+        }
         if let Some(model) = Model::baseline(&settings, seed) {
-            return Ok((model, earlier.unwrap_or_else(|| fresh(None))));
+            return Ok((System::Model(model), earlier.unwrap_or_else(|| fresh(None))));
         }
         if let Some(record) = earlier {
             match Model::load(folder, &context) {
-                Ok(model) => return Ok((model, record)),
+                Ok(model) => return Ok((System::Model(model), record)),
                 Err(error) => tracing::warn!("{}: training again, since {error}", self.title),
             }
         }
-        let Some([train, dev]) = &self.training else {
+        let Some(TrainingData { train, dev, .. }) = &self.training else {
             return Err(Error::Worker(format!("{} has no training data", self.title)));
         };
-        let (train, dev) = (train.load(library)?, dev.load(library)?);
+        let (train, dev) = (train.open(library)?, dev.open(library)?);
         let job = dsgseg_train::TrainingJob {
             settings: &settings,
             seed,
             train: &train,
             dev: &dev,
+            init: None,
             folder,
         };
         let (model, training) = dsgseg_train::fit(&job, &context)?;
-        Ok((model, fresh(Some(training))))
+        Ok((System::Model(model), fresh(Some(training))))
     }
 
     fn score(
         &self,
-        model: &Model,
+        system: &mut System,
         record: &mut Record,
         library: &Library,
         claim: &Claim,
@@ -117,9 +158,9 @@ impl Job {
             if record.covers([id]) {
                 continue;
             }
-            let documents = slice.load(library)?;
+            let documents = slice.open(library)?.load()?;
             let (probabilities, predicted): (Vec<_>, Vec<_>) =
-                (model.predict(&documents)?.into_iter())
+                (system.predict(Column::heading_of(slice.name()), &documents)?.into_iter())
                     .map(|prediction| (prediction.probabilities, prediction.segmentation))
                     .unzip();
             let evaluation = claim.evaluate(&TestSet::of(&documents), &probabilities, predicted)?;
@@ -131,8 +172,15 @@ impl Job {
     /// An error's text without this machine's folders, since failures are committed too.
     pub(crate) fn without_folders(&self, message: &str) -> String {
         let folders = [(&self.store, "STORE"), (&self.cache, "CACHE")];
-        folders.iter().fold(message.to_owned(), |text, (folder, name)| {
-            text.replace(&*folder.to_string_lossy(), name)
-        })
+        let message = self
+            .external
+            .iter()
+            .filter_map(|it| it.file.parent())
+            .fold(message.to_owned(), |text, folder| {
+                text.replace(&*folder.join("").to_string_lossy(), "")
+            });
+        folders
+            .iter()
+            .fold(message, |text, (folder, name)| text.replace(&*folder.to_string_lossy(), name))
     }
 }

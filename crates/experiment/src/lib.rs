@@ -3,11 +3,14 @@
 //! An [`Experiment`] is a checked file. A [`Plan`] adds the data that can be had here, which names
 //! each run. Each unfinished run becomes a [`Job`], which a [`Sweep`] hands to a child process.
 //! [`write_arrays`] hands them to Slurm instead, and [`status`] says how far they have come.
+//! [`export`] gives the test sentences to another system, whose cuts can then be a row.
 //!
 //! This crate does not know how a model computes.
 
 mod config;
 mod corpora;
+mod export;
+mod external;
 mod job;
 mod machine;
 mod plan;
@@ -20,6 +23,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 pub use config::{Experiment, Selection};
+pub use export::export;
 pub use job::Job;
 pub use plan::{Plan, Setup};
 pub use slurm::{Submission, run_task, write_arrays};
@@ -44,6 +48,12 @@ pub enum Error {
     /// A corpus could not be read.
     #[error(transparent)]
     Datasets(#[from] dsgseg_datasets::Error),
+    /// Its documents could not be read again.
+    #[error(transparent)]
+    Corpus(#[from] dsgseg_corpus::Error),
+    /// Another system's cuts could not be read, or do not fit.
+    #[error(transparent)]
+    Cuts(#[from] dsgseg_cuts::Error),
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] dsgseg_files::Error),
@@ -90,6 +100,16 @@ fn portable(name: &str) -> String {
         Some(parent) => format!("{}/{}", parent.display(), last.display()),
         None => last.display().to_string(),
     }
+}
+
+/// The same for a sum of corpora with weights.
+fn portable_sum(text: &str) -> String {
+    let Ok(parts) = dsgseg_datasets::Weighted::parse(text) else { return text.to_owned() };
+    let parts = parts.iter().map(|part| match part.weight {
+        1.0 => portable(&part.corpus),
+        weight => format!("{}:{weight}", portable(&part.corpus)),
+    });
+    Vec::from_iter(parts).join("+")
 }
 
 fn title(label: &str, seed: Option<u64>) -> String {

@@ -6,6 +6,7 @@ mod keys;
 mod listing;
 mod manifest;
 mod preflight;
+mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -75,7 +76,7 @@ impl Plan {
         let library = Library::new(setup.cache.clone(), setup.mirror.clone());
         let store = Store::new(&setup.store);
         // All that can stop the experiment, or leave a gap in it, comes before any large download.
-        let mut finder = Finder::new(&experiment.data, &library, &store, downloads)?;
+        let mut finder = Finder::new(&experiment, &library, &store, downloads)?;
         if downloads == Downloads::Allowed {
             preflight::ask_for_pretrained(&experiment, &mut pretrained)?;
         }
@@ -83,7 +84,8 @@ impl Plan {
         manifest::refuse_lost_columns(&previous, &records, &setup.out, |column| {
             finder.lacks(column)
         })?;
-        let corpora = finder.read_training_corpus()?;
+        let corpora = finder.read_training_corpora()?;
+        corpora.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
         let mut plan =
             Self { experiment, setup, corpora, pretrained, vectors: None, chosen: Vec::new() };
@@ -135,20 +137,19 @@ impl Plan {
 
     fn choose_runs(&mut self, downloads: Downloads) -> Result<()> {
         let Experiment { rows, chosen_models, chosen_seeds, data, .. } = &self.experiment;
-        let seeds = chosen_seeds.clone();
-        let rows: Vec<Row> =
-            rows.iter().filter(|row| chosen_models.contains(&row.model)).cloned().collect();
-        let vectors = match rows.iter().any(|row| row.shared_vectors) {
+        let (models, seeds) = (chosen_models.clone(), chosen_seeds.clone());
+        let is_chosen = |row: &&Row| models.contains(&row.model);
+        let vectors = match rows.iter().filter(is_chosen).any(|row| row.shared_vectors) {
             true => self.pretrained.choose_vectors(&data.vectors, downloads),
             false => self.pretrained.recall_vectors(&data.vectors),
         };
         self.vectors = vectors.map(|source| source.name.clone());
 
-        for row in &rows {
-            let row = self.with_vectors(row)?;
-            let obstacle = self.obstacle(&row, downloads)?;
-            for seed in keys::seeds(&row, &seeds) {
-                let key = self.key(&row, seed);
+        self.warn_of_high_caps();
+        for row in self.rows()?.iter().filter(is_chosen) {
+            let obstacle = self.obstacle(row, downloads)?;
+            for seed in keys::seeds(row, &seeds) {
+                let key = self.key(row, seed);
                 self.chosen.push(Run { row: row.clone(), seed, key, obstacle: obstacle.clone() });
             }
         }
@@ -173,20 +174,21 @@ impl Plan {
     }
 
     fn job(&self, run: &Run, key: &RunKey) -> Job {
-        let splits = self.corpora.training.as_ref().filter(|_| run.row.settings.is_trained());
+        let training = self.corpora.training_of(&run.row);
         let tests = self.corpora.tests.iter();
         Job {
             title: crate::title(&run.row.label, run.seed),
             preset: run.row.preset.clone(),
             key: key.clone(),
             settings: run.row.settings.effective(),
-            training: splits.map(|splits| splits.each_ref().map(|split| split.slice.clone())),
+            training: training.cloned(),
+            external: run.row.external.clone(),
             tests: tests
                 .filter_map(|test| test.column.test_set().cloned().zip(test.slice.clone()))
                 .collect(),
             memory: cost::memory(
                 &run.row.settings,
-                splits.map_or(0, |[train, _]| train.summary.stats.words),
+                training.map_or(0, |data| data.train.total(|stats| stats.words)),
             ),
             backend: self.setup.backend,
             store: self.setup.store.clone(),

@@ -36,6 +36,16 @@ impl Compression {
             _ => None,
         }
     }
+
+    /// The plain bytes of `input`, which may be several compressed streams in a row.
+    pub fn decoder(self, input: impl Read + 'static) -> Box<dyn Read> {
+        let input = BufReader::with_capacity(1 << 16, input);
+        match self {
+            Self::Gz => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Self::Bz2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
+            Self::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(input)),
+        }
+    }
 }
 
 /// A regular file in an [`Archive`].
@@ -76,13 +86,7 @@ impl Archive {
     }
 
     fn new(origin: String, compression: Compression, input: impl Read + 'static) -> Self {
-        let input = BufReader::with_capacity(1 << 16, input);
-        let plain: Box<dyn Read> = match compression {
-            Compression::Gz => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            Compression::Bz2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
-            Compression::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(input)),
-        };
-        Self { origin, tar: tar::Archive::new(plain) }
+        Self { origin, tar: tar::Archive::new(compression.decoder(input)) }
     }
 }
 

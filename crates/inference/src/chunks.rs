@@ -6,7 +6,7 @@ use std::ops::Range;
 ///
 /// Neighbouring chunks share one sentence, so each gap lies inside exactly one chunk. A document
 /// with no gap has no chunk.
-pub(crate) fn chunks(sentences: usize, limit: usize) -> impl Iterator<Item = Range<usize>> {
+pub fn chunks(sentences: usize, limit: usize) -> impl Iterator<Item = Range<usize>> {
     let limit = if limit == 0 { usize::MAX } else { limit };
     let starts = (0..sentences.saturating_sub(1)).step_by(limit - 1);
     starts.map(move |start| start..sentences.min(start.saturating_add(limit)))

@@ -19,13 +19,14 @@ mod settings;
 
 use std::path::PathBuf;
 
+pub use chunks::chunks;
 pub use dsgseg_kernels::Backend;
 pub use error::Error;
 pub use model::{Model, Prediction, sentences_of};
 pub use pipeline::{Pipeline, Prepared, score, score_batches};
-pub use saved::MODEL_FILE;
+pub use saved::{MODEL_FILE, SavedModel};
 pub use settings::{
-    AugmentConfig, Decay, Decoder, MODEL_NAMES, SettingError, Settings, TrainConfig,
+    AugmentConfig, Decay, Decoder, MODEL_NAMES, SettingError, Settings, Subset, TrainConfig,
     parse_assignment,
 };
 

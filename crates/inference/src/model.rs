@@ -2,12 +2,15 @@
 
 use dsgseg_corpus::{Document, Segmentation};
 use dsgseg_models::{Baseline, Network};
-use dsgseg_text::Sentence;
+use dsgseg_text::{Language, Sentence};
 
 use crate::{Error, Pipeline, Result, Settings, score};
 
 /// What `random` aims for when there are no references to take a mean from.
 const USUAL_SEGMENT_LENGTH: f64 = 10.0;
+
+/// Documents that are prepared together, which bounds the memory that a large corpus takes.
+const DOCUMENTS_AT_ONCE: usize = 1024;
 
 /// A trained network or a baseline. Threads can share one.
 pub struct Model {
@@ -83,6 +86,14 @@ impl Model {
         }
     }
 
+    /// The languages that it was trained on; none for a baseline, or if they were not recorded.
+    pub fn languages(&self) -> Vec<Language> {
+        match &self.kind {
+            Kind::Baseline(_) => Vec::new(),
+            Kind::Trained { pipeline, .. } => pipeline.resources.statistics.languages(),
+        }
+    }
+
     fn score(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<Vec<f32>>> {
         match &self.kind {
             Kind::Baseline(baseline) => {
@@ -90,9 +101,12 @@ impl Model {
                 Ok(cuts.map(|gaps| gaps.into_iter().map(f32::from).collect()).collect())
             }
             Kind::Trained { pipeline, network } => {
-                let mut lexicon = pipeline.lexicon();
-                let scores =
-                    score(network, &pipeline.prepare(network, documents, &mut lexicon)?, &lexicon);
+                let mut scores = Vec::new();
+                for documents in documents.chunks(DOCUMENTS_AT_ONCE) {
+                    let mut lexicon = pipeline.lexicon();
+                    let prepared = pipeline.prepare(network, documents, &mut lexicon)?;
+                    scores.extend(score(network, &prepared, &lexicon));
+                }
                 match scores.iter().flatten().any(|score| score.is_nan()) {
                     true => Err(Error::NotANumber),
                     false => Ok(scores),

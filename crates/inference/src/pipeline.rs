@@ -10,6 +10,7 @@ use dsgseg_models::{Example, Lexicon, Network, Resources, Statistics};
 use dsgseg_svd::Projection;
 use dsgseg_text::Sentence;
 use dsgseg_vectors::Vectors;
+use rayon::prelude::*;
 
 use crate::chunks::chunks;
 use crate::{Context, Result, Settings};
@@ -110,8 +111,11 @@ impl Pipeline {
         embed: impl FnMut(&[&str]) -> Result<Vec<f32>>,
     ) -> Result<Prepared> {
         let limit = self.settings.architecture.head.max_sentences;
+        let by_own_rule =
+            documents.par_iter().map(|it| Sentence::all_by_rule(it, self.settings.words));
+        let documents: Vec<_> = by_own_rule.collect();
         let parts =
-            documents.iter().flat_map(|&all| chunks(all.len(), limit).map(|chunk| &all[chunk]));
+            documents.iter().flat_map(|all| chunks(all.len(), limit).map(|chunk| &all[chunk]));
         let numbered = lexicon.add(&parts.collect::<Vec<_>>(), embed)?;
         let gaps = documents.iter().map(|sentences| sentences.len().saturating_sub(1)).collect();
         Ok(Prepared { examples: network.prepare(numbered, lexicon)?, gaps })
@@ -139,7 +143,7 @@ pub fn score(network: &Network, prepared: &Prepared, lexicon: &Lexicon) -> Vec<V
 /// The probability of a boundary at every gap of the batches, in order.
 pub fn score_batches<'a>(
     network: &Network,
-    batches: impl Iterator<Item = &'a [Example]>,
+    batches: impl Iterator<Item = impl IntoIterator<Item = &'a Example>>,
     lexicon: &Lexicon,
 ) -> Vec<f32> {
     let logits = batches.map(|batch| {

@@ -1,7 +1,9 @@
 //! A trained model as one file.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
+use dsgseg_hash::Fingerprint;
 use dsgseg_layers::{Generator, Weight};
 use dsgseg_models::{Network, Statistics};
 use dsgseg_svd::Projection;
@@ -93,38 +95,80 @@ impl Model {
         vectors: Option<&str>,
         context: &Context,
     ) -> Result<Self> {
-        let reader = Reader::open(bytes, origin, FORMAT)?;
-        let About { settings, threshold, statistics, bert } =
-            reader.about::<About<Statistics>>()?;
+        let mut saved = SavedModel::open(bytes.into(), origin)?;
+        if let Some(source) = vectors {
+            saved.settings.vectors.source = source.to_owned();
+        }
+        saved.load(context)
+    }
+}
+
+/// A model file whose description has been read, to score with or to train further.
+pub struct SavedModel {
+    /// What it was trained with. `vectors.source` may be changed to where the vectors are now.
+    pub settings: Settings,
+    /// The counts from its training documents.
+    pub statistics: Statistics,
+    threshold: Option<f32>,
+    bert: Option<String>,
+    bytes: Vec<u8>,
+    origin: PathBuf,
+}
+
+impl SavedModel {
+    /// Checks the bytes. `origin` names them in errors.
+    pub fn open(bytes: Vec<u8>, origin: &Path) -> Result<Self> {
+        let reader = Reader::open(&bytes, origin, FORMAT)?;
+        let About { settings, threshold, statistics, bert } = reader.about()?;
         // The checksum holds, so a setting that is refused here was valid when it was written.
-        let mut settings = Settings::from_effective(&settings).map_err(|error| match error {
+        let settings = Settings::from_effective(&settings).map_err(|error| match error {
             SettingError::Unknown { name: key, .. } | SettingError::Value { key, .. } => {
                 Error::Newer { path: origin.into(), what: format!("its setting `{key}`") }
             }
             error => reader.damaged(error),
         })?;
-        if let Some(source) = vectors {
-            settings.vectors.source = source.to_owned();
-        }
+        Ok(Self { settings, statistics, threshold, bert, bytes, origin: origin.into() })
+    }
+
+    /// A hash of the file.
+    pub fn fingerprint(&self) -> String {
+        Fingerprint::new().add(&self.bytes).hex()
+    }
+
+    /// The model, ready to score.
+    pub fn load(mut self, context: &Context) -> Result<Model> {
+        let statistics = std::mem::take(&mut self.statistics);
+        let (pipeline, network) = self.restore(&self.settings, statistics, context)?;
+        Ok(Model::trained(pipeline, network, self.threshold))
+    }
+
+    /// Its weights, in a pipeline with these settings, which must give a network of the same shape.
+    pub fn restore(
+        &self,
+        settings: &Settings,
+        statistics: Statistics,
+        context: &Context,
+    ) -> Result<(Pipeline, Network)> {
+        let reader = Reader::open(&self.bytes, &self.origin, FORMAT)?;
         let projection = reader.weight(MEAN)?.zip(reader.weight(AXES)?);
         let projection =
             projection.map(|(mean, axes)| Projection { mean: mean.values, axes: axes.values });
-        let pipeline = Pipeline::open(&settings, statistics, Purpose::Saved(projection), context)?;
-        if let Some((found, saved)) = pipeline.resources.bert.as_ref().zip(bert) {
-            found.check_identity(&saved)?;
+        let pipeline = Pipeline::open(settings, statistics, Purpose::Saved(projection), context)?;
+        if let Some((found, saved)) = pipeline.resources.bert.as_ref().zip(self.bert.as_ref()) {
+            found.check_identity(saved)?;
         }
         if let Some((stored, found)) = reader.weight(PROBE)?.zip(probe(&pipeline)?) {
             // The margin allows for a copy of the same vectors that was saved with fewer digits.
             let differs = |(a, b): (&f32, &f32)| (a - b).abs() > 0.01 * (1.0 + a.abs());
             if stored.values.iter().zip(&found.values).any(differs) {
                 return Err(Error::OtherVectors {
-                    path: origin.into(),
-                    vectors: settings.vectors.source,
+                    path: self.origin.clone(),
+                    vectors: settings.vectors.source.clone(),
                 });
             }
         }
         // Every weight is loaded, so this generator is never used.
         let network = reader.network("", pipeline.network(Generator::seed_from_u64(0))?)?;
-        Ok(Self::trained(pipeline, network, threshold))
+        Ok((pipeline, network))
     }
 }

@@ -2,19 +2,25 @@
 
 use rand::{Rng, RngExt};
 
+use crate::comparison::Ratios;
+use crate::metric::{Ratio, sum};
 use crate::summary::quantile;
-use crate::{Counts, Paired, RESAMPLES};
+use crate::{Metric, RESAMPLES};
 
 type Interval = (f64, f64);
 
-/// The 95% interval of the difference in Pk on each corpus, and of its mean over the corpora.
+/// The 95% interval of the difference on each corpus, and of its mean over the corpora.
 ///
 /// Documents are drawn once for both models, since both scored the same ones. Seeds are drawn for
 /// each model apart, since seed 0 of one has nothing in common with seed 0 of another, but once
 /// for all corpora, since one trained model scored them all.
-pub(crate) fn intervals(corpora: &[Paired], random: &mut impl Rng) -> (Vec<Interval>, Interval) {
+pub(crate) fn intervals(
+    corpora: &[Ratios],
+    metric: Metric,
+    random: &mut impl Rng,
+) -> (Vec<Interval>, Interval) {
     let (first_seeds, second_seeds) =
-        corpora.first().map_or((0, 0), |corpus| (corpus.first.len(), corpus.second.len()));
+        corpora.first().map_or((0, 0), |corpus| (corpus[0].len(), corpus[1].len()));
     let mut differences = vec![Vec::with_capacity(RESAMPLES); corpora.len()];
     let mut means = Vec::with_capacity(RESAMPLES);
     for _ in 0..RESAMPLES {
@@ -22,9 +28,9 @@ pub(crate) fn intervals(corpora: &[Paired], random: &mut impl Rng) -> (Vec<Inter
         let second = draw(second_seeds, random);
         let mut total = 0.0;
         for (corpus, differences) in corpora.iter().zip(&mut differences) {
-            let documents = draw(corpus.documents().len(), random);
-            let difference = mean_pk(&corpus.first, &first, &documents)
-                - mean_pk(&corpus.second, &second, &documents);
+            let documents = draw(corpus[0][0].len(), random);
+            let difference = mean(metric, &corpus[0], &first, &documents)
+                - mean(metric, &corpus[1], &second, &documents);
             differences.push(difference);
             total += difference;
         }
@@ -39,12 +45,9 @@ fn draw(count: usize, random: &mut impl Rng) -> Vec<usize> {
     (0..count).map(|_| random.random_range(0..count)).collect()
 }
 
-fn mean_pk(counts: &[&[Counts]], seeds: &[usize], documents: &[usize]) -> f64 {
-    // Every seed has the same windows, so pooling the seeds averages their Pk.
-    (seeds.iter())
-        .flat_map(|&seed| documents.iter().map(move |&at| counts[seed][at]))
-        .sum::<Counts>()
-        .pk()
+fn mean(metric: Metric, ratios: &[Vec<Ratio>], seeds: &[usize], documents: &[usize]) -> f64 {
+    let score = |&seed: &usize| metric.percent(sum(documents.iter().map(|&at| ratios[seed][at])));
+    seeds.iter().map(score).sum::<f64>() / seeds.len() as f64
 }
 
 fn central_95(mut values: Vec<f64>) -> Interval {

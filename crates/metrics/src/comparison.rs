@@ -1,9 +1,10 @@
-//! Whether one model's Pk really differs from another's.
+//! Whether one model's score really differs from another's.
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{Counts, bootstrap, permutation};
+use crate::metric::{Ratio, sum};
+use crate::{Counts, Metric, bootstrap, permutation};
 
 /// How many times the bootstrap and the permutation test draw.
 pub const RESAMPLES: usize = 10_000;
@@ -20,7 +21,7 @@ pub struct Paired<'a> {
     pub second: Vec<&'a [Counts]>,
 }
 
-/// The first model's Pk less the second's, on each corpus and on average.
+/// The first model's score less the second's, on each corpus and on average.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
     /// One difference a corpus, with `p` corrected for their number by Holm's method.
@@ -29,7 +30,7 @@ pub struct Comparison {
     pub mean: Difference,
 }
 
-/// A difference in Pk, in points. Below zero, the first model is the better.
+/// A difference in points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {
     /// The difference between the two means over seeds.
@@ -40,44 +41,38 @@ pub struct Difference {
     pub p: f64,
 }
 
+/// A [`Paired`] under one metric, as `[model][seed][document]`.
+pub(crate) type Ratios = [Vec<Vec<Ratio>>; 2];
+
 impl Comparison {
     /// Compares two models on one or more corpora. The same input gives the same output.
-    pub fn of(corpora: &[Paired]) -> Self {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-        let (intervals, mean_interval) = bootstrap::intervals(corpora, &mut random);
-        let shares: Vec<_> = corpora.iter().map(Paired::document_shares).collect();
-        let mut difference = |shares: &[f64], interval| Difference {
-            estimate: shares.iter().sum(),
-            interval,
-            p: permutation::sign_flip_test(shares, &mut random),
+    pub fn of(corpora: &[Paired], metric: Metric) -> Self {
+        let ratios = |paired: &Paired| -> Ratios {
+            let of_seed = |seed: &&[Counts]| seed.iter().map(|it| it.ratio(metric)).collect();
+            [&paired.first, &paired.second].map(|seeds| seeds.iter().map(of_seed).collect())
         };
-        let shares_of_mean: Vec<_> =
-            (shares.iter().flatten()).map(|share| share / corpora.len() as f64).collect();
-        let mean = difference(&shares_of_mean, mean_interval);
-        let mut corpora: Vec<_> = (shares.iter().zip(intervals))
-            .map(|(shares, interval)| difference(shares, interval))
+        let corpora = Vec::from_iter(corpora.iter().map(ratios));
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let (intervals, mean_interval) = bootstrap::intervals(&corpora, metric, &mut random);
+        let mut difference = |corpora: &[Ratios], interval| Difference {
+            estimate: corpora.iter().map(|corpus| estimate(corpus, metric)).sum::<f64>()
+                / corpora.len() as f64,
+            interval,
+            p: permutation::swap_test(corpora, metric, &mut random),
+        };
+        let mean = difference(&corpora, mean_interval);
+        let mut corpora: Vec<_> = (corpora.chunks(1).zip(intervals))
+            .map(|(corpus, interval)| difference(corpus, interval))
             .collect();
         permutation::holm(corpora.iter_mut().map(|each| &mut each.p).collect());
         Self { corpora, mean }
     }
 }
 
-impl Paired<'_> {
-    pub(crate) fn documents(&self) -> &[Counts] {
-        self.first.first().copied().unwrap_or_default()
-    }
-
-    /// What each document adds to the difference. Swapping the two models on one document
-    /// changes the sign of its share and nothing else, since windows depend on the reference alone.
-    fn document_shares(&self) -> Vec<f64> {
-        let windows: usize = self.documents().iter().map(Counts::windows).sum();
-        let mean_errors = |seeds: &[&[Counts]], document: usize| {
-            let errors: usize = seeds.iter().map(|seed| seed[document].pk_errors()).sum();
-            errors as f64 / seeds.len() as f64
-        };
-        (0..self.documents().len())
-            .map(|at| mean_errors(&self.first, at) - mean_errors(&self.second, at))
-            .map(|errors| 100.0 * errors / windows.max(1) as f64)
-            .collect()
-    }
+fn estimate(corpus: &Ratios, metric: Metric) -> f64 {
+    let [first, second] = corpus.each_ref().map(|seeds| {
+        let scores = seeds.iter().map(|seed| metric.percent(sum(seed.iter().copied())));
+        scores.sum::<f64>() / seeds.len() as f64
+    });
+    first - second
 }

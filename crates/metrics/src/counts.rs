@@ -1,4 +1,4 @@
-//! Pk, WindowDiff and boundary precision, recall and F1.
+//! Pk, WindowDiff, Boundary Similarity, and boundary precision, recall and F1.
 
 use std::iter::Sum;
 use std::ops::Add;
@@ -6,7 +6,8 @@ use std::ops::Add;
 use dsgseg_corpus::Segmentation;
 use serde::Serialize;
 
-use crate::Summary;
+use crate::metric::Ratio;
+use crate::{CutKind, Metric, classify_cuts};
 
 /// Scoring takes memory for each sentence that a list of lengths claims, so a file that claims more
 /// than this is refused.
@@ -24,6 +25,7 @@ pub struct Counts {
     true_cuts: usize,
     predicted_cuts: usize,
     matched_cuts: usize,
+    near_cuts: usize,
 }
 
 /// A corpus's scores in percent, as commands print them.
@@ -33,6 +35,8 @@ pub struct Scores {
     pub pk: f64,
     /// See [`Counts::windowdiff`].
     pub windowdiff: f64,
+    /// See [`Counts::boundary_similarity`].
+    pub boundary_similarity: f64,
     /// See [`Counts::precision`].
     pub precision: f64,
     /// See [`Counts::recall`].
@@ -62,6 +66,8 @@ impl Counts {
         }
         let (truth, guess) = (reference.gaps(), predicted.gaps());
         let mut counts = Self { documents: 1, gaps: truth.len(), ..Self::default() };
+        let cuts = classify_cuts(&truth, &guess).into_iter();
+        counts.near_cuts = cuts.filter(|&(_, kind)| kind == CutKind::Near).count();
         // A window compares sentences i and i + k, so it spans k gaps.
         let k = window_size(reference.sentences(), reference.segments().max(1) as f64);
         let (mut true_inside, mut predicted_inside) = (0, 0);
@@ -84,44 +90,43 @@ impl Counts {
 
     /// Percent of windows where only one of the two segmentations has a boundary.
     pub fn pk(&self) -> f64 {
-        percent(self.pk_errors, self.windows)
-    }
-
-    /// The mean of the documents' own Pk, which gives a short document the weight of a long one.
-    /// Documents too short to have a window are left out.
-    pub fn mean_document_pk(documents: &[Self]) -> f64 {
-        let scored = documents.iter().filter(|counts| counts.windows > 0);
-        Summary::of(scored.map(Self::pk)).map_or(0.0, |summary| summary.mean)
+        Metric::Pk.of(&[*self])
     }
 
     /// Percent of windows where the two segmentations have different numbers of boundaries.
     pub fn windowdiff(&self) -> f64 {
-        percent(self.windowdiff_errors, self.windows)
+        Metric::WindowDiff.of(&[*self])
+    }
+
+    /// Fournier's Boundary Similarity in percent. A right cut earns 1, one that is a sentence off
+    /// earns a half, and a missed or false one earns nothing.
+    pub fn boundary_similarity(&self) -> f64 {
+        Metric::BoundarySimilarity.of(&[*self])
     }
 
     /// Percent of predicted boundaries that are exactly right.
     pub fn precision(&self) -> f64 {
-        percent(self.matched_cuts, self.predicted_cuts)
+        Metric::Precision.of(&[*self])
     }
 
     /// Percent of true boundaries that were predicted exactly.
     pub fn recall(&self) -> f64 {
-        percent(self.matched_cuts, self.true_cuts)
+        Metric::Recall.of(&[*self])
     }
 
     /// The harmonic mean of precision and recall, in percent.
     pub fn f1(&self) -> f64 {
-        percent(2 * self.matched_cuts, self.true_cuts + self.predicted_cuts)
+        Metric::F1.of(&[*self])
     }
 
     /// Percent of gaps that the prediction cuts.
     pub fn cut_rate(&self) -> f64 {
-        percent(self.predicted_cuts, self.gaps)
+        Metric::CutRate.of(&[*self])
     }
 
     /// Percent of gaps that the reference cuts.
     pub fn true_cut_rate(&self) -> f64 {
-        percent(self.true_cuts, self.gaps)
+        Metric::CutRate.percent([self.true_cuts as f64, self.gaps as f64])
     }
 
     /// How many windows Pk and WindowDiff looked at. A document of k sentences or fewer has none.
@@ -139,11 +144,35 @@ impl Counts {
         self.windowdiff_errors
     }
 
+    /// How many cuts are right, near, missed and false.
+    pub fn cuts(&self) -> [usize; 4] {
+        let paired = self.matched_cuts + self.near_cuts;
+        [self.matched_cuts, self.near_cuts, self.true_cuts - paired, self.predicted_cuts - paired]
+    }
+
+    pub(crate) fn ratio(&self, metric: Metric) -> Ratio {
+        let (matched, both) = (self.matched_cuts, self.true_cuts + self.predicted_cuts);
+        let whole_numbers = match metric {
+            Metric::Pk => [self.pk_errors, self.windows],
+            Metric::WindowDiff => [self.windowdiff_errors, self.windows],
+            Metric::BoundarySimilarity => {
+                [2 * matched + self.near_cuts, 2 * (both - matched - self.near_cuts)]
+            }
+            Metric::F1 => [2 * matched, both],
+            Metric::Precision => [matched, self.predicted_cuts],
+            Metric::Recall => [matched, self.true_cuts],
+            Metric::CutRate => [self.predicted_cuts, self.gaps],
+            Metric::DocumentPk => return [self.pk() / 100.0, f64::from(self.windows > 0)],
+        };
+        whole_numbers.map(|count| count as f64)
+    }
+
     /// All the scores at once.
     pub fn scores(&self) -> Scores {
         Scores {
             pk: self.pk(),
             windowdiff: self.windowdiff(),
+            boundary_similarity: self.boundary_similarity(),
             precision: self.precision(),
             recall: self.recall(),
             f1: self.f1(),
@@ -165,6 +194,7 @@ impl Add for Counts {
             true_cuts: self.true_cuts + other.true_cuts,
             predicted_cuts: self.predicted_cuts + other.predicted_cuts,
             matched_cuts: self.matched_cuts + other.matched_cuts,
+            near_cuts: self.near_cuts + other.near_cuts,
         }
     }
 }
@@ -179,11 +209,4 @@ impl Sum for Counts {
 /// `segments` may be an expected number.
 pub fn window_size(sentences: usize, segments: f64) -> usize {
     ((sentences as f64 / segments / 2.0).round_ties_even() as usize).max(2)
-}
-
-fn percent(part: usize, whole: usize) -> f64 {
-    match whole {
-        0 => 0.0,
-        _ => 100.0 * part as f64 / whole as f64,
-    }
 }

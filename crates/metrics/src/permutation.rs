@@ -2,40 +2,67 @@
 
 use rand::{Rng, RngExt};
 
-use crate::RESAMPLES;
+use crate::comparison::Ratios;
+use crate::metric::{Ratio, sum};
+use crate::{Metric, RESAMPLES};
 
-/// Up to this many differences, every assignment of signs is tried.
+/// Up to this many documents on which the models differ, every way of swapping them is tried.
 const MAX_EXACT: usize = 16;
 
-/// The two-sided chance of a sum this far from zero if each difference's sign were a coin toss.
-pub(crate) fn sign_flip_test(differences: &[f64], random: &mut impl Rng) -> f64 {
-    let differences: Vec<f64> =
-        (differences.iter().copied()).filter(|&difference| difference != 0.0).collect();
-    // Sums that are equal but for rounding must count as ties.
-    let rounding = 1e-12 * differences.iter().map(|each| each.abs()).sum::<f64>();
-    let observed = differences.iter().sum::<f64>().abs() - rounding;
-    if differences.len() <= MAX_EXACT {
-        let assignments = 1_u64 << differences.len();
-        let extreme = (0..assignments)
-            .filter(|&signs| signed_sum(&differences, signs).abs() >= observed)
-            .count();
-        return extreme as f64 / assignments as f64;
-    }
-    let mut random_sum = || -> f64 {
-        (differences.chunks(u64::BITS as usize))
-            .map(|chunk| signed_sum(chunk, random.random()))
-            .sum()
-    };
-    let extreme = (0..RESAMPLES).filter(|_| random_sum().abs() >= observed).count();
-    // The observed assignment counts too, so that a sampled p is never zero.
-    (extreme + 1) as f64 / (RESAMPLES + 1) as f64
+/// One corpus, with each model's seeds pooled.
+struct Pooled {
+    totals: [Ratio; 2],
+    /// The first model's ratio less the second's, for each document where they differ.
+    differences: Vec<Ratio>,
 }
 
-/// The sum of up to 64 values, negating those whose bit is set in `signs`.
-fn signed_sum(values: &[f64], signs: u64) -> f64 {
-    (values.iter().enumerate())
-        .map(|(bit, value)| value * (1.0 - 2.0 * ((signs >> bit) & 1) as f64))
-        .sum()
+/// The two-sided chance of a mean difference this far from zero, if a coin toss decided for each
+/// document which of its two results was the first model's.
+pub(crate) fn swap_test(corpora: &[Ratios], metric: Metric, random: &mut impl Rng) -> f64 {
+    let corpora = Vec::from_iter(corpora.iter().map(Pooled::of));
+    let documents: usize = corpora.iter().map(|corpus| corpus.differences.len()).sum();
+    // Bit i of `swaps` says whether the i-th differing document is swapped.
+    let distance = |swaps: &[u64]| {
+        let (mut place, mut total) = (0, 0.0);
+        for Pooled { totals: [first, second], differences } in &corpora {
+            let moved = sum(differences.iter().zip(place..).map(|(difference, at)| {
+                let is_swapped = (swaps[at / 64] >> (at % 64) & 1) as f64;
+                difference.map(|part| part * is_swapped)
+            }));
+            place += differences.len();
+            total += metric.percent([first[0] - moved[0], first[1] - moved[1]])
+                - metric.percent([second[0] + moved[0], second[1] + moved[1]]);
+        }
+        total.abs()
+    };
+    let mut swaps = vec![0; documents.div_ceil(64)];
+    // Distances that are equal but for rounding must count as ties.
+    let observed = distance(&swaps) - 1e-9;
+    if documents <= MAX_EXACT {
+        let ways = 1_u64 << documents;
+        return (0..ways).filter(|&way| distance(&[way]) >= observed).count() as f64 / ways as f64;
+    }
+    let is_extreme = |_: &usize| {
+        swaps.fill_with(|| random.random());
+        distance(&swaps) >= observed
+    };
+    // What was observed counts too, so that a sampled p is never zero.
+    ((0..RESAMPLES).filter(is_extreme).count() + 1) as f64 / (RESAMPLES + 1) as f64
+}
+
+impl Pooled {
+    fn of(corpus: &Ratios) -> Self {
+        let [first, second] = corpus.each_ref().map(|seeds| {
+            let mean = |at| sum(seeds.iter().map(|seed: &Vec<Ratio>| seed[at]));
+            let documents = (0..seeds[0].len()).map(mean);
+            Vec::from_iter(documents.map(|ratio| ratio.map(|part| part / seeds.len() as f64)))
+        });
+        let differences = first.iter().zip(&second).map(|(a, b)| [a[0] - b[0], a[1] - b[1]]);
+        Self {
+            differences: differences.filter(|difference| *difference != [0.0; 2]).collect(),
+            totals: [&first, &second].map(|ratios| sum(ratios.iter().copied())),
+        }
+    }
 }
 
 /// Holm's correction, in place: the chance of any false finding among all the tests stays below

@@ -2,15 +2,27 @@
 
 use std::ops::Range;
 
+use dsgseg_text::Language;
+
+use crate::visible::Visible;
+
 /// A carriage return alone ends a line too.
 pub(crate) const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// A text as a reader sees it.
 pub(crate) struct Blocks {
-    /// The text with markup and the line ends inside paragraphs turned to spaces, byte for byte.
-    pub(crate) clean: String,
+    pub(crate) visible: Visible,
     /// In order, and not overlapping.
     pub(crate) blocks: Vec<Block>,
+}
+
+impl Blocks {
+    /// The language of the running text.
+    pub(crate) fn language(&self) -> Language {
+        let running = self.blocks.iter().filter(|block| block.kind.is_running());
+        let texts = running.map(|block| self.visible.of(block.range.clone()));
+        Language::detect(Vec::from_iter(texts).into_iter())
+    }
 }
 
 pub(crate) struct Block {
@@ -23,10 +35,19 @@ pub(crate) struct Block {
 pub(crate) enum Kind {
     /// Text to split into sentences.
     Running,
+    /// The same, in a list.
+    Item,
     /// One sentence, whatever it holds: a code block, a table, or a line.
     Whole,
-    /// Belongs to the text that follows it.
-    Heading,
+    /// Belongs to the text that follows it. Its level counts from 1, or is 0 for front matter and
+    /// for a line that only looks like a title.
+    Heading(usize),
+}
+
+impl Kind {
+    pub(crate) fn is_running(self) -> bool {
+        matches!(self, Self::Running | Self::Item)
+    }
 }
 
 /// What the author put at a gap, weakest first.

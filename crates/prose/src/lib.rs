@@ -1,18 +1,27 @@
-//! Sentences, and the places where a cut may fall, in text as people write it.
+//! Internal to dsgseg: sentences, and the places where a cut may fall, in text as people write it.
 //!
-//! A reader for each [`Markup`] finds blocks; [`Prose`] splits them into sentences whose spans
-//! tile the text. A place where a cut is forbidden is simply not a gap: a code block is one
-//! sentence, and a heading shares the span of the sentence after it. Only [`Prose::fragments`] goes
-//! inside a span, and only to meet a size limit.
+//! Each [`Markup`] has a reader in `readers/`, and all give the same thing: blocks with their spans,
+//! and the text that a person would see. Two views are made of that.
+//!
+//! [`Prose`] is for cutting. Its sentences' spans tile the text, and a place where a cut is forbidden
+//! is simply not a gap: a code block is one sentence, and a heading shares the span of the sentence
+//! after it. Only [`Prose::fragments`] goes inside a span, and only to meet a size limit.
+//!
+//! An [`outline`] is for importing: the headings and the sentences, without any markup.
+//!
+//! This crate knows no scores.
 
 mod block;
 mod fragments;
-mod markdown;
 mod markup;
-mod plain;
+mod outline;
 mod prose;
+mod readers;
 mod span;
+mod visible;
 
 pub use fragments::Fragment;
 pub use markup::Markup;
+pub use outline::{Part, outline, outline_of_page};
 pub use prose::Prose;
+pub use readers::wikitext::Wiki;

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use crate::block;
 
 /// How a text is written.
@@ -7,11 +9,31 @@ pub enum Markup {
     Plain,
     /// CommonMark, with tables, footnotes and front matter.
     Markdown,
+    /// A web page, or a part of one.
+    Html,
+    /// reStructuredText.
+    Rst,
+    /// LaTeX.
+    Latex,
+    /// MediaWiki's markup.
+    Wikitext,
     /// Each line that is not blank is one sentence.
     Lines,
 }
 
 impl Markup {
+    /// The markup that a file's extension stands for.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "md" | "markdown" | "mdx" => Some(Self::Markdown),
+            "html" | "htm" | "xhtml" => Some(Self::Html),
+            "rst" | "rest" => Some(Self::Rst),
+            "tex" | "latex" => Some(Self::Latex),
+            "wiki" | "wikitext" | "mediawiki" => Some(Self::Wikitext),
+            _ => None,
+        }
+    }
+
     /// Markdown if a line is a `#` heading or a code fence, else plain text.
     pub fn detect(text: &str) -> Self {
         let is_marked = |line: &str| {

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use dsgseg_text::{Sentence, split_sentences, trimmed};
+use dsgseg_text::{Language, Sentence, trimmed};
 use rayon::prelude::*;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence};
 use crate::fragments::{self, Fragment};
 use crate::span::Span;
-use crate::{Markup, markdown, plain};
+use crate::visible::Visible;
+use crate::{Markup, readers};
 
 /// Past these lengths, in characters, a "sentence" with or without a full stop is taken for
 /// unpunctuated text, and divided into stand-in sentences so that it can still be cut by topic.
@@ -22,30 +23,41 @@ const MAX_READ: usize = 8000;
 /// A text and its sentences. A blank text has none; any other has at least one.
 pub struct Prose<'a> {
     text: &'a str,
-    clean: String,
+    visible: Visible,
     spans: Vec<Span>,
 }
 
 impl<'a> Prose<'a> {
-    /// Finds the sentences of `text`, in time linear in its length.
+    /// Finds the sentences of `text`, in time linear in its length. Markup that cannot be parsed is
+    /// read as plain text.
     pub fn read(text: &'a str, markup: Markup) -> Self {
-        let Blocks { clean, blocks } = match markup {
-            Markup::Plain => plain::read(text),
-            Markup::Markdown => markdown::read(text),
-            Markup::Lines => plain::read_lines(text),
-        };
-        let bodies: Vec<_> = blocks.par_iter().map(|block| bodies(text, &clean, block)).collect();
+        Self::read_in(text, markup, None)
+    }
+
+    /// As [`Self::read`]. The language is detected unless it is given.
+    pub fn read_in(text: &'a str, markup: Markup, language: Option<Language>) -> Self {
+        let read = readers::read(text, markup).unwrap_or_else(|| readers::plain::read(text));
+        let language = language.unwrap_or_else(|| read.language());
+        let Blocks { visible, blocks } = read;
+        let bodies: Vec<_> =
+            blocks.par_iter().map(|block| bodies(text, &visible, block, language)).collect();
 
         let mut spans = Vec::new();
         let mut previous_end = 0;
         // Where the headings that wait for a sentence start.
         let mut headings = None;
         for (block, bodies) in blocks.iter().zip(bodies) {
-            let mut before = block.before;
-            for body in bodies {
-                let start = cut_within(text, previous_end..body.start);
+            let (mut before, mut opening) = (block.before, Some(block.range.start));
+            for body in bodies.into_iter().filter(|body| !body.is_empty()) {
+                if body.start < previous_end {
+                    continue;
+                }
+                let start = match opening.take() {
+                    Some(opening) => cut_before_block(text, previous_end..opening.max(previous_end)),
+                    None => cut_in_block(text, &visible, previous_end..body.start),
+                };
                 previous_end = body.end;
-                if block.kind == Kind::Heading {
+                if matches!(block.kind, Kind::Heading(_)) {
                     headings.get_or_insert(start);
                 } else if let Some(start) = headings.take() {
                     spans.push(Span { start, body, before: Break::Section });
@@ -60,7 +72,7 @@ impl<'a> Prose<'a> {
             None if text.trim().is_empty() => {}
             None => spans.push(Span { start: 0, body: 0..text.len(), before: Break::Plain }),
         }
-        Self { text, clean, spans }
+        Self { text, visible, spans }
     }
 
     /// The number of sentences.
@@ -76,9 +88,8 @@ impl<'a> Prose<'a> {
 
     /// What a reader sees of these bytes of the text, or of the first few thousand.
     pub fn excerpt(&self, bytes: Range<usize>) -> Sentence {
-        let edges = [bytes.start, bytes.end.min(bytes.start + MAX_READ)];
-        let [start, end] = edges.map(|edge| self.clean.floor_char_boundary(edge));
-        Sentence::new(&self.clean[start..end])
+        let seen = self.visible.of(bytes);
+        Sentence::new(&seen[..seen.floor_char_boundary(MAX_READ)])
     }
 
     /// For each gap, what the text's structure adds to the log-odds of a boundary.
@@ -108,36 +119,37 @@ impl<'a> Prose<'a> {
     }
 }
 
-/// The sentences of a block, none of them blank.
-fn bodies(text: &str, clean: &str, block: &Block) -> Vec<Range<usize>> {
-    let whole = trimmed(text, block.range.clone());
-    let mut bodies = Vec::new();
-    if block.kind == Kind::Running {
-        let running = &clean[whole.clone()];
-        let is_number = |first: &Range<usize>, _: &Range<usize>| {
-            running[first.clone()].chars().all(|c| c.is_ascii_digit() || c == '.')
-        };
-        for run in split_sentences(running).chunk_by(is_number) {
-            let body = whole.start + run[0].start..whole.start + run[run.len() - 1].end;
-            let limit =
-                if ends_sentence(&clean[body.clone()]) { MAX_STOPPED } else { MAX_UNSTOPPED };
-            if body.len() > limit && clean[body.clone()].chars().nth(limit).is_some() {
-                let parts = fragments::divide(text, body, STAND_IN_LENGTH);
-                bodies.extend(parts.into_iter().map(|part| trimmed(text, part)));
-            } else {
-                bodies.push(body);
-            }
-        }
-    } else {
-        bodies.push(whole);
+/// The sentences of a block.
+fn bodies(text: &str, visible: &Visible, block: &Block, language: Language) -> Vec<Range<usize>> {
+    if !block.kind.is_running() {
+        return vec![trimmed(text, block.range.clone())];
     }
-    bodies.retain(|body| !body.is_empty());
+    let mut bodies = Vec::new();
+    for body in visible.sentences(block.range.clone(), language) {
+        let seen = visible.of(body.clone());
+        let limit = if ends_sentence(seen) { MAX_STOPPED } else { MAX_UNSTOPPED };
+        if seen.len() > limit && seen.chars().nth(limit).is_some() {
+            let parts = fragments::divide(text, body, STAND_IN_LENGTH).into_iter();
+            let parts = parts.filter(|part| !visible.of(part.clone()).trim().is_empty());
+            bodies.extend(parts.map(|part| trimmed(text, part)));
+        } else {
+            bodies.push(body);
+        }
+    }
     bodies
 }
 
-/// Where to cut in the stretch between two sentences, so that closing markup stays with the first
+/// Where to cut between two sentences of a block: after the space that is seen there, and so never
+/// inside a tag or a footnote. Indentation goes with the second sentence.
+fn cut_in_block(text: &str, visible: &Visible, between: Range<usize>) -> usize {
+    let end = visible.end_of(between.clone()).unwrap_or(between.start);
+    let space = between.start + text[between.start..end].trim_end().len();
+    text[space..end].rfind(LINE_ENDS).map_or(end, |line_end| space + line_end + 1)
+}
+
+/// Where to cut in the stretch between two blocks, so that closing markup stays with the first
 /// and opening markup and indentation go with the second.
-fn cut_within(text: &str, between: Range<usize>) -> usize {
+fn cut_before_block(text: &str, between: Range<usize>) -> usize {
     let stretch = &text[between.clone()];
     match stretch.rfind(LINE_ENDS) {
         Some(line_end) => between.start + line_end + 1,

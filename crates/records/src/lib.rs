@@ -9,8 +9,8 @@
 //!   runs/RUN/record.json or failure.json       manifest.json
 //!            probabilities/SET.safetensors     runs/RUN/record.json or failure.json
 //!            (the trainer's own files)         test-sets/SET.json
-//!   test-sets/SET.json                         text/SET.json (unless forbidden)
-//!   text/SET.json
+//!   test-sets/SET.json                         text/ (unless forbidden)
+//!   text/SET.json and SET-all.json
 //! ```
 
 mod error;

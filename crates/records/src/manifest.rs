@@ -26,6 +26,9 @@ pub struct Manifest {
     pub columns: Vec<Column>,
     /// The models, in the tables' order.
     pub rows: Vec<Row>,
+    /// What a reader of the scores must know, such as that test documents were trained on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl Manifest {
@@ -107,6 +110,9 @@ pub struct Row {
     pub runs: Vec<PlannedRun>,
     /// Why the row cannot run here, such as weights that could not be had.
     pub unavailable: Option<String>,
+    /// For a row that the experiment only scores, what it is: "the saved model NAME", say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub external: Option<String>,
 }
 
 /// A run that an experiment asks for.

@@ -7,7 +7,7 @@ use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::MAX_SENTENCES;
 
 use crate::paths::Paths;
-use crate::test_set::ExampleText;
+use crate::test_set::{ExampleText, WholeText};
 use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
 
 /// An experiment's output folder in memory. Every prediction in it fits its test set.
@@ -21,6 +21,8 @@ pub struct Output {
     pub runs: BTreeMap<Id, Outcome>,
     /// The sentences of each test set's example document, where the folder may and does hold them.
     pub example_texts: BTreeMap<Id, Vec<String>>,
+    /// The same for all of its documents, by name.
+    pub texts: BTreeMap<Id, BTreeMap<String, Vec<String>>>,
 }
 
 /// What became of a planned run.
@@ -40,20 +42,20 @@ impl Output {
         let manifest = Manifest::read(folder)?.ok_or_else(|| Error::NoManifest(folder.into()))?;
         let copies = Store::new(folder);
         let mut test_sets = BTreeMap::new();
-        let mut example_texts = BTreeMap::new();
+        let (mut example_texts, mut texts) = (BTreeMap::new(), BTreeMap::new());
         for id in manifest.test_sets() {
             test_sets.insert(id.clone(), read_test_set(&copies.paths, id)?);
-            if copies.paths.may_hold_text()
-                && let Some(ExampleText { sentences }) =
-                    json::read_if_present(&copies.paths.text(id))?
-            {
-                example_texts.insert(id.clone(), sentences);
+            if copies.paths.may_hold_text() {
+                let example: Option<ExampleText> = json::read_if_present(&copies.paths.text(id))?;
+                example_texts.extend(example.map(|text| (id.clone(), text.sentences)));
+                let whole: Option<WholeText> = json::read_if_intact(&copies.paths.whole_text(id))?;
+                texts.extend(whole.map(|text| (id.clone(), text.documents)));
             }
         }
         let runs = (manifest.runs())
             .map(|run| Ok((run.clone(), read_outcome(&copies, run, &test_sets)?)))
             .collect::<Result<_>>()?;
-        Ok(Self { manifest, test_sets, runs, example_texts })
+        Ok(Self { manifest, test_sets, runs, example_texts, texts })
     }
 }
 
@@ -78,10 +80,11 @@ fn read_test_set(paths: &Paths, id: &Id) -> Result<TestSet> {
 fn read_outcome(copies: &Store, run: &Id, test_sets: &BTreeMap<Id, TestSet>) -> Result<Outcome> {
     // Unlike the store's, a damaged record here is an error: the tables would change without it.
     let record: Option<Record> = json::read_if_present(&copies.paths.record(run))?;
-    let Some(record) = record.filter(|record| record.covers(test_sets.keys())) else {
+    let Some(mut record) = record.filter(|record| record.covers(test_sets.keys())) else {
         let failure = copies.failure(run)?;
         return Ok(failure.map_or(Outcome::NotRun, Outcome::Failed));
     };
+    record.migrate();
     let misfit = (test_sets.iter())
         .find_map(|(id, test_set)| test_set.misfit(&record.evaluations[id].predicted));
     match misfit {

@@ -93,6 +93,10 @@ impl Paths {
         self.root.join(format!("text/{test_set}.json"))
     }
 
+    pub(crate) fn whole_text(&self, test_set: &Id) -> PathBuf {
+        self.root.join(format!("text/{test_set}-all.json"))
+    }
+
     /// Whether the folder may hold corpus text. The corpora are not ours to publish, so a folder
     /// that is meant to be committed says no with a marker file, in it or in any folder above.
     pub(crate) fn may_hold_text(&self) -> bool {

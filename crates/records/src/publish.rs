@@ -8,7 +8,6 @@ use dsgseg_files::Lock;
 
 use crate::paths::Paths;
 use crate::record::Failure;
-use crate::test_set::ExampleText;
 use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
 
 /// The sole right to publish from a store, until it is dropped.
@@ -64,12 +63,15 @@ impl Publisher<'_> {
             let test_set: TestSet = json::read(&self.store.paths.test_set(id))?;
             json::write(&output.test_set(id), &test_set)?;
         }
-        if output.may_hold_text()
-            && let Some(text) = json::read_if_present::<ExampleText>(&self.store.paths.text(id))?
-        {
-            // Keeps the text out of git even if the folder is copied into a repository.
-            dsgseg_files::write(&output.text(id).with_file_name(".gitignore"), b"*\n")?;
-            json::write(&output.text(id), &text)?;
+        for path in [Paths::text, Paths::whole_text].iter().filter(|_| output.may_hold_text()) {
+            let (from, to) = (path(&self.store.paths, id), path(output, id));
+            let size = |path: &Path| path.metadata().map(|file| file.len()).ok();
+            // The name is a hash of the text, so a copy of the right size is up to date.
+            if from.is_file() && size(&from) != size(&to) {
+                // Keeps the text out of git even if the folder is copied into a repository.
+                dsgseg_files::write(&to.with_file_name(".gitignore"), b"*\n")?;
+                dsgseg_files::write(&to, &dsgseg_files::read(&from)?)?;
+            }
         }
         Ok(())
     }
@@ -102,6 +104,7 @@ impl Publisher<'_> {
             if self.store.paths.test_set(id).is_file() {
                 json::remove(&output.test_set(id))?;
                 json::remove(&output.text(id))?;
+                json::remove(&output.whole_text(id))?;
             }
         }
         Ok(())

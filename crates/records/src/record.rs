@@ -6,7 +6,7 @@ use dsgseg_corpus::Segmentation;
 use dsgseg_hash::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, Training};
+use crate::{Epoch, Id, Training};
 
 /// A finished run: what was asked, where it ran, and what it predicted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,21 @@ pub struct Record {
 }
 
 impl Record {
+    /// The run's Pk on its dev set, if it was trained and that was measured.
+    pub fn dev_pk(&self) -> Option<f64> {
+        let training = self.training.as_ref()?;
+        training.dev_pk.or(training.kept()?.dev_pk)
+    }
+
+    /// Gives the first release's figures their right names.
+    pub(crate) fn migrate(&mut self) {
+        let is_on = |key: &str| self.key.settings.get(key).is_some_and(|share| *share != 0.0);
+        if is_on("augment.mixtures") || is_on("augment.paragraphs") {
+            let epochs = self.training.iter_mut().flat_map(|training| &mut training.epochs);
+            epochs.for_each(Epoch::rename_augmented);
+        }
+    }
+
     /// Whether the run has predictions for each of these test sets.
     pub fn covers<'a>(&self, test_sets: impl IntoIterator<Item = &'a Id>) -> bool {
         test_sets.into_iter().all(|id| self.evaluations.contains_key(id))

@@ -7,7 +7,7 @@ use dsgseg_files::Lock;
 
 use crate::paths::Paths;
 use crate::record::Failure;
-use crate::test_set::ExampleText;
+use crate::test_set::{ExampleText, WholeText};
 use crate::{Error, Evaluation, Id, Record, Result, TestSet, json, probabilities};
 
 /// One plain folder a run. Reading needs no lock, since files are replaced atomically; writing
@@ -54,16 +54,19 @@ impl Store {
         Ok(Claim { _lock: lock, paths: self.paths.clone(), run: run.clone() })
     }
 
-    /// Stores what the tables need of a test corpus, and the text of its example document.
+    /// Stores what the tables need of a test corpus, and its text.
     pub fn add_test_set(&self, documents: &[Document]) -> Result<TestSet> {
         let test_set = TestSet::of(documents);
         json::write(&self.paths.test_set(&test_set.id), &test_set)?;
+        let text = |document: &Document| {
+            document.sentences.iter().map(|sentence| sentence.text().to_owned()).collect()
+        };
         if let Some(example) = test_set.example() {
-            let sentences = (documents[example].sentences.iter())
-                .map(|sentence| sentence.text().to_owned())
-                .collect();
+            let sentences = text(&documents[example]);
             json::write(&self.paths.text(&test_set.id), &ExampleText { sentences })?;
         }
+        let documents = documents.iter().map(|it| (it.id.clone(), text(it))).collect();
+        json::write(&self.paths.whole_text(&test_set.id), &WholeText { documents })?;
         Ok(test_set)
     }
 }

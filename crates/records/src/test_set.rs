@@ -1,5 +1,7 @@
 //! What the tables need to know of a test corpus, without its text.
 
+use std::collections::BTreeMap;
+
 use dsgseg_corpus::{Document, Segmentation, Stats};
 use serde::{Deserialize, Serialize};
 
@@ -72,8 +74,14 @@ impl TestSet {
     }
 }
 
-/// The sentences of a test set's [example](TestSet::example): the only corpus text that is stored.
+/// The sentences of a test set's [example](TestSet::example).
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ExampleText {
     pub(crate) sentences: Vec<String>,
+}
+
+/// The sentences of all of a test set's documents by name, for showing a model's errors.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct WholeText {
+    pub(crate) documents: BTreeMap<String, Vec<String>>,
 }

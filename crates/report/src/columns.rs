@@ -16,6 +16,8 @@ pub(crate) struct ScoreColumn {
     /// Positions in [`Results::datasets`]; none for a corpus that could not be had.
     pub(crate) datasets: Vec<usize>,
     pub(crate) is_mean: bool,
+    /// Whether it is the dev set's column, which has only Pk and no test set.
+    pub(crate) is_dev: bool,
     /// The documents that count, if not all do.
     documents: Option<Vec<usize>>,
     /// The paper's matching test sets; none unless every one of ours has a match.
@@ -33,6 +35,17 @@ impl ScoreColumn {
         };
         let test_sets = results.manifest.columns.iter().map(test_set);
         test_sets.chain(Self::means(results)).collect()
+    }
+
+    /// The same after the dev set, if the experiment has variants to choose among.
+    pub(crate) fn for_pk(results: &Results) -> Vec<Self> {
+        let has_variants = results.models.iter().any(|model| model.preset().is_none());
+        let dev = Self { heading: "Dev".to_owned(), is_dev: true, ..Self::default() };
+        has_variants.then_some(dev).into_iter().chain(Self::standard(results)).collect()
+    }
+
+    pub(crate) fn is_available(&self) -> bool {
+        self.is_dev || !self.datasets.is_empty()
     }
 
     /// The standard columns that have documents, means first.
@@ -71,6 +84,7 @@ impl ScoreColumn {
             heading: heading.to_owned(),
             datasets,
             is_mean: true,
+            is_dev: false,
             documents: None,
             paper: paper.unwrap_or_default(),
         }
@@ -108,6 +122,9 @@ impl ScoreColumn {
 
     /// One run's value.
     pub(crate) fn value(&self, metric: Metric, run: &Run) -> Option<f64> {
+        if self.is_dev {
+            return run.record.dev_pk();
+        }
         mean(self.datasets.iter().map(|&dataset| {
             let counts = &run.counts[dataset];
             match &self.documents {

@@ -1,12 +1,13 @@
 //! Two rows side by side, with the statistics that say whether they differ.
 
-use dsgseg_metrics::{Comparison, Difference, Paired, RESAMPLES};
+use dsgseg_metrics::{Comparison, Difference, Metric, Paired, RESAMPLES};
+use serde_json::json;
 
 use crate::columns::ScoreColumn;
-use crate::metric::Metric::Pk;
+use crate::notes;
 use crate::results::{ModelRow, Results};
-use crate::table::{Cell, Line, Table, decimal, grouped, listed, signed, strings};
-use crate::{Error, notes};
+use crate::table::{Line, Table, grouped, listed, signed, strings};
+use crate::tables::runs;
 
 /// With fewer seeds, the bootstrap sees too little of how training varies.
 const MIN_SEEDS: usize = 3;
@@ -14,105 +15,129 @@ const MIN_SEEDS: usize = 3;
 const MIN_DOCUMENTS: usize = 20;
 const SIGNIFICANCE: f64 = 0.05;
 
-/// Each seed's scores, and the differences with their verdicts.
-pub(crate) fn tables(results: &Results, first: &str, second: &str) -> Result<[Table; 2], Error> {
-    let models = [find(results, first)?, find(results, second)?];
-    let mut columns = ScoreColumn::standard(results);
-    columns.retain(|column| !column.datasets.is_empty());
-    let pairs: Vec<_> = (0..results.datasets.len())
-        .map(|dataset| {
-            let [first, second] = models
-                .map(|model| Vec::from_iter(model.runs.iter().map(|run| &run.counts[dataset][..])));
-            Paired { first, second }
-        })
-        .collect();
-    let all = Comparison::of(&pairs);
-    let difference = |column: &ScoreColumn| match column.datasets[..] {
-        [only] => all.corpora[only],
-        ref some if some.len() == pairs.len() => all.mean,
-        ref some => Comparison::of(&Vec::from_iter(some.iter().map(|&at| pairs[at].clone()))).mean,
-    };
-    let differences = Table {
-        title: format!("{first} less {second}, in points of Pk (below zero, {first} is better)"),
-        header: strings(["Corpus", "Verdict", "Documents", "Difference", "95% interval", "p"]),
-        text_columns: 2,
-        lines: (columns.iter())
-            .map(|column| line(results, models, column, difference(column)))
-            .collect(),
-        notes: explain(results, models, &columns),
-        ..Table::default()
-    };
-    Ok([seeds_table(results, models, &columns), differences])
+/// Two rows under one metric.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'a> {
+    pub(crate) results: &'a Results<'a>,
+    pub(crate) models: [&'a ModelRow<'a>; 2],
+    pub(crate) metric: Metric,
 }
 
-fn find<'a>(results: &'a Results, label: &str) -> Result<&'a ModelRow<'a>, Error> {
-    let (experiment, label) = (results.manifest.experiment.clone(), label.to_owned());
-    match results.model(&label) {
-        Some(model) if !model.runs.is_empty() && !results.datasets.is_empty() => Ok(model),
-        Some(_) => Err(Error::NoRuns { experiment, label }),
-        None => {
-            let labels = || results.models.iter().map(|model| model.row.label.as_str());
-            let hint = dsgseg_text::did_you_mean(&label, labels())
-                .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
-            Err(Error::UnknownRow { experiment, label, hint })
-        }
-    }
-}
-
-fn seeds_table(results: &Results, models: [&ModelRow; 2], columns: &[ScoreColumn]) -> Table {
-    let mut lines = Vec::new();
-    for model in models {
-        let line = |seed: String, cells: Vec<Cell>| {
-            let names = [model.marked_label(), seed].map(Cell::from);
-            Line::ours(names.into_iter().chain(cells))
+impl Pair<'_> {
+    /// Each seed's scores, and the differences with their verdicts.
+    pub(crate) fn tables(self) -> [Table; 2] {
+        let Self { results, models, metric } = self;
+        let [first, second] = models.map(|model| &model.row.label);
+        let side = match metric.is_lower_better() {
+            Some(true) => format!(" (below zero, {first} is better)"),
+            Some(false) => format!(" (above zero, {first} is better)"),
+            None => String::new(),
         };
-        for run in &model.runs {
-            let score = |column: &ScoreColumn| column.value(Pk, run).map(decimal);
-            let scores = columns.iter().filter_map(score).map(Cell::from);
-            lines.push(line(run.seed(), scores.collect()));
-        }
-        if model.runs.len() > 1 {
-            let means = (columns.iter()).map(|column| Cell::summary(column.summary(Pk, model)));
-            lines.push(line("mean".to_owned(), means.collect()));
-        }
+        let (columns, found): (Vec<_>, Vec<_>) = self.differences().into_iter().unzip();
+        let differences = Table {
+            title: format!("{first} less {second}, in points of {}{side}", metric.name()),
+            header: header("Corpus"),
+            text_columns: 2,
+            lines: columns
+                .iter()
+                .zip(found)
+                .map(|(it, found)| self.line(&it.heading, it, found))
+                .collect(),
+            notes: explain(results, models, &columns),
+            advice: [notes::missing(results), notes::unfinished(&models)].concat(),
+            ..Table::default()
+        };
+        [runs::seeds(results, &models, metric), differences]
     }
-    let headings = columns.iter().map(|column| column.heading.as_str());
-    Table {
-        title: format!("{} of each seed", Pk.title()),
-        setup: notes::setup(results, &models),
-        header: strings(["Model", "Seed"].into_iter().chain(headings)),
-        text_columns: 1,
-        lines,
-        ..Table::default()
+
+    /// The same for a script.
+    pub(crate) fn json(self) -> serde_json::Value {
+        let differences = self.differences();
+        let describe = |(column, found): &(ScoreColumn, Difference)| {
+            let [first, second] = self.models.map(|model| column.values(self.metric, model));
+            json!({
+                "dataset": column.heading, "documents": self.documents(column),
+                "first_scores": first, "second_scores": second,
+                "difference": found.estimate, "interval": found.interval, "p": found.p,
+                "verdict": self.verdict(column, *found),
+            })
+        };
+        let columns = Vec::from_iter(differences.iter().map(|(column, _)| column.clone()));
+        json!({
+            "experiment": self.results.manifest.experiment, "metric": self.metric.field(),
+            "first": self.models[0].row.label, "second": self.models[1].row.label,
+            "differences": Vec::from_iter(differences.iter().map(describe)),
+            "notes": explain(self.results, self.models, &columns),
+        })
+    }
+
+    /// The difference in each column that has documents.
+    pub(crate) fn differences(self) -> Vec<(ScoreColumn, Difference)> {
+        let paired = |dataset: usize| {
+            let seeds = |at: usize| {
+                self.models[at].runs.iter().map(|run| &run.counts[dataset][..]).collect()
+            };
+            Paired { first: seeds(0), second: seeds(1) }
+        };
+        let count = self.results.datasets.len();
+        let all = Comparison::of(&Vec::from_iter((0..count).map(paired)), self.metric);
+        let columns =
+            ScoreColumn::standard(self.results).into_iter().filter(ScoreColumn::is_available);
+        let with_difference = |column: ScoreColumn| {
+            let difference = match column.datasets[..] {
+                [only] => all.corpora[only],
+                ref some if some.len() == count => all.mean,
+                ref some => {
+                    Comparison::of(&Vec::from_iter(some.iter().copied().map(paired)), self.metric)
+                        .mean
+                }
+            };
+            (column, difference)
+        };
+        columns.map(with_difference).collect()
+    }
+
+    /// A line under [`header`].
+    pub(crate) fn line(self, name: &str, column: &ScoreColumn, found: Difference) -> Line {
+        Line::ours([
+            name.to_owned(),
+            self.verdict(column, found),
+            grouped(self.documents(column)),
+            signed(found.estimate),
+            format!("{} to {}", signed(found.interval.0), signed(found.interval.1)),
+            format!("{:.4}", found.p),
+        ])
+    }
+
+    fn documents(self, column: &ScoreColumn) -> usize {
+        column.datasets.iter().map(|&at| self.results.datasets[at].test_set.documents.len()).sum()
+    }
+
+    fn verdict(
+        self,
+        column: &ScoreColumn,
+        Difference { interval: (low, high), p, .. }: Difference,
+    ) -> String {
+        if self.documents(column) < MIN_DOCUMENTS {
+            "too few documents to tell".to_owned()
+        } else if self.models.into_iter().any(has_too_few_seeds) {
+            "too few seeds to tell".to_owned()
+        } else if p < SIGNIFICANCE && (high < 0.0 || low > 0.0) {
+            let [higher, lower] =
+                [high < 0.0, low > 0.0].map(|it| &self.models[usize::from(it)].row.label);
+            match self.metric.is_lower_better() {
+                Some(true) => format!("{lower} is better"),
+                Some(false) => format!("{higher} is better"),
+                None => format!("{higher} cuts more"),
+            }
+        } else {
+            "no clear difference".to_owned()
+        }
     }
 }
 
-fn line(
-    results: &Results,
-    models: [&ModelRow; 2],
-    column: &ScoreColumn,
-    found: Difference,
-) -> Line {
-    let documents: usize =
-        (column.datasets.iter()).map(|&at| results.datasets[at].test_set.documents.len()).sum();
-    let (low, high) = found.interval;
-    let verdict = if documents < MIN_DOCUMENTS {
-        "too few documents to tell".to_owned()
-    } else if models.into_iter().any(has_too_few_seeds) {
-        "too few seeds to tell".to_owned()
-    } else if found.p < SIGNIFICANCE && (high < 0.0 || low > 0.0) {
-        format!("{} is better", models[usize::from(low > 0.0)].row.label)
-    } else {
-        "no clear difference".to_owned()
-    };
-    Line::ours([
-        column.heading.clone(),
-        verdict,
-        grouped(documents),
-        signed(found.estimate),
-        format!("{} to {}", signed(low), signed(high)),
-        format!("{:.4}", found.p),
-    ])
+pub(crate) fn header(first: &str) -> Vec<String> {
+    strings([first, "Verdict", "Documents", "Difference", "95% interval", "p"])
 }
 
 fn has_too_few_seeds(model: &ModelRow) -> bool {

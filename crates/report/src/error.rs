@@ -9,12 +9,12 @@ pub enum Error {
     /// A table or the page cannot be written.
     #[error(transparent)]
     File(#[from] dsgseg_files::Error),
-    /// A table cannot be encoded.
-    #[error(transparent)]
-    Csv(#[from] csv::Error),
     /// No row has this label.
     #[error("{experiment} has no row `{label}`; {hint}")]
     UnknownRow { experiment: String, label: String, hint: String },
+    /// The row has no such seed, or the experiment no such test set.
+    #[error("{0}")]
+    NotFound(String),
     /// The row has nothing to compare yet.
     #[error("{experiment} has no finished run of `{label}` with a test set")]
     NoRuns { experiment: String, label: String },

@@ -2,11 +2,13 @@
 //!
 //! Nothing here reads a corpus, a model or the clock, so the same records always give the same
 //! bytes. `results` scores the records, `tables` arranges the scores, and `render` and `page`
-//! turn tables into text.
+//! turn tables into text. `compare` tests a difference, and `errors` finds a run's worst documents.
 
+mod choice;
 mod columns;
 mod compare;
 mod error;
+mod errors;
 mod metric;
 mod notes;
 mod page;
@@ -20,6 +22,7 @@ use std::path::Path;
 
 use dsgseg_records::Output;
 
+pub use dsgseg_metrics::Metric;
 pub use error::Error;
 pub use tables::Extra;
 
@@ -31,7 +34,25 @@ use table::Table;
 pub struct Options {
     /// Further tables, each in files of its own.
     pub extras: Vec<Extra>,
+    /// Whether the LaTeX tables leave out rows and columns that have no figure.
+    pub is_compact: bool,
 }
+
+/// Which of a row's errors to show.
+pub struct ErrorsOptions<'a> {
+    /// By default, the first that has finished.
+    pub seed: Option<u64>,
+    /// By default, all test sets.
+    pub dataset: Option<&'a str>,
+    /// How many documents.
+    pub limit: usize,
+    /// How many sentences on each side of an error.
+    pub context: usize,
+    /// Gives the sentences of a corpus's document, where the folder does not hold them.
+    pub find_text: &'a mut FindText<'a>,
+}
+
+type FindText<'a> = dyn FnMut(&str, &str) -> Option<Vec<String>> + 'a;
 
 /// Writes an output folder's tables and `report.html`, and returns Table 2 and any tables asked
 /// for, laid out for a terminal.
@@ -40,8 +61,23 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     dsgseg_files::remove_abandoned_writes(folder);
     let results = Results::of(&output);
     let tables = tables::Tables::of(&results);
+    let write_table = |stem: &str, table: &Table| {
+        let label = format!("{}-{stem}", results.manifest.experiment);
+        let mut printed = table.clone();
+        if options.is_compact {
+            printed.compact();
+        }
+        let files = [
+            ("md", render::markdown(table).into_bytes()),
+            ("csv", dsgseg_files::to_csv(&table.data)),
+            ("tex", render::latex(&printed, &label).into_bytes()),
+        ];
+        files.iter().try_for_each(|(end, bytes)| {
+            dsgseg_files::write(&folder.join(format!("{stem}.{end}")), bytes)
+        })
+    };
     for (number, table) in (1..).zip(tables.numbered()) {
-        write_table(folder, &format!("table{number}"), table)?;
+        write_table(&format!("table{number}"), table)?;
     }
     let mut shown = render::terminal(&tables.scores);
     for (extra, table) in &tables.extras {
@@ -49,14 +85,17 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
         let asked = options.extras.contains(extra);
         // A table that was asked for once must not go stale as more runs finish.
         if asked || folder.join(format!("{stem}.md")).exists() {
-            write_table(folder, &stem, table)?;
+            write_table(&stem, table)?;
         }
         if asked {
             shown += &format!("\n{}", render::terminal(table));
         }
     }
-    let page = page::render(&results, &tables);
+    let history = dsgseg_files::to_csv(tables::runs::history(&results));
+    dsgseg_files::write(&folder.join("history.csv"), &history)?;
+    let (page, figures) = page::render(&results, &tables);
     dsgseg_files::write(&folder.join("report.html"), page.as_bytes())?;
+    figures.write(&folder.join("figures"))?;
     Ok(shown)
 }
 
@@ -65,20 +104,29 @@ pub fn table2(folder: &Path) -> Result<String, Error> {
     Ok(render::terminal(&tables::table2(&Results::of(&Output::read(folder)?))))
 }
 
-/// Compares two rows of an output folder over seeds and documents, laid out for a terminal.
-pub fn compare(folder: &Path, first: &str, second: &str) -> Result<String, Error> {
+/// Compares two rows of an output folder over seeds and documents, for a terminal or as JSON.
+pub fn compare(
+    folder: &Path,
+    rows: [&str; 2],
+    metric: Metric,
+    as_json: bool,
+) -> Result<String, Error> {
     let output = Output::read(folder)?;
-    let tables = compare::tables(&Results::of(&output), first, second)?;
-    Ok(tables.each_ref().map(render::terminal).join("\n"))
+    let results = &Results::of(&output);
+    let pair = compare::Pair {
+        results,
+        models: [results.scored(rows[0])?, results.scored(rows[1])?],
+        metric,
+    };
+    Ok(match as_json {
+        true => format!("{}\n", pair.json()),
+        false => pair.tables().each_ref().map(render::terminal).join("\n"),
+    })
 }
 
-fn write_table(folder: &Path, stem: &str, table: &Table) -> Result<(), Error> {
-    for (extension, bytes) in [
-        ("md", render::markdown(table).into_bytes()),
-        ("csv", render::csv(&table.data)?),
-        ("tex", render::latex(table).into_bytes()),
-    ] {
-        dsgseg_files::write(&folder.join(format!("{stem}.{extension}")), &bytes)?;
-    }
-    Ok(())
+/// A row's worst documents with its errors in their text, laid out for a terminal.
+pub fn errors(folder: &Path, row: &str, options: &mut ErrorsOptions) -> Result<String, Error> {
+    let output = Output::read(folder)?;
+    let results = Results::of(&output);
+    errors::terminal(&results, results.scored(row)?, options)
 }

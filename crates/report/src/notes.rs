@@ -47,7 +47,7 @@ pub(crate) fn means(results: &Results, columns: &[ScoreColumn]) -> Vec<String> {
     means.map(covers).collect()
 }
 
-/// Which test sets were sampled, and why any is missing.
+/// Which test sets were sampled, and any warnings about the data.
 pub(crate) fn test_sets(results: &Results) -> Vec<String> {
     let sampled = listed(results.datasets.iter().filter_map(|set| {
         let ColumnData::Present { sampled_from, .. } = set.column.data else {
@@ -59,11 +59,16 @@ pub(crate) fn test_sets(results: &Results) -> Vec<String> {
     }));
     let sampled = (!sampled.is_empty())
         .then(|| format!("Only a sample of the documents was scored: {sampled}."));
+    sampled.into_iter().chain(results.manifest.warnings.iter().cloned()).collect()
+}
+
+/// Why test sets are missing.
+pub(crate) fn missing(results: &Results) -> Vec<String> {
     let missing = (results.manifest.columns.iter()).filter_map(|column| match &column.data {
         ColumnData::Unavailable { reason } => Some((heading(column).to_owned(), reason.as_str())),
         ColumnData::Present { .. } => None,
     });
-    sampled.into_iter().chain(explain(UNAVAILABLE, missing)).collect()
+    explain(UNAVAILABLE, missing)
 }
 
 /// What the figures labelled "paper" are.
@@ -91,15 +96,41 @@ pub(crate) fn models(models: &[&ModelRow]) -> Vec<String> {
     if models.iter().any(|model| model.cuts_almost_every_gap()) {
         notes.push("§ Cuts almost every gap: at least nine in ten, on every test set.".to_owned());
     }
-    let seedless = models.iter().filter(|model| model.is_seedless());
+    let seedless =
+        models.iter().filter(|model| model.is_seedless() && model.row.external.is_none());
     let seedless = listed(seedless.map(|model| &model.row.label));
     if !seedless.is_empty() {
         notes
             .push(format!("One run stands for every seed of {seedless}, where nothing is random."));
     }
-    notes.extend(unfinished(models));
+    for model in models {
+        notes.extend(model.row.external.as_ref().map(|what| {
+            let label = &model.row.label;
+            format!(
+                "{label} is {what}. It was not trained here, so it may have seen the test sets."
+            )
+        }));
+    }
+    if models.iter().any(|model| !model.runs.is_empty() && !model.failures.is_empty()) {
+        notes.push("‡ Some of the row's runs failed.".to_owned());
+    }
+    notes.extend(capped(models));
     notes.extend(dsg_plus(models));
     notes
+}
+
+/// The rows that `train.documents` kept from some of the training set, unless their labels say so.
+fn capped(models: &[&ModelRow]) -> Option<String> {
+    let capped = listed(models.iter().filter_map(|model| {
+        let (run, training) = model.trainings().next()?;
+        run.record
+            .key
+            .settings
+            .get("train.documents")
+            .filter(|_| !model.row.label.contains("train.documents="))?;
+        Some(format!("{} on {}", model.row.label, grouped(training.documents)))
+    }));
+    (!capped.is_empty()).then(|| format!("The number of training documents was capped: {capped}."))
 }
 
 /// Why rows could not run, and how runs failed.

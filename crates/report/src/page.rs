@@ -3,11 +3,16 @@
 mod axis;
 mod chart;
 mod curves;
+mod differences;
 mod dots;
+mod errors;
+mod figures;
 mod samples;
+mod sizes;
 
 use std::collections::BTreeMap;
 
+use self::figures::Figures;
 use crate::render::{escape_html, html};
 use crate::results::Results;
 use crate::table::{Line, Table, listed, strings};
@@ -16,20 +21,26 @@ use crate::{notes, paper};
 
 const STYLE: &str = include_str!("page/style.css");
 
-pub(crate) fn render(results: &Results, tables: &Tables) -> String {
+/// The page, and its figures as files of their own.
+pub(crate) fn render(results: &Results, tables: &Tables) -> (String, Figures) {
+    let mut files = Figures::default();
+    let figures = &mut files;
     let extras: String = (tables.extras.iter())
         .filter(|(_, table)| !table.lines.is_empty())
         .map(|(_, table)| folded(&table.title, &html(table)))
         .collect();
     let sections = [
         ("Scores", titled(&tables.scores) + &extras),
-        ("Against the paper", dots::against_paper(results)),
-        ("Seeds", dots::seed_spread(results)),
+        ("Differences", differences::render(results, figures)),
+        ("Against the paper", dots::against_paper(results, figures)),
+        ("Seeds", dots::seed_spread(results, figures)),
         ("Ablations", titled(&tables.ablations)),
-        ("Training", curves::learning(results)),
-        ("Thresholds", curves::thresholds(results)),
-        ("Cut rates", dots::cut_rates(results)),
-        ("Documents", titled(&tables.example) + &samples::render(results)),
+        ("Training", curves::learning(results, figures)),
+        ("Training size", sizes::render(results, figures)),
+        ("Thresholds", curves::thresholds(results, figures)),
+        ("Cut rates", dots::cut_rates(results, figures)),
+        ("Documents", titled(&tables.example) + &samples::render(results, figures)),
+        ("Errors", errors::render(results)),
         ("Cost", titled(&tables.cost)),
         ("Corpora", titled(&tables.corpora)),
         ("Provenance", titled(&provenance(results))),
@@ -41,17 +52,19 @@ pub(crate) fn render(results: &Results, tables: &Tables) -> String {
         body += &format!("<section id=\"{id}\">\n{content}</section>\n");
     }
     let name = escape_html(&results.manifest.experiment);
-    format!(
+    let marks = figures::STYLE;
+    let page = format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>dsgseg: {name}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
+         <title>dsgseg: {name}</title>\n<style>\n{marks}{STYLE}</style>\n</head>\n<body>\n\
          <header>\n<h1>Topic segmentation: the {name} experiment</h1>\n\
          <p>Results from dsgseg, an independent reproduction of {}. Pk is the share of \
          sliding windows in which a segmentation and the reference disagree on whether there is \
          a boundary.</p>\n{}<nav>\n{links}</nav>\n</header>\n<main>\n{body}</main>\n</body>\n</html>\n",
         escape_html(paper::CITATION),
         setup(results, &tables.scores),
-    )
+    );
+    (page, files)
 }
 
 /// What was run and how much of it has finished, which holds for the whole page.

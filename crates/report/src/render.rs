@@ -1,16 +1,14 @@
 //! A table in each format. Every one escapes all the text that it is given.
 
-mod csv;
 mod html;
 mod latex;
 mod markdown;
 mod terminal;
 
-pub(crate) use self::csv::csv;
 pub(crate) use html::{escape as escape_html, html};
 pub(crate) use latex::latex;
 pub(crate) use markdown::markdown;
-pub(crate) use terminal::terminal;
+pub(crate) use terminal::{plain, terminal};
 
 /// Rewrites `text` with a format's replacements. Control characters become spaces, since a line
 /// break would end a row, and an escape code would reach the terminal.

@@ -1,10 +1,15 @@
 //! An output folder's records, scored once for every table and figure.
 
+use std::collections::BTreeMap;
+
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::Counts;
 use dsgseg_records::{
     Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet, Training,
 };
+
+use crate::Error;
+use crate::table::{FAILED, NOT_RUN, listed};
 
 /// A model hardly cuts if its cut rate stays below this share of the true one on every test set.
 const HARDLY_CUTS: f64 = 0.1;
@@ -27,6 +32,8 @@ pub(crate) struct Dataset<'a> {
     pub(crate) test_set: &'a TestSet,
     /// The sentences of the test set's example, if the folder holds them.
     pub(crate) example_text: Option<&'a [String]>,
+    /// The same for all its documents, by name.
+    pub(crate) text: Option<&'a BTreeMap<String, Vec<String>>>,
 }
 
 /// A row of the manifest and what became of its runs.
@@ -55,6 +62,7 @@ impl<'a> Results<'a> {
                     column,
                     test_set: &output.test_sets[id],
                     example_text: output.example_texts.get(id).map(Vec::as_slice),
+                    text: output.texts.get(id),
                 })
             })
             .collect();
@@ -72,9 +80,19 @@ impl<'a> Results<'a> {
         self.manifest.training.iter().any(|split| split.corpus == SAMPLE)
     }
 
-    /// The models among which the best is marked: none, where the scores mean nothing.
-    pub(crate) fn rivals<'m>(&self, models: &'m [&'m ModelRow<'m>]) -> &'m [&'m ModelRow<'m>] {
-        if self.is_pipeline_check() { &[] } else { models }
+    /// The row of this label, if it has a finished run.
+    pub(crate) fn scored(&self, label: &str) -> Result<&ModelRow<'a>, Error> {
+        let (experiment, label) = (self.manifest.experiment.clone(), label.to_owned());
+        match self.model(&label) {
+            Some(model) if !model.runs.is_empty() && !self.datasets.is_empty() => Ok(model),
+            Some(_) => Err(Error::NoRuns { experiment, label }),
+            None => {
+                let labels = || self.models.iter().map(|model| model.row.label.as_str());
+                let hint = dsgseg_text::did_you_mean(&label, labels())
+                    .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
+                Err(Error::UnknownRow { experiment, label, hint })
+            }
+        }
     }
 
     /// The models with at least one finished run.
@@ -162,8 +180,8 @@ impl<'a> ModelRow<'a> {
     pub(crate) fn seeds(&self) -> String {
         let planned = self.row.runs.len();
         match (self.runs.len(), self.failures.len()) {
-            (0, 0) => "not run".to_owned(),
-            (0, _) => "failed".to_owned(),
+            (0, 0) => NOT_RUN.to_owned(),
+            (0, _) => FAILED.to_owned(),
             (finished, 0) if finished == planned => finished.to_string(),
             (finished, 0) => format!("{finished} of {planned}"),
             (finished, _) => format!("{finished} of {planned} ‡"),

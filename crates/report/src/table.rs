@@ -8,8 +8,12 @@ pub(crate) const MISSING: &str = "–";
 /// Stands in a cell of a corpus that could not be had.
 pub(crate) const UNAVAILABLE: &str = "n/a";
 
+/// Stand for the seeds of a row that has no finished run.
+pub(crate) const NOT_RUN: &str = "not run";
+pub(crate) const FAILED: &str = "failed";
+
 /// A table for people, and the same figures for programs. All text is plain, never markup.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Table {
     pub(crate) title: String,
     /// What the figures were measured on: shown before them.
@@ -19,11 +23,34 @@ pub(crate) struct Table {
     pub(crate) text_columns: usize,
     pub(crate) lines: Vec<Line>,
     pub(crate) notes: Vec<String>,
+    /// Further notes, for whoever runs the experiment. A paper has no use for them.
+    pub(crate) advice: Vec<String>,
     /// The CSV file's records, starting with the field names. It holds none of the paper's figures.
     pub(crate) data: Vec<Vec<String>>,
 }
 
 impl Table {
+    pub(crate) fn notes_and_advice(&self) -> impl Iterator<Item = &String> {
+        self.notes.iter().chain(&self.advice)
+    }
+
+    /// Leaves out the rows and columns in which we have no figure, and the paper's line under such a row.
+    pub(crate) fn compact(&mut self) {
+        let is_empty =
+            |cell: &Cell| ["", MISSING, UNAVAILABLE, NOT_RUN, FAILED].contains(&&*cell.text);
+        let mut is_kept = true;
+        self.lines.retain(|line| {
+            is_kept = if line.is_paper { is_kept } else { !line.cells[1..].iter().all(is_empty) };
+            is_kept
+        });
+        for column in (self.text_columns..self.header.len()).rev() {
+            if self.lines.iter().all(|line| line.is_paper || is_empty(&line.cells[column])) {
+                self.header.remove(column);
+                self.lines.iter_mut().for_each(|line| drop(line.cells.remove(column)));
+            }
+        }
+    }
+
     /// The setup as sentences.
     pub(crate) fn setup_text(&self) -> String {
         let sentence = |(name, value): &(&str, String)| format!("{name}: {value}.");
@@ -32,6 +59,7 @@ impl Table {
 }
 
 /// One line of a table, as wide as its header.
+#[derive(Clone)]
 pub(crate) struct Line {
     pub(crate) cells: Vec<Cell>,
     /// Whether the figures are the paper's, which every format sets apart from ours.

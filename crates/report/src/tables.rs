@@ -4,6 +4,7 @@ mod ablations;
 mod corpora;
 mod cost;
 mod example;
+pub(crate) mod runs;
 mod scores;
 
 use crate::columns::ScoreColumn;
@@ -54,12 +55,26 @@ pub enum Extra {
     CutRate,
     /// Pk on Choi's documents, by their range of segment lengths.
     ChoiSubsets,
+    /// Boundary Similarity.
+    BoundarySimilarity,
+    /// Each run's Pk on the dev set.
+    Dev,
+    /// Each seed's Pk.
+    Seeds,
 }
 
 impl Extra {
     /// All of them.
-    pub const ALL: [Self; 5] =
-        [Self::WindowDiff, Self::F1, Self::DocumentPk, Self::CutRate, Self::ChoiSubsets];
+    pub const ALL: [Self; 8] = [
+        Self::WindowDiff,
+        Self::F1,
+        Self::DocumentPk,
+        Self::CutRate,
+        Self::ChoiSubsets,
+        Self::BoundarySimilarity,
+        Self::Dev,
+        Self::Seeds,
+    ];
 
     /// Its name on the command line and in file names.
     pub fn name(self) -> &'static str {
@@ -69,6 +84,9 @@ impl Extra {
             Self::DocumentPk => "document-pk",
             Self::CutRate => "cut-rate",
             Self::ChoiSubsets => "choi-subsets",
+            Self::BoundarySimilarity => "boundary-similarity",
+            Self::Dev => "dev",
+            Self::Seeds => "seeds",
         }
     }
 
@@ -78,6 +96,11 @@ impl Extra {
             Self::F1 => Metric::F1,
             Self::DocumentPk => Metric::DocumentPk,
             Self::CutRate => Metric::CutRate,
+            Self::BoundarySimilarity => Metric::BoundarySimilarity,
+            Self::Dev => return runs::dev(results),
+            Self::Seeds => {
+                return runs::seeds(results, &Vec::from_iter(results.finished()), Metric::Pk);
+            }
             Self::ChoiSubsets => return scores::choi_subsets(results),
         };
         scores::table(results, metric, &ScoreColumn::standard(results), &[])

@@ -1,32 +1,56 @@
-//! Text that is not English.
+//! Which language a text is in.
 
-use crate::Sentence;
-use crate::is_stop_word;
-use unicode_segmentation::UnicodeSegmentation;
+use std::str::FromStr;
 
-/// The words of a sentence in any script.
-///
-/// Unicode word segmentation has no dictionary, so in scripts written without spaces it gives
-/// single characters. Each pair of neighbours is added as a word too, as search engines do,
-/// because most Chinese words have two characters.
-pub fn words(sentence: &Sentence) -> Vec<&str> {
-    let mut words = Vec::with_capacity(sentence.word_count());
-    for run in sentence.words() {
-        if run.is_ascii() {
-            words.push(run);
-            continue;
-        }
-        let mut single_before = None;
-        for (start, word) in run.unicode_word_indices() {
-            let is_single = !word.is_ascii() && word.graphemes(true).nth(1).is_none();
-            if let Some(pair_start) = single_before.filter(|_| is_single) {
-                words.push(&run[pair_start..start + word.len()]);
-            }
-            words.push(word);
-            single_before = is_single.then_some(start);
-        }
+use crate::{Sentence, is_stop_word};
+
+/// A language of ISO 639.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Language(isolang::Language);
+
+impl Language {
+    /// English.
+    pub const ENGLISH: Self = Self(isolang::Language::Eng);
+
+    /// The language of a text that comes in parts, judged from a few thousand bytes spread over it.
+    /// Text in the Latin script that gives no clear sign is taken for English.
+    pub fn detect<'a>(parts: impl ExactSizeIterator<Item = &'a str>) -> Self {
+        const PARTS: usize = 16;
+        const BYTES: usize = 3000;
+        let step = parts.len().div_ceil(PARTS).max(1);
+        let share = BYTES / parts.len().div_ceil(step).max(1);
+        let starts = parts.step_by(step).map(|part| &part[..part.floor_char_boundary(share)]);
+        let found = whatlang::detect(&Vec::from_iter(starts).join(" "))
+            .filter(|found| found.is_reliable() || found.script() != whatlang::Script::Latin);
+        // whatlang names Mandarin and Iranian Persian, which have no code of two letters.
+        let code = found.map_or("eng", |found| match found.lang().code() {
+            "cmn" => "zho",
+            "pes" => "fas",
+            code => code,
+        });
+        code.parse().unwrap_or(Self::ENGLISH)
     }
-    words
+
+    /// Its code of two letters, or else of three.
+    pub fn code(self) -> &'static str {
+        self.0.to_639_1().unwrap_or(self.0.to_639_3())
+    }
+
+    /// Its name in English.
+    pub fn name(self) -> &'static str {
+        self.0.to_name()
+    }
+}
+
+impl FromStr for Language {
+    type Err = String;
+
+    /// From a code such as `de`, `deu` or `pt-BR`.
+    fn from_str(tag: &str) -> Result<Self, String> {
+        let code = tag.split(['-', '_']).next().unwrap_or(tag).to_ascii_lowercase();
+        let found = isolang::Language::from_639_1(&code).or(isolang::Language::from_639_3(&code));
+        found.map(Self).ok_or_else(|| format!("`{tag}` is no language code, such as en, de or zh"))
+    }
 }
 
 /// Whether the sentences are mostly in the Latin script and, if there are enough words to tell,
@@ -53,13 +77,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn unspaced_scripts_give_characters_and_pairs() {
-        let sentence = Sentence::new("话题分，BERT模型 café");
-        assert_eq!(
-            words(&sentence),
-            ["话", "话题", "题", "题分", "分", "BERT", "模", "模型", "型", "café"]
-        );
-        assert_eq!(words(&Sentence::new("Идёт дождь.")), ["Идёт", "дождь"]);
+    fn languages_are_detected_and_named_by_their_codes() {
+        for (text, code) in [
+            (
+                "Die Fähre legt jeden Morgen vom alten Kai ab, und die Überfahrt dauert eine Stunde.",
+                "de",
+            ),
+            ("蜜蜂从花朵采集花蜜。", "zh"),
+            ("Fix typo", "en"),
+            ("", "en"),
+        ] {
+            assert_eq!(Language::detect([text; 3].into_iter()).code(), code);
+        }
+        assert_eq!("pt-BR".parse().map(Language::name), Ok("Portuguese"));
+        assert!("german".parse::<Language>().is_err());
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! Internal to dsgseg: what a word and a sentence are.
 //!
-//! [`split_sentences`] finds the sentences of a paragraph, and a [`Sentence`] knows its words by the
-//! paper's rule. [`words`] gives words for any script. [`term`] and [`is_stop_word`] reduce words
-//! for the measures of cohesion and for key words, and [`is_english`] tells which model can read a
-//! text. [`did_you_mean`] corrects a mistyped name.
+//! [`split_sentences`] finds the sentences of a paragraph by the rules of its [`Language`], and a
+//! [`Sentence`] knows its words by a [`WordRule`]: the paper's, or one for any script. [`term`] and
+//! [`is_stop_word`] reduce words for the measures of cohesion and for key words, and [`is_english`]
+//! tells which model can read a text. [`did_you_mean`] corrects a mistyped name.
 //!
 //! Corpora, prose and models all take their words from here, so they agree. This crate knows no
 //! file, format or model.
@@ -13,9 +13,11 @@ mod nearest;
 mod sentence;
 mod split_sentences;
 mod terms;
+mod words;
 
-pub use language::{is_english, words};
+pub use language::{Language, is_english};
 pub use nearest::did_you_mean;
 pub use sentence::Sentence;
 pub use split_sentences::{split_sentences, trimmed};
 pub use terms::{is_stop_word, term};
+pub use words::{WordRule, is_ideograph};

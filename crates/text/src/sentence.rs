@@ -1,35 +1,57 @@
+use std::borrow::Cow;
+
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-/// A sentence and where its words are. A word is a run of letters, digits and `_`.
+use crate::WordRule;
+use crate::words::{Span, depends_on_rule};
+
+/// A sentence and where its words are.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sentence {
     text: Box<str>,
-    /// Each word's start and end, in bytes.
-    spans: Box<[[u32; 2]]>,
+    spans: Box<[Span]>,
+    /// The rule that found the words, unless both rules would find the same.
+    rule: Option<WordRule>,
 }
 
 impl Sentence {
+    /// The sentence with its words by [`WordRule::Unicode`].
+    pub fn new(text: &str) -> Self {
+        Self::by_rule(text, WordRule::Unicode)
+    }
+
     /// Trims the text, composes its accents (NFC) and finds its words, of which there may be
     /// none. Text past 4 GiB is dropped.
-    pub fn new(text: &str) -> Self {
+    pub fn by_rule(text: &str, rule: WordRule) -> Self {
         let text = text.trim();
-        let ascii = text.is_ascii();
         let composed: String;
-        let text = if ascii || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        let text = if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
             text
         } else {
             composed = text.nfc().collect();
             &composed
         };
         let text = &text[..text.floor_char_boundary(u32::MAX as usize)];
-        let spans = if ascii {
-            let marks = text.bytes().map(|byte| IN_WORD[usize::from(byte)]);
-            runs(text.len(), marks.enumerate())
-        } else {
-            let marks = text.char_indices().map(|(at, c)| (at, c == '_' || c.is_alphanumeric()));
-            runs(text.len(), marks)
+        let rule = depends_on_rule(text).then_some(rule);
+        Self { text: text.into(), spans: rule.unwrap_or(WordRule::Paper).spans(text), rule }
+    }
+
+    /// The sentences with their words by `rule`. They are copied only if that can change them.
+    pub fn all_by_rule(sentences: &[Self], rule: WordRule) -> Cow<'_, [Self]> {
+        let differs = |sentence: &Self| sentence.rule.is_some_and(|own| own != rule);
+        if !sentences.iter().any(differs) {
+            return sentences.into();
+        }
+        let again = |sentence: &Self| match differs(sentence) {
+            true => Self::by_rule(&sentence.text, rule),
+            false => sentence.clone(),
         };
-        Self { text: text.into(), spans }
+        sentences.iter().map(again).collect()
+    }
+
+    /// Whether the paper's rule would find other words than these.
+    pub fn needs_unicode_words(&self) -> bool {
+        self.rule == Some(WordRule::Unicode) && WordRule::Paper.spans(&self.text) != self.spans
     }
 
     /// The trimmed and composed text.
@@ -48,30 +70,6 @@ impl Sentence {
     }
 }
 
-const IN_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte.is_ascii() {
-        table[byte as usize] = byte == b'_' || byte.is_ascii_alphanumeric();
-        byte += 1;
-    }
-    table
-};
-
-/// The runs of marked offsets in a text of `length` bytes.
-fn runs(length: usize, marks: impl Iterator<Item = (usize, bool)>) -> Box<[[u32; 2]]> {
-    // Every offset is written, and kept only at an edge: word lengths defeat branch prediction.
-    let mut edges = vec![0; length + 1];
-    let (mut count, mut inside) = (0, false);
-    for (at, marked) in marks {
-        edges[count] = at as u32;
-        count += usize::from(marked != inside);
-        inside = marked;
-    }
-    edges[count] = length as u32;
-    edges[..=count].as_chunks().0.into()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -86,6 +84,24 @@ mod tests {
         assert_eq!(words("“Zürich”—αργόν…"), ["Zürich", "αργόν"]);
         assert_eq!(words("a"), ["a"]);
         assert!(words("").is_empty() && words(" -- ").is_empty());
+    }
+
+    #[test]
+    fn marks_stay_in_their_words_and_unspaced_scripts_are_divided() {
+        assert_eq!(words("हिन्दी क्षेत्र"), ["हिन्दी", "क्षेत्र"]);
+        assert_eq!(words("น้ำใจ ภาษาไทย").concat(), "น้ำใจภาษาไทย");
+        assert_eq!(words("ภาษาไทย"), ["ภาษา", "ไทย"]);
+        assert_eq!(words("我们喜欢BERT模型。"), ["我们", "喜欢", "BERT", "模型"]);
+        assert_eq!(words("I ❤\u{fe0f} it"), ["I", "it"]);
+    }
+
+    #[test]
+    fn the_papers_rule_can_be_had_again() {
+        let sentences = ["我们喜欢模型。", "Zürich is old."].map(Sentence::new);
+        assert_eq!(sentences.each_ref().map(Sentence::needs_unicode_words), [true, false]);
+        let by_paper = Sentence::all_by_rule(&sentences, WordRule::Paper);
+        assert_eq!(Vec::from_iter(by_paper.iter().map(Sentence::word_count)), [1, 3]);
+        assert_eq!(Sentence::all_by_rule(&by_paper, WordRule::Unicode)[..], sentences);
     }
 
     #[test]

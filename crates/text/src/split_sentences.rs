@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use crate::Language;
+
 /// sentencex takes more than linear time in a paragraph's length, so it sees this much at once.
 const WINDOW: usize = 4096;
 /// A cut this near a window's end lacks the text after it, and is left to the next window.
@@ -8,7 +10,7 @@ const MARGIN: usize = 512;
 /// The byte range of each sentence, without the white space around it, in linear time.
 ///
 /// A blank line always ends a sentence; a single line break does not.
-pub fn split_sentences(text: &str) -> Vec<Range<usize>> {
+pub fn split_sentences(text: &str, language: Language) -> Vec<Range<usize>> {
     let mut cuts = vec![0];
     let mut start = 0;
     while start < text.len() {
@@ -17,7 +19,7 @@ pub fn split_sentences(text: &str) -> Vec<Range<usize>> {
         // sentencex takes "1990) " for a list marker, and all that follows for one item. It sees no
         // marker before a form feed, which has the same length.
         let window = text[start..end].replace(") ", ")\x0c");
-        let found = sentencex::get_sentence_boundaries("en", &window);
+        let found = sentencex::get_sentence_boundaries(language.code(), &window);
         let ends = found.iter().map(|sentence| start + sentence.end_byte);
         cuts.extend(ends.filter(|&cut| cut <= trusted));
 
@@ -56,7 +58,7 @@ mod tests {
     use super::*;
 
     fn sentences(text: &str) -> Vec<&str> {
-        split_sentences(text).into_iter().map(|range| &text[range]).collect()
+        split_sentences(text, Language::ENGLISH).into_iter().map(|range| &text[range]).collect()
     }
 
     #[test]
@@ -65,6 +67,13 @@ mod tests {
         let expected = ["Dr. Lee paid 3.50\ndollars.", "Why?", "A title", "下雨了。", "天晴了。"];
         assert_eq!(sentences(text), expected);
         assert!(sentences("").is_empty() && sentences(" \n\n ").is_empty());
+    }
+
+    #[test]
+    fn each_language_has_its_own_abbreviations() {
+        let text = "Es kostet 3 Mio. Euro bzw. Franken. Das ist viel.";
+        assert_eq!(split_sentences(text, "de".parse().unwrap()).len(), 2);
+        assert!(sentences(text).len() > 2);
     }
 
     #[test]

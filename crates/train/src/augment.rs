@@ -1,8 +1,8 @@
 //! Made-up documents, which teach a model boundaries that Wikipedia's sections do not show it.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_corpus::{Corpus, Document, Entry, Segmentation};
 use dsgseg_inference::AugmentConfig;
 use dsgseg_layers::Generator;
 use dsgseg_text::Sentence;
@@ -18,35 +18,89 @@ const LONGEST_PARAGRAPHS: [usize; 3] = [3, 5, 7];
 /// Mixtures and paragraph documents that join dev, so that the chosen epoch suits them too.
 const DEV_COUNTS: [usize; 2] = [100, 200];
 
+/// A made-up document, as places in a corpus. Its text is read only when it is needed.
+pub(crate) enum MadeUp<'a> {
+    /// Excerpts of unrelated sections.
+    Mixture(Vec<Passage<'a>>),
+    /// A document's segments, each as runs of sentences that are merged into lower-cased units.
+    Paragraphs(&'a Entry, Vec<Vec<Range<usize>>>),
+}
+
+type Passage<'a> = (&'a Entry, Range<usize>);
+
+impl MadeUp<'_> {
+    pub(crate) fn reference(&self) -> Segmentation {
+        let lengths = match self {
+            Self::Mixture(excerpts) => excerpts.iter().map(|(_, range)| range.len()).collect(),
+            Self::Paragraphs(_, segments) => segments.iter().map(Vec::len).collect(),
+        };
+        Segmentation::from_lengths(lengths).unwrap_or_default()
+    }
+
+    /// About how many words it has.
+    pub(crate) fn words(&self) -> usize {
+        let share =
+            |(entry, range): &Passage| entry.words * range.len() / entry.reference.sentences();
+        match self {
+            Self::Mixture(excerpts) => excerpts.iter().map(share).sum(),
+            Self::Paragraphs(entry, _) => entry.words,
+        }
+    }
+
+    pub(crate) fn load(&self) -> dsgseg_corpus::Result<Document> {
+        let mut sentences = Vec::new();
+        match self {
+            Self::Mixture(excerpts) => {
+                for (entry, range) in excerpts {
+                    sentences.extend_from_slice(&entry.load()?.sentences[range.clone()]);
+                }
+            }
+            Self::Paragraphs(entry, segments) => {
+                let source = entry.load()?;
+                for run in segments.iter().flatten() {
+                    let texts = source.sentences[run.clone()].iter().map(Sentence::text);
+                    sentences.push(Sentence::new(&Vec::from_iter(texts).join(" ").to_lowercase()));
+                }
+            }
+        }
+        Ok(Document {
+            id: String::new(),
+            sentences,
+            reference: self.reference(),
+            subsections: None,
+        })
+    }
+}
+
 /// One epoch's further documents, made from the training documents alone.
-pub(crate) fn for_epoch(
-    train: &[Document],
+pub(crate) fn for_epoch<'a>(
+    train: &'a Corpus,
     augment: &AugmentConfig,
     seed: u64,
     epoch: usize,
-) -> Vec<Document> {
+) -> Vec<MadeUp<'a>> {
     let counts = [augment.mixtures, augment.paragraphs]
-        .map(|share| (share * train.len() as f64).ceil() as usize);
-    make(train, counts, &mut stream(seed, Purpose::Augmentation, epoch))
+        .map(|share| (share * train.entries().len() as f64).ceil() as usize);
+    make(train.entries(), counts, &mut stream(seed, Purpose::Augmentation, epoch))
 }
 
 /// Further dev documents, made from dev alone. They are the same for every seed.
-pub(crate) fn for_dev(dev: &[Document], augment: &AugmentConfig) -> Vec<Document> {
+pub(crate) fn for_dev<'a>(dev: &'a Corpus, augment: &AugmentConfig) -> Vec<MadeUp<'a>> {
+    let dev = dev.entries();
     let count = |share: f64, most: usize| if share > 0.0 { most.min(dev.len()) } else { 0 };
     let counts = [count(augment.mixtures, DEV_COUNTS[0]), count(augment.paragraphs, DEV_COUNTS[1])];
     make(dev, counts, &mut stream(0, Purpose::Augmentation, 0))
 }
 
-fn make(
-    sources: &[Document],
+fn make<'a>(
+    sources: &'a [Entry],
     [mixtures, paragraphs]: [usize; 2],
     generator: &mut Generator,
-) -> Vec<Document> {
-    let sections = sources
-        .iter()
-        .flat_map(|source| source.reference.ranges().map(|range| &source.sentences[range]));
-    let mut sections: Vec<&[Sentence]> = sections.collect();
-    sections.sort_by_key(|section| section.len());
+) -> Vec<MadeUp<'a>> {
+    let sections = (sources.iter().filter(|_| mixtures > 0))
+        .flat_map(|source| source.reference.ranges().map(move |range| (source, range)));
+    let mut sections = Vec::from_iter(sections);
+    sections.sort_by_key(|(_, range)| range.len());
     let mut documents: Vec<_> = (0..mixtures).map(|_| mixture(&sections, generator)).collect();
     for _ in 0..paragraphs {
         documents.extend(sources.choose(generator).map(|source| in_paragraphs(source, generator)));
@@ -54,42 +108,33 @@ fn make(
     documents
 }
 
-/// Excerpts of unrelated sections, which are sorted by length.
-fn mixture(sections: &[&[Sentence]], generator: &mut Generator) -> Document {
+/// The `sections` are sorted by length.
+fn mixture<'a>(sections: &[Passage<'a>], generator: &mut Generator) -> MadeUp<'a> {
     let lengths = &EXCERPT_LENGTHS[generator.random_range(0..EXCERPT_LENGTHS.len())];
-    let longest = sections.last().map_or(0, |section| section.len());
+    let longest = sections.last().map_or(0, |(_, section)| section.len());
     let excerpts = (0..generator.random_range(EXCERPTS)).filter_map(|_| {
         let length = generator.random_range(lengths.clone()).min(longest);
-        let section = sections[sections.partition_point(|section| section.len() < length)..]
-            .choose(generator)?;
-        let start = generator.random_range(0..=section.len() - length);
-        Some(section[start..start + length].to_vec())
+        let long_enough = sections.partition_point(|(_, section)| section.len() < length);
+        let (source, section) = sections[long_enough..].choose(generator)?;
+        let start = section.start + generator.random_range(0..=section.len() - length);
+        Some((*source, start..start + length))
     });
-    from_segments(excerpts.collect())
+    MadeUp::Mixture(excerpts.collect())
 }
 
-/// The document with runs of sentences merged into lower-cased units, cut at subsections too.
-fn in_paragraphs(source: &Document, generator: &mut Generator) -> Document {
+/// It is cut at subsections too.
+fn in_paragraphs<'a>(source: &'a Entry, generator: &mut Generator) -> MadeUp<'a> {
     let longest = LONGEST_PARAGRAPHS[generator.random_range(0..LONGEST_PARAGRAPHS.len())];
-    let segments = source.subsections.as_ref().unwrap_or(&source.reference).ranges().map(|range| {
-        let (mut rest, mut units) = (&source.sentences[range], Vec::new());
-        while let Some(run) = rest
-            .split_off(..generator.random_range(2..=longest).min(rest.len()))
-            .filter(|run| !run.is_empty())
-        {
-            let texts: Vec<&str> = run.iter().map(Sentence::text).collect();
-            units.push(Sentence::new(&texts.join(" ").to_lowercase()));
-        }
-        units
-    });
-    from_segments(segments.collect())
-}
-
-fn from_segments(segments: Vec<Vec<Sentence>>) -> Document {
-    let reference =
-        Segmentation::from_lengths(segments.iter().map(Vec::len).collect()).unwrap_or_default();
-    let sentences = segments.into_iter().flatten().collect();
-    Document { id: String::new(), sentences, reference, subsections: None }
+    let segments =
+        source.subsections.as_ref().unwrap_or(&source.reference).ranges().map(|mut rest| {
+            let mut runs = Vec::new();
+            while let length @ 1.. = generator.random_range(2..=longest).min(rest.len()) {
+                runs.push(rest.start..rest.start + length);
+                rest.start += length;
+            }
+            runs
+        });
+    MadeUp::Paragraphs(source, segments.collect())
 }
 
 #[cfg(test)]
@@ -98,15 +143,27 @@ mod tests {
 
     /// Each sentence names its section and its place there.
     fn source() -> Document {
-        let section = |(number, length)| {
-            (0..length).map(|place| Sentence::new(&format!("S{number} P{place}"))).collect()
+        let lengths = vec![20, 1, 7];
+        let section = |(number, &length)| {
+            (0..length).map(move |place| Sentence::new(&format!("S{number} P{place}")))
         };
-        from_segments([20, 1, 7].into_iter().enumerate().map(section).collect())
+        Document {
+            id: String::new(),
+            sentences: lengths.iter().enumerate().flat_map(section).collect(),
+            reference: Segmentation::from_lengths(lengths).unwrap(),
+            subsections: None,
+        }
+    }
+
+    fn made_up(mixtures: f64, paragraphs: f64) -> Vec<Document> {
+        let corpus = vec![source()].into();
+        let made = for_epoch(&corpus, &AugmentConfig { mixtures, paragraphs }, 0, 1);
+        made.iter().map(|document| document.load().unwrap()).collect()
     }
 
     #[test]
     fn a_mixture_is_cut_exactly_between_its_excerpts() {
-        let made = for_epoch(&[source()], &AugmentConfig { mixtures: 30.0, paragraphs: 0.0 }, 0, 1);
+        let made = made_up(30.0, 0.0);
         assert_eq!(made.len(), 30);
         for document in made {
             assert!(EXCERPTS.contains(&document.reference.segments()));
@@ -131,9 +188,7 @@ mod tests {
             };
             document.reference.ranges().map(|range| words(range).to_lowercase()).collect()
         };
-        for document in
-            for_epoch(&[source()], &AugmentConfig { mixtures: 0.0, paragraphs: 9.0 }, 0, 1)
-        {
+        for document in made_up(0.0, 9.0) {
             assert!(document.sentences.len() <= 15);
             assert_eq!(text(&document), text(&source()));
         }

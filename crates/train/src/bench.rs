@@ -56,8 +56,9 @@ pub fn bench(
 
     let mut settings = settings.clone();
     settings.vectors.source = "hashed".into();
-    let pipeline =
-        Pipeline::new(&settings, Statistics::of(&documents, &settings.architecture), context)?;
+    let statistics =
+        Statistics::of(&documents.clone().into(), &settings.architecture, settings.words)?;
+    let pipeline = Pipeline::new(&settings, statistics, context)?;
     let network = pipeline.network(stream(0, Purpose::Initialisation, 0))?;
     let parameters = network.num_params();
     // The weights, their gradients and Adam's two moments.

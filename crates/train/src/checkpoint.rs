@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_hash::Fingerprint;
 use dsgseg_inference::container::{Format, Reader, Writer};
-use dsgseg_inference::{Context, Decay, Pipeline};
+use dsgseg_inference::{AugmentConfig, Context, Decay, Pipeline};
 use dsgseg_layers::{Generator, load_weights};
 use dsgseg_models::Network;
 use dsgseg_records::Epoch;
@@ -83,9 +83,10 @@ impl Checkpoints {
             };
         }
         fingerprint.add(job.seed.to_le_bytes());
-        fingerprint
-            .add(dsgseg_corpus::fingerprint(job.train))
-            .add(dsgseg_corpus::fingerprint(job.dev));
+        fingerprint.add(job.train.fingerprint()?).add(job.dev.fingerprint()?);
+        if let Some(saved) = job.init {
+            fingerprint.add(saved.fingerprint());
+        }
         Ok(Self {
             paths: [CHECKPOINT_FILE, SPARE_FILE].map(|name| job.folder.join(name)),
             job: fingerprint.hex(),
@@ -173,7 +174,10 @@ impl Checkpoints {
     ) -> Result<Option<Checkpoint>> {
         let bytes = dsgseg_files::read(path)?;
         let reader = Reader::open(&bytes, path, FORMAT)?;
-        let About { job, steps, epochs, unfinished, mut counts } = reader.about()?;
+        let About { job, steps, mut epochs, unfinished, mut counts } = reader.about()?;
+        if pipeline.settings.augment != AugmentConfig::new() {
+            epochs.iter_mut().for_each(Epoch::rename_augmented);
+        }
         let config = &pipeline.settings.train;
         let is_overrun = (0..epochs.len()).any(|end| is_over(config, &epochs[..end]));
         if job != self.job || is_overrun {

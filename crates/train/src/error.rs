@@ -6,6 +6,12 @@ pub enum Error {
     /// The model could not be made, run, stored or read back.
     #[error(transparent)]
     Model(#[from] dsgseg_inference::Error),
+    /// The documents could not be read again.
+    #[error(transparent)]
+    Corpus(#[from] dsgseg_corpus::Error),
+    /// The threads that prepare documents could not be started.
+    #[error(transparent)]
+    Threads(#[from] rayon::ThreadPoolBuildError),
     /// A file could not be read or written.
     #[error(transparent)]
     Files(#[from] dsgseg_files::Error),

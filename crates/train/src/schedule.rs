@@ -23,7 +23,7 @@ pub(crate) fn is_over(config: &TrainConfig, epochs: &[Epoch]) -> bool {
 
 /// The first of the epochs with the lowest dev Pk.
 pub(crate) fn best_epoch(epochs: &[Epoch]) -> Option<&Epoch> {
-    epochs.iter().min_by(|a, b| a.dev_pk.total_cmp(&b.dev_pk))
+    epochs.iter().min_by(|a, b| a.deciding_pk().total_cmp(&b.deciding_pk()))
 }
 
 #[cfg(test)]

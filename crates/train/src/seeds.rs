@@ -11,6 +11,8 @@ pub(crate) enum Purpose {
     Dropout,
     Augmentation,
     StockLayers,
+    Subset,
+    Weighting,
 }
 
 /// Each epoch has streams of its own, so no epoch depends on how much an earlier one drew.

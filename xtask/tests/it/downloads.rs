@@ -192,7 +192,7 @@ fn data_check_asks_every_address_and_downloads_nothing() {
         vec![0; 9],
         vec![],
     );
-    let printed = check("").failed(1, &["no address answers for minilm, google-news"]).stdout;
+    let printed = check("").failed(1, &["minilm, google-news"]).stdout;
     assert_holds(&printed, &["its size is 9, not 90868376"]);
     assert!(!lab.path("cache").exists());
 }

@@ -133,7 +133,7 @@ impl Lab {
     pub(crate) fn assert_same_scores(&self, other: &Self) {
         assert_eq!(self.read("out/table2.csv"), other.read("out/table2.csv"));
         assert_eq!(self.finished_names(), other.finished_names());
-        let curve = |record: &Record| -> Vec<(f64, f64)> {
+        let curve = |record: &Record| -> Vec<(f64, Option<f64>)> {
             let epochs = record.training.iter().flat_map(|training| &training.epochs);
             epochs.map(|epoch| (epoch.loss, epoch.dev_pk)).collect()
         };

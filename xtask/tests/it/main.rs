@@ -9,6 +9,7 @@ mod faults;
 mod lab;
 #[cfg(all(unix, not(feature = "tch")))]
 mod libtorch;
+mod own_data;
 mod reports;
 mod reuse;
 #[cfg(unix)]

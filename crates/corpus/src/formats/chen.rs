@@ -3,6 +3,8 @@
 
 use std::path::Path;
 
+use dsgseg_text::WordRule;
+
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
 use crate::{Error, Result};
@@ -11,7 +13,12 @@ pub(crate) const TEXT: &str = "text";
 pub(crate) const TITLES: &str = "segmenttitles";
 
 /// A segment ends where the title changes. `path` is that of the titles.
-pub(crate) fn parse(text: &str, titles: &str, path: &Path) -> Result<Vec<RawDocument>> {
+pub(crate) fn parse(
+    text: &str,
+    titles: &str,
+    path: &Path,
+    rule: WordRule,
+) -> Result<Vec<RawDocument>> {
     let titles: Vec<_> = (1..).zip(lines(titles)).filter(|(_, line)| !line.is_empty()).collect();
     let paragraphs = aligned(text, titles.len()).map_err(|count| {
         let cause = format!("has {} titles, but its .{TEXT} file has {count} lines", titles.len());
@@ -32,7 +39,7 @@ pub(crate) fn parse(text: &str, titles: &str, path: &Path) -> Result<Vec<RawDocu
             None => paragraph,
         };
         if previous.is_none_or(|(id, _)| id != document) {
-            drafts.push(RawDocument::named(document));
+            drafts.push(RawDocument::named(document, rule));
         }
         if let Some(draft) = drafts.last_mut() {
             if previous != Some((document, title)) {

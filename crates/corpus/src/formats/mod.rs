@@ -2,10 +2,12 @@
 
 pub(crate) mod chen;
 mod separated;
-mod wiki;
+pub(crate) mod wiki;
 mod wikisection;
 
 use std::path::Path;
+
+use dsgseg_text::WordRule;
 
 use crate::Result;
 use crate::protocol::RawDocument;
@@ -30,11 +32,11 @@ impl Format {
         }
     }
 
-    pub(crate) fn parse(self, text: &str, path: &Path) -> Result<Vec<RawDocument>> {
+    pub(crate) fn parse(self, text: &str, path: &Path, rule: WordRule) -> Result<Vec<RawDocument>> {
         match self {
-            Self::Wiki => Ok(vec![wiki::parse(text, path)?]),
-            Self::Ref => Ok(vec![separated::parse(text)]),
-            Self::WikiSection => wikisection::parse(text, path),
+            Self::Wiki => Ok(vec![wiki::parse(text, path, rule)?]),
+            Self::Ref => Ok(vec![separated::parse(text, rule)]),
+            Self::WikiSection => wikisection::parse(text, path, rule),
         }
     }
 }

@@ -1,10 +1,12 @@
 //! The ref format: one sentence a line, with a line of `=` between segments.
 
+use dsgseg_text::WordRule;
+
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
 
-pub(super) fn parse(text: &str) -> RawDocument {
-    let mut draft = RawDocument::default();
+pub(super) fn parse(text: &str, rule: WordRule) -> RawDocument {
+    let mut draft = RawDocument::new(rule);
     for line in lines(text) {
         if is_separator(line) {
             draft.cut(Cut::Segment);

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use dsgseg_text::WordRule;
+
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
 use crate::{Error, Result};
@@ -11,8 +13,8 @@ const HEADING: &str = "========,";
 const PLACEHOLDERS: [&str; 3] = ["***LIST***", "***formula***", "***codice***"];
 
 /// Drops the preface, with any subsections in it, and cuts at levels 1 and 2.
-pub(super) fn parse(text: &str, path: &Path) -> Result<RawDocument> {
-    let mut draft = RawDocument::with_subsections();
+pub(super) fn parse(text: &str, path: &Path, rule: WordRule) -> Result<RawDocument> {
+    let mut draft = RawDocument::with_subsections(rule);
     let mut in_preface = true;
     let mut first_heading = true;
     for (index, line) in lines(text).enumerate() {
@@ -43,7 +45,8 @@ pub(super) fn is_heading(line: &str) -> bool {
     line.starts_with(HEADING)
 }
 
-fn without_placeholders(line: &str) -> Cow<'_, str> {
+/// The text without the marks that WIKI-727K leaves for lists, formulas and code.
+pub fn without_placeholders(line: &str) -> Cow<'_, str> {
     if !line.contains('*') {
         return line.into();
     }

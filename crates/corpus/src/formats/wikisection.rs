@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use dsgseg_text::{Language, WordRule, split_sentences};
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
 use crate::{Error, Result};
-use dsgseg_text::split_sentences;
 
 #[derive(Deserialize)]
 struct Article {
@@ -25,7 +25,7 @@ struct Section {
     length: usize,
 }
 
-pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<RawDocument>> {
+pub(super) fn parse(text: &str, path: &Path, rule: WordRule) -> Result<Vec<RawDocument>> {
     let articles: Vec<Article> = serde_json::from_str(text)
         .map_err(|cause| Error::corpus(path, format!("not WikiSection JSON: {cause}")))?;
     let drafts: Vec<_> = articles
@@ -37,7 +37,7 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<RawDocument>> {
                 serde_json::Value::Number(id) => id.to_string(),
                 _ => (index + 1).to_string(),
             };
-            draft(&id, article)
+            draft(&id, article, rule)
                 .map_err(|cause| Error::corpus(path, format!("article {id}: {cause}")))
         })
         .collect();
@@ -49,7 +49,11 @@ pub(super) fn is_marked(text: &str) -> bool {
     list.is_some_and(|list| list.trim_start().starts_with('{') && list.contains("\"annotations\""))
 }
 
-fn draft(id: &str, mut article: Article) -> std::result::Result<RawDocument, String> {
+fn draft(
+    id: &str,
+    mut article: Article,
+    rule: WordRule,
+) -> std::result::Result<RawDocument, String> {
     let text = &article.text;
     let offsets: Vec<_> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
     let characters = offsets.len() - 1;
@@ -58,7 +62,8 @@ fn draft(id: &str, mut article: Article) -> std::result::Result<RawDocument, Str
     }
     article.annotations.sort_by_key(|section| (section.begin, section.length));
 
-    let mut draft = RawDocument::named(id);
+    let mut draft = RawDocument::named(id, rule);
+    let language = Language::detect([text.as_str()].into_iter());
     let mut covered = 0;
     for Section { begin, length } in article.annotations {
         if begin < covered {
@@ -72,7 +77,7 @@ fn draft(id: &str, mut article: Article) -> std::result::Result<RawDocument, Str
         }
         draft.cut(Cut::Segment);
         for line in lines(&text[offsets[begin]..offsets[covered]]) {
-            split_sentences(line).into_iter().for_each(|range| draft.push(&line[range]));
+            split_sentences(line, language).into_iter().for_each(|range| draft.push(&line[range]));
         }
     }
     Ok(draft)

@@ -10,7 +10,7 @@ fn documents_come_in_order_and_a_limit_reads_no_further() {
         [("2/a.ref", CUT), ("10.ref", CUT), ("11.ref", "a b"), ("1/b.ref", CUT), ("z.ref", "\0")];
     let folder = folder(&files);
     let ids = |limit| -> Vec<_> {
-        let documents = dsgseg_corpus::read(folder.path(), Some(limit)).unwrap();
+        let documents = dsgseg_corpus::Reader::default().read(folder.path(), Some(limit)).unwrap();
         documents.into_iter().map(|document| document.id).collect()
     };
     assert_eq!(ids(3), ["1/b.ref", "10.ref", "2/a.ref"]);
@@ -40,7 +40,7 @@ fn a_reference_with_no_boundary_is_one_segment() {
 #[test]
 fn repeated_and_enormous_sentences_are_kept_as_they_are() {
     let text = format!("a b\na b\n==========\na b\n{}", "word ".repeat(500_000));
-    let documents = dsgseg_corpus::parse(&text, "d").unwrap();
+    let documents = dsgseg_corpus::Reader::default().parse(&text, "d").unwrap();
     let words: Vec<_> =
         documents[0].sentences.iter().map(|sentence| sentence.word_count()).collect();
     assert_eq!(words, [2, 2, 2, 500_000]);
@@ -80,7 +80,49 @@ fn links_are_followed_and_broken_ones_reported() {
     let link = |to, name| std::os::unix::fs::symlink(to, folder.path().join(name)).unwrap();
     link("a.ref", "b.ref");
     link("nowhere", ".#a.ref");
-    assert_eq!(dsgseg_corpus::read(folder.path(), None).unwrap().len(), 2);
+    assert_eq!(dsgseg_corpus::Reader::default().read(folder.path(), None).unwrap().len(), 2);
     link("nowhere", "c.ref");
-    assert!(dsgseg_corpus::read(folder.path(), None).unwrap_err().to_string().contains("c.ref"));
+    assert!(
+        dsgseg_corpus::Reader::default()
+            .read(folder.path(), None)
+            .unwrap_err()
+            .to_string()
+            .contains("c.ref")
+    );
+}
+
+#[test]
+fn an_opened_corpus_reads_its_files_again_and_notices_a_change() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.ref", "b.ref"] {
+        std::fs::write(folder.path().join(name), CUT).unwrap();
+    }
+    let reader = dsgseg_corpus::Reader::default();
+    let (corpus, documents) =
+        (reader.open(folder.path(), None).unwrap(), reader.read(folder.path(), None).unwrap());
+    assert_eq!(corpus.load().unwrap(), documents);
+    assert_eq!(corpus.fingerprint().unwrap(), dsgseg_corpus::fingerprint(&documents));
+    assert_eq!(corpus.stats(), dsgseg_corpus::Stats::of(&documents));
+
+    std::fs::write(folder.path().join("b.ref"), format!("One more line\n{CUT}")).unwrap();
+    assert!(corpus.load().unwrap_err().to_string().contains("b.ref: has changed"));
+}
+
+#[test]
+fn markdown_is_refused_with_the_command_that_imports_it() {
+    let underlined = "Bees\n==========\nThey fly.\nThey sting.\nThey hum.";
+    for text in [underlined, "# Bees\nThey fly."] {
+        let message = read(&[("a.md", text), ("b.md", text)]).unwrap_err();
+        assert!(message.contains("`dsgseg import "), "{message}");
+    }
+}
+
+#[test]
+fn chinese_lines_are_kept_unless_the_papers_rule_is_asked_for() {
+    let text = "蜜蜂采集花蜜。\n历史\n==========\n船只离开港口。\n好\n";
+    let count = |rule| {
+        let documents = dsgseg_corpus::Reader { encoding: None, rule }.parse(text, "a").unwrap();
+        documents.iter().map(|document| document.sentences.len()).sum::<usize>()
+    };
+    assert_eq!([dsgseg_text::WordRule::Unicode, dsgseg_text::WordRule::Paper].map(count), [3, 0]);
 }

@@ -5,7 +5,7 @@ fn wiki_drops_the_preface_and_cuts_at_two_levels() {
     let text = "========,1,preface.\nnot kept\n========,3,Aside.\nnor this
 ========,2,Empty.\n***LIST***.\n========,2,One, two.\na ***formula*** b\nword ***codice***
 ========,3,Sub.\nc d\n========,4,Deep.\ne f\n========,1,Top.\ng h\n========,2,Preface.\ni j";
-    let documents = dsgseg_corpus::parse(text, "w").unwrap();
+    let documents = dsgseg_corpus::Reader::default().parse(text, "w").unwrap();
     assert_eq!(shown(&documents[0]), "w: a  b, c d, e f | g h | i j");
     assert_eq!(documents[0].subsections.as_ref().unwrap().lengths(), [1, 2, 1, 1]);
 }
@@ -36,7 +36,8 @@ fn chen_cuts_where_the_title_or_the_document_changes() {
     for text in [text, &prefixed] {
         let folder = folder(&[("c.text", text), ("c.segmenttitles", titles), ("c.vocab", "a\nb")]);
         for name in ["", "c.text", "c.segmenttitles"] {
-            let documents = dsgseg_corpus::read(&folder.path().join(name), None).unwrap();
+            let documents =
+                dsgseg_corpus::Reader::default().read(&folder.path().join(name), None).unwrap();
             let found: Vec<_> = documents.iter().map(shown).collect();
             assert_eq!(found, ["1: a b, c d | e f", "2: g h | i j | k l"]);
         }

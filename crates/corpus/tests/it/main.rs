@@ -22,7 +22,7 @@ fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
 /// What a folder of these files reads as: each document [`shown`], or the error.
 fn read(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Vec<String>, String> {
     let folder = folder(files);
-    match dsgseg_corpus::read(folder.path(), None) {
+    match dsgseg_corpus::Reader::default().read(folder.path(), None) {
         Ok(documents) => Ok(documents.iter().map(shown).collect()),
         Err(error) => Err(error.to_string().replace(folder.path().to_str().unwrap(), "ROOT")),
     }

@@ -1,5 +1,5 @@
-use dsgseg_corpus::{Segmentation, parse};
-use dsgseg_text::Sentence;
+use dsgseg_corpus::{Reader, Segmentation, is_kept};
+use dsgseg_text::{Sentence, WordRule};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -13,7 +13,7 @@ proptest! {
 
     #[test]
     fn words_match_their_plain_definition(text in "[ -~]*|\\PC*") {
-        let sentence = Sentence::new(&text);
+        let sentence = Sentence::by_rule(&text, WordRule::Paper);
         let pieces = sentence.text().split(|c: char| c != '_' && !c.is_alphanumeric());
         prop_assert!(sentence.words().eq(pieces.filter(|word| !word.is_empty())));
     }
@@ -23,7 +23,7 @@ proptest! {
         let expected = Segmentation::from_lengths(lengths.clone()).unwrap();
         for mark in ["==========\n", "========,2,Title.\n"] {
             let text: String = lengths.iter().map(|&n| mark.to_owned() + &"a b\n".repeat(n)).collect();
-            prop_assert_eq!(&parse(&text, "d").unwrap()[0].reference, &expected);
+            prop_assert_eq!(&Reader::default().parse(&text, "d").unwrap()[0].reference, &expected);
         }
     }
 
@@ -31,9 +31,9 @@ proptest! {
     fn whatever_is_read_obeys_the_protocol(
         text in "((========,[1-4],A|==========|\\*\\*\\*LIST\\*\\*\\*|a b|\\PC{0,6})[\r\n]){0,20}",
     ) {
-        for document in parse(&text, "d").unwrap() {
+        for document in Reader::default().parse(&text, "d").unwrap() {
             prop_assert!(document.sentences.len() >= 3);
-            prop_assert!(document.sentences.iter().all(|sentence| sentence.word_count() >= 2));
+            prop_assert!(document.sentences.iter().all(|sentence| is_kept(sentence, WordRule::Unicode)));
             prop_assert_eq!(document.reference.sentences(), document.sentences.len());
         }
     }

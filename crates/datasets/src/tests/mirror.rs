@@ -31,3 +31,25 @@ fn with_mirror_each_corpus_gives_the_known_counts() {
         assert!(found.words.abs_diff(words) * 1000 <= words, "{name}: {} words", found.words);
     }
 }
+
+#[test]
+#[ignore = "needs the corpus mirror"]
+fn with_mirror_no_line_of_two_chinese_characters_is_dropped() {
+    let mirror = std::env::var_os("DSGSEG_MIRROR").expect("DSGSEG_MIRROR names the mirror");
+    let cache = tempfile::tempdir().unwrap();
+    let documents =
+        Library::new(cache.path().into(), Some(mirror.into())).load("wiki-zh/test", None).unwrap();
+    assert_eq!(documents.len(), 495);
+    for document in documents {
+        let file =
+            std::fs::read_to_string(cache.path().join("corpora/wiki-zh/test").join(&document.id))
+                .unwrap();
+        let body = file
+            .lines()
+            .skip_while(|line| !line.starts_with("========,2"))
+            .filter(|line| !line.starts_with('='));
+        let is_chinese = |text: &&str| text.matches(dsgseg_text::is_ideograph).count() >= 2;
+        let kept = document.sentences.iter().map(|sentence| sentence.text()).filter(is_chinese);
+        assert_eq!(kept.count(), body.filter(is_chinese).count(), "{}", document.id);
+    }
+}

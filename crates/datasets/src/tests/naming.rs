@@ -3,7 +3,7 @@ use std::path::Path;
 use tempfile::tempdir;
 
 use super::{ids, put};
-use crate::{Availability, Error, Library, Splits, sample};
+use crate::{Availability, Error, Library, Splits, hold_out, sample};
 
 fn library() -> Library {
     // Tests start in the crate's folder, where `sample` would be a path rather than a name.
@@ -47,8 +47,11 @@ fn a_corpus_with_no_source_says_why_it_is_missing() {
 
 #[test]
 fn splits_of_names() {
-    let splits =
-        |train: &str, dev: Option<&str>| Splits { train: train.into(), dev: dev.map(Into::into) };
+    let splits = |train: &str, dev: Option<&str>| Splits {
+        train: train.into(),
+        dev: dev.map(Into::into),
+        test: dev.map(|dev| dev.replace("dev", "test")),
+    };
     assert_eq!(library().splits("sample").unwrap(), splits("sample/train", Some("sample/dev")));
     assert_eq!(library().splits("sample/dev").unwrap(), splits("sample/dev", None));
     assert_eq!(library().splits("choi").unwrap(), splits("choi", None));
@@ -60,7 +63,7 @@ fn splits_of_folders() {
         let folder = tempdir().unwrap();
         files.iter().for_each(|file| put(folder.path(), file, ""));
         let root = folder.path().to_str().unwrap();
-        let Splits { train, dev } = library().splits(root).ok()?;
+        let Splits { train, dev, .. } = library().splits(root).ok()?;
         Some(format!("{train} {}", dev.unwrap_or_default()).replace(root, "."))
     };
     assert_eq!(found(&["Train/a", "dev/a", "test/a"]).unwrap(), "./Train ./dev");
@@ -78,10 +81,20 @@ fn splits_of_folders() {
 #[test]
 fn samples_are_seeded_ordered_and_nested() {
     let all = library().load("sample/train", None).unwrap();
-    let draw = |count, seed| ids(sample(all.clone(), count, seed));
+    let draw = |count, seed| ids(sample(&all.clone().into(), count, seed).load().unwrap());
     assert_eq!(draw(5, 1).len(), 5);
     assert!(draw(5, 1).is_sorted());
     assert_ne!(draw(5, 1), draw(5, 2));
     assert!(draw(5, 1).iter().all(|id| draw(6, 1).contains(id)));
     assert_eq!(draw(99, 1), ids(all.clone()));
+}
+
+#[test]
+fn held_out_parts_share_no_document_and_leave_some() {
+    let all = library().open("sample/train", None).unwrap();
+    let (rest, held) = hold_out(&all, 2, 0).unwrap();
+    let parts = [&rest, &held[0], &held[1]].map(|part| ids(part.load().unwrap()));
+    assert_eq!(parts.each_ref().map(Vec::len), [12, 2, 2]);
+    assert_eq!(std::collections::BTreeSet::from_iter(parts.concat()).len(), 16);
+    assert!(hold_out(&sample(&all, 2, 0), 2, 0).is_none());
 }

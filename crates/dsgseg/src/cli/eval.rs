@@ -1,8 +1,11 @@
 //! `dsgseg eval`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use dsgseg_metrics::Counts;
+use dsgseg_corpus::{Corpus, Document};
+use dsgseg_inference::Model;
+use dsgseg_metrics::{Counts, Metric};
 
 use super::flags::{Compute, CorpusFlags};
 use super::summary::SummaryFlags;
@@ -12,7 +15,8 @@ const EXAMPLES: &str = "\
 Examples:
   dsgseg eval choi
   dsgseg eval sample/test --model every-5
-  dsgseg eval held-out/ --model my-model --json";
+  dsgseg eval held-out/ --model my-model --json
+  dsgseg eval my-corpus/test --per-document --predictions gaps.csv > documents.csv";
 
 /// Score a model against a corpus's own boundaries
 #[derive(clap::Args)]
@@ -26,6 +30,12 @@ pub(super) struct Args {
     /// Where the model's word vectors are, in place of the source that it names
     #[arg(long, value_name = "PATH")]
     vectors: Option<PathBuf>,
+    /// Print each document's scores as CSV, in place of the summary
+    #[arg(long, conflicts_with = "json")]
+    per_document: bool,
+    /// Write each gap's probability and cuts to this file, as CSV
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
     #[command(flatten)]
     compute: Compute,
     #[command(flatten)]
@@ -43,10 +53,59 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         }
         None => model::shipped(vectors, &context)?,
     };
-    let documents = args.corpora.library()?.load(&args.corpus, None)?;
-    let counts = (documents.iter().zip(model.predict(&documents)?))
-        .map(|(document, prediction)| Counts::of(&document.reference, &prediction.segmentation))
-        .sum::<Result<Counts, _>>()?;
+    let corpus = args.corpora.library()?.open(&args.corpus, None)?;
     let name = args.model.as_ref().map_or(SHIPPED.into(), |name| name.to_string_lossy());
-    Ok(args.summary.print_scores(Some(&name), &counts)?)
+    let notes = Vec::from_iter(unread_languages(&model, &name, &corpus)?);
+    notes.iter().for_each(|note| tracing::warn!("{note}"));
+
+    let documents = corpus.load()?;
+    let predictions = model.predict(&documents)?;
+    let scored = || documents.iter().zip(&predictions);
+    if let Some(path) = &args.predictions {
+        let gaps =
+            scored().map(|(document, it)| (document, &it.probabilities[..], &it.segmentation));
+        dsgseg_files::write(path, &dsgseg_cuts::predictions_csv(gaps))?;
+    }
+    let counts = scored().map(|(document, it)| Counts::of(&document.reference, &it.segmentation));
+    let counts = counts.collect::<Result<Vec<_>, _>>()?;
+    if args.per_document {
+        return Ok(io::stdout().write_all(&per_document(&documents, &counts))?);
+    }
+    Ok(args.summary.print_scores(Some(&name), &counts.into_iter().sum(), &notes)?)
+}
+
+/// A warning, if over a fifth of the corpus is in languages that the model was not trained on.
+fn unread_languages(model: &Model, name: &str, corpus: &Corpus) -> anyhow::Result<Option<String>> {
+    let known = model.languages();
+    if known.is_empty() {
+        return Ok(None);
+    }
+    let mut others = corpus.languages()?;
+    others.retain(|(language, _)| !known.contains(language));
+    let share: f64 = others.iter().map(|(_, share)| share).sum();
+    Ok((share > 0.2).then(|| {
+        format!(
+            "{name} cannot read this corpus: it was trained on {}, but {:.0}% of the documents are \
+             in another language, mostly {}. Its scores say little about the model",
+            Vec::from_iter(known.iter().map(|language| language.name())).join(", "),
+            100.0 * share,
+            others[0].0.name(),
+        )
+    }))
+}
+
+fn per_document(documents: &[Document], counts: &[Counts]) -> Vec<u8> {
+    let metrics = Vec::from_iter(Metric::ALL.into_iter().filter(|it| *it != Metric::DocumentPk));
+    let sizes = "sentences segments windows pk_errors right_cuts near_cuts missed_cuts false_cuts";
+    let header =
+        ["document"].into_iter().chain(metrics.iter().map(|it| it.field())).chain(sizes.split(' '));
+    let line = |(Document { id, reference, .. }, counts): (&Document, &Counts)| {
+        let scores = metrics.iter().map(|metric| format!("{:.4}", metric.of(&[*counts])));
+        let sizes =
+            [reference.sentences(), reference.segments(), counts.windows(), counts.pk_errors()];
+        let sizes = sizes.into_iter().chain(counts.cuts()).map(|size| size.to_string());
+        Vec::from_iter([id.clone()].into_iter().chain(scores).chain(sizes))
+    };
+    let lines = documents.iter().zip(counts).map(line);
+    dsgseg_files::to_csv([header.map(String::from).collect()].into_iter().chain(lines))
 }

@@ -65,6 +65,11 @@ impl Overrides {
         self.apply(Settings::preset(name).map_err(usage)?)
     }
 
+    /// Whether the user has set this key.
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.assignments.iter().any(|it| it.split('=').next().is_some_and(|own| own.trim() == key))
+    }
+
     pub(super) fn apply(&self, mut settings: Settings) -> anyhow::Result<Settings> {
         for assignment in &self.assignments {
             let (key, value) = dsgseg_inference::parse_assignment(assignment).map_err(usage)?;

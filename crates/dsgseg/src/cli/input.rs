@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use dsgseg_files::{Encoding, MAX_TEXT_BYTES, is_clutter};
+use dsgseg_prose::Markup;
 use serde_json::{Map, Value};
 use walkdir::WalkDir;
 
@@ -18,6 +19,14 @@ pub(super) enum Input {
     Text,
     /// Markdown, never cut inside code or after a heading
     Markdown,
+    /// A web page
+    Html,
+    /// reStructuredText
+    Rst,
+    /// LaTeX
+    Latex,
+    /// MediaWiki's markup
+    Wikitext,
     /// One JSON object a line, each a document
     Jsonl,
 }
@@ -77,10 +86,16 @@ pub(super) fn sources(paths: &[PathBuf], input: Option<Input>) -> anyhow::Result
 }
 
 fn by_extension(path: &Path) -> Option<Input> {
-    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "md" | "markdown" | "mdx" => Some(Input::Markdown),
-        "jsonl" | "ndjson" => Some(Input::Jsonl),
-        _ => None,
+    let is_jsonl = ["jsonl", "ndjson"]
+        .iter()
+        .any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)));
+    match Markup::of_file(path) {
+        Some(Markup::Markdown) => Some(Input::Markdown),
+        Some(Markup::Html) => Some(Input::Html),
+        Some(Markup::Rst) => Some(Input::Rst),
+        Some(Markup::Latex) => Some(Input::Latex),
+        Some(Markup::Wikitext) => Some(Input::Wikitext),
+        _ => is_jsonl.then_some(Input::Jsonl),
     }
 }
 
@@ -118,6 +133,10 @@ impl InputFile {
                 });
             }
             Some(Input::Markdown) => Layout::Markdown,
+            Some(Input::Html) => Layout::Html,
+            Some(Input::Rst) => Layout::Rst,
+            Some(Input::Latex) => Layout::Latex,
+            Some(Input::Wikitext) => Layout::Wikitext,
             Some(Input::Text) => Layout::Text,
             None => Layout::Auto,
         };

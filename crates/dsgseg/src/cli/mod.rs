@@ -3,6 +3,7 @@
 mod bench;
 mod eval;
 mod flags;
+mod import;
 mod input;
 mod output;
 mod score;
@@ -23,6 +24,7 @@ Examples:
   dsgseg segment notes.md
   dsgseg segment docs/ --max-chars 2000 --format jsonl
   dsgseg eval choi --model lexical
+  dsgseg import docs/ --out my-corpus
   dsgseg train my-corpus/ --out my-model && dsgseg segment talk.txt --model my-model
 
 Environment:
@@ -43,6 +45,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Segment(segment::Args),
+    Import(import::Args),
     Train(train::Args),
     Eval(eval::Args),
     Score(score::Args),
@@ -66,6 +69,7 @@ pub fn run_command() -> ExitCode {
     dsgseg_command::init_logging();
     let outcome = match command {
         Command::Segment(args) => segment::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Train(args) => train::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Score(args) => score::run(&args),

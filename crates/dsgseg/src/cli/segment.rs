@@ -45,6 +45,9 @@ pub(super) struct Args {
     input: Option<Input>,
     #[command(flatten)]
     text: EncodingFlag,
+    /// The language, such as de or zh, whose rules split the sentences [default: detected]
+    #[arg(long, value_name = "L")]
+    language: Option<String>,
     /// Take each line as one sentence or utterance
     #[arg(long)]
     lines: bool,
@@ -67,10 +70,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let options = args.options()?;
-    if args.field.is_some() && matches!(args.input, Some(Input::Text | Input::Markdown)) {
-        return Err(usage(
-            "--field is for JSON Lines, so it cannot go with --input text or markdown",
-        ));
+    if args.field.is_some() && args.input.is_some_and(|input| input != Input::Jsonl) {
+        return Err(usage("--field is for JSON Lines, so it cannot go with another --input"));
     }
     if args.paths.is_empty() && io::stdin().is_terminal() {
         return Err(usage("name a file or a folder, or pipe text in; see `dsgseg segment --help`"));
@@ -163,7 +164,9 @@ impl Args {
         let options = self.threshold.into_iter().fold(options, Options::threshold);
         let options = self.min_sentences.into_iter().fold(options, Options::min_sentences);
         let options = self.max_chars.into_iter().fold(options, Options::max_chars);
+        let options = self.language.iter().fold(options, Options::language);
         // A bad call should fail before any download.
+        options.named_language()?;
         options.limits()?;
         Ok(options)
     }

@@ -1,7 +1,5 @@
 //! `dsgseg stats`.
 
-use dsgseg_corpus::Stats;
-
 use super::flags::CorpusFlags;
 use super::summary::SummaryFlags;
 
@@ -23,7 +21,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let stats = Stats::of(&args.corpora.library()?.load(&args.corpus, None)?);
+    let stats = args.corpora.library()?.open(&args.corpus, None)?.stats();
     let spread = |mean: f64, deviation: f64| format!("{mean:.2} ± {deviation:.2}");
     let rows = [
         ("documents", stats.documents.to_string()),

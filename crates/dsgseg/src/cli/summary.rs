@@ -9,7 +9,7 @@ use serde::Serialize;
 pub(super) struct SummaryFlags {
     /// Print one JSON object
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
 }
 
 impl SummaryFlags {
@@ -23,7 +23,12 @@ impl SummaryFlags {
     }
 
     /// Prints the scores of `model`, or of another tool's output.
-    pub(super) fn print_scores(&self, model: Option<&str>, counts: &Counts) -> io::Result<()> {
+    pub(super) fn print_scores(
+        &self,
+        model: Option<&str>,
+        counts: &Counts,
+        notes: &[String],
+    ) -> io::Result<()> {
         #[derive(Serialize)]
         struct Object<'a> {
             #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,6 +39,8 @@ impl SummaryFlags {
             pk_errors: usize,
             windowdiff_errors: usize,
             cut_rate: f64,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
         }
         let object = Object {
             model,
@@ -42,6 +49,7 @@ impl SummaryFlags {
             pk_errors: counts.pk_errors(),
             windowdiff_errors: counts.windowdiff_errors(),
             cut_rate: counts.cut_rate(),
+            notes,
         };
         let percent = |value: f64| format!("{value:.2}%");
         let errors =
@@ -51,6 +59,7 @@ impl SummaryFlags {
             ("documents", object.scores.documents.to_string()),
             ("Pk", errors(counts.pk(), object.pk_errors)),
             ("WindowDiff", errors(counts.windowdiff(), object.windowdiff_errors)),
+            ("similarity", percent(counts.boundary_similarity())),
             ("precision", percent(counts.precision())),
             ("recall", percent(counts.recall())),
             ("F1", percent(counts.f1())),
@@ -71,5 +80,8 @@ impl SummaryFlags {
 pub(super) fn print_rows(rows: &[(&str, String)]) -> io::Result<()> {
     let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
     let mut out = io::stdout().lock();
-    rows.iter().try_for_each(|(label, value)| writeln!(out, "{label:width$}  {value}"))
+    rows.iter().try_for_each(|(label, value)| {
+        // A value may quote a file's name, and must not drive the terminal.
+        writeln!(out, "{label:width$}  {}", value.replace(char::is_control, " "))
+    })
 }

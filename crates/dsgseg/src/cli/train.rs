@@ -2,43 +2,61 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
-use dsgseg_corpus::Document;
-use dsgseg_hash::Fingerprint;
-use dsgseg_inference::MODEL_FILE;
+use anyhow::Context;
+use dsgseg_corpus::{Corpus, overlap, overlap_warning};
+use dsgseg_datasets::{Weighted, hold_out};
+use dsgseg_inference::{MODEL_FILE, SavedModel, Settings};
+use dsgseg_text::WordRule;
 use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 
 use super::flags::{Compute, CorpusFlags, Overrides};
 use super::summary::print_rows;
 use super::usage;
-use crate::model::{SHIPPED, check_vectors};
+use crate::model::{self, SHIPPED, check_vectors};
 
 const EXAMPLES: &str = "\
 Examples:
   dsgseg train my-corpus/ --out my-model
   dsgseg train wiki-standin --model dsg-seg --out my-model --set train.epochs=8
+  dsgseg train my-corpus/ --init dsg-plus --out my-model
+  dsgseg train wiki-en talks:3 --out my-model
   dsgseg train sample --vectors hashed --out my-model
 
 The simplest corpus is a folder with one file a document, one sentence a line, and a line of
 ========== between segments. If training is interrupted, the same command resumes it.";
 
-/// One document in this many is held out when there is no dev set.
-const HELD_OUT: usize = 10;
+/// The settings that fine-tuning may change, by how their keys start. The rest shape the network, or
+/// what its inputs mean.
+const TUNABLE: [&str; 8] = [
+    "train.",
+    "augment.",
+    "save.",
+    "decoder",
+    "graph.dropout",
+    "head.dropout",
+    "head.max_sentences",
+    "bert.rate",
+];
 
 /// Train a model on a corpus of segmented documents
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A file, a folder, or a name such as wiki-standin
-    corpus: String,
+    /// Files, folders, or names such as wiki-standin. CORPUS:W uses each of its documents W times
+    /// an epoch
+    #[arg(value_name = "CORPUS", required = true)]
+    training: Vec<String>,
     /// The folder to save the model in
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// The kind of model, such as dsg-plus, dsg-seg or textseg
     #[arg(long, value_name = "M", default_value = SHIPPED)]
     model: String,
-    /// Documents for choosing the epoch and the threshold [default: the corpus's dev split, or a
-    /// tenth of the corpus]
+    /// Fine-tune this saved model, or the shipped dsg-plus, in place of starting at random
+    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
+    init: Option<PathBuf>,
+    /// Documents for choosing the epoch and the threshold [default: each corpus's dev split, or a
+    /// tenth of it]
     #[arg(long, value_name = "CORPUS")]
     dev: Option<String>,
     /// minilm, google-news, hashed, a vector file, or a BERT-type model's folder or hub name
@@ -57,7 +75,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let mut settings = args.overrides.settings(&args.model)?;
+    let context = args.compute.context()?;
+    let vectors = args.vectors.as_deref().map(Path::new);
+    let init = args.init.as_ref().map(|name| model::saved(name, vectors, &context)).transpose()?;
+    let mut settings = match &init {
+        Some(saved) => tuning_settings(args, saved)?,
+        None => args.overrides.settings(&args.model)?,
+    };
     if let Some(source) = &args.vectors {
         settings.set("vectors.source", &source.as_str().into()).map_err(usage)?;
     }
@@ -67,9 +91,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             args.model
         )));
     }
-    let context = args.compute.context()?;
     check_vectors(settings.vector_source().map(Path::new), &context)?;
     let (train, dev) = documents(args)?;
+    if init.is_none() && !args.overrides.has("words") && train.needs_unicode_words() {
+        tracing::info!("using words=unicode, because the paper's word rule misreads this corpus");
+        settings.words = WordRule::Unicode;
+    }
     std::fs::create_dir_all(&args.out)
         .with_context(|| format!("cannot make the folder {}", args.out.display()))?;
     let (saved, checkpoint) = (args.out.join(MODEL_FILE), args.out.join(CHECKPOINT_FILE));
@@ -82,6 +109,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         seed: args.seed,
         train: &train,
         dev: &dev,
+        init: init.as_ref(),
         folder: &args.out,
     };
     let (_, training) = dsgseg_train::fit(&job, &context)?;
@@ -89,41 +117,77 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         tracing::warn!("cannot remove {}: {error}", checkpoint.display());
     }
 
-    let best = training.epochs.iter().find(|epoch| epoch.epoch == training.best_epoch);
     let decoding =
         training.threshold.map_or("least expected Pk".to_owned(), |at| format!("threshold {at}"));
     Ok(print_rows(&[
         ("saved", saved.display().to_string()),
         ("parameters", training.parameters.to_string()),
-        ("documents", format!("{} for training, {} for dev", training.documents, dev.len())),
+        (
+            "documents",
+            format!("{} for training, {} for dev", training.documents, dev.entries().len()),
+        ),
         ("best epoch", format!("{} of {}", training.best_epoch, training.epochs.len())),
-        ("dev Pk", best.map_or("n/a".to_owned(), |epoch| format!("{:.2}%", epoch.dev_pk))),
+        ("dev Pk", training.dev_pk.map_or("n/a".to_owned(), |pk| format!("{pk:.2}%"))),
         ("decoding", decoding),
     ])?)
 }
 
-/// The training and the dev documents.
-fn documents(args: &Args) -> anyhow::Result<(Vec<Document>, Vec<Document>)> {
-    let library = args.corpora.library()?;
-    let splits = library.splits(&args.corpus)?;
-    let mut train = library.load(&splits.train, None)?;
-    if let Some(dev) = args.dev.as_ref().or(splits.dev.as_ref()) {
-        tracing::info!("training on {}, with {dev} as the dev set", splits.train);
-        return Ok((train, library.load(dev, None)?));
+/// The saved model's own settings, with the user's changes.
+fn tuning_settings(args: &Args, saved: &SavedModel) -> anyhow::Result<Settings> {
+    let mut start = saved.settings.clone();
+    // The cap was on another corpus.
+    start.train.documents = 0;
+    let settings = args.overrides.apply(start)?;
+    let (old, new) = (saved.settings.effective(), settings.effective());
+    let is_fixed = |key: &&String| !TUNABLE.iter().any(|start| key.starts_with(start));
+    match old.keys().chain(new.keys()).filter(is_fixed).find(|&key| old.get(key) != new.get(key)) {
+        Some(key) => Err(usage(format!(
+            "`{key}` cannot change with --init, because the saved weights depend on it"
+        ))),
+        None => Ok(settings),
     }
-    ensure!(
-        train.len() > 1,
-        "{} has one document, so none can be held out; give --dev",
-        args.corpus
-    );
-    let count = train.len().div_ceil(HELD_OUT);
-    tracing::info!(
-        "no dev set was given, so {count} of the {} documents are held out",
-        train.len()
-    );
-    train.sort_by_cached_key(|document| {
-        Fingerprint::new().add(args.seed.to_le_bytes()).add(&document.id).hex()
-    });
-    let dev = train.split_off(train.len() - count);
-    Ok((train, dev))
+}
+
+/// The training and the dev documents.
+fn documents(args: &Args) -> anyhow::Result<(Corpus, Corpus)> {
+    let library = args.corpora.library()?;
+    let mut named = Vec::new();
+    for text in &args.training {
+        for Weighted { corpus, weight } in Weighted::parse(text)? {
+            named.push((library.splits(&corpus)?, weight));
+        }
+    }
+    // Two corpora may share a dev set, as wiki-en and wiki-standin do.
+    let mut dev = Vec::from_iter(args.dev.iter().map(|name| (name.clone(), None)));
+    let mut train = Vec::new();
+    for (splits, weight) in named {
+        let mut own = library.open(&splits.train, None)?;
+        if let Some(name) = args.dev.as_ref().or(splits.dev.as_ref()) {
+            tracing::info!("training on {}, with {name} as the dev set", splits.train);
+            if dev.iter().all(|(known, _)| known != name) {
+                dev.push((name.clone(), None));
+            }
+        } else {
+            let (rest, mut held) = hold_out(&own, 1, args.seed).with_context(|| {
+                format!("{} has one document, so none can be held out; give --dev", splits.train)
+            })?;
+            let [count, all] = [&held[0], &own].map(|corpus| corpus.entries().len());
+            tracing::info!("no dev set was given, so {count} of the {all} documents are held out");
+            dev.push((format!("the held-out part of {}", splits.train), held.pop()));
+            own = rest;
+        }
+        train.push((own, weight));
+    }
+    let train = Corpus::join(train);
+    let mut parts = Vec::new();
+    for (name, held) in dev {
+        let part = held.map_or_else(|| library.open(&name, None), Ok)?;
+        if let count @ 1.. = overlap(&train, &part) {
+            let warning =
+                overlap_warning(count, part.entries().len(), &name, &args.training.join("+"));
+            tracing::warn!("{warning}");
+        }
+        parts.push((part, 1.0));
+    }
+    Ok((train, Corpus::join(parts)))
 }

@@ -15,7 +15,7 @@ const KEYS: &[&str] = &[
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct DataSettings {
-    /// Training corpora in order of preference, each with `train`, `dev` and `test` parts.
+    /// Training corpora in order of preference. Each may be a sum of several.
     pub(crate) corpus: Vec<Named>,
     pub(crate) train_documents: Option<usize>,
     pub(crate) dev_documents: Option<usize>,

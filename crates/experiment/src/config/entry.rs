@@ -171,6 +171,9 @@ impl Entry {
 impl Display for Entry {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.value {
+            Value::String(sum) if self.key == super::rows::CORPUS => {
+                write!(formatter, "{}={}", self.key, crate::portable_sum(sum))
+            }
             Value::String(word) => write!(formatter, "{}={}", self.key, crate::portable(word)),
             value => write!(formatter, "{}={value}", self.key),
         }

@@ -3,8 +3,13 @@
 use dsgseg_inference::{MODEL_NAMES, Settings};
 use toml::Value;
 
+use super::Named;
 use super::entry::Entry;
+use crate::external::{CUTS, External, SAVED};
 use crate::{Error, Result};
+
+/// The one key below `data.` that a grid or a model may set for itself.
+pub(super) const CORPUS: &str = "data.corpus";
 
 /// One model at one point of the grid.
 #[derive(Clone, Debug)]
@@ -18,11 +23,22 @@ pub(crate) struct Row {
     pub(crate) settings: Settings,
     /// Whether the row reads word vectors and leaves their source to `data.vectors`.
     pub(crate) shared_vectors: bool,
+    /// Whether the experiment names its word rule, which otherwise follows from its corpus.
+    pub(crate) has_own_words: bool,
+    /// What it trains on, if not on the experiment's corpus.
+    pub(crate) corpus: Option<Named>,
+    /// Present if the row is only scored. Its settings are then those of a baseline.
+    pub(crate) external: Option<External>,
 }
 
 impl Row {
+    pub(crate) fn corpus_name(&self) -> Option<&str> {
+        self.corpus.as_ref().map(|corpus| corpus.name.as_str())
+    }
+
     fn runs_like(&self, other: &Self) -> bool {
         self.shared_vectors == other.shared_vectors
+            && self.corpus_name() == other.corpus_name()
             && self.settings.effective() == other.settings.effective()
     }
 }
@@ -54,7 +70,7 @@ impl Layers {
             return Err(entry.refuse("a model's name may hold only letters, digits, -, _ and +"));
         }
         let own = entry.with_key(key);
-        if key != "base" {
+        if !["base", SAVED, CUTS].contains(&key) {
             check(&own)?;
         }
         self.models.push((model.to_owned(), own));
@@ -64,19 +80,29 @@ impl Layers {
     /// An axis replaces an inherited one of the same key; an empty list removes it.
     pub(super) fn add_axis(&mut self, entry: Entry) -> Result<()> {
         let values = entry.list("values", |value| Some(value.clone()))?;
+        let mut labels = std::collections::BTreeSet::new();
         for value in &values {
-            check(&Entry { value: value.clone(), ..entry.clone() })?;
+            let point = Entry { value: value.clone(), ..entry.clone() };
+            check(&point)?;
+            if !labels.insert(point.to_string()) {
+                return Err(entry
+                    .refuse(format!("two values would both be labelled `{point}`; rename one")));
+            }
         }
-        self.grid.retain(|(axis, _)| axis.key != entry.key);
+        self.remove_axis(&entry.key);
         if !values.is_empty() {
             self.grid.push((entry, values));
         }
         Ok(())
     }
 
+    pub(super) fn remove_axis(&mut self, key: &str) {
+        self.grid.retain(|(axis, _)| axis.key != key);
+    }
+
     pub(super) fn add_override(&mut self, entry: Entry) -> Result<()> {
         check(&entry)?;
-        self.grid.retain(|(axis, _)| axis.key != entry.key);
+        self.remove_axis(&entry.key);
         self.overrides.push(entry);
         Ok(())
     }
@@ -85,6 +111,7 @@ impl Layers {
     pub(super) fn check_models(&self) -> Result<()> {
         self.models
             .iter()
+            .filter(|(model, _)| self.external(model).is_none())
             .try_for_each(|(model, entry)| self.lineage(model, &entry.origin).map(drop))
     }
 
@@ -95,24 +122,32 @@ impl Layers {
     /// The rows of one model. A label names only the grid values that change the model, so an
     /// axis that it does not use makes no extra rows, and its usual settings keep its plain name.
     pub(super) fn rows(&self, model: &str, origin: &str) -> Result<Vec<Row>> {
+        if let Some(entry) = self.external(model) {
+            return Ok(vec![self.external_row(model, entry)?]);
+        }
         let (preset, lineage) = self.lineage(model, origin)?;
         let own =
             lineage.iter().flat_map(|name| self.table(name)).filter(|entry| entry.key != "base");
         let fixed: Vec<&Entry> = self.shared.iter().chain(own).collect();
         let row_at = |point: &[Entry]| -> Result<Row> {
             let mut settings = preset.clone();
-            let mut own_vectors = false;
-            for entry in fixed.iter().copied().chain(point).chain(&self.overrides) {
-                apply(&mut settings, entry)?;
-                own_vectors |= entry.key == "vectors.source";
-            }
+            let entries = Vec::from_iter(fixed.iter().copied().chain(point).chain(&self.overrides));
+            entries.iter().try_for_each(|entry| apply(&mut settings, entry))?;
+            let last = |key: &str| entries.iter().rfind(|entry| entry.key == key);
+            let corpus = last(CORPUS).filter(|_| settings.is_trained()).and_then(|entry| {
+                Some(Named { name: entry.value.as_str()?.to_owned(), origin: entry.origin.clone() })
+            });
             Ok(Row {
                 label: point
                     .iter()
                     .fold(model.to_owned(), |label, entry| format!("{label} {entry}")),
                 model: model.to_owned(),
                 preset: lineage[0].to_owned(),
-                shared_vectors: settings.vector_source().is_some() && !own_vectors,
+                shared_vectors: settings.vector_source().is_some()
+                    && last("vectors.source").is_none(),
+                has_own_words: last("words").is_some(),
+                corpus,
+                external: None,
                 settings,
             })
         };
@@ -132,6 +167,33 @@ impl Layers {
             }
         }
         Ok(rows)
+    }
+
+    fn external<'a>(&'a self, model: &'a str) -> Option<&'a Entry> {
+        self.table(model).filter(|entry| [SAVED, CUTS].contains(&entry.key.as_str())).last()
+    }
+
+    fn external_row(&self, model: &str, entry: &Entry) -> Result<Row> {
+        if Settings::preset(model).is_ok() {
+            return Err(
+                entry.refuse(format!("`{model}` is a built-in model; give this row a new name"))
+            );
+        }
+        if let Some(other) = self.table(model).find(|other| other.key != entry.key) {
+            return Err(other.refuse(format!("a row with `{}` takes no other key", entry.key)));
+        }
+        Ok(Row {
+            label: model.to_owned(),
+            model: model.to_owned(),
+            preset: model.to_owned(),
+            settings: Settings::preset("never-cut").map_err(|error| entry.refuse(error))?,
+            shared_vectors: false,
+            has_own_words: false,
+            corpus: None,
+            external: Some(
+                External::open(&entry.key, entry.text()?).map_err(|it| entry.refuse(it))?,
+            ),
+        })
     }
 
     fn grid_points(&self) -> Vec<Vec<Entry>> {
@@ -167,7 +229,10 @@ impl Layers {
             origin = &base.origin;
         }
         let preset = Settings::preset(names[0]).map_err(|_| {
-            let variants = self.models.iter().filter(|(_, entry)| entry.key == "base");
+            let variants = self
+                .models
+                .iter()
+                .filter(|(_, entry)| ["base", SAVED, CUTS].contains(&&*entry.key));
             let known = MODEL_NAMES.iter().copied().chain(variants.map(|(name, _)| name.as_str()));
             let mut cause = super::unknown("model", names[0], known);
             if self.table(names[0]).next().is_some() {
@@ -186,5 +251,8 @@ pub(super) fn check(entry: &Entry) -> Result<()> {
 }
 
 fn apply(settings: &mut Settings, entry: &Entry) -> Result<()> {
+    if entry.key == CORPUS {
+        return entry.text().map(drop);
+    }
     settings.set(&entry.key, &entry.value).map_err(|error| entry.refuse(error))
 }

@@ -1,7 +1,8 @@
 //! Which of an experiment's training corpora is used.
 
-use dsgseg_datasets::{Availability, Library, SAMPLE};
+use dsgseg_datasets::{Availability, Library, SAMPLE, Weighted};
 
+use super::slice::Place;
 use crate::config::Named;
 use crate::{Downloads, Error, Result};
 
@@ -21,7 +22,7 @@ impl<'a> Choice<'a> {
         library: &Library,
         downloads: Downloads,
     ) -> Result<Self> {
-        let found = candidates.iter().map(|corpus| look_up(library, corpus, "/train"));
+        let found = candidates.iter().map(|corpus| hardest_part(library, corpus));
         let found = found.collect::<Result<Vec<_>>>()?;
         let sample = candidates.iter().position(|corpus| corpus.name == SAMPLE);
         let real = &found[..sample.unwrap_or(found.len())];
@@ -59,11 +60,35 @@ fn why_not(found: &Availability, downloads: Downloads) -> Option<String> {
     }
 }
 
-pub(super) fn look_up(library: &Library, corpus: &Named, part: &str) -> Result<Availability> {
-    library.availability(&format!("{}{part}", corpus.name)).map_err(|error| match error {
-        dsgseg_datasets::Error::Unknown { .. } => Error::config(&corpus.origin, error),
+/// The weight and the three splits of each corpus in a sum.
+pub(super) fn parts_of(library: &Library, sum: &Named) -> Result<Vec<(f64, [Place; 3])>> {
+    let splits = |part: Weighted| Ok((part.weight, Place::splits(library, &part.corpus)?));
+    let parts =
+        Weighted::parse(&sum.name).and_then(|parts| parts.into_iter().map(splits).collect());
+    parts.map_err(|error| blame(&sum.origin, error))
+}
+
+/// What the corpus of a sum that is furthest from being at hand would take.
+fn hardest_part(library: &Library, sum: &Named) -> Result<Availability> {
+    let found = parts_of(library, sum)?
+        .into_iter()
+        .map(|(_, [train, ..])| library.availability(&train.corpus));
+    let distance =
+        |it: &Availability| (matches!(it, Availability::Missing { .. }), !is_at_hand(it));
+    Ok(found
+        .collect::<dsgseg_datasets::Result<Vec<_>>>()?
+        .into_iter()
+        .max_by_key(distance)
+        .unwrap_or(Availability::OnDisk))
+}
+
+/// A wrong name is a mistake at its place in the experiment.
+pub(super) fn blame(origin: &str, error: dsgseg_datasets::Error) -> Error {
+    use dsgseg_datasets::Error::{UnclearSplits, Unknown, Weight};
+    match error {
+        Unknown { .. } | UnclearSplits { .. } | Weight { .. } => Error::config(origin, error),
         _ => error.into(),
-    })
+    }
 }
 
 pub(super) fn is_at_hand(found: &Availability) -> bool {

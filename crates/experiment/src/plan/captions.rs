@@ -40,6 +40,9 @@ impl Plan {
 
     pub(super) fn corpus_caption(&self) -> String {
         match self.corpora.name.as_str() {
+            name if self.corpora.training.len() > 1 => {
+                format!("the one in each row's name, or else {name}")
+            }
             SAMPLE => {
                 "the bundled sample (model-written, and good only for trying the pipeline)".into()
             }
@@ -51,8 +54,8 @@ impl Plan {
     pub(super) fn scale_caption(&self) -> String {
         let experiment = &self.experiment;
         let mut parts = vec![experiment.description.trim_end_matches('.').to_owned()];
-        if let Some([train, dev]) = &self.corpora.training {
-            let [train, dev] = [train, dev].map(|split| split.summary.stats.documents);
+        if let [(_, Some(data))] = &self.corpora.training[..] {
+            let [train, dev] = [&data.train, &data.dev].map(|it| it.total(|stats| stats.documents));
             parts.push(format!("{train} training and {dev} dev documents"));
         }
         let caps = [

@@ -44,5 +44,7 @@ pub(super) fn memory(settings: &Settings, words: usize) -> u64 {
         }
         _ => 0,
     };
-    500 * MB + (100 + number("vectors.width") / 3) * words as u64 + BYTES_A_WEIGHT * weights
+    500 * MB
+        + (100 + number("vectors.width") / 3) * words.min(dsgseg_train::KEPT_WORDS) as u64
+        + BYTES_A_WEIGHT * weights
 }

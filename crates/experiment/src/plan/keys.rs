@@ -5,9 +5,9 @@ use dsgseg_records::RunKey;
 use super::Plan;
 use crate::config::Row;
 use crate::pretrained::{Asset, State};
-use crate::{Downloads, Error, Result};
+use crate::{Downloads, Result};
 
-const VECTOR_SOURCE: &str = "vectors.source";
+pub(super) const VECTOR_SOURCE: &str = "vectors.source";
 /// Settings that may hold a path. The content behind them names a run; where it lies does not.
 const LOCATIONS: [&str; 2] = [VECTOR_SOURCE, "bert.model"];
 
@@ -24,25 +24,18 @@ impl Plan {
     pub(super) fn key(&mut self, row: &Row, seed: Option<u64>) -> Option<RunKey> {
         let mut key = RunKey { settings: row.settings.identity(), seed, ..RunKey::default() };
         key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
+        if let Some(external) = &row.external {
+            key.settings = [(external.kind.clone(), external.fingerprint.as_str().into())].into();
+        }
         if row.settings.is_trained() {
-            let [train, dev] = self.corpora.training.as_ref()?;
-            (key.train, key.dev) = (Some(train.source()), Some(dev.source()));
+            let data = self.corpora.training_of(row)?;
+            (key.train, key.dev) = (Some(data.train.source()), Some(data.dev.source()));
         }
         let assets = assets(row);
         if !assets.is_empty() {
             key.vectors = Some(self.pretrained.source(&assets)?);
         }
         Some(key)
-    }
-
-    /// `row` with the vectors chosen from `data.vectors`, unless it names its own.
-    pub(super) fn with_vectors(&self, row: &Row) -> Result<Row> {
-        let mut row = row.clone();
-        if let Some(source) = self.vectors.as_deref().filter(|_| row.shared_vectors) {
-            let set = row.settings.set(VECTOR_SOURCE, &source.into());
-            set.map_err(|error| Error::config("data.vectors", error))?;
-        }
-        Ok(row)
     }
 
     /// Fetches what `row` needs, if that is allowed. A lost BERT costs its rows, but vectors are
@@ -64,7 +57,7 @@ impl Plan {
                 }
             }
         }
-        let awaits_corpus = row.settings.is_trained() && self.corpora.training.is_none();
+        let awaits_corpus = row.settings.is_trained() && self.corpora.training_of(row).is_none();
         Ok((awaits_corpus || !awaited.is_empty()).then_some(Obstacle::Download(awaited)))
     }
 }

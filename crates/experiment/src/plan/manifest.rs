@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use dsgseg_records::{Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store};
+use dsgseg_records::{
+    Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store, TrainingSplit,
+};
 
 use super::Plan;
 use super::keys::{self, Obstacle};
@@ -69,20 +71,22 @@ impl Plan {
                 let _ = self.experiment.add_model(model, "");
             }
         }
-        let rows = self.experiment.rows.iter().map(|row| self.with_vectors(row));
-        let rows = rows.collect::<Result<Vec<_>>>()?;
+        let rows = self.rows()?;
+        let mut training: Vec<TrainingSplit> = Vec::new();
+        for data in self.corpora.training.iter().filter_map(|(_, data)| data.as_ref()) {
+            for split in data.train.summaries().chain(data.dev.summaries()) {
+                if training.iter().all(|earlier| earlier.corpus != split.corpus) {
+                    training.push(split);
+                }
+            }
+        }
         Ok(Manifest {
             experiment: self.experiment.name.clone(),
             corpus: self.corpus_caption(),
             vectors: super::captions::vectors(&rows),
             scale: self.scale_caption(),
-            training: self
-                .corpora
-                .training
-                .iter()
-                .flatten()
-                .map(|split| split.summary.clone())
-                .collect(),
+            training,
+            warnings: self.corpora.warnings.clone(),
             columns: self.corpora.tests.iter().map(|test| test.column.clone()).collect(),
             rows: rows.iter().map(|row| self.row(row, previous)).collect::<Result<_>>()?,
         })
@@ -110,6 +114,7 @@ impl Plan {
             label: row.label.clone(),
             model: row.preset.clone(),
             unavailable: unavailable.filter(|_| runs.is_empty()),
+            external: row.external.as_ref().map(|external| external.description.clone()),
             runs,
         })
     }

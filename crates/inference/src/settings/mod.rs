@@ -5,13 +5,14 @@ mod presets;
 mod sections;
 
 use dsgseg_models::{Architecture, Baseline, EncoderKind};
+use dsgseg_text::WordRule;
 use dsgseg_vectors::VectorSettings;
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
 pub use keys::{SettingError, parse_assignment};
 pub use presets::MODEL_NAMES;
-pub use sections::{AugmentConfig, Decay, Decoder, TrainConfig};
+pub use sections::{AugmentConfig, Decay, Decoder, Subset, TrainConfig};
 use sections::{EveryConfig, SaveConfig};
 
 /// A model and the way to train it. The default is dsg-seg as published.
@@ -25,6 +26,8 @@ pub struct Settings {
     pub architecture: Architecture,
     #[garde(skip)]
     pub decoder: Decoder,
+    #[garde(skip)]
+    pub words: WordRule,
     #[garde(dive)]
     pub vectors: VectorSettings,
     #[garde(dive)]
@@ -42,6 +45,7 @@ impl Default for Settings {
         Self {
             architecture: Architecture::new(),
             decoder: Decoder::Threshold,
+            words: WordRule::Paper,
             vectors: VectorSettings::default(),
             every: EveryConfig::new(),
             train: TrainConfig::new(),

@@ -8,10 +8,14 @@ use serde::{Deserialize, Serialize};
 /// The `train.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct TrainConfig {
-    /// Only this many of the training documents, from the first, are used; 0 uses all.
+    /// Only this many of the training documents are used; 0 uses all.
     #[config(default = 0)]
     #[garde(range(max = 1_000_000))]
     pub documents: usize,
+    /// Which ones those are.
+    #[config(default = "Subset::First")]
+    #[garde(skip)]
+    pub subset: Subset,
     /// Documents a step.
     #[config(default = 8)]
     #[garde(range(min = 1, max = 1_000_000))]
@@ -48,6 +52,16 @@ pub struct TrainConfig {
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub clip_norm: f64,
+}
+
+/// Which documents are trained on when `train.documents` leaves some out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subset {
+    /// The first by name.
+    First,
+    /// A sample drawn by the run's seed. A smaller one is part of every larger one.
+    Seeded,
 }
 
 /// The path of the learning rate, from the first step to the end of `train.epochs`.

@@ -1,5 +1,5 @@
 use dsgseg_corpus::Segmentation;
-use dsgseg_metrics::{Comparison, Counts, Difference, Paired, Summary};
+use dsgseg_metrics::{Comparison, Counts, Difference, Metric, Paired, Summary};
 use serde::Deserialize;
 
 use crate::{assert_close, lengths};
@@ -68,13 +68,13 @@ fn intervals_and_p_values_match() {
             .map(|corpus| (corpus.count(&corpus.first), corpus.count(&corpus.second)))
             .collect();
         let corpora: Vec<_> = counts.iter().map(|(a, b)| paired(a, b)).collect();
-        let comparison = Comparison::of(&corpora);
+        let comparison = Comparison::of(&corpora, Metric::Pk);
         assert_eq!(comparison.corpora.len(), case.differences.len());
         for (found, expected) in comparison.corpora.iter().zip(&case.differences) {
             assert_matches(found, expected);
         }
         assert_matches(&comparison.mean, &case.mean);
-        assert_eq!(comparison, Comparison::of(&corpora));
+        assert_eq!(comparison, Comparison::of(&corpora, Metric::Pk));
     }
 }
 
@@ -96,5 +96,17 @@ fn a_model_does_not_differ_from_itself() {
     let counts = Counts::of(&lengths(&[6, 3, 4]), &lengths(&[4, 4, 5])).unwrap();
     let seeds = [vec![counts; 30]];
     let none = Difference { estimate: 0.0, interval: (0.0, 0.0), p: 1.0 };
-    assert_eq!(Comparison::of(&[paired(&seeds, &seeds)]).corpora, [none]);
+    assert_eq!(Comparison::of(&[paired(&seeds, &seeds)], Metric::Pk).corpora, [none]);
+}
+
+#[test]
+fn a_ratio_is_tested_by_swapping_whole_documents() {
+    // Precision is 1 of 1 and 1 of 3 against 0 of 1 and 1 of 1: 50 against 50, whereas swapping
+    // either document alone gives 25 against 100. So every swap is at least as extreme.
+    let count = |predicted: &[usize]| Counts::of(&lengths(&[3, 3]), &lengths(predicted)).unwrap();
+    let first = [vec![count(&[3, 3]), count(&[1, 2, 1, 2])]];
+    let second = [vec![count(&[2, 4]), count(&[3, 3])]];
+    let compare = |metric| Comparison::of(&[paired(&first, &second)], metric).mean;
+    assert_eq!((compare(Metric::Precision).estimate, compare(Metric::Precision).p), (0.0, 1.0));
+    assert_eq!(compare(Metric::Recall).estimate, 50.0);
 }

@@ -163,3 +163,14 @@ fn code_stays_whole_with_lone_carriage_returns() {
     let text = "Run it.\r\r```\rOne. Two.\r\rThree. Four.\r```\r\rDone.";
     assert_eq!(Prose::read(text, Markup::Markdown).sentence_count(), 3);
 }
+
+#[test]
+fn other_markup_is_cut_outside_its_tags_and_before_its_headings() {
+    check(
+        Markup::Html,
+        "<p>It rains. |<a href=\"a b\">It</a> snows.</p>¶<p class=\"a\">Hail.</p>§<div><h2>Sun</h2><p>None.",
+    );
+    check(Markup::Rst, "It rains.\n\n§.. _sun:\n\nSun\n---\n\nIt shines.\n");
+    check(Markup::Latex, "It rains.\n\n§\\section{Sun}\n\\label{a}\n\nIt shines. |It sets.\n");
+    check(Markup::Wikitext, "It rains.<ref>A. B.</ref> |It snows.\n§== Sun ==\nIt shines.\n");
+}

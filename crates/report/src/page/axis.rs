@@ -1,4 +1,4 @@
-//! A linear axis with round ticks.
+//! An axis with round ticks.
 
 /// The most intervals between an axis's ticks, before its ends are rounded outwards.
 const MAX_INTERVALS: f64 = 5.0;
@@ -9,6 +9,8 @@ pub(super) struct Axis {
     first: i64,
     last: i64,
     step: f64,
+    /// Whether the ticks are powers of ten.
+    is_logarithmic: bool,
 }
 
 impl Axis {
@@ -23,11 +25,22 @@ impl Axis {
             .find(|step| high - low <= step * MAX_INTERVALS)
             .unwrap_or(least_step);
         let first = (low / step).floor() as i64;
-        Self { first, last: ((high / step).ceil() as i64).max(first.saturating_add(1)), step }
+        Self {
+            first,
+            last: ((high / step).ceil() as i64).max(first.saturating_add(1)),
+            step,
+            is_logarithmic: false,
+        }
+    }
+
+    /// The same for values of at least 1, on a logarithmic scale.
+    pub(super) fn logarithmic(values: impl IntoIterator<Item = f64>) -> Self {
+        Self { is_logarithmic: true, ..Self::covering(values.into_iter().map(f64::log10), 1.0) }
     }
 
     /// Where `value` falls when the axis runs from `start` to `end`.
     pub(super) fn place(&self, value: f64, (start, end): (f64, f64)) -> f64 {
+        let value = if self.is_logarithmic { value.log10() } else { value };
         let share = (value / self.step - self.first as f64) / (self.last - self.first) as f64;
         start + share * (end - start)
     }
@@ -37,6 +50,7 @@ impl Axis {
         let decimals = [1.0, 0.1, 0.01].iter().filter(|&&at| self.step < at).count();
         (self.first..=self.last).map(move |tick| {
             let value = tick as f64 * self.step;
+            let value = if self.is_logarithmic { 10_f64.powf(value) } else { value };
             (value, format!("{value:.decimals$}"))
         })
     }
@@ -63,5 +77,6 @@ mod tests {
     fn values_are_placed_in_proportion() {
         let axis = Axis::covering([20.0, 60.0], 1.0);
         assert_eq!(axis.place(30.0, (100.0, 20.0)), 80.0);
+        assert_eq!(Axis::logarithmic([30.0, 400.0]).place(100.0, (0.0, 2.0)), 1.0);
     }
 }

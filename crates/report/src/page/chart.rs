@@ -1,9 +1,10 @@
-//! Small SVG panels. Colours and strokes come from classes in `style.css`.
+//! Small SVG panels. Colours and strokes come from classes in `figure.css`.
 
 use super::axis::Axis;
+use super::figures::Figure;
 use crate::render::escape_html;
 
-const WIDTH: f64 = 290.0;
+pub(super) const WIDTH: f64 = 290.0;
 /// The height of a labelled row.
 const ROW: f64 = 15.0;
 /// Room for tick labels below a plot.
@@ -78,13 +79,8 @@ impl Panel {
     }
 
     /// The finished image under its title.
-    pub(super) fn figure(self, title: &str) -> String {
-        let (title, (width, height)) = (escape_html(title), self.size);
-        format!(
-            "<figure><figcaption>{title}</figcaption><svg viewBox=\"0 0 {width} {height}\" \
-             role=\"img\" aria-label=\"{title}\">{}</svg></figure>\n",
-            self.shapes
-        )
+    pub(super) fn figure(self, title: &str) -> Figure {
+        Figure { title: escape_html(title), height: self.size.1, shapes: self.shapes }
     }
 }
 
@@ -120,17 +116,6 @@ impl Plot {
         let points: Vec<_> = points.iter().map(|&point| self.place(point)).collect();
         self.panel.path(class, &points, tip);
     }
-}
-
-/// Figures side by side, as many as fit, under a key of `(class, meaning)`.
-pub(super) fn grid(key: &[(&str, &str)], figures: impl IntoIterator<Item = String>) -> String {
-    let entry = |(class, meaning): &(&str, &str)| {
-        let meaning = escape_html(meaning);
-        format!("<li><i class=\"{class}\"></i>{meaning}</li>")
-    };
-    let key: String = key.iter().map(entry).collect();
-    let figures: String = figures.into_iter().collect();
-    format!("<ul class=\"key\">{key}</ul>\n<div class=\"panels\">\n{figures}</div>\n")
 }
 
 /// Keeps the end of a long label, which is where the variants of a sweep differ.

@@ -3,54 +3,57 @@
 use dsgseg_records::Epoch;
 
 use super::axis::Axis;
-use super::chart::{Plot, grid};
+use super::chart::Plot;
+use super::figures::{Figure, Figures};
 use super::{folded, introduce};
 use crate::columns::mean;
 use crate::results::{Dataset, ModelRow, Results};
 
-/// How many colours `style.css` has for test sets.
-const COLOURS: usize = 8;
+/// How many colours `figure.css` has for test sets.
+pub(super) const COLOURS: usize = 8;
 
 /// Dev Pk and training loss after each epoch.
-pub(super) fn learning(results: &Results) -> String {
+pub(super) fn learning(results: &Results, figures: &mut Figures) -> String {
     if trained(results).next().is_none() {
         return String::new();
     }
     let key = [("curve", "one seed"), ("ours", "the epoch that was kept")];
     let caption = "Pk on the dev set, in percent, against the epoch. A curve that still falls at \
-        its end was stopped early. Training loss and dev Pk of a model that augments its data \
-        include the added documents.";
-    let loss = grid(&key, epoch_panels(results, |epoch| epoch.loss));
+        its end was stopped early. A model that augments its data keeps the epoch that is best \
+        with made-up documents counted too, and its loss includes them.";
+    let loss = figures.add("loss", &key, epoch_panels(results, |epoch| Some(epoch.loss)));
     introduce(results, "Learning curves", caption)
-        + &grid(&key, epoch_panels(results, |epoch| epoch.dev_pk))
+        + &figures.add("learning", &key, epoch_panels(results, |epoch| epoch.dev_pk))
         + &folded("Training loss against the epoch", &loss)
 }
 
-fn epoch_panels(results: &Results, measure: fn(&Epoch) -> f64) -> Vec<String> {
-    let point = |epoch: &Epoch| (epoch.epoch as f64, measure(epoch));
+fn epoch_panels(results: &Results, measure: fn(&Epoch) -> Option<f64>) -> Vec<Figure> {
+    let point = |epoch: &Epoch| Some((epoch.epoch as f64, measure(epoch)?));
     let all_epochs =
         (trained(results).flat_map(ModelRow::trainings)).flat_map(|(_, each)| &each.epochs);
-    let y = Axis::covering(all_epochs.map(measure), 0.01);
+    let y = Axis::covering(all_epochs.filter_map(measure), 0.01);
     let panel = |model: &ModelRow| {
         let epochs = model.trainings().flat_map(|(_, training)| &training.epochs);
         let mut plot = Plot::new(Axis::covering(epochs.map(|at| at.epoch as f64), 1.0), y);
         for (run, training) in model.trainings() {
             let seed = format!("seed {}", run.seed());
-            let points = Vec::from_iter(training.epochs.iter().map(point));
+            let points = Vec::from_iter(training.epochs.iter().filter_map(point));
             plot.curve("curve", &points, &seed);
-            if let Some(kept) = (training.epochs.iter()).find(|at| at.epoch == training.best_epoch)
-            {
-                let tip = format!("{seed}, epoch {}: {:.3}", kept.epoch, measure(kept));
-                plot.panel.dot("ours", plot.place(point(kept)), &tip);
+            if let Some((epoch, value)) = training.kept().and_then(point) {
+                let tip = format!("{seed}, epoch {epoch}: {value:.3}");
+                plot.panel.dot("ours", plot.place((epoch, value)), &tip);
             }
         }
         plot.panel.figure(&model.row.label)
     };
-    trained(results).map(panel).collect()
+    let is_measured = |model: &&ModelRow| {
+        model.trainings().flat_map(|(_, it)| &it.epochs).any(|it| measure(it).is_some())
+    };
+    trained(results).filter(is_measured).map(panel).collect()
 }
 
 /// Test Pk at each threshold.
-pub(super) fn thresholds(results: &Results) -> String {
+pub(super) fn thresholds(results: &Results, figures: &mut Figures) -> String {
     if trained(results).next().is_none() {
         return String::new();
     }
@@ -76,7 +79,8 @@ pub(super) fn thresholds(results: &Results) -> String {
     let caption = "Test Pk, in percent and averaged over seeds, had gaps been cut above each \
         threshold. The tables use only the threshold chosen on the dev set. A panel with no dashed \
         line is a model that decodes for least expected Pk and uses no threshold.";
-    introduce(results, "Pk against threshold", caption) + &grid(&key, trained(results).map(panel))
+    introduce(results, "Pk against threshold", caption)
+        + &figures.add("thresholds", &key, trained(results).map(panel))
 }
 
 fn mean_curve(model: &ModelRow, dataset: &Dataset) -> Vec<(f64, f64)> {

@@ -1,7 +1,8 @@
 //! Figures with one panel a test set and one row a model.
 
 use super::axis::Axis;
-use super::chart::{Panel, grid};
+use super::chart::Panel;
+use super::figures::{Figure, Figures};
 use super::introduce;
 use crate::columns::{ScoreColumn, mean};
 use crate::metric::Metric;
@@ -17,7 +18,7 @@ struct Dot {
 }
 
 /// Our mean Pk and the paper's, with never cutting as the line to beat.
-pub(super) fn against_paper(results: &Results) -> String {
+pub(super) fn against_paper(results: &Results, figures: &mut Figures) -> String {
     let models: Vec<_> = results.finished().collect();
     let theirs =
         |column: &ScoreColumn, model: &ModelRow| column.paper(&model.preset().and_then(paper::pk)?);
@@ -39,11 +40,11 @@ pub(super) fn against_paper(results: &Results) -> String {
         notes::paper(results)
     );
     introduce(results, "Ours against the paper's", &caption)
-        + &grid(&key, panels(results, &models, dots, never_cut))
+        + &figures.add("paper", &key, panels(results, &models, dots, never_cut))
 }
 
 /// How far each seed lies from its model's mean.
-pub(super) fn seed_spread(results: &Results) -> String {
+pub(super) fn seed_spread(results: &Results, figures: &mut Figures) -> String {
     let title = "Spread over seeds";
     let models: Vec<_> = (results.finished().filter(|model| model.runs.len() > 1)).collect();
     if models.is_empty() {
@@ -63,11 +64,12 @@ pub(super) fn seed_spread(results: &Results) -> String {
     let caption = "Each seed's Pk less its model's mean, in points. A gap between two models that \
         is smaller than this spread may be luck.";
     let key = [("seed", "one seed"), ("guide", "the model's mean")];
-    introduce(results, title, caption) + &grid(&key, panels(results, &models, dots, |_| Some(0.0)))
+    introduce(results, title, caption)
+        + &figures.add("seeds", &key, panels(results, &models, dots, |_| Some(0.0)))
 }
 
 /// How often each model cuts, against how often the reference does.
-pub(super) fn cut_rates(results: &Results) -> String {
+pub(super) fn cut_rates(results: &Results, figures: &mut Figures) -> String {
     let models: Vec<_> = results.finished().collect();
     if models.is_empty() {
         return String::new();
@@ -81,7 +83,7 @@ pub(super) fn cut_rates(results: &Results) -> String {
     let key = [("ours", "predicted, mean over seeds"), ("guide", "true")];
     let truth = |column: &ScoreColumn| column.true_cut_rate(results);
     introduce(results, "Predicted against true boundary rate", caption)
-        + &grid(&key, panels(results, &models, dots, truth))
+        + &figures.add("cut-rates", &key, panels(results, &models, dots, truth))
 }
 
 fn dot(class: &'static str, name: &str, value: f64) -> Dot {
@@ -95,7 +97,7 @@ fn panels(
     models: &[&ModelRow],
     dots: impl Fn(&ScoreColumn, &ModelRow) -> Vec<Dot>,
     guide: impl Fn(&ScoreColumn) -> Option<f64>,
-) -> Vec<String> {
+) -> Vec<Figure> {
     let labels: Vec<_> = (models.iter().map(|model| model.row.label.as_str())).collect();
     let panel = |column: &ScoreColumn| {
         let rows: Vec<_> = models.iter().map(|model| dots(column, model)).collect();

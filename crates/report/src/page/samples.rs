@@ -2,7 +2,8 @@
 
 use dsgseg_corpus::Segmentation;
 
-use super::chart::{Panel, grid};
+use super::chart::Panel;
+use super::figures::{Figure, Figures};
 use super::folded;
 use crate::render::escape_html;
 use crate::results::{Dataset, Results};
@@ -14,7 +15,7 @@ struct Sample<'a> {
     cuts: Vec<(&'a str, &'a Segmentation)>,
 }
 
-pub(super) fn render(results: &Results) -> String {
+pub(super) fn render(results: &Results, figures: &mut Figures) -> String {
     let samples: Vec<_> =
         (results.datasets.iter()).filter_map(|dataset| Sample::of(results, dataset)).collect();
     if samples.is_empty() {
@@ -31,7 +32,7 @@ pub(super) fn render(results: &Results) -> String {
         ("tick", "a cut exactly on one"),
         ("tick wrong", "a cut elsewhere"),
     ];
-    let strips = grid(&key, samples.iter().map(Sample::strip));
+    let strips = figures.add("examples", &key, samples.iter().map(Sample::strip));
     format!("<h3>A document from each test set, chosen in the same way</h3>\n{strips}{texts}")
 }
 
@@ -48,7 +49,7 @@ impl<'a> Sample<'a> {
     }
 
     /// A row of ticks for each segmentation.
-    fn strip(&self) -> String {
+    fn strip(&self) -> Figure {
         let reference = self.cuts[0].1;
         let labels: Vec<_> = self.cuts.iter().map(|(label, _)| *label).collect();
         let (mut panel, (left, right)) = Panel::with_rows(&labels);

@@ -26,7 +26,7 @@ pub(crate) fn html(table: &Table) -> String {
         );
     }
     let notes: String =
-        (table.notes.iter()).map(|note| format!("<li>{}</li>\n", escape(note))).collect();
+        table.notes_and_advice().map(|note| format!("<li>{}</li>\n", escape(note))).collect();
     text + &format!("<ul class=\"notes\">\n{notes}</ul>\n")
 }
 

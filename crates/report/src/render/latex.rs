@@ -3,18 +3,20 @@
 use super::escape_with;
 use crate::table::{Cell, Line, Table};
 
-pub(crate) fn latex(table: &Table) -> String {
+/// The caption is the title alone, and the setup goes with the notes. `name` makes the label.
+pub(crate) fn latex(table: &Table, name: &str) -> String {
     // LaTeX numbers tables itself.
     let title = (table.title.strip_prefix("Table "))
         .and_then(|rest| rest.split_once(". "))
         .map_or(table.title.as_str(), |(_, title)| title);
-    let notes = Vec::from_iter(table.notes.iter().map(|note| escape(note))).join("\n");
+    let label = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let notes = [table.setup_text()].into_iter().chain(table.notes.iter().cloned());
+    let notes = Vec::from_iter(notes.map(|note| escape(&note))).join("\n");
     format!(
         "% Needs the booktabs and graphicx packages.\n\
-         \\begin{{table*}}\n\\centering\n\\caption{{{}. {}}}\n\\smallskip\n{}\
+         \\begin{{table*}}\n\\centering\n\\caption{{{}.}}\n\\label{{tab:{label}}}\n\\smallskip\n{}\
          \\par\\smallskip\n\\parbox{{\\linewidth}}{{\\footnotesize\n{notes}}}\n\\end{{table*}}\n",
         escape(title),
-        escape(&table.setup_text()),
         tabular(table)
     )
 }

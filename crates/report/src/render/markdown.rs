@@ -16,7 +16,7 @@ pub(crate) fn markdown(table: &Table) -> String {
         }
         text.push('\n');
     }
-    for note in &table.notes {
+    for note in table.notes_and_advice() {
         text += &format!("- {}\n", escape(note));
     }
     text

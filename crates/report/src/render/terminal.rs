@@ -14,10 +14,10 @@ pub(crate) fn terminal(table: &Table) -> String {
     if !table.lines.is_empty() {
         text += &format!("\n{}", grid(table));
     }
-    if !table.notes.is_empty() {
+    if table.notes_and_advice().next().is_some() {
         text.push('\n');
     }
-    for note in &table.notes {
+    for note in table.notes_and_advice() {
         text += &wrap(note, "- ", "  ");
     }
     text
@@ -122,6 +122,7 @@ fn wrap(text: &str, first_indent: &str, indent: &str) -> String {
     lines.into_iter().map(|line| line + "\n").collect()
 }
 
-fn plain(text: &str) -> String {
+/// Text that cannot drive a terminal.
+pub(crate) fn plain(text: &str) -> String {
     escape_with(text, |_| None)
 }

@@ -10,7 +10,7 @@ use crate::table::{Cell, MISSING, Table, decimal, signed, strings};
 use crate::{notes, paper};
 
 pub(super) fn table(results: &Results) -> Table {
-    let columns = ScoreColumn::standard(results);
+    let columns = ScoreColumn::for_pk(results);
     let groups: Vec<_> = (results.models.iter()).filter_map(|base| group(results, base)).collect();
     let models = groups.concat();
     let mut table = Table {
@@ -32,10 +32,11 @@ pub(super) fn table(results: &Results) -> Table {
     table.notes = vec![
         "An unsigned row is a model's own Pk, and each signed row below it is a difference from \
          that mean, ± the signed row's standard deviation over seeds. The best of each group is \
-         in bold. To tell a difference from noise, use \"cargo xtask compare\"."
+         in bold."
             .to_owned(),
         scores::asides_note(results),
     ];
+    table.advice.push("To tell a difference from noise, use \"cargo xtask compare\".".to_owned());
     scores::add_notes(&mut table, results, &columns, &models);
     table
 }
@@ -56,8 +57,7 @@ fn group<'a>(results: &'a Results, base: &'a ModelRow) -> Option<Vec<&'a ModelRo
 
 fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], group: &[&ModelRow]) {
     let (base, width) = (group[0], table.header.len());
-    let cells =
-        (columns.iter()).map(|column| scores::cell(column, Pk, base, results.rivals(group)));
+    let cells = (columns.iter()).map(|column| scores::cell(results, column, Pk, base, group));
     (table.lines).push(scores::line(results, base, cells, &ASIDES));
     let figures = base.preset().and_then(paper::pk);
     (table.lines).extend(scores::paper_line(figures, columns, decimal, width));
@@ -66,10 +66,10 @@ fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], grou
         let mut cells = Vec::new();
         for column in columns {
             let change = change(column, model, base);
-            let own = scores::cell(column, Pk, model, results.rivals(group));
+            let own = scores::cell(results, column, Pk, model, group);
             cells.push(match change {
                 Some(change) => Cell { text: signed(change.mean), ..own },
-                None if column.datasets.is_empty() => own,
+                None if !column.is_available() => own,
                 None => MISSING.into(),
             });
             let mut record = scores::record(model, column, change);

@@ -51,6 +51,7 @@ pub(super) fn table(results: &Results) -> Table {
         );
     }
     table.notes.extend(notes::test_sets(results));
+    table.advice = notes::missing(results);
     table
 }
 

@@ -53,7 +53,7 @@ pub(super) fn table(results: &Results) -> Table {
                 .to_owned(),
         );
     }
-    table.notes.extend(notes::unfinished(&models));
+    table.advice.extend(notes::unfinished(&models));
     table.notes.extend(notes::dsg_plus(&models));
     table
 }

@@ -2,8 +2,9 @@
 
 use dsgseg_metrics::Summary;
 
+use crate::choice::rivals;
 use crate::columns::ScoreColumn;
-use crate::metric::Metric;
+use crate::metric::{Metric, rank, title};
 use crate::results::{ModelRow, Results};
 use crate::table::{Cell, Line, Table, UNAVAILABLE, decimal, field, is_least, listed, strings};
 use crate::{notes, paper};
@@ -13,7 +14,7 @@ pub(super) const ASIDES: [(&str, Metric); 3] =
     [("Cuts", Metric::CutRate), ("WD", Metric::WindowDiff), ("F1", Metric::F1)];
 
 pub(crate) fn table2(results: &Results) -> Table {
-    let columns = ScoreColumn::standard(results);
+    let columns = ScoreColumn::for_pk(results);
     let mut table = table(results, Metric::Pk, &columns, &ASIDES);
     table.title = format!("Table 2. {}", table.title);
     table.notes.insert(1, asides_note(results));
@@ -43,7 +44,7 @@ pub(super) fn table(
 ) -> Table {
     let models: Vec<_> = results.models.iter().collect();
     let mut table = Table {
-        title: metric.title().to_owned(),
+        title: title(metric),
         setup: notes::setup(results, &models),
         header: header(columns, asides),
         text_columns: 1,
@@ -51,8 +52,7 @@ pub(super) fn table(
         ..Table::default()
     };
     for model in &models {
-        let cells =
-            (columns.iter()).map(|column| cell(column, metric, model, results.rivals(&models)));
+        let cells = (columns.iter()).map(|column| cell(results, column, metric, model, &models));
         table.lines.push(line(results, model, cells, asides));
         let figures = (model.preset().and_then(paper::pk)).filter(|_| metric == Metric::Pk);
         let width = table.header.len();
@@ -65,7 +65,7 @@ pub(super) fn table(
     let mut legend = "Mean ± standard deviation over the row's seeds.".to_owned();
     if results.is_pipeline_check() {
         legend += " The sample is too small to rank models, so none is marked as best.";
-    } else if metric.rank(0.0).is_some() {
+    } else if metric.is_lower_better().is_some() {
         legend += " The best of ours in each column is bold or starred.";
     }
     table.notes.push(legend);
@@ -79,17 +79,19 @@ pub(super) fn header(columns: &[ScoreColumn], asides: &[(&str, Metric)]) -> Vec<
     strings(["Model", "Seeds"].into_iter().chain(headings).chain(asides))
 }
 
-/// A model's score, marked if it is the best of two or more among `rivals`.
+/// A model's score, marked if it is the best of two or more that compete `among` these.
 pub(super) fn cell(
+    results: &Results,
     column: &ScoreColumn,
     metric: Metric,
     model: &ModelRow,
-    rivals: &[&ModelRow],
+    among: &[&ModelRow],
 ) -> Cell {
-    if column.datasets.is_empty() {
+    if !column.is_available() {
         return UNAVAILABLE.into();
     }
-    let rank = |model| metric.rank(column.summary(metric, model)?.mean);
+    let rivals = rivals(results, column, model, among);
+    let rank = |model: &ModelRow| rank(metric, column.summary(metric, model)?.mean);
     Cell {
         is_best: is_least(rank(model), rivals.iter().map(|rival| rank(rival))),
         ..Cell::summary(column.summary(metric, model))
@@ -132,9 +134,9 @@ pub(super) fn record(
     column: &ScoreColumn,
     summary: Option<Summary>,
 ) -> Vec<String> {
-    let (value, seeds) = match column.datasets[..] {
-        [] => (UNAVAILABLE.to_owned(), 0),
-        _ => (field(summary.map(|of| of.mean)), model.runs.len()),
+    let (value, seeds) = match column.is_available() {
+        false => (UNAVAILABLE.to_owned(), 0),
+        true => (field(summary.map(|of| of.mean)), model.runs.len()),
     };
     vec![
         model.row.label.clone(),
@@ -160,6 +162,14 @@ pub(super) fn add_notes(
     columns: &[ScoreColumn],
     models: &[&ModelRow],
 ) {
+    if columns.iter().any(|column| column.is_dev) {
+        table.notes.push(
+            "Dev is Pk on the dev set. Among the rows of one model's grid, the best on dev is the one \
+             to choose, and only it can be marked on a test set."
+                .to_owned(),
+        );
+    }
+    table.advice.extend([notes::missing(results), notes::unfinished(models)].concat());
     table.notes.extend(notes::means(results, columns));
     if table.lines.iter().any(|line| line.is_paper) {
         table.notes.push(notes::paper(results));

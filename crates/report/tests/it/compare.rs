@@ -14,7 +14,8 @@ fn lab() -> Lab {
 
 /// The comparison, or the refusal, with single spaces between its words.
 fn compare(lab: &Lab, first: &str, second: &str) -> String {
-    let text = dsgseg_report::compare(&lab.folder, first, second);
+    let text =
+        dsgseg_report::compare(&lab.folder, [first, second], dsgseg_report::Metric::Pk, false);
     let text = text.unwrap_or_else(|error| error.to_string());
     Vec::from_iter(text.split_whitespace()).join(" ")
 }

@@ -92,6 +92,7 @@ impl Lab {
                 model: label.split(' ').next().unwrap().to_owned(),
                 runs: Vec::new(),
                 unavailable: None,
+                external: None,
             });
         }
         let row = rows.iter_mut().find(|row| row.label == label).unwrap();
@@ -162,7 +163,8 @@ fn training(seed: u64) -> Training {
     let epoch = |(epoch, seconds): (usize, f64)| Epoch {
         epoch,
         loss: 1.0 / epoch as f64,
-        dev_pk: 30.0 - epoch as f64,
+        dev_pk: Some(30.0 - epoch as f64),
+        augmented_dev_pk: None,
         threshold: Some(0.5),
         seconds: seconds + 2.0 * seed as f64,
     };
@@ -172,6 +174,7 @@ fn training(seed: u64) -> Training {
         batch_size: 8,
         epochs: (1..).zip([90.0, 10.0, 9.0]).map(epoch).collect(),
         best_epoch: 3,
+        dev_pk: None,
         threshold: Some(0.5),
         state_cache: None,
     }

@@ -1,6 +1,7 @@
 //! Tables, comparisons and the page, from records that are made up so that the right figures can
 //! be worked out by hand.
 
+mod choosing;
 mod compare;
 mod escaping;
 mod lab;

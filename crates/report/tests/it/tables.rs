@@ -193,7 +193,7 @@ fn further_tables_are_written_on_request_and_then_kept_fresh() {
     lab.report();
     assert!(!lab.folder.join("table2-f1.md").exists());
     let extras = Extra::ALL.to_vec();
-    dsgseg_report::write(&lab.folder, &Options { extras }).unwrap();
+    dsgseg_report::write(&lab.folder, &Options { is_compact: false, extras }).unwrap();
     for (name, records) in [
         ("windowdiff", "windowdiff,std,seeds\nlexical,choi,12.5000"),
         ("f1", "f1,std,seeds\nlexical,choi,80.0000"),
@@ -224,7 +224,7 @@ fn deleted_tables_come_back_byte_for_byte() {
         files
     };
     let before = take_all();
-    assert_eq!(before.len(), 5 * 3 + 1);
+    assert_eq!(before.len(), 5 * 3 + 2);
     dsgseg_report::write(&lab.folder, &Options::default()).unwrap();
     assert!(take_all() == before);
 }

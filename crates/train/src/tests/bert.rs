@@ -74,12 +74,13 @@ fn train(preset: &str, folder: &Path) -> Training {
         reference: Segmentation::from_gaps([false, true]),
         subsections: None,
     }];
-    let out = &folder.join("out");
+    let (out, corpus) = (&folder.join("out"), &documents.to_vec().into());
     let job = TrainingJob {
         settings: &settings,
         seed: 0,
-        train: &documents,
-        dev: &documents,
+        train: corpus,
+        dev: corpus,
+        init: None,
         folder: out,
     };
     let (model, training) = fit(&job, &context(folder)).unwrap();

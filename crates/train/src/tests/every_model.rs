@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::{TrainingJob, bench, fit::fit_saving_when};
+use crate::bench;
+use crate::fit::{Policy, fit_by};
 use dsgseg_inference::{MODEL_NAMES, Model, Settings};
 use dsgseg_text::Sentence;
 
@@ -85,17 +86,17 @@ fn a_seed_fixes_the_result_whatever_the_threads_and_however_often_training_resum
 }
 
 #[test]
-fn training_that_is_killed_after_every_batch_still_advances_to_the_same_result() {
+fn streamed_training_that_is_killed_after_every_batch_ends_as_unbroken_training_in_memory() {
     for name in trained_models() {
         let (settings, shop) = (tiny(name, "train.batch_size=1 head.dropout=0.2"), Workshop::new());
-        let (train, dev) = (&shop.documents, &shop.documents);
-        let job = TrainingJob { settings: &settings, seed: 0, train, dev, folder: shop.path() };
+        let corpus = shop.documents.clone().into();
+        let job = shop.job(&settings, &corpus, &corpus);
         // Each life saves after its first batch, and dies after its second.
         let live = || {
             let has_saved = Cell::new(false);
             let is_due = |_| !has_saved.replace(true) || resume_unwind(Box::new(()));
             catch_unwind(AssertUnwindSafe(|| {
-                fit_saving_when(&job, &shop.context, &is_due).unwrap()
+                fit_by(&job, &shop.context, &Policy { is_due: &is_due, kept_words: 0 }).unwrap()
             }))
         };
         let (deaths, resumed) = (0..20).find_map(|life| Some((life, live().ok()?))).unwrap();

@@ -5,6 +5,7 @@ use std::fs;
 use dsgseg_inference::{MODEL_FILE, Model};
 
 use crate::CHECKPOINT_FILE;
+use crate::fit::{Policy, fit_by};
 
 use super::{Workshop, tiny};
 
@@ -103,7 +104,10 @@ fn a_cap_trains_on_the_first_documents_alone() {
 #[test]
 fn a_dev_set_with_no_pk_window_is_refused() {
     let mut shop = Workshop::new();
-    shop.documents.iter_mut().for_each(|document| document.sentences.truncate(2));
+    for document in &mut shop.documents {
+        document.sentences.truncate(2);
+        document.reference = dsgseg_corpus::Segmentation::from_gaps([true]);
+    }
     let error = shop.fit(&tiny("dsg-seg", ""), 0).err().unwrap();
     assert_eq!(error.to_string(), "the dev set has no document of 3 sentences or more");
 }
@@ -128,13 +132,13 @@ fn a_model_that_cannot_fit_is_refused_with_its_size() {
 fn a_second_training_in_one_folder_is_refused_while_the_first_runs() {
     let (shop, settings) = (Workshop::new(), tiny("dsg-seg", ""));
     fs::write(shop.path().join(".partial-killed"), "half a checkpoint").unwrap();
-    let (train, dev) = (&shop.documents, &shop.documents);
-    let job = crate::TrainingJob { settings: &settings, seed: 0, train, dev, folder: shop.path() };
+    let corpus = shop.documents.clone().into();
+    let job = shop.job(&settings, &corpus, &corpus);
     let intrude = |_| {
         assert!(matches!(shop.fit(&settings, 1), Err(crate::Error::Busy(_))));
         false
     };
-    crate::fit::fit_saving_when(&job, &shop.context, &intrude).unwrap();
+    fit_by(&job, &shop.context, &Policy { is_due: &intrude, kept_words: usize::MAX }).unwrap();
     assert!(!shop.path().join(".partial-killed").exists());
 }
 

@@ -3,6 +3,7 @@
 #[cfg(feature = "tch")]
 mod backends;
 mod bert;
+mod corpora;
 mod every_model;
 mod faults;
 mod options;
@@ -14,7 +15,7 @@ use std::path::Path;
 use burn::module::{Module, Param};
 use burn::optim::GradientsParams;
 use burn::tensor::Tensor;
-use dsgseg_corpus::Document;
+use dsgseg_corpus::{Corpus, Document};
 use dsgseg_datasets::Library;
 use dsgseg_inference::{
     Backend, Context, MODEL_NAMES, Model, Pipeline, Prepared, Settings, parse_assignment,
@@ -77,8 +78,17 @@ impl Workshop {
 
     /// Dev is the training set, so the kept epoch is the one that fits it best.
     fn fit(&self, settings: &Settings, seed: u64) -> Result<(Model, Training), Error> {
-        let (train, dev) = (&self.documents, &self.documents);
-        fit(&TrainingJob { settings, seed, train, dev, folder: self.path() }, &self.context)
+        let corpus = self.documents.clone().into();
+        fit(&TrainingJob { seed, ..self.job(settings, &corpus, &corpus) }, &self.context)
+    }
+
+    fn job<'a>(
+        &'a self,
+        settings: &'a Settings,
+        train: &'a Corpus,
+        dev: &'a Corpus,
+    ) -> TrainingJob<'a> {
+        TrainingJob { settings, seed: 0, train, dev, init: None, folder: self.path() }
     }
 
     fn scores(&self, model: &Model) -> Vec<Vec<f32>> {
@@ -94,7 +104,8 @@ fn untrained(
     documents: &[Document],
     context: &Context,
 ) -> (Pipeline, Network) {
-    let statistics = Statistics::of(documents, &settings.architecture);
+    let statistics =
+        Statistics::of(&documents.to_vec().into(), &settings.architecture, settings.words).unwrap();
     let pipeline = Pipeline::new(settings, statistics, context).unwrap();
     let network = pipeline.network(stream(0, Purpose::Initialisation, 0)).unwrap();
     draw_weights(&network, &pipeline.device, 0);

@@ -10,7 +10,7 @@ use dsgseg_text::Sentence;
 
 use dsgseg_inference::Model;
 
-use crate::{CHECKPOINT_FILE, TrainingJob, fit};
+use crate::{CHECKPOINT_FILE, fit};
 
 use super::Workshop;
 
@@ -37,11 +37,11 @@ fn a_checkpoint_of_format_1_is_resumed() {
     let shop = Workshop::new();
     let stored = Model::load(&fixture(""), &shop.context).unwrap();
     let library = Library::new(shop.context.cache.clone(), None);
-    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.load(name, None).unwrap());
+    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
     let checkpoint = shop.path().join(CHECKPOINT_FILE);
     fs::copy(fixture(CHECKPOINT_FILE), &checkpoint).unwrap();
     let settings = stored.settings().unwrap();
-    let job = TrainingJob { settings, seed: 0, train: &train, dev: &dev, folder: shop.path() };
+    let job = shop.job(settings, &train, &dev);
     assert_scores_as_stored(&fit(&job, &shop.context).unwrap().0);
     // Training the epoch again would have written a checkpoint with another time in it.
     assert!(fs::read(checkpoint).unwrap() == fs::read(fixture(CHECKPOINT_FILE)).unwrap());
@@ -54,16 +54,10 @@ fn a_checkpoint_of_format_1_trains_on_as_an_unbroken_run_does() {
         Model::load(&fixture(""), &resumed.context).unwrap().settings().unwrap().clone();
     settings.train.epochs = 3;
     let library = Library::new(resumed.context.cache.clone(), None);
-    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.load(name, None).unwrap());
+    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
     fs::copy(fixture(CHECKPOINT_FILE), resumed.path().join(CHECKPOINT_FILE)).unwrap();
     let [resumed, unbroken] = [resumed, unbroken].map(|shop| {
-        let job = TrainingJob {
-            settings: &settings,
-            seed: 0,
-            train: &train,
-            dev: &dev,
-            folder: shop.path(),
-        };
+        let job = shop.job(&settings, &train, &dev);
         fit(&job, &shop.context).unwrap().1.epochs
     });
     // The first loss is the stored one, so this also holds today's first weights to that release's.
@@ -71,6 +65,11 @@ fn a_checkpoint_of_format_1_trains_on_as_an_unbroken_run_does() {
         assert!((resumed.loss - unbroken.loss).abs() < 1e-5, "{resumed:?} against {unbroken:?}");
     }
     assert_eq!(resumed.len(), 3);
+    // That release stored the Pk with made-up documents as the dev Pk.
+    assert_eq!(
+        (resumed[0].dev_pk, resumed[0].augmented_dev_pk),
+        (None, unbroken[0].augmented_dev_pk)
+    );
 }
 
 #[test]

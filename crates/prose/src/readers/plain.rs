@@ -7,6 +7,7 @@ use dsgseg_text::trimmed;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence, is_full_stop};
+use crate::visible::Visible;
 
 /// The widths, in columns, at which people and programs wrap text.
 const WRAP_WIDTHS: Range<usize> = 30..160;
@@ -17,7 +18,7 @@ const MAX_HEADING_WIDTH: usize = 80;
 pub(crate) fn read_lines(text: &str) -> Blocks {
     let whole = |range| Block { range, kind: Kind::Whole, before: Break::Plain };
     let blocks = lines(text).filter(|line| !line.is_empty()).map(whole).collect();
-    Blocks { clean: text.to_owned(), blocks }
+    Blocks { visible: Visible::whole(text), blocks }
 }
 
 /// Paragraphs, with wrapped lines joined and headings marked.
@@ -48,7 +49,7 @@ pub(crate) fn read(text: &str) -> Blocks {
         }
     }
     mark_headings(text, &mut blocks);
-    Blocks { clean: text.replace(LINE_ENDS, " "), blocks }
+    Blocks { visible: Visible::whole(text), blocks }
 }
 
 /// How the lines between two blank lines were written.
@@ -108,7 +109,7 @@ fn mark_headings(text: &str, blocks: &mut [Block]) {
     for block in blocks.iter_mut().rev() {
         let line = slice(text, &block.range);
         if is_rule(line) || (leads_text && block.before == Break::Paragraph && is_title(line)) {
-            block.kind = Kind::Heading;
+            block.kind = Kind::Heading(0);
         } else {
             leads_text = ends_sentence(line) || has_inner_stop(line);
         }

@@ -1,0 +1,169 @@
+//! A corpus of any size: what is known of each document, and a way to read its text again.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use dsgseg_hash::Fingerprint;
+use dsgseg_text::Language;
+use rayon::prelude::*;
+
+use crate::document_file::{DocumentFile, Pattern};
+use crate::overlap::sentence_hashes;
+use crate::{Document, Error, Result, Segmentation, Stats};
+
+/// Documents that are read side by side.
+const AT_ONCE: usize = 256;
+
+/// Documents in order, at under a kilobyte each. Only those that share a file are held whole.
+#[derive(Clone)]
+pub struct Corpus {
+    entries: Vec<Entry>,
+    fingerprint: OnceLock<String>,
+}
+
+/// A document without its text.
+#[derive(Clone)]
+pub struct Entry {
+    /// As [`Document::id`].
+    pub id: String,
+    /// As [`Document::reference`].
+    pub reference: Segmentation,
+    /// As [`Document::subsections`].
+    pub subsections: Option<Segmentation>,
+    /// Its number of words.
+    pub words: usize,
+    /// How many times an epoch it is trained on, on average.
+    pub weight: f64,
+    /// Its number of sentences whose words the paper's rule gets wrong.
+    needing_unicode: usize,
+    pub(crate) sentence_hashes: Box<[u32]>,
+    place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) enum Place {
+    Memory(Arc<Document>),
+    File(Arc<DocumentFile>, Arc<Pattern>),
+}
+
+impl Entry {
+    pub(crate) fn new(document: Document, place: Option<Place>) -> Self {
+        let sentences = || document.sentences.iter();
+        Self {
+            id: document.id.clone(),
+            reference: document.reference.clone(),
+            subsections: document.subsections.clone(),
+            words: sentences().map(|sentence| sentence.word_count()).sum(),
+            weight: 1.0,
+            needing_unicode: sentences().filter(|it| it.needs_unicode_words()).count(),
+            sentence_hashes: sentence_hashes(&document),
+            place: place.unwrap_or_else(|| Place::Memory(Arc::new(document))),
+        }
+    }
+
+    /// The whole document. It is an error if its file no longer holds it.
+    pub fn load(&self) -> Result<Cow<'_, Document>> {
+        let (file, pattern) = match &self.place {
+            Place::Memory(document) => return Ok(Cow::Borrowed(document)),
+            Place::File(file, pattern) => (file, pattern),
+        };
+        // Any warning about this file was given when the corpus was opened.
+        let silence = tracing::Dispatch::none();
+        let (mut drafts, _) = tracing::dispatcher::with_default(&silence, || file.read(pattern))?;
+        let document = drafts.pop().and_then(|draft| draft.finish(&self.id, true));
+        let is_same = |it: &Document| {
+            (&it.reference, &it.subsections) == (&self.reference, &self.subsections)
+                && it.sentences.iter().map(|it| it.word_count()).sum::<usize>() == self.words
+        };
+        let changed = || Error::corpus(&file.file.path, "has changed since it was first read");
+        document.filter(is_same).map(Cow::Owned).ok_or_else(changed)
+    }
+}
+
+impl Corpus {
+    pub(crate) fn new(entries: Vec<Entry>, fingerprint: Option<String>) -> Self {
+        Self { entries, fingerprint: fingerprint.map(OnceLock::from).unwrap_or_default() }
+    }
+
+    /// Corpora one after another, each with the weight of its documents.
+    pub fn join(mut parts: Vec<(Self, f64)>) -> Self {
+        if let [(_, 1.0)] = parts[..] {
+            return parts.remove(0).0;
+        }
+        let weighted = |(part, weight): (Self, f64)| {
+            part.entries.into_iter().map(move |entry| Entry { weight, ..entry })
+        };
+        parts.into_iter().flat_map(weighted).collect()
+    }
+
+    /// Its documents, without their text.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Reads all the documents into memory.
+    pub fn load(&self) -> Result<Vec<Document>> {
+        self.entries.par_iter().map(|entry| entry.load().map(Cow::into_owned)).collect()
+    }
+
+    /// Reads the documents in order, a few at a time.
+    pub fn for_each(&self, mut visit: impl FnMut(&Entry, &Document)) -> Result<()> {
+        for entries in self.entries.chunks(AT_ONCE) {
+            let documents = entries.par_iter().map(Entry::load).collect::<Result<Vec<_>>>()?;
+            entries.iter().zip(&documents).for_each(|(entry, document)| visit(entry, document));
+        }
+        Ok(())
+    }
+
+    /// The [`crate::fingerprint`] of its documents, and of any weights.
+    pub fn fingerprint(&self) -> Result<&str> {
+        if let Some(known) = self.fingerprint.get() {
+            return Ok(known);
+        }
+        let mut hash = Fingerprint::new();
+        self.for_each(|entry, document| {
+            document.add_to(&mut hash);
+            if entry.weight != 1.0 {
+                hash.add(entry.weight.to_le_bytes());
+            }
+        })?;
+        Ok(self.fingerprint.get_or_init(|| hash.hex()))
+    }
+
+    /// Its size and shape.
+    pub fn stats(&self) -> Stats {
+        let words = self.entries.iter().map(|entry| entry.words).sum();
+        Stats::count(self.entries.iter().map(|entry| &entry.reference), words)
+    }
+
+    /// The languages of up to 200 documents spread over it, commonest first, each with its share.
+    pub fn languages(&self) -> Result<Vec<(Language, f64)>> {
+        let sample = self.entries.par_iter().step_by(self.entries.len().div_ceil(200).max(1));
+        let mut found =
+            sample.map(|entry| Ok(entry.load()?.language())).collect::<Result<Vec<_>>>()?;
+        found.sort_unstable();
+        let share = |same: &[Language]| (same[0], same.len() as f64 / found.len() as f64);
+        let mut shares = Vec::from_iter(found.chunk_by(Language::eq).map(share));
+        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(shares)
+    }
+
+    /// Whether the paper's word rule gets over 2% of its sentences wrong. English text that quotes
+    /// other scripts stays far below that.
+    pub fn needs_unicode_words(&self) -> bool {
+        let total = |count: fn(&Entry) -> usize| self.entries.iter().map(count).sum::<usize>();
+        50 * total(|entry| entry.needing_unicode) > total(|entry| entry.reference.sentences())
+    }
+}
+
+impl FromIterator<Entry> for Corpus {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        Self::new(entries.into_iter().collect(), None)
+    }
+}
+
+impl From<Vec<Document>> for Corpus {
+    fn from(documents: Vec<Document>) -> Self {
+        documents.into_iter().map(|document| Entry::new(document, None)).collect()
+    }
+}

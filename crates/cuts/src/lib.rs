@@ -1,0 +1,173 @@
+//! Internal to dsgseg: files of predicted cuts, ours and other systems'.
+//!
+//! [`Cuts::read`] takes segment lengths as JSON or JSON Lines, the JSON of `dsgseg segment`, and the
+//! CSV that [`predictions_csv`] writes. [`Cuts::take`] then finds the cuts for a reference document by
+//! its name. Where the file has segments as text, `align.rs` moves their cuts to the reference's gaps.
+//!
+//! This crate knows no model.
+
+mod align;
+mod json;
+mod predictions;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_files::{Encoding, csv_field};
+use dsgseg_metrics::MAX_SENTENCES;
+
+pub use predictions::predictions_csv;
+
+/// Why cuts could not be read, or do not fit their documents.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The file could not be read as text.
+    #[error(transparent)]
+    File(#[from] dsgseg_files::Error),
+    /// Its content is wrong.
+    #[error("{}{cause}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The rest of the sentence.
+        cause: String,
+    },
+}
+
+/// One system's cuts of some documents.
+pub struct Cuts {
+    origin: PathBuf,
+    /// By dataset, which may be empty, and by document.
+    documents: BTreeMap<(String, String), Segments>,
+    /// For each end of a document's path, without its extension, the documents that have it.
+    by_ending: BTreeMap<(String, String), Vec<String>>,
+}
+
+enum Segments {
+    Lengths(Segmentation),
+    Texts(Vec<String>),
+}
+
+/// A document's dataset, its name and its segments.
+type Named = (String, String, Segments);
+
+impl Cuts {
+    /// `None` if the file is in none of these formats, and so may be a corpus.
+    pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Option<Self>, Error> {
+        let text = dsgseg_files::read_text_as(path, encoding)?;
+        let named = json::parse(&text).or_else(|| predictions::parse(&text));
+        // A corpus may happen to start with a brace.
+        let named = named.filter(|parsed| parsed.is_ok() || !text.contains("\n========"));
+        let invalid = |cause| Error::Invalid { path: path.into(), cause: format!(": {cause}") };
+        named.map(|named| Self::new(path, named.map_err(invalid)?)).transpose()
+    }
+
+    /// The reference cuts of a corpus, as a system's.
+    pub fn of(origin: &Path, documents: Vec<Document>) -> Result<Self, Error> {
+        let named = |it: Document| (String::new(), it.id, Segments::Lengths(it.reference));
+        Self::new(origin, documents.into_iter().map(named).collect())
+    }
+
+    fn new(origin: &Path, named: Vec<Named>) -> Result<Self, Error> {
+        let (documents, by_ending) = Default::default();
+        let (mut cuts, mut sentences) = (Self { origin: origin.into(), documents, by_ending }, 0);
+        for (dataset, name, segments) in named {
+            if let Segments::Lengths(lengths) = &segments {
+                sentences += lengths.sentences() as u64;
+            }
+            let stem = stem(&name);
+            for start in [0].into_iter().chain(stem.match_indices('/').map(|(at, _)| at + 1)) {
+                let ending = (dataset.clone(), stem[start..].to_owned());
+                cuts.by_ending.entry(ending).or_default().push(name.clone());
+            }
+            if cuts.documents.insert((dataset, name.clone()), segments).is_some() {
+                return Err(cuts.invalid(format!(" has two documents called {name}")));
+            }
+        }
+        if cuts.documents.is_empty() {
+            return Err(cuts.invalid(" lists no document".into()));
+        }
+        if sentences > MAX_SENTENCES as u64 {
+            return Err(cuts.invalid(format!(
+                " lists {sentences} sentences, and the limit is {MAX_SENTENCES}"
+            )));
+        }
+        Ok(cuts)
+    }
+
+    /// The names of the documents that have not been taken.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.documents.keys().map(|(_, name)| name.as_str())
+    }
+
+    /// The datasets that the file names.
+    pub fn datasets(&self) -> Vec<String> {
+        let mut datasets =
+            Vec::from_iter(self.documents.keys().map(|(dataset, _)| dataset.clone()));
+        datasets.dedup();
+        datasets
+    }
+
+    /// The documents as references, which have no text.
+    pub fn into_documents(self) -> Result<Vec<Document>, Error> {
+        let refuse = self.invalid(" has segments as text, so it can only be the hypothesis".into());
+        let documents = self.documents.into_iter().map(|((_, id), segments)| match segments {
+            Segments::Lengths(reference) => {
+                Some(Document { id, sentences: Vec::new(), reference, subsections: None })
+            }
+            Segments::Texts(_) => None,
+        });
+        documents.collect::<Option<_>>().ok_or(refuse)
+    }
+
+    /// Removes the cuts that go with `reference`. They have its name, or else they alone have a path
+    /// that ends in its name, whatever the extension. Cuts of no dataset serve any.
+    pub fn take(&mut self, dataset: &str, reference: &Document) -> Result<Segmentation, Error> {
+        let id = &reference.id;
+        let names_in = |dataset: &str| {
+            let similar = self.by_ending.get(&(dataset.to_owned(), stem(id)));
+            let only =
+                similar.and_then(|names| names.first().filter(|_| names.len() == 1)).cloned();
+            [Some(id.clone()), Some(csv_field(id)), only]
+                .map(|name| Some((dataset.to_owned(), name?)))
+        };
+        let mut keys = [dataset, ""].map(names_in).into_iter().flatten().flatten();
+        let segments = keys.find_map(|key| self.documents.remove(&key));
+        let place = if dataset.is_empty() { String::new() } else { format!(" of {dataset}") };
+        self.fit(
+            segments.ok_or_else(|| self.invalid(format!(" has no document {id}{place}")))?,
+            reference,
+        )
+    }
+
+    /// Removes the cuts of the only document, whatever its name.
+    pub fn take_only(&mut self, reference: &Document) -> Result<Segmentation, Error> {
+        match self.documents.pop_first() {
+            Some((_, segments)) => self.fit(segments, reference),
+            None => self.take("", reference),
+        }
+    }
+
+    fn fit(&self, segments: Segments, reference: &Document) -> Result<Segmentation, Error> {
+        let refuse = |cause: String| self.invalid(format!(": document {}: {cause}", reference.id));
+        let cuts = match segments {
+            Segments::Lengths(lengths) => lengths,
+            Segments::Texts(texts) => align::cuts(&texts, &reference.sentences).map_err(refuse)?,
+        };
+        match (reference.reference.sentences(), cuts.sentences()) {
+            (reference, predicted) if reference == predicted => Ok(cuts),
+            (reference, predicted) => {
+                Err(refuse(dsgseg_metrics::Error::Lengths { reference, predicted }.to_string()))
+            }
+        }
+    }
+
+    fn invalid(&self, cause: String) -> Error {
+        Error::Invalid { path: self.origin.clone(), cause }
+    }
+}
+
+fn stem(name: &str) -> String {
+    Path::new(&name.replace('\\', "/")).with_extension("").to_string_lossy().into_owned()
+}

@@ -1,0 +1,57 @@
+//! Several corpora at once, as in `wiki-en+talks:3`.
+
+use crate::library::is_path;
+use crate::{Error, Result};
+
+const MAX_WEIGHT: f64 = 100.0;
+
+/// A corpus to train on, and how many times an epoch each of its documents is used.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weighted {
+    /// A name or a path.
+    pub corpus: String,
+    /// Above zero.
+    pub weight: f64,
+}
+
+impl Weighted {
+    /// Reads `CORPUS` or `CORPUS:WEIGHT`, or several of those joined by `+`. A path that exists is
+    /// taken as it is.
+    pub fn parse(text: &str) -> Result<Vec<Self>> {
+        let one = |part: &str| {
+            let split = part.rsplit_once(':').filter(|_| !is_path(part));
+            match split.and_then(|(corpus, weight)| Some((corpus, weight.trim().parse().ok()?))) {
+                None => Ok(Self { corpus: part.to_owned(), weight: 1.0 }),
+                Some((corpus, weight)) if weight > 0.0 && weight <= MAX_WEIGHT => {
+                    Ok(Self { corpus: corpus.to_owned(), weight })
+                }
+                Some(_) => Err(Error::Weight { text: part.to_owned(), limit: MAX_WEIGHT }),
+            }
+        };
+        match one(text) {
+            Ok(only) if is_path(&only.corpus) => Ok(vec![only]),
+            _ => text.split('+').map(|part| one(part.trim())).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sums_and_weights_are_read_unless_they_are_a_path() {
+        let parse = |text: &str| {
+            Vec::from_iter(
+                Weighted::parse(text).unwrap().into_iter().map(|it| (it.corpus, it.weight)),
+            )
+        };
+        assert_eq!(parse("wiki-en + talks:2.5"), [("wiki-en".into(), 1.0), ("talks".into(), 2.5)]);
+        let folder = tempfile::Builder::new().prefix("c++").tempdir().unwrap();
+        let path = folder.path().to_str().unwrap();
+        assert_eq!(parse(&format!("{path}:3")), [(path.into(), 3.0)]);
+        for bad in ["a:0", "a:-1", "a:nan", "a:1e9"] {
+            assert!(Weighted::parse(bad).unwrap_err().is_usage(), "{bad}");
+        }
+    }
+}

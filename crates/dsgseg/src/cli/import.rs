@@ -1,0 +1,104 @@
+//! `dsgseg import`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use dsgseg_import::{Input, LIST_FILE, Options, SPLITS};
+use dsgseg_prose::Markup;
+use dsgseg_text::Language;
+
+use super::flags::EncodingFlag;
+use super::summary::print_rows;
+
+const EXAMPLES: &str = "\
+Examples:
+  dsgseg import docs/ --out my-corpus
+  dsgseg import book/ --level 3 --out my-corpus
+  dsgseg import dewiki-latest-pages-articles.xml.bz2 --limit 20000 --out dewiki
+
+Each heading becomes a boundary. The corpus has the folders train, dev and test, and documents.csv
+says what became of every page.";
+
+/// Make a corpus from documents with headings
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Files, folders, tar archives, or MediaWiki XML dumps, which may be compressed
+    #[arg(value_name = "SOURCE", required = true)]
+    sources: Vec<PathBuf>,
+    /// A new or empty folder for the corpus
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// How the sources are written [default: by each file's extension]
+    #[arg(long, value_enum, value_name = "KIND")]
+    input: Option<Kind>,
+    /// Cut at headings of this level and above: 2 is ## or <h2> or == [default: each document's
+    /// highest level that is used twice]
+    #[arg(long, value_name = "N")]
+    level: Option<NonZeroUsize>,
+    /// The language, such as de or zh, whose rules split the sentences [default: detected]
+    #[arg(long, value_name = "L")]
+    language: Option<Language>,
+    /// Stop after N documents
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// Decides which documents go to dev and test
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    text: EncodingFlag,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Markdown,
+    Html,
+    /// reStructuredText
+    Rst,
+    Latex,
+    /// One page of a wiki
+    Wikitext,
+    /// MediaWiki's XML dump
+    Mediawiki,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    let input = args.input.map(|kind| match kind {
+        Kind::Markdown => Input::Markup(Markup::Markdown),
+        Kind::Html => Input::Markup(Markup::Html),
+        Kind::Rst => Input::Markup(Markup::Rst),
+        Kind::Latex => Input::Markup(Markup::Latex),
+        Kind::Wikitext => Input::Markup(Markup::Wikitext),
+        Kind::Mediawiki => Input::Dump,
+    });
+    let options = Options {
+        input,
+        level: args.level.map(usize::from),
+        language: args.language,
+        encoding: args.text.encoding,
+        limit: args.limit.map(usize::from),
+        seed: args.seed,
+    };
+    let summary = dsgseg_import::import(&args.sources, &args.out, &options)?;
+
+    let total: usize = summary.documents.iter().sum();
+    let mut rows = Vec::new();
+    if total > 0 {
+        let splits =
+            summary.documents.iter().zip(SPLITS).map(|(count, split)| format!("{count} {split}"));
+        rows.extend([
+            ("saved", args.out.display().to_string()),
+            ("documents", format!("{total}: {}", Vec::from_iter(splits).join(", "))),
+            ("sentences", format!("{} in {} segments", summary.sentences, summary.segments)),
+            ("each page", args.out.join(LIST_FILE).display().to_string()),
+        ]);
+    }
+    for (reason, (count, example)) in &summary.left_out {
+        rows.push(("left out", format!("{count}, such as {example}: {reason}")));
+    }
+    rows.extend(summary.dropped.iter().map(|(what, count)| ("removed", format!("{count} {what}"))));
+    print_rows(&rows)?;
+    ensure!(total > 0, "no document could be imported, so nothing was written");
+    Ok(())
+}

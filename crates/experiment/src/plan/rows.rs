@@ -1,0 +1,56 @@
+//! The experiment's rows, fitted to the data that was found.
+
+use dsgseg_text::WordRule;
+
+use super::Plan;
+use super::keys::VECTOR_SOURCE;
+use crate::config::Row;
+use crate::{Error, Result};
+
+impl Plan {
+    /// Each row with its vectors and its word rule, labelled with the documents that it really gets.
+    pub(super) fn rows(&self) -> Result<Vec<Row>> {
+        let mut rows: Vec<Row> = Vec::new();
+        for mut row in self.experiment.rows.iter().cloned() {
+            if let Some(source) = self.vectors.as_deref().filter(|_| row.shared_vectors) {
+                let set = row.settings.set(VECTOR_SOURCE, &source.into());
+                set.map_err(|error| Error::config("data.vectors", error))?;
+            }
+            if !row.has_own_words
+                && self.corpora.training_of(&row).is_some_and(|it| it.needs_unicode_words)
+            {
+                row.settings.words = WordRule::Unicode;
+            }
+            if let Some(available) = self.fewer_than_its_cap(&row) {
+                let relabel = |part: &str| match part.starts_with("train.documents=") {
+                    true => format!("train.documents={available}"),
+                    false => part.to_owned(),
+                };
+                row.label = Vec::from_iter(row.label.split(' ').map(relabel)).join(" ");
+            }
+            // Every cap past the size of the corpus trains on the same documents.
+            if rows.iter().all(|earlier| earlier.label != row.label) {
+                rows.push(row);
+            }
+        }
+        Ok(rows)
+    }
+
+    pub(super) fn warn_of_high_caps(&self) {
+        for row in &self.experiment.rows {
+            if let Some(available) = self.fewer_than_its_cap(row) {
+                let (label, cap) = (&row.label, row.settings.train.documents);
+                tracing::warn!(
+                    "{label} asks for {cap} training documents, but there are only {available}; see \
+                     `data.train_documents`"
+                );
+            }
+        }
+    }
+
+    /// The number of training documents, if `train.documents` asks for more.
+    fn fewer_than_its_cap(&self, row: &Row) -> Option<usize> {
+        let available = self.corpora.training_of(row)?.train.total(|stats| stats.documents);
+        (available < row.settings.train.documents).then_some(available)
+    }
+}

@@ -1,0 +1,21 @@
+use std::path::PathBuf;
+
+/// Why nothing was imported.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A source could not be read, or the corpus written.
+    #[error(transparent)]
+    File(#[from] dsgseg_files::Error),
+    /// An archive is damaged.
+    #[error(transparent)]
+    Archive(#[from] dsgseg_fetch::Error),
+    /// A dump breaks off, or is not well-formed.
+    #[error("{origin}, line {line}: {cause}")]
+    Dump { origin: String, line: usize, cause: String },
+    /// The corpus would replace something.
+    #[error("{} is not an empty folder, so nothing was imported; give another --out", .0.display())]
+    Occupied(PathBuf),
+    /// Another process is writing the same corpus.
+    #[error("another process is importing into {}", .0.display())]
+    Busy(PathBuf),
+}

@@ -1,0 +1,82 @@
+//! Scoring the dev set after an epoch.
+
+use dsgseg_corpus::{Corpus, Segmentation};
+use dsgseg_inference::{Decoder, Pipeline, score_batches};
+use dsgseg_metrics::{Counts, best_threshold, cut_above};
+use dsgseg_models::Network;
+
+use crate::Result;
+use crate::augment::{self, MadeUp};
+use crate::feed::Feed;
+
+/// Scores do not depend on it.
+const BATCH_SIZE: usize = 16;
+
+pub(crate) struct DevSet<'a> {
+    feed: Feed<'a>,
+    made_up: Vec<MadeUp<'a>>,
+    /// Of the real documents, and then of the made-up ones.
+    references: Vec<Segmentation>,
+    decoder: Decoder,
+}
+
+pub(crate) struct DevScore {
+    /// The best on all the documents, if the decoder has one.
+    pub(crate) threshold: Option<f32>,
+    /// On the real documents.
+    pub(crate) pk: f64,
+    /// On all of them, if some are made up.
+    pub(crate) augmented_pk: Option<f64>,
+}
+
+impl<'a> DevSet<'a> {
+    pub(crate) fn new(
+        corpus: &'a Corpus,
+        pipeline: &'a Pipeline,
+        network: &Network,
+        kept_words: usize,
+    ) -> Result<Self> {
+        let made_up = augment::for_dev(corpus, &pipeline.settings.augment);
+        let real = corpus.entries().iter().map(|entry| entry.reference.clone());
+        Ok(Self {
+            feed: Feed::new(corpus, pipeline, network, kept_words)?,
+            references: real.chain(made_up.iter().map(MadeUp::reference)).collect(),
+            made_up,
+            decoder: pipeline.settings.decoder,
+        })
+    }
+
+    /// `None` if a probability is not a number.
+    pub(crate) fn score(&mut self, network: &Network) -> Result<Option<DevScore>> {
+        let mut gaps = Vec::new();
+        let chunks = self.feed.chunks(&self.made_up);
+        self.feed.for_each_batch(&chunks, BATCH_SIZE, network.clone(), |batch, lexicon| {
+            let examples = Vec::from_iter(batch.iter().map(|(example, _)| *example));
+            gaps.extend(score_batches(network, [examples].into_iter(), lexicon));
+            Ok(())
+        })?;
+        if gaps.iter().any(|probability| probability.is_nan()) {
+            return Ok(None);
+        }
+        let (references, mut gaps) = (Vec::from_iter(&self.references), gaps.into_iter());
+        let own =
+            |it: &&Segmentation| gaps.by_ref().take(it.sentences().saturating_sub(1)).collect();
+        let probabilities: Vec<Vec<f32>> = references.iter().map(own).collect();
+
+        let threshold = (self.decoder == Decoder::Threshold)
+            .then(|| best_threshold(&references, &probabilities).0);
+        let count = |(reference, gaps): (&&Segmentation, &Vec<f32>)| match threshold {
+            _ if gaps.is_empty() => Ok(Counts::default()),
+            Some(threshold) => Counts::of(reference, &cut_above(gaps, threshold)),
+            None => Counts::of(reference, &dsgseg_decode::least_expected_pk(gaps)),
+        };
+        let counts =
+            references.iter().zip(&probabilities).map(count).collect::<Result<Vec<_>, _>>()?;
+        let pk = |counts: &[Counts]| counts.iter().copied().sum::<Counts>().pk();
+        Ok(Some(DevScore {
+            threshold,
+            pk: pk(&counts[..counts.len() - self.made_up.len()]),
+            augmented_pk: (!self.made_up.is_empty()).then(|| pk(&counts)),
+        }))
+    }
+}

@@ -1,0 +1,66 @@
+//! `cargo xtask errors`: where a row goes wrong.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use dsgseg_datasets::Availability;
+use dsgseg_report::ErrorsOptions;
+
+use crate::options::MirrorOption;
+use crate::report::print_from;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo xtask errors dsg-seg                              in the latest experiment that ran it
+  cargo xtask errors dsg-plus --dataset choi --limit 1 --out results/standin --mirror DIR
+
+A near cut is one sentence away from a true boundary.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A row of Table 2
+    row: String,
+    /// The experiment's output folder, or its name for the folder in out/ [default: the first with
+    /// a run of the row, looking in out/, latest first, then in results/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Only this test set
+    #[arg(long, value_name = "NAME")]
+    dataset: Option<String>,
+    /// The run of this seed [default: the first that has finished]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many documents to show
+    #[arg(long, value_name = "N", default_value = "5")]
+    limit: NonZeroUsize,
+    /// How many sentences to show on each side of an error
+    #[arg(long, value_name = "N", default_value = "2")]
+    context: NonZeroUsize,
+    #[command(flatten)]
+    mirror: MirrorOption,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let (library, mut corpora) = (args.mirror.library()?, BTreeMap::new());
+    // A committed folder holds no text, so it comes from the corpus, unless that needs a download.
+    let mut find_text = |corpus: &str, document: &str| {
+        let open = || match library.availability(corpus).ok()? {
+            Availability::OnDisk | Availability::InMirror => library.open(corpus, None).ok(),
+            _ => None,
+        };
+        let corpus = corpora.entry(corpus.to_owned()).or_insert_with(open).as_ref()?;
+        let found = corpus.entries().iter().find(|entry| entry.id == document)?.load().ok()?;
+        Some(found.sentences.iter().map(|sentence| sentence.text().to_owned()).collect())
+    };
+    let mut options = ErrorsOptions {
+        seed: args.seed,
+        dataset: args.dataset.as_deref(),
+        limit: args.limit.get(),
+        context: args.context.get(),
+        find_text: &mut find_text,
+    };
+    print_from(args.out.as_deref(), |folder| dsgseg_report::errors(folder, &args.row, &mut options))
+}
