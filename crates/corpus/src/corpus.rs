@@ -34,6 +34,8 @@ pub struct Entry {
     pub words: usize,
     /// How many times an epoch it is trained on, on average.
     pub weight: f64,
+    /// Which of the joined corpora it comes from, counting from 0.
+    pub part: usize,
     /// Its number of sentences whose words the paper's rule gets wrong.
     needing_unicode: usize,
     pub(crate) sentence_hashes: Box<[u32]>,
@@ -55,6 +57,7 @@ impl Entry {
             subsections: document.subsections.clone(),
             words: sentences().map(|sentence| sentence.word_count()).sum(),
             weight: 1.0,
+            part: 0,
             needing_unicode: sentences().filter(|it| it.needs_unicode_words()).count(),
             sentence_hashes: sentence_hashes(&document),
             place: place.unwrap_or_else(|| Place::Memory(Arc::new(document))),
@@ -90,10 +93,10 @@ impl Corpus {
         if let [(_, 1.0)] = parts[..] {
             return parts.remove(0).0;
         }
-        let weighted = |(part, weight): (Self, f64)| {
-            part.entries.into_iter().map(move |entry| Entry { weight, ..entry })
+        let weighted = |(part, (corpus, weight)): (usize, (Self, f64))| {
+            corpus.entries.into_iter().map(move |entry| Entry { weight, part, ..entry })
         };
-        parts.into_iter().flat_map(weighted).collect()
+        parts.into_iter().enumerate().flat_map(weighted).collect()
     }
 
     /// Its documents, without their text.

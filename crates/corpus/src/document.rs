@@ -15,6 +15,8 @@ pub struct Document {
     pub reference: Segmentation,
     /// In the wiki format only: the segments when level-3 headings cut too.
     pub subsections: Option<Segmentation>,
+    /// In the wiki format only: each segment's heading, in lower case. Otherwise it is empty.
+    pub titles: Vec<String>,
 }
 
 impl Document {
@@ -54,6 +56,7 @@ mod tests {
                 sentences: vec![Sentence::new("a b"), Sentence::new(last)],
                 reference: Segmentation::from_gaps([cut]),
                 subsections: None,
+                titles: Vec::new(),
             }])
         };
         let original = hash("x", "c d", true);

@@ -34,12 +34,24 @@ pub(crate) struct RawDocument {
     /// What comes before each sentence.
     cuts: Vec<Cut>,
     pending: Cut,
+    /// The heading of each segment so far, and the one that waits for a sentence.
+    titles: Vec<String>,
+    title: String,
 }
 
 impl RawDocument {
     pub(crate) fn new(rule: WordRule) -> Self {
-        let (id, sentences, cuts) = Default::default();
-        Self { rule, id, has_subsections: false, sentences, cuts, pending: Cut::None }
+        let (id, sentences, cuts, titles, title) = Default::default();
+        Self {
+            rule,
+            id,
+            has_subsections: false,
+            sentences,
+            cuts,
+            pending: Cut::None,
+            titles,
+            title,
+        }
     }
 
     /// A document that its file calls `id`.
@@ -60,6 +72,9 @@ impl RawDocument {
     pub(crate) fn push(&mut self, text: &str) {
         let sentence = Sentence::by_rule(text, self.rule);
         if is_kept(&sentence, self.rule) {
+            if self.has_subsections && (self.sentences.is_empty() || self.pending == Cut::Segment) {
+                self.titles.push(std::mem::take(&mut self.title));
+            }
             self.sentences.push(sentence);
             self.cuts.push(std::mem::take(&mut self.pending));
         }
@@ -68,6 +83,12 @@ impl RawDocument {
     /// Cuts before the next sentence that is kept.
     pub(crate) fn cut(&mut self, cut: Cut) {
         self.pending = self.pending.max(cut);
+    }
+
+    /// Starts a segment with this heading at the next sentence that is kept.
+    pub(crate) fn heading(&mut self, title: &str) {
+        self.cut(Cut::Segment);
+        self.title = title.to_lowercase();
     }
 
     /// The document, unless it is too short. `file` is its file's id, and `alone` says that the
@@ -87,6 +108,7 @@ impl RawDocument {
                 id => format!("{file}#{id}"),
             },
             sentences: self.sentences,
+            titles: self.titles,
         })
     }
 }

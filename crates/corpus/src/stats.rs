@@ -71,6 +71,7 @@ mod tests {
             sentences: vec![Sentence::new("two words"); lengths.iter().sum()],
             reference: Segmentation::from_lengths(lengths).unwrap(),
             subsections: None,
+            titles: Vec::new(),
         });
         let expected = Stats {
             documents: 2,

@@ -113,9 +113,13 @@ impl Cuts {
     pub fn into_documents(self) -> Result<Vec<Document>, Error> {
         let refuse = self.invalid(" has segments as text, so it can only be the hypothesis".into());
         let documents = self.documents.into_iter().map(|((_, id), segments)| match segments {
-            Segments::Lengths(reference) => {
-                Some(Document { id, sentences: Vec::new(), reference, subsections: None })
-            }
+            Segments::Lengths(reference) => Some(Document {
+                id,
+                sentences: Vec::new(),
+                reference,
+                subsections: None,
+                titles: Vec::new(),
+            }),
             Segments::Texts(_) => None,
         });
         documents.collect::<Option<_>>().ok_or(refuse)

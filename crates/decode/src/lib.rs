@@ -1,6 +1,7 @@
 //! Internal to dsgseg: from scores to cuts.
 //!
-//! [`least_expected_pk`] picks the cuts that a model's probabilities make best under Pk. [`lexical`] and
+//! [`least_expected_pk`] picks the cuts that a model's probabilities make best under Pk, and
+//! [`expected_cuts`] those that suit a reader. [`lexical`] and
 //! [`lexical_scores`] need no model, and follow the repetition of words. [`choose`] then moves, adds or
 //! drops cuts to meet a caller's [`Limits`].
 //!
@@ -8,10 +9,12 @@
 //! time linear in n, or nearly, and does no I/O.
 
 mod choose;
+mod expected_cuts;
 mod expected_pk;
 mod lexical;
 
 pub use choose::{Limits, choose};
+pub use expected_cuts::{expected_cuts, with_odds_times};
 pub use expected_pk::least_expected_pk;
 pub use lexical::{lexical, lexical_scores};
 

@@ -86,8 +86,8 @@ impl<'a> Finder<'a> {
         }
         let mut places = Vec::new();
         for sum in &sums {
-            for (_, [.., test]) in parts_of(library, sum)? {
-                add_column(&mut places, test, &sum.origin)?;
+            for (_, [_, dev, test]) in parts_of(library, sum)? {
+                add_column(&mut places, if settings.scores_dev { dev } else { test }, &sum.origin)?;
             }
         }
         let own = places.len();

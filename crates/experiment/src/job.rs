@@ -53,7 +53,7 @@ impl System {
         let predict = |document| {
             let segmentation = cuts.take(dataset, document)?;
             let probabilities = segmentation.gaps().into_iter().map(f32::from).collect();
-            Ok(Prediction { probabilities, segmentation })
+            Ok(Prediction { probabilities, segmentation, topics: Vec::new() })
         };
         documents.iter().map(predict).collect()
     }

@@ -20,12 +20,20 @@ struct Pin {
     sha256: &'static str,
 }
 
-const PINS: &[Pin] = &[Pin {
-    model: "sentence-transformers/all-MiniLM-L6-v2",
-    file: "model.safetensors",
-    bytes: 90_868_376,
-    sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-}];
+const PINS: &[Pin] = &[
+    Pin {
+        model: "sentence-transformers/all-MiniLM-L6-v2",
+        file: "model.safetensors",
+        bytes: 90_868_376,
+        sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    },
+    Pin {
+        model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        file: "model.safetensors",
+        bytes: 470_641_600,
+        sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+];
 
 pub(crate) struct Hub<'a> {
     pins: &'static [Pin],
@@ -75,6 +83,9 @@ impl<'a> Hub<'a> {
             return Ok(path);
         }
         let _ = fs::remove_file(&own);
+        if let Some(bytes) = address.bytes {
+            tracing::info!("downloading {model}: {} MB, only this once", bytes.div_ceil(1_000_000));
+        }
         dsgseg_fetch::download(std::slice::from_ref(&address), &own)
             .map_err(|cause| Error::of_download(model, file, cause))?;
         let path = self.share(&own, model, file, &address).unwrap_or(own);

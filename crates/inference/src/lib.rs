@@ -14,6 +14,7 @@ mod error;
 mod format_1;
 mod model;
 mod pipeline;
+mod reading;
 mod saved;
 mod settings;
 
@@ -21,9 +22,11 @@ use std::path::PathBuf;
 
 pub use chunks::chunks;
 pub use dsgseg_kernels::Backend;
+pub use dsgseg_models::TopicGuess;
 pub use error::Error;
 pub use model::{Model, Prediction, sentences_of};
-pub use pipeline::{Pipeline, Prepared, score, score_batches};
+pub use pipeline::{Pipeline, Prepared};
+pub use reading::{Reading, read_batches};
 pub use saved::{MODEL_FILE, SavedModel};
 pub use settings::{
     AugmentConfig, Decay, Decoder, MODEL_NAMES, SettingError, Settings, Subset, TrainConfig,

@@ -1,10 +1,11 @@
 //! A model that is ready to score documents.
 
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_models::{Baseline, Network};
+use dsgseg_models::{Baseline, Network, TopicGuess};
 use dsgseg_text::{Language, Sentence};
 
-use crate::{Error, Pipeline, Result, Settings, score};
+use crate::reading::read;
+use crate::{Error, Pipeline, Reading, Result, Settings};
 
 /// What `random` aims for when there are no references to take a mean from.
 const USUAL_SEGMENT_LENGTH: f64 = 10.0;
@@ -30,6 +31,8 @@ pub struct Prediction {
     pub probabilities: Vec<f32>,
     /// The cuts that the model's decoder makes of them.
     pub segmentation: Segmentation,
+    /// As [`Reading::topics`].
+    pub topics: Vec<TopicGuess>,
 }
 
 impl Model {
@@ -54,12 +57,12 @@ impl Model {
         let segment_length = total(Segmentation::sentences) / total(Segmentation::segments);
         let scored =
             self.score(&sentences_of(documents), segment_length)?.into_iter().zip(documents);
-        let predictions = scored.map(|(probabilities, document)| {
+        let predictions = scored.map(|(Reading { probabilities, topics }, document)| {
             let segmentation = match document.sentences.is_empty() {
                 true => Segmentation::default(),
                 false => self.decode(&probabilities),
             };
-            Prediction { probabilities, segmentation }
+            Prediction { probabilities, segmentation, topics }
         });
         Ok(predictions.collect())
     }
@@ -67,7 +70,39 @@ impl Model {
     /// The probability of a boundary at each of the n − 1 gaps of each document. A document's
     /// scores do not depend on the others. A baseline gives 0 or 1.
     pub fn probabilities(&self, documents: &[&[Sentence]]) -> Result<Vec<Vec<f32>>> {
+        Ok(self.read(documents)?.into_iter().map(|reading| reading.probabilities).collect())
+    }
+
+    /// As [`Self::probabilities`], with the topics.
+    pub fn read(&self, documents: &[&[Sentence]]) -> Result<Vec<Reading>> {
         self.score(documents, USUAL_SEGMENT_LENGTH)
+    }
+
+    /// The cuts to show a reader. They differ from [`Self::decode`]'s for a model that has no
+    /// threshold, since least-Pk decoding hedges by not cutting.
+    pub fn decode_for_reader(&self, probabilities: &[f32]) -> Segmentation {
+        match self.threshold {
+            Some(_) => self.decode(probabilities),
+            None => dsgseg_decode::expected_cuts(probabilities),
+        }
+    }
+
+    /// The topic labels, commonest first; none for a model with no topic head.
+    pub fn topics(&self) -> &[String] {
+        match &self.kind {
+            Kind::Baseline(_) => &[],
+            Kind::Trained { pipeline, .. } => pipeline.resources.statistics.topics(),
+        }
+    }
+
+    /// The label that a segment's sentences favour, and their mean probability for it.
+    pub fn topic_of(&self, guesses: &[TopicGuess]) -> Option<(&str, f32)> {
+        let mut votes = std::collections::BTreeMap::<u16, f32>::new();
+        guesses
+            .iter()
+            .for_each(|guess| *votes.entry(guess.label).or_default() += guess.probability);
+        let (label, sum) = votes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some((self.topics().get(usize::from(label))?, sum / guesses.len() as f32))
     }
 
     /// Turns one document's probabilities into cuts.
@@ -94,20 +129,27 @@ impl Model {
         }
     }
 
-    fn score(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<Vec<f32>>> {
+    fn score(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<Reading>> {
         match &self.kind {
             Kind::Baseline(baseline) => {
                 let cuts = baseline.cuts(documents, segment_length).into_iter();
-                Ok(cuts.map(|gaps| gaps.into_iter().map(f32::from).collect()).collect())
+                let scores = cuts.map(|gaps| gaps.into_iter().map(f32::from).collect());
+                Ok(scores
+                    .map(|probabilities| Reading { probabilities, topics: Vec::new() })
+                    .collect())
             }
             Kind::Trained { pipeline, network } => {
                 let mut scores = Vec::new();
                 for documents in documents.chunks(DOCUMENTS_AT_ONCE) {
                     let mut lexicon = pipeline.lexicon();
                     let prepared = pipeline.prepare(network, documents, &mut lexicon)?;
-                    scores.extend(score(network, &prepared, &lexicon));
+                    scores.extend(read(network, &prepared, &lexicon));
                 }
-                match scores.iter().flatten().any(|score| score.is_nan()) {
+                match scores
+                    .iter()
+                    .flat_map(|reading| &reading.probabilities)
+                    .any(|score| score.is_nan())
+                {
                     true => Err(Error::NotANumber),
                     false => Ok(scores),
                 }

@@ -1,11 +1,10 @@
-//! From sentences to probabilities: all that a network needs around it, whatever its weights.
+//! From sentences to examples: all that a network needs around it, whatever its weights.
 
 use std::sync::Arc;
 
 use burn::tensor::Device;
 use dsgseg_bert::{Bert, BertFiles};
-use dsgseg_kernels::{Matrix, download};
-use dsgseg_layers::{Generator, Init, SeededDropout};
+use dsgseg_layers::{Generator, Init};
 use dsgseg_models::{Example, Lexicon, Network, Resources, Statistics};
 use dsgseg_svd::Projection;
 use dsgseg_text::Sentence;
@@ -14,9 +13,6 @@ use rayon::prelude::*;
 
 use crate::chunks::chunks;
 use crate::{Context, Result, Settings};
-
-/// A batch for scoring ends at about this many words, which bounds its memory.
-const SCORED_WORDS: usize = 24_000;
 
 /// The settings, with the word vectors or the BERT that they name.
 pub struct Pipeline {
@@ -41,7 +37,7 @@ pub struct Prepared {
     /// Their gaps, in order, are the documents' gaps.
     pub examples: Vec<Example>,
     /// Each document's number of gaps.
-    gaps: Vec<usize>,
+    pub(crate) gaps: Vec<usize>,
 }
 
 impl Pipeline {
@@ -125,38 +121,6 @@ impl Pipeline {
     pub fn embed(&self, words: &[&str]) -> Result<Vec<f32>> {
         Ok(self.vectors.as_ref().map_or(Ok(Vec::new()), |vectors| vectors.embed(words))?)
     }
-}
-
-/// The probability of a boundary at each gap of each document.
-pub fn score(network: &Network, prepared: &Prepared, lexicon: &Lexicon) -> Vec<Vec<f32>> {
-    let mut words = 0;
-    let batches = prepared.examples.split_inclusive(|example| {
-        words += example.words();
-        let is_full = words >= SCORED_WORDS;
-        words *= usize::from(!is_full);
-        is_full
-    });
-    let mut gaps = score_batches(network, batches, lexicon).into_iter();
-    prepared.gaps.iter().map(|&count| gaps.by_ref().take(count).collect()).collect()
-}
-
-/// The probability of a boundary at every gap of the batches, in order.
-pub fn score_batches<'a>(
-    network: &Network,
-    batches: impl Iterator<Item = impl IntoIterator<Item = &'a Example>>,
-    lexicon: &Lexicon,
-) -> Vec<f32> {
-    let logits = batches.map(|batch| {
-        network.boundary_logits(&network.forward(
-            &Vec::from_iter(batch),
-            lexicon,
-            &mut SeededDropout::off(),
-        ))
-    });
-    // Nothing is read until all are queued, so each batch is built while a GPU does the last.
-    let logits: Vec<Matrix> = logits.collect::<Vec<_>>().into_iter().map(download).collect();
-    let pairs = logits.iter().flat_map(|logits| logits.values().chunks(2));
-    pairs.map(|pair| 1.0 / (1.0 + (pair[0] - pair[1]).exp())).collect()
 }
 
 #[cfg(test)]

@@ -67,6 +67,8 @@ pub enum EncoderKind {
     Bert,
     /// Stock burn layers over the words, to copy from.
     Example,
+    /// Only the encoders that `plus.*` turns on.
+    Plus,
     /// Untrained: cuts by chance.
     Random,
     /// Untrained: one segment.
@@ -92,6 +94,16 @@ pub struct PlusConfig {
     #[config(default = 0)]
     #[garde(range(max = 4096))]
     pub pooled_words: usize,
+    /// Cohesion keeps the counts of only this many of the commonest terms; 0 keeps all.
+    #[config(default = 0)]
+    #[garde(range(max = 100_000_000))]
+    pub terms: usize,
+}
+
+impl PlusConfig {
+    pub(crate) fn is_on(&self) -> bool {
+        self.cohesion + self.cue_words + self.pooled_words > 0
+    }
 }
 
 /// What a network needs beside its settings.
@@ -125,11 +137,13 @@ impl Architecture {
             ("example", _) => kind == Kind::Example,
             (_, "bert.rate") => kind == Kind::Bert && !self.bert.frozen,
             ("bert", _) => kind == Kind::Bert,
+            (_, "head.topic_weight") => self.head.topics > 0,
+            (_, "plus.terms") => self.uses("plus") && self.plus.cohesion > 0,
             // Sparse rows cannot stand beside dense ones.
             ("plus", _) => kind != Kind::Counts,
             ("vectors", _) => {
                 !matches!(kind, Kind::Counts | Kind::Latent | Kind::Bert)
-                    || self.uses("plus") && self.plus != PlusConfig::new()
+                    || self.uses("plus") && self.plus.is_on()
             }
             _ => true,
         }

@@ -8,6 +8,8 @@ use dsgseg_layers::{BiLstm, BiLstmConfig, Init, Linear, LinearConfig};
 use dsgseg_sparse::Csr;
 use garde::Validate;
 
+use crate::topics::TopicHead;
+
 /// The `head.*` settings: the Bi-LSTM that all heads share, and the heads on top of it.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct HeadConfig {
@@ -31,6 +33,14 @@ pub struct HeadConfig {
     #[config(default = 0)]
     #[garde(custom(holds_a_gap))]
     pub max_sentences: usize,
+    /// A second head learns this many of the commonest headings as topic labels; 0 leaves it out.
+    #[config(default = 0)]
+    #[garde(range(max = 10_000))]
+    pub topics: usize,
+    /// The weight of its loss, where the boundaries' has 1.
+    #[config(default = 0.1)]
+    #[garde(range(min = 0.0, max = 1000.0))]
+    pub topic_weight: f64,
 }
 
 fn holds_a_gap(&sentences: &usize, (): &()) -> garde::Result {
@@ -38,8 +48,8 @@ fn holds_a_gap(&sentences: &usize, (): &()) -> garde::Result {
 }
 
 impl HeadConfig {
-    /// The Bi-LSTM over rows `inputs` wide, and the heads.
-    pub(crate) fn init(&self, inputs: usize, init: &Init) -> (BiLstm, Heads) {
+    /// The Bi-LSTM over rows `inputs` wide, and the heads. The training set has `labels` topic labels.
+    pub(crate) fn init(&self, inputs: usize, labels: usize, init: &Init) -> (BiLstm, Heads) {
         let context = BiLstmConfig::new(inputs, self.hidden, self.layers)
             .with_dropout(self.dropout)
             .init(init);
@@ -48,7 +58,9 @@ impl HeadConfig {
             output: LinearConfig::new(seen, 2).init(init),
             both_sides: self.both_sides,
         };
-        (context, Heads { boundary })
+        let topic =
+            (labels > 0).then(|| TopicHead::new(context.width(), labels, self.topic_weight, init));
+        (context, Heads { boundary, topic })
     }
 }
 
@@ -61,10 +73,12 @@ pub struct SentenceStates {
 }
 
 /// The right answers for one example. Each head takes the field that it needs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Labels {
     /// Whether each gap is a boundary.
     pub boundaries: Vec<bool>,
+    /// The number of each sentence's topic label. It is empty for a document with no headings.
+    pub topics: Vec<u16>,
 }
 
 /// One thing that a network learns to predict.
@@ -77,12 +91,15 @@ pub(crate) trait Head {
 #[derive(Module, Debug)]
 pub(crate) struct Heads {
     pub(crate) boundary: BoundaryHead,
+    pub(crate) topic: Option<TopicHead>,
 }
 
 impl Heads {
     pub(crate) fn each(&self) -> Vec<(&'static str, &dyn Head)> {
-        let Self { boundary } = self;
-        vec![("boundary", boundary)]
+        let Self { boundary, topic } = self;
+        let mut all: Vec<(_, &dyn Head)> = vec![("boundary", boundary)];
+        all.extend(topic.as_ref().map(|topic| ("topic", topic as _)));
+        all
     }
 }
 

@@ -19,6 +19,7 @@ mod heads;
 mod lexicon;
 mod network;
 mod statistics;
+mod topics;
 
 pub use architecture::{Architecture, EncoderKind, Resources};
 pub use baselines::Baseline;
@@ -26,6 +27,7 @@ pub use heads::{Labels, SentenceStates};
 pub use lexicon::{Lexicon, NumberedDocument};
 pub use network::{Example, Network};
 pub use statistics::Statistics;
+pub use topics::TopicGuess;
 
 /// Why a network could not be made, or its input prepared.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +35,9 @@ pub enum Error {
     /// The settings are those of a baseline.
     #[error("the baseline {0:?} has no network")]
     Baseline(EncoderKind),
+    /// Every encoder is turned off.
+    #[error("encoder=plus needs a width for plus.cohesion, plus.cue_words or plus.pooled_words")]
+    NoEncoder,
     /// A document is too long for the SVD.
     #[error(
         "latent-sr takes at most {limit} sentences at once, and a document has {sentences}; set \

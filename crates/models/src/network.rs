@@ -37,7 +37,8 @@ impl Network {
     ) -> Result<Self, Error> {
         let encoders = Encoders::new(architecture, resources, init)?;
         let width = encoders.each().map(|encoder| encoder.width()).sum();
-        let (context, heads) = architecture.head.init(width, init);
+        let labels = resources.statistics.topics().len();
+        let (context, heads) = architecture.head.init(width, labels, init);
         Ok(Self { encoders, context, heads })
     }
 
@@ -87,6 +88,11 @@ impl Network {
     /// `[gaps, 2]`, one document after another: the logits of going on and of a boundary.
     pub fn boundary_logits(&self, states: &SentenceStates) -> Tensor<2> {
         self.heads.boundary.forward(states)
+    }
+
+    /// `[sentences, labels + 1]`, if the network has a topic head.
+    pub fn topic_logits(&self, states: &SentenceStates) -> Option<Tensor<2>> {
+        self.heads.topic.as_ref().map(|head| head.forward(states))
     }
 
     /// Each head's name and loss, given the labels of each example.

@@ -1,6 +1,6 @@
 //! Counts from the training documents that a model keeps.
 
-use dsgseg_corpus::Corpus;
+use dsgseg_corpus::{Corpus, Document};
 use dsgseg_text::{Language, Sentence, WordRule, term};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,9 @@ pub struct Statistics {
     /// The codes of the languages that the model was trained on. Older models lack them.
     #[serde(default)]
     languages: Vec<String>,
+    /// The headings that are topic labels, commonest first.
+    #[serde(default)]
+    topics: Vec<String>,
 }
 
 impl Statistics {
@@ -30,9 +33,15 @@ impl Statistics {
     ) -> dsgseg_corpus::Result<Self> {
         let needs_words = architecture.uses("counts");
         let needs_terms = architecture.uses("plus") && architecture.plus.cohesion > 0;
-        let (mut words, mut terms) = (FxHashMap::default(), FxHashMap::default());
-        if needs_words || needs_terms {
+        let (mut words, mut terms, mut titles) = Default::default();
+        if needs_words || needs_terms || architecture.head.topics > 0 {
             corpus.for_each(|_, document| {
+                // A heading with no letter, such as a year, names no topic.
+                let named =
+                    document.titles.iter().filter(|title| title.contains(char::is_alphabetic));
+                named
+                    .take_while(|_| architecture.head.topics > 0)
+                    .for_each(|title| count(&mut titles, title));
                 let sentences = Sentence::all_by_rule(&document.sentences, rule);
                 let all = || sentences.iter().flat_map(Sentence::words);
                 if needs_words {
@@ -45,16 +54,39 @@ impl Statistics {
             })?;
         }
         // Most terms are in one document. Keeping them would triple the table for nothing.
-        terms.retain(|_, count| *count > 1);
+        let repeated =
+            |counts| by_frequency(counts).into_iter().take_while(|&(_, count)| count > 1);
+        let most_terms =
+            Some(architecture.plus.terms).filter(|&most| most > 0).unwrap_or(usize::MAX);
         let frequent = by_frequency(words).into_iter().take(architecture.counts.vocabulary);
         let mut statistics = Self {
             frequent_words: frequent.map(|(word, _)| word).collect(),
             documents: corpus.entries().len(),
-            terms: by_frequency(terms),
+            terms: repeated(terms).take(most_terms).collect(),
+            topics: repeated(titles)
+                .take(architecture.head.topics)
+                .map(|(title, _)| title)
+                .collect(),
             languages: Vec::new(),
         };
         statistics.add_languages_of(corpus)?;
         Ok(statistics)
+    }
+
+    /// The topic labels, commonest first; none for a model with no topic head.
+    pub fn topics(&self) -> &[String] {
+        &self.topics
+    }
+
+    /// What the topic head should say of each sentence; nothing if it has no labels, or the document
+    /// no headings.
+    pub fn topic_labels(&self, document: &Document) -> Vec<u16> {
+        let titled = document.titles.iter().zip(document.reference.lengths());
+        let labels = titled.filter(|_| !self.topics.is_empty()).flat_map(|(title, &length)| {
+            let label = self.topics.iter().position(|label| label == title);
+            std::iter::repeat_n(label.unwrap_or(self.topics.len()) as u16, length)
+        });
+        labels.collect()
     }
 
     /// Notes the languages that a corpus is in, apart from stray documents.

@@ -53,7 +53,9 @@ impl<'a> Prose<'a> {
                     continue;
                 }
                 let start = match opening.take() {
-                    Some(opening) => cut_before_block(text, previous_end..opening.max(previous_end)),
+                    Some(opening) => {
+                        cut_before_block(text, previous_end..opening.max(previous_end))
+                    }
                     None => cut_in_block(text, &visible, previous_end..body.start),
                 };
                 previous_end = body.end;

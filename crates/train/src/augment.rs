@@ -1,13 +1,13 @@
-//! Made-up documents, which teach a model boundaries that Wikipedia's sections do not show it.
+//! Drawing made-up documents, which teach a model what its corpus does not show it.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use dsgseg_corpus::{Corpus, Document, Entry, Segmentation};
+use dsgseg_corpus::{Corpus, Entry};
 use dsgseg_inference::AugmentConfig;
 use dsgseg_layers::Generator;
-use dsgseg_text::Sentence;
 use rand::{RngExt, seq::IndexedRandom};
 
+use crate::made_up::{MadeUp, Passage};
 use crate::seeds::{Purpose, stream};
 
 const EXCERPTS: RangeInclusive<usize> = 4..=10;
@@ -17,60 +17,7 @@ const EXCERPT_LENGTHS: [RangeInclusive<usize>; 4] = [2..=5, 3..=11, 5..=9, 6..=1
 const LONGEST_PARAGRAPHS: [usize; 3] = [3, 5, 7];
 /// Mixtures and paragraph documents that join dev, so that the chosen epoch suits them too.
 const DEV_COUNTS: [usize; 2] = [100, 200];
-
-/// A made-up document, as places in a corpus. Its text is read only when it is needed.
-pub(crate) enum MadeUp<'a> {
-    /// Excerpts of unrelated sections.
-    Mixture(Vec<Passage<'a>>),
-    /// A document's segments, each as runs of sentences that are merged into lower-cased units.
-    Paragraphs(&'a Entry, Vec<Vec<Range<usize>>>),
-}
-
-type Passage<'a> = (&'a Entry, Range<usize>);
-
-impl MadeUp<'_> {
-    pub(crate) fn reference(&self) -> Segmentation {
-        let lengths = match self {
-            Self::Mixture(excerpts) => excerpts.iter().map(|(_, range)| range.len()).collect(),
-            Self::Paragraphs(_, segments) => segments.iter().map(Vec::len).collect(),
-        };
-        Segmentation::from_lengths(lengths).unwrap_or_default()
-    }
-
-    /// About how many words it has.
-    pub(crate) fn words(&self) -> usize {
-        let share =
-            |(entry, range): &Passage| entry.words * range.len() / entry.reference.sentences();
-        match self {
-            Self::Mixture(excerpts) => excerpts.iter().map(share).sum(),
-            Self::Paragraphs(entry, _) => entry.words,
-        }
-    }
-
-    pub(crate) fn load(&self) -> dsgseg_corpus::Result<Document> {
-        let mut sentences = Vec::new();
-        match self {
-            Self::Mixture(excerpts) => {
-                for (entry, range) in excerpts {
-                    sentences.extend_from_slice(&entry.load()?.sentences[range.clone()]);
-                }
-            }
-            Self::Paragraphs(entry, segments) => {
-                let source = entry.load()?;
-                for run in segments.iter().flatten() {
-                    let texts = source.sentences[run.clone()].iter().map(Sentence::text);
-                    sentences.push(Sentence::new(&Vec::from_iter(texts).join(" ").to_lowercase()));
-                }
-            }
-        }
-        Ok(Document {
-            id: String::new(),
-            sentences,
-            reference: self.reference(),
-            subsections: None,
-        })
-    }
-}
+const PASSAGE_LENGTHS: RangeInclusive<usize> = 3..=24;
 
 /// One epoch's further documents, made from the training documents alone.
 pub(crate) fn for_epoch<'a>(
@@ -79,9 +26,17 @@ pub(crate) fn for_epoch<'a>(
     seed: u64,
     epoch: usize,
 ) -> Vec<MadeUp<'a>> {
-    let counts = [augment.mixtures, augment.paragraphs]
-        .map(|share| (share * train.entries().len() as f64).ceil() as usize);
-    make(train.entries(), counts, &mut stream(seed, Purpose::Augmentation, epoch))
+    let (sources, generator) = (train.entries(), &mut stream(seed, Purpose::Augmentation, epoch));
+    let count = |share: f64| (share * sources.len() as f64).ceil() as usize;
+    let mut documents = make(sources, [augment.mixtures, augment.paragraphs].map(count), generator);
+    for _ in 0..count(augment.speech) {
+        documents
+            .extend(sources.choose(generator).map(|it| MadeUp::Speech(it, generator.random())));
+    }
+    for _ in 0..count(augment.passages) {
+        documents.extend(sources.choose(generator).map(|source| passage(source, generator)));
+    }
+    documents
 }
 
 /// Further dev documents, made from dev alone. They are the same for every seed.
@@ -97,15 +52,27 @@ fn make<'a>(
     [mixtures, paragraphs]: [usize; 2],
     generator: &mut Generator,
 ) -> Vec<MadeUp<'a>> {
-    let sections = (sources.iter().filter(|_| mixtures > 0))
-        .flat_map(|source| source.reference.ranges().map(move |range| (source, range)));
-    let mut sections = Vec::from_iter(sections);
-    sections.sort_by_key(|(_, range)| range.len());
-    let mut documents: Vec<_> = (0..mixtures).map(|_| mixture(&sections, generator)).collect();
+    let mut documents = Vec::new();
+    // A mixture stays within one corpus, since a change of genre or language would give its cuts away.
+    for corpus in sources.chunk_by(|a, b| a.part == b.part).filter(|_| mixtures > 0) {
+        let sections =
+            |source: &'a Entry| source.reference.ranges().map(move |range| (source, range));
+        let mut sections = Vec::from_iter(corpus.iter().flat_map(sections));
+        sections.sort_by_key(|(_, range)| range.len());
+        let share = (mixtures * corpus.len()).div_ceil(sources.len());
+        documents.extend((0..share).map(|_| mixture(&sections, generator)));
+    }
     for _ in 0..paragraphs {
         documents.extend(sources.choose(generator).map(|source| in_paragraphs(source, generator)));
     }
     documents
+}
+
+fn passage<'a>(source: &'a Entry, generator: &mut Generator) -> MadeUp<'a> {
+    let sentences = source.reference.sentences();
+    let length = generator.random_range(PASSAGE_LENGTHS).min(sentences);
+    let start = generator.random_range(0..=sentences - length);
+    MadeUp::Passage((source, start..start + length))
 }
 
 /// The `sections` are sorted by length.
@@ -139,6 +106,9 @@ fn in_paragraphs<'a>(source: &'a Entry, generator: &mut Generator) -> MadeUp<'a>
 
 #[cfg(test)]
 mod tests {
+    use dsgseg_corpus::{Document, Segmentation};
+    use dsgseg_text::Sentence;
+
     use super::*;
 
     /// Each sentence names its section and its place there.
@@ -152,18 +122,19 @@ mod tests {
             sentences: lengths.iter().enumerate().flat_map(section).collect(),
             reference: Segmentation::from_lengths(lengths).unwrap(),
             subsections: None,
+            titles: Vec::new(),
         }
     }
 
-    fn made_up(mixtures: f64, paragraphs: f64) -> Vec<Document> {
+    fn made_up(config: AugmentConfig) -> Vec<Document> {
         let corpus = vec![source()].into();
-        let made = for_epoch(&corpus, &AugmentConfig { mixtures, paragraphs }, 0, 1);
+        let made = for_epoch(&corpus, &config, 0, 1);
         made.iter().map(|document| document.load().unwrap()).collect()
     }
 
     #[test]
     fn a_mixture_is_cut_exactly_between_its_excerpts() {
-        let made = made_up(30.0, 0.0);
+        let made = made_up(AugmentConfig::new().with_mixtures(30.0));
         assert_eq!(made.len(), 30);
         for document in made {
             assert!(EXCERPTS.contains(&document.reference.segments()));
@@ -188,9 +159,43 @@ mod tests {
             };
             document.reference.ranges().map(|range| words(range).to_lowercase()).collect()
         };
-        for document in made_up(0.0, 9.0) {
+        for document in made_up(AugmentConfig::new().with_paragraphs(9.0)) {
             assert!(document.sentences.len() <= 15);
             assert_eq!(text(&document), text(&source()));
+        }
+    }
+
+    #[test]
+    fn speech_keeps_the_words_and_the_cuts_but_not_the_sentences() {
+        let texts = |document: &Document| {
+            Vec::from_iter(document.sentences.iter().map(|it| it.text().to_owned()))
+        };
+        for document in made_up(AugmentConfig::new().with_speech(5.0)) {
+            assert_eq!(texts(&document).join(" "), texts(&source()).join(" ").to_lowercase());
+            assert_eq!(document.reference, source().reference);
+            assert!(document.sentences.iter().any(|sentence| sentence.word_count() != 2));
+        }
+    }
+
+    #[test]
+    fn a_passage_is_cut_only_where_its_source_is() {
+        let made = made_up(AugmentConfig::new().with_passages(40.0));
+        for document in &made {
+            let changes = document
+                .sentences
+                .windows(2)
+                .map(|pair| pair[0].words().next() != pair[1].words().next());
+            assert_eq!(document.reference, Segmentation::from_gaps(changes));
+        }
+        assert!(made.iter().any(|document| document.reference.segments() == 1));
+    }
+
+    #[test]
+    fn a_mixture_stays_within_one_corpus() {
+        let corpus = Corpus::join(vec![(vec![source()].into(), 1.0); 2]);
+        for made in for_epoch(&corpus, &AugmentConfig::new().with_mixtures(9.0), 0, 1) {
+            let MadeUp::Mixture(excerpts) = made else { panic!("only mixtures were asked for") };
+            assert!(excerpts.iter().all(|(entry, _)| entry.part == excerpts[0].0.part));
         }
     }
 }

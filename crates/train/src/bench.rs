@@ -7,7 +7,7 @@ use std::{
 
 use burn::module::Module;
 use dsgseg_corpus::Document;
-use dsgseg_inference::{Context, Model, Pipeline, Settings, score_batches, sentences_of};
+use dsgseg_inference::{Context, Model, Pipeline, Settings, read_batches, sentences_of};
 use dsgseg_models::Statistics;
 use serde::Serialize;
 
@@ -83,7 +83,7 @@ pub fn bench(
     });
     let network = learner.for_scoring();
     let scoring = after_warming_up(&prepared.examples, size, |examples| {
-        black_box(score_batches(&network, examples.chunks(size), &lexicon));
+        black_box(read_batches(&network, examples.chunks(size), &lexicon));
     });
     Ok(Rates {
         parameters,

@@ -1,13 +1,14 @@
 //! Scoring the dev set after an epoch.
 
 use dsgseg_corpus::{Corpus, Segmentation};
-use dsgseg_inference::{Decoder, Pipeline, score_batches};
+use dsgseg_inference::{Decoder, Pipeline, read_batches};
 use dsgseg_metrics::{Counts, best_threshold, cut_above};
 use dsgseg_models::Network;
 
 use crate::Result;
-use crate::augment::{self, MadeUp};
+use crate::augment;
 use crate::feed::Feed;
+use crate::made_up::MadeUp;
 
 /// Scores do not depend on it.
 const BATCH_SIZE: usize = 16;
@@ -52,7 +53,7 @@ impl<'a> DevSet<'a> {
         let chunks = self.feed.chunks(&self.made_up);
         self.feed.for_each_batch(&chunks, BATCH_SIZE, network.clone(), |batch, lexicon| {
             let examples = Vec::from_iter(batch.iter().map(|(example, _)| *example));
-            gaps.extend(score_batches(network, [examples].into_iter(), lexicon));
+            gaps.extend(read_batches(network, [examples].into_iter(), lexicon).probabilities);
             Ok(())
         })?;
         if gaps.iter().any(|probability| probability.is_nan()) {

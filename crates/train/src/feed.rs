@@ -11,8 +11,8 @@ use dsgseg_models::{Example, Labels, Lexicon, Network};
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::augment::MadeUp;
 use crate::learner::Labelled;
+use crate::made_up::MadeUp;
 
 /// A streamed window ends at about this many words. Two are in memory at once.
 const WINDOW_WORDS: usize = 300_000;
@@ -173,7 +173,9 @@ impl<'a> Feed<'a> {
             .map(|(Chunk { sentences, .. }, document)| {
                 let gaps = document.reference.gaps();
                 let boundaries = gaps[sentences.start..sentences.end - 1].to_vec();
-                (&document.sentences[sentences.clone()], Labels { boundaries })
+                let topics = self.pipeline.resources.statistics.topic_labels(document);
+                let topics = topics.get(sentences.clone()).unwrap_or_default().to_vec();
+                (&document.sentences[sentences.clone()], Labels { boundaries, topics })
             })
             .unzip();
         let prepared = self.pipeline.prepare(network, &sentences, lexicon)?;

@@ -28,11 +28,12 @@ pub(crate) struct Learner {
 
 pub(crate) type Labelled<'a> = (&'a Example, Labels);
 
-/// Pairs the examples that were prepared from `documents` with their labels.
+/// Pairs the examples that were prepared from `documents` with their boundaries.
 pub(crate) fn labelled<'a>(prepared: &'a Prepared, documents: &[Document]) -> Vec<Labelled<'a>> {
     let mut gaps = documents.iter().flat_map(|document| document.reference.gaps());
     let label = |example: &'a Example| {
-        (example, Labels { boundaries: gaps.by_ref().take(example.sentences() - 1).collect() })
+        let boundaries = gaps.by_ref().take(example.sentences() - 1).collect();
+        (example, Labels { boundaries, ..Labels::default() })
     };
     prepared.examples.iter().map(label).collect()
 }

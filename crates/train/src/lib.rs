@@ -18,6 +18,7 @@ mod feed;
 mod fit;
 mod history;
 mod learner;
+mod made_up;
 mod memory;
 mod optimizer;
 mod schedule;

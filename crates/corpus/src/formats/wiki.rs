@@ -32,7 +32,7 @@ pub(super) fn parse(text: &str, path: &Path, rule: WordRule) -> Result<RawDocume
             // A later section may be called "Preface", as in an article on a book.
             let title = title.trim().trim_end_matches('.');
             in_preface = first_heading && title.eq_ignore_ascii_case("preface");
-            draft.cut(Cut::Segment);
+            draft.heading(title);
         } else if level == 3 {
             draft.cut(Cut::Subsection);
         }

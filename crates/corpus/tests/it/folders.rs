@@ -58,7 +58,10 @@ fn what_is_no_corpus_is_refused() {
         ),
         (&[("a.pdf", "%PDF-1.7")], "ROOT/a.pdf is a PDF file, not text"),
         (&[("a.ref", CUT), ("b.ref", "\0\0\0")], "ROOT/b.ref is a binary file, not text"),
-        (&[("a.html", "<!DOCTYPE html>\n<p>a b\n<p>c d\n<p>e f")], "ROOT/a.html: is a web page"),
+        (
+            &[("a.html", "<!DOCTYPE html>\n<p>a b\n<p>c d\n<p>e f")],
+            "ROOT: holds Markdown or other markup",
+        ),
     ];
     for (files, expected) in cases {
         let message = read(files).unwrap_err();

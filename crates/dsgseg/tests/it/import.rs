@@ -61,8 +61,8 @@ fn every_markup_gives_the_same_document_however_it_was_saved() {
 fn what_is_left_out_is_reported_and_a_small_corpus_has_all_splits() {
     let sandbox = Sandbox::new();
     for number in 0..3 {
- sandbox.write(&format!("in/{number}/README.md"), markdown(number));
-}
+        sandbox.write(&format!("in/{number}/README.md"), markdown(number));
+    }
     sandbox.write("in/copy.md", markdown(0)).write("in/flat.md", "No heading is here.");
     sandbox
         .write("in/logo.png", b"\0")
@@ -97,8 +97,8 @@ fn what_is_left_out_is_reported_and_a_small_corpus_has_all_splits() {
 fn splits_follow_the_seed_and_survive_new_documents() {
     let sandbox = Sandbox::new();
     for number in 0..150 {
- sandbox.write(&format!("in/{number:03}.md"), markdown(number));
-}
+        sandbox.write(&format!("in/{number:03}.md"), markdown(number));
+    }
     let import = |out: &str, flags: &str| {
         sandbox.run(&format!("import in --out {out} {flags}")).succeeds();
         files(&sandbox, out)

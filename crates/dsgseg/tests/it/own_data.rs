@@ -17,8 +17,8 @@ fn chinese(number: usize) -> String {
 fn a_model_is_trained_on_two_corpora_and_fine_tuned_and_its_dev_pk_is_evals() {
     let sandbox = Sandbox::new();
     for number in 0..4 {
- sandbox.write(&format!("zh/{number}.ref"), chinese(number));
-}
+        sandbox.write(&format!("zh/{number}.ref"), chinese(number));
+    }
     let run = sandbox.run(&format!("train sample zh:2 --out a {TINY}"));
     assert!(run.succeeds().contains("19 for training, 5 for dev"), "{}", run.out);
 
@@ -41,8 +41,8 @@ fn a_model_is_trained_on_two_corpora_and_fine_tuned_and_its_dev_pk_is_evals() {
 fn chinese_gets_its_own_words_and_an_english_model_says_that_it_cannot_read_it() {
     let sandbox = Sandbox::new();
     for number in 0..4 {
- sandbox.write(&format!("zh/{number}.ref"), chinese(number));
-}
+        sandbox.write(&format!("zh/{number}.ref"), chinese(number));
+    }
     for (corpus, is_chinese) in [("zh", true), ("sample", false)] {
         let run = sandbox.run(&format!("train {corpus} --out {corpus}-model {TINY}"));
         assert_eq!(run.log.contains("words=unicode"), is_chinese, "{}", run.log);

@@ -7,6 +7,7 @@ const KEYS: &[&str] = &[
     "corpus",
     "train_documents",
     "dev_documents",
+    "score_on",
     "tests",
     "test_documents",
     "test_sentences",
@@ -19,6 +20,8 @@ pub(crate) struct DataSettings {
     pub(crate) corpus: Vec<Named>,
     pub(crate) train_documents: Option<usize>,
     pub(crate) dev_documents: Option<usize>,
+    /// Whether the training corpora's columns are their dev splits, in place of their test splits.
+    pub(crate) scores_dev: bool,
     /// Test sets besides the training corpus's own.
     pub(crate) tests: Vec<Named>,
     pub(crate) test_documents: Option<usize>,
@@ -43,6 +46,10 @@ impl DataSettings {
             "corpus" => self.corpus = entry.not_empty(names()?)?,
             "train_documents" => self.train_documents = entry.cap()?,
             "dev_documents" => self.dev_documents = entry.cap()?,
+            "score_on" => match entry.text()? {
+                split @ ("dev" | "test") => self.scores_dev = split == "dev",
+                _ => return Err(entry.expected("\"dev\" or \"test\"")),
+            },
             "tests" => self.tests = names()?,
             "test_documents" => self.test_documents = entry.cap()?,
             "test_sentences" => self.test_sentences = entry.cap()?,

@@ -146,6 +146,7 @@ mod tests {
             sentences: vec![Sentence::new("Two words."); sentences],
             reference: Segmentation::from_lengths(vec![sentences]).unwrap(),
             subsections: None,
+            titles: Vec::new(),
         };
         Vec::from_iter((0..documents).map(document)).into()
     }

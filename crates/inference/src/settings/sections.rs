@@ -97,6 +97,15 @@ pub struct AugmentConfig {
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 100.0))]
     pub paragraphs: f64,
+    /// Documents as speech recognition gives them: in lower case, with no punctuation, and in lines
+    /// that ignore the ends of sentences.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 100.0))]
+    pub speech: f64,
+    /// Short passages of documents. Many hold no boundary, as a whole document never does.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 100.0))]
+    pub passages: f64,
 }
 
 /// The `every.*` settings.

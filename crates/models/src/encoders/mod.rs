@@ -64,6 +64,8 @@ impl Encoders {
                 all.bert = Some(BertSentences::new(&config.bert, resources, init)?)
             }
             EncoderKind::Example => all.example = Some(config.example.init(inputs, init.device())),
+            EncoderKind::Plus if config.plus.is_on() => {}
+            EncoderKind::Plus => return Err(Error::NoEncoder),
             kind => return Err(Error::Baseline(kind)),
         }
         let if_on = |width: usize| Some(width).filter(|&width| width > 0 && config.uses("plus"));
@@ -121,6 +123,8 @@ impl Architecture {
             EncoderKind::Tree => TreeLstm::REVISION,
             EncoderKind::Bert => BertSentences::REVISION,
             EncoderKind::Example => MeanOfWords::REVISION,
+            // Its encoders have revisions of their own.
+            EncoderKind::Plus => 1,
             EncoderKind::Random
             | EncoderKind::NeverCut
             | EncoderKind::Every

@@ -19,6 +19,7 @@ fn documents() -> Vec<Document> {
         sentences: vec![Sentence::new("Private corpus text."); reference.sentences()],
         reference,
         subsections: None,
+        titles: Vec::new(),
     };
     vec![document("a", lengths(&[2, 2])), document("b", lengths(&[3]))]
 }

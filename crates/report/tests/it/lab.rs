@@ -59,6 +59,7 @@ impl Lab {
                 sentences: vec![Sentence::new(&format!("{SENTENCE} {corpus}")); 6],
                 reference: lengths(RIGHT),
                 subsections: None,
+                titles: Vec::new(),
             };
             let count = if corpus == "manifesto" { 6 } else { 24 };
             let documents: Vec<_> = (0..count).map(document).collect();

@@ -73,6 +73,7 @@ fn train(preset: &str, folder: &Path) -> Training {
         sentences: ["It rained.", "It stopped.", "Prices rose."].map(Sentence::new).into(),
         reference: Segmentation::from_gaps([false, true]),
         subsections: None,
+        titles: Vec::new(),
     }];
     let (out, corpus) = (&folder.join("out"), &documents.to_vec().into());
     let job = TrainingJob {

@@ -71,6 +71,7 @@ fn check(bytes: &[u8], backend: Backend) {
         sentences: document.sentences.iter().map(|text| Sentence::new(text)).collect(),
         reference: Segmentation::from_gaps(document.gaps.iter().copied()),
         subsections: None,
+        titles: Vec::new(),
     });
     let documents: Vec<_> = documents.collect();
 
