@@ -1,14 +1,17 @@
-//! `cargo xtask bench`: our speed and memory beside the PyTorch peer's, or against input size.
+//! `cargo xtask bench`: our speed and memory beside the PyTorch peer's, against input size, or
+//! beside other text splitters.
 
 mod corpus;
 mod measure;
 mod peer;
 mod scaling;
 mod segment;
+mod splitters;
 mod table;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use dsgseg_command::Usage;
@@ -43,11 +46,22 @@ pub(crate) struct Args {
     /// In place of the peer, time `dsgseg segment` on files of up to 50 MB
     #[arg(long, conflicts_with_all = ["models", "docs", "backend", "scaling"])]
     segment: bool,
+    /// Compare the shipped model with other text splitters; it needs python/requirements.txt and the
+    /// dsgseg package in python3, or in $PYTHON
+    #[arg(long, conflicts_with_all = ["corpus", "models", "docs", "rounds", "backend", "scaling", "segment"])]
+    peers: bool,
+    /// With --peers: the folder or archive of the chunking_evaluation questions, for retrieval [default:
+    /// documents/retrieval.tar.xz beside the mirror]
+    #[arg(long, value_name = "PATH", requires = "peers")]
+    retrieval: Option<PathBuf>,
     #[command(flatten)]
     mirror: MirrorOption,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    if args.peers {
+        return splitters::compare(args.mirror.folder()?, args.retrieval);
+    }
     let models = args.models()?;
     let library = args.mirror.library()?;
     // A wrong name should not cost a build.

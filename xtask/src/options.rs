@@ -122,7 +122,7 @@ impl MirrorOption {
         Ok(Library::new(dsgseg_files::cache_dir(), self.folder()?))
     }
 
-    fn folder(&self) -> Result<Option<PathBuf>> {
+    pub(crate) fn folder(&self) -> Result<Option<PathBuf>> {
         Ok(dsgseg_datasets::choose_mirror(self.mirror.as_deref())?
             .map(path::absolute)
             .transpose()?)

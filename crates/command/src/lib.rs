@@ -5,6 +5,8 @@
 
 mod exit;
 mod logging;
+mod terminal;
 
 pub use exit::{Usage, exit_code, report};
 pub use logging::init_logging;
+pub use terminal::printable;

@@ -1,3 +1,5 @@
+use std::io::{self, Write};
+
 use dsgseg_progress::AboveBars;
 use tracing::level_filters::LevelFilter;
 
@@ -10,9 +12,23 @@ pub fn init_logging() {
         .with_max_level(*level.as_ref().unwrap_or(&LevelFilter::INFO))
         .with_target(false)
         .without_time()
-        .with_writer(|| AboveBars)
+        .with_writer(|| Log)
         .try_init();
     if level.is_err() {
         tracing::warn!("DSGSEG_LOG should be off, error, warn, info, debug or trace; using info");
+    }
+}
+
+/// Standard error. A line of the log may quote a file's name or its text.
+struct Log;
+
+impl Write for Log {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        AboveBars.write_all(crate::printable(&String::from_utf8_lossy(line)).as_bytes())?;
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ mod expected_cuts;
 mod expected_pk;
 mod lexical;
 
-pub use choose::{Limits, choose};
+pub use choose::{Limits, Minimum, choose};
 pub use expected_cuts::{expected_cuts, with_odds_times};
 pub use expected_pk::least_expected_pk;
 pub use lexical::{lexical, lexical_scores};

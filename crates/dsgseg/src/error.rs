@@ -16,4 +16,7 @@ pub enum Error {
     /// The model is unreadable, damaged or from a newer version, or it failed to run.
     #[error("{0}")]
     Model(String),
+    /// The tokenizer that counts tokens cannot be had.
+    #[error("{0}")]
+    Tokenizer(String),
 }

@@ -1,76 +1,120 @@
 //! The words that tell a segment from the others.
 
+use std::hash::Hasher;
+
 use dsgseg_prose::{Fragment, Prose};
-use dsgseg_text::{is_stop_word, term};
+use dsgseg_text::{Language, Sentence, is_stop_word};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+
+use crate::titles::best_phrase;
 
 const KEYWORDS: usize = 5;
-
 /// Longer "words" are hashes, addresses or encoded data.
 const MAX_BYTES: usize = 48;
+/// Only so many fragments of a segment are read, spread over it, which bounds the memory.
+const MAX_FRAGMENTS: usize = 2000;
 
-/// Each segment's key words, by count in the segment times rarity among segments.
-pub(crate) fn keywords(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Vec<String>> {
-    // Counting twice costs less than holding every segment's counts of a large file.
-    let mut spread: FxHashMap<String, u32> = FxHashMap::default();
-    for batch in segments.chunks(1024) {
-        let counts: Vec<_> =
-            batch.par_iter().map(|fragments| candidates(prose, fragments)).collect();
-        for term in counts.into_iter().flat_map(FxHashMap::into_keys) {
-            *spread.entry(term).or_default() += 1;
-        }
-    }
-    let rarity = |term: &str| ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
-
-    let best = segments.par_iter().map(|fragments| {
-        let weighted = candidates(prose, fragments).into_iter();
-        let mut ranked: Vec<_> =
-            weighted.map(|(term, it)| (it.weight * rarity(&term), it)).collect();
-        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.order.cmp(&b.1.order)));
-        ranked.into_iter().take(KEYWORDS).map(|(_, candidate)| candidate.word).collect()
-    });
-    best.collect()
+/// What a segment is about.
+pub(crate) struct Description {
+    pub(crate) keywords: Vec<String>,
+    pub(crate) phrase: String,
 }
 
-struct Candidate {
+/// A hash that the forms of one word share.
+pub(crate) type Term = u64;
+
+/// Describes each segment by its words, which weigh their count in it times their rarity among segments.
+pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Description> {
+    let language = prose.language();
+    let read = |fragments: &[Fragment]| {
+        let some = fragments.iter().step_by(fragments.len().div_ceil(MAX_FRAGMENTS));
+        Vec::from_iter(some.map(|fragment| prose.excerpt(fragment.bytes.clone())))
+    };
+    // Reading twice costs less than holding every segment's words of a large file.
+    let mut spread = FxHashMap::<Term, u32>::default();
+    for batch in segments.chunks(1024) {
+        let terms = batch.par_iter().map(|fragments| {
+            FxHashSet::from_iter(read(fragments).iter().flat_map(Sentence::words).map(term))
+        });
+        terms
+            .collect::<Vec<_>>()
+            .into_iter()
+            .flatten()
+            .for_each(|term| *spread.entry(term).or_default() += 1);
+    }
+
+    let descriptions = segments.par_iter().map(|fragments| {
+        let sentences = read(fragments);
+        let mut found = candidates(&sentences, language);
+        for (term, candidate) in &mut found {
+            candidate.weight *= ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
+        }
+        let phrase = best_phrase(&sentences, language, |word| {
+            let term = term(word);
+            Some((term, found.get(&term).filter(|_| is_telling(word, language))?.weight))
+        });
+        let mut ranked = Vec::from_iter(found.into_values());
+        ranked.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then(a.order.cmp(&b.order)));
+        Description {
+            keywords: ranked.iter().take(KEYWORDS).map(|it| it.word.to_owned()).collect(),
+            phrase,
+        }
+    });
+    descriptions.collect()
+}
+
+struct Candidate<'a> {
     /// The first spelling met, or a later one in lower case.
-    word: String,
-    /// Its count.
+    word: &'a str,
     weight: f64,
     /// Breaks ties in favour of the word that comes first.
     order: usize,
 }
 
-/// The words of a segment that could be key words, by term.
-fn candidates(prose: &Prose, fragments: &[Fragment]) -> FxHashMap<String, Candidate> {
+/// The words of a segment that could be key words, each with its count.
+fn candidates(sentences: &[Sentence], language: Language) -> FxHashMap<Term, Candidate<'_>> {
     let mut found = FxHashMap::default();
-    for fragment in fragments {
-        let sentence = prose.excerpt(fragment.bytes.clone());
-        for word in sentence.words().filter(|word| is_telling(word)) {
-            let order = found.len();
-            let singular = word.strip_suffix('s').unwrap_or(word);
-            let first = || Candidate { word: word.to_owned(), weight: 0.0, order };
-            let candidate = found.entry(term(singular)).or_insert_with(first);
-            candidate.weight += 1.0;
-            if candidate.word.starts_with(char::is_uppercase)
-                && word.starts_with(char::is_lowercase)
-            {
-                word.clone_into(&mut candidate.word);
-            }
+    for word in sentences.iter().flat_map(Sentence::words).filter(|word| is_telling(word, language))
+    {
+        let order = found.len();
+        let candidate = found.entry(term(word)).or_insert(Candidate { word, weight: 0.0, order });
+        candidate.weight += 1.0;
+        if candidate.word.starts_with(char::is_uppercase) && word.starts_with(char::is_lowercase) {
+            candidate.word = word;
         }
     }
     found
 }
 
-fn is_telling(word: &str) -> bool {
+/// Of the first six letters in lower case, without a plural's s.
+fn term(word: &str) -> Term {
+    let mut hash = FxHasher::default();
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    match singular.is_ascii() {
+        true => {
+            singular.bytes().take(6).for_each(|it| hash.write_u32(it.to_ascii_lowercase().into()))
+        }
+        false => singular
+            .chars()
+            .flat_map(char::to_lowercase)
+            .take(6)
+            .for_each(|it| hash.write_u32(it.into())),
+    }
+    hash.finish()
+}
+
+fn is_telling(word: &str, language: Language) -> bool {
     let is_long_enough = match word.chars().count() {
         0 | 1 => false,
         2 => !word.contains(char::is_lowercase),
         _ => true,
     };
+    let is_own_stop_word =
+        || language.stop_words().is_some_and(|words| words.contains(&*word.to_lowercase()));
     is_long_enough
         && word.len() <= MAX_BYTES
         && word.starts_with(char::is_alphabetic)
         && !is_stop_word(word)
+        && (language == Language::ENGLISH || !is_own_stop_word())
 }

@@ -6,7 +6,7 @@
 //! let text = std::fs::read_to_string("notes.md")?;
 //! let segmenter = Segmenter::new()?;
 //! for segment in segmenter.segment(&text, &Options::new().max_chars(2000))?.segments() {
-//!     println!("{:?} {}", segment.byte_range(), segment.keywords().join(", "));
+//!     println!("{:?} {}", segment.byte_range(), segment.title());
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -20,21 +20,29 @@
 
 #![warn(missing_docs)]
 
+mod builder;
+mod chunking;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod keywords;
 mod model;
+mod note;
 mod options;
 mod scores;
 mod segmented;
 mod segmenter;
+mod structure;
+mod titles;
+mod tokens;
 
 // The command lives in this crate so that it shares the shipped model. It is not part of the API.
+pub use builder::Builder;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::run_command;
+pub use cli::{run_command, run_command_on};
 pub use error::Error;
+pub use note::Note;
 pub use options::{Layout, Options};
-pub use segmented::{Gap, Note, Segment, Segmented};
-pub use segmenter::{Builder, Segmenter};
+pub use segmented::{Gap, Segment, Segmented};
+pub use segmenter::Segmenter;

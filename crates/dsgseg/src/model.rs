@@ -3,27 +3,33 @@
 use std::path::{Path, PathBuf};
 
 use dsgseg_inference::{Context, MODEL_FILE, Model, SavedModel, Settings};
-use dsgseg_text::Language;
 
 use crate::Error;
 
-/// The name of the model that is compiled in.
+/// The names of the models that are compiled in.
 pub(crate) const SHIPPED: &str = "dsg-plus";
+pub(crate) const MULTILINGUAL: &str = "dsg-multi";
 pub(crate) const LEXICAL: &str = "lexical";
 
-static SHIPPED_BYTES: &[u8] = include_bytes!("../model/dsg-plus.safetensors");
-
-/// Names a folder with the shipped model's word-piece table, in place of the model hub.
-const VECTORS_VARIABLE: &str = "DSGSEG_VECTORS";
+/// The file of each, and the variable that names a folder with its word-piece table, in place of the
+/// model hub.
+static COMPILED_IN: [(&[u8], &str); 2] = [
+    (include_bytes!("../model/dsg-plus.safetensors"), "DSGSEG_VECTORS"),
+    (include_bytes!("../model/dsg-multi.safetensors"), "DSGSEG_MULTI_VECTORS"),
+];
 
 /// The model of this name that needs no training, if there is one.
 pub(crate) fn baseline(name: &Path) -> Option<Model> {
     Model::baseline(&Settings::preset(name.to_str()?).ok()?, 0)
 }
 
-/// The model that is compiled in.
-pub(crate) fn shipped(vectors: Option<&Path>, context: &Context) -> Result<Model, Error> {
-    open_shipped(vectors, context)?.load(context).map_err(describe)
+/// A model that is compiled in, even if a file has the same name.
+pub(crate) fn shipped(
+    name: &str,
+    vectors: Option<&Path>,
+    context: &Context,
+) -> Result<Model, Error> {
+    open_shipped(name, vectors, context)?.load(context).map_err(describe)
 }
 
 /// A saved model's file or folder, or else the shipped model by name. `vectors` replaces the
@@ -48,8 +54,8 @@ pub(crate) fn saved(
         let bytes = dsgseg_files::read(&file).map_err(|error| Error::Model(error.to_string()))?;
         return open(bytes, &file, vectors);
     }
-    if name == SHIPPED {
-        return open_shipped(vectors, context);
+    if let Some(name) = name.to_str().filter(|name| [SHIPPED, MULTILINGUAL].contains(name)) {
+        return open_shipped(name, vectors, context);
     }
     let shown = name.display();
     Err(Error::UnknownModel(match Settings::preset(&name.to_string_lossy()) {
@@ -74,14 +80,15 @@ pub(crate) fn check_vectors(source: Option<&Path>, context: &Context) -> Result<
     checked.map(drop).map_err(|error| Error::InvalidOption(error.to_string()))
 }
 
-fn open_shipped(vectors: Option<&Path>, context: &Context) -> Result<SavedModel, Error> {
+fn open_shipped(
+    name: &str,
+    vectors: Option<&Path>,
+    context: &Context,
+) -> Result<SavedModel, Error> {
     check_vectors(vectors, context)?;
-    let folder = dsgseg_files::path_variable(VECTORS_VARIABLE);
-    let origin = Path::new("the shipped model");
-    let mut saved = open(SHIPPED_BYTES.into(), origin, vectors.or(folder.as_deref()))?;
-    // Its file does not record a language.
-    saved.statistics.add_language(Language::ENGLISH);
-    Ok(saved)
+    let (bytes, variable) = COMPILED_IN[usize::from(name == MULTILINGUAL)];
+    let folder = dsgseg_files::path_variable(variable);
+    open(bytes.into(), Path::new("the shipped model"), vectors.or(folder.as_deref()))
 }
 
 fn open(bytes: Vec<u8>, origin: &Path, vectors: Option<&Path>) -> Result<SavedModel, Error> {

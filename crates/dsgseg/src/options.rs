@@ -1,6 +1,5 @@
 //! How to read a text, and the limits on its segments.
 
-use dsgseg_decode::Limits;
 use dsgseg_prose::Markup;
 use dsgseg_text::Language;
 
@@ -8,25 +7,37 @@ use crate::Error;
 
 /// How to read a text, and the limits on its segments.
 ///
-/// Limits are met by choosing the best cuts that keep them. When they conflict,
-/// [`max_chars`](Self::max_chars) wins, then [`min_sentences`](Self::min_sentences), and a
-/// [`Note`](crate::Note) says what gave way.
+/// Limits are met together, by choosing the best cuts that keep them. [`max_chars`](Self::max_chars),
+/// [`max_tokens`](Self::max_tokens) and [`at_headings`](Self::at_headings) always hold. The minimums
+/// come next, and then the number of segments. A [`Note`](crate::Note) says what gave way.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
     layout: Layout,
-    pub(crate) threshold: Option<f32>,
-    segments: Option<usize>,
-    min_sentences: Option<usize>,
-    max_chars: Option<usize>,
     language: Option<String>,
+    pub(crate) threshold: Option<f32>,
+    pub(crate) detail: Option<f32>,
+    pub(crate) segments: Option<usize>,
+    pub(crate) min_sentences: Option<usize>,
+    pub(crate) min_chars: Option<usize>,
+    pub(crate) min_seconds: Option<f64>,
+    pub(crate) max_chars: Option<usize>,
+    pub(crate) max_tokens: Option<usize>,
+    tokenizer: Option<String>,
+    pub(crate) overlap: usize,
+    pub(crate) at_headings: Option<usize>,
 }
+
+/// Counts tokens when a limit is set and no tokenizer is named. The shipped model has fetched it already.
+const DEFAULT_TOKENIZER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+/// Every segment holds a copy of its overlap, so this bounds the size of the result.
+const MAX_OVERLAP: usize = 100;
 
 /// How a text is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layout {
-    /// Markdown if a line is a `#` heading or a code fence, else plain text.
+    /// A web page, LaTeX, timed text or Markdown if the text plainly is one, else plain text.
     #[default]
     Auto,
     /// Running or hard-wrapped text. Paragraph breaks are preferred.
@@ -43,6 +54,8 @@ pub enum Layout {
     Latex,
     /// MediaWiki's markup. Templates are not expanded.
     Wikitext,
+    /// SRT, WebVTT, Whisper's text or JSON, or a transcript with a time on each turn.
+    Timed,
 }
 
 impl Options {
@@ -56,7 +69,8 @@ impl Options {
         Self { layout, ..self }
     }
 
-    /// Splits sentences by the rules of this language, such as `de`, in place of the detected one.
+    /// Names the language, such as `de`, in place of the detected one. It decides the rules that split
+    /// sentences, and which shipped model is used.
     pub fn language(self, code: impl Into<String>) -> Self {
         Self { language: Some(code.into()), ..self }
     }
@@ -82,22 +96,80 @@ impl Options {
         Self { max_chars: Some(count), ..self }
     }
 
-    pub(crate) fn limits(&self) -> Result<Limits, Error> {
+    /// Keeps every segment's [content](crate::Segment::content) within this many tokens, with its
+    /// overlap and the tokenizer's special tokens. This always holds.
+    pub fn max_tokens(self, count: usize) -> Self {
+        Self { max_tokens: Some(count), ..self }
+    }
+
+    /// Says what counts tokens: a model on the Hugging Face hub, its folder or its `tokenizer.json`, or
+    /// a tiktoken encoding such as `cl100k_base`. The default is `sentence-transformers/all-MiniLM-L6-v2`.
+    pub fn tokenizer(self, name_or_path: impl Into<String>) -> Self {
+        Self { tokenizer: Some(name_or_path.into()), ..self }
+    }
+
+    /// Keeps every segment at least this many characters long.
+    pub fn min_chars(self, count: usize) -> Self {
+        Self { min_chars: Some(count), ..self }
+    }
+
+    /// Keeps every segment of a timed text at least this long.
+    pub fn min_seconds(self, seconds: f64) -> Self {
+        Self { min_seconds: Some(seconds), ..self }
+    }
+
+    /// Starts each segment's [content](crate::Segment::content) with this many of the sentences before
+    /// it. They count towards the size limits, and are fewer only where no sentence would fit after them.
+    pub fn overlap(self, sentences: usize) -> Self {
+        Self { overlap: sentences, ..self }
+    }
+
+    /// Always cuts before a heading of this level or a higher one, where 1 is the highest.
+    pub fn at_headings(self, level: usize) -> Self {
+        Self { at_headings: Some(level), ..self }
+    }
+
+    /// Multiplies the odds of a cut at every gap: 2 gives more segments, and 0.5 fewer.
+    pub fn detail(self, factor: f32) -> Self {
+        Self { detail: Some(factor), ..self }
+    }
+
+    /// Refuses what is out of range.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let refuse = |cause| Err(Error::InvalidOption(cause));
         let counts = [
             ("the number of segments", self.segments),
             ("the fewest sentences in a segment", self.min_sentences),
             ("the most characters in a segment", self.max_chars),
+            ("the most tokens in a segment", self.max_tokens),
+            ("the level of the headings to cut at", self.at_headings),
         ];
         if let Some((name, _)) = counts.iter().find(|(_, count)| *count == Some(0)) {
-            return Err(Error::InvalidOption(format!("{name} must be at least 1")));
+            return refuse(format!("{name} must be at least 1"));
         }
         if let Some(score) = self.threshold.filter(|score| !(0.0..=1.0).contains(score)) {
-            return Err(Error::InvalidOption(format!(
-                "the threshold must be from 0 to 1, not {score}"
-            )));
+            return refuse(format!("the threshold must be from 0 to 1, not {score}"));
         }
-        let min_sentences = self.min_sentences.unwrap_or(1);
-        Ok(Limits { max_size: self.max_chars, min_sentences, segments: self.segments })
+        if let Some(factor) = self.detail.filter(|factor| !(1e-6..=1e6).contains(factor)) {
+            return refuse(format!("the detail must be from 0.000001 to 1000000, not {factor}"));
+        }
+        if let Some(seconds) = self.min_seconds.filter(|it| !(it.is_finite() && *it >= 0.0)) {
+            return refuse(format!(
+                "the fewest seconds in a segment must be 0 or more, not {seconds}"
+            ));
+        }
+        if self.overlap > MAX_OVERLAP {
+            return refuse(format!(
+                "the overlap may be at most {MAX_OVERLAP} sentences, not {}",
+                self.overlap
+            ));
+        }
+        self.named_language().map(drop)
+    }
+
+    /// What counts tokens, if they are counted.
+    pub(crate) fn tokenizer_name(&self) -> Option<&str> {
+        self.tokenizer.as_deref().or(self.max_tokens.map(|_| DEFAULT_TOKENIZER))
     }
 
     pub(crate) fn named_language(&self) -> Result<Option<Language>, Error> {
@@ -105,13 +177,27 @@ impl Options {
     }
 
     pub(crate) fn layout_of(&self, text: &str) -> Markup {
-        let named = MARKUPS.iter().find(|(layout, _)| *layout == self.layout);
-        named.map_or_else(|| Markup::detect(text), |(_, markup)| *markup)
+        let layout = self.layout.resolved(text);
+        MARKUPS
+            .iter()
+            .find(|(known, _)| *known == layout)
+            .map_or(Markup::Plain, |(_, markup)| *markup)
+    }
+}
+
+impl Layout {
+    /// The same, or what the text shows if this is `Auto`.
+    pub(crate) fn resolved(self, text: &str) -> Self {
+        let detected = (self == Self::Auto).then(|| Markup::detect(text));
+        MARKUPS
+            .iter()
+            .find(|(_, markup)| Some(*markup) == detected)
+            .map_or(self, |(layout, _)| *layout)
     }
 }
 
 /// The reader of each layout but `Auto`.
-const MARKUPS: [(Layout, Markup); 7] = [
+const MARKUPS: [(Layout, Markup); 8] = [
     (Layout::Text, Markup::Plain),
     (Layout::Markdown, Markup::Markdown),
     (Layout::Lines, Markup::Lines),
@@ -119,4 +205,5 @@ const MARKUPS: [(Layout, Markup); 7] = [
     (Layout::Rst, Markup::Rst),
     (Layout::Latex, Markup::Latex),
     (Layout::Wikitext, Markup::Wikitext),
+    (Layout::Timed, Markup::Timed),
 ];

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_inference::Model;
+use dsgseg_decode::with_odds_times;
+use dsgseg_inference::{Model, Reading};
 use dsgseg_metrics::cut_above;
 use dsgseg_progress::Progress;
 use dsgseg_prose::Prose;
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::model::describe;
+use crate::structure::WEIGHTS;
 
 /// The most sentences read as one document. The models learn from documents of about this size,
 /// and `lexical` would make ever longer segments as the vocabulary grew.
@@ -23,9 +25,11 @@ const MARGIN: usize = 20;
 /// Enough windows to fill the model's batches on every core, and few enough to bound memory.
 const WINDOWS_AT_ONCE: usize = 32;
 
-/// A gap whose structure lowers its log-odds by more than this lies inside a paragraph, in a text
-/// that has plenty of paragraph breaks to choose from.
-const DISFAVOURED: f32 = -1.0;
+/// The share of gaps that `lexical` expects to be boundaries, for weighing the text's structure.
+const USUAL_SHARE: f32 = 0.1;
+
+/// A segment gets a topic if its sentences give it this probability on average.
+pub(crate) const SURE: f32 = 0.5;
 
 pub(crate) enum Scorer {
     Lexical,
@@ -35,50 +39,66 @@ pub(crate) enum Scorer {
 }
 
 impl Scorer {
-    /// Each gap's score, with the text's structure taken into account, and the scorer's own cuts.
-    pub(crate) fn score(&self, prose: &Prose) -> Result<(Vec<f32>, Segmentation), Error> {
-        let structure = prose.structure();
+    /// What the scorer makes of the sentences alone.
+    pub(crate) fn read(&self, prose: &Prose) -> Result<Reading, Error> {
+        let sentences = prose.sentence_count();
         match self {
-            Self::Lexical => {
-                let scores = in_windows(prose, |windows, texts| {
-                    let scores = windows.par_iter().zip(texts).map(|(window, sentences)| {
-                        let words: Vec<_> =
-                            sentences.iter().map(|it| it.words().collect()).collect();
-                        let prior = &structure[window.sentences.start..window.sentences.end - 1];
-                        dsgseg_decode::lexical_scores(&words, prior)
-                    });
-                    Ok(scores.collect())
-                })?;
-                let cuts = cut_above(&scores, 0.5);
-                Ok((scores, cuts))
-            }
+            Self::Lexical => Ok(Reading {
+                probabilities: vec![USUAL_SHARE; sentences.saturating_sub(1)],
+                topics: Vec::new(),
+            }),
             Self::Trained(model) => {
-                let raw =
-                    in_windows(prose, |_, texts| model.probabilities(texts).map_err(describe))?;
-                let scores: Vec<_> =
-                    raw.iter().zip(&structure).map(|(&p, &odds)| shifted(p, odds)).collect();
-                // Least-Pk decoding would otherwise hedge between two paragraph breaks by cutting
-                // in the middle of the paragraph that they enclose.
-                let allowed = scores.iter().zip(&structure).map(|(&score, &odds)| {
-                    if odds < DISFAVOURED && score < 0.5 { 0.0 } else { score }
-                });
-                let cuts = model.decode(&allowed.collect::<Vec<_>>());
-                Ok((scores, cuts))
+                let reading = in_windows(prose, |_, texts| model.read(texts).map_err(describe));
+                // The caller may now be idle for long.
+                dsgseg_inference::release_buffers();
+                reading
             }
             Self::Rule(model) => {
-                let sentences = vec![Sentence::new(""); prose.sentence_count()];
-                let scores = model.probabilities(&[&sentences]).map_err(describe)?.concat();
-                let cuts = model.decode(&scores);
-                Ok((scores, cuts))
+                Ok(model.read(&[&vec![Sentence::new(""); sentences]]).map_err(describe)?.remove(0))
             }
         }
     }
+
+    /// Each gap's score, with the text's structure and the caller's `detail` taken into account, and the
+    /// scorer's own cuts.
+    pub(crate) fn score(
+        &self,
+        prose: &Prose,
+        detail: f32,
+    ) -> Result<(Reading, Segmentation), Error> {
+        let mut reading = self.read(prose)?;
+        let factors = WEIGHTS.factors(prose.breaks(), &reading.probabilities);
+        let (Self::Trained(model) | Self::Rule(model)) = self else {
+            let prior = Vec::from_iter(factors.iter().map(|factor| (factor * detail).ln()));
+            let reading = in_windows(prose, |windows, texts| Ok(lexical(windows, texts, &prior)))?;
+            let cuts = cut_above(&reading.probabilities, 0.5);
+            return Ok((reading, cuts));
+        };
+        for (score, factor) in reading.probabilities.iter_mut().zip(factors) {
+            *score = with_odds_times(*score, factor * detail);
+        }
+        let cuts = model.decode_for_reader(&reading.probabilities);
+        Ok((reading, cuts))
+    }
+
+    /// The label of the sentences before these gaps, if the model is sure of one.
+    pub(crate) fn topic(&self, reading: &Reading, gaps: Range<usize>) -> Option<String> {
+        let Self::Trained(model) = self else { return None };
+        let guesses = reading.topics.get(gaps.start..gaps.end.min(reading.topics.len()))?;
+        model
+            .topic_of(guesses)
+            .filter(|&(_, probability)| probability > SURE)
+            .map(|(label, _)| label.to_owned())
+    }
 }
 
-/// The probability whose log-odds are those of `probability`, plus `log_odds`.
-fn shifted(probability: f32, log_odds: f32) -> f32 {
-    let weighted = probability * log_odds.exp();
-    weighted / (weighted + (1.0 - probability))
+fn lexical(windows: &[Window], texts: &[&[Sentence]], prior: &[f32]) -> Vec<Reading> {
+    let readings = windows.par_iter().zip(texts).map(|(window, sentences)| {
+        let words: Vec<_> = sentences.iter().map(|it| it.words().collect()).collect();
+        let prior = &prior[window.sentences.start..window.sentences.end - 1];
+        Reading { probabilities: dsgseg_decode::lexical_scores(&words, prior), topics: Vec::new() }
+    });
+    readings.collect()
 }
 
 /// Some sentences, and the gaps among them that have enough context. Both index the whole text.
@@ -91,24 +111,26 @@ struct Window {
 /// One score a gap, from a function that scores several windows' sentences as separate documents.
 fn in_windows(
     prose: &Prose,
-    score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<Vec<f32>>, Error>,
-) -> Result<Vec<f32>, Error> {
+    score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<Reading>, Error>,
+) -> Result<Reading, Error> {
     let windows = windows(prose.sentence_count());
     let is_long = windows.len() > WINDOWS_AT_ONCE;
     let progress = is_long.then(|| Progress::items("Segmenting", windows.len() as u64));
-    let mut scores = Vec::new();
+    let mut all = Reading::default();
     for batch in windows.chunks(WINDOWS_AT_ONCE) {
         let read =
             |window: &Window| window.sentences.clone().map(|index| prose.sentence(index)).collect();
         let texts: Vec<Vec<_>> = batch.par_iter().map(read).collect();
         let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
         for (window, found) in batch.iter().zip(score(batch, &texts)?) {
-            scores
-                .extend(&found[window.gaps.start - window.sentences.start..][..window.gaps.len()]);
+            let own = window.gaps.start - window.sentences.start
+                ..window.gaps.end - window.sentences.start;
+            all.probabilities.extend(&found.probabilities[own.clone()]);
+            all.topics.extend(found.topics.get(own).unwrap_or_default());
         }
         progress.iter().for_each(|progress| progress.advance(batch.len() as u64));
     }
-    Ok(scores)
+    Ok(all)
 }
 
 /// Windows of even length whose `gaps` tile the text's.
@@ -145,17 +167,16 @@ mod tests {
                     assert!(sentences.end == count || sentences.end - gaps.end == MARGIN);
                 }
                 let numbers = |text: &&[Sentence]| {
-                    text[1..].iter().map(|s| s.text().parse().unwrap()).collect()
+                    let probabilities =
+                        text[1..].iter().map(|s| s.text().parse().unwrap()).collect();
+                    Reading { probabilities, topics: Vec::new() }
                 };
                 Ok(texts.iter().map(numbers).collect())
             });
-            assert_eq!(scores.unwrap(), (1..count).map(|number| number as f32).collect::<Vec<_>>());
+            assert_eq!(
+                scores.unwrap().probabilities,
+                (1..count).map(|number| number as f32).collect::<Vec<_>>()
+            );
         }
-    }
-
-    #[test]
-    fn structure_multiplies_the_odds() {
-        assert!((shifted(0.2, 4_f32.ln()) - 0.5).abs() < 1e-6);
-        assert_eq!([shifted(0.0, 3.0), shifted(1.0, -3.0), shifted(0.25, 0.0)], [0.0, 1.0, 0.25]);
     }
 }

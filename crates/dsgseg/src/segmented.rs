@@ -1,7 +1,10 @@
 //! What segmenting a text gives.
 
-use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
+
+use dsgseg_prose::Place;
+
+use crate::Note;
 
 /// A text cut into segments.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +45,11 @@ pub struct Segment<'a> {
     pub(crate) chars: Range<usize>,
     pub(crate) score: f32,
     pub(crate) keywords: Vec<String>,
+    pub(crate) content: String,
+    pub(crate) tokens: Option<usize>,
+    pub(crate) title: String,
+    pub(crate) topic: Option<String>,
+    pub(crate) place: Place,
 }
 
 impl<'a> Segment<'a> {
@@ -70,6 +78,48 @@ impl<'a> Segment<'a> {
     pub fn keywords(&self) -> &[String] {
         &self.keywords
     }
+
+    /// What a reader or an embedding model should see: the text without markup, cue timings or page
+    /// furniture. Any [overlap](crate::Options::overlap), and a divided table's header, come first.
+    pub fn content(&self) -> &str {
+        &self.content
+    }
+
+    /// The length of its content in tokens, special ones included, if the options name a tokenizer or
+    /// a limit on tokens.
+    pub fn tokens(&self) -> Option<usize> {
+        self.tokens
+    }
+
+    /// Its own heading, or else a phrase from it. It is empty only if the segment has no word.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// The heading that the model would give it, such as `history`, where the model is sure.
+    pub fn topic(&self) -> Option<&str> {
+        self.topic.as_deref()
+    }
+
+    /// The titles of the sections that enclose its start, outermost first.
+    pub fn headings(&self) -> &[String] {
+        &self.place.headings
+    }
+
+    /// Its first and last lines that are not blank, counting from 1.
+    pub fn lines(&self) -> RangeInclusive<usize> {
+        self.place.lines.clone()
+    }
+
+    /// The page on which it starts, counting from 1, if the text has form feeds.
+    pub fn page(&self) -> Option<usize> {
+        self.place.page
+    }
+
+    /// When it is spoken, in seconds, if the text is timed.
+    pub fn seconds(&self) -> Option<Range<f64>> {
+        self.place.seconds.clone()
+    }
 }
 
 /// A place between two sentences where a cut may fall.
@@ -88,54 +138,5 @@ impl Gap {
     /// How likely the subject is to change here, from 0 to 1.
     pub fn score(&self) -> f32 {
         self.score
-    }
-}
-
-/// A way in which a result differs from what was asked for. It displays as a message for a user.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Note {
-    /// The shipped model's word-piece table could not be had, so `lexical` was used.
-    #[non_exhaustive]
-    NoVectors {
-        /// What went wrong.
-        cause: String,
-    },
-    /// The text does not look like English, so `lexical` was used.
-    NotEnglish,
-    /// The text or the other limits did not allow the number of segments that was asked for.
-    #[non_exhaustive]
-    SegmentCount {
-        /// The number asked for.
-        asked: usize,
-        /// The nearest number possible.
-        given: usize,
-    },
-    /// The text or the size limit left a segment with fewer sentences than the minimum.
-    ShortSegment,
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::NoVectors { cause } => write!(
-                f,
-                "using `lexical`, because the shipped model's word-piece table cannot be had: \
-                 {cause}. DSGSEG_VECTORS can name a folder that holds it"
-            ),
-            Self::NotEnglish => {
-                f.write_str("using `lexical`, because the text does not look like English, which is all that the shipped model reads")
-            }
-            Self::SegmentCount { asked, given } if given > asked => {
-                write!(f, "the size limit needs {given} segments, not the {asked} asked for")
-            }
-            Self::SegmentCount { asked, given } => {
-                write!(f, "there are only enough sentences for {given} of the {asked} segments asked for")
-            }
-            Self::ShortSegment => f.write_str(
-                "a segment has fewer sentences than the minimum, because the text is too short or \
-                 the size limit comes first",
-            ),
-        }
     }
 }

@@ -1,35 +1,40 @@
 //! From a text to its segments.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use dsgseg_corpus::Segmentation;
-use dsgseg_decode::{Limits, choose};
-use dsgseg_inference::{Backend, Context};
+use dsgseg_inference::{Backend, Context, Reading};
 use dsgseg_metrics::cut_above;
 use dsgseg_prose::{Fragment, Prose};
 use dsgseg_text::Language;
 
-use crate::keywords::keywords;
-use crate::model::{self, LEXICAL, SHIPPED};
+use crate::chunking::{Chunk, Chunker};
+use crate::keywords::describe;
+use crate::model::{self, LEXICAL, MULTILINGUAL};
 use crate::scores::Scorer;
-use crate::{Error, Gap, Note, Options, Segment, Segmented};
+use crate::tokens::TokenCounter;
+use crate::{Builder, Error, Gap, Note, Options, Segment, Segmented};
 
 /// A loaded model. It is `Send` and `Sync`, so load it once and share it.
 pub struct Segmenter {
-    scorer: Scorer,
+    pub(crate) scorer: Scorer,
     name: String,
-    /// Whether `lexical` takes over for text that is not English.
-    is_english_only: bool,
     /// Why this is not the model that was asked for.
     substitution: Option<Note>,
+    /// Present if another model takes over for text that is not English. It is loaded on first need, and
+    /// is then `None` if it cannot be had.
+    multilingual: Option<OnceLock<Option<Scorer>>>,
+    counters: Mutex<HashMap<String, Arc<TokenCounter>>>,
+    cache: PathBuf,
 }
 
 impl Segmenter {
-    /// The shipped model, whose word-piece table is fetched from the model hub on first use.
+    /// The shipped models: `dsg-plus` for English, and `dsg-multi` for any other language. Each fetches
+    /// its word-piece table from the model hub, the first here and the second when a text needs it.
     ///
-    /// If the table cannot be had, or a text is not English, `lexical` is used instead, and the
-    /// result has a [`Note`] that says so.
+    /// If a table cannot be had, `lexical` is used instead, and the result has a [`Note`] that says so.
     pub fn new() -> Result<Self, Error> {
         Self::builder().build()
     }
@@ -47,7 +52,7 @@ impl Segmenter {
     /// # Ok::<(), dsgseg::Error>(())
     /// ```
     pub fn lexical() -> Self {
-        Self::of(Scorer::Lexical, LEXICAL.to_owned())
+        Self::of(Scorer::Lexical, LEXICAL.to_owned(), dsgseg_files::cache_dir())
     }
 
     /// For another model, or other places to look for its files.
@@ -57,56 +62,85 @@ impl Segmenter {
 
     /// Cuts `text` where its subject changes, in time that grows in proportion to its length.
     pub fn segment<'a>(&self, text: &'a str, options: &Options) -> Result<Segmented<'a>, Error> {
-        let mut limits = options.limits()?;
-        let language = options.named_language()?;
-        let prose = Prose::read_in(text, options.layout_of(text), language);
-        let is_english =
-            || language.map_or_else(|| prose.is_english(), |it| it == Language::ENGLISH);
-        let mut notes = Vec::from_iter(self.substitution.clone());
-        let (scorer, model) = if self.is_english_only && !is_english() {
-            notes.push(Note::NotEnglish);
-            (&Scorer::Lexical, LEXICAL.to_owned())
-        } else {
-            (&self.scorer, self.name.clone())
-        };
+        options.check()?;
+        let counter = self.counter(options)?;
+        let prose = Prose::read_in(text, options.layout_of(text), options.named_language()?);
+        let (scorer, model, note) = self.scorer_for(prose.language());
+        let (model, mut notes) = (model.to_owned(), Vec::from_iter(note));
         if text.is_empty() {
             return Ok(Segmented { segments: Vec::new(), gaps: Vec::new(), model, notes });
         }
+        notes.extend(prose.unclosed_fence().map(|line| Note::UnclosedFence { line }));
+        notes
+            .extend((options.min_seconds.is_some() && !prose.is_timed()).then_some(Note::NotTimed));
 
-        let (scores, mut wanted) = scorer.score(&prose)?;
-        if let Some(threshold) = options.threshold {
-            wanted = cut_above(&scores, threshold);
-        }
-        let fragments = prose.fragments(limits.max_size);
-        let cut = |limits| cut_fragments(&fragments, &scores, &wanted, limits);
-        let asked = limits.segments;
-        if let (Some(most), Some(_)) = (asked, options.threshold) {
-            let above_threshold = cut(Limits { segments: None, ..limits }).segments();
-            limits.segments = (above_threshold > most).then_some(most);
-        }
-        let chosen = cut(limits);
+        let (reading, own_cuts) = scorer.score(&prose, options.detail.unwrap_or(1.0))?;
+        let scores = &reading.probabilities;
+        let wanted = options.threshold.map_or(own_cuts, |threshold| cut_above(scores, threshold));
+        let chunker = Chunker::new(&prose, options, counter.as_deref())?;
+        let chunks = chunker.chunks(scores, &wanted, &mut notes);
 
-        if let Some(asked) = limits.segments.filter(|&asked| asked != chosen.segments()) {
-            notes.push(Note::SegmentCount { asked, given: chosen.segments() });
-        }
-        if chosen.lengths().iter().any(|&length| length < limits.min_sentences) {
-            notes.push(Note::ShortSegment);
-        }
+        let segments = assemble(text, &prose, &chunker.fragments, chunks, (scorer, &reading));
         let gap_before = |fragment: &Fragment| {
             Some(Gap { offset: fragment.bytes.start, score: scores[fragment.gap?] })
         };
-        let groups: Vec<_> = chosen.ranges().map(|range| &fragments[range]).collect();
-        let segments = assemble(text, &groups, &scores, keywords(&prose, &groups));
-        Ok(Segmented {
-            segments,
-            gaps: fragments.iter().filter_map(gap_before).collect(),
-            model,
-            notes,
-        })
+        let gaps = chunker.fragments.iter().filter_map(gap_before).collect();
+        Ok(Segmented { segments, gaps, model, notes })
     }
 
-    fn of(scorer: Scorer, name: String) -> Self {
-        Self { scorer, name, is_english_only: false, substitution: None }
+    pub(crate) fn of(scorer: Scorer, name: String, cache: PathBuf) -> Self {
+        Self {
+            scorer,
+            name,
+            substitution: None,
+            multilingual: None,
+            counters: Mutex::default(),
+            cache,
+        }
+    }
+
+    /// Keeps this scorer for English alone.
+    pub(crate) fn by_language(self, substitution: Option<Note>) -> Self {
+        Self { substitution, multilingual: Some(OnceLock::new()), ..self }
+    }
+
+    /// What counts tokens, if the options need that. Each tokenizer is loaded once.
+    pub(crate) fn counter(&self, options: &Options) -> Result<Option<Arc<TokenCounter>>, Error> {
+        let Some(name) = options.tokenizer_name() else { return Ok(None) };
+        let mut counters = self.counters.lock().unwrap_or_else(PoisonError::into_inner);
+        if !counters.contains_key(name) {
+            counters.insert(name.to_owned(), TokenCounter::open(name, &self.cache)?.into());
+        }
+        Ok(counters.get(name).cloned())
+    }
+
+    fn scorer_for(&self, language: Language) -> (&Scorer, &str, Option<Note>) {
+        let Some(multilingual) =
+            self.multilingual.as_ref().filter(|_| language != Language::ENGLISH)
+        else {
+            return (&self.scorer, &self.name, self.substitution.clone());
+        };
+        match multilingual.get_or_init(|| self.load_multilingual()) {
+            Some(scorer) => (scorer, MULTILINGUAL, None),
+            None => (
+                &Scorer::Lexical,
+                LEXICAL,
+                Some(self.substitution.clone().unwrap_or(Note::NotEnglish)),
+            ),
+        }
+    }
+
+    fn load_multilingual(&self) -> Option<Scorer> {
+        let context = Context { backend: Backend::default(), cache: self.cache.clone() };
+        // It loads on threads of its own. A thread of the caller's pool that waited for parallel work
+        // would take up another text meanwhile, and then wait for itself.
+        let pool = rayon::ThreadPoolBuilder::new().build().ok()?;
+        let load = || pool.install(|| model::shipped(MULTILINGUAL, None, &context));
+        let loaded = std::thread::scope(|scope| scope.spawn(load).join()).ok()?;
+        loaded
+            .inspect_err(|error| tracing::warn!("{MULTILINGUAL} cannot be used: {error}"))
+            .ok()
+            .map(Scorer::Trained)
     }
 }
 
@@ -116,93 +150,49 @@ impl fmt::Debug for Segmenter {
     }
 }
 
-/// Groups fragments into segments. A cut inside a sentence scores 0, so it is a last resort.
-fn cut_fragments(
-    fragments: &[Fragment],
-    scores: &[f32],
-    wanted: &Segmentation,
-    limits: Limits,
-) -> Segmentation {
-    let is_wanted = wanted.gaps();
-    let gaps = fragments[1..].iter().map(|fragment| fragment.gap);
-    let wanted =
-        Segmentation::from_gaps(gaps.clone().map(|gap| gap.is_some_and(|gap| is_wanted[gap])));
-    // Even the least likely gap between sentences must beat that.
-    let scores: Vec<_> = gaps.map(|gap| gap.map_or(0.0, |gap| scores[gap].max(1e-12))).collect();
-    let sizes: Vec<_> = fragments.iter().map(|fragment| fragment.chars).collect();
-    choose(&wanted, &scores, &sizes, limits)
-}
-
 fn assemble<'a>(
     text: &'a str,
-    groups: &[&[Fragment]],
-    scores: &[f32],
-    keywords: Vec<Vec<String>>,
+    prose: &Prose,
+    fragments: &[Fragment],
+    chunks: Vec<Chunk>,
+    (scorer, reading): (&Scorer, &Reading),
 ) -> Vec<Segment<'a>> {
-    let mut chars = 0..0;
-    let segments = groups.iter().zip(keywords).map(|(fragments, keywords)| {
-        let bytes = fragments[0].bytes.start..fragments[fragments.len() - 1].bytes.end;
-        chars =
-            chars.end..chars.end + fragments.iter().map(|fragment| fragment.chars).sum::<usize>();
-        let score =
-            if bytes.start == 0 { 1.0 } else { fragments[0].gap.map_or(0.0, |gap| scores[gap]) };
-        Segment { text: &text[bytes.clone()], bytes, chars: chars.clone(), score, keywords }
-    });
+    let groups = Vec::from_iter(chunks.iter().map(|chunk| &fragments[chunk.fragments.clone()]));
+    let bytes_of = |group: &&[Fragment]| group[0].bytes.start..group[group.len() - 1].bytes.end;
+    let described =
+        describe(prose, &groups).into_iter().zip(prose.places(groups.iter().map(bytes_of)));
+
+    let (mut chars, mut sentences) = (0..0, 0..0);
+    let segments =
+        groups.iter().zip(chunks).zip(described).map(|((group, chunk), (words, place))| {
+            let bytes = bytes_of(group);
+            chars =
+                chars.end..chars.end + group.iter().map(|fragment| fragment.chars).sum::<usize>();
+            // The sentence after gap g is number g + 1.
+            let first = group[0].gap.map_or(sentences.end.max(1) - 1, |gap| gap + 1);
+            sentences =
+                first..group.iter().rev().find_map(|it| it.gap).map_or(first, |gap| gap + 1) + 1;
+            Segment {
+                text: &text[bytes.clone()],
+                score: if bytes.start == 0 {
+                    1.0
+                } else {
+                    group[0].gap.map_or(0.0, |gap| reading.probabilities[gap])
+                },
+                bytes,
+                chars: chars.clone(),
+                keywords: words.keywords,
+                content: chunk.content,
+                tokens: chunk.tokens,
+                title: place
+                    .headings
+                    .last()
+                    .filter(|_| place.has_heading)
+                    .cloned()
+                    .unwrap_or(words.phrase),
+                topic: scorer.topic(reading, sentences.clone()),
+                place,
+            }
+        });
     segments.collect()
-}
-
-/// Chooses the model of a [`Segmenter`], and where its files are.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct Builder {
-    model: Option<PathBuf>,
-    vectors: Option<PathBuf>,
-    cache: Option<PathBuf>,
-}
-
-impl Builder {
-    /// A file or folder from `dsgseg train`, or a name: `dsg-plus` (the shipped model), `lexical`,
-    /// `never-cut` or `every-N`. A model that is named is never replaced by `lexical`.
-    pub fn model(self, name_or_path: impl Into<PathBuf>) -> Self {
-        Self { model: Some(name_or_path.into()), ..self }
-    }
-
-    /// Where the model's word vectors are now. For the shipped model this is a folder with the
-    /// files of `sentence-transformers/all-MiniLM-L6-v2`, and defaults to `DSGSEG_VECTORS`. If
-    /// vectors that are named here cannot be used, that is an error and `lexical` does not step in.
-    pub fn vectors(self, path: impl Into<PathBuf>) -> Self {
-        Self { vectors: Some(path.into()), ..self }
-    }
-
-    /// Where downloads are kept. The default is `DSGSEG_CACHE`, or else `dsgseg` in the
-    /// platform's cache folder.
-    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
-        Self { cache: Some(folder.into()), ..self }
-    }
-
-    /// Loads the model, and downloads its word vectors if need be.
-    pub fn build(self) -> Result<Segmenter, Error> {
-        let cache = self.cache.unwrap_or_else(dsgseg_files::cache_dir);
-        let context = Context { backend: Backend::default(), cache };
-        let vectors = self.vectors.as_deref();
-        let Some(name) = self.model else {
-            return match model::shipped(vectors, &context) {
-                Ok(model) => {
-                    let segmenter = Segmenter::of(Scorer::Trained(model), SHIPPED.to_owned());
-                    Ok(Segmenter { is_english_only: true, ..segmenter })
-                }
-                Err(Error::Vectors(cause)) if vectors.is_none() => Ok(Segmenter {
-                    substitution: Some(Note::NoVectors { cause }),
-                    ..Segmenter::lexical()
-                }),
-                Err(error) => Err(error),
-            };
-        };
-        let scorer = match model::baseline(&name) {
-            Some(_) if name == Path::new(LEXICAL) => Scorer::Lexical,
-            Some(rule) => Scorer::Rule(rule),
-            None => Scorer::Trained(model::trained(&name, vectors, &context)?),
-        };
-        Ok(Segmenter::of(scorer, name.display().to_string()))
-    }
 }

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -16,8 +17,11 @@ pub fn decode(
     let stated = Encoding::for_bom(&bytes).map(|(marked, _)| marked).or(encoding);
     let encoding = stated.unwrap_or_else(|| guess_encoding(&bytes));
     let (text, is_damaged) = encoding.decode_with_bom_removal(&bytes);
-    // Text never holds a NUL, though a PDF may lack one too.
-    if text.contains('\0') || infer::archive::is_pdf(&bytes) {
+    // A PDF extractor leaves a NUL for each ligature that it does not know. More than that is no text.
+    let nuls = text.matches('\0').count();
+    let is_stray =
+        20 * nuls <= text.len() && (stated.is_some() || encoding == UTF_8) && !is_damaged;
+    if nuls > 0 && !is_stray || infer::archive::is_pdf(&bytes) {
         let format = binary_format(&bytes).filter(|_| stated.is_none());
         return Err(Error::Binary { path: origin.into(), format });
     }
@@ -32,7 +36,13 @@ pub fn decode(
             "{origin} is not UTF-8, and was read as {name}; `--encoding` overrides that guess"
         );
     }
-    Ok(text.into_owned())
+    match text {
+        // Taking over the bytes spares a copy of the file.
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            Ok(String::from_utf8(bytes).unwrap_or_default())
+        }
+        text => Ok(text.into_owned()),
+    }
 }
 
 /// The likeliest encoding of bytes that do not state theirs.
@@ -99,7 +109,14 @@ mod tests {
 
     #[test]
     fn empty_files_and_a_few_control_bytes_are_text() {
-        for text in ["", "\n", "1,1,title\u{1}some text", "\u{1b}[1mbold\u{1b}[0m", "BMW and MZ"] {
+        for text in [
+            "",
+            "\n",
+            "1,1,title\u{1}some text",
+            "\u{1b}[1mbold\u{1b}[0m",
+            "BMW and MZ",
+            "The \0nished compost is spread.",
+        ] {
             assert_eq!(decoded(text, "").unwrap(), text);
         }
         assert_eq!(decoded("\u{feff}", "").unwrap(), "");

@@ -21,7 +21,7 @@ mod settings;
 use std::path::PathBuf;
 
 pub use chunks::chunks;
-pub use dsgseg_kernels::Backend;
+pub use dsgseg_kernels::{Backend, release_buffers};
 pub use dsgseg_models::TopicGuess;
 pub use error::Error;
 pub use model::{Model, Prediction, sentences_of};

@@ -95,6 +95,22 @@ impl Tokenizer {
         if pieces.is_empty() { Vec::from_iter(self.unknown) } else { pieces }
     }
 
+    /// The same tokenizer, but text that spells a special token is that token, as it is in Python.
+    pub fn with_special_tokens(mut self) -> Self {
+        self.inner.set_encode_special_tokens(false);
+        self
+    }
+
+    /// How many tokens `text` has.
+    pub fn count(&self, text: &str) -> usize {
+        self.split(text).len()
+    }
+
+    /// How many special tokens the model adds to a text.
+    pub fn added(&self) -> usize {
+        self.around.iter().map(Vec::len).sum()
+    }
+
     /// One more than the highest piece's number. Numbers may be skipped, so this is not a count.
     pub fn vocabulary_size(&self) -> usize {
         let added = self.inner.get_added_vocabulary().get_vocab().values().copied();

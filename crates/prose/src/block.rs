@@ -10,18 +10,32 @@ use crate::visible::Visible;
 pub(crate) const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// A text as a reader sees it.
+#[derive(Default)]
 pub(crate) struct Blocks {
     pub(crate) visible: Visible,
     /// In order, and not overlapping.
     pub(crate) blocks: Vec<Block>,
+    /// For timed text, in order.
+    pub(crate) cues: Vec<Cue>,
+    /// Where a code fence starts that is never closed.
+    pub(crate) unclosed_fence: Option<usize>,
 }
 
 impl Blocks {
     /// The language of the running text.
     pub(crate) fn language(&self) -> Language {
-        let running = self.blocks.iter().filter(|block| block.kind.is_running());
-        let texts = running.map(|block| self.visible.of(block.range.clone()));
-        Language::detect(Vec::from_iter(texts).into_iter())
+        /// A text of a few long blocks is sampled from all over too.
+        const PART: usize = 2000;
+        let running = self.blocks.iter().filter(|it| it.kind.is_running() || it.kind == Kind::Line);
+        let parts = running.step_by(self.blocks.len() / 1000 + 1).flat_map(|block| {
+            let text = self.seen(block);
+            (0..text.len()).step_by(PART).map(|at| &text[text.floor_char_boundary(at)..])
+        });
+        Language::detect(Vec::from_iter(parts).into_iter())
+    }
+
+    pub(crate) fn seen(&self, block: &Block) -> &str {
+        self.visible.of(block.range.clone()).trim()
     }
 }
 
@@ -37,45 +51,54 @@ pub(crate) enum Kind {
     Running,
     /// The same, in a list.
     Item,
-    /// One sentence, whatever it holds: a code block, a table, or a line.
+    /// One sentence, because the user says that each line is.
+    Line,
+    /// One sentence, whatever it holds: code, a figure or a formula.
     Whole,
-    /// Belongs to the text that follows it. Its level counts from 1, or is 0 for front matter and
-    /// for a line that only looks like a title.
-    Heading(usize),
+    /// The same, and its first line is a header.
+    Table,
+    /// Belongs to the text that follows it. Its level counts from 1.
+    Heading(u8),
+    /// A line that only looks like a heading.
+    Title(u8),
+    /// Front matter or a rule, which belongs to the text that follows it and says nothing itself.
+    Lead,
 }
 
 impl Kind {
     pub(crate) fn is_running(self) -> bool {
         matches!(self, Self::Running | Self::Item)
     }
-}
 
-/// What the author put at a gap, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Break {
-    Plain,
-    Paragraph,
-    Section,
-}
+    /// Whether no cut may fall after it.
+    pub(crate) fn leads(self) -> bool {
+        matches!(self, Self::Heading(_) | Self::Title(_) | Self::Lead)
+    }
 
-impl Break {
-    /// How many times likelier a change of topic is here than between two sentences of a
-    /// paragraph. These are judgements: our corpora keep no paragraph breaks to count.
-    pub(crate) fn weight(self) -> f64 {
+    pub(crate) fn level(self) -> Option<u8> {
         match self {
-            Self::Plain => 1.0,
-            Self::Paragraph => 50.0,
-            Self::Section => 1000.0,
+            Self::Heading(level) | Self::Title(level) => Some(level),
+            _ => None,
         }
     }
 }
 
-/// Whether `text` ends with a mark that can end a sentence, closing quotes and brackets aside.
-pub(crate) fn ends_sentence(text: &str) -> bool {
-    let closers = |c: char| c.is_whitespace() || "\"')]*_’”»」』）".contains(c);
-    text.trim_end_matches(closers).ends_with(is_full_stop)
+/// What the author put at a gap, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Break {
+    /// The two sides belong together, as a lead-in and its list do.
+    Bound,
+    /// Nothing but the end of a sentence.
+    Plain,
+    /// A new paragraph.
+    Paragraph,
+    /// A heading or a rule.
+    Section,
 }
 
-pub(crate) fn is_full_stop(c: char) -> bool {
-    matches!(c, '.' | '!' | '?' | '…' | '。' | '！' | '？' | '।' | '؟')
+/// Words that are spoken at a known time.
+pub(crate) struct Cue {
+    /// Where its words are in the text.
+    pub(crate) bytes: Range<usize>,
+    pub(crate) seconds: Range<f64>,
 }

@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::block::{LINE_ENDS, is_full_stop};
-use crate::span::Span;
+use dsgseg_text::is_full_stop;
+
+use crate::Prose;
+use crate::block::LINE_ENDS;
 
 /// A sentence's span, or a part of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,51 +21,93 @@ pub struct Fragment {
     pub gap: Option<usize>,
 }
 
-/// Fragments of at most `max_chars` that tile `text`, dividing only the spans that need it.
-pub(crate) fn fit(text: &str, spans: &[Span], max_chars: usize) -> Vec<Fragment> {
-    let mut fragments = Vec::with_capacity(spans.len());
-    let mut start = 0;
-    for (index, span) in spans.iter().enumerate() {
-        let next = spans.get(index + 1);
-        let end = next.map_or(text.len(), |next| next.start);
-        // White space that does not fit can open the next segment, if there is one.
-        let needed_end = next.map_or(end, |_| start + text[start..end].trim_end().len());
-        let fits = |from: usize| limit(text, from..needed_end, max_chars) == needed_end;
-
-        // Parting a heading from its text does less harm than cutting into the text.
-        let own_line =
-            text[span.start..span.body.start].rfind(LINE_ENDS).map(|at| span.start + at + 1);
-        let mut parts = match own_line {
-            Some(line) if !fits(start) && fits(line) => {
-                let mut parts = divide(text, start..line, max_chars);
-                parts.push(line..needed_end);
-                parts
+impl Prose<'_> {
+    /// The sentences' spans, with any that exceeds `max_chars` divided until none does. They tile
+    /// the text, even a blank one.
+    pub fn fragments(&self, max_chars: Option<usize>) -> Vec<Fragment> {
+        let (text, max_chars) = (self.text, max_chars.unwrap_or(usize::MAX));
+        let mut fragments = Vec::with_capacity(self.spans.len());
+        let mut start = 0;
+        for index in 0..self.spans.len().max(1) {
+            let next = self.spans.get(index + 1);
+            let end = next.map_or(text.len(), |next| next.start);
+            // White space that does not fit can open the next segment, if there is one.
+            let needed_end = next.map_or(end, |_| start + text[start..end].trim_end().len());
+            let mut parts = self.parts(start..needed_end, max_chars);
+            if let Some(last) = parts.last_mut() {
+                last.end = limit(text, last.start..end, max_chars);
+                start = last.end;
             }
-            _ => divide(text, start..needed_end, max_chars),
-        };
-        if let Some(last) = parts.last_mut() {
-            last.end = limit(text, last.start..end, max_chars);
-            start = last.end;
+            fragments.extend(self.numbered(parts, index.checked_sub(1)));
         }
-        let mut gap = index.checked_sub(1);
-        for bytes in parts {
-            fragments.push(Fragment {
-                chars: text[bytes.clone()].chars().count(),
-                bytes,
-                gap: gap.take(),
-            });
-        }
+        fragments
     }
-    fragments
+
+    /// One fragment as several of at most `max_chars`.
+    pub fn divide(&self, fragment: &Fragment, max_chars: usize) -> Vec<Fragment> {
+        self.numbered(self.parts(fragment.bytes.clone(), max_chars), fragment.gap).collect()
+    }
+
+    fn numbered(
+        &self,
+        parts: Vec<Range<usize>>,
+        mut gap: Option<usize>,
+    ) -> impl Iterator<Item = Fragment> {
+        parts.into_iter().map(move |bytes| Fragment {
+            chars: self.text[bytes.clone()].chars().count(),
+            bytes,
+            gap: gap.take(),
+        })
+    }
+
+    /// Divides at the places where a reader sees a break, and keeps a heading with some of its text.
+    fn parts(&self, range: Range<usize>, max_chars: usize) -> Vec<Range<usize>> {
+        if range.len() <= max_chars {
+            return vec![range];
+        }
+        let span = self.spans.partition_point(|span| span.start < range.end).checked_sub(1);
+        let body = span.map_or(0..0, |span| self.spans[span].body.clone());
+        let after_headings =
+            span.map(|span| &self.spans[span]).filter(|span| span.level > 0).map(|_| {
+                // Markup may open the text, and must not count as some of it.
+                let seen = |at: &usize| !self.read.visible.of(body.start..*at).trim().is_empty();
+                (body.start..body.end).find(seen).unwrap_or(body.end)
+            });
+        divide(self.text, range, max_chars, &|at, next| {
+            let place = match self.read.visible.before(at) {
+                Some(seen) => place_between(seen, next),
+                None => place_between(&self.text[..at], next).min(Place::Early),
+            };
+            match after_headings {
+                Some(end) if at < end && place >= Place::Early => Place::Heading,
+                Some(end) if at < end => Place::InHeading,
+                _ => place,
+            }
+        })
+    }
 }
 
+/// Divides text that has no markup.
+pub(crate) fn divide_plain(text: &str, range: Range<usize>, max_chars: usize) -> Vec<Range<usize>> {
+    divide(text, range, max_chars, &|at, next| place_between(&text[..at], next))
+}
+
+/// Judges the place before a grapheme, given where that is in the text.
+type Judge<'a> = &'a dyn Fn(usize, &str) -> Place;
+
 /// Divides `range` into parts of at most `max_chars`, of similar lengths, at the least harmful places.
-pub(crate) fn divide(text: &str, mut range: Range<usize>, max_chars: usize) -> Vec<Range<usize>> {
+fn divide(
+    text: &str,
+    mut range: Range<usize>,
+    max_chars: usize,
+    judge: Judge,
+) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
     let mut remaining = text[range.clone()].chars().count();
     while remaining > max_chars {
         let even_length = remaining.div_ceil(remaining.div_ceil(max_chars));
-        let end = range.start + first_part(&text[range.clone()], even_length, max_chars);
+        let judge = &|at: usize, next: &str| judge(range.start + at, next);
+        let end = range.start + first_part(&text[range.clone()], even_length, max_chars, judge);
         remaining -= text[range.start..end].chars().count();
         parts.push(range.start..end);
         range.start = end;
@@ -75,6 +119,10 @@ pub(crate) fn divide(text: &str, mut range: Range<usize>, max_chars: usize) -> V
 /// The places to divide a sentence, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
+    /// Inside a word of a heading.
+    InHeading,
+    /// Anywhere else before the text below a heading has begun.
+    Heading,
     /// Between two user-perceived characters.
     Letter,
     /// A better place, but so early that it leaves a scrap.
@@ -85,14 +133,14 @@ enum Place {
 }
 
 /// The length in bytes of the first part of `text`, which has more than `max_chars` characters.
-fn first_part(text: &str, even_length: usize, max_chars: usize) -> usize {
+fn first_part(text: &str, even_length: usize, max_chars: usize, judge: Judge) -> usize {
     // The character after the limit decides whether a grapheme ends there.
     let reach = &text[..limit(text, 0..text.len(), max_chars + 1)];
     let mut chars = 0;
     let places = reach.grapheme_indices(true).filter_map(|(at, grapheme)| {
         let length = chars;
         chars += grapheme.chars().count();
-        let place = place_between(&text[..at], grapheme);
+        let place = judge(at, grapheme);
         let place = if 2 * length < even_length { place.min(Place::Early) } else { place };
         (at > 0).then_some((place, Reverse(length.abs_diff(even_length)), at))
     });
@@ -106,7 +154,15 @@ fn place_between(before: &str, after: &str) -> Place {
     } else if after.starts_with(char::is_whitespace) {
         Place::Early
     } else if before.ends_with(char::is_whitespace) {
-        if before.trim_end().ends_with(ends_clause) { Place::Clause } else { Place::Word }
+        let before =
+            before[before.floor_char_boundary(before.len().saturating_sub(64))..].trim_end();
+        let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+        // A full stop inside a sentence is mostly an abbreviation's.
+        match word.ends_with('.') && !(word.len() > 5 && after.starts_with(char::is_uppercase)) {
+            true => Place::Early,
+            false if word.ends_with(ends_clause) => Place::Clause,
+            false => Place::Word,
+        }
     } else if before.ends_with(|c: char| !c.is_ascii() && ends_clause(c)) {
         Place::Clause
     } else {
@@ -154,9 +210,16 @@ mod tests {
     }
 
     #[test]
-    fn a_heading_is_parted_from_code_rather_than_the_code_cut() {
+    fn a_heading_keeps_some_of_its_text() {
         let code = "```\none two\n\nthree four\n```\n";
-        assert_eq!(fragments(&format!("# Use\n\n{code}"), code.len()), ["# Use\n\n", code]);
+        assert_eq!(
+            fragments(&format!("# Use\n\n{code}"), code.len()),
+            ["# Use\n\n```\none two\n\n", "three four\n```\n"]
+        );
+        assert_eq!(
+            fragments("Long title\n==========\n\nIt rains all day.", 32)[0],
+            "Long title\n==========\n\nIt "
+        );
     }
 
     #[test]

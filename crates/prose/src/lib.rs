@@ -6,22 +6,30 @@
 //! [`Prose`] is for cutting. Its sentences' spans tile the text, and a place where a cut is forbidden
 //! is simply not a gap: a code block is one sentence, and a heading shares the span of the sentence
 //! after it. Only [`Prose::fragments`] goes inside a span, and only to meet a size limit.
+//! [`Prose::content`] and [`Prose::places`] then describe the stretches between the cuts.
 //!
 //! An [`outline`] is for importing: the headings and the sentences, without any markup.
 //!
 //! This crate knows no scores.
 
 mod block;
+mod bonds;
+mod content;
 mod fragments;
+mod grain;
 mod markup;
 mod outline;
+mod place;
 mod prose;
 mod readers;
 mod span;
+mod titles;
 mod visible;
 
+pub use block::Break;
 pub use fragments::Fragment;
 pub use markup::Markup;
 pub use outline::{Part, outline, outline_of_page};
+pub use place::Place;
 pub use prose::Prose;
 pub use readers::wikitext::Wiki;

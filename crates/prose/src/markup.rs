@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use crate::block;
+use crate::readers::lines::lines;
+use crate::readers::{is_timed, is_whisper};
 
 /// How a text is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub enum Markup {
     Latex,
     /// MediaWiki's markup.
     Wikitext,
+    /// Subtitles, or a transcript with times, in lines or in JSON.
+    Timed,
     /// Each line that is not blank is one sentence.
     Lines,
 }
@@ -34,15 +37,44 @@ impl Markup {
         }
     }
 
-    /// Markdown if a line is a `#` heading or a code fence, else plain text.
+    /// The markup that a text shows by itself. One `#` line is too little for Markdown, unless it is
+    /// the first.
     pub fn detect(text: &str) -> Self {
-        let is_marked = |line: &str| {
+        let start = text.trim_start();
+        let opens =
+            |mark: &str| start.get(..mark.len()).is_some_and(|it| it.eq_ignore_ascii_case(mark));
+        if opens("<!doctype html") || opens("<html") {
+            return Self::Html;
+        }
+        if is_timed(start) || is_whisper(text) {
+            return Self::Timed;
+        }
+        if lines(start).take(30).any(|line| start[line].starts_with("\\documentclass")) {
+            return Self::Latex;
+        }
+        let [mut headings, mut fences, mut directives, mut indented, mut all] = [0; 5];
+        for line in text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
             let title = line.trim_start_matches('#');
             let is_heading =
                 (1..=6).contains(&(line.len() - title.len())) && title.starts_with(' ');
-            is_heading || line.trim_start().starts_with("```") || is_tilde_fence(line)
-        };
-        if text.split(block::LINE_ENDS).any(is_marked) { Self::Markdown } else { Self::Plain }
+            headings += usize::from(is_heading) * if all == 0 { 2 } else { 1 };
+            fences += usize::from(line.trim_start().starts_with("```") || is_tilde_fence(line));
+            directives += usize::from(
+                line.starts_with(".. _") || line.starts_with(".. ") && line.contains("::"),
+            );
+            indented += usize::from(line.starts_with("    "));
+            all += 1;
+        }
+        if directives > 1 && fences == 0 {
+            return Self::Rst;
+        }
+        let is_mdx = opens("import ") && start.contains("\n<");
+        // Markdown would take text that is mostly indented for code.
+        if is_mdx || fences > 1 || headings > 1 && 2 * indented <= all {
+            Self::Markdown
+        } else {
+            Self::Plain
+        }
     }
 }
 
@@ -57,12 +89,23 @@ mod tests {
 
     #[test]
     fn headings_and_fences_mark_markdown() {
-        for text in
-            ["# Title\nText.", "Text.\r\n\r\n### Part\r\n", "Run:\n```sh\nls\n```", "~~~\nx\n~~~"]
-        {
+        for text in [
+            "# Title\nText.",
+            "Text.\r\n\r\n### Part\r\n## More",
+            "Run:\n```sh\nls\n```",
+            "~~~\nx\n~~~",
+        ] {
             assert_eq!(Markup::detect(text), Markup::Markdown, "{text:?}");
         }
-        for text in ["", "#1 in the charts.", "Press # to go on.", "Title\n~~~~~\nText."] {
+        for text in [
+            "",
+            "#1 in the charts.",
+            "Press # to go on.",
+            "Text.\n# of pages: 1",
+            "# of pages\n    Text.\n    More.",
+            "9:00 Tea\n9:30 Talk\n10:00 End",
+            "Title\n~~~~~\nText.",
+        ] {
             assert_eq!(Markup::detect(text), Markup::Plain, "{text:?}");
         }
     }

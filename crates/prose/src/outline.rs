@@ -1,8 +1,8 @@
 //! A text as its headings and sentences, without any markup.
 
-use dsgseg_text::Language;
+use dsgseg_text::{Language, ends_sentence};
 
-use crate::block::{Blocks, Kind, ends_sentence};
+use crate::block::{Blocks, Kind};
 use crate::{Markup, Wiki, readers};
 
 /// A shorter paragraph with no full stop is a label or a caption, in a text that has full stops.
@@ -32,7 +32,7 @@ pub fn outline_of_page(text: &str, wiki: &Wiki, language: Option<Language>) -> O
 }
 
 fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part> {
-    let Blocks { visible, blocks } = read;
+    let Blocks { visible, blocks, .. } = read;
     let language = language.unwrap_or_else(|| read.language());
     let running = blocks.iter().filter(|block| block.kind.is_running());
     let stopped = running.clone().filter(|block| ends_sentence(visible.of(block.range.clone())));
@@ -44,9 +44,10 @@ fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part>
         let is_sentence = ends_sentence(text) || text.ends_with([':', ';', '：']);
         let is_label = is_punctuated && !is_sentence && text.chars().nth(LABEL_CHARS).is_none();
         match block.kind {
-            Kind::Heading(0) => {}
-            Kind::Heading(level) => parts.push(Part::Heading(level, tidy(text))),
-            Kind::Whole => parts.push(Part::Block),
+            Kind::Lead => {}
+            Kind::Title(_) => parts.push(Part::Fragment),
+            Kind::Heading(level) => parts.push(Part::Heading(level.into(), tidy(text))),
+            Kind::Whole | Kind::Table | Kind::Line => parts.push(Part::Block),
             // A wiki's lists are mostly names and sources, and WIKI-727K leaves them out too.
             Kind::Item if markup == Markup::Wikitext => parts.push(Part::Fragment),
             _ if is_label => parts.push(Part::Fragment),

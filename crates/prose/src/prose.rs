@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use dsgseg_text::{Language, Sentence, trimmed};
+use dsgseg_text::{Language, Sentence, ends_sentence, trimmed};
 use rayon::prelude::*;
 
-use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence};
-use crate::fragments::{self, Fragment};
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::fragments;
+use crate::grain::{self, GRAIN};
 use crate::span::Span;
 use crate::visible::Visible;
 use crate::{Markup, readers};
@@ -22,9 +23,10 @@ const MAX_READ: usize = 8000;
 
 /// A text and its sentences. A blank text has none; any other has at least one.
 pub struct Prose<'a> {
-    text: &'a str,
-    visible: Visible,
-    spans: Vec<Span>,
+    pub(crate) text: &'a str,
+    pub(crate) read: Blocks,
+    pub(crate) spans: Vec<Span>,
+    language: Language,
 }
 
 impl<'a> Prose<'a> {
@@ -36,45 +38,34 @@ impl<'a> Prose<'a> {
 
     /// As [`Self::read`]. The language is detected unless it is given.
     pub fn read_in(text: &'a str, markup: Markup, language: Option<Language>) -> Self {
-        let read = readers::read(text, markup).unwrap_or_else(|| readers::plain::read(text));
+        let read = readers::read(text, markup)
+            .or_else(|| readers::read(text, Markup::Plain))
+            .unwrap_or_default();
         let language = language.unwrap_or_else(|| read.language());
-        let Blocks { visible, blocks } = read;
-        let bodies: Vec<_> =
-            blocks.par_iter().map(|block| bodies(text, &visible, block, language)).collect();
-
-        let mut spans = Vec::new();
-        let mut previous_end = 0;
-        // Where the headings that wait for a sentence start.
-        let mut headings = None;
-        for (block, bodies) in blocks.iter().zip(bodies) {
-            let (mut before, mut opening) = (block.before, Some(block.range.start));
-            for body in bodies.into_iter().filter(|body| !body.is_empty()) {
-                if body.start < previous_end {
-                    continue;
-                }
-                let start = match opening.take() {
-                    Some(opening) => {
-                        cut_before_block(text, previous_end..opening.max(previous_end))
-                    }
-                    None => cut_in_block(text, &visible, previous_end..body.start),
-                };
-                previous_end = body.end;
-                if matches!(block.kind, Kind::Heading(_)) {
-                    headings.get_or_insert(start);
-                } else if let Some(start) = headings.take() {
-                    spans.push(Span { start, body, before: Break::Section });
-                } else {
-                    spans.push(Span { start, body, before });
-                }
-                before = Break::Plain;
-            }
-        }
+        let mut spans = spans(text, &read, language);
         match spans.first_mut() {
             Some(first) => first.start = 0,
             None if text.trim().is_empty() => {}
-            None => spans.push(Span { start: 0, body: 0..text.len(), before: Break::Plain }),
+            None => {
+                spans.push(Span { start: 0, body: 0..text.len(), before: Break::Plain, level: 0 })
+            }
         }
-        Self { text, visible, spans }
+        Self { text, read, spans, language }
+    }
+
+    /// The language that was given or detected.
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    /// Whether the text says when its words are spoken.
+    pub fn is_timed(&self) -> bool {
+        !self.read.cues.is_empty()
+    }
+
+    /// The line of a code fence that is never closed, which makes all the rest one block of code.
+    pub fn unclosed_fence(&self) -> Option<usize> {
+        self.read.unclosed_fence.map(|at| 1 + crate::place::line_ends(self.text, 0..at))
     }
 
     /// The number of sentences.
@@ -90,35 +81,66 @@ impl<'a> Prose<'a> {
 
     /// What a reader sees of these bytes of the text, or of the first few thousand.
     pub fn excerpt(&self, bytes: Range<usize>) -> Sentence {
-        let seen = self.visible.of(bytes);
+        let seen = self.read.visible.of(bytes);
         Sentence::new(&seen[..seen.floor_char_boundary(MAX_READ)])
     }
 
-    /// For each gap, what the text's structure adds to the log-odds of a boundary.
-    ///
-    /// The weights are relative to the text's average gap, so structure moves boundaries to
-    /// paragraph breaks and headings more than it adds them, and says nothing (exactly 0) when
-    /// every gap looks the same.
-    pub fn structure(&self) -> Vec<f32> {
-        let weights = self.spans.iter().skip(1).map(|span| span.before.weight());
-        let mean = weights.clone().sum::<f64>() / weights.len() as f64;
-        weights.map(|weight| (weight / mean).ln() as f32).collect()
+    /// What the author put at each gap.
+    pub fn breaks(&self) -> impl ExactSizeIterator<Item = Break> + Clone {
+        self.spans.iter().skip(1).map(|span| span.before)
     }
 
-    /// Whether a model of English can be expected to read this text.
-    pub fn is_english(&self) -> bool {
-        const SAMPLE: usize = 500;
-        let sample = (0..self.spans.len()).step_by(self.spans.len() / SAMPLE + 1);
-        dsgseg_text::is_english(&sample.map(|index| self.sentence(index)).collect::<Vec<_>>())
+    /// Whether a heading of this level, or of a higher one, stands at this gap.
+    pub fn has_heading(&self, gap: usize, level: usize) -> bool {
+        (1..=level).contains(&self.spans[gap + 1].level.into())
     }
+}
 
-    /// The sentences' spans, with any that exceeds `max_chars` divided until none does. They tile
-    /// the text, even a blank one.
-    pub fn fragments(&self, max_chars: Option<usize>) -> Vec<Fragment> {
-        let blank = [Span { start: 0, body: 0..0, before: Break::Plain }];
-        let spans = if self.spans.is_empty() { &blank } else { &self.spans[..] };
-        fragments::fit(self.text, spans, max_chars.unwrap_or(usize::MAX))
+fn spans(text: &str, read: &Blocks, language: Language) -> Vec<Span> {
+    /// Blocks that are split into sentences side by side.
+    const AT_ONCE: usize = 4096;
+    let split = |block| (block, bodies(text, &read.visible, block, language));
+    let blocks = read
+        .blocks
+        .chunks(AT_ONCE)
+        .flat_map(|blocks| blocks.par_iter().map(split).collect::<Vec<_>>());
+    let has_headings = read.blocks.iter().any(|block| matches!(block.kind, Kind::Heading(_)));
+
+    let (mut spans, mut previous_end) = (Vec::new(), 0);
+    // The headings that wait for a sentence.
+    let mut waiting: Option<Span> = None;
+    for (block, bodies) in blocks {
+        let (mut before, mut opening) = (block.before, Some(block.range.start));
+        for body in bodies {
+            if body.is_empty() || body.start < previous_end {
+                continue;
+            }
+            let start = match opening.take() {
+                Some(opening) => cut_before_block(text, previous_end..opening.max(previous_end)),
+                None => cut_in_block(text, &read.visible, previous_end..body.start),
+            };
+            previous_end = body.end;
+            let mut span = waiting.take().unwrap_or(Span { start, body: 0..0, before, level: 0 });
+            if block.kind.leads() {
+                // Beside real headings, a line that looks like one is often only a caption.
+                let is_weak = has_headings && matches!(block.kind, Kind::Title(_));
+                span.before =
+                    span.before.max(if is_weak { Break::Paragraph } else { Break::Section });
+                span.level = block
+                    .kind
+                    .level()
+                    .into_iter()
+                    .chain((span.level > 0).then_some(span.level))
+                    .min()
+                    .unwrap_or(0);
+                waiting = Some(span);
+            } else {
+                spans.push(Span { body, ..span });
+            }
+            before = Break::Plain;
+        }
     }
+    spans
 }
 
 /// The sentences of a block.
@@ -126,14 +148,21 @@ fn bodies(text: &str, visible: &Visible, block: &Block, language: Language) -> V
     if !block.kind.is_running() {
         return vec![trimmed(text, block.range.clone())];
     }
-    let mut bodies = Vec::new();
-    for body in visible.sentences(block.range.clone(), language) {
+    let sentences = visible.sentences(block.range.clone(), language);
+    let is_tiny =
+        grain::applies(text, || (block.range.len(), sentences.len())) && sentences.len() > 8;
+    let mut bodies: Vec<Range<usize>> = Vec::new();
+    for body in sentences {
         let seen = visible.of(body.clone());
         let limit = if ends_sentence(seen) { MAX_STOPPED } else { MAX_UNSTOPPED };
         if seen.len() > limit && seen.chars().nth(limit).is_some() {
-            let parts = fragments::divide(text, body, STAND_IN_LENGTH).into_iter();
-            let parts = parts.filter(|part| !visible.of(part.clone()).trim().is_empty());
-            bodies.extend(parts.map(|part| trimmed(text, part)));
+            bodies.extend(
+                visible.divide(body, |seen, range| {
+                    fragments::divide_plain(seen, range, STAND_IN_LENGTH)
+                }),
+            );
+        } else if let Some(last) = bodies.last_mut().filter(|last| is_tiny && last.len() < GRAIN) {
+            last.end = body.end;
         } else {
             bodies.push(body);
         }
@@ -153,13 +182,26 @@ fn cut_in_block(text: &str, visible: &Visible, between: Range<usize>) -> usize {
 /// and opening markup and indentation go with the second.
 fn cut_before_block(text: &str, between: Range<usize>) -> usize {
     let stretch = &text[between.clone()];
-    match stretch.rfind(LINE_ENDS) {
-        Some(line_end) => between.start + line_end + 1,
-        None => {
-            between.end
-                - stretch.trim_start_matches(|c: char| !c.is_whitespace()).trim_start().len()
+    let Some(last_line_end) = stretch.rfind(LINE_ENDS) else {
+        return between.end
+            - stretch.trim_start_matches(|c: char| !c.is_whitespace()).trim_start().len();
+    };
+    // Lines such as `<a id="x"></a>` and `:::tip` open what follows them.
+    let opens = |line: &str| {
+        let is_opener =
+            ["<", "!!!", "???", ":::", "\\begin"].iter().any(|mark| line.starts_with(mark));
+        is_opener && !line.starts_with("</") && line != ":::"
+    };
+    let (mut cut, mut end) = (last_line_end + 1, last_line_end);
+    while let Some(line_end) = stretch[..end].rfind(LINE_ENDS) {
+        match stretch[line_end + 1..end].trim() {
+            "" => {}
+            line if opens(line) => cut = line_end + 1,
+            _ => break,
         }
+        end = line_end;
     }
+    between.start + cut
 }
 
 #[cfg(test)]

@@ -9,4 +9,6 @@ pub(crate) struct Span {
     /// The sentence itself.
     pub(crate) body: Range<usize>,
     pub(crate) before: Break,
+    /// The highest level among the headings before it, or 0 if it has none.
+    pub(crate) level: u8,
 }

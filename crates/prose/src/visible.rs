@@ -1,17 +1,16 @@
 //! The text that a person sees of some markup, and where each piece of it came from.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use dsgseg_text::{Language, split_sentences, trimmed};
-
-use crate::block::{LINE_ENDS, is_full_stop};
+use dsgseg_text::{Language, is_full_stop, split_paragraph, trimmed};
 
 /// Every range that goes in or out is of the source's bytes.
 #[derive(Default)]
 pub(crate) struct Visible {
     text: String,
-    /// `text` with letters in place of the marks that must end no sentence. Empty if it has none.
-    masked: String,
+    /// The parts of `text` that are not plain, in order.
+    styled: Vec<(Range<usize>, Style)>,
     /// In order, both in `text` and in the source.
     pieces: Vec<Piece>,
 }
@@ -55,28 +54,17 @@ impl Visible {
             return false;
         }
         let start = self.text.len();
-        self.pieces.push(Piece { start, source, is_copy });
-        self.text.push_str(&text.replace(LINE_ENDS, " "));
-        if style != Style::Text {
-            self.masked.push_str(&self.text[self.masked.len()..start]);
-            for (at, c) in self.text[start..].char_indices() {
-                match style {
-                    Style::Code if at == 0 && c.is_ascii() => self.masked.push('X'),
-                    Style::Code if c.is_ascii() => self.masked.push('x'),
-                    _ if is_full_stop(c) => self.masked.push_str(&"x".repeat(c.len_utf8())),
-                    _ => self.masked.push(c),
-                }
+        match self.pieces.last_mut() {
+            Some(last) if is_copy && last.is_copy && last.source.end == source.start => {
+                last.source.end = source.end
             }
+            _ => self.pieces.push(Piece { start, source, is_copy }),
+        }
+        self.text.push_str(text);
+        if style != Style::Text {
+            self.styled.push((start..self.text.len(), style));
         }
         true
-    }
-
-    /// Ends the additions.
-    pub(crate) fn finish(mut self) -> Self {
-        if !self.masked.is_empty() {
-            self.masked.push_str(&self.text[self.masked.len()..]);
-        }
-        self
     }
 
     /// What is seen of these bytes.
@@ -86,17 +74,67 @@ impl Visible {
 
     /// The sentences in these bytes, none of them blank.
     pub(crate) fn sentences(&self, source: Range<usize>, language: Language) -> Vec<Range<usize>> {
-        let all = if self.masked.is_empty() { &self.text } else { &self.masked };
-        let place = trimmed(all, self.place(source));
-        let running = &all[place.clone()];
+        let place = trimmed(&self.text, self.place(source));
+        let running = &*self.masked(place.clone());
         let is_number = |first: &Range<usize>, _: &Range<usize>| {
             running[first.clone()].chars().all(|c| c.is_ascii_digit() || c == '.')
         };
-        let found = split_sentences(running, language);
+        let found = split_paragraph(running, language);
         let source_of = |run: &[Range<usize>]| {
             self.source(place.start + run[0].start..place.start + run[run.len() - 1].end)
         };
         found.chunk_by(is_number).map(source_of).collect()
+    }
+
+    /// Divides these bytes where `divide` divides what is seen of them. No part is blank.
+    pub(crate) fn divide(
+        &self,
+        source: Range<usize>,
+        divide: impl Fn(&str, Range<usize>) -> Vec<Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        let parts = divide(&self.text, self.place(source))
+            .into_iter()
+            .map(|part| trimmed(&self.text, part));
+        parts.filter(|part| !part.is_empty()).map(|part| self.source(part)).collect()
+    }
+
+    /// All that is seen before `at`, or `None` if the byte before it is part of some markup.
+    pub(crate) fn before(&self, at: usize) -> Option<&str> {
+        let next =
+            self.pieces.partition_point(|piece| piece.source.start < at || piece.source.end == at);
+        let piece = self.pieces[..next].last()?;
+        let end = match piece.is_copy && at <= piece.source.end {
+            true => piece.start + at - piece.source.start,
+            false if at == piece.source.end => {
+                self.pieces.get(next).map_or(self.text.len(), |it| it.start)
+            }
+            false => return None,
+        };
+        self.text.get(..end)
+    }
+
+    /// A part of the visible text, with letters in place of the marks that must end no sentence.
+    fn masked(&self, place: Range<usize>) -> Cow<'_, str> {
+        let first = self.styled.partition_point(|(range, _)| range.start < place.start);
+        let mut styled =
+            self.styled[first..].iter().take_while(|(range, _)| range.start < place.end).peekable();
+        if styled.peek().is_none() {
+            return self.text[place].into();
+        }
+        let mut masked = String::with_capacity(place.len());
+        for (range, style) in styled {
+            masked.push_str(&self.text[place.start + masked.len()..range.start]);
+            for (at, c) in self.text[range.start..range.end.min(place.end)].char_indices() {
+                match style {
+                    Style::Code if at == 0 && c.is_ascii() => masked.push('X'),
+                    Style::Code if c.is_ascii() => masked.push('x'),
+                    _ if is_full_stop(c) => masked.push_str(&"xxxx"[..c.len_utf8()]),
+                    _ => masked.push(c),
+                }
+            }
+        }
+        masked.push_str(&self.text[place.start + masked.len()..place.end]);
+        masked.into()
     }
 
     /// Where the last thing that is seen of these bytes ends.
@@ -110,10 +148,13 @@ impl Visible {
         is_inside.then(|| last.source.end.min(source.end))
     }
 
-    /// A piece that cannot be divided belongs to the range that holds its first byte.
+    /// A piece that cannot be divided belongs to the range that holds its first byte. One that stands
+    /// for no bytes belongs to what it follows, as the end of a table's row does.
     fn place(&self, source: Range<usize>) -> Range<usize> {
         let [start, end] = [source.start, source.end].map(|at| {
-            let next = self.pieces.partition_point(|piece| piece.source.start < at);
+            let next = self
+                .pieces
+                .partition_point(|piece| piece.source.start < at || piece.source.end == at);
             match self.pieces[..next].last() {
                 Some(piece) if piece.is_copy && at < piece.source.end => {
                     self.text.floor_char_boundary(piece.start + at - piece.source.start)

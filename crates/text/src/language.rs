@@ -1,8 +1,12 @@
 //! Which language a text is in.
 
 use std::str::FromStr;
+use std::sync::{LazyLock, OnceLock};
 
-use crate::{Sentence, is_stop_word};
+use rustc_hash::FxHashSet;
+
+use crate::is_stop_word;
+use crate::words::is_unspaced;
 
 /// A language of ISO 639.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,15 +24,33 @@ impl Language {
         let step = parts.len().div_ceil(PARTS).max(1);
         let share = BYTES / parts.len().div_ceil(step).max(1);
         let starts = parts.step_by(step).map(|part| &part[..part.floor_char_boundary(share)]);
-        let found = whatlang::detect(&Vec::from_iter(starts).join(" "))
-            .filter(|found| found.is_reliable() || found.script() != whatlang::Script::Latin);
-        // whatlang names Mandarin and Iranian Persian, which have no code of two letters.
-        let code = found.map_or("eng", |found| match found.lang().code() {
+        let sample = Vec::from_iter(starts).join(" ");
+        // whatlang counts letters, and a Chinese character says as much as several.
+        let letters = || sample.chars().filter(|c| c.is_alphabetic());
+        let is_mixed = 4 * letters().filter(|&c| is_unspaced(c)).count() > letters().count();
+        let sample = if is_mixed { sample.replace(|c: char| c.is_ascii(), "") } else { sample };
+        let Some(found) = whatlang::detect(&sample) else { return Self::ENGLISH };
+        // It names Mandarin, Iranian Persian and Bokmål, where other libraries name the wider language.
+        let code = match found.lang().code() {
             "cmn" => "zho",
             "pes" => "fas",
+            "nob" => "nor",
             code => code,
-        });
-        code.parse().unwrap_or(Self::ENGLISH)
+        };
+        let is_clear = |&language: &Self| {
+            language == Self::ENGLISH
+                || found.script() != whatlang::Script::Latin
+                || is_borne_out(language, found.is_reliable(), &sample)
+        };
+        code.parse().ok().filter(is_clear).unwrap_or(Self::ENGLISH)
+    }
+
+    /// Its function words and other very common ones, in lower case, if the Stopwords ISO lists have it.
+    pub fn stop_words(self) -> Option<&'static FxHashSet<&'static str>> {
+        static SETS: LazyLock<Vec<OnceLock<FxHashSet<&str>>>> =
+            LazyLock::new(|| vec![OnceLock::new(); stop_words::available_languages().len()]);
+        let place = stop_words::available_languages().binary_search(&self.code()).ok()?;
+        Some(SETS[place].get_or_init(|| stop_words::get(self.code()).iter().copied().collect()))
     }
 
     /// Its code of two letters, or else of three.
@@ -53,23 +75,20 @@ impl FromStr for Language {
     }
 }
 
-/// Whether the sentences are mostly in the Latin script and, if there are enough words to tell,
-/// use English function words. These are over a third of English prose; in other languages the
-/// words that happen to be spelt like them stay near a tenth or below.
-pub fn is_english(sentences: &[Sentence]) -> bool {
-    const ENOUGH_WORDS: usize = 60;
-    let words = sentences
-        .iter()
-        .flat_map(Sentence::words)
-        .filter(|word| word.starts_with(char::is_alphabetic));
-    let letters = words.clone().flat_map(str::chars);
-    let is_latin = |c: &char| matches!(c, '\0'..='\u{36f}' | '\u{1e00}'..='\u{1eff}');
-    // A Chinese character says as much as several letters, so a quarter is already most of the text.
-    let is_foreign_script = 4 * letters.clone().filter(|c| !is_latin(c)).count() > letters.count();
-
-    let count = words.clone().count();
-    let function_words = words.filter(|word| word.len() > 1 && is_stop_word(word)).count();
-    !is_foreign_script && (count < ENOUGH_WORDS || 8 * function_words >= count)
+/// Whether the words bear out whatlang's verdict on a text in the Latin script. It goes by groups of
+/// letters, which mislead it on lists, names and code.
+fn is_borne_out(language: Language, is_reliable: bool, text: &str) -> bool {
+    let Some(own) = language.stop_words() else { return is_reliable };
+    let text = text.to_lowercase();
+    let words =
+        Vec::from_iter(text.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()));
+    // A single letter is as often a variable or an initial.
+    let count = |is_known: &dyn Fn(&str) -> bool| {
+        words.iter().filter(|word| word.len() > 1 && is_known(word)).count()
+    };
+    let own = count(&|word| own.contains(word));
+    let one_in = if is_reliable { 20 } else { 5 };
+    own > count(&is_stop_word).max(1) && one_in * own >= words.len()
 }
 
 #[cfg(test)]
@@ -95,14 +114,14 @@ mod tests {
 
     #[test]
     fn english_is_told_from_other_scripts_and_languages() {
-        let is_english = |text, count| is_english(&vec![Sentence::new(text); count]);
+        let is_english =
+            |text, count| Language::detect(vec![text; count].into_iter()) == Language::ENGLISH;
         assert!(is_english("The café in Beijing (北京) opens at six on most days.", 10));
-        assert!(
-            is_english("Quarterly figures", 1) && is_english("12 + 30", 100) && is_english("", 0)
-        );
-        assert!(!is_english("我们用 BERT 做话题分割。", 1));
+        assert!(is_english("Quarterly figures", 1) && is_english("12 + 30", 100));
+        assert!(is_english("Faster export. Update translations. Drop old platform support.", 30));
+        assert!(!is_english("我们用 BERT model 做话题分割。", 1));
         assert!(!is_english("Сегодня идёт дождь.", 1));
-        assert!(!is_english("Le bac quitte le vieux quai chaque matin à six heures.", 10));
-        assert!(!is_english("Die Fähre legt in der Frühe vom alten Kai ab.", 10));
+        assert!(!is_english("Le bac quitte le vieux quai chaque matin à six heures.", 1));
+        assert!(!is_english("El barco sale del muelle cada mañana a las seis.", 1));
     }
 }

@@ -52,7 +52,7 @@ pub fn is_ideograph(c: char) -> bool {
 }
 
 /// Whether this is Chinese, kana, Thai, Lao, Burmese or Khmer.
-fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     is_ideograph(c)
         || matches!(c, '\u{3040}'..='\u{30ff}' | '\u{e00}'..='\u{eff}')
         || matches!(c, '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')

@@ -11,7 +11,19 @@ fn every_shipped_experiment_is_valid() {
         let path = file.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
         let flags = "--dry-run --out out --set data.corpus=sample";
-        let ended = Lab::new().xtask(&format!("reproduce {name} {flags}")).succeeded();
+        let lab = Lab::new();
+        // One experiment names the shipped models by their paths in the checkout.
+        for model in ["dsg-plus", "dsg-multi"] {
+            let file = lab.path(&format!("crates/dsgseg/model/{model}.safetensors"));
+            dsgseg_files::write(&file, model.as_bytes()).unwrap();
+        }
+        let ended = lab.xtask(&format!("reproduce {name} {flags}"));
+        // A row that names its own corpus is valid, but finds no mirror here.
+        if name == "unseen-language" {
+            ended.failed(1, &["no mirror is given"]);
+            continue;
+        }
+        let ended = ended.succeeded();
         assert_holds(&ended.stdout, &["to run"]);
     }
 }

@@ -15,36 +15,40 @@ const NAT: i128 = 1 << 32;
 /// A search's result: 0, the first sentence of each later segment, and the number of sentences.
 type Edges = Vec<usize>;
 
-pub(super) struct Search {
+pub(super) struct Search<'a> {
     /// What starting a segment at each sentence earns.
     values: Vec<i128>,
     /// What a segment earns, by its length.
     rewards: Vec<i128>,
-    /// The furthest end of a segment that starts at each sentence.
-    reach: Vec<usize>,
+    limits: Limits<'a>,
     /// A bonus that outweighs all values together, but not one sentence missing from a segment.
     max_bonus: i128,
 }
 
-impl Search {
+impl<'a> Search<'a> {
     pub(super) fn new(
         gap_values: impl Iterator<Item = f64>,
-        sizes: &[usize],
         evenness: f64,
-        limits: Limits,
+        limits: Limits<'a>,
     ) -> Self {
         let units = |nats: f64| (nats * NAT as f64) as i128;
         let values: Vec<_> = std::iter::once(0).chain(gap_values.map(units)).collect();
         let max_bonus = values.iter().map(|value| value.abs() + NAT).sum();
 
-        let min_sentences = limits.min_sentences.min(sizes.len());
-        let mut rewards = vec![0; sizes.len() + 1];
+        let min_sentences = limits.min_sentences.min(values.len());
+        let mut rewards = vec![0; values.len() + 1];
         let mut harmonic = 0;
         for (length, reward) in rewards.iter_mut().enumerate().skip(1) {
             *reward = harmonic - 4 * max_bonus * min_sentences.saturating_sub(length) as i128;
             harmonic += units(evenness) / length as i128;
         }
-        Self { values, rewards, reach: reach(sizes, limits.max_size), max_bonus }
+        Self { values, rewards, limits, max_bonus }
+    }
+
+    fn reward(&self, start: usize, end: usize) -> i128 {
+        let shortfalls =
+            self.limits.minimums.iter().map(|minimum| i128::from(minimum.shortfall(start..end)));
+        self.rewards[end - start] - 4 * self.max_bonus * shortfalls.sum::<i128>()
     }
 
     /// The best segmentation into `count` segments, or as near to that as the limits allow.
@@ -73,7 +77,8 @@ impl Search {
 
     /// The best segmentation when each segment earns `bonus` besides.
     pub(super) fn best(&self, bonus: i128) -> Edges {
-        let sentences = self.reach.len();
+        let sentences = self.values.len();
+        let reach = |start: usize| self.limits.reach.map_or(sentences, |reach| reach[start]);
         // The best total of the sentences before each start, with that start's own earnings.
         let mut opening = Vec::with_capacity(sentences);
         let mut start_of = vec![0; sentences + 1];
@@ -82,16 +87,15 @@ impl Search {
         let mut best_so_far = 0;
         for start in 0..sentences {
             opening.push(best_so_far + self.values[start] + bonus);
-            let total = |start: usize, end: usize| opening[start] + self.rewards[end - start];
-            let overtakes = |rival: usize, end| {
-                end > self.reach[rival] || total(start, end) > total(rival, end)
-            };
+            let total = |start: usize, end: usize| opening[start] + self.reward(start, end);
+            let overtakes =
+                |rival: usize, end| end > reach(rival) || total(start, end) > total(rival, end);
 
             let end = start + 1;
             while leaders.pop_back_if(|(rival, from)| overtakes(*rival, end.max(*from))).is_some() {
             }
             let from = leaders.back().map_or(end, |&(rival, from)| {
-                first_where(end.max(from) + 1, self.reach[rival] + 1, |end| overtakes(rival, end))
+                first_where(end.max(from) + 1, reach(rival) + 1, |end| overtakes(rival, end))
             });
             if from <= sentences {
                 leaders.push_back((start, from));
@@ -109,21 +113,6 @@ impl Search {
         edges.reverse();
         edges
     }
-}
-
-/// For each start, the end of the longest segment that fits. One sentence always does.
-fn reach(sizes: &[usize], max_size: Option<usize>) -> Vec<usize> {
-    let max_size = max_size.unwrap_or(usize::MAX);
-    let (mut end, mut size) = (0, 0);
-    let ends = (0..sizes.len()).map(|start| {
-        while end == start || sizes.get(end).is_some_and(|next| size + next <= max_size) {
-            size += sizes[end];
-            end += 1;
-        }
-        size -= sizes[start];
-        end
-    });
-    ends.collect()
 }
 
 /// The first number in `low..high` that passes `test`, or `high`. All later ones must pass too.

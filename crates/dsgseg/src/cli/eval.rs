@@ -9,11 +9,14 @@ use dsgseg_metrics::{Counts, Metric};
 
 use super::flags::{Compute, CorpusFlags};
 use super::summary::SummaryFlags;
+use super::topics::TopicScores;
+use crate::Options;
 use crate::model::{self, SHIPPED};
 
 const EXAMPLES: &str = "\
 Examples:
   dsgseg eval choi
+  dsgseg eval talks/test --detail 1
   dsgseg eval sample/test --model every-5
   dsgseg eval held-out/ --model my-model --json
   dsgseg eval my-corpus/test --per-document --predictions gaps.csv > documents.csv";
@@ -24,12 +27,15 @@ Examples:
 pub(super) struct Args {
     /// A file, a folder, or a name such as choi or wiki-standin/test
     corpus: String,
-    /// A saved model, or lexical, never-cut, every-N or random [default: the shipped dsg-plus]
+    /// A saved model, or dsg-multi, lexical, never-cut, every-N or random [default: the shipped dsg-plus]
     #[arg(long, value_name = "M")]
     model: Option<PathBuf>,
     /// Where the model's word vectors are, in place of the source that it names
     #[arg(long, value_name = "PATH")]
     vectors: Option<PathBuf>,
+    /// Score the cuts that `segment --detail X` would make, in place of those with the least expected Pk
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    detail: Option<f32>,
     /// Print each document's scores as CSV, in place of the summary
     #[arg(long, conflicts_with = "json")]
     per_document: bool,
@@ -45,13 +51,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    args.detail.into_iter().fold(Options::new(), Options::detail).check()?;
     let (context, vectors) = (args.compute.context()?, args.vectors.as_deref());
     // Unlike `segment`, never fall back on `lexical`: its score would pass for the model's.
     let model = match &args.model {
         Some(name) => {
             model::baseline(name).map_or_else(|| model::trained(name, vectors, &context), Ok)?
         }
-        None => model::shipped(vectors, &context)?,
+        None => model::shipped(SHIPPED, vectors, &context)?,
     };
     let corpus = args.corpora.library()?.open(&args.corpus, None)?;
     let name = args.model.as_ref().map_or(SHIPPED.into(), |name| name.to_string_lossy());
@@ -59,7 +66,16 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     notes.iter().for_each(|note| tracing::warn!("{note}"));
 
     let documents = corpus.load()?;
-    let predictions = model.predict(&documents)?;
+    let mut predictions = model.predict(&documents)?;
+    if let Some(detail) = args.detail {
+        for prediction in &mut predictions {
+            prediction
+                .probabilities
+                .iter_mut()
+                .for_each(|it| *it = dsgseg_decode::with_odds_times(*it, detail));
+            prediction.segmentation = model.decode_for_reader(&prediction.probabilities);
+        }
+    }
     let scored = || documents.iter().zip(&predictions);
     if let Some(path) = &args.predictions {
         let gaps =
@@ -71,13 +87,15 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     if args.per_document {
         return Ok(io::stdout().write_all(&per_document(&documents, &counts))?);
     }
-    Ok(args.summary.print_scores(Some(&name), &counts.into_iter().sum(), &notes)?)
+    let topics = TopicScores::of(&model, scored());
+    Ok(args.summary.print_scores(Some(&name), &counts.into_iter().sum(), topics, &notes)?)
 }
 
 /// A warning, if over a fifth of the corpus is in languages that the model was not trained on.
 fn unread_languages(model: &Model, name: &str, corpus: &Corpus) -> anyhow::Result<Option<String>> {
     let known = model.languages();
-    if known.is_empty() {
+    // A model of several languages has a multilingual table, and so reads others too.
+    if known.is_empty() || known.len() > 3 {
         return Ok(None);
     }
     let mut others = corpus.languages()?;

@@ -1,14 +1,17 @@
 //! The documents that `segment` is given: files, folders, standard input and JSON Lines.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use dsgseg_files::{Encoding, MAX_TEXT_BYTES, is_clutter};
 use dsgseg_prose::Markup;
-use serde_json::{Map, Value};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::WalkDir;
 
+use super::records::{self, Fields, Lines};
+use super::unread;
 use crate::Layout;
 
 const STANDARD_INPUT: &str = "-";
@@ -27,7 +30,13 @@ pub(super) enum Input {
     Latex,
     /// MediaWiki's markup
     Wikitext,
-    /// One JSON object a line, each a document
+    /// SubRip subtitles
+    Srt,
+    /// WebVTT captions
+    Vtt,
+    /// Whisper's text or JSON, or another transcript with times
+    Whisper,
+    /// One JSON object a line, or an array of them, each a document
     Jsonl,
 }
 
@@ -36,12 +45,20 @@ pub(super) struct Document {
     /// The path as the user gave it, or `-`.
     pub(super) source: String,
     /// For JSON Lines, the line number and the record's other fields.
-    pub(super) record: Option<(usize, Map<String, Value>)>,
+    pub(super) record: Option<(usize, Fields)>,
     pub(super) text: String,
     pub(super) layout: Layout,
 }
 
 impl Document {
+    /// Its layout, with `Auto` decided. A timed text's lines are its cues', so `--lines` leaves it be.
+    pub(super) fn resolved_layout(&self, is_lines: bool) -> Layout {
+        match self.layout.resolved(&self.text) {
+            layout if is_lines && layout != Layout::Timed => Layout::Lines,
+            layout => layout,
+        }
+    }
+
     pub(super) fn name(&self) -> String {
         name(&self.source, self.record.as_ref().map(|(line, _)| *line))
     }
@@ -86,17 +103,34 @@ pub(super) fn sources(paths: &[PathBuf], input: Option<Input>) -> anyhow::Result
 }
 
 fn by_extension(path: &Path) -> Option<Input> {
-    let is_jsonl = ["jsonl", "ndjson"]
-        .iter()
-        .any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)));
-    match Markup::of_file(path) {
-        Some(Markup::Markdown) => Some(Input::Markdown),
-        Some(Markup::Html) => Some(Input::Html),
-        Some(Markup::Rst) => Some(Input::Rst),
-        Some(Markup::Latex) => Some(Input::Latex),
-        Some(Markup::Wikitext) => Some(Input::Wikitext),
-        _ => is_jsonl.then_some(Input::Jsonl),
+    match (Markup::of_file(path), path.extension()?.to_str()?.to_ascii_lowercase().as_str()) {
+        (Some(Markup::Markdown), _) => Some(Input::Markdown),
+        (Some(Markup::Html), _) => Some(Input::Html),
+        (Some(Markup::Rst), _) => Some(Input::Rst),
+        (Some(Markup::Latex), _) => Some(Input::Latex),
+        (Some(Markup::Wikitext), _) => Some(Input::Wikitext),
+        (_, "srt") => Some(Input::Srt),
+        (_, "vtt") => Some(Input::Vtt),
+        (_, "jsonl" | "ndjson") => Some(Input::Jsonl),
+        _ => None,
     }
+}
+
+/// What reading gives.
+pub(super) enum Event {
+    Document(Document),
+    /// A file could not be read.
+    BadFile(anyhow::Error),
+    /// A record could not be read, which costs no other.
+    BadRecord(anyhow::Error),
+}
+
+/// Reads sources. `send` returns whether more is wanted.
+pub(super) struct Reader<F> {
+    /// Holds the text of a record.
+    pub(super) field: String,
+    pub(super) encoding: Option<&'static Encoding>,
+    pub(super) send: F,
 }
 
 impl InputFile {
@@ -105,56 +139,27 @@ impl InputFile {
         self.is_in_folder || self.input == Some(Input::Jsonl)
     }
 
-    /// Gives `handle` each document, or the reason that it could not be read. `field` holds the
-    /// text of a JSON Lines record.
-    pub(super) fn read(
-        &self,
-        field: &str,
-        encoding: Option<&'static Encoding>,
-        mut handle: impl FnMut(anyhow::Result<Document>) -> anyhow::Result<()>,
-    ) -> anyhow::Result<()> {
-        let source = self.path.to_string_lossy().into_owned();
-        let text = match self.text(encoding) {
-            Ok(text) => text,
-            Err(error @ dsgseg_files::Error::Binary { .. }) if self.is_in_folder => {
-                tracing::warn!("{error}, so it was left out");
-                return Ok(());
-            }
-            Err(error) => return handle(Err(error.into())),
-        };
-        let layout = match self.input {
-            Some(Input::Jsonl) => {
-                let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-                return lines.try_for_each(|(number, line)| {
-                    handle(
-                        record(&source, number, line, field)
-                            .with_context(|| name(&source, Some(number))),
-                    )
-                });
-            }
-            Some(Input::Markdown) => Layout::Markdown,
-            Some(Input::Html) => Layout::Html,
-            Some(Input::Rst) => Layout::Rst,
-            Some(Input::Latex) => Layout::Latex,
-            Some(Input::Wikitext) => Layout::Wikitext,
-            Some(Input::Text) => Layout::Text,
-            None => Layout::Auto,
-        };
-        if self.input.is_none()
-            && text.lines().next().is_some_and(|line| record("", 1, line, field).is_ok())
-        {
-            let advice = "give `--input jsonl`, or `--input text` to segment the JSON itself";
-            return handle(Err(anyhow!("{} looks like JSON Lines; {advice}", name(&source, None))));
-        }
-        handle(Ok(Document { source, record: None, text, layout }))
+    fn source(&self) -> String {
+        self.path.to_string_lossy().into_owned()
+    }
+
+    fn name(&self) -> String {
+        name(&self.source(), None)
+    }
+
+    fn open(&self) -> io::Result<Box<dyn Read>> {
+        Ok(if self.path == Path::new(STANDARD_INPUT) {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(&self.path)?)
+        })
     }
 
     fn text(&self, encoding: Option<&'static Encoding>) -> Result<String, dsgseg_files::Error> {
         if self.path != Path::new(STANDARD_INPUT) {
             return dsgseg_files::read_text_as(&self.path, encoding);
         }
-        let path = PathBuf::from(name(STANDARD_INPUT, None));
-        let mut bytes = Vec::new();
+        let (path, mut bytes) = (PathBuf::from(self.name()), Vec::new());
         match io::stdin().take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes) {
             Ok(size) if size as u64 <= MAX_TEXT_BYTES => {
                 dsgseg_files::decode(bytes, encoding, &path)
@@ -165,24 +170,137 @@ impl InputFile {
     }
 }
 
-fn record(source: &str, number: usize, line: &str, field: &str) -> anyhow::Result<Document> {
-    let mut fields = match serde_json::from_str(line) {
-        Ok(Value::Object(fields)) => fields,
-        Ok(_) => bail!("not a JSON object"),
-        Err(error) => bail!("not valid JSON, from column {}", error.column()),
-    };
-    let text = match fields.remove(field) {
-        Some(Value::String(text)) => text,
-        Some(_) => bail!("the field `{field}` is not a string"),
-        None => {
-            let names: Vec<_> = fields.keys().map(String::as_str).collect();
-            bail!("no field `{field}`; --field can name one of: {}", names.join(", "))
+impl<F: Fn(Event) -> bool> Reader<F> {
+    /// Sends each document of the file, or the reason that it could not be read. Returns whether more
+    /// is wanted.
+    pub(super) fn read(&self, file: &InputFile) -> bool {
+        let outcome = match file.input {
+            Some(Input::Jsonl) => self.stream(file),
+            _ => self.whole(file),
+        };
+        outcome.unwrap_or_else(|error| (self.send)(Event::BadFile(error)))
+    }
+
+    fn whole(&self, file: &InputFile) -> anyhow::Result<bool> {
+        let leave_out = |error: anyhow::Error| match file.is_in_folder {
+            true => {
+                tracing::warn!("{error}, so it was left out");
+                Ok(true)
+            }
+            false => Err(error),
+        };
+        if let Some(refusal) = unread::refusal_by_name(&file.path)
+            .filter(|_| file.input.is_none() && file.path.exists())
+        {
+            return leave_out(refusal);
         }
-    };
-    Ok(Document {
-        source: source.to_owned(),
-        record: Some((number, fields)),
-        text,
-        layout: Layout::Auto,
-    })
+        let text = match file.text(self.encoding) {
+            Err(error @ dsgseg_files::Error::Binary { format, .. }) => {
+                return leave_out(
+                    format.and_then(|it| unread::refusal(&file.name(), it)).unwrap_or(error.into()),
+                );
+            }
+            text => text?,
+        };
+        let layout = match file.input {
+            Some(Input::Text) => Layout::Text,
+            Some(Input::Markdown) => Layout::Markdown,
+            Some(Input::Html) => Layout::Html,
+            Some(Input::Rst) => Layout::Rst,
+            Some(Input::Latex) => Layout::Latex,
+            Some(Input::Wikitext) => Layout::Wikitext,
+            Some(Input::Srt | Input::Vtt | Input::Whisper) => Layout::Timed,
+            Some(Input::Jsonl) | None => Layout::Auto,
+        };
+        if layout == Layout::Auto
+            && text.trim_start().starts_with(['{', '['])
+            && Markup::detect(&text) != Markup::Timed
+        {
+            if let Some(refusal) =
+                unread::refusal(&file.name(), "rtf").filter(|_| text.starts_with("{\\rtf"))
+            {
+                return leave_out(refusal);
+            }
+            if starts_array(&text) && records::elements(&text).is_ok() {
+                return self.array(file, &text);
+            }
+            let first = text.trim_start().split(['\n', '\r']).next().unwrap_or_default();
+            let is_record =
+                [first, &text].iter().any(|json| records::parse(json, &self.field).is_ok());
+            let advice = "give `--input jsonl`, or `--input text` to segment the JSON itself";
+            ensure!(!is_record, "{} looks like JSON Lines; {advice}", file.name());
+        }
+        Ok((self.send)(Event::Document(Document {
+            source: file.source(),
+            record: None,
+            text,
+            layout,
+        })))
+    }
+
+    /// Sends each record as soon as its line has arrived.
+    fn stream(&self, file: &InputFile) -> anyhow::Result<bool> {
+        let unreadable = |cause| dsgseg_files::Error::Read { path: file.name().into(), cause };
+        // Lines can be found only once UTF-16 is decoded. Any other encoding is decoded line by line.
+        let wide = self.encoding.filter(|encoding| !encoding.is_ascii_compatible());
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(wide).utf8_passthru(true).strip_bom(true).bom_override(true);
+        let mut lines = Lines::new(BufReader::new(decoder.build(file.open().map_err(unreadable)?)));
+        let encoding = self.encoding.filter(|_| wide.is_none());
+
+        let mut is_first = true;
+        for number in 1.. {
+            let Some(mut line) = lines.next().map_err(unreadable)? else { break };
+            if line.trim_ascii().is_empty() {
+                continue;
+            }
+            let origin = PathBuf::from(name(&file.source(), Some(number)));
+            if std::mem::take(&mut is_first) && starts_array(&String::from_utf8_lossy(&line)) {
+                line.splice(..0, vec![b'\n'; number - 1]);
+                while let Some(next) = lines.next().map_err(unreadable)? {
+                    line.extend([b"\n", &next[..]].concat());
+                    ensure!(
+                        line.len() as u64 <= MAX_TEXT_BYTES,
+                        "{} is a JSON array of over 1024 MiB",
+                        file.name()
+                    );
+                }
+                return self
+                    .array(file, &dsgseg_files::decode(line, encoding, file.name().as_ref())?);
+            }
+            let event = match dsgseg_files::decode(line, encoding, &origin) {
+                Ok(json) => self.record(file, number, &json),
+                Err(error) => Event::BadRecord(error.into()),
+            };
+            if !(self.send)(event) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn array(&self, file: &InputFile, json: &str) -> anyhow::Result<bool> {
+        let mut elements = records::elements(json)
+            .with_context(|| format!("{} is not a valid JSON array", file.name()))?;
+        Ok(elements.all(|(line, element)| (self.send)(self.record(file, line, element))))
+    }
+
+    fn record(&self, file: &InputFile, line: usize, json: &str) -> Event {
+        match records::parse(json, &self.field) {
+            Ok((text, fields)) => Event::Document(Document {
+                source: file.source(),
+                record: Some((line, fields)),
+                text,
+                layout: Layout::Auto,
+            }),
+            Err(error) => Event::BadRecord(error.context(name(&file.source(), Some(line)))),
+        }
+    }
+}
+
+/// Whether this can be the start of an array of objects.
+fn starts_array(json: &str) -> bool {
+    json.trim_start()
+        .strip_prefix('[')
+        .is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|c| c == '{'))
 }

@@ -6,12 +6,16 @@ mod flags;
 mod import;
 mod input;
 mod output;
+mod records;
 mod score;
 mod segment;
 mod stats;
 mod summary;
+mod topics;
 mod train;
+mod unread;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -32,7 +36,7 @@ Environment:
   DSGSEG_LOG      off, error, warn, info (the default), debug or trace
   DSGSEG_MIRROR   A folder of corpus archives
   DSGSEG_OFFLINE  Set to 1 to forbid all network use
-  DSGSEG_VECTORS  A folder with the shipped model's word-piece table";
+  DSGSEG_VECTORS  A folder with dsg-plus's word-piece table; DSGSEG_MULTI_VECTORS for dsg-multi's";
 
 /// Topic segmentation: cut a document where its subject changes
 #[derive(Parser)]
@@ -65,7 +69,12 @@ fn usage(cause: impl ToString) -> anyhow::Error {
 
 /// Runs the command on this process's arguments.
 pub fn run_command() -> ExitCode {
-    let command = Cli::parse().command;
+    run_command_on(std::env::args_os())
+}
+
+/// Runs the command on these arguments, of which the first is its name.
+pub fn run_command_on(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let command = Cli::parse_from(arguments).command;
     dsgseg_command::init_logging();
     let outcome = match command {
         Command::Segment(args) => segment::run(&args),

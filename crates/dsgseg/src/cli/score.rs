@@ -77,5 +77,5 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             "documents that are not in the reference were left out: {count}, such as {id}"
         );
     }
-    Ok(args.summary.print_scores(None, &total, &[])?)
+    Ok(args.summary.print_scores(None, &total, None, &[])?)
 }

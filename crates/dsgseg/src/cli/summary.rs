@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use dsgseg_metrics::{Counts, Scores};
 use serde::Serialize;
 
+use super::topics::TopicScores;
+
 #[derive(clap::Args)]
 pub(super) struct SummaryFlags {
     /// Print one JSON object
@@ -27,6 +29,7 @@ impl SummaryFlags {
         &self,
         model: Option<&str>,
         counts: &Counts,
+        topics: Option<TopicScores>,
         notes: &[String],
     ) -> io::Result<()> {
         #[derive(Serialize)]
@@ -39,6 +42,9 @@ impl SummaryFlags {
             pk_errors: usize,
             windowdiff_errors: usize,
             cut_rate: f64,
+            reference_cut_rate: f64,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            topics: Option<TopicScores>,
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
             notes: &'a [String],
         }
@@ -49,6 +55,8 @@ impl SummaryFlags {
             pk_errors: counts.pk_errors(),
             windowdiff_errors: counts.windowdiff_errors(),
             cut_rate: counts.cut_rate(),
+            reference_cut_rate: counts.true_cut_rate(),
+            topics,
             notes,
         };
         let percent = |value: f64| format!("{value:.2}%");
@@ -72,6 +80,7 @@ impl SummaryFlags {
                 ),
             ),
         ]);
+        rows.extend(object.topics.iter().flat_map(TopicScores::rows));
         self.print(&object, &rows)
     }
 }

@@ -27,13 +27,14 @@ The simplest corpus is a folder with one file a document, one sentence a line, a
 
 /// The settings that fine-tuning may change, by how their keys start. The rest shape the network, or
 /// what its inputs mean.
-const TUNABLE: [&str; 8] = [
+const TUNABLE: [&str; 9] = [
     "train.",
     "augment.",
     "save.",
     "decoder",
     "graph.dropout",
     "head.dropout",
+    "head.topic_weight",
     "head.max_sentences",
     "bert.rate",
 ];
@@ -52,7 +53,7 @@ pub(super) struct Args {
     /// The kind of model, such as dsg-plus, dsg-seg or textseg
     #[arg(long, value_name = "M", default_value = SHIPPED)]
     model: String,
-    /// Fine-tune this saved model, or the shipped dsg-plus, in place of starting at random
+    /// Fine-tune this saved model, or the shipped dsg-plus or dsg-multi, in place of starting at random
     #[arg(long, value_name = "MODEL", conflicts_with = "model")]
     init: Option<PathBuf>,
     /// Documents for choosing the epoch and the threshold [default: each corpus's dev split, or a

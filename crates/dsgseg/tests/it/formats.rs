@@ -23,8 +23,10 @@ fn json_counts_bytes_and_characters() {
         "model": "every-1",
         "notes": [],
         "segments": [
-            {"start": 0, "end": 13, "char_start": 0, "char_end": 9, "score": 1.0, "keywords": ["Café"], "text": "Café 🐝.\n\n"},
-            {"start": 13, "end": 19, "char_start": 9, "char_end": 15, "score": 1.0, "keywords": ["Ships"], "text": "Ships."},
+            {"start": 0, "end": 13, "char_start": 0, "char_end": 9, "score": 1.0, "keywords": ["Café"], "text": "Café 🐝.\n\n",
+             "content": "Café 🐝.", "title": "Café", "topic": null, "headings": [], "line_start": 1, "line_end": 1},
+            {"start": 13, "end": 19, "char_start": 9, "char_end": 15, "score": 1.0, "keywords": ["Ships"], "text": "Ships.",
+             "content": "Ships.", "title": "Ships", "topic": null, "headings": [], "line_start": 3, "line_end": 3},
         ],
     });
     for format in ["json", "jsonl"] {

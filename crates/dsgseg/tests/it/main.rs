@@ -1,7 +1,10 @@
 //! The library and the command, as their users call them.
 
+mod cases;
+mod chunks;
 mod corpus_commands;
 mod formats;
+mod forms;
 mod import;
 mod inputs;
 mod limits;
@@ -9,4 +12,5 @@ mod mirror;
 mod models;
 mod own_data;
 mod properties;
+mod records;
 mod support;

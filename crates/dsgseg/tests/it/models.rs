@@ -1,5 +1,7 @@
 //! Training a model, using it, and what happens when one cannot be used.
 
+use serde_json::Value;
+
 use crate::support::{Run, Sandbox, TOPICS, assert_topics, texts, topics};
 
 const TINY: &str =
@@ -115,14 +117,67 @@ fn without_its_table_the_shipped_model_gives_way_only_in_segment() {
 
 #[test]
 #[ignore = "needs the model hub"]
-fn with_hub_the_shipped_model_reads_english_and_hands_over_chinese() {
+fn with_hub_each_language_gets_its_shipped_model() {
     let sandbox = with_corpus();
     sandbox.write("b.txt", "今天下雨。明天天晴。");
-    let mut command = sandbox.command("segment a.txt b.txt --segments 3 --format json");
-    let run = Run::of(command.env_remove("DSGSEG_OFFLINE"));
-    let documents = run.json();
-    assert_eq!([&documents[0]["model"], &documents[1]["model"]], ["dsg-plus", "lexical"]);
+    let documents =
+        Run::of(&mut sandbox.online("segment a.txt b.txt --segments 3 --format json")).json();
+    assert_eq!([&documents[0]["model"], &documents[1]["model"]], ["dsg-plus", "dsg-multi"]);
     assert_topics(&texts(&documents[0]));
-    assert!(run.log.contains("b.txt: using `lexical`"), "{}", run.log);
-    assert_eq!(sandbox.run("segment a.txt --format json").json()["model"], "dsg-plus");
+
+    let mut command = sandbox.online("segment b.txt --format json");
+    let run = Run::of(command.env("DSGSEG_MULTI_VECTORS", "c"));
+    assert!(
+        run.json()["model"] == "lexical" && run.log.contains("b.txt: using `lexical`"),
+        "{}",
+        run.log
+    );
+}
+
+#[test]
+#[ignore = "needs the model hub"]
+fn with_hub_detail_changes_how_often_the_shipped_model_cuts() {
+    let sandbox = Sandbox::new();
+    let rate = |flag: &str| {
+        Run::of(&mut sandbox.online(&format!("eval sample/test --json {flag}"))).json()["cut_rate"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!(rate("--detail 0.3") < rate("--detail 1") && rate("--detail 1") < rate("--detail 3"));
+}
+
+#[test]
+fn a_topic_head_learns_the_headings() {
+    let sandbox = Sandbox::new();
+    for number in 0..24 {
+        let section = |topic: usize| {
+            format!(
+                "========,2,{}.\n{}\n",
+                ["Bees", "Ships", "Coffee"][topic],
+                TOPICS[topic].join("\n")
+            )
+        };
+        sandbox.write(
+            &format!("c/{number:02}"),
+            String::from_iter(
+                (0..3).map(|place| section((number + place * (1 + number / 3 % 2)) % 3)),
+            ),
+        );
+    }
+    let recipe = "--set encoder=plus --set head.topics=2 --set head.topic_weight=1 --set train.average=false --set train.batch_size=2 --set train.rate=0.01";
+    sandbox
+        .run(&format!(
+            "train c --out m {TINY} {recipe} --set augment.speech=0.2 --set augment.passages=0.2"
+        ))
+        .succeeds();
+    let topics = &sandbox.run("eval c --model m --json").json()["topics"];
+    assert_eq!([&topics["accuracy"], &topics["commonest_accuracy"]], [100.0, 50.0], "{topics}");
+    let document = sandbox
+        .write("a.txt", crate::support::topics(" ", " "))
+        .run("segment a.txt --model m --segments 3 --format json")
+        .json();
+    assert_eq!(
+        crate::support::each(&document, "topic"),
+        [Value::from("bees"), Value::Null, "coffee".into()]
+    );
 }

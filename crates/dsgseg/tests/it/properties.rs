@@ -4,6 +4,18 @@ use dsgseg::{Layout, Note, Options, Segmenter};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+const LAYOUTS: &[Layout] = &[
+    Layout::Auto,
+    Layout::Text,
+    Layout::Markdown,
+    Layout::Lines,
+    Layout::Html,
+    Layout::Rst,
+    Layout::Latex,
+    Layout::Wikitext,
+    Layout::Timed,
+];
+
 /// Arbitrary characters, mixed with enough punctuation and markup to reach every reader's branches.
 fn text() -> impl Strategy<Value = String> {
     const MARKS: &[&str] = &[
@@ -48,6 +60,33 @@ fn text() -> impl Strategy<Value = String> {
         "\u{2028}",
         "👩‍👩‍👧",
         "话题",
+        "\n\n1\n00:01,000 --> 00:02,500\n",
+        "\n[00:03.0 --> 00:09.0] ",
+        "\nAnn (0:30): ",
+        "<v A>",
+        "\n\n7\n\x0c",
+        "-\n",
+        "\u{ad}",
+        "\0",
+        "<table><tr><td>",
+        "<tr><td>",
+        "</table>",
+        "<h2>",
+        "</h2>",
+        "<p>",
+        "\n!!! note\n",
+        "\n<Tab>\n",
+        "$$",
+        ":\n",
+        "\\section{",
+        "}",
+        "\\begin{table}",
+        "\n.. note:: ",
+        "\n== ",
+        " ==\n",
+        "{{",
+        "[[",
+        "]]",
     ];
     let part = prop_oneof![
         6 => prop::sample::select(MARKS).prop_map(str::to_owned),
@@ -55,8 +94,14 @@ fn text() -> impl Strategy<Value = String> {
         3 => prop::collection::vec(any::<char>(), 1..4).prop_map(String::from_iter),
     ];
     let repeats = prop_oneof![9 => Just(1), 1 => 2..40_usize];
-    (prop::collection::vec(part, 0..60), repeats)
-        .prop_map(|(parts, times)| parts.concat().repeat(times))
+    let text = (prop::collection::vec(part, 0..60), repeats)
+        .prop_map(|(parts, times)| parts.concat().repeat(times));
+    let cue = |(start, words): (usize, &str)| serde_json::json!({ "start": start, "end": start + 2, "text": words });
+    let whisper = move |text: String| {
+        serde_json::json!({ "segments": Vec::from_iter(text.split('a').enumerate().map(cue)) })
+            .to_string()
+    };
+    prop_oneof![9 => text.clone(), 1 => text.prop_map(whisper)]
 }
 
 proptest! {
@@ -70,7 +115,7 @@ proptest! {
     #[test]
     fn segments_join_back_to_the_input_and_keep_their_limits(
         text in text(),
-        layout in prop::sample::select(&[Layout::Auto, Layout::Text, Layout::Markdown, Layout::Lines][..]),
+        layout in prop::sample::select(LAYOUTS),
         max_chars in prop::option::of(1..120_usize),
         count in prop::option::of(1..8_usize),
         min_sentences in 1..4_usize,
@@ -105,6 +150,32 @@ proptest! {
             let held = 1 + result.gaps().iter().filter(|gap| inside(gap.offset())).count();
             prop_assert!(held >= min_sentences.min(sentences));
             prop_assert!(made == 1 || segment.score() > threshold.unwrap_or(-1.0));
+        }
+    }
+
+    #[test]
+    fn tokens_minimums_and_places_hold_together(
+        text in text(),
+        layout in prop::sample::select(LAYOUTS),
+        (max_tokens, max_chars) in (8..80_usize, prop::option::of(20..300_usize)),
+        (overlap, min_chars, min_seconds) in (0..3_usize, 0..60_usize, 0.0..3.0),
+        level in prop::option::of(1..4_usize),
+    ) {
+        let options = Options::new().layout(layout).max_tokens(max_tokens).tokenizer("cl100k_base");
+        let options = options.overlap(overlap).min_chars(min_chars).min_seconds(min_seconds);
+        let options = level.into_iter().fold(max_chars.into_iter().fold(options, Options::max_chars), Options::at_headings);
+        let result = Segmenter::lexical().segment(&text, &options).unwrap();
+
+        prop_assert_eq!(&String::from_iter(result.segments().iter().map(|it| it.text())), &text);
+        let (may_be_short, mut line) = (result.notes().contains(&Note::ShortSegment), 1);
+        for segment in result.segments() {
+            let tokens = tiktoken_rs::cl100k_base_singleton().encode_ordinary(segment.content()).len();
+            prop_assert!(segment.tokens() == Some(tokens) && tokens <= max_tokens);
+            prop_assert!(segment.char_range().len() <= max_chars.unwrap_or(usize::MAX));
+            let is_long = segment.seconds().is_none_or(|it| it.end - it.start > min_seconds - 0.002);
+            prop_assert!(may_be_short || is_long && segment.char_range().len() >= min_chars);
+            prop_assert!(line <= *segment.lines().start());
+            line = *segment.lines().end();
         }
     }
 }

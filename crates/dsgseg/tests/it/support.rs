@@ -60,6 +60,13 @@ impl Sandbox {
         command
     }
 
+    /// As [`Self::command`], with the network and the caller's cache, so that tables are fetched once.
+    pub(crate) fn online(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dsgseg"));
+        command.args(line.split_whitespace()).current_dir(self.path()).stdin(Stdio::null());
+        command
+    }
+
     pub(crate) fn run(&self, line: &str) -> Run {
         Run::of(&mut self.command(line))
     }
@@ -109,4 +116,9 @@ pub(crate) fn assert_topics(texts: &[&str]) {
         text.split_whitespace().collect::<Vec<_>>().join(" ").replace("e\u{301}", "é")
     };
     assert_eq!(texts.iter().map(words).collect::<Vec<_>>(), TOPICS.map(|topic| topic.join(" ")));
+}
+
+/// One field of each segment in one document's JSON.
+pub(crate) fn each(document: &Value, field: &str) -> Vec<Value> {
+    document["segments"].as_array().unwrap().iter().map(|segment| segment[field].clone()).collect()
 }

@@ -26,8 +26,17 @@ pub(super) fn give_back(buffer: Vec<f32>) {
     }
     let mut idle = idle();
     idle.push(buffer);
+    trim(&mut idle, LIMIT);
+}
+
+/// Frees the buffers that are kept for reuse, but for the 32 MB that a short text needs.
+pub fn release_buffers() {
+    trim(&mut idle(), 8 << 20);
+}
+
+fn trim(idle: &mut Vec<Vec<f32>>, limit: usize) {
     let mut held: usize = idle.iter().map(Vec::capacity).sum();
-    while held > LIMIT {
+    while held > limit {
         held -= idle.remove(0).capacity();
     }
 }

@@ -1,10 +1,10 @@
 use super::*;
 
-/// The text with a mark at each gap: `|` plain, `¶` a paragraph break, `§` a section break.
+/// The text with a mark at each gap: `·` bound, `|` plain, `¶` a paragraph break, `§` a section break.
 fn marked(text: &str, markup: Markup) -> String {
     let mut marked = text.to_owned();
     for span in Prose::read(text, markup).spans.iter().skip(1).rev() {
-        marked.insert(span.start, ['|', '¶', '§'][span.before as usize]);
+        marked.insert(span.start, ['·', '|', '¶', '§'][span.before as usize]);
     }
     marked
 }
@@ -14,7 +14,7 @@ fn marked(text: &str, markup: Markup) -> String {
 fn check(markup: Markup, expected: &str) {
     for line_end in ["\n", "\r\n", "\r", " \n"] {
         let expected = expected.replace('\n', line_end);
-        assert_eq!(marked(&expected.replace(['|', '¶', '§'], ""), markup), expected);
+        assert_eq!(marked(&expected.replace(['·', '|', '¶', '§'], ""), markup), expected);
     }
 }
 
@@ -106,7 +106,7 @@ fn markdown_has_no_gap_in_code_or_a_table_or_after_a_heading() {
     check(
         Markup::Markdown,
         "---\ntitle: Notes\n---\n# Top\n\n## Sub\n\nFirst one. |**Second** one.\n\n\
-         |```sh\n# Not a heading. Really.\n\nls\n```\n\n¶After it.\n\n\
+         ·```sh\n# Not a heading. Really.\n\nls\n```\n\n¶After it.\n\n\
          §Setext\n------\n\n    Indented. Code.\n\n    More.\n\n§# Last\n\nThe end.\n\n# Stray\n",
     );
     let table = "| Go. Now | b |\n|---|---|\n| One. Two | d |\n";
@@ -117,7 +117,7 @@ fn markdown_has_no_gap_in_code_or_a_table_or_after_a_heading() {
 fn markdown_markers_go_with_the_text_that_they_open() {
     check(
         Markup::Markdown,
-        "Pack these:\n\n|- A map. |A torch.\n|  1. Spare cells\n\n¶> It is dark.\n|> Very dark.\n\n\
+        "Pack these:\n\n·- A map. |A torch.\n·  1. Spare cells\n\n¶> It is dark.\n|> Very dark.\n\n\
          ¶See [Part One. Maps](a.md) and `a. B`. |*Then* go.\n\n---\n\n§Later.",
     );
 }
@@ -151,14 +151,6 @@ fn only_blank_text_has_no_sentence() {
 }
 
 #[test]
-fn structure_is_relative_to_the_average_gap() {
-    let structure = |text| Prose::read(text, Markup::Plain).structure();
-    assert_eq!(structure("It rains.\n\nIt snows.\n\nIt thaws."), [0.0, 0.0]);
-    let expected = [(1.0_f64 / 25.5).ln() as f32, (50.0_f64 / 25.5).ln() as f32];
-    assert_eq!(structure("It rains. It snows.\n\nIt thaws."), expected);
-}
-
-#[test]
 fn code_stays_whole_with_lone_carriage_returns() {
     let text = "Run it.\r\r```\rOne. Two.\r\rThree. Four.\r```\r\rDone.";
     assert_eq!(Prose::read(text, Markup::Markdown).sentence_count(), 3);
@@ -173,4 +165,112 @@ fn other_markup_is_cut_outside_its_tags_and_before_its_headings() {
     check(Markup::Rst, "It rains.\n\n§.. _sun:\n\nSun\n---\n\nIt shines.\n");
     check(Markup::Latex, "It rains.\n\n§\\section{Sun}\n\\label{a}\n\nIt shines. |It sets.\n");
     check(Markup::Wikitext, "It rains.<ref>A. B.</ref> |It snows.\n§== Sun ==\nIt shines.\n");
+}
+
+#[test]
+fn headings_are_known_by_their_look() {
+    for heading in ["PART TWO", "**Ferries and tides.**", "Article 2. Further Terms.", "2.1 Scope"]
+    {
+        check(Markup::Markdown, &format!("It rains.\n\n§{heading}\n\nIt snows."));
+    }
+    check(
+        Markup::Html,
+        "<p>It rains.</p>§<p><b>Snow</b></p><p>It snows.</p>¶<p>Menu</p>¶<p>It thaws.",
+    );
+    check(Markup::Plain, "It rains.\n\n§`snow()` in use\n^^^^^^^^^^^^^^^\n\nIt snows.");
+}
+
+#[test]
+fn a_speakers_name_stays_with_the_words_and_is_no_heading() {
+    check(Markup::Plain, &["ANN\n\n·It rains.\n\n¶BOB\n\n·It does.\n\n"; 3].join("¶"));
+    check(Markup::Plain, "Ann:\n·It rains.\n\n¶Bob:\n·It does.");
+}
+
+#[test]
+fn a_formula_stays_inside_its_sentence() {
+    check(
+        Markup::Markdown,
+        "It rains. |The heat is\n\n·$$\nH = a. \\\\\nK = b.\n$$\n\n·where a is one.",
+    );
+    check(Markup::Latex, "The heat is\n·\\[ H = a \\]\n·where a is one.");
+}
+
+#[test]
+fn wrappers_hold_markdown_and_go_with_it() {
+    check(
+        Markup::Markdown,
+        "It rains.\n\n¶<Tab name=\"a\">\n    It snows. |It hails.\n</Tab>\n\n¶!!! note\n\n    It thaws. |It drips.\n\n\
+         §<a id=\"sun\"></a>\n\n## Sun\n\nIt shines.\n\n·    Code. Still code.\n",
+    );
+}
+
+#[test]
+fn sentences_run_across_cues() {
+    check(
+        Markup::Timed,
+        "1\n00:00:01,000 --> 00:00:02,000\nIt <i>rains</i> all\n\n2\n00:00:02,000 --> 00:00:03,000\nday. |It snows.\n\n\
+         |3\n00:00:04,000 --> 00:00:05,000\nIt thaws.\n",
+    );
+}
+
+/// The content of a whole text, and when it is spoken.
+fn content(text: &str) -> (String, Option<Range<f64>>) {
+    let prose = Prose::read(text, Markup::detect(text));
+    (prose.content(0..text.len()), prose.seconds(0..text.len()))
+}
+
+#[test]
+fn every_kind_of_timed_text_gives_its_words_once() {
+    for text in [
+        "WEBVTT\nKind: captions\n\nNOTE no\n\na\n00:01.000 --> 00:02.000 align:start\nthe bees &amp; wasps\n\n\
+         00:02.000 --> 00:02.010\nthe bees &amp; wasps\n \n\n00:02.010 --> 01:05.500\nthe bees &amp; wasps\nfly<00:03.000><c> home</c>\n",
+        "[00:01.000 --> 00:02.000]  the bees & wasps\n[00:02.000 --> 01:05.500]  fly home",
+        r#"{"text": "no", "segments": [{"start": 1, "end": 2, "text": " the bees \u0026 wasps"},
+            {"start": 2, "end": 65.5, "text": " fly home"}]}"#,
+        r#"{"transcription": [{"offsets": {"from": 1000, "to": 65500}, "text": "the bees & wasps fly home"}]}"#,
+    ] {
+        assert_eq!(content(text), ("the bees & wasps fly home".into(), Some(1.0..65.5)), "{text}");
+    }
+    for turn in ["[0:0T] NAME: Hi", "NAME (00:00:0T): Hi", "NAME  0:0T\nHi"] {
+        let turns = [("1", "Ann"), ("2", "Speaker 2"), ("3", "Ann")];
+        let text =
+            turns.map(|(time, name)| turn.replace('T', time).replace("NAME", name)).join("\n\n");
+        assert_eq!(content(&text).0, "Ann: Hi\nSpeaker 2: Hi\nAnn: Hi", "{text}");
+    }
+}
+
+#[test]
+fn content_has_no_furniture_and_whole_words() {
+    let text =
+        "The maker of the \0ne old in\u{ad}strument, a vi-\n\n7\n\x0colin, is a well-known man.\n";
+    assert_eq!(
+        content(text).0,
+        "The maker of the ne old instrument, a violin, is a well-known man."
+    );
+}
+
+#[test]
+fn a_table_is_rows_of_cells_in_any_markup() {
+    for text in [
+        "# T\n\n| a | *b* |\n|---|---|\n| c | d |\n",
+        "<html><h1>T</h1><table>\n<tr>\n <th>a</th>\n <th><i>b</i></th>\n</tr>\n<tr><td>c<td>d</table>",
+    ] {
+        assert_eq!(content(text).0, "T\n\n| a | b |\n| c | d |");
+        let prose = Prose::read(text, Markup::detect(text));
+        assert_eq!(prose.table_header(text.rfind('c').unwrap()), Some("| a | b |"));
+    }
+}
+
+#[test]
+fn a_place_has_lines_a_page_and_the_enclosing_headings() {
+    let text = "# A\r\n\r\n## B\r\nOne.\r\n\r\n\x0cTwo.\r\n\r\n## C\r\n\r\nThree.\r\n";
+    let prose = Prose::read(text, Markup::Markdown);
+    let places = prose.places(prose.fragments(None).into_iter().map(|it| it.bytes));
+    let shown = places.map(|it| {
+        format!("{:?} {:?} {} {}", it.lines, it.page, it.headings.join("/"), it.has_heading)
+    });
+    assert_eq!(
+        Vec::from_iter(shown),
+        ["1..=4 Some(1) A/B true", "6..=6 Some(2) A/B false", "8..=10 Some(2) A/C true"]
+    );
 }

@@ -98,8 +98,28 @@ impl<'a> Builder<'a> {
         self.replace(at..at, " ");
     }
 
+    /// Starts a table's cell, unless no table is open.
+    pub(super) fn cell(&mut self, opener: Range<usize>) {
+        let is_first = self.visible.of(0..usize::MAX).ends_with('\n');
+        match self.is_in_table() {
+            true => self.replace(opener, if is_first { "| " } else { " | " }),
+            false => self.space(opener.end),
+        }
+    }
+
+    /// Ends a table's row.
+    pub(super) fn end_row(&mut self, at: usize) {
+        if self.is_in_table() && !self.visible.of(0..usize::MAX).ends_with('\n') {
+            self.replace(at..at, " |\n");
+        }
+    }
+
+    pub(super) fn is_in_table(&self) -> bool {
+        self.depth > 0 && self.blocks.last().is_some_and(|last| last.kind == Kind::Table)
+    }
+
     pub(super) fn finish(self) -> Blocks {
-        Blocks { visible: self.visible.finish(), blocks: self.blocks }
+        Blocks { visible: self.visible, blocks: self.blocks, ..Blocks::default() }
     }
 
     fn add(&mut self, mut range: Range<usize>, mut text: &str, is_copy: bool, style: Style) {
@@ -120,17 +140,20 @@ impl<'a> Builder<'a> {
     }
 
     fn push(&mut self, range: Range<usize>, kind: Kind) {
+        // A parser may place a node past the end of the text.
+        let range =
+            self.text.floor_char_boundary(range.start)..self.text.floor_char_boundary(range.end);
         let last_end = self.blocks.last().map_or(0, |last| last.range.end);
         let start = self.opening.take().unwrap_or(range.start).min(range.start).max(last_end);
         let before = self.before.take().unwrap_or(Break::Plain);
-        self.visible.add(start..start, " ", false, Style::Text);
+        self.visible.add(start..start, "\n", false, Style::Text);
         self.blocks.push(Block { range: start..range.end.max(start), kind, before });
     }
 
     fn extend(&mut self, end: usize) {
         self.opening = None;
         if let Some(last) = self.blocks.last_mut() {
-            last.range.end = last.range.end.max(end);
+            last.range.end = last.range.end.max(self.text.floor_char_boundary(end));
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use dsgseg_text::trimmed;
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use super::builder::Builder;
 use super::is_in;
-use crate::block::{Blocks, Break, Kind};
+use crate::block::{Blocks, Break, Kind, LINE_ENDS};
 use crate::visible::Style;
 
 /// Elements that are no part of a page's text.
@@ -52,6 +53,10 @@ impl Html {
                 Token::EndTag(tag) => {
                     self.close(&String::from_utf8_lossy(&tag.name), place(tag.span), found);
                 }
+                // In a table, only a row's end may start a line.
+                Token::String(text) if !self.is_hiding() && found.is_in_table() => {
+                    show_words(place(text.span), found);
+                }
                 Token::String(text) if !self.is_hiding() => {
                     let link = if self.is_link { Style::Link } else { Style::Text };
                     show_text(
@@ -78,15 +83,18 @@ impl Html {
         match name {
             "a" => self.is_link = !tag.self_closing,
             "code" | "kbd" | "tt" => self.is_code = true,
-            "br" | "td" | "th" => found.space(range.end),
+            "br" => found.space(range.end),
+            "td" | "th" => found.cell(range.clone()),
+            "tr" => found.end_row(range.start),
+            "table" => found.begin(range.start, Kind::Table),
             "hr" => found.separate(Break::Section),
             "ul" | "ol" | "dl" => found.lists += 1,
-            "pre" | "table" | "figure" => found.begin(range.start, Kind::Whole),
+            "pre" | "figure" => found.begin(range.start, Kind::Whole),
             _ => heading_level(name)
                 .into_iter()
                 .for_each(|it| found.begin(range.start, Kind::Heading(it))),
         }
-        if starts_block(name) {
+        if starts_block(name) && !found.is_in_table() {
             found.space(range.start);
             found.paragraph();
             found.opens_at(range.start);
@@ -103,7 +111,12 @@ impl Html {
             "a" => self.is_link = false,
             "code" | "kbd" | "tt" => self.is_code = false,
             "ul" | "ol" | "dl" => found.lists = found.lists.saturating_sub(1),
-            "pre" | "table" | "figure" => found.end(range.end),
+            "tr" | "caption" => found.end_row(range.end),
+            "table" => {
+                found.end_row(range.start);
+                found.end(range.end);
+            }
+            "pre" | "figure" => found.end(range.end),
             _ => heading_level(name).into_iter().for_each(|_| found.end(range.end)),
         }
         if starts_block(name) {
@@ -118,7 +131,7 @@ fn starts_block(name: &str) -> bool {
     is_in(PARAGRAPHS, name) || is_in("ul ol dl li dt dd", name)
 }
 
-fn heading_level(name: &str) -> Option<usize> {
+fn heading_level(name: &str) -> Option<u8> {
     name.strip_prefix('h')?.parse().ok().filter(|level| (1..=6).contains(level))
 }
 
@@ -133,6 +146,29 @@ fn is_hidden(name: &str, tag: &StartTag<usize>) -> bool {
         && (has("role", "navigation contentinfo search")
             || has("class", HIDDEN_CLASSES) && !(name == "a" && has("class", "reference")));
     is_in(HIDDEN, name) || by_attribute
+}
+
+/// Shows text with its lines joined, and nothing if it is only indentation.
+fn show_words(range: Range<usize>, found: &mut Builder) {
+    let Some(text) =
+        found.text.get(range.clone()).filter(|text| !text.trim().is_empty() || *text == " ")
+    else {
+        return;
+    };
+    let mut start = range.start;
+    for part in text.split_inclusive(LINE_ENDS) {
+        let line = trimmed(found.text, start..start + part.len());
+        let line = if part.len() == text.len() && !part.ends_with(LINE_ENDS) {
+            range.clone()
+        } else {
+            line
+        };
+        if line.start > range.start && !line.is_empty() {
+            found.space(line.start);
+        }
+        show_text(line, Style::Text, found);
+        start += part.len();
+    }
 }
 
 /// Shows text that may hold entities such as `&eacute;`.

@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
             // In a title, this would search the same braces again.
             if self.heading_end.is_none() {
                 self.skip_options();
-                self.found.begin(start, Kind::Heading(level + 1));
+                self.found.begin(start, Kind::Heading(level as u8 + 1));
                 self.heading_end = Some(self.at + self.group_length());
             }
             return;
@@ -171,8 +171,10 @@ impl<'a> Reader<'a> {
     /// A block from `start` to the next `closer`, which is sought `skip` bytes on.
     fn whole(&mut self, start: usize, skip: usize, closer: &str) {
         let rest = &self.rest()[skip..];
-        self.at += skip + rest.find(closer).map_or(rest.len(), |at| at + closer.len());
+        let inside = self.at + skip..self.at + skip + rest.find(closer).unwrap_or(rest.len());
+        self.at = (inside.end + closer.len()).min(self.found.text.len());
         self.found.begin(start, Kind::Whole);
+        self.found.show(inside, Style::Text);
         self.found.end(self.at);
     }
 

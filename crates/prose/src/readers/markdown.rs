@@ -5,6 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::builder::Builder;
+use super::dialects::{Fences, as_commonmark};
 use super::html::{Html, show_text};
 use super::without_lone_returns;
 use crate::block::{Blocks, Break, Kind};
@@ -13,22 +14,29 @@ use crate::visible::Style;
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_TASKLISTS);
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_DEFINITION_LIST)
+    .union(Options::ENABLE_MATH);
 
 pub(super) fn read(text: &str) -> Blocks {
-    let mut reader =
-        Reader { found: Builder::new(text), html: Html::default(), links: 0, images: 0 };
+    let mut reader = Reader {
+        found: Builder::new(text),
+        html: Html::default(),
+        links: 0,
+        images: 0,
+        unclosed_fence: None,
+    };
     let mut source = without_lone_returns(text);
     if let Some(end) = front_matter(&source) {
-        reader.found.begin(0, Kind::Heading(0));
+        reader.found.begin(0, Kind::Lead);
         reader.found.end(end);
         source.replace_range(..end, &"\n".repeat(end));
     }
-    let source = without_kramdown(&source);
+    let source = as_commonmark(source);
     for (event, range) in Parser::new_ext(&source, EXTENSIONS).into_offset_iter() {
         reader.take(&event, range, &source);
     }
-    reader.found.finish()
+    Blocks { unclosed_fence: reader.unclosed_fence, ..reader.found.finish() }
 }
 
 /// Where YAML or TOML at the very top ends. Further down, `---` is a rule.
@@ -43,32 +51,6 @@ fn front_matter(text: &str) -> Option<usize> {
     lines.find(|&(line, _)| line == mark || line == "...").map(|(_, end)| end)
 }
 
-/// A copy, byte for byte, in which CommonMark sees what Jekyll's and MkDocs's dialect means.
-/// Attributes such as `{: .note}` and `{#id}` become empty tags, and a line that only opens an element
-/// with Markdown inside becomes blank.
-fn without_kramdown(text: &str) -> String {
-    let mut copy = String::with_capacity(text.len());
-    for line in text.split_inclusive('\n') {
-        let content = line.trim();
-        let opens = content.starts_with('<') && content.contains(" markdown=");
-        if opens && content.find('>') == Some(content.len() - 1) || content == "</div>" {
-            copy.push_str(&" ".repeat(line.len() - 1));
-            copy.push('\n');
-            continue;
-        }
-        for part in line.split_inclusive('}') {
-            let start = part.rfind('{').filter(|&at| {
-                part.ends_with('}')
-                    && (part[at..].starts_with("{:") || part[at..].starts_with("{#"))
-            });
-            copy.push_str(&part[..start.unwrap_or(part.len())]);
-            // An unknown, empty element is seen as nothing.
-            copy.extend(start.map(|at| format!("<{}>", "x".repeat(part.len() - at - 2))));
-        }
-    }
-    copy
-}
-
 struct Reader<'a> {
     found: Builder<'a>,
     html: Html,
@@ -76,6 +58,7 @@ struct Reader<'a> {
     links: usize,
     /// How many images are open. Their descriptions are not seen.
     images: usize,
+    unclosed_fence: Option<usize>,
 }
 
 impl Reader<'_> {
@@ -83,11 +66,22 @@ impl Reader<'_> {
         let found = &mut self.found;
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
-                found.begin(range.start, Kind::Heading(*level as usize));
+                found.begin(range.start, Kind::Heading(*level as u8));
             }
-            Event::Start(Tag::CodeBlock(_) | Tag::Table(_)) => {
-                found.begin(range.start, Kind::Whole)
+            Event::Start(Tag::CodeBlock(kind)) => {
+                found.begin(range.start, Kind::Whole);
+                let is_last = source[range.end..].trim_start().is_empty();
+                if kind.is_fenced() && is_last && Fences::is_left_open(&source[range.clone()]) {
+                    self.unclosed_fence = Some(range.start);
+                }
             }
+            Event::DisplayMath(_) => found.whole(range),
+            Event::Start(Tag::Table(_)) => found.begin(range.start, Kind::Table),
+            // The bar or the space before a cell stands for its opener.
+            Event::Start(Tag::TableCell) => found.cell(
+                range.start - usize::from(source[..range.start].ends_with(['|', ' ']))..range.start,
+            ),
+            Event::End(TagEnd::TableHead | TagEnd::TableRow) => found.end_row(range.end),
             Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table) => {
                 found.end(range.end)
             }
@@ -96,7 +90,8 @@ impl Reader<'_> {
                 found.abandon();
                 found.paragraph();
             }
-            Event::Start(Tag::Item) => found.separate(Break::Plain),
+            Event::Start(Tag::Item | Tag::DefinitionListTitle) => found.separate(Break::Plain),
+            Event::Start(Tag::DefinitionListDefinition) => found.separate(Break::Bound),
             Event::Start(Tag::List(_)) => found.lists += 1,
             Event::End(TagEnd::List(_)) => found.lists = found.lists.saturating_sub(1),
             Event::Start(Tag::Link { .. }) => self.links += 1,
@@ -113,9 +108,8 @@ impl Reader<'_> {
                 self.html = Html::default()
             }
             _ if self.images > 0 || self.html.is_hiding() => {}
-            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => {
-                found.space(range.end)
-            }
+            Event::SoftBreak | Event::HardBreak => found.space(range.end),
+            Event::InlineMath(_) => found.show(range, Style::Link),
             Event::Text(text) => {
                 let style = if self.links > 0 { Style::Link } else { Style::Text };
                 // The parser gives an entity as a text of its own.

@@ -1,30 +1,48 @@
 //! One reader a markup.
 
 mod builder;
+mod captions;
+mod cues;
+mod dialects;
+mod furniture;
 mod html;
 mod latex;
+pub(crate) mod lines;
 mod markdown;
-pub(crate) mod plain;
+mod plain;
 mod rst;
+mod whisper;
 pub(crate) mod wikitext;
 
 use std::sync::LazyLock;
 
+pub(crate) use captions::is_timed;
+pub(crate) use whisper::is_whisper;
+
 use crate::block::Blocks;
-use crate::{Markup, Wiki};
+use crate::{Markup, Wiki, bonds, titles};
 
 /// `None` if the markup's parser gives up on the text.
 pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
     static ENGLISH_WIKI: LazyLock<Wiki> = LazyLock::new(|| Wiki::new(&[], &[]));
-    match markup {
-        Markup::Plain => Some(plain::read(text)),
-        Markup::Lines => Some(plain::read_lines(text)),
-        Markup::Markdown => Some(markdown::read(text)),
-        Markup::Html => Some(html::read(text)),
-        Markup::Latex => Some(latex::read(text)),
-        Markup::Rst => rst::read(text),
-        Markup::Wikitext => ENGLISH_WIKI.read(text),
+    let mut read = match markup {
+        Markup::Lines => return Some(plain::read_lines(text)),
+        Markup::Timed => return whisper::read(text).or_else(|| captions::read(text)),
+        Markup::Plain => plain::read(text),
+        Markup::Markdown => markdown::read(text),
+        Markup::Html => html::read(text),
+        Markup::Latex => latex::read(text),
+        Markup::Rst => rst::read(text)?,
+        Markup::Wikitext => ENGLISH_WIKI.read(text)?,
+    };
+    if matches!(markup, Markup::Plain | Markup::Markdown) {
+        bonds::join_interrupted(&mut read);
     }
+    if matches!(markup, Markup::Plain | Markup::Markdown | Markup::Html) {
+        titles::mark(text, &mut read, markup == Markup::Html);
+    }
+    bonds::bind(&mut read);
+    Some(read)
 }
 
 /// A copy with a line feed for each lone carriage return, byte for byte. The parsers take one for a

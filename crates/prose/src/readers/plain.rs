@@ -3,53 +3,138 @@
 
 use std::ops::Range;
 
-use dsgseg_text::trimmed;
-use unicode_normalization::char::is_combining_mark;
+use dsgseg_text::ends_sentence;
 
-use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS, ends_sentence, is_full_stop};
-use crate::visible::Visible;
+use super::furniture::furniture;
+use super::lines::{columns, is_rule, is_wide, lines, starts_item};
+use crate::block::{Block, Blocks, Break, Kind};
+use crate::grain::{self, GRAIN};
+use crate::titles::{has_inner_stop, is_title, level_of};
+use crate::visible::{Style as Shown, Visible};
 
 /// The widths, in columns, at which people and programs wrap text.
 const WRAP_WIDTHS: Range<usize> = 30..160;
-
-const MAX_HEADING_WIDTH: usize = 80;
+/// A heading with no blank line around it is at most this wide.
+const MAX_CROWDED_TITLE: usize = 60;
 
 /// Each line as one sentence. Blank lines mean nothing, as in a corpus file.
 pub(crate) fn read_lines(text: &str) -> Blocks {
-    let whole = |range| Block { range, kind: Kind::Whole, before: Break::Plain };
-    let blocks = lines(text).filter(|line| !line.is_empty()).map(whole).collect();
-    Blocks { visible: Visible::whole(text), blocks }
-}
-
-/// Paragraphs, with wrapped lines joined and headings marked.
-pub(crate) fn read(text: &str) -> Blocks {
-    let lines: Vec<_> = lines(text).collect();
-    let paragraphs: Vec<_> = lines.split(Range::is_empty).filter(|p| !p.is_empty()).collect();
-    let mut blocks: Vec<Block> = Vec::new();
-    for paragraph in paragraphs {
-        let style = Style::of(text, paragraph);
-        let mut before = Break::Paragraph;
-        for run in
-            paragraph.chunk_by(|line, next| style.runs_on(slice(text, line), slice(text, next)))
-        {
-            let range = run[0].start..run[run.len() - 1].end;
-            match blocks.last_mut() {
-                // A page break, or double spacing, in the middle of a sentence.
-                Some(last)
-                    if before == Break::Paragraph && is_interrupted(text, &last.range, &range) =>
-                {
-                    last.range.end = range.end;
-                }
-                _ => blocks.push(Block { range, kind: Kind::Running, before }),
-            }
-            // Where a line can hold several sentences, the author's own line end starts a paragraph.
-            let is_long = run.len() > 1 || columns(slice(text, &run[0])) >= WRAP_WIDTHS.end;
-            before =
-                if is_long && style.holds_paragraphs { Break::Paragraph } else { Break::Plain };
+    let (mut blocks, grain) = (Vec::<Block>::new(), if has_tiny_lines(text) { GRAIN } else { 0 });
+    for range in lines(text).filter(|line| !line.is_empty()) {
+        match blocks.last_mut() {
+            Some(last) if last.range.len() < grain => last.range.end = range.end,
+            _ => blocks.push(Block { range, kind: Kind::Line, before: Break::Plain }),
         }
     }
-    mark_headings(text, &mut blocks);
-    Blocks { visible: Visible::whole(text), blocks }
+    Blocks { visible: Visible::whole(text), blocks, ..Blocks::default() }
+}
+
+/// Paragraphs, with wrapped lines joined and page furniture hidden.
+pub(crate) fn read(text: &str) -> Blocks {
+    if has_tiny_lines(text) {
+        return read_lines(text);
+    }
+    let hidden = furniture(text);
+    let lines = without_page_breaks(text, &hidden);
+    let mut blocks = Vec::new();
+    for paragraph in lines.split(Range::is_empty).filter(|lines| !lines.is_empty()) {
+        add_paragraph(text, paragraph, &mut blocks);
+    }
+    Blocks { visible: cleaned(text, &hidden), blocks, ..Blocks::default() }
+}
+
+fn has_tiny_lines(text: &str) -> bool {
+    grain::applies(text, || (text.len(), lines(text).filter(|line| !line.is_empty()).count()))
+}
+
+/// The lines, less the furniture and the blank lines at a page break, which end no paragraph.
+fn without_page_breaks(text: &str, hidden: &[Range<usize>]) -> Vec<Range<usize>> {
+    let (mut kept, mut hidden) = (Vec::<Range<usize>>::new(), hidden.iter().peekable());
+    let (mut is_after_blank, mut is_after_page) = (false, false);
+    for line in lines(text) {
+        if line.is_empty() {
+            is_after_blank = true;
+        } else if hidden.next_if_eq(&&line).is_some() {
+            is_after_page = true;
+        } else {
+            is_after_page |=
+                kept.last().is_some_and(|last| text[last.end..line.start].contains('\x0c'));
+            kept.extend((is_after_blank && !is_after_page).then_some(0..0));
+            kept.push(line);
+            (is_after_blank, is_after_page) = (false, false);
+        }
+    }
+    kept
+}
+
+/// Adds the blocks of the lines between two blank lines.
+fn add_paragraph(text: &str, lines: &[Range<usize>], blocks: &mut Vec<Block>) {
+    let texts = Vec::from_iter(lines.iter().map(|line| &text[line.clone()]));
+    let style = Style::of(&texts);
+    let line = |at: usize| texts.get(at).copied().unwrap_or_default();
+    let is_underlined = |at: usize| {
+        let starts = at == 0 || is_rule(line(at - 1)) || ends_sentence(line(at - 1));
+        is_rule(line(at + 1)) && starts && columns(line(at)) <= 2 * line(at + 1).len() + 20
+    };
+    let kind_of = |at: usize| match line(at) {
+        own if is_rule(own) => Kind::Lead,
+        own if is_underlined(at) => {
+            Kind::Title(level_of(own).max(1 + u8::from(!line(at + 1).starts_with('='))))
+        }
+        own if style.is_crowded_title(&texts, at) => Kind::Title(level_of(own)),
+        own if starts_item(own) => Kind::Item,
+        _ => Kind::Running,
+    };
+
+    let (mut before, mut first) = (Break::Paragraph, 0);
+    while first < lines.len() {
+        let kind = kind_of(first);
+        let runs_on = |&at: &usize| {
+            let is_page_break = text[lines[at - 1].end..lines[at].start]
+                .contains(|c: char| c == '\x0c' || !c.is_whitespace());
+            kind.is_running()
+                && kind_of(at) == Kind::Running
+                && style.runs_on(line(at - 1), line(at), is_page_break)
+        };
+        let last = (first + 1..lines.len()).take_while(runs_on).last().unwrap_or(first);
+        blocks.push(Block { range: lines[first].start..lines[last].end, kind, before });
+        // Where a line can hold several sentences, the author's own line end starts a paragraph.
+        let is_long = last > first || columns(line(first)) >= WRAP_WIDTHS.end;
+        before = if is_long && style.holds_paragraphs { Break::Paragraph } else { Break::Plain };
+        first = last + 1;
+    }
+}
+
+/// The text without its furniture, soft hyphens and NULs, and with hyphenated words joined.
+fn cleaned(text: &str, furniture: &[Range<usize>]) -> Visible {
+    let (mut visible, mut shown) = (Visible::default(), 0);
+    let mut hide = |range: Range<usize>| {
+        if let Some(before) = text.get(shown..range.start) {
+            visible.add(shown..range.start, before, true, Shown::Text);
+        }
+        shown = shown.max(range.end);
+    };
+    let mut furniture = furniture.iter().peekable();
+    for (at, mark) in text.match_indices(['-', '\u{ad}', '\0']) {
+        while let Some(line) = furniture.next_if(|line| line.start <= at) {
+            hide(line.clone());
+        }
+        let end = at + mark.len();
+        let rest_at = |from: usize| text.len() - text[from..].trim_start().len();
+        let mut next = rest_at(end);
+        for line in furniture.clone().take(8) {
+            next = if line.start == next { rest_at(line.end) } else { break };
+        }
+        let is_divided = mark != "\0"
+            && text[..at].ends_with(char::is_alphabetic)
+            && text[next..].starts_with(char::is_lowercase)
+            && text[end..next].contains(['\n', '\r']);
+        if is_divided || mark != "-" {
+            hide(at..if is_divided { next } else { end });
+        }
+    }
+    furniture.cloned().chain([text.len()..text.len()]).for_each(hide);
+    visible
 }
 
 /// How the lines between two blank lines were written.
@@ -63,9 +148,8 @@ struct Style {
 }
 
 impl Style {
-    fn of(text: &str, lines: &[Range<usize>]) -> Self {
-        let lines: Vec<_> = lines.iter().map(|line| slice(text, line)).collect();
-        let most = |count: usize, of: usize| 3 * count >= 2 * of;
+    fn of(lines: &[&str]) -> Self {
+        let most = |count: usize, of: usize| 5 * count >= 3 * of;
         // A few lines may stick out, for a long address or a table.
         let mut widths: Vec<_> = lines.iter().map(|line| columns(line)).collect();
         let width = *widths.select_nth_unstable(lines.len() * 9 / 10).1;
@@ -81,10 +165,31 @@ impl Style {
         }
     }
 
-    fn runs_on(&self, line: &str, next: &str) -> bool {
+    fn runs_on(&self, line: &str, next: &str, is_page_break: bool) -> bool {
         let is_wrap = self.width.is_some_and(|width| is_full(line, next, width));
-        let continues = !ends_sentence(line) && next.starts_with(char::is_lowercase);
-        self.is_punctuated && !starts_item(next) && !is_rule(next) && (is_wrap || continues)
+        let is_cut_off = is_page_break && columns(line) >= WRAP_WIDTHS.start;
+        let continues =
+            !ends_sentence(line) && (is_cut_off || next.starts_with(char::is_lowercase));
+        self.is_punctuated && (is_wrap || continues)
+    }
+
+    /// Whether this line is a heading with no blank line below it: one of at most two short titles,
+    /// between the end of a sentence and the start of a full line.
+    fn is_crowded_title(&self, lines: &[&str], at: usize) -> bool {
+        let is_short = |at: usize| {
+            let Some(&[line, next]) = lines.get(at..at + 2) else { return false };
+            columns(line) <= MAX_CROWDED_TITLE
+                && is_title(line)
+                && !next.starts_with(char::is_lowercase)
+                && !self.width.is_some_and(|width| is_full(line, next, width))
+        };
+        if !(self.holds_paragraphs && self.is_punctuated && is_short(at)) {
+            return false;
+        }
+        let first = at - usize::from(at > 0 && is_short(at - 1));
+        let text = first + 1 + usize::from(is_short(first + 1));
+        let is_prose = columns(lines[text]) >= WRAP_WIDTHS.start && !is_short(text);
+        is_prose && (first == 0 || ends_sentence(lines[first - 1]))
     }
 }
 
@@ -92,85 +197,4 @@ impl Style {
 fn is_full(line: &str, next: &str, width: usize) -> bool {
     let word = next.split(|c: char| c.is_whitespace() || is_wide(c)).next().unwrap_or_default();
     5 * (columns(line) + 1 + columns(word)) > 4 * width
-}
-
-fn is_interrupted(text: &str, first: &Range<usize>, second: &Range<usize>) -> bool {
-    let (first, second) = (slice(text, first), slice(text, second));
-    first.ends_with(|c: char| c.is_alphabetic() || c == ',')
-        && first.chars().nth(WRAP_WIDTHS.start).is_some()
-        && first.starts_with(char::is_uppercase)
-        && second.starts_with(char::is_lowercase)
-}
-
-/// A heading is a short line that reads like a title, follows a paragraph break, and is followed
-/// by a full sentence, an underline or another heading.
-fn mark_headings(text: &str, blocks: &mut [Block]) {
-    let mut leads_text = false;
-    for block in blocks.iter_mut().rev() {
-        let line = slice(text, &block.range);
-        if is_rule(line) || (leads_text && block.before == Break::Paragraph && is_title(line)) {
-            block.kind = Kind::Heading(0);
-        } else {
-            leads_text = ends_sentence(line) || has_inner_stop(line);
-        }
-    }
-}
-
-/// A title has no final punctuation, unless it is numbered and capitalised: "4. Further Terms."
-fn is_title(line: &str) -> bool {
-    let is_bare = line.ends_with(|c: char| c.is_alphanumeric() || is_combining_mark(c) || c == ')')
-        && !ends_sentence(line);
-    let is_numbered = starts_item(line)
-        && line.rsplit(' ').next().is_some_and(|last| last.starts_with(char::is_uppercase))
-        && line.split(' ').all(|word| word.len() < 5 || word.starts_with(char::is_uppercase));
-    line.starts_with(|c: char| c.is_alphanumeric() && !c.is_lowercase())
-        && !line.contains(LINE_ENDS)
-        && columns(line) <= MAX_HEADING_WIDTH
-        && (is_bare || is_numbered)
-}
-
-fn has_inner_stop(line: &str) -> bool {
-    let mut rests = line.split(is_full_stop).skip(1);
-    rests.any(|rest| {
-        rest.starts_with(is_wide) || (rest.starts_with(char::is_whitespace) && rest.len() > 3)
-    })
-}
-
-fn starts_item(line: &str) -> bool {
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_numbered = (1..=2).contains(&(line.len() - after_number.len()))
-        && (after_number.starts_with(". ") || after_number.starts_with(") "));
-    is_numbered || ["- ", "* ", "• "].iter().any(|bullet| line.starts_with(bullet))
-}
-
-/// A row such as `-----` or `* * *`.
-fn is_rule(line: &str) -> bool {
-    line.len() >= 3 && line.chars().all(|c| "-=*_~ ".contains(c))
-}
-
-/// The width of `line` in a terminal, near enough.
-fn columns(line: &str) -> usize {
-    if line.is_ascii() {
-        return line.len();
-    }
-    line.chars().filter(|&c| !is_combining_mark(c)).map(|c| 1 + usize::from(is_wide(c))).sum()
-}
-
-fn is_wide(c: char) -> bool {
-    matches!(c, '\u{2e80}'..='\u{d7af}' | '\u{ff01}'..='\u{ff60}')
-}
-
-fn slice<'a>(text: &'a str, range: &Range<usize>) -> &'a str {
-    &text[range.clone()]
-}
-
-/// Each line without the white space around it, so empty for a blank line.
-fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
-    text.split_inclusive(LINE_ENDS).filter_map(move |line| {
-        let start = end;
-        end += line.len();
-        let ends_crlf = line == "\n" && text[..start].ends_with('\r');
-        (!ends_crlf).then(|| trimmed(text, start..end))
-    })
 }

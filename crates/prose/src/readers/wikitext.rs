@@ -71,7 +71,7 @@ fn read_nodes(nodes: &[Node], style: Style, found: &mut Builder) {
             Node::ParagraphBreak { .. } => found.paragraph(),
             Node::HorizontalDivider { .. } => found.separate(Break::Section),
             Node::Heading { level, nodes, .. } => {
-                found.begin(range.start, Kind::Heading(usize::from(*level)));
+                found.begin(range.start, Kind::Heading(*level));
                 read_nodes(nodes, style, found);
                 found.end(range.end);
             }

@@ -123,8 +123,14 @@ fn table_3_gives_differences_from_the_altered_model() {
     lab.seeds("dsg-plus steps=0", &[UNCUT]);
     lab.report();
     let table = lab.read("table3.md");
-    assert_has(&table, "| no-pmi | 1 | +12.50 | 40.0 | 25.0 | 66.7 |\n| *paper* |  | *+2.47* |");
-    assert_has(&table, "| dsg-seg window=5 | 1 | **-12.50** | 20.0 | 0.0 | 100.0 |\n| dsg-plus |");
+    assert_has(
+        &table,
+        "| no-pmi | 1 | +0.00 | +12.50 | 40.0 | 25.0 | 66.7 |\n| *paper* |  |  | *+2.47* |",
+    );
+    assert_has(
+        &table,
+        "| dsg-seg window=5 | 1 | +0.00 | **-12.50** | 20.0 | 0.0 | 100.0 |\n| dsg-plus |",
+    );
     assert_lacks(&table, "never-cut");
     assert_has(&lab.read("table3.csv"), "dsg-plus steps=0,choi,25.0000,,1,dsg-plus\n");
     for file in ["table2.md", "table3.tex", "table4.md", "table5.md", "report.html"] {

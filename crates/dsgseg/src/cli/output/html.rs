@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use html_escape::encode_double_quoted_attribute as escape_html;
+use dsgseg_command::printable;
 
-use super::without_blank_lines;
+use super::shown;
+use crate::cli::input::Document;
 use crate::{Gap, Segmented};
 
 /// A longer text shares each bar between neighbouring gaps, and shows the highest.
@@ -29,11 +30,11 @@ pub(super) fn close(out: &mut impl Write) -> io::Result<()> {
 pub(super) fn article(
     out: &mut impl Write,
     index: usize,
-    name: &str,
+    document: &Document,
     result: &Segmented,
 ) -> io::Result<()> {
     let count = result.segments().len();
-    writeln!(out, "<article>\n<h1>{}</h1>", escape_html(name))?;
+    writeln!(out, "<article>\n<h1>{}</h1>", escape_html(&document.name()))?;
     let plural = if count == 1 { "" } else { "s" };
     writeln!(
         out,
@@ -52,7 +53,7 @@ pub(super) fn article(
         if number > 1 {
             writeln!(out, "<span>score {:.2}</span>", segment.score())?;
         }
-        let text = escape_html(without_blank_lines(segment.text()));
+        let text = escape_html(shown(segment, document.layout));
         writeln!(out, "</header>\n<div dir=\"auto\">{text}</div>\n</section>")?;
     }
     writeln!(out, "</article>")
@@ -93,4 +94,8 @@ fn chart(out: &mut impl Write, index: usize, result: &Segmented) -> io::Result<(
         "</svg>\n</div>\n<figcaption>The score of each gap between sentences, from first to last. \
          A coloured bar is a cut, and leads to the segment that it opens.</figcaption>\n</figure>"
     )
+}
+
+fn escape_html(text: &str) -> String {
+    html_escape::encode_double_quoted_attribute(&printable(text)).into_owned()
 }

@@ -1,5 +1,6 @@
 //! The formats that `segment` prints.
 
+mod chapters;
 mod html;
 mod json;
 mod text;
@@ -7,7 +8,7 @@ mod text;
 use std::io::{self, Write};
 
 use super::input::Document;
-use crate::Segmented;
+use crate::{Layout, Segment, Segmented};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -18,10 +19,12 @@ pub(super) enum Format {
     Json,
     /// One object a line for each document
     Jsonl,
-    /// The text with a heading of key words above each segment
+    /// The text with a heading above each segment
     Markdown,
     /// A page with the boundary scores drawn
     Html,
+    /// A line such as `0:00 Title` for each segment of a timed text
+    Chapters,
 }
 
 /// Prints documents as they are finished.
@@ -30,7 +33,7 @@ pub(super) struct Printer<W> {
     format: Format,
     /// Whether the call could give more than one document. The output's shape depends on this and
     /// not on the number found, so that a script can rely on it.
-    is_batch: bool,
+    pub(super) is_batch: bool,
     printed: usize,
 }
 
@@ -43,17 +46,18 @@ impl<W: Write> Printer<W> {
         let (out, is_first) = (&mut self.out, self.printed == 0);
         let title = self.is_batch.then(|| document.name());
         match self.format {
-            Format::Text => text::plain(out, title, result)?,
-            Format::Markdown => text::markdown(out, title, result)?,
+            Format::Text => text::plain(out, title, document.layout, result)?,
+            Format::Markdown => text::markdown(out, title, document.layout, result)?,
+            Format::Chapters => chapters::print(out, title, result)?,
             Format::Jsonl => {
-                serde_json::to_writer(&mut *out, &json::object(document, result))?;
+                serde_json::to_writer(json::Escaping(out), &json::object(document, result))?;
                 writeln!(out)?;
             }
             Format::Json => {
                 if self.is_batch {
                     writeln!(out, "{}", if is_first { "[" } else { "," })?;
                 }
-                serde_json::to_writer_pretty(&mut *out, &json::object(document, result))?;
+                serde_json::to_writer_pretty(json::Escaping(out), &json::object(document, result))?;
             }
             Format::Html => {
                 if is_first {
@@ -62,10 +66,14 @@ impl<W: Write> Printer<W> {
                         &if self.is_batch { "Segments".to_owned() } else { document.name() },
                     )?;
                 }
-                html::article(out, self.printed, &document.name(), result)?;
+                html::article(out, self.printed, document, result)?;
             }
         }
         self.printed += 1;
+        Ok(())
+    }
+
+    pub(super) fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
 
@@ -78,6 +86,14 @@ impl<W: Write> Printer<W> {
             _ => {}
         }
         out.flush()
+    }
+}
+
+/// What a person is shown of a segment. Nobody wants to read cue timings or a web page's tags.
+fn shown<'a>(segment: &'a Segment, layout: Layout) -> &'a str {
+    match layout {
+        Layout::Timed | Layout::Html => segment.content(),
+        _ => without_blank_lines(segment.text()),
     }
 }
 

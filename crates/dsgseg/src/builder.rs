@@ -1,0 +1,64 @@
+//! Loading a segmenter.
+
+use std::path::{Path, PathBuf};
+
+use dsgseg_inference::{Backend, Context};
+
+use crate::model::{self, LEXICAL, SHIPPED};
+use crate::scores::Scorer;
+use crate::{Error, Note, Segmenter};
+
+/// Chooses the model of a [`Segmenter`], and where its files are.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder {
+    model: Option<PathBuf>,
+    vectors: Option<PathBuf>,
+    cache: Option<PathBuf>,
+}
+
+impl Builder {
+    /// A file or folder from `dsgseg train`, or a name: the shipped `dsg-plus` or `dsg-multi`,
+    /// `lexical`, `never-cut` or `every-N`. A model that is named is never replaced by another.
+    pub fn model(self, name_or_path: impl Into<PathBuf>) -> Self {
+        Self { model: Some(name_or_path.into()), ..self }
+    }
+
+    /// Where the model's word vectors are now. For `dsg-plus` this is a folder with the
+    /// files of `sentence-transformers/all-MiniLM-L6-v2`, and defaults to `DSGSEG_VECTORS`. If
+    /// vectors that are named here cannot be used, that is an error and `lexical` does not step in.
+    pub fn vectors(self, path: impl Into<PathBuf>) -> Self {
+        Self { vectors: Some(path.into()), ..self }
+    }
+
+    /// Where downloads are kept. The default is `DSGSEG_CACHE`, or else `dsgseg` in the
+    /// platform's cache folder.
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
+    /// Loads the model, and downloads its word vectors if need be.
+    pub fn build(self) -> Result<Segmenter, Error> {
+        let cache = self.cache.unwrap_or_else(dsgseg_files::cache_dir);
+        let context = Context { backend: Backend::default(), cache };
+        let vectors = self.vectors.as_deref();
+        let Some(name) = self.model else {
+            let (scorer, name, substitution) = match model::shipped(SHIPPED, vectors, &context) {
+                Ok(model) => (Scorer::Trained(model), SHIPPED, None),
+                Err(Error::Vectors(cause)) if vectors.is_none() => {
+                    (Scorer::Lexical, LEXICAL, Some(Note::NoVectors { cause }))
+                }
+                Err(error) => return Err(error),
+            };
+            return Ok(
+                Segmenter::of(scorer, name.to_owned(), context.cache).by_language(substitution)
+            );
+        };
+        let scorer = match model::baseline(&name) {
+            Some(_) if name == Path::new(LEXICAL) => Scorer::Lexical,
+            Some(rule) => Scorer::Rule(rule),
+            None => Scorer::Trained(model::trained(&name, vectors, &context)?),
+        };
+        Ok(Segmenter::of(scorer, name.display().to_string(), context.cache))
+    }
+}

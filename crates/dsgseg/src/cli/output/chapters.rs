@@ -1,0 +1,37 @@
+//! Chapters for a video's description.
+
+use std::io::{self, Write};
+
+use dsgseg_command::printable;
+
+use crate::Segmented;
+
+pub(super) fn print(
+    out: &mut impl Write,
+    title: Option<String>,
+    result: &Segmented,
+) -> io::Result<()> {
+    if let Some(title) = title {
+        writeln!(out, "==> {} <==", printable(&title))?;
+    }
+    for (place, segment) in result.segments().iter().enumerate() {
+        // Video sites ignore a list that does not start at 0:00.
+        let start = segment.seconds().filter(|_| place > 0).map_or(0.0, |seconds| seconds.start);
+        let mut letters = segment.title().chars();
+        let title = match letters.next() {
+            Some(first) => String::from_iter(first.to_uppercase().chain(letters)),
+            None => format!("Chapter {}", place + 1),
+        };
+        writeln!(out, "{} {}", clock(start), printable(&title))?;
+    }
+    Ok(())
+}
+
+/// As `2:03` or `1:02:03`.
+pub(super) fn clock(seconds: f64) -> String {
+    let seconds = seconds as u64;
+    match [seconds / 3600, seconds / 60 % 60, seconds % 60] {
+        [0, minutes, seconds] => format!("{minutes}:{seconds:02}"),
+        [hours, minutes, seconds] => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}

@@ -1,0 +1,85 @@
+//! Scoring a model's topic labels against a corpus's headings.
+
+use dsgseg_corpus::Document;
+use dsgseg_inference::{Model, Prediction};
+use serde::Serialize;
+
+use crate::scores::SURE;
+
+/// In percent, on the reference's own segments.
+#[derive(Serialize)]
+pub(super) struct TopicScores {
+    /// The segments whose heading is one of the model's labels.
+    labelled: f64,
+    /// Of those, the ones for which the model's best label is right.
+    accuracy: f64,
+    /// The same for always giving the heading that is commonest among them.
+    commonest_accuracy: f64,
+    commonest: String,
+    /// The segments, of all, to which `segment` would give a topic.
+    given: f64,
+    /// Of those, the ones where it is the heading, word for word.
+    precision: f64,
+}
+
+impl TopicScores {
+    /// `None` if no segment has one of the model's labels as its heading.
+    pub(super) fn of<'a>(
+        model: &Model,
+        scored: impl Iterator<Item = (&'a Document, &'a Prediction)>,
+    ) -> Option<Self> {
+        let (mut counts, [mut all, mut right, mut given, mut given_rightly]) =
+            (vec![0; model.topics().len()], [0; 4]);
+        for (document, Prediction { topics, .. }) in scored {
+            for (title, range) in document.titles.iter().zip(document.reference.ranges()) {
+                let guess = topics
+                    .get(range.start..range.end.min(topics.len()))
+                    .and_then(|it| model.topic_of(it));
+                let [is_right, is_sure] =
+                    guess.map_or([false; 2], |(label, it)| [label == title, it > SURE]);
+                model
+                    .topics()
+                    .iter()
+                    .position(|label| label == title)
+                    .into_iter()
+                    .for_each(|label| counts[label] += 1);
+                all += 1;
+                right += usize::from(is_right);
+                given += usize::from(is_sure);
+                given_rightly += usize::from(is_sure && is_right);
+            }
+        }
+        let (label, &most) = counts
+            .iter()
+            .enumerate()
+            .max_by_key(|(_, count)| **count)
+            .filter(|(_, count)| **count > 0)?;
+        let (labelled, percent) = (counts.iter().sum(), |part: usize, whole: usize| {
+            100.0 * part as f64 / whole.max(1) as f64
+        });
+        Some(Self {
+            labelled: percent(labelled, all),
+            accuracy: percent(right, labelled),
+            commonest_accuracy: percent(most, labelled),
+            commonest: model.topics()[label].clone(),
+            given: percent(given, all),
+            precision: percent(given_rightly, given),
+        })
+    }
+
+    pub(super) fn rows(&self) -> [(&'static str, String); 2] {
+        let Self { labelled, accuracy, commonest_accuracy, commonest, given, precision } = self;
+        [
+            (
+                "topics right",
+                format!(
+                    "{accuracy:.1}% of the {labelled:.1}% of segments that have a label (always `{commonest}`: {commonest_accuracy:.1}%)"
+                ),
+            ),
+            (
+                "topics given",
+                format!("to {given:.1}% of segments, and {precision:.1}% of those are the heading"),
+            ),
+        ]
+    }
+}

@@ -1,0 +1,64 @@
+//! Where a result differs from what was asked for.
+
+use std::fmt;
+
+/// A way in which a result differs from what was asked for. It displays as a message for a user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note {
+    /// The shipped model's word-piece table could not be had, so `lexical` was used.
+    #[non_exhaustive]
+    NoVectors {
+        /// What went wrong.
+        cause: String,
+    },
+    /// The text is not English, and the multilingual model could not be had, so `lexical` was used.
+    NotEnglish,
+    /// The text or the other limits did not allow the number of segments that was asked for.
+    #[non_exhaustive]
+    SegmentCount {
+        /// The number asked for.
+        asked: usize,
+        /// The nearest number possible.
+        given: usize,
+    },
+    /// The text or the other limits left a segment shorter than a minimum.
+    ShortSegment,
+    /// A least number of seconds was asked for, and the text has no times.
+    NotTimed,
+    /// A code fence is never closed, so all that follows it is one block of code.
+    #[non_exhaustive]
+    UnclosedFence {
+        /// Its line, from 1.
+        line: usize,
+    },
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NoVectors { cause } => write!(
+                f,
+                "using `lexical`, because the shipped model's word-piece table cannot be had: \
+                 {cause}. DSGSEG_VECTORS can name a folder that holds it"
+            ),
+            Self::NotEnglish => {
+                f.write_str("using `lexical`, because the text does not look like English, and the word-piece table of dsg-multi cannot be had")
+            }
+            Self::SegmentCount { asked, given } if given > asked => {
+                write!(f, "the size limit or the headings need {given} segments, not the {asked} asked for")
+            }
+            Self::SegmentCount { asked, given } => {
+                write!(f, "there are only enough sentences for {given} of the {asked} segments asked for")
+            }
+            Self::ShortSegment => f.write_str(
+                "a segment is shorter than the minimum, because the text is too short, or a size limit \
+                 or a heading comes first",
+            ),
+            Self::NotTimed => f.write_str("the text has no times, so the least number of seconds has no effect"),
+            Self::UnclosedFence { line } => {
+                write!(f, "the code fence on line {line} is never closed, so all that follows it is read as code")
+            }
+        }
+    }
+}

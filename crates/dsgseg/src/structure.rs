@@ -1,0 +1,80 @@
+//! What paragraph breaks and headings say about where the subject changes.
+
+use dsgseg_decode::with_odds_times;
+use dsgseg_prose::Break;
+
+/// How many times the odds of a boundary are those inside a paragraph.
+#[derive(Clone, Copy)]
+pub(crate) struct Weights {
+    pub(crate) paragraph: f32,
+    pub(crate) section: f32,
+}
+
+/// `fit.rs` measures these.
+pub(crate) const WEIGHTS: Weights = Weights { paragraph: 50.0, section: 1000.0 };
+
+/// However many headings there are, each multiplies the odds by at least this share of its weight.
+const LEAST_OF_A_HEADING: f32 = 0.03;
+/// Low enough that only a limit cuts a lead-in from its list.
+const BOUND: f32 = 1e-6;
+
+impl Weights {
+    /// For each gap, what its break multiplies the odds of a boundary by.
+    ///
+    /// The weights are scaled so that the `probabilities` add up to what they did before. Structure
+    /// then moves boundaries more than it adds them, and says nothing when all gaps look the same.
+    pub(crate) fn factors(
+        self,
+        breaks: impl Iterator<Item = Break> + Clone,
+        probabilities: &[f32],
+    ) -> Vec<f32> {
+        let mut free = breaks.clone().filter(|&it| it != Break::Bound);
+        let first = free.next();
+        let is_uniform = free.all(|it| Some(it) == first);
+        let factor = |kind, scale: f32| match kind {
+            Break::Bound => BOUND,
+            _ if is_uniform => 1.0,
+            Break::Plain => scale,
+            Break::Paragraph => scale * self.paragraph,
+            Break::Section => scale.max(LEAST_OF_A_HEADING) * self.section,
+        };
+        let sum = |scale| {
+            let gaps = breaks.clone().zip(probabilities);
+            gaps.map(|(kind, &it)| f64::from(with_odds_times(it, factor(kind, scale)))).sum::<f64>()
+        };
+        let wanted: f64 = probabilities.iter().copied().map(f64::from).sum();
+        let (mut low, mut high) = (self.section.max(self.paragraph).recip(), 1.0_f32);
+        for _ in 0..12 {
+            let middle = (low * high).sqrt();
+            *(if sum(middle) > wanted { &mut high } else { &mut low }) = middle;
+        }
+        breaks.clone().map(|kind| factor(kind, low)).collect()
+    }
+}
+
+#[cfg(test)]
+mod fit;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The factor of the first gap and of the last, where all others are plain.
+    fn ends(first: Break, gaps: usize) -> [f32; 2] {
+        let breaks = (0..gaps).map(|gap| if gap == 0 { first } else { Break::Plain });
+        let factors = WEIGHTS.factors(breaks, &vec![0.1; gaps]);
+        [factors[0], factors[gaps - 1]]
+    }
+
+    #[test]
+    fn gaps_that_all_look_the_same_keep_their_odds() {
+        assert_eq!([ends(Break::Plain, 9), ends(Break::Bound, 9)], [[1.0, 1.0], [BOUND, 1.0]]);
+    }
+
+    #[test]
+    fn a_heading_takes_one_boundary_from_the_other_gaps_and_no_more() {
+        let [heading, plain] = ends(Break::Section, 41);
+        assert!(with_odds_times(0.1, heading) > 0.95);
+        assert!((40.0 * with_odds_times(0.1, plain) - 3.1).abs() < 0.06, "{plain}");
+    }
+}

@@ -1,0 +1,98 @@
+//! Lines that are headings by their look alone.
+
+use std::collections::HashMap;
+
+use dsgseg_text::{ends_sentence, is_full_stop};
+use unicode_normalization::char::is_combining_mark;
+
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::readers::lines::{columns, is_wide, starts_item};
+
+const MAX_WIDTH: usize = 80;
+/// Below every level that markup can state.
+const LOWEST: u8 = 7;
+const BOLD: [[&str; 2]; 4] =
+    [["**", "**"], ["__", "__"], ["<b>", "</b>"], ["<strong>", "</strong>"]];
+
+/// Marks each short paragraph that reads like a title and is followed by a sentence or another title.
+/// With `only_bold`, it must be in bold too, since a web page is full of short labels.
+pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
+    let has_headings = read.blocks.iter().any(|block| matches!(block.kind, Kind::Heading(_)));
+    let (mut titles, mut leads_text) = (Vec::new(), false);
+    for (place, block) in read.blocks.iter().enumerate().rev() {
+        let line = read.seen(block);
+        let looks = || {
+            columns(line) <= MAX_WIDTH && is_bold(text, read, block) || !only_bold && is_title(line)
+        };
+        if leads_text && block.kind.is_running() && block.before >= Break::Paragraph && looks() {
+            titles.push(place);
+        } else if !block.kind.leads() {
+            leads_text = ends_sentence(line) || line.ends_with(':') || has_inner_stop(line);
+        }
+    }
+
+    // In a transcript or a play, the lines that look like titles are a few speakers' names.
+    let mut counts = HashMap::<String, usize>::new();
+    titles
+        .iter()
+        .for_each(|&place| *counts.entry(read.seen(&read.blocks[place]).into()).or_default() += 1);
+    let is_dialogue = 3 * counts.len() <= titles.len();
+    for place in titles {
+        let level = if has_headings { LOWEST } else { level_of(read.seen(&read.blocks[place])) };
+        match is_dialogue {
+            true => read.blocks[place + 1].before = Break::Bound,
+            false => read.blocks[place].kind = Kind::Title(level),
+        }
+    }
+}
+
+/// A title has no final punctuation, unless it is in capitals, or numbered and capitalised, as
+/// "4. Further Terms." is.
+pub(crate) fn is_title(line: &str) -> bool {
+    if line.len() > 4 * MAX_WIDTH || line.contains(LINE_ENDS) || columns(line) > MAX_WIDTH {
+        return false;
+    }
+    // A full stop may follow a label, as in "IV. Results" or "Part 2. Tides".
+    let follows_sentence =
+        line.split(' ').rev().skip(1).any(|word| {
+            word.ends_with('.') && word.starts_with(char::is_lowercase) && word.len() > 4
+        });
+    let is_bare = !follows_sentence
+        && line.ends_with(|c: char| c.is_alphanumeric() || is_combining_mark(c) || c == ')')
+        && !ends_sentence(line);
+    let has_number = starts_item(line)
+        || line.split(' ').take(2).any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    let is_numbered = has_number
+        && line.rsplit(' ').next().is_some_and(|last| !last.starts_with(char::is_lowercase))
+        && line.split(' ').all(|word| word.len() < 5 || !word.starts_with(char::is_lowercase));
+    let is_capitals = line.contains(' ')
+        && line.contains(char::is_uppercase)
+        && !line.contains(char::is_lowercase);
+    line.trim_start_matches(['#', ' '])
+        .starts_with(|c: char| c == '§' || c.is_alphanumeric() && !c.is_lowercase())
+        && (is_bare || (is_numbered || is_capitals) && line.ends_with('.'))
+}
+
+/// The level that a title's number implies: 2 for "3.1 Scope", and 1 if it has none.
+pub(crate) fn level_of(title: &str) -> u8 {
+    let number = title.split(' ').next().unwrap_or_default().trim_end_matches('.');
+    let is_number = number.bytes().all(|it| it.is_ascii_digit() || it == b'.');
+    if is_number { number.split('.').take(6).count() as u8 } else { 1 }
+}
+
+pub(crate) fn has_inner_stop(line: &str) -> bool {
+    let mut rests = line.split(is_full_stop).skip(1);
+    rests.any(|rest| {
+        rest.starts_with(is_wide) || (rest.starts_with(char::is_whitespace) && rest.len() > 3)
+    })
+}
+
+/// Whether all of a block is in bold.
+fn is_bold(text: &str, read: &Blocks, block: &Block) -> bool {
+    let (start, end) = (block.range.start, block.range.end);
+    BOLD.iter().filter(|[_, closer]| text[end..].starts_with(closer)).any(|[opener, _]| {
+        let from = text.floor_char_boundary(start.saturating_sub(opener.len()));
+        let opened = text[from..end].rfind(opener).map(|at| from + at);
+        opened.is_some_and(|at| read.visible.of(start..at).trim().is_empty())
+    })
+}
