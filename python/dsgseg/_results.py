@@ -1,0 +1,60 @@
+"""What segmenting a text gives."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(slots=True, kw_only=True)
+class Segment:
+    """A stretch of text on one subject. Its attributes are the command's JSON fields."""
+
+    text: str
+    """The segments' texts, joined, are exactly the input."""
+    content: str
+    """What to embed or show: no markup, timings or page furniture, and any overlap first."""
+    title: str
+    """Its own heading, or else a phrase from it."""
+    topic: str | None
+    """The heading that the model would give it, such as `history`, where the model is sure."""
+    keywords: list[str]
+    """Up to five words that are frequent here and rare in the other segments."""
+    headings: list[str]
+    """The titles of the sections that enclose its start, outermost first."""
+    score: float
+    """The score of the gap that opens it, from 0 to 1."""
+    char_start: int
+    """`text` is `input[char_start:char_end]`."""
+    char_end: int
+    start: int
+    """The same in UTF-8 bytes."""
+    end: int
+    line_start: int
+    """Its first line, counting from 1."""
+    line_end: int
+    page: int | None
+    """The page on which it starts, if the text has form feeds."""
+    time_start: float | None
+    """In seconds, if the text is timed."""
+    time_end: float | None
+    tokens: int | None
+    """The length of `content`, if `max_tokens` or `tokenizer` was given."""
+
+
+class Gap(NamedTuple):
+    """A place between two sentences where a cut may fall."""
+
+    offset: int
+    """Its index in the input string."""
+    score: float
+    """How likely the subject is to change here, from 0 to 1."""
+
+
+class Segments(list[Segment]):
+    """A list of a text's segments, which also knows how they came about."""
+
+    model: str
+    """The name or path of the model that scored the text."""
+    gaps: list[Gap]
+    """Every gap between sentences, cut or not."""
+    notes: list[str]
+    """The messages that were also given as `Note` warnings."""

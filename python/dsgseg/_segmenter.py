@@ -1,0 +1,140 @@
+"""From a text to its segments."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from . import _native
+from ._errors import Note, OptionError
+from ._results import Gap, Segment, Segments
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+StrPath = str | os.PathLike[str]
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of `Segmenter.segment`, which are the flags of `dsgseg segment`."""
+
+    input: Literal["text", "markdown", "html", "rst", "latex", "wikitext", "srt", "vtt", "whisper"]
+    """How the text is written. By default that is judged from the text."""
+    lines: bool
+    """Take each line as one sentence or utterance."""
+    language: str
+    """A code such as `de`. By default it is detected."""
+    segments: int
+    """Make exactly this many segments, or at most this many with `threshold`."""
+    threshold: float
+    """Cut at the gaps that score above this, in place of the model's own rule."""
+    detail: float
+    """Multiply the odds of a cut: 2 gives more segments, and 0.5 fewer."""
+    max_chars: int
+    """The most characters in a segment. This always holds."""
+    max_tokens: int
+    """The most tokens in a segment's content, with overlap and special tokens. This always holds."""
+    tokenizer: StrPath
+    """A Hugging Face model, its folder or `tokenizer.json`, or a tiktoken encoding's name."""
+    min_chars: int
+    min_sentences: int
+    min_seconds: float
+    overlap: int
+    """Start each segment's content with this many of the sentences before it."""
+    at_headings: int
+    """Always cut before a heading of this level or a higher one, where 1 is the highest."""
+
+
+class Segmenter:
+    """A loaded model. Threads can share one, and it survives pickling and `fork`.
+
+    By default English goes to the shipped `dsg-plus` and other languages to `dsg-multi`. Each
+    downloads its word-piece table on first use. If it cannot, `lexical` steps in with a warning.
+
+    Args:
+        model: A folder from `dsgseg train`, or `dsg-plus`, `dsg-multi`, `lexical`, `never-cut`
+            or `every-N`. A model that is named is never replaced.
+        vectors: A folder with the model's word-piece table, in place of the model hub.
+        cache: Where downloads are kept.
+    """
+
+    def __init__(
+        self,
+        model: StrPath | None = None,
+        *,
+        vectors: StrPath | None = None,
+        cache: StrPath | None = None,
+    ) -> None:
+        self._arguments = tuple(_portable(path) for path in (model, vectors, cache))
+        self._native = _native.Segmenter(model, vectors, cache)
+
+    def segment(self, text: str, **options: Unpack[Options]) -> Segments:
+        """Cuts `text` where its subject changes. `Options` lists the keyword arguments."""
+        return self._segment([text], options)[0]
+
+    def segment_many(self, texts: Iterable[str], **options: Unpack[Options]) -> list[Segments]:
+        """As `segment` for each text, on all cores."""
+        if isinstance(texts, str):
+            raise TypeError("segment_many takes several texts; use segment for one")
+        return self._segment(list(texts), options)
+
+    def segment_file(
+        self, path: StrPath, *, encoding: str | None = None, **options: Unpack[Options]
+    ) -> Segments:
+        """As `segment`, on a file that is decoded and recognised as the command would do it."""
+        text, kind = _native.read_file(path, encoding)
+        options.setdefault("input", kind)
+        return self._segment([text], options)[0]
+
+    def probabilities(self, sentences: Sequence[str]) -> list[float]:
+        """The probability of a boundary at each of the n - 1 gaps between n sentences."""
+        if isinstance(sentences, str):
+            raise TypeError("probabilities takes a list of sentences; see Segments.gaps for a text")
+        # A blank line would be no sentence at all.
+        text = "\n".join(" ".join(sentence.split()) or "." for sentence in sentences)
+        gaps = self._segment([text], {"lines": True})[0].gaps
+        if len(gaps) < len(sentences) - 1:
+            raise OptionError("over 1 MiB of sentences this short is too much at once")
+        return [gap.score for gap in gaps]
+
+    def _segment(self, texts: list[str], options: Options) -> list[Segments]:
+        try:
+            outcomes = self._native.segment_many(texts, options)
+        except UnicodeEncodeError:
+            # One character takes each lone surrogate's place, so the offsets still hold.
+            whole = [_SURROGATE.sub("\ufffd", text) for text in texts]
+            outcomes = self._native.segment_many(whole, options)
+        for note in dict.fromkeys(note for outcome in outcomes for note in outcome["notes"]):
+            warnings.warn(note, Note, stacklevel=3)
+        return [_segments(text, outcome) for text, outcome in zip(texts, outcomes, strict=True)]
+
+    def __getstate__(self) -> tuple[str | None, ...]:
+        return self._arguments
+
+    def __setstate__(self, arguments: tuple[str | None, ...]) -> None:
+        self._arguments = arguments
+        self._native = _native.Segmenter(*arguments)
+
+    def __repr__(self) -> str:
+        return f"Segmenter({self._arguments[0]!r})"
+
+
+def _portable(path: StrPath | None) -> str | None:
+    """A pickle may be opened in another working folder."""
+    if path is None:
+        return None
+    return os.path.abspath(path) if os.path.exists(path) else os.fspath(path)
+
+
+def _segments(text: str, outcome: dict[str, Any]) -> Segments:
+    segments = Segments(
+        Segment(text=text[fields["char_start"] : fields["char_end"]], **fields)
+        for fields in outcome["segments"]
+    )
+    segments.model, segments.notes = outcome["model"], outcome["notes"]
+    segments.gaps = list(map(Gap._make, outcome["gaps"]))
+    return segments

@@ -1,0 +1,104 @@
+import _thread
+import dataclasses
+import doctest
+import json
+import multiprocessing
+import pickle
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import dsgseg
+
+CASES = Path(__file__).parents[2] / "crates/dsgseg/tests/cases"
+
+
+def test_the_example_runs():
+    assert doctest.testmod(dsgseg) == (0, 3)
+
+
+@pytest.mark.parametrize("start", ["", "\ud83d ", "e\u0301\r\n"])
+def test_offsets_index_the_python_string(lexical, text, start):
+    text = start + text
+    segments = lexical.segment(text, segments=2)
+    assert "".join(segment.text for segment in segments) == text
+    assert text[segments[1].char_start :].startswith("Ships")
+    assert (segments[1].char_start, segments[1].score) in segments.gaps
+
+
+def test_limits_and_overlap(lexical, text):
+    segments = lexical.segment(text, max_tokens=16, tokenizer="cl100k_base", overlap=1)
+    assert max(segment.tokens for segment in segments) <= 16
+    assert segments[1].content.startswith(segments[0].content.split(". ")[-1])
+
+
+def test_errors_are_exceptions_and_notes_are_warnings(lexical, text):
+    for options in [{"max_chars": 0}, {"max_chars": -1}, {"input": "pdf"}, {"detail": 0}]:
+        with pytest.raises(dsgseg.OptionError):
+            lexical.segment(text, **options)
+    for call in [lambda: lexical.segment(text, max_char=9), lambda: lexical.segment(b"a")]:
+        with pytest.raises(TypeError):
+            call()
+    with pytest.raises(ValueError, match="no-such"):
+        dsgseg.Segmenter("no-such")
+    with pytest.raises(OSError, match="no-such"):
+        lexical.segment_file("no-such")
+    with pytest.warns(dsgseg.Note, match="6 of the 9"):
+        assert len(lexical.segment(text, segments=9)) == 6
+
+
+def test_a_segmenter_and_its_results_can_be_pickled(lexical, text):
+    segments = lexical.segment(text)
+    assert pickle.loads(pickle.dumps(lexical)).segment(text) == segments
+    assert pickle.loads(pickle.dumps(segments)).gaps == segments.gaps
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems spawn")
+def test_a_child_of_fork_can_use_its_parents_segmenter(shipped, text):
+    expected = shipped.segment_many([text] * 9)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(shipped.segment_many([text] * 9) != expected), daemon=True
+    )
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
+def test_other_threads_run_meanwhile_and_ctrl_c_is_answered(lexical, text):
+    texts = [text * 1000] * 500
+    is_finished = False
+    timer = threading.Timer(0.3, _thread.interrupt_main)
+    with pytest.raises(KeyboardInterrupt) as raised:
+        timer.start()
+        lexical.segment_many(texts)
+        is_finished = True
+    assert not is_finished and "_native" in str(raised.traceback[-1].statement)
+
+
+def command(*arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "dsgseg", *arguments], capture_output=True, check=False
+    )
+
+
+def test_the_command_keeps_its_exit_codes():
+    assert [command(*it).returncode for it in [["-V"], ["stats", "no-such"], ["x"]]] == [0, 2, 2]
+
+
+@pytest.mark.filterwarnings("ignore::dsgseg.Note")
+def test_python_and_the_command_agree_on_every_case(shipped):
+    printed = command("segment", CASES, "--model", "dsg-plus", "--format", "jsonl").stdout
+    documents = [json.loads(line) for line in printed.splitlines()]
+    assert len(documents) > 100
+    for document in documents:
+        if "record" in document:
+            found = shipped.segment("".join(it["text"] for it in document["segments"]))
+        else:
+            found = shipped.segment_file(document["source"])
+        for ours, theirs in zip(found, document["segments"], strict=True):
+            absent = dict.fromkeys(["page", "time_start", "time_end", "tokens"])
+            score = pytest.approx(theirs["score"], rel=1e-6)
+            assert dataclasses.asdict(ours) == absent | theirs | {"score": score}
