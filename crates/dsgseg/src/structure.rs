@@ -11,10 +11,10 @@ pub(crate) struct Weights {
 }
 
 /// `fit.rs` measures these.
-pub(crate) const WEIGHTS: Weights = Weights { paragraph: 50.0, section: 1000.0 };
+pub(crate) const WEIGHTS: Weights = Weights { paragraph: 10.0, section: 500.0 };
 
 /// However many headings there are, each multiplies the odds by at least this share of its weight.
-const LEAST_OF_A_HEADING: f32 = 0.03;
+const LEAST_OF_A_HEADING: f32 = 0.06;
 /// Low enough that only a limit cuts a lead-in from its list.
 const BOUND: f32 = 1e-6;
 

@@ -31,8 +31,10 @@ fn subtitles(text: &str, is_srt: bool) -> String {
 
 fn paged(text: &str) -> String {
     let lines = wrapped(text, 72);
+    // A header that comes only once cannot be told from a title.
+    let header = if lines.len() > 25 { "An Encyclopedia\n\n" } else { "" };
     let page = |(number, lines): (usize, &[String])| {
-        format!("An Encyclopedia\n\n{}\n\n{number}\n\x0c", lines.join("\n"))
+        format!("{header}{}\n\n{number}\n\x0c", lines.join("\n"))
     };
     String::from_iter((1..).zip(lines.chunks(25)).map(page))
 }

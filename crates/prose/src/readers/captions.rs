@@ -1,5 +1,6 @@
 //! Timed text in lines: SRT, WebVTT, Whisper's text, and transcripts with a time on each turn.
 
+use std::collections::HashSet;
 use std::iter::Peekable;
 use std::ops::Range;
 
@@ -16,7 +17,13 @@ const MAX_TAG: usize = 200;
 
 pub(super) fn read(text: &str) -> Option<Blocks> {
     let has_arrows = lines(text).take(200).any(|line| arrow(&text[line]).is_some());
-    cues::read(text, || Cues { text, lines: lines(text).peekable(), has_arrows, speaker: "" })
+    cues::read(text, || Cues {
+        text,
+        lines: lines(text).peekable(),
+        has_arrows,
+        speaker: "",
+        names: HashSet::new(),
+    })
 }
 
 /// Whether a text that nothing else identifies is timed. Times of day, as in a programme or a log,
@@ -47,6 +54,8 @@ struct Cues<'a, L: Iterator> {
     /// If cues have an end, a lone time is only something that was said.
     has_arrows: bool,
     speaker: &'a str,
+    /// Whatever has stood before a colon at the start of a cue.
+    names: HashSet<&'a str>,
 }
 
 impl<'a, L: Iterator<Item = Range<usize>> + Clone> Iterator for Cues<'a, L> {
@@ -123,7 +132,7 @@ impl<'a, L: Iterator> Cues<'a, L> {
             return;
         }
         match cue.pieces.is_empty() {
-            true => cue.is_turn |= starts_turn(&text[line.clone()]),
+            true => cue.is_turn |= self.starts_turn(&text[line.clone()]),
             false => cue.pieces.push(Piece(line.start..line.start, Some(" ".into()))),
         }
         let mut shown = line.start;
@@ -155,12 +164,19 @@ impl<'a, L: Iterator> Cues<'a, L> {
         }
         cue.pieces.push(Piece(shown..line.end, None));
     }
-}
 
-/// Whether a line starts with `>>` or with a name and a colon.
-fn starts_turn(line: &str) -> bool {
-    let name = line[..line.floor_char_boundary(MAX_NAME)].split_once(": ").map(|(name, _)| name);
-    line.starts_with(">>") || line.starts_with("&gt;&gt;") || name.is_some_and(is_name)
+    /// Whether a line starts with `>>`, or with a name and a colon. A subtitle may also break just before
+    /// "Tides: A History", so there the name must be in capitals or have come before.
+    fn starts_turn(&mut self, line: &'a str) -> bool {
+        let name =
+            line[..line.floor_char_boundary(MAX_NAME)].split_once(": ").map(|(name, _)| name);
+        let is_sure = |name: &'a str| {
+            !self.has_arrows || !name.contains(char::is_lowercase) || !self.names.insert(name)
+        };
+        line.starts_with(">>")
+            || line.starts_with("&gt;&gt;")
+            || name.filter(|it| is_name(it)).is_some_and(is_sure)
+    }
 }
 
 fn is_name(name: &str) -> bool {

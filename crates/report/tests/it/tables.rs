@@ -129,7 +129,7 @@ fn table_3_gives_differences_from_the_altered_model() {
     );
     assert_has(
         &table,
-        "| dsg-seg window=5 | 1 | +0.00 | **-12.50** | 20.0 | 0.0 | 100.0 |\n| dsg-plus |",
+        "| dsg-seg window=5 | 1 | **+0.00** | -12.50 | 20.0 | 0.0 | 100.0 |\n| dsg-plus |",
     );
     assert_lacks(&table, "never-cut");
     assert_has(&lab.read("table3.csv"), "dsg-plus steps=0,choi,25.0000,,1,dsg-plus\n");
