@@ -133,7 +133,8 @@ fn cleaned(text: &str, furniture: &[Range<usize>]) -> Visible {
             hide(at..if is_divided { next } else { end });
         }
     }
-    furniture.cloned().chain([text.len()..text.len()]).for_each(hide);
+    furniture.cloned().for_each(&mut hide);
+    hide(text.len()..text.len());
     visible
 }
 

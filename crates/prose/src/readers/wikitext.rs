@@ -23,10 +23,19 @@ impl Wiki {
     /// A wiki that has these names for its files and categories, besides the English ones.
     pub fn new(files: &[&str], categories: &[&str]) -> Self {
         let words = |names: &'static str| Vec::from_iter(names.split_whitespace());
+        let spellings = |names: &[&str], english: &[&str]| {
+            let cased = [names, english].concat().into_iter().flat_map(|name| {
+                let lower = name.to_lowercase();
+                let first = lower.ceil_char_boundary(1);
+                [name.to_owned(), lower[..first].to_uppercase() + &lower[first..], lower]
+            });
+            Vec::from_iter(cased.map(|name| as_ascii(&name)))
+        };
+        let (files, categories) = (spellings(files, &["file", "image"]), spellings(categories, &["category"]));
         Self(Configuration::new(&ConfigurationSource {
-            category_namespaces: &[categories, &["category"]].concat(),
+            category_namespaces: &Vec::from_iter(categories.iter().map(String::as_str)),
             extension_tags: &words(EXTENSION_TAGS),
-            file_namespaces: &[files, &["file", "image"]].concat(),
+            file_namespaces: &Vec::from_iter(files.iter().map(String::as_str)),
             link_trail: "",
             magic_words: &words(MAGIC_WORDS),
             protocols: &["//", "ftp://", "http://", "https://", "mailto:"],
@@ -36,12 +45,18 @@ impl Wiki {
 
     /// `None` if the text is nested too deeply, or takes the parser over five seconds.
     pub(crate) fn read(&self, text: &str) -> Option<Blocks> {
-        let source = without_lone_returns(text).replace("\r\n", " \n");
+        let source = as_ascii(&without_lone_returns(text).replace("\r\n", " \n"));
         let parsed = (nesting(&source) <= MAX_DEPTH).then(|| self.0.parse(&source).ok())??;
         let mut found = Builder::new(text);
         read_nodes(&parsed.nodes, Style::Text, &mut found);
         Some(found.finish())
     }
+}
+
+/// A copy with a digit for each byte that is not ASCII. On broken markup the parser may slice its input
+/// inside a character, and would panic.
+fn as_ascii(text: &str) -> String {
+    text.bytes().map(|byte| char::from(if byte.is_ascii() { byte } else { b'0' + byte % 10 })).collect()
 }
 
 /// At least the depth of the templates, links, tables, footnotes and lists.
@@ -140,7 +155,7 @@ fn read_template(name: &[Node], parameters: &[Parameter], found: &mut Builder) {
     let unnamed = Vec::from_iter(parameters.iter().filter(|parameter| parameter.name.is_none()));
     let is_range = |at: usize| {
         let second = unnamed.get(at).map(|parameter| &parameter.value[..]);
-        matches!(second, Some([Node::Text { value, .. }]) if is_in("to and or by x - –", value))
+        matches!(second, Some([Node::Text { value, .. }]) if is_in("to and or by x -", value) || *value == as_ascii("–"))
     };
     let seen = match name.trim().to_lowercase().as_str() {
         "convert" | "cvt" if is_range(1) => 0..4,
