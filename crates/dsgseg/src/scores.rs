@@ -22,8 +22,11 @@ const WINDOW: usize = 200;
 /// Sentences of context on either side of the gaps that a window scores.
 const MARGIN: usize = 20;
 
-/// Enough windows to fill the model's batches on every core, and few enough to bound memory.
-const WINDOWS_AT_ONCE: usize = 32;
+/// Windows that are scored together, and so look each word up only once.
+const GROUP: usize = 48;
+/// Groups that are scored side by side, so that no core waits while one is in a serial step. Each
+/// takes its own memory.
+const GROUPS_AT_ONCE: usize = 2;
 
 /// The share of gaps that `lexical` expects to be boundaries, for weighing the text's structure.
 const USUAL_SHARE: f32 = 0.1;
@@ -111,18 +114,23 @@ struct Window {
 /// One score a gap, from a function that scores several windows' sentences as separate documents.
 fn in_windows(
     prose: &Prose,
-    score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<Reading>, Error>,
+    score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<Reading>, Error> + Sync,
 ) -> Result<Reading, Error> {
     let windows = windows(prose.sentence_count());
-    let is_long = windows.len() > WINDOWS_AT_ONCE;
+    let is_long = windows.len() > GROUP;
     let progress = is_long.then(|| Progress::items("Segmenting", windows.len() as u64));
     let mut all = Reading::default();
-    for batch in windows.chunks(WINDOWS_AT_ONCE) {
+    let score_group = |group: &[Window]| {
         let read =
             |window: &Window| window.sentences.clone().map(|index| prose.sentence(index)).collect();
-        let texts: Vec<Vec<_>> = batch.par_iter().map(read).collect();
-        let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
-        for (window, found) in batch.iter().zip(score(batch, &texts)?) {
+        let texts: Vec<Vec<_>> = group.par_iter().map(read).collect();
+        score(group, &Vec::from_iter(texts.iter().map(Vec::as_slice)))
+    };
+    for batch in windows.chunks(GROUP * GROUPS_AT_ONCE) {
+        // A short text is not worth dividing.
+        let groups = batch.par_chunks(batch.len().div_ceil(GROUPS_AT_ONCE).max(8));
+        let readings = groups.map(score_group).collect::<Result<Vec<_>, _>>()?;
+        for (window, found) in batch.iter().zip(readings.into_iter().flatten()) {
             let own = window.gaps.start - window.sentences.start
                 ..window.gaps.end - window.sentences.start;
             all.probabilities.extend(&found.probabilities[own.clone()]);

@@ -9,6 +9,9 @@ use crate::keywords::Term;
 
 /// The most words in a phrase.
 const LONGEST: usize = 3;
+/// A second phrase joins the first if it scores this share of it, and they have at most so many words.
+const RIVAL: f64 = 0.5;
+const MOST_WORDS: usize = 4;
 /// A segment's first sentence counts this many times more, as it often names the subject. The bonus
 /// halves with each sentence.
 const OPENING: f64 = 6.0;
@@ -24,7 +27,7 @@ struct Phrase<'a> {
     order: usize,
 }
 
-/// The run of telling words that weighs most and recurs. `weigh` gives a telling word's term and weight.
+/// The run of telling words that weighs most and recurs, with any close rival. `weigh` gives a telling word's term and weight.
 pub(crate) fn best_phrase(
     sentences: &[Sentence],
     language: Language,
@@ -55,9 +58,29 @@ pub(crate) fn best_phrase(
         }
     }
     let score = |phrase: &Phrase| phrase.weight * phrase.count.powf(0.4);
-    let best =
-        phrases.values().max_by(|a, b| score(a).total_cmp(&score(b)).then(b.order.cmp(&a.order)));
-    best.map_or_else(|| first_words(sentences), |phrase| phrase.text.to_owned())
+    let best_of = |is_allowed: &dyn Fn(&[Term]) -> bool| {
+        let allowed = phrases
+            .iter()
+            .filter(|(key, _)| is_allowed(terms(key)))
+            .map(|(key, phrase)| (terms(key), phrase, score(phrase)));
+        allowed.max_by(|a, b| a.2.total_cmp(&b.2).then(b.1.order.cmp(&a.1.order)))
+    };
+    let Some((taken, first, best)) = best_of(&|_| true) else { return first_words(sentences) };
+    let second = best_of(&|terms| {
+        taken.len() + terms.len() <= MOST_WORDS && terms.iter().all(|term| !taken.contains(term))
+    });
+    match second.filter(|&(.., score)| score > RIVAL * best) {
+        Some((_, second, _)) if language == Language::ENGLISH => {
+            format!("{} and {}", first.text, second.text)
+        }
+        Some((_, second, _)) => format!("{}, {}", first.text, second.text),
+        None => first.text.to_owned(),
+    }
+}
+
+/// A phrase's key without its padding.
+fn terms(key: &[Term; LONGEST]) -> &[Term] {
+    &key[..key.iter().take_while(|&&term| term != 0).count()]
 }
 
 /// A key word may be a common one, such as "seven" or "going", but a title should not hold it.

@@ -21,6 +21,11 @@ impl<'a> SeededDropout<'a> {
         Self(None)
     }
 
+    /// Whether this pass is for scoring.
+    pub fn is_off(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// Zeroes each value with probability `rate`, and scales the rest by 1 / (1 − `rate`).
     pub fn apply(&mut self, values: Tensor<2>, rate: f64) -> Tensor<2> {
         match self.draw(rate) {

@@ -155,7 +155,9 @@ fn bodies(text: &str, visible: &Visible, block: &Block, language: Language) -> V
     for body in sentences {
         let seen = visible.of(body.clone());
         let limit = if ends_sentence(seen) { MAX_STOPPED } else { MAX_UNSTOPPED };
-        if seen.len() > limit && seen.split_whitespace().map(|it| it.chars().count() + 1).sum::<usize>() > limit {
+        if seen.len() > limit
+            && seen.split_whitespace().map(|it| it.chars().count() + 1).sum::<usize>() > limit
+        {
             bodies.extend(
                 visible.divide(body, |seen, range| {
                     fragments::divide_plain(seen, range, STAND_IN_LENGTH)

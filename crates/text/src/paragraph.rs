@@ -26,7 +26,10 @@ pub fn split_paragraph(text: &str, language: Language) -> Vec<Range<usize>> {
         let sentence = &view[range.clone()];
         // Indentation must not count, or the same text would split differently as a web page.
         let length = || sentence.split_whitespace().map(|word| word.len() + 1).sum::<usize>();
-        if sentence.len() < LONGEST_WITH_PAIRS || length() <= LONGEST_WITH_PAIRS || !sentence.contains(|c| PAIRED.contains(c)) {
+        if sentence.len() < LONGEST_WITH_PAIRS
+            || length() <= LONGEST_WITH_PAIRS
+            || !sentence.contains(|c| PAIRED.contains(c))
+        {
             found.push(range);
             continue;
         }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use dsgseg_hash::{seal, unseal};
-use dsgseg_pretrained::Tokenizer;
+use dsgseg_pretrained::{Tokenizer, WeightFile};
 use dsgseg_svd::Projection;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
@@ -30,15 +30,32 @@ impl PieceTable {
         cache: &Path,
     ) -> Result<Self> {
         let weights = dsgseg_hub::weights(model, cache)?;
-        let tokenizer = dsgseg_hub::tokenizer(model, cache)?;
-        let [pieces, hidden] = weights.piece_shape();
-        if tokenizer.vocabulary_size() > pieces {
-            let cause = format!(
-                "it has {pieces} word pieces, but the tokenizer beside it has {}",
-                tokenizer.vocabulary_size()
-            );
+        // Together these two are most of the time that a short text takes.
+        let (tokenizer, reduced) = std::thread::scope(|scope| {
+            let tokenizer = scope
+                .spawn(|| dsgseg_hub::tokenizer(model, cache).map(|it| (it.vocabulary_size(), it)));
+            let reduced = Self::reduce(&weights, model, width, projection, cache);
+            (tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), reduced)
+        });
+        let ((size, tokenizer), pieces) = (tokenizer?, weights.piece_shape()[0]);
+        if size > pieces {
+            let cause =
+                format!("it has {pieces} word pieces, but the tokenizer beside it has {size}");
             return Err(Error::malformed(weights.path(), cause));
         }
+        let (projection, rows) = reduced?;
+        Ok(Self { tokenizer, projection, rows })
+    }
+
+    /// The projection, and the rows that it gives.
+    fn reduce(
+        weights: &WeightFile,
+        model: &str,
+        width: usize,
+        projection: Option<Projection>,
+        cache: &Path,
+    ) -> Result<(Projection, Vec<u8>)> {
+        let [pieces, hidden] = weights.piece_shape();
         if width > hidden {
             return Err(Error::Setting(format!(
                 "vectors.width is {width}, but the word pieces of {model} are only {hidden} wide"
@@ -71,7 +88,7 @@ impl PieceTable {
             let reduced = projection.apply(&weights.pieces()?).into_iter();
             Ok(reduced.flat_map(|x| f16::from_f32(x).to_le_bytes()).collect())
         })?;
-        Ok(Self { tokenizer, projection, rows })
+        Ok((projection, rows))
     }
 
     pub(crate) fn projection(&self) -> &Projection {

@@ -4,6 +4,7 @@ use burn::module::Module;
 use dsgseg_kernels::{Activation, LstmInput, group_max};
 use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout};
 use dsgseg_sparse::Csr;
+use rustc_hash::FxHashMap;
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
@@ -33,17 +34,28 @@ impl Encoder for PooledWords {
         Ok(vec![(); documents.len()])
     }
 
-    /// The layer runs once for each distinct word of a document, which halves its work.
+    /// The layer runs once for each distinct word of a document, which halves its work. With no dropout
+    /// to tell them apart, the documents share those rows too.
     fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
-        let vectors =
-            batch.vectors_of(batch.documents.iter().flat_map(|text| &text.entries).copied());
-        let (mut sentences, mut first) = (Csr::new(vectors.dims()[0]), 0);
-        for text in &batch.documents {
+        let (mut entries, mut shared) = (Vec::new(), FxHashMap::default());
+        let mut row_of = |&entry: &u32| {
+            let next = entries.len() as u32;
+            let row = if dropout.is_off() { *shared.entry(entry).or_insert(next) } else { next };
+            entries.extend((row == next).then_some(entry));
+            row
+        };
+        let rows: Vec<Vec<u32>> = batch
+            .documents
+            .iter()
+            .map(|text| text.entries.iter().map(&mut row_of).collect())
+            .collect();
+        let mut sentences = Csr::new(entries.len());
+        for (text, rows) in batch.documents.iter().zip(rows) {
             for words in text.words.sentences() {
-                sentences.push_row(words.iter().map(|word| (first + word, 1.0)));
+                sentences.push_row(words.iter().map(|&word| (rows[word as usize], 1.0)));
             }
-            first += text.entries.len() as u32;
         }
+        let vectors = batch.vectors_of(entries.into_iter());
         let vectors = dropout.apply(vectors, DROPOUT);
         LstmInput::Dense(group_max(sentences, self.layer.forward(vectors, Activation::Relu)))
     }

@@ -182,7 +182,8 @@ impl<'a, L: Iterator> Cues<'a, L> {
 fn is_name(name: &str) -> bool {
     // Only a title such as "Dr." may end in a full stop.
     let ends_sentence = |word: &str| word.len() > 5 && word.ends_with('.');
-    !name.split(' ').any(ends_sentence) && name.starts_with(char::is_alphabetic)
+    !name.split(' ').any(ends_sentence)
+        && name.starts_with(char::is_alphabetic)
         && name.split(' ').all(|word| !word.starts_with(char::is_lowercase))
 }
 

@@ -31,7 +31,8 @@ impl Wiki {
             });
             Vec::from_iter(cased.map(|name| as_ascii(&name)))
         };
-        let (files, categories) = (spellings(files, &["file", "image"]), spellings(categories, &["category"]));
+        let (files, categories) =
+            (spellings(files, &["file", "image"]), spellings(categories, &["category"]));
         Self(Configuration::new(&ConfigurationSource {
             category_namespaces: &Vec::from_iter(categories.iter().map(String::as_str)),
             extension_tags: &words(EXTENSION_TAGS),
@@ -56,7 +57,9 @@ impl Wiki {
 /// A copy with a digit for each byte that is not ASCII. On broken markup the parser may slice its input
 /// inside a character, and would panic.
 fn as_ascii(text: &str) -> String {
-    text.bytes().map(|byte| char::from(if byte.is_ascii() { byte } else { b'0' + byte % 10 })).collect()
+    text.bytes()
+        .map(|byte| char::from(if byte.is_ascii() { byte } else { b'0' + byte % 10 }))
+        .collect()
 }
 
 /// At least the depth of the templates, links, tables, footnotes and lists.
