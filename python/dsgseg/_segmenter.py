@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
+import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 StrPath = str | os.PathLike[str]
+_LARGE = 1 << 20
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -108,6 +111,8 @@ class Segmenter:
             # One character takes each lone surrogate's place, so the offsets still hold.
             whole = [_SURROGATE.sub("\ufffd", text) for text in texts]
             outcomes = self._native.segment_many(whole, options)
+        if sum(map(len, texts)) > _LARGE:
+            _return_memory()
         for note in dict.fromkeys(note for outcome in outcomes for note in outcome["notes"]):
             warnings.warn(note, Note, stacklevel=3)
         return [_segments(text, outcome) for text, outcome in zip(texts, outcomes, strict=True)]
@@ -121,6 +126,12 @@ class Segmenter:
 
     def __repr__(self) -> str:
         return f"Segmenter({self._arguments[0]!r})"
+
+
+def _return_memory() -> None:
+    """glibc keeps what a large text needed, unless it is told to give that back."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def _portable(path: StrPath | None) -> str | None:

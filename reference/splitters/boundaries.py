@@ -14,7 +14,16 @@ from numpy.typing import NDArray
 
 import dsgseg
 
-GENRES = ["wiki-standin", "textbooks", "manuals", "papers", "health", "talks", "meetings", "dialogues"]
+GENRES = [
+    "wiki-standin",
+    "textbooks",
+    "manuals",
+    "papers",
+    "health",
+    "talks",
+    "meetings",
+    "dialogues",
+]
 # Sentences in a genre's sample. The semantic chunker embeds each one four times.
 SAMPLE = {"dev": 500, "test": 1200}
 SIZES = [250, 500, 1000, 1500, 2000, 3000, 4500, 6000, 9000, 14000]
