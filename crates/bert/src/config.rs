@@ -27,6 +27,10 @@ pub struct BertConfig {
     #[config(default = "Pooling::Cls")]
     #[garde(skip)]
     pub pooling: Pooling,
+    /// Whether frozen BERT's states are standardised by their mean and deviation in training.
+    #[config(default = false)]
+    #[garde(skip)]
+    pub standardise: bool,
     /// The learning rate of BERT's own weights.
     #[config(default = 0.001)]
     #[garde(range(min = 0.0, max = 1e38))]

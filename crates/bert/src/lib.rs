@@ -11,6 +11,7 @@ mod bert;
 mod config;
 mod error;
 mod model;
+mod moments;
 mod shape;
 mod states;
 #[cfg(test)]
@@ -21,6 +22,7 @@ pub use bert::{Bert, BertFiles};
 pub use config::{BertConfig, Pooling};
 pub use error::Error;
 pub use model::BertModel;
+pub use moments::Moments;
 pub use shape::BertShape;
 pub use states::CacheCost;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use burn::tensor::Device;
 use dsgseg_bert::{Bert, BertFiles};
+use dsgseg_corpus::Document;
 use dsgseg_layers::{Generator, Init};
 use dsgseg_models::{Example, Lexicon, Network, Resources, Statistics};
 use dsgseg_svd::Projection;
@@ -75,6 +76,15 @@ impl Pipeline {
             bert: settings.bert_model().map(open_bert).transpose()?,
         };
         Ok(Self { settings: settings.clone(), resources, device, vectors })
+    }
+
+    /// Takes what `bert.standardise` needs from these training documents.
+    pub fn measure_bert_states(&mut self, documents: &[Document]) -> Result<()> {
+        let by_own_rule = |it| Sentence::all_by_rule(it, self.settings.words);
+        let documents =
+            Vec::from_iter(documents.iter().map(|it| &it.sentences[..]).map(by_own_rule));
+        let documents = Vec::from_iter(documents.iter().map(|all| &all[..]));
+        Ok(self.resources.measure_bert_states(&documents, &self.settings.architecture.bert)?)
     }
 
     /// A network for these settings, whose first weights will come from `generator`.

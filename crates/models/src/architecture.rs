@@ -136,6 +136,7 @@ impl Architecture {
             ("tree", _) => kind == Kind::Tree,
             ("example", _) => kind == Kind::Example,
             (_, "bert.rate") => kind == Kind::Bert && !self.bert.frozen,
+            (_, "bert.standardise") => kind == Kind::Bert && self.bert.frozen,
             ("bert", _) => kind == Kind::Bert,
             (_, "head.topic_weight") => self.head.topics > 0,
             (_, "plus.terms") => self.uses("plus") && self.plus.cohesion > 0,

@@ -1,5 +1,6 @@
 //! Counts from the training documents that a model keeps.
 
+use dsgseg_bert::Moments;
 use dsgseg_corpus::{Corpus, Document};
 use dsgseg_text::{Language, Sentence, WordRule, term};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,6 +23,9 @@ pub struct Statistics {
     /// The headings that are topic labels, commonest first.
     #[serde(default)]
     topics: Vec<String>,
+    /// What `bert.standardise` needs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) bert_states: Option<Moments>,
 }
 
 impl Statistics {
@@ -68,6 +72,7 @@ impl Statistics {
                 .map(|(title, _)| title)
                 .collect(),
             languages: Vec::new(),
+            bert_states: None,
         };
         statistics.add_languages_of(corpus)?;
         Ok(statistics)

@@ -127,7 +127,14 @@ fn first_network(job: &TrainingJob, context: &Context) -> Result<(Pipeline, Netw
         return Ok(saved.restore(job.settings, statistics, context)?);
     }
     let statistics = Statistics::of(job.train, &job.settings.architecture, job.settings.words)?;
-    let pipeline = Pipeline::new(job.settings, statistics, context)?;
+    let mut pipeline = Pipeline::new(job.settings, statistics, context)?;
+    let architecture = &job.settings.architecture;
+    if architecture.uses("bert.standardise") && architecture.bert.standardise {
+        // A sample is as good as the whole, and fits in memory.
+        let entries = job.train.entries();
+        let sample = entries.iter().step_by(entries.len().div_ceil(1000).max(1)).cloned();
+        pipeline.measure_bert_states(&Corpus::from_iter(sample).load()?)?;
+    }
     let network = pipeline.network(stream(job.seed, Purpose::Initialisation, 0))?;
     Ok((pipeline, network))
 }

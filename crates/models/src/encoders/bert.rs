@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use burn::module::{Module, Param};
 use burn::tensor::{Tensor, activation};
-use dsgseg_bert::{Bert, BertConfig, BertModel, TokenIds};
+use dsgseg_bert::{Bert, BertConfig, BertModel, Moments, TokenIds};
 use dsgseg_kernels::{LstmInput, scale_rows, sparse_product};
 use dsgseg_layers::{Init, SeededDropout};
 use dsgseg_sparse::Csr;
@@ -23,6 +23,8 @@ pub(crate) struct BertSentences {
     mix: Param<Tensor<2>>,
     #[module(skip)]
     bert: Arc<Bert>,
+    #[module(skip)]
+    moments: Option<Moments>,
     max_words: usize,
 }
 
@@ -37,6 +39,7 @@ impl BertSentences {
         Ok(Self {
             transformer: (!config.frozen).then(|| bert.init(init)).transpose()?,
             mix: init.uniform([bert.shape().depth(), 1], 0.0),
+            moments: resources.statistics.bert_states.clone(),
             max_words: config.max_words,
             bert,
         })
@@ -55,10 +58,9 @@ impl Encoder for BertSentences {
         documents: &[NumberedDocument<'_>],
         _: &Lexicon,
     ) -> Result<Vec<TokenIds>, Error> {
-        let tokenize = |sentence| self.bert.tokenize(first_words(sentence, self.max_words));
         let documents: Vec<TokenIds> = documents
             .par_iter()
-            .map(|document| document.sentences.iter().map(tokenize).collect())
+            .map(|document| tokenize(&self.bert, document.sentences, self.max_words))
             .collect();
         if self.transformer.is_none() {
             self.bert.store_states(&documents)?;
@@ -78,7 +80,13 @@ impl Encoder for BertSentences {
                 let sentences = inputs.iter().copied().flatten().map(Vec::as_slice);
                 transformer.forward(&Vec::from_iter(sentences), dropout)
             }
-            None => batch.stacked(&Vec::from_iter(inputs.iter().map(|ids| self.bert.states(ids)))),
+            None => {
+                let states = inputs.iter().map(|ids| match &self.moments {
+                    Some(moments) => moments.standardise(&self.bert.states(ids)),
+                    None => self.bert.states(ids),
+                });
+                batch.stacked(&Vec::from_iter(states))
+            }
         };
         let (sentences, depth) = (states.dims()[0], self.bert.shape().depth());
         let shares = activation::softmax(self.mix.val(), 0);
@@ -87,6 +95,29 @@ impl Encoder for BertSentences {
         let scaled = scale_rows(states.reshape([sentences * depth, self.width()]), shares);
         LstmInput::Dense(sparse_product(Csr::runs(&vec![depth; sentences]), scaled))
     }
+}
+
+impl Resources {
+    /// Finds the mean and deviation of frozen BERT's states in these documents. Networks that are made
+    /// afterwards standardise by them.
+    pub fn measure_bert_states(
+        &mut self,
+        documents: &[&[Sentence]],
+        config: &BertConfig,
+    ) -> Result<(), Error> {
+        let bert = self.bert.as_ref().expect("the resources hold the BERT that the settings name");
+        let documents = documents.par_iter().map(|all| tokenize(bert, all, config.max_words));
+        let documents: Vec<TokenIds> = documents.collect();
+        bert.store_states(&documents)?;
+        let states = documents.iter().map(|ids| bert.states(ids));
+        let moments = Moments::of(states, bert.shape().state_width());
+        Arc::make_mut(&mut self.statistics).bert_states = Some(moments);
+        Ok(())
+    }
+}
+
+fn tokenize(bert: &Bert, sentences: &[Sentence], max_words: usize) -> TokenIds {
+    sentences.iter().map(|sentence| bert.tokenize(first_words(sentence, max_words))).collect()
 }
 
 /// The text before the first word past `limit`. BERT reads punctuation, so that is kept.

@@ -62,10 +62,20 @@ fn only_tuned_bert_has_dropout() {
     assert!(change("bert-frozen") < 1e-6 && change("bert-tuned") > 1e-6);
 }
 
+#[test]
+fn standardised_states_change_the_scores_and_are_saved_with_the_model() {
+    let [plain, standardised] = [false, true].map(|standardise| {
+        let folder = copy_of_the_checkpoint();
+        train("bert-frozen", standardise, folder.path()).epochs[0].loss
+    });
+    assert!((plain - standardised).abs() > 1e-6, "{plain} and {standardised}");
+}
+
 /// Takes one step in `folder`, which holds the checkpoint, and checks that the model loads again.
-fn train(preset: &str, folder: &Path) -> Training {
+fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
     let mut settings = Settings::preset(preset).unwrap();
     settings.set("bert.model", &folder.to_str().unwrap().into()).unwrap();
+    settings.set("bert.standardise", &standardise.into()).unwrap();
     settings.set("head.hidden", &8.into()).unwrap();
     settings.set("train.epochs", &1.into()).unwrap();
     let documents = [Document {
@@ -95,7 +105,7 @@ fn train(preset: &str, folder: &Path) -> Training {
 fn a_step_moves_tuned_berts_weights_and_its_saved_model_needs_no_others() {
     let folder = copy_of_the_checkpoint();
     let (folder, out) = (folder.path(), folder.path().join("out"));
-    assert_eq!(train("bert-tuned", folder).state_cache, None);
+    assert_eq!(train("bert-tuned", false, folder).state_cache, None);
 
     let values = |file: &Path, name: &str| -> Vec<f32> {
         let bytes = fs::read(file).unwrap();
@@ -119,7 +129,7 @@ fn a_step_moves_tuned_berts_weights_and_its_saved_model_needs_no_others() {
 fn a_frozen_model_records_its_states_and_refuses_other_weights() {
     let folder = copy_of_the_checkpoint();
     let folder = folder.path();
-    assert_eq!(train("bert-frozen", folder).state_cache.unwrap().bytes, 3 * 96 + 12);
+    assert_eq!(train("bert-frozen", false, folder).state_cache.unwrap().bytes, 3 * 96 + 12);
     let mut bytes = fs::read(folder.join("model.safetensors")).unwrap();
     bytes[20_000] ^= 1;
     fs::write(folder.join("model.safetensors"), bytes).unwrap();
