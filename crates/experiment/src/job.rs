@@ -104,6 +104,7 @@ impl Job {
             commit: self.commit.clone(),
             machine: machine::describe(self.backend),
             peak_memory_mb: None,
+            cores_used: None,
             training,
             evaluations: BTreeMap::new(),
         };
@@ -143,8 +144,9 @@ impl Job {
             init: None,
             folder,
         };
-        let (model, training) = dsgseg_train::fit(&job, &context)?;
-        Ok((System::Model(model), fresh(Some(training))))
+        let (fitted, cores_used) = machine::with_cores_used(|| dsgseg_train::fit(&job, &context));
+        let (model, training) = fitted?;
+        Ok((System::Model(model), Record { cores_used, ..fresh(Some(training)) }))
     }
 
     fn score(

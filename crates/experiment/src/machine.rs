@@ -2,7 +2,9 @@
 
 use std::env;
 use std::process::Command;
+use std::time::Instant;
 
+use cpu_time::ProcessTime;
 use dsgseg_inference::Backend;
 use dsgseg_records::Machine;
 
@@ -26,6 +28,16 @@ pub(crate) fn describe(backend: Backend) -> Machine {
 pub(crate) fn threads() -> usize {
     let asked = env::var(THREADS).ok().and_then(|count| count.parse().ok());
     asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+}
+
+/// Does `work`, and tells how many cores this process kept busy meanwhile, on average. Short work gets no
+/// figure, since opening files would decide it.
+pub(crate) fn with_cores_used<T>(work: impl FnOnce() -> T) -> (T, Option<f64>) {
+    let (started, busy_since) = (Instant::now(), ProcessTime::try_now());
+    let done = work();
+    let (elapsed, busy) = (started.elapsed(), busy_since.and_then(|since| since.try_elapsed()));
+    let busy = busy.ok().filter(|_| elapsed.as_secs() >= 60);
+    (done, busy.map(|busy| (100.0 * busy.div_duration_f64(elapsed)).round() / 100.0))
 }
 
 /// The GPUs that this process may use, as `CUDA_VISIBLE_DEVICES` names them.

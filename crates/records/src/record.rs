@@ -21,6 +21,9 @@ pub struct Record {
     pub machine: Machine,
     /// The most memory that the process held, when the platform tells.
     pub peak_memory_mb: Option<f64>,
+    /// Processor time over elapsed time during training. Older and very short runs lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cores_used: Option<f64>,
     /// `None` for a model that needs no training.
     pub training: Option<Training>,
     /// Predictions by test set. Test sets are no part of the key, so another one can be added
@@ -29,6 +32,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// Whether other work held up the training, so that its times say little about the model.
+    pub fn was_held_up(&self) -> bool {
+        self.cores_used.is_some_and(|cores| cores < 0.9)
+    }
+
     /// The run's Pk on its dev set, if it was trained and that was measured.
     pub fn dev_pk(&self) -> Option<f64> {
         let training = self.training.as_ref()?;

@@ -50,6 +50,7 @@ fn finish(store: &Store, test_set: &TestSet, seed: u64) -> (Id, Record) {
         commit: None,
         machine: Machine::default(),
         peak_memory_mb: Some(12.5),
+        cores_used: Some(1.5),
         training: None,
         evaluations: BTreeMap::from([(test_set.id.clone(), evaluation.unwrap())]),
     };

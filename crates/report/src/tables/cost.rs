@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use dsgseg_metrics::Summary;
 use dsgseg_records::{Machine, StateCache, Training};
 
-use crate::results::{ModelRow, Results};
+use crate::results::{ModelRow, Results, Run};
 use crate::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
 use crate::{notes, paper};
 
@@ -66,11 +66,23 @@ fn needs_training(model: &ModelRow) -> bool {
     }
 }
 
+/// The trainings that other work did not hold up. If there are none, held-up ones are better than nothing.
+fn fit_to_time<'m, 'a>(
+    model: &'m ModelRow<'a>,
+) -> impl Iterator<Item = (&'m Run<'a>, &'a Training)> {
+    let only_held_up = is_only_held_up(model);
+    model.trainings().filter(move |(run, _)| only_held_up || !run.record.was_held_up())
+}
+
+fn is_only_held_up(model: &ModelRow) -> bool {
+    model.trainings().all(|(run, _)| run.record.was_held_up())
+}
+
 /// The machine that ran the most models, and of those the most runs.
 fn common_machine<'a>(models: &[&ModelRow<'a>]) -> Option<&'a Machine> {
     let mut labels = BTreeMap::<_, Vec<_>>::new();
     for model in models {
-        for (run, _) in model.trainings() {
+        for (run, _) in fit_to_time(model) {
             labels.entry(&run.record.machine).or_default().push(&model.row.label);
         }
     }
@@ -81,7 +93,7 @@ fn common_machine<'a>(models: &[&ModelRow<'a>]) -> Option<&'a Machine> {
 
 impl<'a> Cost<'a> {
     fn of(model: &'a ModelRow<'a>, machine: Option<&Machine>) -> Self {
-        let timed = || model.trainings().filter(|(run, _)| Some(&run.record.machine) == machine);
+        let timed = || fit_to_time(model).filter(|(run, _)| Some(&run.record.machine) == machine);
         // The median ignores an epoch that other work on the machine slowed down.
         let typical_epoch = |training: &Training| {
             Summary::of(training.epochs.iter().map(|epoch| epoch.seconds)).map(|of| of.median)
@@ -160,12 +172,24 @@ fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
          memory that any of them held. The least time and the fewest parameters are in bold.",
         notes::machine(machine)
     )];
-    let elsewhere = (costs.iter()).filter(|cost| cost.timed_seeds < cost.model.runs.len());
+    let elsewhere = (costs.iter())
+        .filter(|cost| cost.model.runs.iter().any(|run| run.record.machine != *machine));
     let elsewhere = listed(elsewhere.map(|cost| &cost.model.row.label));
     if !elsewhere.is_empty() {
         notes.push(format!(
             "Runs of {elsewhere} on other hardware, backends or thread counts are left out of \
              time and memory."
+        ));
+    }
+    let held_up = costs.iter().filter(|cost| {
+        let mut records = cost.model.runs.iter().map(|run| &run.record);
+        records.any(|record| record.machine == *machine && record.was_held_up())
+    });
+    let held_up = listed(held_up.map(|cost| &cost.model.row.label));
+    if !held_up.is_empty() {
+        notes.push(format!(
+            "Other work on the machine held up runs of {held_up}. They are left out of time and \
+             memory, unless the model has no other run."
         ));
     }
     let timed = costs.iter().filter(|cost| cost.seconds.is_some());

@@ -141,6 +141,7 @@ impl Lab {
                 threads: 2,
             },
             peak_memory_mb: Some(1500.0),
+            cores_used: None,
             training: seed.map(training),
             evaluations: self.test_sets.iter().map(evaluate).collect(),
         };

@@ -179,6 +179,20 @@ fn table_5_times_one_machine_and_says_what_is_unequal() {
 }
 
 #[test]
+fn table_5_leaves_out_runs_that_were_held_up_unless_a_model_has_no_other() {
+    let mut lab = two_models(&["choi"]);
+    let held_up = |record: &mut Record| record.cores_used = Some(0.5);
+    lab.run("dsg-seg", Some(2), &[RIGHT], held_up);
+    lab.run("bert-frozen", Some(0), &[RIGHT], held_up);
+    lab.report();
+    let table = lab.read("table5.md");
+    assert_has(&table, "| dsg-seg | 2 of 3 | 100 | 8 | 11.00 ± 1.41 |");
+    assert_has(&table, "| bert-frozen | 1 | 100 | 8 | **10.00** |");
+    assert_has(&table, "Other work on the machine held up runs of");
+    assert_lacks(&table, "on other hardware");
+}
+
+#[test]
 fn table_5_takes_the_cost_of_a_cache_from_its_own_machine() {
     let mut lab = two_models(&["choi"]);
     for (seed, hardware, fill_seconds) in [(0, "Slow CPU", 300.0), (1, "Test CPU", 61.0)] {
