@@ -16,7 +16,7 @@
 //! exactly the input. Where the result is not what was asked for, a [`Note`] says why.
 //!
 //! The default feature `cli` builds the `dsgseg` command. A library that leaves it out, with
-//! `default-features = false`, does without the argument parser, the corpora and the training loop.
+//! `default-features = false`, does without the corpora and the training loop too.
 
 #![warn(missing_docs)]
 
