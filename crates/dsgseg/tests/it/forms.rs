@@ -42,8 +42,11 @@ fn paged(text: &str) -> String {
 /// The cuts, each as the number of letters before it, whatever hyphens and markup did to the rest.
 fn cuts(segmenter: &Segmenter, text: &str, options: Options) -> BTreeSet<usize> {
     let result = segmenter.segment(text, &options).unwrap();
-    let letters =
-        result.segments().iter().map(|it| it.content().matches(char::is_alphabetic).count());
+    between(result.segments().iter().map(|it| it.content()))
+}
+
+fn between(parts: impl Iterator<Item = impl AsRef<str>>) -> BTreeSet<usize> {
+    let letters = parts.map(|part| part.as_ref().matches(char::is_alphabetic).count());
     let starts = letters.scan(0, |total, count| Some(std::mem::replace(total, *total + count)));
     starts.skip(1).collect()
 }
@@ -72,10 +75,12 @@ fn with_mirror_every_form_keeps_the_cuts_of_plain_text() {
         let [mut all, mut kept, mut inside] = [0; 3];
         for document in &documents {
             let plain = Vec::from_iter(document.sentences.iter().map(|it| it.text())).join(" ");
-            let (expected, gaps) = (
+            let (expected, mut gaps) = (
                 cuts(&segmenter, &plain, Options::new()),
                 cuts(&segmenter, &plain, Options::new().threshold(0.0)),
             );
+            // The corpus also ends sentences inside quotations, which we may or may not keep whole.
+            gaps.extend(between(document.sentences.iter().map(|it| it.text())));
             let found = cuts(&segmenter, &write(&plain), Options::new().layout(layout));
             all += expected.len();
             kept += expected.intersection(&found).count();
