@@ -4,6 +4,7 @@ import doctest
 import json
 import multiprocessing
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -68,6 +69,8 @@ def test_a_child_of_fork_can_use_its_parents_segmenter(shipped, text):
 
 
 def test_other_threads_run_meanwhile_and_ctrl_c_is_answered(lexical, text):
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     texts = [text * 1000] * 500
     is_finished = False
     timer = threading.Timer(0.3, _thread.interrupt_main)

@@ -12,6 +12,8 @@ use ureq::{Agent, Body, BodyReader, RequestBuilder, Timeout};
 
 use crate::{Address, Error, Result};
 
+type Request = RequestBuilder<WithoutBody>;
+
 const OFFLINE: &str = "DSGSEG_OFFLINE";
 const TO_CONNECT: Duration = Duration::from_secs(5);
 const TO_HEAR_MORE: Duration = Duration::from_secs(60);
@@ -120,34 +122,35 @@ impl Answer {
     }
 }
 
-/// A request for the file, unless the network is forbidden.
-fn request(address: &Address, range: Option<&str>) -> Result<RequestBuilder<WithoutBody>> {
+/// Gives a request the address's token and proxy, unless the network is forbidden.
+fn request(address: &Address, mut request: Request) -> Result<Request> {
     if is_offline() {
         return Err(Error::Offline { url: address.url.clone(), variable: OFFLINE });
     }
-    let mut request = AGENT.get(&address.url);
     if let Some(token) = &address.token {
         request = request.header("Authorization", format!("Bearer {token}"));
-    }
-    if let Some(range) = range {
-        request = request.header("Range", format!("bytes={range}"));
     }
     let host = request.uri_ref().and_then(|uri| uri.host());
     let is_local = host.is_some_and(|host| matches!(host, "127.0.0.1" | "localhost"));
     Ok(if is_local { request.config().proxy(None).build() } else { request })
 }
 
-/// A header of the server's own answer, before any redirect.
+/// A header of the server's own answer, before any redirect. Some mirrors of the model hub name a file's commit
+/// only in answer to HEAD.
 pub(crate) fn first_header(address: &Address, name: &str) -> Option<String> {
-    let response =
-        request(address, Some("0-0")).ok()?.config().max_redirects(0).build().call().ok()?;
+    let head = request(address, AGENT.head(&address.url)).ok()?;
+    let response = head.config().max_redirects(0).build().call().ok()?;
     header(&response, name).map(str::to_owned)
 }
 
 /// Asks for a file, or for a `range` of its bytes such as `500-`, following redirects.
 pub(crate) fn get(address: &Address, range: Option<&str>) -> std::result::Result<Answer, Failure> {
     let url = &address.url;
-    let response = request(address, range)?.call().map_err(|error| no_answer(url, error))?;
+    let mut request = request(address, AGENT.get(url))?;
+    if let Some(range) = range {
+        request = request.header("Range", format!("bytes={range}"));
+    }
+    let response = request.call().map_err(|error| no_answer(url, error))?;
     if !response.status().is_success() {
         return Err(refusal(url, &response));
     }

@@ -62,6 +62,7 @@ fn a_download_goes_where_hugging_faces_libraries_find_it() {
     let path = hub.get("a/b", "config.json").unwrap();
     assert!(path.ends_with(format!("shared/models--a--b/snapshots/{commit}/config.json")));
     assert_eq!(hub.find("a/b", "config.json"), Some(path));
+    assert!(server.requests()[2].starts_with("head /a/b/resolve/main/config.json "));
 }
 
 #[test]
