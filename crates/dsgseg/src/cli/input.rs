@@ -229,6 +229,15 @@ impl<F: Fn(Event) -> bool> Reader<F> {
                 [first, &text].iter().any(|json| records::parse(json, &self.field).is_ok());
             let advice = "give `--input jsonl`, or `--input text` to segment the JSON itself";
             ensure!(!is_record, "{} looks like JSON Lines; {advice}", file.name());
+            // A transcript with one NaN or stray comma would pass for prose.
+            if file.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
+                && let Err(cause) = serde_json::from_str::<serde::de::IgnoredAny>(&text)
+            {
+                tracing::warn!(
+                    "{} is not JSON ({cause}), so it is read as plain text",
+                    file.name()
+                );
+            }
         }
         Ok((self.send)(Event::Document(Document {
             source: file.source(),

@@ -38,6 +38,15 @@ fn every_encoding_gives_the_same_output() {
 }
 
 #[test]
+fn a_broken_transcript_is_not_silently_taken_for_prose() {
+    let (sandbox, json) =
+        (Sandbox::new(), "{\"segments\": [\n{\"start\": NaN, \"text\": \"Hi.\"}]}");
+    let run = sandbox.write("a.json", json).run(&format!("{SEGMENT} a.json"));
+    assert_eq!(texts(&run.json()).concat(), json);
+    assert!(run.stderr.contains("a.json is not JSON (expected value at line 2"), "{}", run.stderr);
+}
+
+#[test]
 fn every_way_of_typing_it_gives_the_same_cuts_and_key_words() {
     let sandbox = Sandbox::new();
     let forms = [
