@@ -43,7 +43,7 @@ fn a_broken_transcript_is_not_silently_taken_for_prose() {
         (Sandbox::new(), "{\"segments\": [\n{\"start\": NaN, \"text\": \"Hi.\"}]}");
     let run = sandbox.write("a.json", json).run(&format!("{SEGMENT} a.json"));
     assert_eq!(texts(&run.json()).concat(), json);
-    assert!(run.stderr.contains("a.json is not JSON (expected value at line 2"), "{}", run.stderr);
+    assert!(run.log.contains("a.json is not JSON (expected value at line 2"), "{}", run.log);
 }
 
 #[test]
