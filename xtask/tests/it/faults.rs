@@ -26,7 +26,10 @@ fn interrupted() -> Lab {
     sweep.kill().unwrap();
     // The run's own process shares the pipe, so this returns only once it has stopped too.
     sweep.wait_with_output().unwrap();
-    assert_holds(&lab.xtask("status out").succeeded().stdout, &["1 done, 1 interrupted"]);
+    // A process that is ending closes its pipes a moment before it lets go of its lock.
+    let mut statuses = (0..100).map(|_| lab.xtask("status out").succeeded().stdout);
+    let status = statuses.find(|status| !status.contains("1 running"));
+    assert_holds(&status.expect("the run's lock is never let go"), &["1 done, 1 interrupted"]);
     lab
 }
 

@@ -1,7 +1,12 @@
 //! MediaWiki's wikitext, read by parse-wiki-text. Templates are not expanded.
 
+mod guards;
+
+use std::time::Duration;
+
 use parse_wiki_text_2::{Configuration, ConfigurationSource, Node, Parameter, Positioned};
 
+use self::guards::{as_ascii, nesting, without_unclosed};
 use super::builder::Builder;
 use super::{is_in, without_lone_returns};
 use crate::block::{Blocks, Break, Kind};
@@ -44,40 +49,17 @@ impl Wiki {
         }))
     }
 
-    /// `None` if the text is nested too deeply, or takes the parser over five seconds.
+    /// `None` if the text is nested too deeply, or takes the parser over a second, and one more for each 4 MB.
     pub(crate) fn read(&self, text: &str) -> Option<Blocks> {
         let source = as_ascii(&without_lone_returns(text).replace("\r\n", " \n"));
-        let parsed = (nesting(&source) <= MAX_DEPTH).then(|| self.0.parse(&source).ok())??;
+        let source = without_unclosed(source);
+        let limit = Duration::from_secs(1 + source.len() as u64 / 4_000_000);
+        let parse = || self.0.parse_with_timeout(&source, limit).ok();
+        let parsed = (nesting(&source) <= MAX_DEPTH).then(parse)??;
         let mut found = Builder::new(text);
         read_nodes(&parsed.nodes, Style::Text, &mut found);
         Some(found.finish())
     }
-}
-
-/// A copy with a digit for each byte that is not ASCII. On broken markup the parser may slice its input
-/// inside a character, and would panic.
-fn as_ascii(text: &str) -> String {
-    text.bytes()
-        .map(|byte| char::from(if byte.is_ascii() { byte } else { b'0' + byte % 10 }))
-        .collect()
-}
-
-/// At least the depth of the templates, links, tables, footnotes and lists.
-fn nesting(text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
-    for (at, pair) in text.as_bytes().windows(2).enumerate() {
-        let mut list = 0;
-        match pair {
-            b"{{" | b"[[" | b"{|" | b"<r" => depth += 1,
-            b"}}" | b"]]" | b"|}" | b"/r" | b"/>" => depth = depth.saturating_sub(1),
-            [b'\n', _] => {
-                list = text[at + 1..].bytes().take_while(|it| b"*#:;".contains(it)).count()
-            }
-            _ => {}
-        }
-        deepest = deepest.max(depth + list);
-    }
-    deepest.max(text.bytes().take_while(|it| b"*#:;".contains(it)).count())
 }
 
 fn read_nodes(nodes: &[Node], style: Style, found: &mut Builder) {
