@@ -12,12 +12,14 @@ use crate::lab::{Ended, Lab, XTASK, assert_holds};
 /// Enough epochs that the first checkpoint comes long before the last.
 const LONG: &str = "--set train.epochs=40";
 
-/// Starts a sweep, and kills it outright once dsg-seg has a checkpoint.
+/// Starts a sweep, and kills it outright once never-cut has ended and dsg-seg has a checkpoint.
+/// The two run side by side, so either may come first.
 fn interrupted() -> Lab {
     let lab = Lab::new();
     let mut command = lab.command(&format!("reproduce tiny.toml --out out {LONG}"));
     let mut sweep = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     while !(lab.path("out/manifest.json").exists()
+        && lab.run_folder("never-cut").join("record.json").exists()
         && lab.run_folder("dsg-seg").join(CHECKPOINT_FILE).exists())
     {
         assert!(sweep.try_wait().unwrap().is_none(), "the sweep ended before it could be killed");
@@ -28,7 +30,7 @@ fn interrupted() -> Lab {
     sweep.wait_with_output().unwrap();
     // A process that is ending closes its pipes a moment before it lets go of its lock.
     let mut statuses = (0..100).map(|_| lab.xtask("status out").succeeded().stdout);
-    let status = statuses.find(|status| !status.contains("1 running"));
+    let status = statuses.find(|status| !status.contains("running"));
     assert_holds(&status.expect("the run's lock is never let go"), &["1 done, 1 interrupted"]);
     lab
 }
