@@ -106,6 +106,9 @@ pub struct Row {
     pub label: String,
     /// The preset that the settings started from, such as `dsg-seg`.
     pub model: String,
+    /// What a variant changes in `model`, each as `KEY=VALUE`. A grid's values are in the label.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
     /// One run a seed, or a single one for a model that draws no random numbers.
     pub runs: Vec<PlannedRun>,
     /// Why the row cannot run here, such as weights that could not be had.

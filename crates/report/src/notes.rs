@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use dsgseg_records::{ColumnData, Machine};
+use dsgseg_records::{ColumnData, Machine, Row};
 
 use crate::columns::ScoreColumn;
 use crate::paper;
@@ -84,7 +84,7 @@ pub(crate) fn paper(results: &Results) -> String {
     note
 }
 
-/// Why rows are marked, have a single run, or have fewer than planned.
+/// What variants are, and why rows are marked, have a single run, or have fewer than planned.
 pub(crate) fn models(models: &[&ModelRow]) -> Vec<String> {
     let mut notes = Vec::new();
     if models.iter().any(|model| model.hardly_cuts()) {
@@ -104,8 +104,11 @@ pub(crate) fn models(models: &[&ModelRow]) -> Vec<String> {
             .push(format!("One run stands for every seed of {seedless}, where nothing is random."));
     }
     for model in models {
-        notes.extend(model.row.external.as_ref().map(|what| {
-            let label = &model.row.label;
+        let Row { label, model: base, changes, external, .. } = model.row;
+        if !changes.is_empty() {
+            notes.push(format!("{label} is {base} with {}.", listed(changes)));
+        }
+        notes.extend(external.as_ref().map(|what| {
             format!(
                 "{label} is {what}. It was not trained here, so it may have seen the test sets."
             )

@@ -24,3 +24,44 @@ fn report_and_compare_read_an_output_folder_and_refuse_bad_calls() {
     lab.write("out/manifest.json", r#"{"version": 2}"#);
     lab.xtask("report out").failed(1, &["manifest.json", "newer dsgseg"]);
 }
+
+#[test]
+fn a_table_says_what_each_variant_changes() {
+    let lab = Lab::new();
+    lab.write(
+        "variants.toml",
+        "extends = 'tiny.toml'
+        models = ['never-cut', 'dsg-seg', 'shallow', 'wide']
+        [model]
+        dsg-seg = { graph.window = 4 }
+        shallow = { base = 'dsg-seg', graph.steps = 1, head.hidden = 4 }
+        wide = { base = 'shallow', head.hidden = 16, graph.width = 16 }",
+    );
+    let call = "reproduce variants.toml --out out --models never-cut --set graph.width=4";
+    lab.xtask(call).succeeded();
+    let table = lab.read("out/table2.md");
+    assert_eq!(
+        Vec::from_iter(table.lines().filter(|line| line.contains(" is dsg-seg with "))),
+        [
+            "- shallow is dsg-seg with graph.steps=1 and head.hidden=4.",
+            "- wide is dsg-seg with graph.steps=1 and head.hidden=16.",
+        ]
+    );
+}
+
+#[test]
+fn a_caption_with_two_berts_says_which_rows_read_each() {
+    let lab = Lab::new();
+    lab.write(
+        "berts.toml",
+        "extends = 'tiny.toml'
+        models = ['never-cut', 'bert-frozen', 'bert-tuned', 'small']
+        settings.bert.model = 'lab/large'
+        model.small = { base = 'bert-frozen', bert.model = 'lab/small' }",
+    );
+    lab.xtask("reproduce berts.toml --out out --models never-cut").succeeded();
+    assert_eq!(
+        lab.output().manifest.vectors,
+        "lab/large as BERT (bert-frozen, bert-tuned); lab/small as BERT (small)"
+    );
+}

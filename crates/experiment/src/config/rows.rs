@@ -20,6 +20,8 @@ pub(crate) struct Row {
     pub(crate) model: String,
     /// The built-in model that the settings started from.
     pub(crate) preset: String,
+    /// What a variant changes in `preset`, each as `KEY=VALUE`.
+    pub(crate) changes: Vec<String>,
     pub(crate) settings: Settings,
     /// Whether the row reads word vectors and leaves their source to `data.vectors`.
     pub(crate) shared_vectors: bool,
@@ -126,9 +128,10 @@ impl Layers {
             return Ok(vec![self.external_row(model, entry)?]);
         }
         let (preset, lineage) = self.lineage(model, origin)?;
-        let own =
-            lineage.iter().flat_map(|name| self.table(name)).filter(|entry| entry.key != "base");
-        let fixed: Vec<&Entry> = self.shared.iter().chain(own).collect();
+        let own = lineage[1..].iter().flat_map(|name| self.table(name));
+        let own: Vec<&Entry> = own.filter(|entry| entry.key != "base").collect();
+        let inherited = self.shared.iter().chain(self.table(lineage[0]));
+        let fixed: Vec<&Entry> = inherited.chain(own.iter().copied()).collect();
         let row_at = |point: &[Entry]| -> Result<Row> {
             let mut settings = preset.clone();
             let entries = Vec::from_iter(fixed.iter().copied().chain(point).chain(&self.overrides));
@@ -137,12 +140,15 @@ impl Layers {
             let corpus = last(CORPUS).filter(|_| settings.is_trained()).and_then(|entry| {
                 Some(Named { name: entry.value.as_str()?.to_owned(), origin: entry.origin.clone() })
             });
+            let holds =
+                |entry: &Entry| last(&entry.key).is_some_and(|&last| std::ptr::eq(last, entry));
             Ok(Row {
                 label: point
                     .iter()
                     .fold(model.to_owned(), |label, entry| format!("{label} {entry}")),
                 model: model.to_owned(),
                 preset: lineage[0].to_owned(),
+                changes: own.iter().filter(|entry| holds(entry)).map(|it| it.to_string()).collect(),
                 shared_vectors: settings.vector_source().is_some()
                     && last("vectors.source").is_none(),
                 has_own_words: last("words").is_some(),
@@ -186,6 +192,7 @@ impl Layers {
             label: model.to_owned(),
             model: model.to_owned(),
             preset: model.to_owned(),
+            changes: Vec::new(),
             settings: Settings::preset("never-cut").map_err(|error| entry.refuse(error))?,
             shared_vectors: false,
             has_own_words: false,

@@ -1,5 +1,7 @@
 //! Says in words what an experiment really used, so that no table passes for the paper's.
 
+use std::collections::BTreeSet;
+
 use dsgseg_datasets::SAMPLE;
 
 use super::{Plan, keys};
@@ -76,9 +78,16 @@ impl Plan {
 }
 
 pub(super) fn vectors(rows: &[Row]) -> String {
-    let assets: std::collections::BTreeSet<Asset> = rows.iter().flat_map(keys::assets).collect();
+    let assets: BTreeSet<Asset> = rows.iter().flat_map(keys::assets).collect();
+    let berts = assets.iter().filter(|asset| matches!(asset, Asset::Bert(_))).count();
     let describe = |asset: &Asset| match asset {
         Asset::Vectors(source) => dsgseg_vectors::describe(source),
+        // Otherwise a small stand-in's scores could pass for those of the real BERT.
+        Asset::Bert(_) if berts > 1 => {
+            let readers = rows.iter().filter(|row| keys::assets(row).contains(asset));
+            let models = BTreeSet::from_iter(readers.map(|row| row.model.as_str()));
+            format!("{} ({})", asset.name(), Vec::from_iter(models).join(", "))
+        }
         Asset::Bert(_) => asset.name(),
     };
     let phrases: Vec<String> = assets.iter().map(describe).collect();

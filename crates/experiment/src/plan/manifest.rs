@@ -113,6 +113,7 @@ impl Plan {
         Ok(Row {
             label: row.label.clone(),
             model: row.preset.clone(),
+            changes: row.changes.clone(),
             unavailable: unavailable.filter(|_| runs.is_empty()),
             external: row.external.as_ref().map(|external| external.description.clone()),
             runs,

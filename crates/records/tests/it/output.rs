@@ -20,6 +20,7 @@ fn manifest(seeds: &[u64]) -> Manifest {
             model: "dsg-seg".to_owned(),
             runs: seeds.iter().map(run).collect(),
             unavailable: None,
+            changes: Vec::new(),
             external: None,
         }],
         ..Manifest::default()

@@ -93,6 +93,7 @@ impl Lab {
                 model: label.split(' ').next().unwrap().to_owned(),
                 runs: Vec::new(),
                 unavailable: None,
+                changes: Vec::new(),
                 external: None,
             });
         }
