@@ -1,4 +1,4 @@
-//! Internal to dsgseg: the files of this folder as text. `dsgseg-datasets` reads them.
+//! Internal to dsgseg: the files of this folder as text. `dsgseg-corpus` reads them.
 
 /// The corpora that have a name.
 pub const REGISTRY: &str = include_str!("registry.toml");

@@ -14,7 +14,7 @@ import torch
 from safetensors.torch import save_file
 from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
 
-FIXTURES = Path(__file__).parent.parent / "crates/bert/tests/fixtures"
+FIXTURES = Path(__file__).parent.parent / "crates/models/tests/fixtures"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SENTENCES = [
     "The river floods the lower town nearly every spring.",

@@ -1,4 +1,4 @@
-"""Writes the expected values for the tests of crates/vectors, from NumPy and transformers.
+"""Writes the expected values for the tests of crates/embeddings, from NumPy and transformers.
 
 python reference/vectors_fixture.py
 """
@@ -50,7 +50,7 @@ def word_vectors(reduced: Matrix, words: list[list[int]]) -> Matrix:
 
 def write(name: str, value: object) -> None:
     text = json.dumps(value, ensure_ascii=False)
-    folder = CRATES / ("svd" if name == "latent.json" else "vectors") / "tests/fixtures"
+    folder = CRATES / "embeddings/tests/fixtures"
     (folder / name).write_text(re.sub(r' ("\w+":)', r"\n\1", text) + "\n", encoding="utf-8")
 
 

@@ -4,7 +4,7 @@
 use std::io::Read;
 use std::path::{Component, Path};
 
-use dsgseg_fetch::{Archive, Compression};
+use dsgseg_io::fetch::{Archive, Compression};
 
 libfuzzer_sys::fuzz_target!(|tar: &[u8]| {
     // Compressed here, so that mutations reach the tar.

@@ -3,7 +3,8 @@
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let folder = dsgseg_fuzz::folder(data, &["model.safetensors"]);
-    let opened = dsgseg_pretrained::WeightFile::open(folder.path().join("model.safetensors"));
+    let opened =
+        dsgseg_embeddings::pretrained::WeightFile::open(folder.path().join("model.safetensors"));
     if let Ok(weights) = opened
         && let Ok(values) = weights.tensor("embeddings.word_embeddings.weight", &[2, 2])
     {

@@ -4,10 +4,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use dsgseg_hash::Fingerprint;
-use dsgseg_inference::{Backend, Context, Model};
-use dsgseg_text::Sentence;
-use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use dsgseg_corpus::text::Sentence;
+use dsgseg_io::Fingerprint;
+use dsgseg_models::{Backend, Context, Model};
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
 
 const MODEL: &[u8] = include_bytes!("../../crates/train/tests/fixtures/format-1/model.safetensors");
 

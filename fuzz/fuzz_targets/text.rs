@@ -2,7 +2,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Ok(text) = dsgseg_files::decode(data.to_vec(), None, "input".as_ref()) else { return };
+    let Ok(text) = dsgseg_io::decode(data.to_vec(), None, "input".as_ref()) else { return };
     assert!(!text.contains('\0'));
     if let Ok(utf8) = str::from_utf8(data)
         && !utf8.contains('\0')

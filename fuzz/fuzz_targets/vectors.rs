@@ -1,7 +1,7 @@
 //! Vector files: one that opens gives finite rows of the width asked for.
 #![no_main]
 
-use dsgseg_vectors::{VectorSettings, Vectors};
+use dsgseg_embeddings::{VectorSettings, Vectors};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let folder = dsgseg_fuzz::folder(data, &["vectors"]);

@@ -18,7 +18,7 @@ Splitter = Callable[[str], list[int]]
 Vector = NDArray[np.float32]
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-STOP_WORDS = Path(__file__).parents[2] / "crates/text/src/stop_words.txt"
+STOP_WORDS = Path(__file__).parents[2] / "crates/corpus/src/text/stop_words.txt"
 
 
 class Embeddings(chonkie.SentenceTransformerEmbeddings):  # type: ignore[misc, unused-ignore]

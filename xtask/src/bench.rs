@@ -14,10 +14,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dsgseg_command::Usage;
 use dsgseg_corpus::Document;
-use dsgseg_datasets::Library;
-use dsgseg_inference::{Backend, Settings};
+use dsgseg_corpus::datasets::Library;
+use dsgseg_io::command::Usage;
+use dsgseg_models::{Backend, Settings};
 
 use self::measure::Programs;
 use crate::libtorch;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dsgseg_command::Usage;
-use dsgseg_report::Metric;
+use dsgseg_experiment::report::Metric;
+use dsgseg_io::command::Usage;
 
 use crate::report::print_from;
 
@@ -41,7 +41,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let rows = [args.first.as_str(), &args.second];
     print_from(args.out.as_deref(), |folder| {
-        dsgseg_report::compare(folder, rows, args.metric, args.json)
+        dsgseg_experiment::report::compare(folder, rows, args.metric, args.json)
     })
 }
 

@@ -5,8 +5,8 @@ mod check;
 use std::io::{self, Write};
 
 use anyhow::{Result, bail};
-use dsgseg_command::Usage;
-use dsgseg_datasets::Availability;
+use dsgseg_corpus::datasets::Availability;
+use dsgseg_io::command::Usage;
 
 use crate::options::MirrorOption;
 
@@ -43,10 +43,12 @@ enum Action {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let library = args.mirror.library()?;
-    let vectors = dsgseg_vectors::DOWNLOADED.into_iter().filter(|_| args.action == Action::Check);
+    let vectors =
+        dsgseg_embeddings::DOWNLOADED.into_iter().filter(|_| args.action == Action::Check);
     let known = || library.corpora().map(|(name, _)| name).chain(vectors.clone());
     if let Some(name) = args.names.iter().find(|&name| known().all(|known| known != name)) {
-        let meant = dsgseg_text::did_you_mean(name, known()).map(|advice| format!("; {advice}"));
+        let meant =
+            dsgseg_corpus::text::did_you_mean(name, known()).map(|advice| format!("; {advice}"));
         bail!(Usage(format!("no corpus is called {name}{}", meant.unwrap_or_default())));
     }
 

@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dsgseg_datasets::Availability;
-use dsgseg_report::ErrorsOptions;
+use dsgseg_corpus::datasets::Availability;
+use dsgseg_experiment::report::ErrorsOptions;
 
 use crate::options::MirrorOption;
 use crate::report::print_from;
@@ -62,5 +62,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         context: args.context.get(),
         find_text: &mut find_text,
     };
-    print_from(args.out.as_deref(), |folder| dsgseg_report::errors(folder, &args.row, &mut options))
+    print_from(args.out.as_deref(), |folder| {
+        dsgseg_experiment::report::errors(folder, &args.row, &mut options)
+    })
 }

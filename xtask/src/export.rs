@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use dsgseg_experiment::{Experiment, Selection};
-use dsgseg_inference::Backend;
+use dsgseg_models::Backend;
 
 use crate::options::{MirrorOption, StoreOption, setup};
 use crate::workspace;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use dsgseg_inference::Backend;
+use dsgseg_models::Backend;
 
 use crate::workspace;
 

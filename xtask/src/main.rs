@@ -57,7 +57,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    dsgseg_command::init_logging();
+    dsgseg_io::command::init_logging();
     let outcome = match command {
         Command::Reproduce(args) => reproduce::run(args),
         Command::Ablate(args) => ablate::run(args),
@@ -71,13 +71,13 @@ fn main() -> ExitCode {
         Command::Slurm(args) => slurm::run(args),
         Command::Worker => return dsgseg_experiment::work(),
     };
-    dsgseg_command::exit_code(outcome, is_bad_call)
+    dsgseg_io::command::exit_code(outcome, is_bad_call)
 }
 
 fn is_bad_call(error: &anyhow::Error) -> bool {
     match error.downcast_ref() {
         Some(dsgseg_experiment::Error::Config(_)) => true,
         Some(dsgseg_experiment::Error::Datasets(error)) => error.is_usage(),
-        _ => error.downcast_ref().is_some_and(dsgseg_datasets::Error::is_usage),
+        _ => error.downcast_ref().is_some_and(dsgseg_corpus::datasets::Error::is_usage),
     }
 }

@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::{self, PathBuf};
 
 use anyhow::Result;
-use dsgseg_datasets::Library;
+use dsgseg_corpus::datasets::Library;
 use dsgseg_experiment::{Downloads, Experiment, Plan, Selection, Setup};
-use dsgseg_inference::Backend;
+use dsgseg_models::Backend;
 
 use crate::{libtorch, workspace};
 
@@ -102,7 +102,7 @@ pub(crate) fn setup(
     Ok(Setup {
         out: path::absolute(out)?,
         store: store.folder()?,
-        cache: path::absolute(dsgseg_files::cache_dir())?,
+        cache: path::absolute(dsgseg_io::cache_dir())?,
         mirror: mirror.folder()?,
         backend,
         commit: workspace::commit(),
@@ -112,18 +112,18 @@ pub(crate) fn setup(
 impl StoreOption {
     pub(crate) fn folder(&self) -> Result<PathBuf> {
         // Read here because clap refuses a variable that is set but empty.
-        let named = self.store.clone().or_else(|| dsgseg_files::path_variable("DSGSEG_STORE"));
+        let named = self.store.clone().or_else(|| dsgseg_io::path_variable("DSGSEG_STORE"));
         Ok(path::absolute(named.unwrap_or_else(|| workspace::out().join("store")))?)
     }
 }
 
 impl MirrorOption {
     pub(crate) fn library(&self) -> Result<Library> {
-        Ok(Library::new(dsgseg_files::cache_dir(), self.folder()?))
+        Ok(Library::new(dsgseg_io::cache_dir(), self.folder()?))
     }
 
     pub(crate) fn folder(&self) -> Result<Option<PathBuf>> {
-        Ok(dsgseg_datasets::choose_mirror(self.mirror.as_deref())?
+        Ok(dsgseg_corpus::datasets::choose_mirror(self.mirror.as_deref())?
             .map(path::absolute)
             .transpose()?)
     }

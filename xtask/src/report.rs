@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dsgseg_command::Usage;
-use dsgseg_records::Manifest;
-use dsgseg_report::{Error, Extra, Options};
+use dsgseg_experiment::records::Manifest;
+use dsgseg_experiment::report::{Error, Extra, Options};
+use dsgseg_io::command::Usage;
 
 use crate::workspace;
 
@@ -47,7 +47,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // Everything is written before anything is printed, so that a closed pipe leaves no stale table.
     let mut shown = Vec::new();
     for (folder, options) in jobs {
-        shown.push(dsgseg_report::write(&folder, options)?);
+        shown.push(dsgseg_experiment::report::write(&folder, options)?);
         tracing::info!("wrote the tables and report.html in {}", folder.display());
     }
     Ok(write!(io::stdout().lock(), "{}", shown.join("\n"))?)
@@ -89,7 +89,9 @@ pub(crate) fn named_output(name: &Path) -> Result<PathBuf> {
     };
     match Manifest::read(&folder)? {
         Some(_) => Ok(folder),
-        None => Err(Usage(dsgseg_records::Error::NoManifest(folder).to_string()).into()),
+        None => {
+            Err(Usage(dsgseg_experiment::records::Error::NoManifest(folder).to_string()).into())
+        }
     }
 }
 

@@ -60,7 +60,7 @@ fn print_committed_table(experiment: &str) -> Result<()> {
     let Some(folder) = folders.find(|folder| workspace::root().join(folder).is_dir()) else {
         return Ok(());
     };
-    match dsgseg_report::table2(&workspace::root().join(&folder)) {
+    match dsgseg_experiment::report::table2(&workspace::root().join(&folder)) {
         Ok(table) => writeln!(
             stdout().lock(),
             "No real corpus can be had here. This is the committed Table 2, rebuilt from the run \

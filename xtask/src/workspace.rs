@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use dsgseg_command::Usage;
+use dsgseg_io::command::Usage;
 
 /// The checkout, or the current folder if the program has been carried away from it.
 pub(crate) fn root() -> PathBuf {
@@ -38,7 +38,7 @@ pub(crate) fn experiment_file(name: &str) -> Result<PathBuf> {
         .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned()))
         .collect();
     known.sort();
-    let advice = dsgseg_text::did_you_mean(name, known.iter().map(String::as_str))
+    let advice = dsgseg_corpus::text::did_you_mean(name, known.iter().map(String::as_str))
         .unwrap_or_else(|| format!("the experiments are {}", known.join(", ")));
     Err(Usage(format!("`{name}` is neither an experiment nor a file; {advice}")).into())
 }

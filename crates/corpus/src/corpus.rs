@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use dsgseg_hash::Fingerprint;
-use dsgseg_text::Language;
+use dsgseg_io::Fingerprint;
 use rayon::prelude::*;
 
 use crate::document_file::{DocumentFile, Pattern};
 use crate::overlap::sentence_hashes;
+use crate::text::Language;
 use crate::{Document, Error, Result, Segmentation, Stats};
 
 /// Documents that are read side by side.

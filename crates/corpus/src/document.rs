@@ -1,7 +1,7 @@
-use dsgseg_hash::Fingerprint;
-use dsgseg_text::{Language, Sentence};
+use dsgseg_io::Fingerprint;
 
 use crate::Segmentation;
+use crate::text::{Language, Sentence};
 
 /// A text with its true segments.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::{is_web_page, read_text_as};
+use dsgseg_io::{is_web_page, read_text_as};
 
 use crate::formats::{Format, chen};
 use crate::protocol::RawDocument;
@@ -64,7 +64,7 @@ impl DocumentFile {
         &self,
         pattern: &Pattern,
     ) -> Result<(Vec<RawDocument>, Option<FileWarning>)> {
-        use dsgseg_files::Error::{Binary, TooLarge};
+        use dsgseg_io::Error::{Binary, TooLarge};
 
         let path = &self.file.path;
         let read_text = |path| read_text_as(path, self.reader.encoding);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     /// A file or folder could not be read as text.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] dsgseg_io::Error),
     /// One line breaks its file's format.
     #[error("{}, line {line}: {cause}", path.display())]
     Line { path: PathBuf, line: usize, cause: String },

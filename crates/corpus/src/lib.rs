@@ -1,15 +1,20 @@
-//! Internal to dsgseg: documents, segmentations and corpus readers.
+//! Internal to dsgseg: words, sentences, documents and their formats.
 //!
-//! A [`Document`] is a list of sentences with its right [`Segmentation`]. A [`Reader`] turns a file or
-//! a folder into documents: it lists the files, tells each one's format (wiki, ref, chen or
-//! WikiSection), and applies the paper's protocol, which drops prefaces and what is too short. For
-//! training it makes a [`Corpus`], which leaves the text on disk until it is needed. [`find_splits`]
-//! spots `train`, `dev` and `test`, [`Stats`] counts what was read, and [`overlap`] finds test
-//! documents that are also trained on.
+//! - **Takes in** corpus files and folders, or a corpus's name.
+//! - **Gives out** [`Document`]s: lists of sentences, each list with its reference [`Segmentation`].
+//! - **Must not know** models or burn. It uses the network only under the feature `datasets`.
 //!
-//! This crate knows neither the network nor burn.
+//! A [`Reader`] lists the files, recognises each one's format (wiki, ref, chen or WikiSection), and
+//! applies the paper's protocol, which drops prefaces and whatever is too short. For training it makes
+//! a [`Corpus`], which leaves the text on disk until it is needed. [`find_splits`] finds `train`, `dev`
+//! and `test`, [`Stats`] counts what was read, and [`overlap`] finds test documents that are also
+//! trained on.
+//!
+//! [`text`] says what a word and a sentence are, and `datasets` finds and fetches corpora by name.
 
 mod corpus;
+#[cfg(feature = "datasets")]
+pub mod datasets;
 mod document;
 mod document_file;
 mod error;
@@ -21,6 +26,7 @@ mod read;
 mod segmentation;
 mod splits;
 mod stats;
+pub mod text;
 
 pub use corpus::{Corpus, Entry};
 pub use document::{Document, fingerprint};

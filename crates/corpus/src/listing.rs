@@ -2,7 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use dsgseg_files::is_clutter;
+use dsgseg_io::is_clutter;
 use walkdir::WalkDir;
 
 use crate::{Error, Result, Split};
@@ -70,7 +70,7 @@ pub(crate) fn list(folder: &Path, companions: &mut Vec<String>) -> Result<Vec<Co
                 let cause = error
                     .into_io_error()
                     .unwrap_or_else(|| std::io::Error::other("it links to a folder above itself"));
-                return Err(dsgseg_files::Error::Read { path, cause }.into());
+                return Err(dsgseg_io::Error::Read { path, cause }.into());
             }
         };
         let kind = entry.file_type();

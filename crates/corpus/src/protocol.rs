@@ -1,8 +1,7 @@
 //! The paper's protocol: drop sentences of fewer than two words, then empty segments, then
 //! documents of fewer than three sentences.
 
-use dsgseg_text::{Sentence, WordRule, is_ideograph};
-
+use crate::text::{Sentence, WordRule, is_ideograph};
 use crate::{Document, Segmentation};
 
 const MIN_WORDS: usize = 2;

@@ -5,15 +5,14 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use dsgseg_files::Encoding;
-use dsgseg_hash::Fingerprint;
-use dsgseg_text::WordRule;
+use dsgseg_io::{Encoding, Fingerprint};
 use rayon::prelude::*;
 
 use crate::corpus::Place;
 use crate::document_file::{DocumentFile, FileWarning, Pattern};
 use crate::formats::{Format, chen};
 use crate::listing::{self, file_name};
+use crate::text::WordRule;
 use crate::{Corpus, CorpusFile, Document, Entry, Error, Result};
 
 const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of two or more words \
@@ -72,7 +71,7 @@ impl Reader {
         mut take: impl FnMut(Vec<(Document, Option<Place>)>),
     ) -> Result<()> {
         let metadata = fs::metadata(path)
-            .map_err(|cause| dsgseg_files::Error::Read { path: path.into(), cause })?;
+            .map_err(|cause| dsgseg_io::Error::Read { path: path.into(), cause })?;
         let files = if metadata.is_dir() { list_aloud(path)? } else { with_partner(path) };
         let sources = DocumentFile::pair(files, self)?;
         let limit = limit.unwrap_or(usize::MAX);
@@ -107,7 +106,7 @@ impl Reader {
             }
         } else {
             // A pipe can be read only once.
-            let text = dsgseg_files::read_text_as(path, self.encoding)?;
+            let text = dsgseg_io::read_text_as(path, self.encoding)?;
             let documents = self.parse(&text, &file_name(path))?;
             tally.documents = documents.len();
             take(documents.into_iter().take(limit).map(|document| (document, None)).collect());

@@ -1,6 +1,6 @@
-use dsgseg_text::Sentence;
 use serde::{Deserialize, Serialize};
 
+use crate::text::Sentence;
 use crate::{Document, Segmentation};
 
 /// The size and shape of a corpus. Deviations are those of the population.

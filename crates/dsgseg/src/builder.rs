@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_inference::{Backend, Context};
+use dsgseg_models::{Backend, Context};
 
 use crate::model::{self, LEXICAL, SHIPPED};
 use crate::scores::Scorer;
@@ -39,7 +39,7 @@ impl Builder {
 
     /// Loads the model, and downloads its word vectors if need be.
     pub fn build(self) -> Result<Segmenter, Error> {
-        let cache = self.cache.unwrap_or_else(dsgseg_files::cache_dir);
+        let cache = self.cache.unwrap_or_else(dsgseg_io::cache_dir);
         let context = Context { backend: Backend::default(), cache };
         let vectors = self.vectors.as_deref();
         let Some(name) = self.model else {

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_decode::{Limits, Minimum, choose};
+use dsgseg_metrics::decode::{Limits, Minimum, choose};
 use dsgseg_prose::{Fragment, Prose};
 use rayon::prelude::*;
 

@@ -2,8 +2,8 @@
 
 use std::hash::Hasher;
 
+use dsgseg_corpus::text::{Language, Sentence, is_stop_word};
 use dsgseg_prose::{Fragment, Prose};
-use dsgseg_text::{Language, Sentence, is_stop_word};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 

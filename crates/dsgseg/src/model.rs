@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_inference::{Context, MODEL_FILE, Model, SavedModel, Settings};
+use dsgseg_models::{Context, MODEL_FILE, Model, SavedModel, Settings};
 
 use crate::Error;
 
@@ -51,7 +51,7 @@ pub(crate) fn saved(
     let file = file(name);
     if file.exists() {
         check_vectors(vectors, context)?;
-        let bytes = dsgseg_files::read(&file).map_err(|error| Error::Model(error.to_string()))?;
+        let bytes = dsgseg_io::read(&file).map_err(|error| Error::Model(error.to_string()))?;
         return open(bytes, &file, vectors);
     }
     if let Some(name) = name.to_str().filter(|name| [SHIPPED, MULTILINGUAL].contains(name)) {
@@ -76,7 +76,7 @@ pub(crate) fn file(path: &Path) -> PathBuf {
 /// Refuses vectors that the caller named, if they are no file, folder or known name.
 pub(crate) fn check_vectors(source: Option<&Path>, context: &Context) -> Result<(), Error> {
     let Some(name) = source.filter(|source| !source.exists()) else { return Ok(()) };
-    let checked = dsgseg_vectors::availability(&name.to_string_lossy(), &context.cache);
+    let checked = dsgseg_embeddings::availability(&name.to_string_lossy(), &context.cache);
     checked.map(drop).map_err(|error| Error::InvalidOption(error.to_string()))
 }
 
@@ -87,7 +87,7 @@ fn open_shipped(
 ) -> Result<SavedModel, Error> {
     check_vectors(vectors, context)?;
     let (bytes, variable) = COMPILED_IN[usize::from(name == MULTILINGUAL)];
-    let folder = dsgseg_files::path_variable(variable);
+    let folder = dsgseg_io::path_variable(variable);
     open(bytes.into(), Path::new("the shipped model"), vectors.or(folder.as_deref()))
 }
 
@@ -100,9 +100,9 @@ fn open(bytes: Vec<u8>, origin: &Path, vectors: Option<&Path>) -> Result<SavedMo
 }
 
 /// Restates an internal error in the public type.
-pub(crate) fn describe(error: dsgseg_inference::Error) -> Error {
+pub(crate) fn describe(error: dsgseg_models::Error) -> Error {
     match error {
-        dsgseg_inference::Error::Vectors(_) => Error::Vectors(error.to_string()),
+        dsgseg_models::Error::Vectors(_) => Error::Vectors(error.to_string()),
         _ => Error::Model(error.to_string()),
     }
 }

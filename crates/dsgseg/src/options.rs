@@ -1,7 +1,7 @@
 //! How to read a text, and the limits on its segments.
 
+use dsgseg_corpus::text::Language;
 use dsgseg_prose::Markup;
-use dsgseg_text::Language;
 
 use crate::Error;
 

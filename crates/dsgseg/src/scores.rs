@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_decode::with_odds_times;
-use dsgseg_inference::{Model, Reading};
+use dsgseg_corpus::text::Sentence;
+use dsgseg_io::Progress;
 use dsgseg_metrics::cut_above;
-use dsgseg_progress::Progress;
+use dsgseg_metrics::decode::with_odds_times;
+use dsgseg_models::{Model, Reading};
 use dsgseg_prose::Prose;
-use dsgseg_text::Sentence;
 use rayon::prelude::*;
 
 use crate::Error;
@@ -53,7 +53,7 @@ impl Scorer {
             Self::Trained(model) => {
                 let reading = in_windows(prose, |_, texts| model.read(texts).map_err(describe));
                 // The caller may now be idle for long.
-                dsgseg_inference::release_buffers();
+                dsgseg_models::release_buffers();
                 reading
             }
             Self::Rule(model) => {
@@ -99,7 +99,10 @@ fn lexical(windows: &[Window], texts: &[&[Sentence]], prior: &[f32]) -> Vec<Read
     let readings = windows.par_iter().zip(texts).map(|(window, sentences)| {
         let words: Vec<_> = sentences.iter().map(|it| it.words().collect()).collect();
         let prior = &prior[window.sentences.start..window.sentences.end - 1];
-        Reading { probabilities: dsgseg_decode::lexical_scores(&words, prior), topics: Vec::new() }
+        Reading {
+            probabilities: dsgseg_metrics::decode::lexical_scores(&words, prior),
+            topics: Vec::new(),
+        }
     });
     readings.collect()
 }

@@ -5,10 +5,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use dsgseg_inference::{Backend, Context, Reading};
+use dsgseg_corpus::text::Language;
 use dsgseg_metrics::cut_above;
+use dsgseg_models::{Backend, Context, Reading};
 use dsgseg_prose::{Fragment, Prose};
-use dsgseg_text::Language;
 
 use crate::chunking::{Chunk, Chunker};
 use crate::keywords::describe;
@@ -52,7 +52,7 @@ impl Segmenter {
     /// # Ok::<(), dsgseg::Error>(())
     /// ```
     pub fn lexical() -> Self {
-        Self::of(Scorer::Lexical, LEXICAL.to_owned(), dsgseg_files::cache_dir())
+        Self::of(Scorer::Lexical, LEXICAL.to_owned(), dsgseg_io::cache_dir())
     }
 
     /// For another model, or other places to look for its files.

@@ -1,6 +1,6 @@
 //! What paragraph breaks and headings say about where the subject changes.
 
-use dsgseg_decode::with_odds_times;
+use dsgseg_metrics::decode::with_odds_times;
 use dsgseg_prose::Break;
 
 /// How many times the odds of a boundary are those inside a paragraph.

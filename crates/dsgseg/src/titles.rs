@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dsgseg_text::{Language, Sentence};
+use dsgseg_corpus::text::{Language, Sentence};
 use rustc_hash::FxHashMap;
 
 use crate::keywords::Term;

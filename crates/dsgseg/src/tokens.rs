@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dsgseg_pretrained::Tokenizer;
+use dsgseg_embeddings::pretrained::Tokenizer;
 use tiktoken_rs::CoreBPE;
 
 use crate::Error;
@@ -25,7 +25,7 @@ impl TokenCounter {
             _ if name.ends_with(".json") => {
                 Tokenizer::from_json(name.as_ref()).map_err(|it| it.to_string())
             }
-            _ => dsgseg_hub::tokenizer(name, cache).map_err(|it| it.to_string()),
+            _ => dsgseg_embeddings::hub::tokenizer(name, cache).map_err(|it| it.to_string()),
         };
         let tokenizer = tokenizer.map_err(|cause| {
             Error::Tokenizer(format!(

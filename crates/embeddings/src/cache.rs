@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
 
 use crate::{Error, Result};
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::Cause;
+use dsgseg_io::Cause;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -32,16 +32,16 @@ pub enum Error {
     },
     /// A small file could not be read, or the cache could not be written.
     #[error(transparent)]
-    Files(#[from] dsgseg_files::Error),
+    Files(#[from] dsgseg_io::Error),
     /// A model could not be found or fetched.
     #[error(transparent)]
-    Hub(#[from] dsgseg_hub::Error),
+    Hub(#[from] crate::hub::Error),
     /// A model's weights are damaged.
     #[error(transparent)]
-    Pretrained(#[from] dsgseg_pretrained::Error),
+    Pretrained(#[from] crate::pretrained::Error),
     /// The Google News vectors could not be fetched.
     #[error(transparent)]
-    Fetch(#[from] dsgseg_fetch::Error),
+    Fetch(#[from] dsgseg_io::fetch::Error),
 }
 
 impl Error {

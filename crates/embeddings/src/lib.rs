@@ -1,21 +1,28 @@
-//! Internal to dsgseg: frozen word vectors.
+//! Internal to dsgseg: word vectors, tokenizers and pretrained files.
 //!
-//! [`Vectors`] gives a vector for any word, from one of three tables: a vector file such as
-//! word2vec's, the word pieces of a pretrained model, or random numbers seeded by the spelling.
-//! [`VectorSettings`] names the source. [`availability`], [`identity`] and [`describe`] tell an
-//! experiment about a source without opening it.
+//! - **Takes in** the name or path of a vector file or of a pretrained model.
+//! - **Gives out** a frozen vector for any word, a tokenizer, or a pretrained model's tensors.
+//! - **Must not know** burn, or what the vectors are used for.
 //!
-//! Large tables are kept in the cache with checksums, and rebuilt if they are damaged. This crate
-//! does not know burn.
+//! [`Vectors`] reads one of three tables: a vector file such as word2vec's, the word pieces of a
+//! pretrained model, or random numbers seeded by the spelling. [`VectorSettings`] names the source.
+//! [`availability`], [`identity`] and [`describe`] tell an experiment about a source without loading
+//! it. Large tables are kept in the cache with checksums, and rebuilt if they are damaged.
+//!
+//! [`hub`] finds or downloads a model's files, [`pretrained`] reads them, and [`svd`] has the
+//! decompositions that narrow a table and that `latent-sr` uses.
 
 mod cache;
 mod error;
 mod file;
+pub mod hub;
 mod piece_table;
+pub mod pretrained;
 mod settings;
 mod source;
 mod spelling;
 mod survey;
+pub mod svd;
 mod vectors;
 
 pub use error::Error;

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use dsgseg_hash::{seal, unseal};
-use dsgseg_pretrained::{Tokenizer, WeightFile};
-use dsgseg_svd::Projection;
+use dsgseg_io::{seal, unseal};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
+use crate::pretrained::{Tokenizer, WeightFile};
+use crate::svd::Projection;
 use crate::{Error, Result, cache};
 
 /// Bytes in a half-precision number.
@@ -29,11 +29,11 @@ impl PieceTable {
         projection: Option<Projection>,
         cache: &Path,
     ) -> Result<Self> {
-        let weights = dsgseg_hub::weights(model, cache)?;
+        let weights = crate::hub::weights(model, cache)?;
         // Together these two are most of the time that a short text takes.
         let (tokenizer, reduced) = std::thread::scope(|scope| {
             let tokenizer = scope
-                .spawn(|| dsgseg_hub::tokenizer(model, cache).map(|it| (it.vocabulary_size(), it)));
+                .spawn(|| crate::hub::tokenizer(model, cache).map(|it| (it.vocabulary_size(), it)));
             let reduced = Self::reduce(&weights, model, width, projection, cache);
             (tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), reduced)
         });
@@ -123,9 +123,9 @@ fn cached(entry: &Path, size: usize, make: impl FnOnce() -> Result<Vec<u8>>) -> 
         Err(_) => {}
     }
     let bytes = make()?;
-    entry.parent().into_iter().for_each(dsgseg_files::remove_abandoned_writes);
+    entry.parent().into_iter().for_each(dsgseg_io::remove_abandoned_writes);
     // A read-only cache costs a second on each start, which is no reason to fail.
-    if let Err(error) = dsgseg_files::write(entry, &seal(bytes.clone())) {
+    if let Err(error) = dsgseg_io::write(entry, &seal(bytes.clone())) {
         tracing::warn!("the word-piece table will be rebuilt next time: {error}");
     }
     Ok(bytes)

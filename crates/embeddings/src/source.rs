@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_fetch::Address;
+use dsgseg_io::fetch::Address;
 
 use crate::settings::STAND_IN;
 use crate::{Error, Result, cache};
@@ -53,8 +53,8 @@ impl VectorFile<'_> {
     pub(crate) fn fetch(&self, cache: &Path) -> Result<PathBuf> {
         let path = self.path(cache);
         if matches!(self, Self::GoogleNews) && !path.is_file() {
-            let _lock = dsgseg_files::Lock::for_making(&path)?;
-            dsgseg_fetch::download(&google_news_addresses()?, &path)?;
+            let _lock = dsgseg_io::Lock::for_making(&path)?;
+            dsgseg_io::fetch::download(&google_news_addresses()?, &path)?;
         }
         Ok(path)
     }
@@ -73,9 +73,9 @@ fn google_news_addresses() -> Result<Vec<Address>> {
     };
     let sha256 = Some("21c05ae916a67a4da59b1d006903355cced7de7da1e42bff9f0504198c748da8".into());
     let on_hub =
-        dsgseg_hub::address("LoganKilpatrick/GoogleNews-vectors-negative300", GOOGLE_NEWS_FILE);
+        crate::hub::address("LoganKilpatrick/GoogleNews-vectors-negative300", GOOGLE_NEWS_FILE);
     let on_hub = on_hub.ok().map(|address| Address { sha256, ..address });
-    Ok(dsgseg_fetch::addresses_of(
+    Ok(dsgseg_io::fetch::addresses_of(
         GOOGLE_NEWS,
         &Vec::from_iter([gensim].into_iter().chain(on_hub)),
     )?)
@@ -87,7 +87,7 @@ pub fn addresses(source: &str) -> Result<Vec<Address>> {
     match VectorSource::parse(source)? {
         VectorSource::File(VectorFile::GoogleNews) => google_news_addresses(),
         VectorSource::Model(model) if !Path::new(model).is_dir() => {
-            Ok(vec![dsgseg_hub::address(model, dsgseg_hub::WEIGHTS)?])
+            Ok(vec![crate::hub::address(model, crate::hub::WEIGHTS)?])
         }
         _ => Ok(Vec::new()),
     }
@@ -119,11 +119,11 @@ fn names_hub_model(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let is_file =
         [".bin", ".gz", ".txt", ".vec", ".zip"].iter().any(|extension| lower.ends_with(extension));
-    !is_file && name.contains('/') && dsgseg_hub::is_hub_name(name)
+    !is_file && name.contains('/') && crate::hub::is_hub_name(name)
 }
 
 fn unknown(name: &str) -> Error {
-    let advice = dsgseg_text::did_you_mean(name, [STAND_IN, GOOGLE_NEWS, HASHED]).unwrap_or_else(|| {
+    let advice = dsgseg_corpus::text::did_you_mean(name, [STAND_IN, GOOGLE_NEWS, HASHED]).unwrap_or_else(|| {
         format!(
             "no such file or folder exists; give one, a hub name such as `{STAND_IN_MODEL}`, or \
              `{STAND_IN}`, `{GOOGLE_NEWS}` or `{HASHED}`"

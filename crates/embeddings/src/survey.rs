@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
 
 use crate::file::FileTable;
 use crate::source::{VectorSource, addresses};
@@ -16,11 +16,11 @@ pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
             Some(format!("{source} (1.7 GB) from {}", urls.join(" or ")))
         }
         VectorSource::Model(model) if Path::new(model).is_dir() => {
-            dsgseg_hub::weights(model, cache)?;
-            dsgseg_hub::tokenizer(model, cache)?;
+            crate::hub::weights(model, cache)?;
+            crate::hub::tokenizer(model, cache)?;
             None
         }
-        VectorSource::Model(model) if !dsgseg_hub::is_at_hand(model, cache) => {
+        VectorSource::Model(model) if !crate::hub::is_at_hand(model, cache) => {
             Some(format!("{model} from the model hub"))
         }
         _ => None,
@@ -30,8 +30,8 @@ pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
 /// Asks whether a source that is not here could be downloaded, and downloads nothing.
 pub fn ask(source: &str) -> Result<()> {
     match VectorSource::parse(source)? {
-        VectorSource::Model(model) => Ok(dsgseg_hub::ask(model)?),
-        _ => Ok(dsgseg_fetch::first_that_answers(&addresses(source)?).map(drop)?),
+        VectorSource::Model(model) => Ok(crate::hub::ask(model)?),
+        _ => Ok(dsgseg_io::fetch::first_that_answers(&addresses(source)?).map(drop)?),
     }
 }
 
@@ -44,8 +44,8 @@ pub fn identity(source: &str, cache: &Path) -> Result<String> {
             Ok(FileTable::open(&file.fetch(cache)?, None, cache)?.identity())
         }
         VectorSource::Model(model) => Ok(Fingerprint::new()
-            .add(dsgseg_hub::tokenizer(model, cache)?.identity())
-            .add(dsgseg_hub::weights(model, cache)?.identity()?)
+            .add(crate::hub::tokenizer(model, cache)?.identity())
+            .add(crate::hub::weights(model, cache)?.identity()?)
             .hex()),
         VectorSource::Hashed => Ok(spelling::IDENTITY.to_owned()),
     }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use dsgseg_svd::Projection;
 use rayon::prelude::*;
 
 use crate::file::FileTable;
 use crate::piece_table::PieceTable;
 use crate::settings::MAX_WIDTH;
 use crate::source::VectorSource;
+use crate::svd::Projection;
 use crate::{Error, Result, VectorSettings, spelling};
 
 /// A frozen vector for every word.

@@ -6,12 +6,11 @@ mod rows;
 
 use std::path::Path;
 
+pub(crate) use self::data::{DataSettings, Named};
 use self::entry::Entry;
 use self::rows::Layers;
-use crate::{Error, Result};
-
-pub(crate) use self::data::{DataSettings, Named};
 pub(crate) use self::rows::Row;
+use crate::{Error, Result};
 
 const MAX_RUNS: usize = 10_000;
 const KEYS: &[&str] =
@@ -154,7 +153,7 @@ impl PartialExperiment {
 
     fn set_from_command_line(&mut self, assignment: &str) -> Result<()> {
         let origin = format!("--set {assignment}");
-        let (key, value) = dsgseg_inference::parse_assignment(assignment)
+        let (key, value) = dsgseg_models::parse_assignment(assignment)
             .map_err(|error| Error::config(&origin, error))?;
         let entry = Entry { key, value, origin };
         self.overrides.push(entry.to_string());
@@ -175,7 +174,7 @@ fn chosen<T: Clone + PartialEq>(asked: &[T], default: &[T]) -> Vec<T> {
 }
 
 fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    let advice = dsgseg_text::did_you_mean(name, known.clone())
+    let advice = dsgseg_corpus::text::did_you_mean(name, known.clone())
         .unwrap_or_else(|| format!("expected one of {}", Vec::from_iter(known).join(", ")));
     format!("unknown {what} `{name}`; {advice}")
 }

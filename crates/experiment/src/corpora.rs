@@ -4,17 +4,16 @@ mod choice;
 mod slice;
 mod training;
 
+use dsgseg_corpus::datasets::{Availability, Library};
 use dsgseg_corpus::{Corpus, overlap, overlap_warning};
-use dsgseg_datasets::{Availability, Library};
-use dsgseg_records::{Column, ColumnData, Store, TestSet};
 
 use self::choice::{Choice, blame, is_at_hand, parts_of};
-use self::slice::{Part, Place};
-use crate::config::{DataSettings, Named, Row};
-use crate::{Downloads, Error, Experiment, Result, portable_sum};
-
 pub(crate) use self::slice::Slice;
+use self::slice::{Part, Place};
 pub(crate) use self::training::TrainingData;
+use crate::config::{DataSettings, Named, Row};
+use crate::records::{Column, ColumnData, Store, TestSet};
+use crate::{Downloads, Error, Experiment, Result, portable_sum};
 
 const NOT_DOWNLOADED: &str = "not downloaded yet";
 

@@ -1,10 +1,10 @@
 //! An experiment's test sentences, for another system to cut.
 
-use dsgseg_datasets::Library;
-use dsgseg_records::{Column, Store};
+use dsgseg_corpus::datasets::Library;
 use serde_json::json;
 
 use crate::corpora::Finder;
+use crate::records::{Column, Store};
 use crate::{Downloads, Experiment, Result, Setup};
 
 /// A line of JSON for each test document, exactly as the experiment samples it, without its cuts.

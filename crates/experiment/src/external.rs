@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_hash::Fingerprint;
-use dsgseg_inference::MODEL_FILE;
+use dsgseg_io::Fingerprint;
+use dsgseg_models::MODEL_FILE;
 use serde::{Deserialize, Serialize};
 
 /// The keys of `[model.NAME]` that make such a row.
@@ -22,7 +22,7 @@ pub(crate) struct External {
 }
 
 impl External {
-    pub(crate) fn open(kind: &str, name: &str) -> Result<Self, dsgseg_files::Error> {
+    pub(crate) fn open(kind: &str, name: &str) -> Result<Self, dsgseg_io::Error> {
         let path = std::path::absolute(name).unwrap_or_else(|_| name.into());
         let file = if kind == SAVED && path.is_dir() { path.join(MODEL_FILE) } else { path };
         let what = if kind == SAVED { "the saved model" } else { "the cuts in" };
@@ -46,6 +46,6 @@ impl External {
     }
 }
 
-fn fingerprint(file: &Path) -> Result<String, dsgseg_files::Error> {
-    Ok(Fingerprint::new().add(dsgseg_files::read(file)?).hex())
+fn fingerprint(file: &Path) -> Result<String, dsgseg_io::Error> {
+    Ok(Fingerprint::new().add(dsgseg_io::read(file)?).hex())
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use dsgseg_corpus::Document;
-use dsgseg_cuts::Cuts;
-use dsgseg_datasets::Library;
-use dsgseg_inference::{Backend, Context, Model, Prediction, Settings};
-use dsgseg_records::{Claim, Column, Id, Record, RunKey, Store, TestSet};
+use dsgseg_corpus::datasets::Library;
+use dsgseg_metrics::cuts::Cuts;
+use dsgseg_models::{Backend, Context, Model, Prediction, Settings};
 use dsgseg_train::CHECKPOINT_FILE;
 use serde::{Deserialize, Serialize};
 
 use crate::corpora::{Slice, TrainingData};
 use crate::external::{External, SAVED};
+use crate::records::{Claim, Column, Id, Record, RunKey, Store, TestSet};
 use crate::{Error, Result, machine};
 
 /// All that a process needs to carry out one run, without the experiment file.

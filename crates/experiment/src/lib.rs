@@ -1,11 +1,15 @@
-//! Internal to dsgseg: experiment files and sweeps.
+//! Internal to dsgseg: experiment files, sweeps, run records and tables.
 //!
-//! An [`Experiment`] is a checked file. A [`Plan`] adds the data that can be had here, which names
-//! each run. Each unfinished run becomes a [`Job`], which a [`Sweep`] hands to a child process.
-//! [`write_arrays`] hands them to Slurm instead, and [`status`] says how far they have come.
+//! - **Takes in** an experiment file.
+//! - **Gives out** a record for each run, and the tables and the report page that the records make.
+//! - **Must not know** how a model computes.
+//!
+//! An [`Experiment`] is a checked file. A [`Plan`] adds the data that can be had here, and with it the
+//! name of each run. Each unfinished run becomes a [`Job`], which a [`Sweep`] hands to a child process.
+//! [`write_arrays`] hands the jobs to Slurm instead, and [`status`] says how far they have come.
 //! [`export`] gives the test sentences to another system, whose cuts can then be a row.
 //!
-//! This crate does not know how a model computes.
+//! [`records`] stores what the runs leave behind, and [`report`] builds the tables from that alone.
 
 mod config;
 mod corpora;
@@ -15,6 +19,8 @@ mod job;
 mod machine;
 mod plan;
 mod pretrained;
+pub mod records;
+pub mod report;
 mod slurm;
 mod status;
 mod sweep;
@@ -47,25 +53,25 @@ pub enum Error {
     Failed(Vec<String>),
     /// A corpus could not be read.
     #[error(transparent)]
-    Datasets(#[from] dsgseg_datasets::Error),
+    Datasets(#[from] dsgseg_corpus::datasets::Error),
     /// Its documents could not be read again.
     #[error(transparent)]
     Corpus(#[from] dsgseg_corpus::Error),
     /// Another system's cuts could not be read, or do not fit.
     #[error(transparent)]
-    Cuts(#[from] dsgseg_cuts::Error),
+    Cuts(#[from] dsgseg_metrics::cuts::Error),
     /// A file could not be read or written.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] dsgseg_io::Error),
     /// The store or the output folder could not be read or written.
     #[error(transparent)]
-    Records(#[from] dsgseg_records::Error),
+    Records(#[from] crate::records::Error),
     /// The tables could not be written.
     #[error(transparent)]
-    Report(#[from] dsgseg_report::Error),
+    Report(#[from] crate::report::Error),
     /// A model could not be loaded or run.
     #[error(transparent)]
-    Model(#[from] dsgseg_inference::Error),
+    Model(#[from] dsgseg_models::Error),
     /// A model could not be trained.
     #[error(transparent)]
     Train(#[from] dsgseg_train::Error),
@@ -104,7 +110,7 @@ fn portable(name: &str) -> String {
 
 /// The same for a sum of corpora with weights.
 fn portable_sum(text: &str) -> String {
-    let Ok(parts) = dsgseg_datasets::Weighted::parse(text) else { return text.to_owned() };
+    let Ok(parts) = dsgseg_corpus::datasets::Weighted::parse(text) else { return text.to_owned() };
     let parts = parts.iter().map(|part| match part.weight {
         1.0 => portable(&part.corpus),
         weight => format!("{}:{weight}", portable(&part.corpus)),

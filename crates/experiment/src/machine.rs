@@ -5,8 +5,9 @@ use std::process::Command;
 use std::time::Instant;
 
 use cpu_time::ProcessTime;
-use dsgseg_inference::Backend;
-use dsgseg_records::Machine;
+use dsgseg_models::Backend;
+
+use crate::records::Machine;
 
 pub(crate) const THREADS: &str = "RAYON_NUM_THREADS";
 /// Those of our operations, of libtorch, and of the matrix product in burn's own operations.

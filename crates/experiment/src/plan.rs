@@ -11,17 +11,16 @@ mod rows;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use dsgseg_datasets::Library;
-use dsgseg_inference::Backend;
-use dsgseg_records::{Id, RunKey, Store};
+use dsgseg_corpus::datasets::Library;
+use dsgseg_models::Backend;
 
 use self::keys::Obstacle;
+pub(crate) use self::manifest::publish;
 use crate::config::{Named, Row};
 use crate::corpora::{Corpora, Finder};
 use crate::pretrained::Pretrained;
+use crate::records::{Id, RunKey, Store};
 use crate::{Downloads, Experiment, Job, Result};
-
-pub(crate) use self::manifest::publish;
 
 /// Where an experiment runs. None of this enters a run's name.
 pub struct Setup {
@@ -127,7 +126,7 @@ impl Plan {
 
     /// Whether the bundled sample stands in for a real corpus that could not be had.
     pub fn lacks_real_data(&self) -> bool {
-        self.corpora.name == dsgseg_datasets::SAMPLE && !self.corpora.passed_over.is_empty()
+        self.corpora.name == dsgseg_corpus::datasets::SAMPLE && !self.corpora.passed_over.is_empty()
     }
 
     /// The folder for the tables.

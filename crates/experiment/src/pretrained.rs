@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use dsgseg_hash::Fingerprint;
-use dsgseg_records::DataSource;
+use dsgseg_io::Fingerprint;
 
 use crate::config::Named;
+use crate::records::DataSource;
 use crate::{Downloads, Error, Result, portable};
 
 /// Joins the names, and the fingerprints, of a model that reads both vectors and BERT.
@@ -97,7 +97,7 @@ impl Pretrained {
 
     /// Refuses a vector source that is no known name, file or folder.
     pub(crate) fn check_vectors(&self, source: &Named) -> Result<()> {
-        let checked = dsgseg_vectors::availability(&source.name, &self.cache);
+        let checked = dsgseg_embeddings::availability(&source.name, &self.cache);
         checked.map(drop).map_err(|error| Error::config(&source.origin, error))
     }
 
@@ -136,10 +136,10 @@ impl Asset {
 
     fn ask(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
         match self {
-            Self::Vectors(source) => Ok(dsgseg_vectors::ask(source)?),
+            Self::Vectors(source) => Ok(dsgseg_embeddings::ask(source)?),
             // Looking it up says which file the folder lacks.
             Self::Bert(model) if Path::new(model).is_dir() => Ok(()),
-            Self::Bert(model) => Ok(dsgseg_hub::ask(model)?),
+            Self::Bert(model) => Ok(dsgseg_embeddings::hub::ask(model)?),
         }
     }
 
@@ -150,19 +150,24 @@ impl Asset {
     ) -> std::result::Result<State, Box<dyn std::error::Error>> {
         let (Self::Vectors(source) | Self::Bert(source)) = self;
         if downloads == Downloads::Listed {
-            let lacks_config = || !dsgseg_hub::has_file(source, dsgseg_hub::CONFIG, cache);
-            if let Some(download) = dsgseg_vectors::availability(source, cache)? {
+            let lacks_config =
+                || !dsgseg_embeddings::hub::has_file(source, dsgseg_embeddings::hub::CONFIG, cache);
+            if let Some(download) = dsgseg_embeddings::availability(source, cache)? {
                 return Ok(State::Remote(download));
             } else if matches!(self, Self::Bert(_)) && lacks_config() {
                 return Ok(State::Remote(format!("{source} from the model hub")));
             }
         }
-        let content = dsgseg_vectors::identity(source, cache)?;
+        let content = dsgseg_embeddings::identity(source, cache)?;
         if let Self::Vectors(_) = self {
             return Ok(State::Ready(content));
         }
         // BERT reads this besides the weights and tokenizer, which make it a vector source too.
-        let config = dsgseg_files::read(&dsgseg_hub::file(source, dsgseg_hub::CONFIG, cache)?)?;
+        let config = dsgseg_io::read(&dsgseg_embeddings::hub::file(
+            source,
+            dsgseg_embeddings::hub::CONFIG,
+            cache,
+        )?)?;
         Ok(State::Ready(Fingerprint::new().add(content).add(config).hex()))
     }
 }

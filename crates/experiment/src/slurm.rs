@@ -8,10 +8,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use dsgseg_inference::Backend;
-use dsgseg_records::{Manifest, Store};
+use dsgseg_models::Backend;
 use serde::{Deserialize, Serialize};
 
+use crate::records::{Manifest, Store};
 use crate::{Error, Job, Plan, Result, Sweep, machine};
 
 /// Slurm's default `MaxArraySize`, for when `scontrol` does not tell.
@@ -42,7 +42,7 @@ pub fn write_arrays(plan: &Plan, jobs: Vec<Job>, submission: &Submission) -> Res
     let tasks = jobs.len();
     for (number, job) in jobs.into_iter().enumerate() {
         let task = Task { job, out: plan.setup.out.clone() };
-        dsgseg_files::write_with(&folder.join(format!("{number}.json")), |file| {
+        dsgseg_io::write_with(&folder.join(format!("{number}.json")), |file| {
             Ok(serde_json::to_writer(file, &task)?)
         })?;
     }
@@ -63,7 +63,7 @@ pub fn write_arrays(plan: &Plan, jobs: Vec<Job>, submission: &Submission) -> Res
             asks_for_gpu: plan.setup.backend == Backend::TchCuda && !names_gpus(submission.options),
         };
         let name = if number == 0 { "array.sh".into() } else { format!("array-{}.sh", number + 1) };
-        dsgseg_files::write(&folder.join(&name), array.script().as_bytes())?;
+        dsgseg_io::write(&folder.join(&name), array.script().as_bytes())?;
         Ok(folder.join(name))
     };
     (0..arrays).map(write).collect()
@@ -140,7 +140,7 @@ fn quoted(word: &str) -> String {
 
 /// Carries out one task of an array, then rewrites its experiment's tables.
 pub fn run_task(file: &Path, sweep: &Sweep) -> Result<()> {
-    let Task { job, out } = serde_json::from_str(&dsgseg_files::read_text(file)?)
+    let Task { job, out } = serde_json::from_str(&dsgseg_io::read_text(file)?)
         .map_err(|error| Error::config(file.display(), error))?;
     let store = Store::new(&job.store);
     let outcome = sweep.run(vec![job], |_| {});

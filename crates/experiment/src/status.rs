@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use dsgseg_records::{Id, Outcome, Output, Store};
 use dsgseg_train::CHECKPOINT_FILE;
 
+use crate::records::{Id, Outcome, Output, Store};
 use crate::{Result, count, title};
 
 pub(crate) enum RunState {

@@ -7,12 +7,11 @@ use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
 
-use dsgseg_inference::Backend;
-use dsgseg_records::Store;
-
-use crate::{Error, Job, Result, machine};
+use dsgseg_models::Backend;
 
 pub use self::child::work;
+use crate::records::Store;
+use crate::{Error, Job, Result, machine};
 
 /// How to run jobs.
 pub struct Sweep {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Words, pairs::word_pairs};
-use dsgseg_sparse::Csr;
+use crate::pairs::word_pairs;
+use crate::{Csr, Words};
 
 /// Sentence nodes, then word nodes, with the normalised adjacency Ã = D^-1/2 A D^-1/2.
 #[derive(Clone, Debug)]
@@ -137,7 +137,9 @@ fn memberships(words: &Words, kind: SentenceEdges) -> Vec<(u32, u32, f32)> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 

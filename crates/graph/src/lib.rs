@@ -1,14 +1,18 @@
 //! Internal to dsgseg: the paper's graph of sentences and words.
 //!
-//! [`Words`] numbers a document's distinct words. [`Graph`] links each sentence to its words, and words
-//! that share a window by their PMI, as [`Edges`] says; the result is a normalised sparse matrix.
-//! [`Graph::join`] makes one graph of a batch, with the sentence nodes first.
+//! - **Takes in** a document's words, sentence by sentence.
+//! - **Gives out** its normalised adjacency matrix, as a sparse [`Csr`].
+//! - **Must not know** how text is split into words, or burn.
 //!
-//! Building takes time and memory in proportion to the word count. This crate does not know burn.
+//! [`Words`] numbers a document's distinct words. [`Graph`] links each sentence to its words, and links
+//! words that share a window by their PMI, as [`Edges`] says. [`Graph::join`] makes one graph of a
+//! batch, with the sentence nodes first. Building takes time and memory in proportion to the word count.
 
 mod build;
 mod pairs;
+mod sparse;
 mod words;
 
 pub use build::{Edges, Graph, SentenceEdges, WordEdges};
+pub use sparse::Csr;
 pub use words::Words;

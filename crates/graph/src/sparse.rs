@@ -1,10 +1,8 @@
-//! Internal to dsgseg: sparse matrices in compressed rows.
+//! Sparse matrices in compressed rows.
 //!
 //! A [`Csr`] holds a graph's edges, and also any choice or mean of rows: multiplying by
 //! [`Csr::selection`] picks rows, and by [`Csr::means`] averages each run of them. This is how
 //! sequences of different lengths go through a network without padding.
-//!
-//! It is a crate by itself so that the fused operations depend on no code that reads text.
 
 use std::ops::Range;
 

@@ -2,11 +2,7 @@
 
 use std::hash::Hash;
 
-use dsgseg_text::Sentence;
 use rustc_hash::FxHashMap;
-
-/// Stands in for a sentence with no words, so that no encoder meets an empty one.
-const NO_WORDS: &str = "UNK";
 
 /// Sentences whose words are numbered in order of first use.
 #[derive(Clone, Debug)]
@@ -17,13 +13,6 @@ pub struct Words {
 }
 
 impl Words {
-    /// Numbers a document's words, and lists the distinct ones by number.
-    pub fn of(sentences: &[Sentence]) -> (Self, Vec<&str>) {
-        Self::number(sentences.iter().map(|sentence| {
-            sentence.words().chain((sentence.word_count() == 0).then_some(NO_WORDS))
-        }))
-    }
-
     /// Numbers any kind of item, and lists the distinct ones by number.
     pub fn number<T, S>(sentences: impl ExactSizeIterator<Item = S>) -> (Self, Vec<T>)
     where

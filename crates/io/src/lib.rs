@@ -1,18 +1,32 @@
-//! Internal to dsgseg: reading and writing files safely.
+//! Internal to dsgseg: files, hashes, progress bars and downloads.
+//!
+//! - **Takes in** paths, bytes and addresses.
+//! - **Gives out** text, fingerprints, and files that are either written whole or not at all.
+//! - **Must not know** what any file means.
 //!
 //! [`read_text`] reads a file as people save it, within a size limit. [`write`] replaces a file
-//! whole or not at all, and [`remove_abandoned_writes`] clears up after a killed one. A [`Lock`]
-//! keeps two processes from making the same thing, and [`cache_dir`] says where downloads go.
-//! [`to_csv`] writes tables that are safe to open in a spreadsheet.
+//! atomically, and a [`Lock`] keeps two processes from making the same thing. [`to_csv`] writes tables
+//! that are safe to open in a spreadsheet. Every [`Error`] names its file.
 //!
-//! Every [`Error`] names its file. This crate does not know what any file means.
+//! A [`Fingerprint`] names content, such as a corpus or a run's settings. Stored files hold
+//! fingerprints, so the way that they are computed cannot change. [`seal`] and [`unseal`] catch damage
+//! to a cached file with CRC-32, which is fast enough to check on every read.
+//!
+//! The modules `fetch` and `command` are behind features of the same names.
 
 mod cache;
+#[cfg(feature = "command")]
+pub mod command;
 mod decode;
 mod error;
+#[cfg(feature = "fetch")]
+pub mod fetch;
+mod fingerprint;
 mod kind;
 mod lock;
+mod progress;
 mod read;
+mod seal;
 mod table;
 mod write;
 
@@ -20,8 +34,11 @@ pub use cache::{cache_dir, default_cache_dir, path_variable};
 pub use decode::{decode, guess_encoding};
 pub use encoding_rs::Encoding;
 pub use error::{Cause, Error, Result};
+pub use fingerprint::Fingerprint;
 pub use kind::{binary_format, is_clutter, is_web_page};
 pub use lock::Lock;
+pub use progress::Progress;
 pub use read::{MAX_TEXT_BYTES, read, read_text, read_text_as};
+pub use seal::{SEAL_BYTES, seal, unseal};
 pub use table::{csv_field, to_csv};
 pub use write::{remove_abandoned_writes, write, write_with};

@@ -1,4 +1,4 @@
-//! Internal to dsgseg: how far a long task has come.
+//! How far a long task has come.
 //!
 //! A task makes a [`Progress`] and advances it. Nothing is shown unless the program has turned on
 //! `tracing`'s info level, so a library user sees no bar by default. Logs share standard error with
@@ -8,8 +8,9 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use indicatif::ProgressStyle;
-use indicatif::{HumanBytes, HumanDuration, MultiProgress, ProgressBar, ProgressDrawTarget};
+use indicatif::{
+    HumanBytes, HumanDuration, MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle,
+};
 
 const SECONDS_BETWEEN_LINES: u64 = 30;
 

@@ -1,12 +1,11 @@
 //! Adam, as PyTorch computes it with its default settings.
 
-use burn::{backend::NdArray, tensor::Tensor};
+use burn::backend::NdArray;
+use burn::tensor::Tensor;
 use rayon::prelude::*;
 
-use crate::{
-    backend::is_ndarray,
-    cpu::{Shared, vectorised},
-};
+use crate::backend::is_ndarray;
+use crate::cpu::{Shared, vectorised};
 
 const BETA_1: f32 = 0.9;
 const BETA_2: f32 = 0.999;

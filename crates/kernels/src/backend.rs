@@ -1,14 +1,15 @@
 //! Choosing a backend, and moving matrices to and from it.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use burn::{
-    backend::{DispatchDevice, NdArray},
-    tensor::{Device, Tensor},
-};
+use burn::backend::{DispatchDevice, NdArray};
+use burn::tensor::{Device, Tensor};
 use serde::{Deserialize, Serialize};
 
-use crate::{Matrix, autodiff::primitive, cpu::Shared};
+use crate::Matrix;
+use crate::autodiff::primitive;
+use crate::cpu::Shared;
 
 /// Where tensors live and what computes on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -25,6 +25,5 @@ mod torch;
 
 pub use adam::{AdamState, AdamStep};
 pub use backend::{Backend, BackendError, download, upload};
-pub use cpu::release_buffers;
-pub use cpu::{Matrix, add_scaled, dot};
+pub use cpu::{Matrix, add_scaled, dot, release_buffers};
 pub use ops::*;

@@ -1,13 +1,12 @@
 //! What a fused operation provides, and how it is run on each backend.
 
-use burn::{backend::NdArray, tensor::Tensor};
+use burn::backend::NdArray;
+use burn::tensor::Tensor;
 
-use crate::{
-    Matrix,
-    autodiff::record,
-    backend::is_ndarray,
-    cpu::{Shared, View},
-};
+use crate::Matrix;
+use crate::autodiff::record;
+use crate::backend::is_ndarray;
+use crate::cpu::{Shared, View};
 
 /// A function from `N` matrices to one.
 pub(crate) trait Op<const N: usize>: Sized + Send + 'static {

@@ -1,9 +1,10 @@
 //! Checks a fused operation against its plain burn version.
 
 use burn::tensor::Tensor;
-use dsgseg_sparse::Csr;
+use dsgseg_graph::Csr;
 
-use crate::{Backend, Matrix, download, op::Op, upload};
+use crate::op::Op;
+use crate::{Backend, Matrix, download, upload};
 
 /// On random inputs of these shapes, the output and every gradient must match the plain version's,
 /// on every backend that is built. Neither scoring nor the number of threads may change a bit.

@@ -2,12 +2,16 @@
 
 use std::cmp::Reverse;
 
-use burn::{backend::LibTorch, tensor::Tensor};
+use burn::backend::LibTorch;
+use burn::tensor::Tensor;
 use burn_tch::TchTensor;
-use dsgseg_sparse::Csr;
-use tch::{Device, Kind, Tensor as Aten, kind::Element};
+use dsgseg_graph::Csr;
+use tch::kind::Element;
+use tch::{Device, Kind, Tensor as Aten};
 
-use crate::{LstmInput, LstmWeights, Matrix, autodiff::record, ops::SCRAMBLE};
+use crate::autodiff::record;
+use crate::ops::SCRAMBLE;
+use crate::{LstmInput, LstmWeights, Matrix};
 
 /// `embedding_bag`'s modes.
 const SUM: i64 = 0;

@@ -1,15 +1,21 @@
-//! Internal to dsgseg: scores for segmentations, and the statistics that compare two models.
+//! Internal to dsgseg: scores, statistics, and choosing cuts from probabilities.
+//!
+//! - **Takes in** each gap's probability, or segmentations with their references.
+//! - **Gives out** cuts, scores, and the interval and p value of a difference between two systems.
+//! - **Must not know** any model, or burn.
 //!
 //! [`Counts`] holds a document's errors and windows, and adds up over a corpus to give each [`Metric`]:
 //! Pk, WindowDiff, Boundary Similarity and F1. [`classify_cuts`] tells missed, false and near cuts
-//! apart, and [`best_threshold`] finds the cut-off with the least Pk. A [`Comparison`] gives the
-//! bootstrap interval and the permutation test of a difference, and a [`Summary`] the mean over seeds.
+//! apart, and [`best_threshold`] finds the best cut-off on a dev set. A [`Comparison`] tests a
+//! difference, and a [`Summary`] is the mean over seeds. The tests hold these to segeval and SciPy.
 //!
-//! The tests hold these to segeval and SciPy. This crate knows no model.
+//! [`decode`] turns probabilities into cuts, and [`cuts`] reads files of cuts that other systems made.
 
 mod bootstrap;
 mod comparison;
 mod counts;
+pub mod cuts;
+pub mod decode;
 mod edits;
 mod metric;
 mod permutation;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use burn::config::Config;
-use dsgseg_bert::{Bert, BertConfig};
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
 use crate::Statistics;
+use crate::bert::{Bert, BertConfig};
 use crate::encoders::counts::CountsConfig;
 use crate::encoders::example::ExampleConfig;
 use crate::encoders::graph::GraphConfig;

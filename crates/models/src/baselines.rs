@@ -1,9 +1,10 @@
 //! Segmenters that need no training. They show how weak a weak result is.
 
-use dsgseg_layers::Generator;
-use dsgseg_text::Sentence;
+use dsgseg_corpus::text::Sentence;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
+
+use crate::layers::Generator;
 
 /// A rule for cutting.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,7 @@ impl Baseline {
             Self::Every(length) => each_gap(&mut |before| before % length == 0),
             Self::Lexical => documents
                 .par_iter()
-                .map(|sentences| dsgseg_decode::lexical(sentences).gaps())
+                .map(|sentences| dsgseg_metrics::decode::lexical(sentences).gaps())
                 .collect(),
         }
     }

@@ -3,18 +3,19 @@
 //! The metadata key `dsgseg` holds a [`Label`] as JSON, and the byte tensor `about.json` holds all
 //! that is not a weight.
 
-use std::{collections::HashMap, path::Path};
+use std::collections::HashMap;
+use std::path::Path;
 
-use dsgseg_files::Cause;
-use dsgseg_hash::Fingerprint;
-use dsgseg_layers::{Weight, load_weights, weights_of};
-use dsgseg_models::Network;
+use dsgseg_io::{Cause, Fingerprint};
 use half::f16;
-use safetensors::{Dtype, SafeTensors, tensor::TensorView};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 pub use crate::format_1::format_1_name;
-use crate::{Error, Result};
+use crate::layers::{Weight, load_weights, weights_of};
+use crate::{Error, Network, Result};
 
 const LABEL: &str = "dsgseg";
 const ABOUT: &str = "about.json";

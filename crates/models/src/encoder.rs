@@ -3,9 +3,9 @@
 use std::any::Any;
 
 use dsgseg_kernels::LstmInput;
-use dsgseg_layers::SeededDropout;
 
 use crate::batch::Batch;
+use crate::layers::SeededDropout;
 use crate::{Error, Lexicon, NumberedDocument};
 
 /// Turns each sentence of a document into one row.

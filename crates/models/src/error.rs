@@ -2,29 +2,40 @@
 
 use std::path::PathBuf;
 
-use dsgseg_files::Cause;
+use dsgseg_io::Cause;
+
+use crate::EncoderKind;
 
 /// Why a model could not be loaded or run.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
-    Files(#[from] dsgseg_files::Error),
+    Files(#[from] dsgseg_io::Error),
     /// The word vectors cannot be had.
     #[error(transparent)]
-    Vectors(#[from] dsgseg_vectors::Error),
+    Vectors(#[from] dsgseg_embeddings::Error),
     /// The BERT checkpoint cannot be had.
     #[error(transparent)]
-    Hub(#[from] dsgseg_hub::Error),
+    Hub(#[from] dsgseg_embeddings::hub::Error),
     /// It cannot be used.
     #[error(transparent)]
-    Bert(#[from] dsgseg_bert::Error),
+    Bert(#[from] crate::bert::Error),
     /// The backend cannot run here.
     #[error(transparent)]
     Backend(#[from] dsgseg_kernels::BackendError),
-    /// The network could not be built, or its input prepared.
-    #[error(transparent)]
-    Network(#[from] dsgseg_models::Error),
+    /// The settings are those of a baseline.
+    #[error("the baseline {0:?} has no network")]
+    Baseline(EncoderKind),
+    /// Every encoder is turned off.
+    #[error("encoder=plus needs a width for plus.cohesion, plus.cue_words or plus.pooled_words")]
+    NoEncoder,
+    /// A document is too long for the SVD.
+    #[error(
+        "latent-sr takes at most {limit} sentences at once, and a document has {sentences}; set \
+         head.max_sentences to cut it into chunks"
+    )]
+    TooLong { sentences: usize, limit: usize },
     /// A stored file is not what it should be.
     #[error("{}: damaged, or not a dsgseg {kind}: {cause}", path.display())]
     Damaged {

@@ -2,12 +2,13 @@
 
 use burn::config::Config;
 use burn::module::Module;
-use burn::tensor::{Tensor, activation::log_softmax};
+use burn::tensor::Tensor;
+use burn::tensor::activation::log_softmax;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, Matrix, concat_columns, sparse_product, upload};
-use dsgseg_layers::{BiLstm, BiLstmConfig, Init, Linear, LinearConfig};
-use dsgseg_sparse::Csr;
 use garde::Validate;
 
+use crate::layers::{BiLstm, BiLstmConfig, Init, Linear, LinearConfig};
 use crate::topics::TopicHead;
 
 /// The `head.*` settings: the Bi-LSTM that all heads share, and the heads on top of it.

@@ -1,7 +1,7 @@
 //! The words that a set of documents uses, with their vectors.
 
+use dsgseg_corpus::text::Sentence;
 use dsgseg_graph::Words;
-use dsgseg_text::Sentence;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -48,8 +48,12 @@ impl Lexicon {
     ) -> Result<Vec<NumberedDocument<'a>>, E> {
         /// Vectors arrive a part at a time, so that a large table is never in memory twice.
         const PART: usize = 1 << 15;
-        let number = |&sentences| {
-            let (words, spellings) = Words::of(sentences);
+        /// Stands in for a sentence with no words, so that no encoder meets an empty one.
+        const NO_WORDS: &str = "UNK";
+        let number = |&sentences: &&'a [Sentence]| {
+            let (words, spellings) = Words::number(sentences.iter().map(|sentence| {
+                sentence.words().chain((sentence.word_count() == 0).then_some(NO_WORDS))
+            }));
             NumberedDocument {
                 sentences,
                 spellings,

@@ -1,11 +1,10 @@
 //! A model that is ready to score documents.
 
+use dsgseg_corpus::text::{Language, Sentence};
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_models::{Baseline, Network, TopicGuess};
-use dsgseg_text::{Language, Sentence};
 
 use crate::reading::read;
-use crate::{Error, Pipeline, Reading, Result, Settings};
+use crate::{Baseline, Error, Network, Pipeline, Reading, Result, Settings, TopicGuess};
 
 /// What `random` aims for when there are no references to take a mean from.
 const USUAL_SEGMENT_LENGTH: f64 = 10.0;
@@ -83,7 +82,7 @@ impl Model {
     pub fn decode_for_reader(&self, probabilities: &[f32]) -> Segmentation {
         match self.threshold {
             Some(_) => self.decode(probabilities),
-            None => dsgseg_decode::expected_cuts(probabilities),
+            None => dsgseg_metrics::decode::expected_cuts(probabilities),
         }
     }
 
@@ -109,7 +108,7 @@ impl Model {
     pub fn decode(&self, probabilities: &[f32]) -> Segmentation {
         match self.threshold {
             Some(threshold) => dsgseg_metrics::cut_above(probabilities, threshold),
-            None => dsgseg_decode::least_expected_pk(probabilities),
+            None => dsgseg_metrics::decode::least_expected_pk(probabilities),
         }
     }
 

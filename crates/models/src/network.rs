@@ -3,12 +3,12 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_kernels::{LstmInput, concat_columns};
-use dsgseg_layers::{BiLstm, Init, SeededDropout};
 
 use crate::batch::Batch;
 use crate::encoder::AnyInput;
 use crate::encoders::Encoders;
 use crate::heads::Heads;
+use crate::layers::{BiLstm, Init, SeededDropout};
 use crate::lexicon::DocumentWords;
 use crate::{Architecture, Error, Labels, Lexicon, NumberedDocument, Resources, SentenceStates};
 

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use burn::tensor::Device;
-use dsgseg_bert::{Bert, BertFiles};
 use dsgseg_corpus::Document;
-use dsgseg_layers::{Generator, Init};
-use dsgseg_models::{Example, Lexicon, Network, Resources, Statistics};
-use dsgseg_svd::Projection;
-use dsgseg_text::Sentence;
-use dsgseg_vectors::Vectors;
+use dsgseg_corpus::text::Sentence;
+use dsgseg_embeddings::Vectors;
+use dsgseg_embeddings::svd::Projection;
 use rayon::prelude::*;
 
+use crate::bert::{Bert, BertFiles};
 use crate::chunks::chunks;
-use crate::{Context, Result, Settings};
+use crate::layers::{Generator, Init};
+use crate::{Context, Example, Lexicon, Network, Resources, Result, Settings, Statistics};
 
 /// The settings, with the word vectors or the BERT that they name.
 pub struct Pipeline {
@@ -64,9 +63,11 @@ impl Pipeline {
             let config = &settings.architecture.bert;
             let needs_weights = is_training || config.frozen;
             let files = BertFiles {
-                config: dsgseg_hub::file(model, dsgseg_hub::CONFIG, cache)?,
-                tokenizer: dsgseg_hub::tokenizer(model, cache)?,
-                weights: needs_weights.then(|| dsgseg_hub::weights(model, cache)).transpose()?,
+                config: dsgseg_embeddings::hub::file(model, dsgseg_embeddings::hub::CONFIG, cache)?,
+                tokenizer: dsgseg_embeddings::hub::tokenizer(model, cache)?,
+                weights: needs_weights
+                    .then(|| dsgseg_embeddings::hub::weights(model, cache))
+                    .transpose()?,
             };
             Ok(Arc::new(Bert::open(config, files, context.backend, cache)?))
         };

@@ -1,10 +1,9 @@
 //! Running a network on prepared documents.
 
 use dsgseg_kernels::download;
-use dsgseg_layers::SeededDropout;
-use dsgseg_models::{Example, Lexicon, Network, TopicGuess};
 
-use crate::Prepared;
+use crate::layers::SeededDropout;
+use crate::{Example, Lexicon, Network, Prepared, TopicGuess};
 
 /// A batch for scoring ends at about this many words, which bounds its memory.
 const SCORED_WORDS: usize = 24_000;

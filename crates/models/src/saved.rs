@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use dsgseg_hash::Fingerprint;
-use dsgseg_layers::{Generator, Weight};
-use dsgseg_models::{Network, Statistics};
-use dsgseg_svd::Projection;
+use dsgseg_embeddings::svd::Projection;
+use dsgseg_io::Fingerprint;
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use crate::container::{Format, Reader, Writer};
+use crate::layers::{Generator, Weight};
 use crate::pipeline::Purpose;
-use crate::{Context, Error, Model, Pipeline, Result, SettingError, Settings};
+use crate::{Context, Error, Model, Network, Pipeline, Result, SettingError, Settings, Statistics};
 
 /// The model's name in a job's folder.
 pub const MODEL_FILE: &str = "model.safetensors";
@@ -53,7 +52,7 @@ impl Model {
         for key in ["vectors.source", "bert.model"] {
             // A relative path would stop working as soon as the model is used from another folder.
             let source = settings.get(key).and_then(|source| source.as_str());
-            let local = source.filter(|&source| dsgseg_vectors::is_local(source));
+            let local = source.filter(|&source| dsgseg_embeddings::is_local(source));
             if let Some(absolute) = local.and_then(|source| std::path::absolute(source).ok()) {
                 settings.insert(key.into(), absolute.to_string_lossy().into());
             }
@@ -77,7 +76,7 @@ impl Model {
             writer.add(PROBE.into(), probe, false);
         }
         let bytes = writer.finish(FORMAT);
-        dsgseg_files::write(path, &bytes)?;
+        dsgseg_io::write(path, &bytes)?;
         let network = Reader::open(&bytes, path, FORMAT)?.network("", network)?;
         Ok(Self::trained(pipeline, network, threshold))
     }
@@ -85,7 +84,7 @@ impl Model {
     /// Opens a model file, or a folder that holds [`MODEL_FILE`].
     pub fn load(path: &Path, context: &Context) -> Result<Self> {
         let file = if path.is_dir() { path.join(MODEL_FILE) } else { path.to_owned() };
-        Self::from_bytes(&dsgseg_files::read(&file)?, &file, None, context)
+        Self::from_bytes(&dsgseg_io::read(&file)?, &file, None, context)
     }
 
     /// Opens a model in memory. `vectors` says where its word vectors are now, if they have moved.

@@ -1,12 +1,12 @@
 //! Counts from the training documents that a model keeps.
 
-use dsgseg_bert::Moments;
+use dsgseg_corpus::text::{Language, Sentence, WordRule, term};
 use dsgseg_corpus::{Corpus, Document};
-use dsgseg_text::{Language, Sentence, WordRule, term};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::Architecture;
+use crate::bert::Moments;
 
 /// Each part is empty unless an encoder needs it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

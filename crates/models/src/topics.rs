@@ -1,11 +1,12 @@
 //! The topic head, which names the heading that a sentence would stand under.
 
 use burn::module::Module;
-use burn::tensor::{Tensor, activation::log_softmax};
+use burn::tensor::Tensor;
+use burn::tensor::activation::log_softmax;
 use dsgseg_kernels::{Activation, Matrix, upload};
-use dsgseg_layers::{Init, Linear, LinearConfig};
 
 use crate::heads::Head;
+use crate::layers::{Init, Linear, LinearConfig};
 use crate::{Labels, SentenceStates};
 
 /// It has a logit for each label, and a last one for every other heading.

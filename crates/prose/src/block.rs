@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dsgseg_text::Language;
+use dsgseg_corpus::text::Language;
 
 use crate::visible::Visible;
 

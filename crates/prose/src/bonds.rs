@@ -1,6 +1,6 @@
 //! Blocks that belong together, whatever the markup put between them.
 
-use dsgseg_text::ends_sentence;
+use dsgseg_corpus::text::ends_sentence;
 
 use crate::block::{Block, Blocks, Break, Kind};
 

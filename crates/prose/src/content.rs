@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dsgseg_text::is_unspaced;
+use dsgseg_corpus::text::is_unspaced;
 
 use crate::Prose;
 use crate::block::{Block, Break, Kind, LINE_ENDS};

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use dsgseg_corpus::text::is_full_stop;
 use unicode_segmentation::UnicodeSegmentation;
-
-use dsgseg_text::is_full_stop;
 
 use crate::Prose;
 use crate::block::LINE_ENDS;

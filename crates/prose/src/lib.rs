@@ -17,6 +17,8 @@ mod bonds;
 mod content;
 mod fragments;
 mod grain;
+#[cfg(feature = "import")]
+pub mod import;
 mod markup;
 mod outline;
 mod place;

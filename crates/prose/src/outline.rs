@@ -1,6 +1,6 @@
 //! A text as its headings and sentences, without any markup.
 
-use dsgseg_text::{Language, ends_sentence};
+use dsgseg_corpus::text::{Language, ends_sentence};
 
 use crate::block::{Blocks, Kind};
 use crate::{Markup, Wiki, readers};

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use dsgseg_text::trimmed;
+use dsgseg_corpus::text::trimmed;
 
 use crate::Prose;
 use crate::block::Block;

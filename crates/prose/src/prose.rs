@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use dsgseg_text::{Language, Sentence, ends_sentence, trimmed};
+use dsgseg_corpus::text::{Language, Sentence, ends_sentence, trimmed};
 use rayon::prelude::*;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
-use crate::fragments;
 use crate::grain::{self, GRAIN};
 use crate::span::Span;
 use crate::visible::Visible;
-use crate::{Markup, readers};
+use crate::{Markup, fragments, readers};
 
 /// Past these lengths, in characters, a "sentence" with or without a full stop is taken for
 /// unpunctuated text, and divided into stand-in sentences so that it can still be cut by topic.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dsgseg_text::{ends_sentence, is_full_stop};
+use dsgseg_corpus::text::{ends_sentence, is_full_stop};
 use unicode_normalization::char::is_combining_mark;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use dsgseg_text::{Language, is_full_stop, split_paragraph, trimmed};
+use dsgseg_corpus::text::{Language, is_full_stop, split_paragraph, trimmed};
 
 /// Every range that goes in or out is of the source's bytes.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_datasets::{Library, choose_mirror};
+use dsgseg_corpus::datasets::{Library, choose_mirror};
 use dsgseg_metrics::Counts;
 use pyo3::prelude::*;
 
@@ -54,7 +54,7 @@ pub(crate) fn load_corpus(
     };
     worker::run(py, move |_| {
         let loaded = choose_mirror(mirror.as_deref())
-            .and_then(|mirror| Library::new(dsgseg_files::cache_dir(), mirror).load(&name, limit));
+            .and_then(|mirror| Library::new(dsgseg_io::cache_dir(), mirror).load(&name, limit));
         Ok(loaded
             .map_err(|error| DataError::new_err(error.to_string()))?
             .into_iter()

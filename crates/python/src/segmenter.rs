@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsgseg::{Builder, Error, Layout, Options, Segment, Segmented};
-use dsgseg_files::Encoding;
+use dsgseg_io::Encoding;
 use dsgseg_prose::Markup;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -104,7 +104,7 @@ pub(crate) fn read_file(
         };
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
     };
-    let text = dsgseg_files::read_text_as(&path, encoding.map(named).transpose()?);
+    let text = dsgseg_io::read_text_as(&path, encoding.map(named).transpose()?);
     let input = Markup::of_file(&path).and_then(|markup| match markup {
         Markup::Markdown => Some("markdown"),
         Markup::Html => Some("html"),

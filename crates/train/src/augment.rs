@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use dsgseg_corpus::{Corpus, Entry};
-use dsgseg_inference::AugmentConfig;
-use dsgseg_layers::Generator;
-use rand::{RngExt, seq::IndexedRandom};
+use dsgseg_models::AugmentConfig;
+use dsgseg_models::layers::Generator;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 
 use crate::made_up::{MadeUp, Passage};
 use crate::seeds::{Purpose, stream};
@@ -106,8 +107,8 @@ fn in_paragraphs<'a>(source: &'a Entry, generator: &mut Generator) -> MadeUp<'a>
 
 #[cfg(test)]
 mod tests {
+    use dsgseg_corpus::text::Sentence;
     use dsgseg_corpus::{Document, Segmentation};
-    use dsgseg_text::Sentence;
 
     use super::*;
 

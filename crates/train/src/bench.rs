@@ -1,14 +1,11 @@
 //! Documents a second, measured as `reference/peer.py` measures them.
 
-use std::{
-    hint::black_box,
-    time::{Duration, Instant},
-};
+use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use burn::module::Module;
 use dsgseg_corpus::Document;
-use dsgseg_inference::{Context, Model, Pipeline, Settings, read_batches, sentences_of};
-use dsgseg_models::Statistics;
+use dsgseg_models::{Context, Model, Pipeline, Settings, Statistics, read_batches, sentences_of};
 use serde::Serialize;
 
 use crate::learner::{Learner, labelled};

@@ -4,19 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dsgseg_hash::Fingerprint;
-use dsgseg_inference::container::{Format, Reader, Writer};
-use dsgseg_inference::{AugmentConfig, Context, Decay, Pipeline};
-use dsgseg_layers::{Generator, load_weights};
-use dsgseg_models::Network;
-use dsgseg_records::Epoch;
+use dsgseg_io::Fingerprint;
+use dsgseg_models::container::{Format, Reader, Writer};
+use dsgseg_models::layers::{Generator, load_weights};
+use dsgseg_models::{AugmentConfig, Context, Decay, Network, Pipeline};
 use serde::{Deserialize, Serialize};
 use tracing::{info, warn};
 
 use crate::learner::Learner;
 use crate::optimizer::StoredState;
 use crate::schedule::is_over;
-use crate::{Error, Result, TrainingJob};
+use crate::{Epoch, Error, Result, TrainingJob};
 
 /// The checkpoint's name in a job's folder.
 pub const CHECKPOINT_FILE: &str = "checkpoint.safetensors";
@@ -77,7 +75,7 @@ impl Checkpoints {
                 ("train.patience", _) => continue,
                 ("train.epochs", _) if job.settings.train.decay == Decay::None => continue,
                 ("vectors.source" | "bert.model", Some(source)) => {
-                    fingerprint.add(dsgseg_vectors::identity(source, &context.cache)?)
+                    fingerprint.add(dsgseg_embeddings::identity(source, &context.cache)?)
                 }
                 _ => fingerprint.add(&key).add(value.to_string()),
             };
@@ -123,7 +121,7 @@ impl Checkpoints {
             network.into_iter().for_each(|network| writer.add_network(prefix, network, false));
         }
         let bytes = writer.finish(FORMAT);
-        Ok(self.paths.iter().try_for_each(|path| dsgseg_files::write(path, &bytes))?)
+        Ok(self.paths.iter().try_for_each(|path| dsgseg_io::write(path, &bytes))?)
     }
 
     /// The first copy that is whole and belongs to this job. `network` gives the shapes.
@@ -152,7 +150,7 @@ impl Checkpoints {
                     break;
                 }
                 // Starting afresh would overwrite work that an upgrade can still use.
-                Err(error @ Error::Model(dsgseg_inference::Error::Newer { .. })) => {
+                Err(error @ Error::Model(dsgseg_models::Error::Newer { .. })) => {
                     return Err(error);
                 }
                 Err(error) => warn!("{error}; not using it"),
@@ -172,7 +170,7 @@ impl Checkpoints {
         network: &Network,
         pipeline: &Pipeline,
     ) -> Result<Option<Checkpoint>> {
-        let bytes = dsgseg_files::read(path)?;
+        let bytes = dsgseg_io::read(path)?;
         let reader = Reader::open(&bytes, path, FORMAT)?;
         let About { job, steps, mut epochs, unfinished, mut counts } = reader.about()?;
         if pipeline.settings.augment != AugmentConfig::new() {

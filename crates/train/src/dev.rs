@@ -1,14 +1,12 @@
 //! Scoring the dev set after an epoch.
 
 use dsgseg_corpus::{Corpus, Segmentation};
-use dsgseg_inference::{Decoder, Pipeline, read_batches};
 use dsgseg_metrics::{Counts, best_threshold, cut_above};
-use dsgseg_models::Network;
+use dsgseg_models::{Decoder, Network, Pipeline, read_batches};
 
-use crate::Result;
-use crate::augment;
 use crate::feed::Feed;
 use crate::made_up::MadeUp;
+use crate::{Result, augment};
 
 /// Scores do not depend on it.
 const BATCH_SIZE: usize = 16;
@@ -69,7 +67,7 @@ impl<'a> DevSet<'a> {
         let count = |(reference, gaps): (&&Segmentation, &Vec<f32>)| match threshold {
             _ if gaps.is_empty() => Ok(Counts::default()),
             Some(threshold) => Counts::of(reference, &cut_above(gaps, threshold)),
-            None => Counts::of(reference, &dsgseg_decode::least_expected_pk(gaps)),
+            None => Counts::of(reference, &dsgseg_metrics::decode::least_expected_pk(gaps)),
         };
         let counts =
             references.iter().zip(&probabilities).map(count).collect::<Result<Vec<_>, _>>()?;

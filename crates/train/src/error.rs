@@ -5,7 +5,7 @@
 pub enum Error {
     /// The model could not be made, run, stored or read back.
     #[error(transparent)]
-    Model(#[from] dsgseg_inference::Error),
+    Model(#[from] dsgseg_models::Error),
     /// The documents could not be read again.
     #[error(transparent)]
     Corpus(#[from] dsgseg_corpus::Error),
@@ -14,10 +14,10 @@ pub enum Error {
     Threads(#[from] rayon::ThreadPoolBuildError),
     /// A file could not be read or written.
     #[error(transparent)]
-    Files(#[from] dsgseg_files::Error),
+    Files(#[from] dsgseg_io::Error),
     /// The word vectors cannot be had.
     #[error(transparent)]
-    Vectors(#[from] dsgseg_vectors::Error),
+    Vectors(#[from] dsgseg_embeddings::Error),
     /// Predictions do not fit their references.
     #[error(transparent)]
     Metrics(#[from] dsgseg_metrics::Error),

@@ -6,8 +6,7 @@ use std::ops::Range;
 use std::sync::mpsc;
 
 use dsgseg_corpus::{Corpus, Document};
-use dsgseg_inference::{Pipeline, chunks};
-use dsgseg_models::{Example, Labels, Lexicon, Network};
+use dsgseg_models::{Example, Labels, Lexicon, Network, Pipeline, chunks};
 use rayon::prelude::*;
 
 use crate::Result;

@@ -6,18 +6,18 @@ use std::time::Duration;
 
 use burn::module::Module;
 use dsgseg_corpus::Corpus;
-use dsgseg_files::Lock;
-use dsgseg_inference::{Context, MODEL_FILE, Model, Pipeline, SavedModel, Settings, Subset};
+use dsgseg_io::Lock;
 use dsgseg_metrics::Counts;
-use dsgseg_models::{Network, Statistics};
-use dsgseg_records::{StateCache, Training};
+use dsgseg_models::{
+    Context, MODEL_FILE, Model, Network, Pipeline, SavedModel, Settings, Statistics, Subset,
+};
 use rand::seq::SliceRandom;
 
 use crate::checkpoint::{Checkpoint, Checkpoints};
 use crate::schedule::best_epoch;
 use crate::seeds::{Purpose, stream};
 use crate::trainer::Trainer;
-use crate::{Error, Result, memory};
+use crate::{Error, Result, StateCache, Training, memory};
 
 /// The weights, Adam's two moments and the best epoch are in memory, and twice more while a
 /// checkpoint of them is written.
@@ -77,7 +77,7 @@ pub(crate) fn fit_by(
     // Two processes in one folder would each replace the other's checkpoint and model.
     let lock = Lock::try_take(&job.folder.join(".training.lock"))?;
     let _lock = lock.ok_or_else(|| Error::Busy(job.folder.to_owned()))?;
-    dsgseg_files::remove_abandoned_writes(job.folder);
+    dsgseg_io::remove_abandoned_writes(job.folder);
 
     let (pipeline, network) = first_network(job, context)?;
     memory::check_fits(network.num_params(), COPIES_OF_THE_WEIGHTS)?;

@@ -2,11 +2,11 @@
 
 use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
 use burn::optim::GradientsParams;
-use burn::tensor::{Device, Tensor, container::TensorContainer};
+use burn::tensor::container::TensorContainer;
+use burn::tensor::{Device, Tensor};
 use dsgseg_corpus::Document;
-use dsgseg_inference::{Pipeline, Prepared, Settings};
-use dsgseg_layers::{Generator, SeededDropout, draw_weights, with_seed};
-use dsgseg_models::{Example, Labels, Lexicon, Network};
+use dsgseg_models::layers::{Generator, SeededDropout, draw_weights, with_seed};
+use dsgseg_models::{Example, Labels, Lexicon, Network, Pipeline, Prepared, Settings};
 
 use crate::adam::FusedAdam;
 use crate::optimizer::{NamedOptimizer, clip_norm};

@@ -27,11 +27,13 @@ mod tensorboard;
 #[cfg(test)]
 mod tests;
 mod trainer;
+mod training;
 
 pub use bench::{Rates, bench};
 pub use checkpoint::CHECKPOINT_FILE;
 pub use error::Error;
 pub use fit::{KEPT_WORDS, TrainingJob, fit};
 pub use memory::{free_memory, peak_memory_mb};
+pub use training::{Epoch, StateCache, Training};
 
 type Result<T, E = Error> = std::result::Result<T, E>;

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use dsgseg_corpus::text::Sentence;
 use dsgseg_corpus::{Document, Entry, Segmentation};
-use dsgseg_layers::Generator;
-use dsgseg_text::Sentence;
+use dsgseg_models::layers::Generator;
 use rand::{RngExt, SeedableRng};
 
 pub(crate) enum MadeUp<'a> {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use burn::module::{Module, ModuleVisitor, Param};
 use burn::optim::{DynOptimizer, DynState, GradientsParams, Optimizer, StateSink, StateSource};
 use burn::tensor::{Device, Tensor, TensorData};
-use dsgseg_layers::{MapNamed, Weight, Weights, map_named};
+use dsgseg_models::layers::{MapNamed, Weight, Weights, map_named};
 
 pub(crate) struct NamedOptimizer<O> {
     optimizer: O,

@@ -1,7 +1,8 @@
 //! How fast to learn at each step, and when to stop.
 
-use dsgseg_inference::{Decay, TrainConfig};
-use dsgseg_records::Epoch;
+use dsgseg_models::{Decay, TrainConfig};
+
+use crate::Epoch;
 
 /// What the learning rates are multiplied by at `step`, which counts from 1, once `epochs` have passed.
 pub(crate) fn rate_factor(config: &TrainConfig, step: usize, epochs: f64) -> f64 {

@@ -1,6 +1,6 @@
 //! Independent random streams from one seed.
 
-use dsgseg_layers::Generator;
+use dsgseg_models::layers::Generator;
 use rand::SeedableRng;
 
 /// What a stream is for. Changing how much one of them is used leaves the others as they were.

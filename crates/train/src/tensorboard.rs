@@ -1,7 +1,8 @@
 //! TensorBoard's event file: framed records, each one an `Event` of TensorFlow's `event.proto`.
 
-use dsgseg_records::Epoch;
 use prost::Message;
+
+use crate::Epoch;
 
 #[derive(Message)]
 struct Event {

@@ -5,11 +5,10 @@ use std::time::Instant;
 
 use burn::module::Module;
 use burn::tensor::Tensor;
-use dsgseg_inference::Pipeline;
-use dsgseg_models::Network;
-use dsgseg_progress::Progress;
-use dsgseg_records::Epoch;
-use rand::{RngExt, seq::SliceRandom};
+use dsgseg_io::Progress;
+use dsgseg_models::{Network, Pipeline};
+use rand::RngExt;
+use rand::seq::SliceRandom;
 use tracing::info;
 
 use crate::checkpoint::{Checkpoint, Checkpoints, UnfinishedEpoch};
@@ -19,7 +18,7 @@ use crate::fit::Policy;
 use crate::learner::Learner;
 use crate::schedule::{best_epoch, is_over};
 use crate::seeds::{Purpose, stream};
-use crate::{Error, Result, TrainingJob, augment, history};
+use crate::{Epoch, Error, Result, TrainingJob, augment, history};
 
 pub(crate) struct Trainer<'a> {
     pub(crate) job: &'a TrainingJob<'a>,

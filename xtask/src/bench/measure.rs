@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use dsgseg_inference::Backend;
 use dsgseg_metrics::Summary;
+use dsgseg_models::Backend;
 use serde::Deserialize;
 
 use crate::workspace;

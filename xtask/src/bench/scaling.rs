@@ -1,8 +1,8 @@
 //! What ten times the documents cost, and one document ten times as long.
 
 use anyhow::Result;
-use dsgseg_command::Usage;
 use dsgseg_corpus::{Document, Stats};
+use dsgseg_io::command::Usage;
 
 use super::measure::{Figures, Programs};
 use super::{corpus, table};

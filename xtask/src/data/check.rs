@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use dsgseg_datasets::Library;
+use dsgseg_corpus::datasets::Library;
 
 /// Prints a line an address. Fails if a corpus or vector set has addresses and none answers.
 pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -> Result<()> {
     let mut lost = Vec::new();
     for name in names {
-        let addresses = match dsgseg_vectors::DOWNLOADED.contains(&name) {
-            true => dsgseg_vectors::addresses(name)?,
+        let addresses = match dsgseg_embeddings::DOWNLOADED.contains(&name) {
+            true => dsgseg_embeddings::addresses(name)?,
             false => library.addresses(name)?,
         };
         if addresses.is_empty() {

@@ -15,7 +15,7 @@ fn every_shipped_experiment_is_valid() {
         // One experiment names the shipped models by their paths in the checkout.
         for model in ["dsg-plus", "dsg-multi"] {
             let file = lab.path(format!("crates/dsgseg/model/{model}.safetensors"));
-            dsgseg_files::write(&file, model.as_bytes()).unwrap();
+            dsgseg_io::write(&file, model.as_bytes()).unwrap();
         }
         let ended = lab.xtask(&format!("reproduce {name} {flags}"));
         // A row that names its own corpus is valid, but finds no mirror here.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dsgseg_records::ColumnData;
+use dsgseg_experiment::records::ColumnData;
 
 use crate::lab::{Lab, assert_holds};
 
@@ -23,7 +23,10 @@ fn with_no_data_the_default_shows_the_committed_table_and_then_checks_the_pipeli
     let quick = concat!(env!("CARGO_MANIFEST_DIR"), "/../results/quick");
     assert_holds(
         committed,
-        &["not trained on this machine", &dsgseg_report::table2(quick.as_ref()).unwrap()],
+        &[
+            "not trained on this machine",
+            &dsgseg_experiment::report::table2(quick.as_ref()).unwrap(),
+        ],
     );
     assert_holds(
         check,

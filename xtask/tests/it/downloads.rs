@@ -132,7 +132,7 @@ fn the_default_trains_on_wiki_10k_through_a_dead_address_a_429_and_a_kill() {
 fn the_paper_runs_end_to_end_and_downloads_nothing_until_all_of_it_answers() {
     let (lab, web) = online();
     web.put(WIKI, wiki_727k(), vec![Mishap::Busy]);
-    let tiny = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/bert/tests/fixtures/tiny-bert");
+    let tiny = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/models/tests/fixtures/tiny-bert");
     for file in ["config.json", "vocab.txt", "model.safetensors"] {
         let content = std::fs::read(Path::new(tiny).join(file)).unwrap();
         web.put(&format!("/google-bert/bert-base-cased/resolve/main/{file}"), content, vec![]);

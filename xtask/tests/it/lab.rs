@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dsgseg_records::{Id, Outcome, Output, Record};
+use dsgseg_experiment::records::{Id, Outcome, Output, Record};
 use tempfile::TempDir;
 
 pub(crate) const XTASK: &str = env!("CARGO_BIN_EXE_xtask");
@@ -49,7 +49,7 @@ impl Lab {
     }
 
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        dsgseg_files::write(&self.path(name), content.as_ref()).unwrap();
+        dsgseg_io::write(&self.path(name), content.as_ref()).unwrap();
     }
 
     /// A shell script that stands in for another program.

@@ -116,7 +116,7 @@ fn two_processes_share_a_store() {
 #[test]
 fn processes_that_publish_at_once_keep_each_others_seeds() {
     let lab = Lab::new();
-    let store = dsgseg_records::Store::new(&lab.path("store"));
+    let store = dsgseg_experiment::records::Store::new(&lab.path("store"));
     let publisher = store.publisher().unwrap();
     let children = [1, 2, 3].map(|seed| {
         let call = format!("reproduce tiny.toml --out out --models random --seeds {seed}");

@@ -1,8 +1,7 @@
 //! The model-written sample, compiled in so that an installed binary has it.
 
-use dsgseg_corpus::{Document, Reader};
-
-use crate::Result;
+use crate::datasets::Result;
+use crate::{Document, Reader};
 
 /// The name of the bundled sample.
 pub const NAME: &str = "sample";

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use dsgseg_corpus::{CorpusFile, list_files};
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
 use serde::Deserialize;
 
-use crate::Result;
-use crate::registry::{Entry, SPLITS};
+use crate::datasets::Result;
+use crate::datasets::registry::{Entry, SPLITS};
+use crate::{CorpusFile, list_files};
 
 const RECEIPT: &str = ".receipt.toml";
 const VERSION: u32 = 1;
@@ -24,7 +24,7 @@ struct Receipt {
 pub(crate) fn accept(entry: &Entry, folder: &Path, origin: &str) -> Result<()> {
     let found = check(entry, folder, entry.checksum.as_deref(), origin)?;
     let receipt = format!("version = {VERSION}\nchecksum = \"{found}\"\n");
-    Ok(dsgseg_files::write(&folder.join(RECEIPT), receipt.as_bytes())?)
+    Ok(dsgseg_io::write(&folder.join(RECEIPT), receipt.as_bytes())?)
 }
 
 /// Checks an installed corpus against the registry, or else against its receipt.
@@ -56,7 +56,7 @@ fn check(entry: &Entry, folder: &Path, expected: Option<&str>, origin: &str) -> 
     }
     let mut hash = Fingerprint::new();
     for file in &files {
-        hash.add(&file.id).add(dsgseg_files::read(&file.path)?);
+        hash.add(&file.id).add(dsgseg_io::read(&file.path)?);
     }
     let found = hash.hex();
     match expected {
@@ -71,8 +71,8 @@ fn check(entry: &Entry, folder: &Path, expected: Option<&str>, origin: &str) -> 
 
 fn from_receipt(entry: &Entry, path: &Path) -> Result<String> {
     let unusable = |cause: &str| entry.unexpected(path.display(), cause);
-    let receipt: Receipt = toml::from_str(&dsgseg_files::read_text(path)?)
-        .map_err(|cause| unusable(cause.message()))?;
+    let receipt: Receipt =
+        toml::from_str(&dsgseg_io::read_text(path)?).map_err(|cause| unusable(cause.message()))?;
     if receipt.version > VERSION {
         return Err(unusable("it was written by a newer version of dsgseg"));
     }

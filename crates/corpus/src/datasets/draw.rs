@@ -4,13 +4,13 @@
 use std::collections::{BTreeMap, BinaryHeap};
 use std::path::Path;
 
-use dsgseg_corpus::{Corpus, Reader};
-use dsgseg_hash::Fingerprint;
-use dsgseg_text::WordRule;
+use dsgseg_io::Fingerprint;
 
-use crate::Result;
-use crate::origin::Content;
-use crate::registry::Draw;
+use crate::datasets::Result;
+use crate::datasets::origin::Content;
+use crate::datasets::registry::Draw;
+use crate::text::WordRule;
+use crate::{Corpus, Reader};
 
 /// A seeded sample of `count` documents, or all if there are no more, in their original order.
 /// With one seed, a smaller sample is part of every larger one.
@@ -98,7 +98,7 @@ impl<'a> Sampler<'a> {
 
 /// Only files that the protocol keeps are drawn, so that each split has its full size when read.
 fn is_document(id: &str, content: &[u8]) -> bool {
-    let text = dsgseg_files::decode(content.into(), None, Path::new(id)).unwrap_or_default();
+    let text = dsgseg_io::decode(content.into(), None, Path::new(id)).unwrap_or_default();
     let reader = Reader { encoding: None, rule: WordRule::Paper };
     let documents = reader.parse(&text, id).unwrap_or_default();
     documents.first().is_some_and(|document| document.subsections.is_some())

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 pub enum Error {
     /// Its files could not be read as a corpus.
     #[error(transparent)]
-    Corpus(#[from] dsgseg_corpus::Error),
+    Corpus(#[from] crate::Error),
     /// A download or an archive failed.
     #[error(transparent)]
-    Fetch(#[from] dsgseg_fetch::Error),
+    Fetch(#[from] dsgseg_io::fetch::Error),
     /// A file could not be read or written.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] dsgseg_io::Error),
     /// The caller named no corpus. `hint` says what could be meant.
     #[error("{name}: no such file, folder or corpus; {hint}")]
     Unknown { name: String, hint: String },

@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::checksum;
-use crate::draw::Sampler;
-use crate::origin::{Origin, for_each_file};
-use crate::registry::Entry;
-use crate::{Error, Result};
+use crate::datasets::draw::Sampler;
+use crate::datasets::origin::{Origin, for_each_file};
+use crate::datasets::registry::Entry;
+use crate::datasets::{Error, Result, checksum};
 
 /// The list of a drawn corpus's files, beside its splits.
 const DRAWN_FILES: &str = "files.txt";
@@ -16,7 +15,7 @@ const MAX_FILES: usize = 1_000_000;
 
 /// Downloads the corpus if need be, and installs it as `folder`.
 pub(crate) fn install(entry: &Entry, origin: &Origin, folder: &Path) -> Result<()> {
-    let _lock = dsgseg_files::Lock::for_making(folder)?;
+    let _lock = dsgseg_io::Lock::for_making(folder)?;
     if folder.is_dir() {
         return Ok(());
     }
@@ -28,7 +27,7 @@ pub(crate) fn install(entry: &Entry, origin: &Origin, folder: &Path) -> Result<(
     };
     // The archive is stored, not streamed, so that an interruption costs none of its bytes.
     let archive = folder.with_file_name(format!(".{}.archive", entry.name));
-    dsgseg_fetch::download_then(addresses, &archive, |address| {
+    dsgseg_io::fetch::download_then(addresses, &archive, |address| {
         match install_from(entry, (&archive, &address.url), folder) {
             // A fault of this machine, such as a full disk, is no reason to discard the archive.
             Err(error @ Error::File(_)) => Err(error),
@@ -80,5 +79,5 @@ fn unpack(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> Result
 }
 
 fn writing(path: &Path, result: io::Result<()>) -> Result<()> {
-    Ok(result.map_err(|cause| dsgseg_files::Error::Write { path: path.into(), cause })?)
+    Ok(result.map_err(|cause| dsgseg_io::Error::Write { path: path.into(), cause })?)
 }

@@ -1,14 +1,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use dsgseg_corpus::{Corpus, Document, Reader, Split};
-use dsgseg_fetch::Address;
-use dsgseg_files::Encoding;
-use dsgseg_text::WordRule;
+use dsgseg_io::Encoding;
+use dsgseg_io::fetch::Address;
 
-use crate::origin::Origin;
-use crate::registry::{Entry, Registry, SPLITS};
-use crate::{Error, Result, bundled, checksum, install};
+use crate::datasets::origin::Origin;
+use crate::datasets::registry::{Entry, Registry, SPLITS};
+use crate::datasets::{Error, Result, bundled, checksum, install};
+use crate::text::WordRule;
+use crate::{Corpus, Document, Reader, Split};
 
 /// Finds corpora by path or by name: on disk, then in the mirror, then at their public source.
 ///
@@ -51,7 +51,7 @@ pub fn choose_mirror(flag: Option<&Path>) -> Result<Option<PathBuf>> {
     match flag {
         Some(mirror) if mirror.is_dir() => Ok(Some(mirror.into())),
         Some(mirror) => Err(Error::NoMirror { mirror: mirror.into() }),
-        None => Ok(dsgseg_files::path_variable("DSGSEG_MIRROR")),
+        None => Ok(dsgseg_io::path_variable("DSGSEG_MIRROR")),
     }
 }
 
@@ -80,7 +80,7 @@ impl Library {
         &self,
         corpus: &str,
         limit: Option<usize>,
-        read: fn(Reader, &Path, Option<usize>) -> dsgseg_corpus::Result<T>,
+        read: fn(Reader, &Path, Option<usize>) -> crate::Result<T>,
     ) -> Result<T> {
         if is_path(corpus) {
             if self.registry.find(corpus).is_ok() {
@@ -141,12 +141,12 @@ impl Library {
         if [&train, &dev, &test].iter().all(|split| Path::new(split).is_dir()) {
             return Ok(Splits { train, dev: Some(dev), test: Some(test) });
         }
-        let found = dsgseg_corpus::find_splits(Path::new(corpus));
+        let found = crate::find_splits(Path::new(corpus));
         let mut used = found.iter().filter(|(split, _)| *split != Split::Test);
         let text = |path: &Path| path.to_string_lossy().into_owned();
         // Beside `cooking/` and `music/`, a folder `steam-train/` is a subject and not a split.
         let is_doubtful =
-            |train: &Path| train.is_dir() && dsgseg_corpus::has_unsplit_folder(Path::new(corpus));
+            |train: &Path| train.is_dir() && crate::has_unsplit_folder(Path::new(corpus));
         match (used.next(), used.next(), used.next()) {
             (None, ..) => Ok(whole),
             (Some((Split::Train, train)), dev @ (None | Some((Split::Dev, _))), None)

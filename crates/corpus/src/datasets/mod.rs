@@ -1,4 +1,4 @@
-//! Internal to dsgseg: corpora by name.
+//! Corpora by name.
 //!
 //! A [`Library`] turns a name such as `choi` or `wiki-10k/dev`, or a path, into documents. It looks in
 //! the cache, then in a mirror, then at the public addresses in `datasets/registry.toml`, and a corpus
@@ -6,7 +6,7 @@
 //! take. [`sample`] draws the seeded samples that scaled-down experiments score, [`hold_out`] splits a
 //! corpus that has no splits, and [`Weighted`] reads a sum of corpora to train on.
 //!
-//! This crate knows no model.
+//! This module knows no model.
 
 mod bundled;
 mod checksum;

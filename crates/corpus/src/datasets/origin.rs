@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_fetch::{Address, Archive, Compression};
+use dsgseg_io::fetch::{Address, Archive, Compression};
 
-use crate::checksum::corpus_files;
-use crate::registry::Entry;
-use crate::{Error, Result};
+use crate::datasets::checksum::corpus_files;
+use crate::datasets::registry::Entry;
+use crate::datasets::{Error, Result};
 
 /// Gives a file's content. Most of WIKI-727K is never asked for.
 pub(crate) type Content<'a> = &'a mut dyn FnMut() -> Result<Vec<u8>>;
@@ -34,7 +34,7 @@ impl Origin {
         }
         let lack = match entry.addresses()? {
             addresses if addresses.is_empty() => "it has no public source",
-            _ if dsgseg_fetch::is_offline() => "DSGSEG_OFFLINE is set",
+            _ if dsgseg_io::fetch::is_offline() => "DSGSEG_OFFLINE is set",
             addresses => return Ok(Self::Public(addresses)),
         };
         let reason = match mirror {
@@ -53,8 +53,7 @@ pub(crate) fn for_each_file(
 ) -> Result<()> {
     if path.is_dir() {
         let mut files = corpus_files(entry, path)?.into_iter();
-        return files
-            .try_for_each(|file| visit(file.id, &mut || Ok(dsgseg_files::read(&file.path)?)));
+        return files.try_for_each(|file| visit(file.id, &mut || Ok(dsgseg_io::read(&file.path)?)));
     }
     // A mirror's archive has an extension, and a download does not.
     let registered = entry.source.as_ref().map(|source| source.compression).unwrap_or_default();

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
-use dsgseg_fetch::{Address, Compression};
-use dsgseg_text::WordRule;
+use dsgseg_io::fetch::{Address, Compression};
 use serde::Deserialize;
 
-use crate::{Error, Result};
+use crate::datasets::{Error, Result};
+use crate::text::WordRule;
 
 pub(crate) const SPLITS: [&str; 3] = ["train", "dev", "test"];
 
@@ -93,7 +93,7 @@ impl Registry {
             .flat_map(|entry| SPLITS.map(|split| format!("{}/{split}", entry.name)))
             .collect();
         let known = names.iter().copied().chain(parts.iter().map(String::as_str));
-        dsgseg_text::did_you_mean(corpus, known)
+        crate::text::did_you_mean(corpus, known)
             .unwrap_or_else(|| format!("the named corpora are {}", names.join(", ")))
     }
 }
@@ -102,7 +102,7 @@ impl Entry {
     /// The addresses of its public archive, if it has one.
     pub(crate) fn addresses(&self) -> Result<Vec<Address>> {
         let built_in = self.source.as_ref().map_or(&[][..], |source| &source.addresses);
-        Ok(dsgseg_fetch::addresses_of(&self.name, built_in)?)
+        Ok(dsgseg_io::fetch::addresses_of(&self.name, built_in)?)
     }
 
     /// The id within this corpus of a file in a mirror's or the source's archive, if it is one of

@@ -1,7 +1,7 @@
 //! Several corpora at once, as in `wiki-en+talks:3`.
 
-use crate::library::is_path;
-use crate::{Error, Result};
+use crate::datasets::library::is_path;
+use crate::datasets::{Error, Result};
 
 const MAX_WEIGHT: f64 = 100.0;
 

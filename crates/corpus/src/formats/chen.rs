@@ -3,10 +3,9 @@
 
 use std::path::Path;
 
-use dsgseg_text::WordRule;
-
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
+use crate::text::WordRule;
 use crate::{Error, Result};
 
 pub(crate) const TEXT: &str = "text";

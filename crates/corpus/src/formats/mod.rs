@@ -7,10 +7,9 @@ mod wikisection;
 
 use std::path::Path;
 
-use dsgseg_text::WordRule;
-
 use crate::Result;
 use crate::protocol::RawDocument;
+use crate::text::WordRule;
 
 /// The formats that keep a document's text and cuts in the same file.
 #[derive(Clone, Copy, Debug, PartialEq)]

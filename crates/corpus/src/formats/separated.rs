@@ -1,9 +1,8 @@
 //! The ref format: one sentence a line, with a line of `=` between segments.
 
-use dsgseg_text::WordRule;
-
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
+use crate::text::WordRule;
 
 pub(super) fn parse(text: &str, rule: WordRule) -> RawDocument {
     let mut draft = RawDocument::new(rule);

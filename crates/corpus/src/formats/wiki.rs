@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use dsgseg_text::WordRule;
-
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
+use crate::text::WordRule;
 use crate::{Error, Result};
 
 const HEADING: &str = "========,";

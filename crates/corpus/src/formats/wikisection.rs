@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use dsgseg_text::{Language, WordRule, split_sentences};
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::lines;
 use crate::protocol::{Cut, RawDocument};
+use crate::text::{Language, WordRule, split_sentences};
 use crate::{Error, Result};
 
 #[derive(Deserialize)]

@@ -5,8 +5,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashSet;
 
-use crate::is_stop_word;
-use crate::words::is_unspaced;
+use crate::text::is_stop_word;
+use crate::text::words::is_unspaced;
 
 /// A language of ISO 639.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::{Language, split_sentences, trimmed};
+use crate::text::{Language, split_sentences, trimmed};
 
 /// The splitter never cuts inside quotes or brackets. A "sentence" of more bytes than this is split
 /// again without them, since it is probably a long quotation, or lies between two stray marks.

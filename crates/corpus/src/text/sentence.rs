@@ -2,8 +2,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::WordRule;
-use crate::words::{Span, depends_on_rule};
+use crate::text::WordRule;
+use crate::text::words::{Span, depends_on_rule};
 
 /// A sentence and where its words are.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::Language;
+use crate::text::Language;
 
 /// sentencex takes more than linear time in a paragraph's length, so it sees this much at once.
 const WINDOW: usize = 4096;

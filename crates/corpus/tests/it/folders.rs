@@ -127,5 +127,8 @@ fn chinese_lines_are_kept_unless_the_papers_rule_is_asked_for() {
         let documents = dsgseg_corpus::Reader { encoding: None, rule }.parse(text, "a").unwrap();
         documents.iter().map(|document| document.sentences.len()).sum::<usize>()
     };
-    assert_eq!([dsgseg_text::WordRule::Unicode, dsgseg_text::WordRule::Paper].map(count), [3, 0]);
+    assert_eq!(
+        [dsgseg_corpus::text::WordRule::Unicode, dsgseg_corpus::text::WordRule::Paper].map(count),
+        [3, 0]
+    );
 }

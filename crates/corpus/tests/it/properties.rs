@@ -1,5 +1,5 @@
+use dsgseg_corpus::text::{Sentence, WordRule};
 use dsgseg_corpus::{Reader, Segmentation, is_kept};
-use dsgseg_text::{Sentence, WordRule};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

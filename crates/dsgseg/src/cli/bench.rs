@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use dsgseg_inference::{Context, Settings};
+use dsgseg_models::{Context, Settings};
 use dsgseg_train::Rates;
 use serde::Serialize;
 

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use dsgseg_corpus::{Corpus, Document};
-use dsgseg_inference::Model;
 use dsgseg_metrics::{Counts, Metric};
+use dsgseg_models::Model;
 
 use super::flags::{Compute, CorpusFlags};
 use super::summary::SummaryFlags;
@@ -72,7 +72,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             prediction
                 .probabilities
                 .iter_mut()
-                .for_each(|it| *it = dsgseg_decode::with_odds_times(*it, detail));
+                .for_each(|it| *it = dsgseg_metrics::decode::with_odds_times(*it, detail));
             prediction.segmentation = model.decode_for_reader(&prediction.probabilities);
         }
     }
@@ -80,7 +80,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(path) = &args.predictions {
         let gaps =
             scored().map(|(document, it)| (document, &it.probabilities[..], &it.segmentation));
-        dsgseg_files::write(path, &dsgseg_cuts::predictions_csv(gaps))?;
+        dsgseg_io::write(path, &dsgseg_metrics::cuts::predictions_csv(gaps))?;
     }
     let counts = scored().map(|(document, it)| Counts::of(&document.reference, &it.segmentation));
     let counts = counts.collect::<Result<Vec<_>, _>>()?;
@@ -125,5 +125,5 @@ fn per_document(documents: &[Document], counts: &[Counts]) -> Vec<u8> {
         Vec::from_iter([id.clone()].into_iter().chain(scores).chain(sizes))
     };
     let lines = documents.iter().zip(counts).map(line);
-    dsgseg_files::to_csv([header.map(String::from).collect()].into_iter().chain(lines))
+    dsgseg_io::to_csv([header.map(String::from).collect()].into_iter().chain(lines))
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use dsgseg_datasets::Library;
-use dsgseg_files::Encoding;
-use dsgseg_inference::{Backend, Context, Settings};
+use dsgseg_corpus::datasets::Library;
+use dsgseg_io::Encoding;
+use dsgseg_models::{Backend, Context, Settings};
 
 use super::usage;
 
@@ -33,8 +33,8 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 impl CorpusFlags {
     pub(super) fn library(&self) -> anyhow::Result<Library> {
-        let mirror = dsgseg_datasets::choose_mirror(self.mirror.as_deref())?;
-        Ok(Library::new(dsgseg_files::cache_dir(), mirror).with_encoding(self.text.encoding))
+        let mirror = dsgseg_corpus::datasets::choose_mirror(self.mirror.as_deref())?;
+        Ok(Library::new(dsgseg_io::cache_dir(), mirror).with_encoding(self.text.encoding))
     }
 }
 
@@ -48,7 +48,7 @@ pub(super) struct Compute {
 impl Compute {
     pub(super) fn context(&self) -> anyhow::Result<Context> {
         self.backend.check()?;
-        Ok(Context { backend: self.backend, cache: dsgseg_files::cache_dir() })
+        Ok(Context { backend: self.backend, cache: dsgseg_io::cache_dir() })
     }
 }
 
@@ -72,7 +72,7 @@ impl Overrides {
 
     pub(super) fn apply(&self, mut settings: Settings) -> anyhow::Result<Settings> {
         for assignment in &self.assignments {
-            let (key, value) = dsgseg_inference::parse_assignment(assignment).map_err(usage)?;
+            let (key, value) = dsgseg_models::parse_assignment(assignment).map_err(usage)?;
             settings.set(&key, &value).map_err(usage)?;
         }
         Ok(settings)

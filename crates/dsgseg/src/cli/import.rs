@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use dsgseg_import::{Input, LIST_FILE, Options, SPLITS};
+use dsgseg_corpus::text::Language;
 use dsgseg_prose::Markup;
-use dsgseg_text::Language;
+use dsgseg_prose::import::{Input, LIST_FILE, Options, SPLITS};
 
 use super::flags::EncodingFlag;
 use super::summary::print_rows;
@@ -80,7 +80,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         limit: args.limit.map(usize::from),
         seed: args.seed,
     };
-    let summary = dsgseg_import::import(&args.sources, &args.out, &options)?;
+    let summary = dsgseg_prose::import::import(&args.sources, &args.out, &options)?;
 
     let total: usize = summary.documents.iter().sum();
     let mut rows = Vec::new();

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use dsgseg_files::{Encoding, MAX_TEXT_BYTES, is_clutter};
+use dsgseg_io::{Encoding, MAX_TEXT_BYTES, is_clutter};
 use dsgseg_prose::Markup;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::WalkDir;
@@ -155,17 +155,15 @@ impl InputFile {
         })
     }
 
-    fn text(&self, encoding: Option<&'static Encoding>) -> Result<String, dsgseg_files::Error> {
+    fn text(&self, encoding: Option<&'static Encoding>) -> Result<String, dsgseg_io::Error> {
         if self.path != Path::new(STANDARD_INPUT) {
-            return dsgseg_files::read_text_as(&self.path, encoding);
+            return dsgseg_io::read_text_as(&self.path, encoding);
         }
         let (path, mut bytes) = (PathBuf::from(self.name()), Vec::new());
         match io::stdin().take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes) {
-            Ok(size) if size as u64 <= MAX_TEXT_BYTES => {
-                dsgseg_files::decode(bytes, encoding, &path)
-            }
-            Ok(_) => Err(dsgseg_files::Error::TooLarge { path, limit: MAX_TEXT_BYTES }),
-            Err(cause) => Err(dsgseg_files::Error::Read { path, cause }),
+            Ok(size) if size as u64 <= MAX_TEXT_BYTES => dsgseg_io::decode(bytes, encoding, &path),
+            Ok(_) => Err(dsgseg_io::Error::TooLarge { path, limit: MAX_TEXT_BYTES }),
+            Err(cause) => Err(dsgseg_io::Error::Read { path, cause }),
         }
     }
 }
@@ -195,7 +193,7 @@ impl<F: Fn(Event) -> bool> Reader<F> {
             return leave_out(refusal);
         }
         let text = match file.text(self.encoding) {
-            Err(error @ dsgseg_files::Error::Binary { format, .. }) => {
+            Err(error @ dsgseg_io::Error::Binary { format, .. }) => {
                 return leave_out(
                     format.and_then(|it| unread::refusal(&file.name(), it)).unwrap_or(error.into()),
                 );
@@ -249,7 +247,7 @@ impl<F: Fn(Event) -> bool> Reader<F> {
 
     /// Sends each record as soon as its line has arrived.
     fn stream(&self, file: &InputFile) -> anyhow::Result<bool> {
-        let unreadable = |cause| dsgseg_files::Error::Read { path: file.name().into(), cause };
+        let unreadable = |cause| dsgseg_io::Error::Read { path: file.name().into(), cause };
         // Lines can be found only once UTF-16 is decoded. Any other encoding is decoded line by line.
         let wide = self.encoding.filter(|encoding| !encoding.is_ascii_compatible());
         let mut decoder = DecodeReaderBytesBuilder::new();
@@ -274,10 +272,9 @@ impl<F: Fn(Event) -> bool> Reader<F> {
                         file.name()
                     );
                 }
-                return self
-                    .array(file, &dsgseg_files::decode(line, encoding, file.name().as_ref())?);
+                return self.array(file, &dsgseg_io::decode(line, encoding, file.name().as_ref())?);
             }
-            let event = match dsgseg_files::decode(line, encoding, &origin) {
+            let event = match dsgseg_io::decode(line, encoding, &origin) {
                 Ok(json) => self.record(file, number, &json),
                 Err(error) => Event::BadRecord(error.into()),
             };

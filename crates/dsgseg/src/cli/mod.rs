@@ -64,7 +64,7 @@ enum Command {
 }
 
 fn usage(cause: impl ToString) -> anyhow::Error {
-    dsgseg_command::Usage(cause.to_string()).into()
+    dsgseg_io::command::Usage(cause.to_string()).into()
 }
 
 /// Runs the command on this process's arguments.
@@ -75,7 +75,7 @@ pub fn run_command() -> ExitCode {
 /// Runs the command on these arguments, of which the first is its name.
 pub fn run_command_on(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let command = Cli::parse_from(arguments).command;
-    dsgseg_command::init_logging();
+    dsgseg_io::command::init_logging();
     let outcome = match command {
         Command::Segment(args) => segment::run(&args),
         Command::Import(args) => import::run(&args),
@@ -86,7 +86,7 @@ pub fn run_command_on(arguments: impl IntoIterator<Item = OsString>) -> ExitCode
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => completions(shell),
     };
-    dsgseg_command::exit_code(outcome, is_bad_call)
+    dsgseg_io::command::exit_code(outcome, is_bad_call)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
@@ -98,7 +98,7 @@ fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
 
 fn is_bad_call(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Error::InvalidOption(_) | Error::UnknownModel(_)))
-        || error.downcast_ref().is_some_and(dsgseg_datasets::Error::is_usage)
+        || error.downcast_ref().is_some_and(dsgseg_corpus::datasets::Error::is_usage)
 }
 
 #[cfg(test)]

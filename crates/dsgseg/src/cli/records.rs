@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, BufRead};
 
 use anyhow::{anyhow, bail};
-use dsgseg_files::MAX_TEXT_BYTES;
+use dsgseg_io::MAX_TEXT_BYTES;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;

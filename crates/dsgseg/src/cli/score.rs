@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use dsgseg_cuts::Cuts;
 use dsgseg_metrics::Counts;
+use dsgseg_metrics::cuts::Cuts;
 
 use super::flags::CorpusFlags;
 use super::summary::SummaryFlags;

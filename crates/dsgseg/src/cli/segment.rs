@@ -226,7 +226,7 @@ impl<W: Write> Job<'_, W> {
             return Err(error);
         }
         self.failures += 1;
-        dsgseg_command::report(&error);
+        dsgseg_io::command::report(&error);
         Ok(())
     }
 }

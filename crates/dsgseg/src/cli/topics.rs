@@ -1,7 +1,7 @@
 //! Scoring a model's topic labels against a corpus's headings.
 
 use dsgseg_corpus::Document;
-use dsgseg_inference::{Model, Prediction};
+use dsgseg_models::{Model, Prediction};
 use serde::Serialize;
 
 use crate::scores::SURE;

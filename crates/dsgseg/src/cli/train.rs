@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use dsgseg_corpus::datasets::{Weighted, hold_out};
+use dsgseg_corpus::text::WordRule;
 use dsgseg_corpus::{Corpus, overlap, overlap_warning};
-use dsgseg_datasets::{Weighted, hold_out};
-use dsgseg_inference::{MODEL_FILE, SavedModel, Settings};
-use dsgseg_text::WordRule;
+use dsgseg_models::{MODEL_FILE, SavedModel, Settings};
 use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 
 use super::flags::{Compute, CorpusFlags, Overrides};

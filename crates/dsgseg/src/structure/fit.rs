@@ -9,8 +9,8 @@
 //! whose F1 is within a point of the best, which leaves the model the most say in untidier text.
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_decode::{expected_cuts, with_odds_times};
 use dsgseg_metrics::Counts;
+use dsgseg_metrics::decode::{expected_cuts, with_odds_times};
 use dsgseg_prose::{Break, Markup, Prose};
 
 use super::{WEIGHTS, Weights};
@@ -27,7 +27,7 @@ fn fit_structure() {
     let mut documents = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
         let Some(markup) = Markup::of_file(entry.path()) else { continue };
-        let text = dsgseg_files::read_text(entry.path()).unwrap();
+        let text = dsgseg_io::read_text(entry.path()).unwrap();
         let prose = Prose::read(&text, markup);
         let cuts = |level| {
             (1..prose.sentence_count())

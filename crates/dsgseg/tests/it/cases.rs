@@ -187,7 +187,7 @@ fn records_are_read_as_typed_and_a_bad_one_costs_only_itself() {
         ("records.jsonl", 4, "\"line\":2,", ""),
         ("cr.jsonl", 3, "\"line\":3,", ""),
         ("badbyte.jsonl", 52, "Café is shut", "line 51"),
-        ("nul.jsonl", 2, "Two is here", "line 2"),
+        ("nul-byte.jsonl", 2, "Two is here", "line 2"),
         ("nan.jsonl", 0, "", "line 1: not valid JSON, from column 19: Python writes NaN"),
         ("nan.jsonl", 0, "", "line 2: the field `text` holds a lone surrogate"),
     ] {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use dsgseg::{Layout, Options, Segmenter};
-use dsgseg_datasets::{Library, choose_mirror};
+use dsgseg_corpus::datasets::{Library, choose_mirror};
 
 fn wrapped(text: &str, width: usize) -> Vec<String> {
     let mut lines = vec![String::new()];
@@ -67,7 +67,7 @@ fn with_mirror_every_form_keeps_the_cuts_of_plain_text() {
         ("reST", Layout::Rst, |text| wrapped(text, 72).join("\n")),
         ("pages", Layout::Auto, paged),
     ];
-    let documents = Library::new(dsgseg_files::cache_dir(), choose_mirror(None).unwrap())
+    let documents = Library::new(dsgseg_io::cache_dir(), choose_mirror(None).unwrap())
         .load("wiki-50", None)
         .unwrap();
     let segmenter = Segmenter::new().unwrap();

@@ -154,7 +154,7 @@ fn a_closed_pipe_is_quiet() {
 fn a_guessed_encoding_is_named_and_the_flag_overrides_it() {
     const POLISH: &str = "Pszczoły śpią w kłębie i żywią się miodem, który zebrały wcześniej.";
     let sandbox = Sandbox::new();
-    let encoding = dsgseg_files::Encoding::for_label(b"windows-1250").unwrap();
+    let encoding = dsgseg_io::Encoding::for_label(b"windows-1250").unwrap();
     sandbox.write("a.txt", encoding.encode(POLISH).0);
     sandbox.write("b.txt", &utf16(POLISH, u16::to_le_bytes)[2..]);
     let segment =

@@ -45,7 +45,7 @@ impl Sandbox {
     }
 
     pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
-        dsgseg_files::write(&self.path().join(name), bytes.as_ref()).unwrap();
+        dsgseg_io::write(&self.path().join(name), bytes.as_ref()).unwrap();
         self
     }
 

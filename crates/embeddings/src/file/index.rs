@@ -10,7 +10,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use dsgseg_hash::{Fingerprint, SEAL_BYTES, seal, unseal};
+use dsgseg_io::{Fingerprint, SEAL_BYTES, seal, unseal};
 use serde::{Deserialize, Serialize};
 
 use super::reader::VectorReader;
@@ -94,7 +94,7 @@ impl Index {
 /// Copies a vector file to `entry`. A malformed file leaves nothing behind.
 pub(super) fn build(reader: VectorReader, stamp: String, entry: &Path) -> Result<()> {
     let mut malformed = None;
-    let written = dsgseg_files::write_with(entry, |out| {
+    let written = dsgseg_io::write_with(entry, |out| {
         // A fault in the vector file must not be reported as one of writing the cache.
         copy(reader, stamp, out).or_else(|error| {
             malformed = Some(error.downcast::<Error>()?);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use dsgseg_progress::Progress;
+use dsgseg_io::Progress;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use unicode_normalization::UnicodeNormalization;
@@ -80,7 +80,7 @@ impl FileFormat {
     fn detect(sample: &[u8]) -> Parsed<(Self, usize)> {
         let refuse = |cause: String| Err(Fault::Content(cause));
         let content = sample.trim_ascii_start();
-        if dsgseg_files::is_web_page(content) {
+        if dsgseg_io::is_web_page(content) {
             return refuse("not a vector file but a web page; the download may have failed".into());
         }
         let Some(first_line) = content.split_inclusive(|&byte| byte == b'\n').next() else {
@@ -101,7 +101,7 @@ impl FileFormat {
             None => text::usual_width(body) as u64,
         };
         if header.is_none() && width == 0 {
-            return refuse(match dsgseg_files::binary_format(sample) {
+            return refuse(match dsgseg_io::binary_format(sample) {
                 Some("gz") => "it is gzipped, so its name must end in .gz".into(),
                 Some(format) => {
                     format!("not a vector file but a {format} file; unpack any archive first")
@@ -164,6 +164,6 @@ fn decoded(path: &Path) -> io::Result<impl Read + use<>> {
 
 /// A token as the corpus readers would spell it, with its accents composed.
 fn decode(token: &[u8]) -> String {
-    let (token, _) = dsgseg_files::guess_encoding(token).decode_without_bom_handling(token);
+    let (token, _) = dsgseg_io::guess_encoding(token).decode_without_bom_handling(token);
     if token.is_ascii() { token.into_owned() } else { token.nfc().collect() }
 }

@@ -67,7 +67,7 @@ fn open_index(path: &Path, width: Option<usize>, entry: &Path) -> Result<Index> 
     if let Some(index) = current() {
         return Ok(index);
     }
-    let _lock = dsgseg_files::Lock::for_making(entry)?;
+    let _lock = dsgseg_io::Lock::for_making(entry)?;
     // Another process may have done it while this one waited.
     if let Some(index) = current() {
         return Ok(index);

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use dsgseg_fetch::Address;
-use dsgseg_files::{Lock, path_variable};
+use dsgseg_io::fetch::Address;
+use dsgseg_io::{Lock, path_variable};
 use hf_hub::Cache;
 
-use crate::integrity::{is_intact, write_receipt};
-use crate::{Error, Result};
+use crate::hub::integrity::{is_intact, write_receipt};
+use crate::hub::{Error, Result};
 
 const OFFLINE: &str = "HF_HUB_OFFLINE";
 
@@ -59,10 +59,10 @@ impl<'a> Hub<'a> {
             pins: PINS,
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
             token: variable("HF_TOKEN").or_else(|| Cache::new(home.join("hub")).token()),
-            offline: dsgseg_fetch::is_set(OFFLINE),
+            offline: dsgseg_io::fetch::is_set(OFFLINE),
             cache,
             shared: Cache::new(path_variable("HF_HUB_CACHE").unwrap_or(home.join("hub"))),
-            shares_downloads: cache == dsgseg_files::default_cache_dir(),
+            shares_downloads: cache == dsgseg_io::default_cache_dir(),
         }
     }
 
@@ -86,10 +86,10 @@ impl<'a> Hub<'a> {
         if let Some(bytes) = address.bytes {
             tracing::info!("downloading {model}: {} MB, only this once", bytes.div_ceil(1_000_000));
         }
-        dsgseg_fetch::download(std::slice::from_ref(&address), &own)
+        dsgseg_io::fetch::download(std::slice::from_ref(&address), &own)
             .map_err(|cause| Error::of_download(model, file, cause))?;
         let path = self.share(&own, model, file, &address).unwrap_or(own);
-        if let Some(sha256) = address.sha256.or_else(|| dsgseg_fetch::sha256(&path).ok()) {
+        if let Some(sha256) = address.sha256.or_else(|| dsgseg_io::fetch::sha256(&path).ok()) {
             write_receipt(&path, &sha256, self.cache);
         }
         Ok(path)
@@ -113,7 +113,7 @@ impl<'a> Hub<'a> {
         }
         let url = format!("{}/{model}/resolve/main/{file}", self.endpoint.trim_end_matches('/'));
         if self.offline {
-            return Err(dsgseg_fetch::Error::Offline { url, variable: OFFLINE }.into());
+            return Err(dsgseg_io::fetch::Error::Offline { url, variable: OFFLINE }.into());
         }
         let pin = self.pin(model, file);
         Ok(Address {

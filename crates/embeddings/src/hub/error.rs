@@ -15,18 +15,18 @@ pub enum Error {
     NotInFolder { model: String, file: String },
     /// The download failed.
     #[error(transparent)]
-    Fetch(#[from] dsgseg_fetch::Error),
+    Fetch(#[from] dsgseg_io::fetch::Error),
     /// The cache could not be written.
     #[error(transparent)]
-    Files(#[from] dsgseg_files::Error),
+    Files(#[from] dsgseg_io::Error),
     /// The file is damaged, or of the wrong kind.
     #[error(transparent)]
-    Pretrained(#[from] dsgseg_pretrained::Error),
+    Pretrained(#[from] crate::pretrained::Error),
 }
 
 impl Error {
-    pub(crate) fn of_download(model: &str, file: &str, cause: dsgseg_fetch::Error) -> Self {
-        use dsgseg_fetch::Error::Status;
+    pub(crate) fn of_download(model: &str, file: &str, cause: dsgseg_io::fetch::Error) -> Self {
+        use dsgseg_io::fetch::Error::Status;
         let (model, file) = (model.to_owned(), file.to_owned());
         match cause {
             Status { status: 401 | 403, .. } => Self::NoSuchModel { model },

@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
 
 /// Whether the file has the `pinned` SHA-256, or else the one in its receipt. With neither, there is
 /// nothing to go by, and it passes.
@@ -19,7 +19,7 @@ pub(crate) fn is_intact(path: &Path, pinned: Option<&str>, cache: &Path) -> bool
     if receipt == receipt_text(path, expected) {
         return true;
     }
-    let is_intact = dsgseg_fetch::sha256(path).is_ok_and(|found| found == expected);
+    let is_intact = dsgseg_io::fetch::sha256(path).is_ok_and(|found| found == expected);
     if is_intact {
         write_receipt(path, expected, cache);
     }
@@ -28,7 +28,7 @@ pub(crate) fn is_intact(path: &Path, pinned: Option<&str>, cache: &Path) -> bool
 
 pub(crate) fn write_receipt(path: &Path, sha256: &str, cache: &Path) {
     // With a read-only cache, a pinned file is simply hashed each time.
-    let _ = dsgseg_files::write(&receipt_path(path, cache), receipt_text(path, sha256).as_bytes());
+    let _ = dsgseg_io::write(&receipt_path(path, cache), receipt_text(path, sha256).as_bytes());
 }
 
 fn receipt_text(path: &Path, sha256: &str) -> String {

@@ -1,29 +1,29 @@
-//! Internal to dsgseg: a pretrained model's files, from a folder or the Hugging Face hub.
+//! A pretrained model's files, from a folder or the Hugging Face hub.
 //!
 //! A model is a folder, or a hub name such as `owner/model`. [`weights`] and [`tokenizer`] open its
 //! parts, and [`file`] gives the path of any other. Each looks in our own cache and in the one that
 //! Hugging Face's libraries share, and downloads only what neither has.
 //!
 //! `hf-hub` supplies that shared cache and the token from `hf auth login`. The bytes come through
-//! `dsgseg-fetch`, because `hf-hub`'s own client has no time limits, ignores `Retry-After`, and does
+//! `dsgseg_io::fetch`, because `hf-hub`'s own client has no time limits, ignores `Retry-After`, and does
 //! not trust the system's certificates.
 
 mod client;
 mod error;
 mod integrity;
 #[cfg(test)]
-#[path = "../../fetch/src/test_support.rs"]
+#[path = "../../../io/src/fetch/test_support.rs"]
 #[allow(dead_code, reason = "these tests need no archives")]
 mod test_support;
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_fetch::Address;
-use dsgseg_pretrained::{Tokenizer, WeightFile};
-
 use client::Hub;
 pub use client::is_hub_name;
+use dsgseg_io::fetch::Address;
 pub use error::Error;
+
+use crate::pretrained::{Tokenizer, WeightFile};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -48,7 +48,7 @@ pub fn has_file(model: &str, name: &str, cache: &Path) -> bool {
 
 /// Where the hub serves one file of `model`.
 pub fn address(model: &str, name: &str) -> Result<Address> {
-    Hub::from_environment(&dsgseg_files::cache_dir()).reachable_address(model, name)
+    Hub::from_environment(&dsgseg_io::cache_dir()).reachable_address(model, name)
 }
 
 /// Asks whether the hub has the model's weights, and downloads nothing.

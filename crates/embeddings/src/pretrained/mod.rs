@@ -1,9 +1,9 @@
-//! Internal to dsgseg: the files of a model in Hugging Face's layout.
+//! The files of a model in Hugging Face's layout.
 //!
 //! A [`WeightFile`] reads `model.safetensors` one tensor at a time, and a [`Tokenizer`] reads any
 //! `tokenizer.json`. Word vectors and BERT are both made from these.
 //!
-//! Everything here takes a path. `dsgseg-hub` finds or downloads the files, so this crate knows
+//! Everything here takes a path. The `hub` module finds or downloads the files, so this module knows
 //! neither the network nor burn.
 
 mod tokenizer;
@@ -11,8 +11,7 @@ mod weight_file;
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::Cause;
-
+use dsgseg_io::Cause;
 pub use tokenizer::Tokenizer;
 pub use weight_file::WeightFile;
 
@@ -21,7 +20,7 @@ pub use weight_file::WeightFile;
 pub enum Error {
     /// It could not be read.
     #[error(transparent)]
-    Files(#[from] dsgseg_files::Error),
+    Files(#[from] dsgseg_io::Error),
     /// Its content is wrong.
     #[error("{}: {cause}", path.display())]
     Malformed {
@@ -52,6 +51,6 @@ impl Error {
     }
 
     fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |cause| dsgseg_files::Error::Read { path: path.to_owned(), cause }.into()
+        move |cause| dsgseg_io::Error::Read { path: path.to_owned(), cause }.into()
     }
 }

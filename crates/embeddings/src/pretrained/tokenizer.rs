@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
 use serde::Deserialize;
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
@@ -11,7 +11,7 @@ use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::processors::bert::BertProcessing;
 use tokenizers::{Model, ModelWrapper, NormalizerWrapper};
 
-use crate::{Error, Result};
+use crate::pretrained::{Error, Result};
 
 /// Splits text into a model's word pieces.
 ///
@@ -34,18 +34,18 @@ struct BertOptions {
 impl Tokenizer {
     /// Reads a `tokenizer.json`.
     pub fn from_json(path: &Path) -> Result<Self> {
-        let inner = dsgseg_files::read_text(path)?.parse();
+        let inner = dsgseg_io::read_text(path)?.parse();
         Self::new(inner.map_err(|cause| Error::unparsable(path, "a tokenizer", cause))?, path)
     }
 
     /// Reads the `vocab.txt`, and any `tokenizer_config.json`, that older BERTs have in its place.
     pub fn from_vocabulary(path: &Path, options: Option<&Path>) -> Result<Self> {
         let options: BertOptions = match options {
-            Some(path) => serde_json::from_str(&dsgseg_files::read_text(path)?)
+            Some(path) => serde_json::from_str(&dsgseg_io::read_text(path)?)
                 .map_err(|cause| Error::unparsable(path, "a tokenizer's options", cause))?,
             None => BertOptions::default(),
         };
-        let model = WordPiece::read_bytes(dsgseg_files::read_text(path)?.as_bytes())
+        let model = WordPiece::read_bytes(dsgseg_io::read_text(path)?.as_bytes())
             .and_then(|vocabulary| WordPiece::builder().vocab(vocabulary).build())
             .map_err(|cause| Error::malformed(path, cause))?;
         let [start, end] = ["[CLS]", "[SEP]"].map(|token| {

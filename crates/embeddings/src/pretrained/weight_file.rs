@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
 use half::{bf16, f16};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 
-use crate::{Error, Result};
+use crate::pretrained::{Error, Result};
 
 /// Far above the width of any published word-piece table.
 const MAX_WIDTH: usize = 16_384;

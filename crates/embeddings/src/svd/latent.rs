@@ -3,7 +3,7 @@
 use faer::Mat;
 use rustc_hash::FxHashMap;
 
-use crate::eigen;
+use crate::svd::eigen;
 
 /// An eigenvalue this far below the largest is rounding error: the counts have no such component.
 const RANK_TOLERANCE: f64 = 1e-12;

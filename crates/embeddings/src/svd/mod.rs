@@ -1,4 +1,4 @@
-//! Internal to dsgseg: the two decompositions that the models need, both through `faer`.
+//! The two decompositions that the models need, both through `faer`.
 //!
 //! [`latent_rows`] is the SVD of one document's word counts, for `latent-sr`. A [`Projection`] is
 //! the PCA that narrows a word-piece table. Each fixes the sign of its axes and the order of its

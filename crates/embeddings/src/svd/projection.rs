@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use crate::eigen;
+use crate::svd::eigen;
 
 /// Rows handled at a time. Fixed, so that sums do not depend on the number of threads.
 const BLOCK: usize = 2048;

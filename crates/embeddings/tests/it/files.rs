@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use dsgseg_vectors::identity;
+use dsgseg_embeddings::identity;
 
 use crate::{Sandbox, binary, gzip};
 

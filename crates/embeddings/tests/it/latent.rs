@@ -1,6 +1,6 @@
 //! The SVD rows of `latent-sr`.
 
-use dsgseg_svd::latent_rows;
+use dsgseg_embeddings::svd::latent_rows;
 use serde::Deserialize;
 
 #[track_caller]
@@ -19,7 +19,7 @@ struct Case {
 
 #[test]
 fn wide_tall_and_rank_deficient_counts_match_numpy() {
-    let cases: [Case; 5] = serde_json::from_str(include_str!("fixtures/latent.json")).unwrap();
+    let cases: [Case; 5] = serde_json::from_str(include_str!("../fixtures/latent.json")).unwrap();
     for case in cases {
         assert_close(&latent_rows(&case.counts, case.width), &case.rows, 2e-5);
     }

@@ -1,6 +1,7 @@
 //! Tests through the crate's interface.
 
 mod files;
+mod latent;
 mod malformed;
 mod pieces;
 mod sources;
@@ -9,7 +10,7 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use dsgseg_vectors::{Error, VectorSettings, Vectors};
+use dsgseg_embeddings::{Error, VectorSettings, Vectors};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::TempDir;

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use dsgseg_svd::Projection;
-use dsgseg_vectors::{Vectors, availability, identity};
+use dsgseg_embeddings::svd::Projection;
+use dsgseg_embeddings::{Vectors, availability, identity};
 use half::f16;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;

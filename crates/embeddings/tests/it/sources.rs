@@ -1,6 +1,6 @@
 //! Source names, settings and hashed vectors.
 
-use dsgseg_vectors::{VectorSettings, Vectors, availability, describe};
+use dsgseg_embeddings::{VectorSettings, Vectors, availability, describe};
 
 use crate::{Sandbox, assert_close, assert_says, binary, gzip, settings};
 

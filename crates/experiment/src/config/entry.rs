@@ -31,7 +31,7 @@ fn read_chain(path: &Path, visited: &mut Vec<PathBuf>) -> Result<Vec<Entry>> {
     if path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES) {
         return Err(refuse("an experiment file may hold at most 1 MiB".into()));
     }
-    let text = dsgseg_files::read_text(path).map_err(|error| Error::Config(error.to_string()))?;
+    let text = dsgseg_io::read_text(path).map_err(|error| Error::Config(error.to_string()))?;
     visited.push(identity(path));
 
     let mut entries = parse(&text, path)?;

@@ -1,6 +1,6 @@
 //! Models × grid: the rows of an experiment's tables, each with its settings resolved.
 
-use dsgseg_inference::{MODEL_NAMES, Settings};
+use dsgseg_models::{MODEL_NAMES, Settings};
 use toml::Value;
 
 use super::Named;

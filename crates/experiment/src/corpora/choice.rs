@@ -1,6 +1,6 @@
 //! Which of an experiment's training corpora is used.
 
-use dsgseg_datasets::{Availability, Library, SAMPLE, Weighted};
+use dsgseg_corpus::datasets::{Availability, Library, SAMPLE, Weighted};
 
 use super::slice::Place;
 use crate::config::Named;
@@ -54,7 +54,7 @@ fn why_not(found: &Availability, downloads: Downloads) -> Option<String> {
     match found {
         Availability::Missing { reason } => Some(reason.clone()),
         Availability::Download { addresses, .. } if downloads == Downloads::Allowed => {
-            dsgseg_fetch::first_that_answers(addresses).err().map(|error| error.to_string())
+            dsgseg_io::fetch::first_that_answers(addresses).err().map(|error| error.to_string())
         }
         _ => None,
     }
@@ -76,15 +76,15 @@ fn hardest_part(library: &Library, sum: &Named) -> Result<Availability> {
     let distance =
         |it: &Availability| (matches!(it, Availability::Missing { .. }), !is_at_hand(it));
     Ok(found
-        .collect::<dsgseg_datasets::Result<Vec<_>>>()?
+        .collect::<dsgseg_corpus::datasets::Result<Vec<_>>>()?
         .into_iter()
         .max_by_key(distance)
         .unwrap_or(Availability::OnDisk))
 }
 
 /// A wrong name is a mistake at its place in the experiment.
-pub(super) fn blame(origin: &str, error: dsgseg_datasets::Error) -> Error {
-    use dsgseg_datasets::Error::{UnclearSplits, Unknown, Weight};
+pub(super) fn blame(origin: &str, error: dsgseg_corpus::datasets::Error) -> Error {
+    use dsgseg_corpus::datasets::Error::{UnclearSplits, Unknown, Weight};
     match error {
         Unknown { .. } | UnclearSplits { .. } | Weight { .. } => Error::config(origin, error),
         _ => error.into(),

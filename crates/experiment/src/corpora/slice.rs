@@ -1,7 +1,7 @@
 //! The part of a corpus that an experiment uses, described so that any process can read it again.
 
 use dsgseg_corpus::Corpus;
-use dsgseg_datasets::{Library, hold_out};
+use dsgseg_corpus::datasets::{Library, hold_out};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, portable};
@@ -52,7 +52,10 @@ impl Place {
     }
 
     /// A corpus's train, dev and test splits. Any that it lacks is a seeded tenth of the first.
-    pub(super) fn splits(library: &Library, corpus: &str) -> dsgseg_datasets::Result<[Self; 3]> {
+    pub(super) fn splits(
+        library: &Library,
+        corpus: &str,
+    ) -> dsgseg_corpus::datasets::Result<[Self; 3]> {
         let splits = library.splits(corpus)?;
         let tenths = usize::from(splits.dev.is_none()) + usize::from(splits.test.is_none());
         let place = |split, own: Option<&String>, tenth| match own {
@@ -124,7 +127,7 @@ impl Slice {
 fn sample(mut corpus: Corpus, most: usize, most_sentences: usize) -> Corpus {
     let mut count = most.min(corpus.entries().len());
     loop {
-        corpus = dsgseg_datasets::sample(&corpus, count, SAMPLE_SEED);
+        corpus = dsgseg_corpus::datasets::sample(&corpus, count, SAMPLE_SEED);
         let sentences = corpus.stats().sentences;
         if sentences <= most_sentences || count <= 1 {
             return corpus;
@@ -135,8 +138,8 @@ fn sample(mut corpus: Corpus, most: usize, most_sentences: usize) -> Corpus {
 
 #[cfg(test)]
 mod tests {
+    use dsgseg_corpus::text::Sentence;
     use dsgseg_corpus::{Document, Segmentation};
-    use dsgseg_text::Sentence;
 
     use super::*;
 

@@ -1,13 +1,13 @@
 //! What one row trains on: one or more corpora, each with its dev set.
 
+use dsgseg_corpus::datasets::Library;
 use dsgseg_corpus::{Corpus, Stats};
-use dsgseg_datasets::Library;
-use dsgseg_hash::Fingerprint;
-use dsgseg_records::{DataSource, TrainingSplit};
+use dsgseg_io::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use super::Slice;
 use crate::Result;
+use crate::records::{DataSource, TrainingSplit};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct TrainingData {

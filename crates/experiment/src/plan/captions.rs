@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use dsgseg_datasets::SAMPLE;
+use dsgseg_corpus::datasets::SAMPLE;
 
 use super::{Plan, keys};
 use crate::config::Row;
@@ -33,7 +33,7 @@ impl Plan {
         {
             notes.push(format!(
                 "The vectors are {}, because `{}` could not be downloaded. With a network, the same command fetches them.",
-                dsgseg_vectors::describe(used),
+                dsgseg_embeddings::describe(used),
                 preferred.name,
             ));
         }
@@ -81,7 +81,7 @@ pub(super) fn vectors(rows: &[Row]) -> String {
     let assets: BTreeSet<Asset> = rows.iter().flat_map(keys::assets).collect();
     let berts = assets.iter().filter(|asset| matches!(asset, Asset::Bert(_))).count();
     let describe = |asset: &Asset| match asset {
-        Asset::Vectors(source) => dsgseg_vectors::describe(source),
+        Asset::Vectors(source) => dsgseg_embeddings::describe(source),
         // Otherwise a small stand-in's scores could pass for those of the real BERT.
         Asset::Bert(_) if berts > 1 => {
             let readers = rows.iter().filter(|row| keys::assets(row).contains(asset));

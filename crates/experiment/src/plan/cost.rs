@@ -1,6 +1,6 @@
 //! Rough guesses at what a run costs, which decide when it starts.
 
-use dsgseg_inference::Settings;
+use dsgseg_models::Settings;
 
 const MB: u64 = 1 << 20;
 

@@ -1,10 +1,9 @@
 //! What names a row's runs, and what may keep them from starting.
 
-use dsgseg_records::RunKey;
-
 use super::Plan;
 use crate::config::Row;
 use crate::pretrained::{Asset, State};
+use crate::records::RunKey;
 use crate::{Downloads, Result};
 
 pub(super) const VECTOR_SOURCE: &str = "vectors.source";

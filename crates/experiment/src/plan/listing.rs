@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use dsgseg_records::{ColumnData, Store};
-
 use super::keys::Obstacle;
 use super::{Plan, Run, captions};
 use crate::Result;
+use crate::records::{ColumnData, Store};
 use crate::status::{self, RunState};
 
 impl Plan {

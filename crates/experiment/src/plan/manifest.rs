@@ -4,18 +4,17 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use dsgseg_records::{
-    Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store, TrainingSplit,
-};
-
 use super::Plan;
 use super::keys::{self, Obstacle};
+use crate::records::{
+    Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store, TrainingSplit,
+};
 use crate::{Error, Experiment, Result, config};
 
 /// Copies the manifest's records to `out`, rewrites the tables there, and returns Table 2.
 pub(crate) fn publish(publisher: &Publisher, manifest: &Manifest, out: &Path) -> Result<String> {
     publisher.publish(manifest, out)?;
-    Ok(dsgseg_report::write(out, &dsgseg_report::Options::default())?)
+    Ok(crate::report::write(out, &crate::report::Options::default())?)
 }
 
 /// The manifest in `out`, or an empty one. Refuses another experiment's, which would be replaced.

@@ -1,6 +1,6 @@
 //! The experiment's rows, fitted to the data that was found.
 
-use dsgseg_text::WordRule;
+use dsgseg_corpus::text::WordRule;
 
 use super::Plan;
 use super::keys::VECTOR_SOURCE;

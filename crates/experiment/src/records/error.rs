@@ -3,14 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::Cause;
+use dsgseg_io::Cause;
 
 /// A record, a store or an output folder that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// Reading or writing a whole file failed.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] dsgseg_io::Error),
     /// Making a folder or removing a file failed.
     #[error("{}: {cause}", path.display())]
     Io {

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::records::{Error, Result};
 
 /// The version of every format in this crate.
 pub(crate) const VERSION: u32 = 1;
@@ -31,7 +31,7 @@ pub(crate) fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     if std::fs::read_to_string(path).is_ok_and(is_same) {
         return Ok(());
     }
-    Ok(dsgseg_files::write(path, json.as_bytes())?)
+    Ok(dsgseg_io::write(path, json.as_bytes())?)
 }
 
 /// Reads what [`write`] wrote, refusing a newer version.
@@ -40,7 +40,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     struct Header {
         version: u32,
     }
-    let json = dsgseg_files::read(path)?;
+    let json = dsgseg_io::read(path)?;
     let invalid = |cause| Error::invalid(path, cause);
     let Header { version } = serde_json::from_slice(&json).map_err(invalid)?;
     if version > VERSION {
@@ -60,9 +60,7 @@ pub(crate) fn read_if_intact<T: DeserializeOwned>(path: &Path) -> Result<Option<
     // A sweep reads each record again after every run.
     static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     match read_if_present(path) {
-        Err(
-            error @ (Error::Invalid { .. } | Error::File(dsgseg_files::Error::TooLarge { .. })),
-        ) => {
+        Err(error @ (Error::Invalid { .. } | Error::File(dsgseg_io::Error::TooLarge { .. }))) => {
             if WARNED.lock().is_ok_and(|mut warned| warned.insert(path.to_owned())) {
                 tracing::warn!("a damaged file counts as absent: {error}");
             }

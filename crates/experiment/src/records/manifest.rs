@@ -5,8 +5,8 @@ use std::path::Path;
 use dsgseg_corpus::Stats;
 use serde::{Deserialize, Serialize};
 
-use crate::paths::Paths;
-use crate::{Id, Result, json};
+use crate::records::paths::Paths;
+use crate::records::{Id, Result, json};
 
 /// An experiment's plan. It names every run, finished or not, so the tables can show what is
 /// missing. Backends and hardware are read from the runs themselves.
@@ -121,8 +121,8 @@ pub struct Row {
 /// A run that an experiment asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlannedRun {
-    /// As in [`crate::RunKey::seed`].
+    /// As in [`crate::records::RunKey::seed`].
     pub seed: Option<u64>,
-    /// From [`crate::RunKey::id`].
+    /// From [`crate::records::RunKey::id`].
     pub id: Id,
 }

@@ -23,7 +23,6 @@ mod publish;
 mod record;
 mod store;
 mod test_set;
-mod training;
 
 pub use error::Error;
 pub use manifest::{Column, ColumnData, Manifest, PlannedRun, Row, TrainingSplit};
@@ -33,6 +32,5 @@ pub use publish::Publisher;
 pub use record::{DataSource, Evaluation, Machine, Record, RunKey};
 pub use store::{Claim, Store};
 pub use test_set::TestSet;
-pub use training::{Epoch, StateCache, Training};
 
 type Result<T> = std::result::Result<T, Error>;

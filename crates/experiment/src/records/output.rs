@@ -6,9 +6,9 @@ use std::path::Path;
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::MAX_SENTENCES;
 
-use crate::paths::Paths;
-use crate::test_set::{ExampleText, WholeText};
-use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
+use crate::records::paths::Paths;
+use crate::records::test_set::{ExampleText, WholeText};
+use crate::records::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
 
 /// An experiment's output folder in memory. Every prediction in it fits its test set.
 #[derive(Debug)]
@@ -37,7 +37,7 @@ pub enum Outcome {
 }
 
 impl Output {
-    /// Reads and checks what [`crate::Publisher::publish`] wrote.
+    /// Reads and checks what [`crate::records::Publisher::publish`] wrote.
     pub fn read(folder: &Path) -> Result<Self> {
         let manifest = Manifest::read(folder)?.ok_or_else(|| Error::NoManifest(folder.into()))?;
         let copies = Store::new(folder);

@@ -6,7 +6,7 @@ use std::path::Path;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 
-use crate::{Error, Result, json};
+use crate::records::{Error, Result, json};
 
 /// Writes the documents' probabilities end to end as `probabilities`, and how many belong to
 /// each document as `gaps`. The format is safetensors so that Python reads it in one line.
@@ -21,5 +21,5 @@ pub(crate) fn write(path: &Path, documents: &[Vec<f32>]) -> Result<()> {
     let metadata = HashMap::from([("version".to_owned(), json::VERSION.to_string())]);
     let bytes = safetensors::serialize([("probabilities", values), ("gaps", gaps)], Some(metadata))
         .map_err(invalid)?;
-    Ok(dsgseg_files::write(path, &bytes)?)
+    Ok(dsgseg_io::write(path, &bytes)?)
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use dsgseg_files::Lock;
+use dsgseg_io::Lock;
 
-use crate::paths::Paths;
-use crate::record::Failure;
-use crate::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
+use crate::records::paths::Paths;
+use crate::records::record::Failure;
+use crate::records::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
 
 /// The sole right to publish from a store, until it is dropped.
 ///
@@ -42,7 +42,7 @@ impl Publisher<'_> {
         let output = Paths::new(folder);
         let runs = manifest.runs().map(|run| output.run(run));
         for part in runs.chain(["", "test-sets", "text"].map(|name| folder.join(name))) {
-            dsgseg_files::remove_abandoned_writes(&part);
+            dsgseg_io::remove_abandoned_writes(&part);
         }
         for test_set in manifest.test_sets() {
             self.publish_test_set(test_set, &output)?;
@@ -69,8 +69,8 @@ impl Publisher<'_> {
             // The name is a hash of the text, so a copy of the right size is up to date.
             if from.is_file() && size(&from) != size(&to) {
                 // Keeps the text out of git even if the folder is copied into a repository.
-                dsgseg_files::write(&to.with_file_name(".gitignore"), b"*\n")?;
-                dsgseg_files::write(&to, &dsgseg_files::read(&from)?)?;
+                dsgseg_io::write(&to.with_file_name(".gitignore"), b"*\n")?;
+                dsgseg_io::write(&to, &dsgseg_io::read(&from)?)?;
             }
         }
         Ok(())

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
+use dsgseg_train::{Epoch, Training};
 use serde::{Deserialize, Serialize};
 
-use crate::{Epoch, Id, Training};
+use crate::records::Id;
 
 /// A finished run: what was asked, where it ran, and what it predicted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,7 +109,7 @@ pub struct Machine {
     pub threads: usize,
 }
 
-/// One run's predictions for one test set. [`crate::Claim::evaluate`] makes it.
+/// One run's predictions for one test set. [`crate::records::Claim::evaluate`] makes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evaluation {
     /// Pk in percent at each threshold from 0 to 0.95.

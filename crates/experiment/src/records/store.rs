@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_files::Lock;
+use dsgseg_io::Lock;
 
-use crate::paths::Paths;
-use crate::record::Failure;
-use crate::test_set::{ExampleText, WholeText};
-use crate::{Error, Evaluation, Id, Record, Result, TestSet, json, probabilities};
+use crate::records::paths::Paths;
+use crate::records::record::Failure;
+use crate::records::test_set::{ExampleText, WholeText};
+use crate::records::{Error, Evaluation, Id, Record, Result, TestSet, json, probabilities};
 
 /// One plain folder a run. Reading needs no lock, since files are replaced atomically; writing
 /// a run needs its [`Claim`].
@@ -49,7 +49,7 @@ impl Store {
     pub fn claim(&self, run: &Id) -> Result<Claim> {
         let lock = Lock::wait_for(&self.paths.run_lock(run), || {})?;
         for folder in [self.folder(run), self.paths.probabilities_folder(run)] {
-            dsgseg_files::remove_abandoned_writes(&folder);
+            dsgseg_io::remove_abandoned_writes(&folder);
         }
         Ok(Claim { _lock: lock, paths: self.paths.clone(), run: run.clone() })
     }

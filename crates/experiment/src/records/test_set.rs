@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dsgseg_corpus::{Document, Segmentation, Stats};
 use serde::{Deserialize, Serialize};
 
-use crate::Id;
+use crate::records::Id;
 
 /// The length, in sentences, of the document in the paper's Table 4.
 const IDEAL_EXAMPLE_SENTENCES: usize = 25;

@@ -1,7 +1,7 @@
 //! Which rows may be marked as best. A grid's settings are chosen on dev, never on a test set.
 
-use crate::columns::{ScoreColumn, mean};
-use crate::results::{ModelRow, Results};
+use crate::report::columns::{ScoreColumn, mean};
+use crate::report::results::{ModelRow, Results};
 
 /// The rows among which `model` competes in a column; none if it cannot be marked there.
 pub(crate) fn rivals<'m>(

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use dsgseg_metrics::Summary;
-use dsgseg_records::Column;
 
-use crate::metric::Metric;
-use crate::paper;
-use crate::results::{ModelRow, Results, Run, heading};
+use crate::records::Column;
+use crate::report::metric::Metric;
+use crate::report::paper;
+use crate::report::results::{ModelRow, Results, Run, heading};
 
 /// One column. Its value is the unweighted mean of a metric over its test sets.
 #[derive(Clone, Default)]

@@ -3,11 +3,11 @@
 use dsgseg_metrics::{Comparison, Difference, Metric, Paired, RESAMPLES};
 use serde_json::json;
 
-use crate::columns::ScoreColumn;
-use crate::notes;
-use crate::results::{ModelRow, Results};
-use crate::table::{Line, Table, grouped, listed, signed, strings};
-use crate::tables::runs;
+use crate::report::columns::ScoreColumn;
+use crate::report::notes;
+use crate::report::results::{ModelRow, Results};
+use crate::report::table::{Line, Table, grouped, listed, signed, strings};
+use crate::report::tables::runs;
 
 /// With fewer seeds, the bootstrap sees too little of how training varies.
 const MIN_SEEDS: usize = 3;

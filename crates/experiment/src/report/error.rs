@@ -5,10 +5,10 @@
 pub enum Error {
     /// The output folder cannot be read.
     #[error(transparent)]
-    Records(#[from] dsgseg_records::Error),
+    Records(#[from] crate::records::Error),
     /// A table or the page cannot be written.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] dsgseg_io::Error),
     /// No row has this label.
     #[error("{experiment} has no row `{label}`; {hint}")]
     UnknownRow { experiment: String, label: String, hint: String },

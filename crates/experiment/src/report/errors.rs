@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use dsgseg_metrics::{Counts, CutKind, classify_cuts};
 
-use crate::render::plain;
-use crate::results::{Dataset, ModelRow, Results, Run};
-use crate::table::listed;
-use crate::{Error, ErrorsOptions};
+use crate::report::render::plain;
+use crate::report::results::{Dataset, ModelRow, Results, Run};
+use crate::report::table::listed;
+use crate::report::{Error, ErrorsOptions};
 
 /// With fewer windows, one slip gives a document a Pk near 100, and it would crowd out real failures.
 const MIN_WINDOWS: usize = 10;

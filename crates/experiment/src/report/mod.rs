@@ -20,14 +20,13 @@ mod tables;
 
 use std::path::Path;
 
-use dsgseg_records::Output;
-
 pub use dsgseg_metrics::Metric;
 pub use error::Error;
-pub use tables::Extra;
-
 use results::Results;
 use table::Table;
+pub use tables::Extra;
+
+use crate::records::Output;
 
 /// What to write besides the five tables and the page.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +57,7 @@ type FindText<'a> = dyn FnMut(&str, &str) -> Option<Vec<String>> + 'a;
 /// for, laid out for a terminal.
 pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     let output = Output::read(folder)?;
-    dsgseg_files::remove_abandoned_writes(folder);
+    dsgseg_io::remove_abandoned_writes(folder);
     let results = Results::of(&output);
     let tables = tables::Tables::of(&results);
     let write_table = |stem: &str, table: &Table| {
@@ -69,11 +68,11 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
         }
         let files = [
             ("md", render::markdown(table).into_bytes()),
-            ("csv", dsgseg_files::to_csv(&table.data)),
+            ("csv", dsgseg_io::to_csv(&table.data)),
             ("tex", render::latex(&printed, &label).into_bytes()),
         ];
         files.iter().try_for_each(|(end, bytes)| {
-            dsgseg_files::write(&folder.join(format!("{stem}.{end}")), bytes)
+            dsgseg_io::write(&folder.join(format!("{stem}.{end}")), bytes)
         })
     };
     for (number, table) in (1..).zip(tables.numbered()) {
@@ -91,10 +90,10 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
             shown += &format!("\n{}", render::terminal(table));
         }
     }
-    let history = dsgseg_files::to_csv(tables::runs::history(&results));
-    dsgseg_files::write(&folder.join("history.csv"), &history)?;
+    let history = dsgseg_io::to_csv(tables::runs::history(&results));
+    dsgseg_io::write(&folder.join("history.csv"), &history)?;
     let (page, figures) = page::render(&results, &tables);
-    dsgseg_files::write(&folder.join("report.html"), page.as_bytes())?;
+    dsgseg_io::write(&folder.join("report.html"), page.as_bytes())?;
     figures.write(&folder.join("figures"))?;
     Ok(shown)
 }

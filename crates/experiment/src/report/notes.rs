@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use dsgseg_records::{ColumnData, Machine, Row};
-
-use crate::columns::ScoreColumn;
-use crate::paper;
-use crate::results::{ModelRow, Results, heading};
-use crate::table::{UNAVAILABLE, grouped, listed};
+use crate::records::{ColumnData, Machine, Row};
+use crate::report::columns::ScoreColumn;
+use crate::report::paper;
+use crate::report::results::{ModelRow, Results, heading};
+use crate::report::table::{UNAVAILABLE, grouped, listed};
 
 /// A failure's message is cut here; its record keeps the rest.
 const MAX_MESSAGE_CHARS: usize = 240;

@@ -13,11 +13,11 @@ mod sizes;
 use std::collections::BTreeMap;
 
 use self::figures::Figures;
-use crate::render::{escape_html, html};
-use crate::results::Results;
-use crate::table::{Line, Table, listed, strings};
-use crate::tables::Tables;
-use crate::{notes, paper};
+use crate::report::render::{escape_html, html};
+use crate::report::results::Results;
+use crate::report::table::{Line, Table, listed, strings};
+use crate::report::tables::Tables;
+use crate::report::{notes, paper};
 
 const STYLE: &str = include_str!("page/style.css");
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::Counts;
-use dsgseg_records::{
+
+use crate::records::{
     Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet, Training,
 };
-
-use crate::Error;
-use crate::table::{FAILED, NOT_RUN, listed};
+use crate::report::Error;
+use crate::report::table::{FAILED, NOT_RUN, listed};
 
 /// A model hardly cuts if its cut rate stays below this share of the true one on every test set.
 const HARDLY_CUTS: f64 = 0.1;
@@ -88,7 +88,7 @@ impl<'a> Results<'a> {
             Some(_) => Err(Error::NoRuns { experiment, label }),
             None => {
                 let labels = || self.models.iter().map(|model| model.row.label.as_str());
-                let hint = dsgseg_text::did_you_mean(&label, labels())
+                let hint = dsgseg_corpus::text::did_you_mean(&label, labels())
                     .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
                 Err(Error::UnknownRow { experiment, label, hint })
             }

@@ -7,12 +7,12 @@ mod example;
 pub(crate) mod runs;
 mod scores;
 
-use crate::columns::ScoreColumn;
-use crate::metric::Metric;
-use crate::results::Results;
-use crate::table::Table;
-
 pub(crate) use scores::table2;
+
+use crate::report::columns::ScoreColumn;
+use crate::report::metric::Metric;
+use crate::report::results::Results;
+use crate::report::table::Table;
 
 /// Every table of an experiment.
 pub(crate) struct Tables {

@@ -1,7 +1,8 @@
 use std::io::{self, Write};
 
-use dsgseg_progress::AboveBars;
 use tracing::level_filters::LevelFilter;
+
+use crate::progress::AboveBars;
 
 /// Sends logs to standard error, at the level that `DSGSEG_LOG` names (`info` by default).
 pub fn init_logging() {
@@ -24,7 +25,8 @@ struct Log;
 
 impl Write for Log {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        AboveBars.write_all(crate::printable(&String::from_utf8_lossy(line)).as_bytes())?;
+        AboveBars
+            .write_all(crate::command::printable(&String::from_utf8_lossy(line)).as_bytes())?;
         Ok(line.len())
     }
 

@@ -1,7 +1,7 @@
-//! Internal to dsgseg: what `dsgseg` and `cargo xtask` share as commands.
+//! What `dsgseg` and `cargo xtask` share as commands.
 //!
 //! Each `main` calls [`init_logging`], does its work, and ends through [`exit_code`]. A mistake in
-//! the call is a [`Usage`] error. No library depends on this crate.
+//! the call is a [`Usage`] error. No library depends on this module.
 
 mod exit;
 mod logging;

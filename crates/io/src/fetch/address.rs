@@ -8,8 +8,8 @@ use std::path::Path;
 use serde::Deserialize;
 use sha2::Digest;
 
-use crate::client::{self, Failure, Retries};
-use crate::{Error, Result};
+use crate::fetch::client::{self, Failure, Retries};
+use crate::fetch::{Error, Result};
 
 /// Names a TOML file whose lists of addresses replace the built-in ones.
 const OVERRIDES: &str = "DSGSEG_SOURCES";
@@ -36,10 +36,9 @@ pub struct Address {
 /// The addresses of the corpus or vector set `name`: those in the file that `DSGSEG_SOURCES`
 /// names, or else `built_in`.
 pub fn addresses_of(name: &str, built_in: &[Address]) -> Result<Vec<Address>> {
-    let Some(path) = dsgseg_files::path_variable(OVERRIDES) else { return Ok(built_in.to_vec()) };
-    let mut lists: BTreeMap<String, Vec<Address>> =
-        toml::from_str(&dsgseg_files::read_text(&path)?)
-            .map_err(|cause| Error::Sources { path, cause: Box::new(cause) })?;
+    let Some(path) = crate::path_variable(OVERRIDES) else { return Ok(built_in.to_vec()) };
+    let mut lists: BTreeMap<String, Vec<Address>> = toml::from_str(&crate::read_text(&path)?)
+        .map_err(|cause| Error::Sources { path, cause: Box::new(cause) })?;
     Ok(lists.remove(name).unwrap_or_else(|| built_in.to_vec()))
 }
 
@@ -93,7 +92,7 @@ impl Address {
 
     /// Checks a whole file against the size and the hashes that are known.
     pub(crate) fn check(&self, path: &Path) -> Result<()> {
-        let unreadable = |cause| dsgseg_files::Error::Read { path: path.into(), cause };
+        let unreadable = |cause| crate::Error::Read { path: path.into(), cause };
         let size = path.metadata().map_err(unreadable)?.len();
         self.check_size(Some(size))?;
         let hashes = [
@@ -142,7 +141,7 @@ fn git_blob(mut file: File) -> io::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::test_support::{Server, ok, reply};
+    use crate::fetch::test_support::{Server, ok, reply};
 
     #[test]
     fn each_hash_is_that_of_the_usual_tool() {

@@ -2,10 +2,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use dsgseg_files::MAX_TEXT_BYTES;
-use dsgseg_progress::Progress;
-
-use crate::{Error, Result};
+use crate::fetch::{Error, Result};
+use crate::{MAX_TEXT_BYTES, Progress};
 
 /// A tar archive compressed with gzip, bzip2 or xz, read once from start to end.
 pub struct Archive {
@@ -59,7 +57,7 @@ pub struct Member<'a> {
 impl Archive {
     /// Opens an archive on disk. `origin` names it in errors.
     pub fn open(path: &Path, compression: Compression, origin: &str) -> Result<Self> {
-        let failed = |cause| dsgseg_files::Error::Read { path: path.into(), cause };
+        let failed = |cause| crate::Error::Read { path: path.into(), cause };
         let file = File::open(path).map_err(failed)?;
         let progress = Progress::bytes("unpacking", Some(file.metadata().map_err(failed)?.len()));
         Ok(Self::new(origin.into(), compression, progress.counting(file)))
@@ -100,7 +98,7 @@ impl Member<'_> {
     pub fn read(&mut self) -> Result<Vec<u8>> {
         if self.size > MAX_TEXT_BYTES {
             let path = Path::new(self.origin).join(&self.name);
-            return Err(dsgseg_files::Error::TooLarge { path, limit: MAX_TEXT_BYTES }.into());
+            return Err(crate::Error::TooLarge { path, limit: MAX_TEXT_BYTES }.into());
         }
         let mut bytes = Vec::new();
         self.content.read_to_end(&mut bytes).map_err(|cause| damaged(self.origin, cause))?;
@@ -126,7 +124,7 @@ fn damaged(origin: &str, cause: io::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::test_support::tar_gz;
+    use crate::fetch::test_support::tar_gz;
 
     fn members(compression: Compression, bytes: &[u8]) -> Result<Vec<String>> {
         let mut found = Vec::new();

@@ -10,7 +10,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::WithoutBody;
 use ureq::{Agent, Body, BodyReader, RequestBuilder, Timeout};
 
-use crate::{Address, Error, Result};
+use crate::fetch::{Address, Error, Result};
 
 type Request = RequestBuilder<WithoutBody>;
 
@@ -114,7 +114,7 @@ impl Answer {
         let read = (&mut self.body).take(256).read_to_end(&mut start);
         match read {
             Err(cause) if start.is_empty() => Err(Failure::cut_short(address, 0, cause)),
-            _ if dsgseg_files::is_web_page(&start) => {
+            _ if crate::is_web_page(&start) => {
                 Err(Error::WebPage { origin: address.url.clone() }.into())
             }
             _ => Ok(start),
@@ -197,7 +197,7 @@ fn wait_of(value: &str) -> Option<Duration> {
 /// An unreachable host is not tried again, so that a machine with no network fails in seconds.
 fn no_answer(url: &str, error: ureq::Error) -> Failure {
     use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    let (is_passing, cause): (_, dsgseg_files::Cause) = match error {
+    let (is_passing, cause): (_, crate::Cause) = match error {
         ureq::Error::Io(cause) => (
             matches!(
                 cause.kind(),
@@ -221,7 +221,7 @@ fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::test_support::{Server, reply};
+    use crate::fetch::test_support::{Server, reply};
 
     #[test]
     fn retry_after_sets_the_wait_unless_it_is_too_long() {

@@ -5,18 +5,17 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use dsgseg_progress::Progress;
-
-use crate::client::{self, Answer, Failure, Retries};
-use crate::partial::{Label, Partial};
-use crate::{Address, Error, Result};
+use crate::Progress;
+use crate::fetch::client::{self, Answer, Failure, Retries};
+use crate::fetch::partial::{Label, Partial};
+use crate::fetch::{Address, Error, Result};
 
 const MAX_BYTES: u64 = 64 << 30;
 
 /// Downloads a file of at most 64 GiB, unless `to` exists. It appears only once it is whole and
 /// checked. After any interruption, the next call continues from the bytes that have arrived.
 ///
-/// The caller holds the [`Lock`](dsgseg_files::Lock) for making `to`, or what it is downloaded for.
+/// The caller holds the [`Lock`](crate::Lock) for making `to`, or what it is downloaded for.
 pub fn download(addresses: &[Address], to: &Path) -> Result<()> {
     download_then(addresses, to, |_| Ok::<_, Error>(Ok::<_, Error>(())))
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use dsgseg_files::Cause;
+use crate::Cause;
 
 /// Why something could not be fetched.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A local file could not be read or written.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] crate::Error),
     /// An environment variable forbids the download.
     #[error("cannot download {url}: {variable} is set")]
     Offline { url: String, variable: &'static str },

@@ -1,4 +1,4 @@
-//! Internal to dsgseg: downloads and archives.
+//! Downloads and archives.
 //!
 //! A file that we need has a list of [`Address`]es. [`first_that_answers`] asks them without
 //! downloading, and [`download`] tries them in turn, resumes a broken transfer and checks the hash.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::fetch::Result;
 
 /// Which file the bytes are the start of. If it cannot be read, the download starts again.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl Partial {
         // In this order, no interruption leaves old bytes under the new label.
         self.remove();
         let text = toml::to_string(label).expect("a label is plain data");
-        dsgseg_files::write(&self.label, text.as_bytes())?;
+        crate::write(&self.label, text.as_bytes())?;
         File::create(&self.bytes).map_err(|cause| self.unwritable(cause))
     }
 
@@ -63,7 +63,7 @@ impl Partial {
         }
     }
 
-    pub(crate) fn unwritable(&self, cause: io::Error) -> crate::Error {
-        dsgseg_files::Error::Write { path: self.bytes.clone(), cause }.into()
+    pub(crate) fn unwritable(&self, cause: io::Error) -> crate::fetch::Error {
+        crate::Error::Write { path: self.bytes.clone(), cause }.into()
     }
 }

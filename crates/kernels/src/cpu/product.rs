@@ -7,11 +7,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{
-    Matrix, View, ViewMut, add_scaled,
-    tile::{LINE, Left, Slab, TILE_ROWS, panel_width, prefetch},
-    vectorised,
-};
+use super::tile::{LINE, Left, Slab, TILE_ROWS, panel_width, prefetch};
+use super::{Matrix, View, ViewMut, add_scaled, vectorised};
 
 /// The most steps of the inner dimension at a time, so that a panel stays in the L1 cache.
 const MOST_DEPTH: usize = 320;

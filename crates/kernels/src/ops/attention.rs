@@ -4,22 +4,16 @@ mod head;
 
 use std::ops::Range;
 
-use burn::{
-    backend::NdArray,
-    tensor::{Device, Tensor, activation},
-};
-use dsgseg_sparse::Csr;
+use burn::backend::NdArray;
+use burn::tensor::{Device, Tensor, activation};
+use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use self::head::AttentionHead;
-use crate::{
-    Matrix,
-    autodiff::primitive,
-    cpu::{Shared, View, ViewMut},
-    dropout,
-    op::{Backward, Op},
-    sparse_product, upload,
-};
+use crate::autodiff::primitive;
+use crate::cpu::{Shared, View, ViewMut};
+use crate::op::{Backward, Op};
+use crate::{Matrix, dropout, sparse_product, upload};
 
 /// `softmax(query × keyᵀ / √head width) × value` for each head and sentence, with the weights
 /// dropped out at `dropout`'s rate and seed.

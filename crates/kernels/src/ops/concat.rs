@@ -2,11 +2,9 @@
 
 use burn::tensor::Tensor;
 
-use crate::{
-    Matrix,
-    cpu::View,
-    op::{Backward, Op},
-};
+use crate::Matrix;
+use crate::cpu::View;
+use crate::op::{Backward, Op};
 
 /// Each row of `left` followed by the same row of `right`.
 pub fn concat_columns(left: Tensor<2>, right: Tensor<2>) -> Tensor<2> {

@@ -3,12 +3,9 @@
 
 use burn::tensor::Tensor;
 
-use crate::{
-    Matrix,
-    cpu::{View, vectorised},
-    op::{Backward, Op},
-    upload,
-};
+use crate::cpu::{View, vectorised};
+use crate::op::{Backward, Op};
+use crate::{Matrix, upload};
 
 /// Zeroes each value with probability `rate` and scales the rest to keep their mean.
 pub fn dropout(values: Tensor<2>, rate: f32, seed: u64) -> Tensor<2> {

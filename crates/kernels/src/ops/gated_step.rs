@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use burn::tensor::{Tensor, activation};
-use dsgseg_sparse::Csr;
+use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use super::sparse::{add_row_product, sparse_product};
-use crate::{
-    Matrix,
-    cpu::{Packed, View, ViewMut, column_sums, sigmoid, tanh, transposed_product, vectorised},
-    op::{Backward, Op},
+use crate::Matrix;
+use crate::cpu::{
+    Packed, View, ViewMut, column_sums, sigmoid, tanh, transposed_product, vectorised,
 };
+use crate::op::{Backward, Op};
 
 /// Updates as many nodes, from the first, as `adjacency` has rows:
 ///

@@ -4,11 +4,9 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
 use burn::tensor::{Tensor, activation};
 
-use crate::{
-    Matrix,
-    cpu::{View, exp, vectorised},
-    op::{Backward, Op},
-};
+use crate::Matrix;
+use crate::cpu::{View, exp, vectorised};
+use crate::op::{Backward, Op};
 
 /// `x·Φ(x)`, where Φ is the standard normal distribution function.
 pub fn gelu(values: Tensor<2>) -> Tensor<2> {

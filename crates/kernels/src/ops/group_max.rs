@@ -1,13 +1,11 @@
 //! Maximum pooling over groups of rows.
 
 use burn::tensor::{Int, Tensor, TensorData};
-use dsgseg_sparse::Csr;
+use dsgseg_graph::Csr;
 
-use crate::{
-    Matrix,
-    cpu::View,
-    op::{Backward, Op},
-};
+use crate::Matrix;
+use crate::cpu::View;
+use crate::op::{Backward, Op};
 
 /// Row `g` is the element-wise maximum of the rows that `groups` lists in its row `g`. No group may
 /// be empty.

@@ -3,11 +3,9 @@
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 
-use crate::{
-    Matrix,
-    cpu::{View, column_sums, dot, vectorised},
-    op::{Backward, Op},
-};
+use crate::Matrix;
+use crate::cpu::{View, column_sums, dot, vectorised};
+use crate::op::{Backward, Op};
 
 /// Gives each row of `left + right` mean 0 and variance 1, then applies the `[1, width]` scale and
 /// shift. `epsilon` is added to the variance.

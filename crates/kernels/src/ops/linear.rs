@@ -3,11 +3,9 @@
 use burn::tensor::{Tensor, activation};
 use rayon::prelude::*;
 
-use crate::{
-    Matrix,
-    cpu::{Packed, View, column_sums, sigmoid, tanh, transposed_product, vectorised},
-    op::{Backward, Op},
-};
+use crate::Matrix;
+use crate::cpu::{Packed, View, column_sums, sigmoid, tanh, transposed_product, vectorised};
+use crate::op::{Backward, Op};
 
 /// `activation(input × weight + bias)`, for `[rows, in]`, `[in, out]` and `[1, out]`.
 pub fn linear(

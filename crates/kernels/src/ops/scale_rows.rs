@@ -2,11 +2,9 @@
 
 use burn::tensor::Tensor;
 
-use crate::{
-    Matrix,
-    cpu::{View, dot},
-    op::{Backward, Op},
-};
+use crate::Matrix;
+use crate::cpu::{View, dot};
+use crate::op::{Backward, Op};
 
 /// Multiplies each row of `values` by its entry of `factors`, which is `[rows, 1]`.
 pub fn scale_rows(values: Tensor<2>, factors: Tensor<2>) -> Tensor<2> {

@@ -1,14 +1,11 @@
 //! A sparse matrix times a dense one.
 
 use burn::tensor::Tensor;
-use dsgseg_sparse::Csr;
+use dsgseg_graph::Csr;
 
-use crate::{
-    Matrix,
-    cpu::{View, add_scaled, vectorised},
-    op::{Backward, Op},
-    upload,
-};
+use crate::cpu::{View, add_scaled, vectorised};
+use crate::op::{Backward, Op};
+use crate::{Matrix, upload};
 
 /// `sparse × dense`. With the right `sparse` this also picks, sums or averages rows.
 pub fn sparse_product(sparse: Csr, dense: Tensor<2>) -> Tensor<2> {

@@ -1,20 +1,18 @@
 //! A binary Tree-LSTM over many trees at once.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use burn::tensor::{Tensor, activation};
-use dsgseg_sparse::Csr;
+use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use super::sparse_product;
-use crate::{
-    Matrix,
-    cpu::{
-        Packed, View, ViewMut, add_scaled, column_sums, sigmoid, tanh, transposed_product,
-        vectorised,
-    },
-    op::{Backward, Op},
+use crate::Matrix;
+use crate::cpu::{
+    Packed, View, ViewMut, add_scaled, column_sums, sigmoid, tanh, transposed_product, vectorised,
 };
+use crate::op::{Backward, Op};
 
 /// Every node's state h, `[nodes, d]`, from the leaves' h and c side by side, `[leaves, 2d]`.
 ///

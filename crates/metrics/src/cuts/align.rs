@@ -1,7 +1,7 @@
 //! Moving the cuts between segments of text to the gaps between a reference's sentences.
 
+use dsgseg_corpus::text::{Sentence, WordRule};
 use dsgseg_corpus::{Segmentation, without_placeholders};
-use dsgseg_text::{Sentence, WordRule};
 
 /// Each cut goes to the nearest gap. The segments may hold more than the sentences, such as headings
 /// and a preface, and may be spaced and punctuated differently.

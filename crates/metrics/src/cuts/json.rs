@@ -6,7 +6,7 @@ use dsgseg_corpus::Segmentation;
 use serde::Deserialize;
 use serde_json::{Deserializer, Value};
 
-use crate::{Named, Segments};
+use crate::cuts::{Named, Segments};
 
 #[derive(Deserialize)]
 struct Record {

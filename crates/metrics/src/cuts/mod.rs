@@ -1,10 +1,10 @@
-//! Internal to dsgseg: files of predicted cuts, ours and other systems'.
+//! Files of predicted cuts, ours and other systems'.
 //!
 //! [`Cuts::read`] takes segment lengths as JSON or JSON Lines, the JSON of `dsgseg segment`, and the
 //! CSV that [`predictions_csv`] writes. [`Cuts::take`] then finds the cuts for a reference document by
 //! its name. Where the file has segments as text, `align.rs` moves their cuts to the reference's gaps.
 //!
-//! This crate knows no model.
+//! This module knows no model.
 
 mod align;
 mod json;
@@ -14,17 +14,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_files::{Encoding, csv_field};
-use dsgseg_metrics::MAX_SENTENCES;
-
+use dsgseg_io::{Encoding, csv_field};
 pub use predictions::predictions_csv;
+
+use crate::MAX_SENTENCES;
 
 /// Why cuts could not be read, or do not fit their documents.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The file could not be read as text.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] dsgseg_io::Error),
     /// Its content is wrong.
     #[error("{}{cause}", path.display())]
     Invalid {
@@ -55,7 +55,7 @@ type Named = (String, String, Segments);
 impl Cuts {
     /// `None` if the file is in none of these formats, and so may be a corpus.
     pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Option<Self>, Error> {
-        let text = dsgseg_files::read_text_as(path, encoding)?;
+        let text = dsgseg_io::read_text_as(path, encoding)?;
         let named = json::parse(&text).or_else(|| predictions::parse(&text));
         // A corpus may happen to start with a brace.
         let named = named.filter(|parsed| parsed.is_ok() || !text.contains("\n========"));
@@ -162,7 +162,7 @@ impl Cuts {
         match (reference.reference.sentences(), cuts.sentences()) {
             (reference, predicted) if reference == predicted => Ok(cuts),
             (reference, predicted) => {
-                Err(refuse(dsgseg_metrics::Error::Lengths { reference, predicted }.to_string()))
+                Err(refuse(crate::Error::Lengths { reference, predicted }.to_string()))
             }
         }
     }

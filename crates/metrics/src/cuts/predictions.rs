@@ -3,7 +3,7 @@
 use dsgseg_corpus::{Document, Segmentation};
 use serde::Deserialize;
 
-use crate::{Named, Segments};
+use crate::cuts::{Named, Segments};
 
 #[derive(Deserialize)]
 struct Line {
@@ -27,7 +27,7 @@ pub fn predictions_csv<'a>(
             [document.id.clone(), gap.to_string(), probability.to_string(), predicted, reference]
         })
     });
-    dsgseg_files::to_csv([header].into_iter().chain(lines))
+    dsgseg_io::to_csv([header].into_iter().chain(lines))
 }
 
 /// `None` if the first line does not name these columns.

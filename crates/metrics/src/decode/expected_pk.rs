@@ -71,7 +71,7 @@ impl Choice {
 /// Half the expected segment length, rounded as Pk rounds it.
 fn window_size(probabilities: &[f32]) -> usize {
     let segments = 1.0 + probabilities.iter().copied().map(f64::from).sum::<f64>();
-    dsgseg_metrics::window_size(probabilities.len() + 1, segments)
+    crate::window_size(probabilities.len() + 1, segments)
 }
 
 /// Entry i is the sum of 1 − 2q over the windows before window i, which spans gaps i to i + k − 1.
@@ -95,7 +95,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{every_cutting, seeded};
+    use crate::decode::testing::{every_cutting, seeded};
 
     /// The objective, straight from its definition.
     fn objective(probabilities: &[f32], cuts: &[bool]) -> f64 {

@@ -1,4 +1,4 @@
-//! Internal to dsgseg: from scores to cuts.
+//! From scores to cuts.
 //!
 //! [`least_expected_pk`] picks the cuts that a model's probabilities make best under Pk, and
 //! [`expected_cuts`] those that suit a reader. [`lexical`] and

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use dsgseg_hash::Fingerprint;
+use dsgseg_embeddings::pretrained::{Tokenizer, WeightFile};
+use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Backend, Matrix};
-use dsgseg_layers::{Generator, Init, load_weights};
-use dsgseg_pretrained::{Tokenizer, WeightFile};
 use rand::SeedableRng;
 
-use crate::states::StateCache;
-use crate::{BertConfig, BertModel, BertShape, CacheCost, Error, Pooling, TokenIds, weights};
+use crate::bert::states::StateCache;
+use crate::bert::{BertConfig, BertModel, BertShape, CacheCost, Error, Pooling, TokenIds, weights};
+use crate::layers::{Generator, Init, load_weights};
 
 /// The parts of a checkpoint.
 pub struct BertFiles {
@@ -121,7 +121,7 @@ impl fmt::Debug for Bert {
 
 fn read_shape(BertFiles { config, tokenizer, .. }: &BertFiles) -> Result<BertShape, Error> {
     let unfit = |cause| Error::Config { path: config.clone(), cause };
-    let shape: BertShape = serde_json::from_str(&dsgseg_files::read_text(config)?)
+    let shape: BertShape = serde_json::from_str(&dsgseg_io::read_text(config)?)
         .map_err(|cause| unfit(cause.into()))?;
     shape.check().map_err(|cause| unfit(cause.into()))?;
     let (size, pieces) = (shape.vocab_size, tokenizer.vocabulary_size());

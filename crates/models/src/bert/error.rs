@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use dsgseg_files::Cause;
+use dsgseg_io::Cause;
 
 /// Why a BERT checkpoint cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -17,13 +17,13 @@ pub enum Error {
     Changed(String),
     /// Its weights are damaged, or not those that its `config.json` describes.
     #[error(transparent)]
-    Weights(#[from] dsgseg_pretrained::Error),
+    Weights(#[from] dsgseg_embeddings::pretrained::Error),
     /// Its frozen states could not be written.
     #[error("cannot store BERT's states: {0}")]
-    States(#[source] dsgseg_files::Error),
+    States(#[source] dsgseg_io::Error),
     /// A file could not be read.
     #[error(transparent)]
-    Files(#[from] dsgseg_files::Error),
+    Files(#[from] dsgseg_io::Error),
     /// The backend cannot run.
     #[error(transparent)]
     Backend(#[from] dsgseg_kernels::BackendError),

@@ -1,11 +1,11 @@
-//! Internal to dsgseg: BERT.
+//! BERT.
 //!
 //! [`BertModel`] is the transformer as a burn module, with the parts and names that it has in
 //! `transformers`. It reads sentences packed end to end, and gives each one's pooled state at every
 //! layer. [`Bert`] is a checkpoint in use: it tokenizes, loads the pretrained weights and, when they
 //! are frozen, keeps each document's states on disk. [`BertConfig`] holds the `bert.*` settings.
 //!
-//! The caller finds the checkpoint's files, so this crate does not know the network.
+//! The caller finds the checkpoint's files, so this module does not know the network.
 
 mod bert;
 mod config;

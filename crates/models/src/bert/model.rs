@@ -2,11 +2,11 @@
 
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, add_layer_norm, attention, concat_columns, gelu, sparse_product};
-use dsgseg_layers::{Init, Linear, SeededDropout};
-use dsgseg_sparse::Csr;
 
-use crate::{BertShape, Pooling};
+use crate::bert::{BertShape, Pooling};
+use crate::layers::{Init, Linear, SeededDropout};
 
 /// The transformer. Its weights are zero until they are loaded.
 #[derive(Module, Debug)]

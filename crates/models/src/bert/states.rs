@@ -4,22 +4,20 @@
 //! its states in half precision, then a checksum, all little-endian. Files appear whole or not at all, so a fill can
 //! be killed and resumed, or shared between processes.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    io::Read,
-    path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Instant,
-};
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
-use dsgseg_hash::{Fingerprint, SEAL_BYTES, seal, unseal};
+use dsgseg_io::{Fingerprint, Progress, SEAL_BYTES, seal, unseal};
 use dsgseg_kernels::{Backend, Matrix, download};
-use dsgseg_layers::SeededDropout;
-use dsgseg_progress::Progress;
-use half::{f16, slice::HalfFloatSliceExt};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
 
-use crate::{BertModel, TokenIds};
+use crate::bert::{BertModel, TokenIds};
+use crate::layers::SeededDropout;
 
 /// In the folder's name, so that releases with different layouts can share a cache.
 const VERSION: u32 = 2;
@@ -62,13 +60,13 @@ impl StateCache {
     }
 
     /// Computes and writes the states of those documents that have none yet.
-    pub(crate) fn store(&self, documents: &[TokenIds]) -> Result<(), dsgseg_files::Error> {
+    pub(crate) fn store(&self, documents: &[TokenIds]) -> Result<(), dsgseg_io::Error> {
         let mut missing: Vec<&TokenIds> =
             documents.iter().filter(|pieces| !self.find(pieces)).collect();
         // Taking turns only saves repeated work, so it is skipped where it fails. A rayon thread
         // must not wait, since the lock's holder may need that thread.
         let may_wait = !missing.is_empty() && rayon::current_thread_index().is_none();
-        let _turn = may_wait.then(|| dsgseg_files::Lock::for_making(&self.folder));
+        let _turn = may_wait.then(|| dsgseg_io::Lock::for_making(&self.folder));
         missing.retain(|pieces| !self.find(pieces));
         missing.sort_unstable();
         missing.dedup();
@@ -76,7 +74,7 @@ impl StateCache {
             return Ok(());
         }
 
-        dsgseg_files::remove_abandoned_writes(&self.folder);
+        dsgseg_io::remove_abandoned_writes(&self.folder);
         let sentences: usize = missing.iter().map(|pieces| pieces.len()).sum();
         let megabytes = missing.iter().map(|pieces| self.size(pieces)).sum::<usize>() as f64 / 1e6;
         tracing::info!(
@@ -86,7 +84,7 @@ impl StateCache {
         let progress = Progress::items("BERT's states", sentences as u64);
         for group in missing.chunks(GROUP) {
             for (document, bytes) in group.iter().zip(self.compute(group)) {
-                dsgseg_files::write(&self.path(document), &seal(bytes))?;
+                dsgseg_io::write(&self.path(document), &seal(bytes))?;
                 self.find(document);
                 progress.advance(document.len() as u64);
             }
@@ -107,7 +105,7 @@ impl StateCache {
                 path.display()
             );
             let bytes = self.compute(&[document]).remove(0);
-            if let Err(error) = dsgseg_files::write(&path, &seal(bytes.clone())) {
+            if let Err(error) = dsgseg_io::write(&path, &seal(bytes.clone())) {
                 tracing::warn!("{error}");
             }
             bytes

@@ -1,7 +1,8 @@
-//! A checkpoint's tensors as the parameters of a [`BertModel`](crate::BertModel).
+//! A checkpoint's tensors as the parameters of a [`BertModel`](crate::bert::BertModel).
 
-use dsgseg_layers::Weight;
-use dsgseg_pretrained::{Error, WeightFile};
+use dsgseg_embeddings::pretrained::{Error, WeightFile};
+
+use crate::layers::Weight;
 
 /// The parameter that has this `name` in the module. Ours are all matrices.
 pub(crate) fn read(file: &WeightFile, name: &str, shape: &[usize]) -> Result<Weight, Error> {

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use burn::module::{Module, Param};
 use burn::tensor::{Tensor, activation};
-use dsgseg_bert::{Bert, BertConfig, BertModel, Moments, TokenIds};
+use dsgseg_corpus::text::Sentence;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{LstmInput, scale_rows, sparse_product};
-use dsgseg_layers::{Init, SeededDropout};
-use dsgseg_sparse::Csr;
-use dsgseg_text::Sentence;
 use rayon::prelude::*;
 
 use crate::batch::Batch;
+use crate::bert::{Bert, BertConfig, BertModel, Moments, TokenIds};
 use crate::encoder::Encoder;
+use crate::layers::{Init, SeededDropout};
 use crate::{Error, Lexicon, NumberedDocument, Resources};
 
 #[derive(Module, Debug)]

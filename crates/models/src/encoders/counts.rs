@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use burn::config::Config;
 use burn::module::Module;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{LstmInput, Matrix};
-use dsgseg_layers::SeededDropout;
-use dsgseg_sparse::Csr;
 use garde::Validate;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::SeededDropout;
 use crate::{Error, Lexicon, NumberedDocument, Statistics};
 
 /// The `counts.*` settings.
@@ -112,7 +112,7 @@ impl Encoder for Latent {
             Matrix::new(
                 rows.len(),
                 self.components,
-                dsgseg_svd::latent_rows(&rows, self.components),
+                dsgseg_embeddings::svd::latent_rows(&rows, self.components),
             )
         };
         Ok(documents.par_iter().map(decompose).collect())

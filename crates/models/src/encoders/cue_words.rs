@@ -2,10 +2,10 @@
 
 use burn::module::Module;
 use dsgseg_kernels::{Activation, LstmInput, Matrix};
-use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout};
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 use crate::{Error, Lexicon, NumberedDocument};
 
 const WORDS: usize = 2;

@@ -3,14 +3,15 @@
 use burn::config::Config;
 use burn::module::Module;
 use burn::nn::{Dropout, DropoutConfig, LayerNorm, LayerNormConfig, Linear, LinearConfig};
-use burn::tensor::{Device, activation::relu};
+use burn::tensor::Device;
+use burn::tensor::activation::relu;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{LstmInput, sparse_product};
-use dsgseg_layers::SeededDropout;
-use dsgseg_sparse::Csr;
 use garde::Validate;
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::SeededDropout;
 use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `example.*` settings.

@@ -4,12 +4,12 @@ use burn::config::Config;
 use burn::module::Module;
 use dsgseg_graph::{Edges, Graph, SentenceEdges, WordEdges};
 use dsgseg_kernels::{LstmInput, Matrix};
-use dsgseg_layers::{GatedGraph, GatedGraphConfig, Init, SeededDropout};
 use garde::Validate;
 use rayon::prelude::*;
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::{GatedGraph, GatedGraphConfig, Init, SeededDropout};
 use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `graph.*` settings.

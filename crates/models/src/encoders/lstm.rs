@@ -2,13 +2,13 @@
 
 use burn::config::Config;
 use burn::module::Module;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{LstmInput, group_max};
-use dsgseg_layers::{BiLstm, BiLstmConfig, Init, SeededDropout};
-use dsgseg_sparse::Csr;
 use garde::Validate;
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::{BiLstm, BiLstmConfig, Init, SeededDropout};
 use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `lstm.*` settings.

@@ -12,7 +12,6 @@ mod sentence_graphs;
 pub(crate) mod tree;
 
 use burn::module::Module;
-use dsgseg_layers::Init;
 
 use self::bert::BertSentences;
 use self::cohesion::Cohesion;
@@ -25,6 +24,7 @@ use self::pooled_words::PooledWords;
 use self::sentence_graphs::SentenceGraphs;
 use self::tree::TreeLstm;
 use crate::encoder::{AnyEncoder, Encoder};
+use crate::layers::Init;
 use crate::{Architecture, EncoderKind, Error, Resources};
 
 /// The encoder that the `encoder` setting names, and any of dsg-plus's three.

@@ -1,13 +1,13 @@
 //! A second sentence vector: the maximum over the words of a ReLU layer.
 
 use burn::module::Module;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, LstmInput, group_max};
-use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout};
-use dsgseg_sparse::Csr;
 use rustc_hash::FxHashMap;
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 use crate::{Error, Lexicon, NumberedDocument};
 
 const DROPOUT: f64 = 0.3;

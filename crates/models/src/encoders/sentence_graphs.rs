@@ -1,15 +1,14 @@
 //! The -SENTNODE ablation: each sentence is a word graph of its own, read out by a gate.
 
 use burn::module::Module;
-use dsgseg_graph::{Edges, Graph, Words};
+use dsgseg_graph::{Csr, Edges, Graph, Words};
 use dsgseg_kernels::{Activation, LstmInput, group_max, scale_rows, sparse_product};
-use dsgseg_layers::{GatedGraph, Init, Linear, LinearConfig, SeededDropout};
-use dsgseg_sparse::Csr;
 use rayon::prelude::*;
 
 use super::graph::GraphConfig;
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::{GatedGraph, Init, Linear, LinearConfig, SeededDropout};
 use crate::lexicon::DocumentWords;
 use crate::{Error, Lexicon, NumberedDocument};
 

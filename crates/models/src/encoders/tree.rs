@@ -3,16 +3,16 @@
 use burn::config::Config;
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{
     Activation, Forest, LstmInput, Matrix, group_max, linear, scale_rows, sparse_product, tree_lstm,
 };
-use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
-use dsgseg_sparse::Csr;
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
 use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `tree.*` settings.

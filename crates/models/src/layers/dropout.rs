@@ -1,11 +1,11 @@
 //! Dropout whose masks come from the run's own generator.
 
 use burn::tensor::Tensor;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::dropout;
-use dsgseg_sparse::Csr;
 use rand::RngExt;
 
-use crate::Generator;
+use crate::layers::Generator;
 
 /// The source of dropout in one forward pass. Its masks are the same on every backend.
 pub struct SeededDropout<'a>(Option<&'a mut Generator>);

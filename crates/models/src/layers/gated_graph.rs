@@ -3,10 +3,10 @@
 use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
+use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, gated_step};
-use dsgseg_sparse::Csr;
 
-use crate::{Init, Linear, LinearConfig, SeededDropout};
+use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 
 /// The sizes of a [`GatedGraph`].
 #[derive(Config, Debug)]

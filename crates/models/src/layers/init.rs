@@ -7,7 +7,7 @@ use burn::tensor::{Device, Tensor};
 use dsgseg_kernels::{Matrix, upload};
 use rand::RngExt;
 
-use crate::Generator;
+use crate::layers::Generator;
 
 /// What a config's `init` makes parameters with.
 ///

@@ -5,7 +5,7 @@ use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use dsgseg_kernels::{Activation, linear};
 
-use crate::Init;
+use crate::layers::Init;
 
 /// The sizes of a [`Linear`], and how it starts.
 #[derive(Config, Debug)]

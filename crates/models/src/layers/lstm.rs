@@ -5,7 +5,7 @@ use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_kernels::{LstmInput, LstmWeights, bilstm};
 
-use crate::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
+use crate::layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
 
 /// The sizes of a [`BiLstm`].
 #[derive(Config, Debug)]

@@ -1,4 +1,4 @@
-//! Internal to dsgseg: the burn modules that encoders share.
+//! The burn modules that encoders share.
 //!
 //! [`Linear`], [`BiLstm`] and [`GatedGraph`] are ordinary `Module`s, made by a config's `init`. Their
 //! `forward` calls a fused operation of `dsgseg-kernels`. Stock `burn::nn` layers can stand beside
@@ -9,7 +9,7 @@
 //! stock layers repeatable too.
 //!
 //! [`weights_of`] and [`load_weights`] turn any module's parameters into named arrays and back, which
-//! is how models are saved. This crate knows no text and no file.
+//! is how models are saved. This module knows no text and no file.
 
 mod dropout;
 mod gated_graph;

@@ -6,7 +6,7 @@ use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
 use dsgseg_kernels::{Matrix, download, upload};
 
-use crate::{MapNamed, VisitNamed, map_named, visit_named};
+use crate::layers::{MapNamed, VisitNamed, map_named, visit_named};
 
 /// The values of a tensor of any rank.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +88,7 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
-    use crate::{Generator, Init, Linear, LinearConfig, draw_weights};
+    use crate::layers::{Generator, Init, Linear, LinearConfig, draw_weights};
 
     #[derive(Module, Debug)]
     struct Mixed {

@@ -54,7 +54,7 @@ impl SettingError {
         name: &str,
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Self {
-        let advice = dsgseg_text::did_you_mean(name, known.clone())
+        let advice = dsgseg_corpus::text::did_you_mean(name, known.clone())
             .unwrap_or_else(|| format!("the {kind}s are {}", known.collect::<Vec<_>>().join(", ")));
         Self::Unknown { kind, name: name.to_owned(), advice }
     }

@@ -4,16 +4,16 @@ mod keys;
 mod presets;
 mod sections;
 
-use dsgseg_models::{Architecture, Baseline, EncoderKind};
-use dsgseg_text::WordRule;
-use dsgseg_vectors::VectorSettings;
+use dsgseg_corpus::text::WordRule;
+use dsgseg_embeddings::VectorSettings;
 use garde::Validate;
-use serde::{Deserialize, Serialize};
-
 pub use keys::{SettingError, parse_assignment};
 pub use presets::MODEL_NAMES;
 pub use sections::{AugmentConfig, Decay, Decoder, Subset, TrainConfig};
 use sections::{EveryConfig, SaveConfig};
+use serde::{Deserialize, Serialize};
+
+use crate::{Architecture, Baseline, EncoderKind};
 
 /// A model and the way to train it. The default is dsg-seg as published.
 ///

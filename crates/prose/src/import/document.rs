@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use dsgseg_corpus::text::{Sentence, WordRule};
 use dsgseg_corpus::{MIN_SENTENCES, is_kept};
-use dsgseg_prose::{Markup, Part, outline, outline_of_page};
-use dsgseg_text::{Sentence, WordRule};
 
-use crate::Options;
-use crate::sources::{Page, Syntax};
+use crate::import::Options;
+use crate::import::sources::{Page, Syntax};
+use crate::{Markup, Part, outline, outline_of_page};
 
 /// Sections that list sources, and whose start is too easy to spot.
 const BACK_MATTER: [&str; 7] = [

@@ -5,12 +5,12 @@ use std::mem::take;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use dsgseg_prose::Wiki;
-use dsgseg_text::Language;
+use dsgseg_corpus::text::Language;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::sources::{Page, Syntax, Visit};
-use crate::{Error, Reason, Result};
+use crate::Wiki;
+use crate::import::sources::{Page, Syntax, Visit};
+use crate::import::{Error, Reason, Result};
 
 /// MediaWiki itself stores no page over 2 MiB.
 const MAX_TEXT_BYTES: usize = 64 << 20;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 pub enum Error {
     /// A source could not be read, or the corpus written.
     #[error(transparent)]
-    File(#[from] dsgseg_files::Error),
+    File(#[from] dsgseg_io::Error),
     /// An archive is damaged.
     #[error(transparent)]
-    Archive(#[from] dsgseg_fetch::Error),
+    Archive(#[from] dsgseg_io::fetch::Error),
     /// A dump breaks off, or is not well-formed.
     #[error("{origin}, line {line}: {cause}")]
     Dump { origin: String, line: usize, cause: String },

@@ -1,11 +1,11 @@
-//! Internal to dsgseg: making a corpus from documents with headings.
+//! Making a corpus from documents with headings.
 //!
 //! [`import`] is the way in. `sources.rs` finds the pages in files, folders and archives, and `dump.rs`
 //! those in a MediaWiki dump, one at a time. `document.rs` turns a page's outline into the wiki format,
 //! or gives the [`Reason`] that it is left out. `output.rs` deals the documents into splits, in a folder
 //! that gets its name only when it is whole.
 //!
-//! The markup itself is read by `dsgseg-prose`, as it is for `segment`. This crate knows no model.
+//! The markup itself is read by `dsgseg-prose`, as it is for `segment`. This module knows no model.
 
 mod document;
 mod dump;
@@ -17,17 +17,16 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::Encoding;
-use dsgseg_prose::Markup;
-use dsgseg_text::Language;
-use rayon::prelude::*;
-
 pub use document::{Dropped, Reason};
+use dsgseg_corpus::text::Language;
+use dsgseg_io::Encoding;
 pub use error::Error;
-pub use output::{LIST_FILE, SPLITS};
-
 use output::Output;
+pub use output::{LIST_FILE, SPLITS};
+use rayon::prelude::*;
 use sources::Page;
+
+use crate::Markup;
 
 /// Pages are converted side by side once they hold this many bytes, or there are this many.
 const BATCH: [usize; 2] = [2 << 20, 512];

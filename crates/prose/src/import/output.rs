@@ -5,12 +5,11 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use dsgseg_files::{Lock, to_csv};
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::{Fingerprint, Lock, to_csv};
 
-use crate::document::Document;
-use crate::sources::Page;
-use crate::{Error, Options, Reason, Result, Summary};
+use crate::import::document::Document;
+use crate::import::sources::Page;
+use crate::import::{Error, Options, Reason, Result, Summary};
 
 /// The folders of a corpus.
 pub const SPLITS: [&str; 3] = ["train", "dev", "test"];
@@ -163,5 +162,5 @@ fn file_name(name: &str, text: &str) -> String {
 }
 
 fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error + '_ {
-    |cause| dsgseg_files::Error::Write { path: path.into(), cause }.into()
+    |cause| dsgseg_io::Error::Write { path: path.into(), cause }.into()
 }

@@ -6,14 +6,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dsgseg_fetch::{Archive, Compression};
-use dsgseg_files::is_clutter;
-use dsgseg_progress::Progress;
-use dsgseg_prose::{Markup, Wiki};
-use dsgseg_text::Language;
+use dsgseg_corpus::text::Language;
+use dsgseg_io::fetch::{Archive, Compression};
+use dsgseg_io::{Progress, is_clutter};
 use walkdir::WalkDir;
 
-use crate::{Error, Input, Options, Reason, Result, dump};
+use crate::import::{Error, Input, Options, Reason, Result, dump};
+use crate::{Markup, Wiki};
 
 /// One text that may become a document.
 pub(crate) struct Page {
@@ -86,7 +85,7 @@ fn read_file(
         };
         return dump::read(xml, &source, visit);
     }
-    let read = || dsgseg_files::read_text_as(path, options.encoding).map_err(Error::from);
+    let read = || dsgseg_io::read_text_as(path, options.encoding).map_err(Error::from);
     visit(page(source, name, options, read))
 }
 
@@ -98,8 +97,8 @@ fn read_archive(
 ) -> Result<ControlFlow<()>> {
     /// `None` means that no more pages are wanted.
     struct Stop(Option<Error>);
-    impl From<dsgseg_fetch::Error> for Stop {
-        fn from(error: dsgseg_fetch::Error) -> Self {
+    impl From<dsgseg_io::fetch::Error> for Stop {
+        fn from(error: dsgseg_io::fetch::Error) -> Self {
             Self(Some(error.into()))
         }
     }
@@ -109,7 +108,7 @@ fn read_archive(
             return Ok(());
         }
         let origin = Path::new(source).join(&name);
-        let read = || Ok(dsgseg_files::decode(member.read()?, options.encoding, &origin)?);
+        let read = || Ok(dsgseg_io::decode(member.read()?, options.encoding, &origin)?);
         match visit(page(source.to_owned(), name, options, read)) {
             Ok(ControlFlow::Continue(())) => Ok(()),
             stopped => Err(Stop(stopped.err())),
@@ -141,5 +140,5 @@ fn page(
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
     let path = path.to_owned();
-    |cause| dsgseg_files::Error::Read { path, cause }.into()
+    |cause| dsgseg_io::Error::Read { path, cause }.into()
 }

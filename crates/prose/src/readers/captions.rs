@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::iter::Peekable;
 use std::ops::Range;
 
-use dsgseg_text::trimmed;
+use dsgseg_corpus::text::trimmed;
 
 use super::cues::{self, Piece, RawCue};
 use super::lines::lines;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use dsgseg_text::ends_sentence;
+use dsgseg_corpus::text::ends_sentence;
 
 use super::lines::{columns, is_rule, lines};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dsgseg_text::trimmed;
+use dsgseg_corpus::text::trimmed;
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use super::builder::Builder;

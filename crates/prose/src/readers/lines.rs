@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dsgseg_text::trimmed;
+use dsgseg_corpus::text::trimmed;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::block::LINE_ENDS;

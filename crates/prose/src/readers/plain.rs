@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use dsgseg_text::ends_sentence;
+use dsgseg_corpus::text::ends_sentence;
 
 use super::furniture::furniture;
 use super::lines::{columns, is_rule, is_wide, lines, starts_item};

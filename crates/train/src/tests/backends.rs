@@ -1,7 +1,7 @@
 //! The tch backends against ndarray.
 
-use dsgseg_inference::{Backend, Context, Model};
-use dsgseg_layers::{load_weights, weights_of};
+use dsgseg_models::layers::{load_weights, weights_of};
+use dsgseg_models::{Backend, Context, Model};
 
 use super::{Workshop, compare, logits_and_gradients, tiny, trained_models, untrained};
 

@@ -3,16 +3,15 @@
 use std::fs;
 use std::path::Path;
 
+use dsgseg_corpus::text::Sentence;
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_inference::{Backend, Context, MODEL_FILE, Model, Settings};
-use dsgseg_layers::weights_of;
-use dsgseg_records::Training;
-use dsgseg_text::Sentence;
+use dsgseg_models::layers::weights_of;
+use dsgseg_models::{Backend, Context, MODEL_FILE, Model, Settings};
 use safetensors::SafeTensors;
 use tempfile::TempDir;
 
 use super::{TINY_BERT, Workshop, compare, logits_and_gradients, tiny, untrained};
-use crate::{TrainingJob, fit};
+use crate::{Training, TrainingJob, fit};
 
 fn context(cache: &Path) -> Context {
     Context { backend: Backend::Ndarray, cache: cache.into() }

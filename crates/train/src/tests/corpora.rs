@@ -3,9 +3,9 @@
 use std::fs;
 
 use dsgseg_corpus::Corpus;
-use dsgseg_inference::{MODEL_FILE, SavedModel};
+use dsgseg_corpus::text::{Sentence, WordRule};
 use dsgseg_metrics::Counts;
-use dsgseg_text::{Sentence, WordRule};
+use dsgseg_models::{MODEL_FILE, SavedModel};
 
 use super::{Workshop, tiny};
 use crate::fit::{Policy, fit_by};

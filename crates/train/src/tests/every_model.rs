@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::bench;
-use crate::fit::{Policy, fit_by};
-use dsgseg_inference::{MODEL_NAMES, Model, Settings};
-use dsgseg_text::Sentence;
+use dsgseg_corpus::text::Sentence;
+use dsgseg_models::{MODEL_NAMES, Model, Settings};
 
 use super::{Workshop, tiny, trained_models};
+use crate::bench;
+use crate::fit::{Policy, fit_by};
 
 #[test]
 fn the_published_models_have_the_papers_parameter_counts() {

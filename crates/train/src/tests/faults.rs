@@ -2,12 +2,11 @@
 
 use std::fs;
 
-use dsgseg_inference::{MODEL_FILE, Model};
-
-use crate::CHECKPOINT_FILE;
-use crate::fit::{Policy, fit_by};
+use dsgseg_models::{MODEL_FILE, Model};
 
 use super::{Workshop, tiny};
+use crate::CHECKPOINT_FILE;
+use crate::fit::{Policy, fit_by};
 
 #[test]
 fn training_stops_after_its_patience_and_keeps_the_first_best_epoch() {
@@ -116,7 +115,7 @@ fn a_dev_set_with_no_pk_window_is_refused() {
 fn latent_sr_refuses_a_document_too_large_to_decompose() {
     let shop = Workshop::new();
     let model = shop.fit(&tiny("latent-sr", "counts.vocabulary=10000"), 0).unwrap().0;
-    let sentences = vec![dsgseg_text::Sentence::new("a b"); 5001];
+    let sentences = vec![dsgseg_corpus::text::Sentence::new("a b"); 5001];
     let message = model.probabilities(&[&sentences]).unwrap_err().to_string();
     assert!(message.contains("5001") && message.contains("head.max_sentences"), "{message}");
 }
@@ -147,8 +146,8 @@ fn a_nan_score_is_an_error() {
     let shop = Workshop::new();
     let (pipeline, network) =
         super::untrained(&tiny("dsg-seg", ""), &shop.documents, &shop.context);
-    let network = dsgseg_layers::load_weights(network, |_, shape| {
-        Ok::<_, ()>(dsgseg_layers::Weight {
+    let network = dsgseg_models::layers::load_weights(network, |_, shape| {
+        Ok::<_, ()>(dsgseg_models::layers::Weight {
             shape: shape.into(),
             values: vec![f32::NAN; shape.iter().product()],
         })

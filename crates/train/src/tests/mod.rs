@@ -15,23 +15,23 @@ use std::path::Path;
 use burn::module::{Module, Param};
 use burn::optim::GradientsParams;
 use burn::tensor::Tensor;
+use dsgseg_corpus::datasets::Library;
+use dsgseg_corpus::text::Sentence;
 use dsgseg_corpus::{Corpus, Document};
-use dsgseg_datasets::Library;
-use dsgseg_inference::{
-    Backend, Context, MODEL_NAMES, Model, Pipeline, Prepared, Settings, parse_assignment,
-    sentences_of,
+use dsgseg_models::layers::{
+    SeededDropout, VisitNamed, Weight, Weights, draw_weights, visit_named,
 };
-use dsgseg_layers::{SeededDropout, VisitNamed, Weight, Weights, draw_weights, visit_named};
-use dsgseg_models::{Lexicon, Network, Statistics};
-use dsgseg_records::Training;
-use dsgseg_text::Sentence;
+use dsgseg_models::{
+    Backend, Context, Lexicon, MODEL_NAMES, Model, Network, Pipeline, Prepared, Settings,
+    Statistics, parse_assignment, sentences_of,
+};
 use tempfile::TempDir;
 
 use crate::learner::{labelled, total_loss};
 use crate::seeds::{Purpose, stream};
-use crate::{Error, TrainingJob, fit};
+use crate::{Error, Training, TrainingJob, fit};
 
-const TINY_BERT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bert/tests/fixtures/tiny-bert");
+const TINY_BERT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../models/tests/fixtures/tiny-bert");
 /// Stands for the manual's example encoder, which is no named model.
 const EXAMPLE: &str = "example";
 const TINY: &str = "vectors.source=hashed vectors.width=16 graph.width=16 counts.vocabulary=300 \

@@ -1,6 +1,6 @@
 //! The optimiser's settings and the example encoder, in whole trainings.
 
-use dsgseg_layers::weights_of;
+use dsgseg_models::layers::weights_of;
 
 use super::{EXAMPLE, Workshop, logits_and_gradients, tiny, untrained};
 

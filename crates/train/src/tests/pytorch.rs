@@ -1,13 +1,15 @@
 //! Logits, loss and gradients against PyTorch, from the files of `reference/model_fixture.py`.
 //! Those name the parameters as format 1 does.
 
-use std::{collections::BTreeMap, env, fs, path::Path};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{env, fs};
 
+use dsgseg_corpus::text::Sentence;
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_inference::container::format_1_name;
-use dsgseg_inference::{Backend, Context, Settings, sentences_of};
-use dsgseg_layers::{Weight, load_weights};
-use dsgseg_text::Sentence;
+use dsgseg_models::container::format_1_name;
+use dsgseg_models::layers::{Weight, load_weights};
+use dsgseg_models::{Backend, Context, Settings, sentences_of};
 use safetensors::SafeTensors;
 use serde::Deserialize;
 

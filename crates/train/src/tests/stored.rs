@@ -3,16 +3,15 @@
 //! `format-1` is one epoch of a tiny dsg-plus on the bundled sample, with the scores that it gave,
 //! and two epochs of each BERT model on the tiny BERT.
 
-use std::{fs, path::PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
-use dsgseg_datasets::Library;
-use dsgseg_text::Sentence;
-
-use dsgseg_inference::Model;
-
-use crate::{CHECKPOINT_FILE, fit};
+use dsgseg_corpus::datasets::Library;
+use dsgseg_corpus::text::Sentence;
+use dsgseg_models::Model;
 
 use super::Workshop;
+use crate::{CHECKPOINT_FILE, fit};
 
 fn fixture(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/fixtures/format-1", name].iter().collect()
@@ -76,7 +75,7 @@ fn a_checkpoint_of_format_1_trains_on_as_an_unbroken_run_does() {
 fn berts_of_format_1_give_the_scores_that_they_gave_from_that_releases_cache() {
     let shop = Workshop::new();
     let cached = shop.context.cache.join("models/test--tiny-bert");
-    dsgseg_files::write(&cached.join("tokenizer_config.json"), b"{}").unwrap();
+    dsgseg_io::write(&cached.join("tokenizer_config.json"), b"{}").unwrap();
     for name in ["config.json", "vocab.txt", "model.safetensors"] {
         fs::copy(PathBuf::from(super::TINY_BERT).join(name), cached.join(name)).unwrap();
     }

@@ -1,13 +1,13 @@
 use std::fs;
 use std::path::Path;
 
-use dsgseg_fetch::Address;
-use dsgseg_hash::Fingerprint;
+use dsgseg_io::Fingerprint;
+use dsgseg_io::fetch::Address;
 use tempfile::tempdir;
 
 use super::support::{Server, ok, reply, tar_gz};
 use super::{ids, library_in, put};
-use crate::{Availability, Library};
+use crate::datasets::{Availability, Library};
 
 const TEXT: &str = "one two\nthree four\n==========\nfive six\n";
 

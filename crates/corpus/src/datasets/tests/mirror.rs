@@ -1,6 +1,5 @@
-use dsgseg_corpus::Stats;
-
-use crate::{Availability, Library};
+use crate::Stats;
+use crate::datasets::{Availability, Library};
 
 /// Documents, sentences, segments and words, counted in Python with `\w+` as the word.
 const EXPECTED: [(&str, [usize; 4]); 9] = [
@@ -48,7 +47,7 @@ fn with_mirror_no_line_of_two_chinese_characters_is_dropped() {
             .lines()
             .skip_while(|line| !line.starts_with("========,2"))
             .filter(|line| !line.starts_with('='));
-        let is_chinese = |text: &&str| text.matches(dsgseg_text::is_ideograph).count() >= 2;
+        let is_chinese = |text: &&str| text.matches(crate::text::is_ideograph).count() >= 2;
         let kept = document.sentences.iter().map(|sentence| sentence.text()).filter(is_chinese);
         assert_eq!(kept.count(), body.filter(is_chinese).count(), "{}", document.id);
     }

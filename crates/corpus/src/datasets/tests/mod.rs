@@ -3,13 +3,13 @@
 mod fetching;
 mod mirror;
 mod naming;
-#[path = "../../../fetch/src/test_support.rs"]
+#[path = "../../../../io/src/fetch/test_support.rs"]
 mod support;
 mod wiki_10k;
 
 use std::path::Path;
 
-use crate::Library;
+use crate::datasets::Library;
 
 /// A library with its cache, and its mirror if there is one, in `folder`.
 fn library_in(folder: &Path, registry: &str) -> Library {
@@ -20,9 +20,9 @@ fn library_in(folder: &Path, registry: &str) -> Library {
 }
 
 fn put(folder: &Path, path: &str, content: impl AsRef<[u8]>) {
-    dsgseg_files::write(&folder.join(path), content.as_ref()).unwrap();
+    dsgseg_io::write(&folder.join(path), content.as_ref()).unwrap();
 }
 
-fn ids(documents: Vec<dsgseg_corpus::Document>) -> Vec<String> {
+fn ids(documents: Vec<crate::Document>) -> Vec<String> {
     documents.into_iter().map(|document| document.id).collect()
 }

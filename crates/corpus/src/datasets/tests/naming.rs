@@ -3,7 +3,7 @@ use std::path::Path;
 use tempfile::tempdir;
 
 use super::{ids, put};
-use crate::{Availability, Error, Library, Splits, hold_out, sample};
+use crate::datasets::{Availability, Error, Library, Splits, hold_out, sample};
 
 fn library() -> Library {
     // Tests start in the crate's folder, where `sample` would be a path rather than a name.

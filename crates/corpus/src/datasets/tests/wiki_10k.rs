@@ -31,7 +31,7 @@ fn draw(
     train: usize,
     mirror: &[(String, Vec<u8>)],
     served: &[u8],
-) -> crate::Result<String> {
+) -> crate::datasets::Result<String> {
     let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(served)]));
     for (path, content) in mirror {
         put(&folder.path().join("mirror"), path, content);
@@ -39,7 +39,7 @@ fn draw(
     let mut library = library_in(folder.path(), dsgseg_data::REGISTRY);
     let entry = &mut library.registry.corpus[0];
     entry.source.as_mut().unwrap().addresses =
-        vec![dsgseg_fetch::Address::new(server.url("wiki_727K.tar.bz2"))];
+        vec![dsgseg_io::fetch::Address::new(server.url("wiki_727K.tar.bz2"))];
     let draw = entry.draw.as_mut().unwrap();
     draw.seed = seed;
     draw.documents = [("train".into(), train), ("dev".into(), 1), ("test".into(), 1)].into();

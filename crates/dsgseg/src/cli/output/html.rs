@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use dsgseg_command::printable;
+use dsgseg_io::command::printable;
 
 use super::shown;
 use crate::cli::input::Document;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use dsgseg_command::printable;
+use dsgseg_io::command::printable;
 
 use super::chapters::clock;
 use super::{shown, without_blank_lines};

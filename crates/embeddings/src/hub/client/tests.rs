@@ -1,7 +1,7 @@
 use tempfile::tempdir;
 
 use super::*;
-use crate::test_support::{Server, ok, reply};
+use crate::hub::test_support::{Server, ok, reply};
 
 fn hub<'a>(server: &Server, cache: &'a Path) -> Hub<'a> {
     Hub {
@@ -47,7 +47,7 @@ fn a_pinned_file_is_checked_wherever_it_came_from() {
     let (server, cache) = (Server::start(vec![ok(b"hallo\n"), ok(b"hello\n")]), tempdir().unwrap());
     let pins = &[Pin { model: "a/b", file: "table", bytes: 6, sha256: HELLO }];
     let hub = Hub { pins, ..hub(&server, cache.path()) };
-    dsgseg_files::write(&cache.path().join("models/a--b/table"), b"jello\n").unwrap();
+    dsgseg_io::write(&cache.path().join("models/a--b/table"), b"jello\n").unwrap();
     assert!(hub.get("a/b", "table").unwrap_err().to_string().contains("its SHA-256 is"));
     assert_eq!(fs::read(hub.get("a/b", "table").unwrap()).unwrap(), b"hello\n");
 }
@@ -79,7 +79,7 @@ fn a_mistyped_name_is_explained() {
 fn folders_the_shared_cache_and_the_first_releases_cache_serve_offline() {
     let (server, cache) = (Server::start(vec![]), tempdir().unwrap());
     let put = |path: &str, content: &[u8]| {
-        dsgseg_files::write(&cache.path().join(path), content)
+        dsgseg_io::write(&cache.path().join(path), content)
             .map(|()| cache.path().join(path))
             .unwrap()
     };

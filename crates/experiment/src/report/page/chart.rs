@@ -2,7 +2,7 @@
 
 use super::axis::Axis;
 use super::figures::Figure;
-use crate::render::escape_html;
+use crate::report::render::escape_html;
 
 pub(super) const WIDTH: f64 = 290.0;
 /// The height of a labelled row.

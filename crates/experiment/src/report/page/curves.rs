@@ -1,13 +1,13 @@
 //! Figures with one panel a trained model.
 
-use dsgseg_records::Epoch;
+use dsgseg_train::Epoch;
 
 use super::axis::Axis;
 use super::chart::Plot;
 use super::figures::{Figure, Figures};
 use super::{folded, introduce};
-use crate::columns::mean;
-use crate::results::{Dataset, ModelRow, Results};
+use crate::report::columns::mean;
+use crate::report::results::{Dataset, ModelRow, Results};
 
 /// How many colours `figure.css` has for test sets.
 pub(super) const COLOURS: usize = 8;

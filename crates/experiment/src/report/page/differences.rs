@@ -6,11 +6,11 @@ use super::axis::Axis;
 use super::chart::Panel;
 use super::figures::Figures;
 use super::{folded, introduce};
-use crate::compare::{self, Pair};
-use crate::metric::Metric;
-use crate::render::html;
-use crate::results::Results;
-use crate::table::{Table, signed};
+use crate::report::compare::{self, Pair};
+use crate::report::metric::Metric;
+use crate::report::render::html;
+use crate::report::results::Results;
+use crate::report::table::{Table, signed};
 
 pub(super) fn render(results: &Results, figures: &mut Figures) -> String {
     let first_trained = results.finished().find(|model| model.trainings().next().is_some());

@@ -4,11 +4,11 @@ use super::axis::Axis;
 use super::chart::Panel;
 use super::figures::{Figure, Figures};
 use super::introduce;
-use crate::columns::{ScoreColumn, mean};
-use crate::metric::Metric;
-use crate::results::{ModelRow, Results};
-use crate::table::{decimal, signed};
-use crate::{notes, paper};
+use crate::report::columns::{ScoreColumn, mean};
+use crate::report::metric::Metric;
+use crate::report::results::{ModelRow, Results};
+use crate::report::table::{decimal, signed};
+use crate::report::{notes, paper};
 
 /// A value on a model's row.
 struct Dot {

@@ -3,9 +3,9 @@
 use dsgseg_metrics::CutKind;
 
 use super::folded;
-use crate::errors::{Case, Step, worst};
-use crate::render::escape_html;
-use crate::results::Results;
+use crate::report::errors::{Case, Step, worst};
+use crate::report::render::escape_html;
+use crate::report::results::Results;
 
 /// The page stays small; `cargo xtask errors` shows any number of each.
 const DOCUMENTS: usize = 3;

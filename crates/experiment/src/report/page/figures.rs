@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::chart::WIDTH;
-use crate::render::escape_html;
+use crate::report::render::escape_html;
 
 pub(super) const STYLE: &str = include_str!("figure.css");
 /// Every figure's name, so that the file of one that no longer applies can be removed.
@@ -61,13 +61,13 @@ impl Figures {
         format!("<ul class=\"key\">{key}</ul>\n<div class=\"panels\">\n{panels}</div>\n")
     }
 
-    pub(crate) fn write(&self, folder: &Path) -> dsgseg_files::Result<()> {
-        dsgseg_files::remove_abandoned_writes(folder);
+    pub(crate) fn write(&self, folder: &Path) -> dsgseg_io::Result<()> {
+        dsgseg_io::remove_abandoned_writes(folder);
         let path = |name| folder.join(format!("{name}.svg"));
         for stale in NAMES.iter().filter(|name| !self.0.contains_key(*name)) {
             let _ = std::fs::remove_file(path(stale));
         }
-        self.0.iter().try_for_each(|(name, svg)| dsgseg_files::write(&path(name), svg.as_bytes()))
+        self.0.iter().try_for_each(|(name, svg)| dsgseg_io::write(&path(name), svg.as_bytes()))
     }
 }
 

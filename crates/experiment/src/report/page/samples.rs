@@ -5,8 +5,8 @@ use dsgseg_corpus::Segmentation;
 use super::chart::Panel;
 use super::figures::{Figure, Figures};
 use super::folded;
-use crate::render::escape_html;
-use crate::results::{Dataset, Results};
+use crate::report::render::escape_html;
+use crate::report::results::{Dataset, Results};
 
 /// A test set's example: the reference's cuts first, then each model's.
 struct Sample<'a> {

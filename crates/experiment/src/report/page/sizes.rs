@@ -7,10 +7,10 @@ use super::chart::Plot;
 use super::curves::COLOURS;
 use super::figures::Figures;
 use super::introduce;
-use crate::columns::{ScoreColumn, mean};
-use crate::metric::Metric;
-use crate::results::{ModelRow, Results};
-use crate::table::decimal;
+use crate::report::columns::{ScoreColumn, mean};
+use crate::report::metric::Metric;
+use crate::report::results::{ModelRow, Results};
+use crate::report::table::decimal;
 
 /// A panel a column, with a line for each set of rows that differ only in `train.documents`.
 pub(super) fn render(results: &Results, figures: &mut Figures) -> String {

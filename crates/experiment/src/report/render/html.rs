@@ -1,7 +1,7 @@
 //! HTML, for the report page, which states the setup once for all its tables.
 
 use super::escape_with;
-use crate::table::{Cell, Line, Table};
+use crate::report::table::{Cell, Line, Table};
 
 pub(crate) fn html(table: &Table) -> String {
     let class = |column| if column < table.text_columns { " class=\"text\"" } else { "" };

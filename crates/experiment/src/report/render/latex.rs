@@ -1,7 +1,7 @@
 //! LaTeX, ready to `\input` in a paper.
 
 use super::escape_with;
-use crate::table::{Cell, Line, Table};
+use crate::report::table::{Cell, Line, Table};
 
 /// The caption is the title alone, and the setup goes with the notes. `name` makes the label.
 pub(crate) fn latex(table: &Table, name: &str) -> String {

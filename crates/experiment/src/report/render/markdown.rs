@@ -1,7 +1,7 @@
 //! Markdown, as GitHub shows it.
 
 use super::escape_with;
-use crate::table::{Cell, Table};
+use crate::report::table::{Cell, Table};
 
 pub(crate) fn markdown(table: &Table) -> String {
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));

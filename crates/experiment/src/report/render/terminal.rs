@@ -2,7 +2,7 @@
 //! heading two.
 
 use super::escape_with;
-use crate::table::{Cell, Line, Table, UNAVAILABLE};
+use crate::report::table::{Cell, Line, Table, UNAVAILABLE};
 
 /// Prose is wrapped to this many columns, and a table is packed closer if it is wider.
 const WIDTH: usize = 100;

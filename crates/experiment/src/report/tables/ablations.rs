@@ -3,11 +3,11 @@
 use dsgseg_metrics::Summary;
 
 use super::scores::{self, ASIDES};
-use crate::columns::ScoreColumn;
-use crate::metric::Metric::Pk;
-use crate::results::{ModelRow, Results};
-use crate::table::{Cell, MISSING, Table, decimal, signed, strings};
-use crate::{notes, paper};
+use crate::report::columns::ScoreColumn;
+use crate::report::metric::Metric::Pk;
+use crate::report::results::{ModelRow, Results};
+use crate::report::table::{Cell, MISSING, Table, decimal, signed, strings};
+use crate::report::{notes, paper};
 
 pub(super) fn table(results: &Results) -> Table {
     let columns = ScoreColumn::for_pk(results);

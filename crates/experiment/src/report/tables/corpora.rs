@@ -2,9 +2,9 @@
 
 use dsgseg_corpus::Stats;
 
-use crate::results::{Results, heading};
-use crate::table::{Cell, Line, Table, UNAVAILABLE, decimal, field, grouped, strings};
-use crate::{notes, paper};
+use crate::report::results::{Results, heading};
+use crate::report::table::{Cell, Line, Table, UNAVAILABLE, decimal, field, grouped, strings};
+use crate::report::{notes, paper};
 
 const HEADER: [&str; 6] =
     ["Corpus", "Documents", "Sentences", "Words", "Sentences a segment", "Segments a document"];

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dsgseg_metrics::Summary;
-use dsgseg_records::{Machine, StateCache, Training};
+use dsgseg_train::{StateCache, Training};
 
-use crate::results::{ModelRow, Results, Run};
-use crate::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
-use crate::{notes, paper};
+use crate::records::Machine;
+use crate::report::results::{ModelRow, Results, Run};
+use crate::report::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
+use crate::report::{notes, paper};
 
 const HEADER: [&str; 7] =
     ["Model", "Seeds", "Documents", "Batch", "Seconds an epoch", "Parameters", "Peak memory (MB)"];

@@ -2,9 +2,9 @@
 
 use dsgseg_corpus::Segmentation;
 
-use crate::notes;
-use crate::results::Results;
-use crate::table::{Line, Table, decimal, field, strings};
+use crate::report::notes;
+use crate::report::results::Results;
+use crate::report::table::{Line, Table, decimal, field, strings};
 
 pub(super) fn table(results: &Results) -> Table {
     let models: Vec<_> = results.models.iter().collect();

@@ -1,12 +1,12 @@
 //! Tables with a line for each run.
 
-use dsgseg_records::Epoch;
+use dsgseg_train::Epoch;
 
-use crate::columns::ScoreColumn;
-use crate::metric::{Metric, title};
-use crate::notes;
-use crate::results::{ModelRow, Results};
-use crate::table::{Cell, Line, MISSING, Table, decimal, field, strings};
+use crate::report::columns::ScoreColumn;
+use crate::report::metric::{Metric, title};
+use crate::report::notes;
+use crate::report::results::{ModelRow, Results};
+use crate::report::table::{Cell, Line, MISSING, Table, decimal, field, strings};
 
 /// Every seed's score, and each row's mean.
 pub(crate) fn seeds(results: &Results, models: &[&ModelRow], metric: Metric) -> Table {

@@ -2,12 +2,14 @@
 
 use dsgseg_metrics::Summary;
 
-use crate::choice::rivals;
-use crate::columns::ScoreColumn;
-use crate::metric::{Metric, rank, title};
-use crate::results::{ModelRow, Results};
-use crate::table::{Cell, Line, Table, UNAVAILABLE, decimal, field, is_least, listed, strings};
-use crate::{notes, paper};
+use crate::report::choice::rivals;
+use crate::report::columns::ScoreColumn;
+use crate::report::metric::{Metric, rank, title};
+use crate::report::results::{ModelRow, Results};
+use crate::report::table::{
+    Cell, Line, Table, UNAVAILABLE, decimal, field, is_least, listed, strings,
+};
+use crate::report::{notes, paper};
 
 /// Shown beside Pk, which alone rewards a model for not cutting.
 pub(super) const ASIDES: [(&str, Metric); 3] =

@@ -5,9 +5,9 @@ mod store;
 
 use std::collections::BTreeMap;
 
+use dsgseg_corpus::text::Sentence;
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_records::{DataSource, Id, Machine, Record, RunKey, Store, TestSet};
-use dsgseg_text::Sentence;
+use dsgseg_experiment::records::{DataSource, Id, Machine, Record, RunKey, Store, TestSet};
 
 fn lengths(lengths: &[usize]) -> Segmentation {
     Segmentation::from_lengths(lengths.to_vec()).unwrap()

@@ -1,11 +1,11 @@
 use std::fs;
 use std::path::Path;
 
-use dsgseg_records::{
+use dsgseg_experiment::records::{
     Column, ColumnData, Error, Manifest, Outcome, Output, PlannedRun, Row, Store, TestSet, Training,
 };
 
-use crate::{documents, finish, key};
+use crate::records::{documents, finish, key};
 
 fn manifest(seeds: &[u64]) -> Manifest {
     let present =

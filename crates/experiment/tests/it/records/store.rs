@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 use std::{fs, thread};
 
-use dsgseg_records::{Id, RunKey, Store, TestSet};
+use dsgseg_experiment::records::{Id, RunKey, Store, TestSet};
 use safetensors::SafeTensors;
 
-use crate::{documents, finish, key, lengths, source};
+use crate::records::{documents, finish, key, lengths, source};
 
 fn new_store() -> (tempfile::TempDir, Store, TestSet) {
     let folder = tempfile::tempdir().unwrap();

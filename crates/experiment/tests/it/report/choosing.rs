@@ -1,10 +1,10 @@
 //! Choosing on dev, looking into errors, and tables for a paper.
 
-use dsgseg_records::Record;
-use dsgseg_report::{ErrorsOptions, Extra, Metric, Options};
+use dsgseg_experiment::records::Record;
+use dsgseg_experiment::report::{ErrorsOptions, Extra, Metric, Options};
 
-use crate::lab::{EAGER, Lab, RIGHT, UNCUT};
-use crate::{assert_has, assert_lacks};
+use crate::report::lab::{EAGER, Lab, RIGHT, UNCUT};
+use crate::report::{assert_has, assert_lacks};
 
 fn with_dev(pk: f64) -> impl FnOnce(&mut Record) {
     move |record| record.training.as_mut().unwrap().dev_pk = Some(pk)
@@ -30,8 +30,11 @@ fn an_older_records_augmented_pk_is_not_called_dev_pk() {
     });
     lab.seeds("dsg-seg", &[RIGHT, EAGER]);
     lab.report();
-    dsgseg_report::write(&lab.folder, &Options { extras: Extra::ALL.into(), ..Options::default() })
-        .unwrap();
+    dsgseg_experiment::report::write(
+        &lab.folder,
+        &Options { extras: Extra::ALL.into(), ..Options::default() },
+    )
+    .unwrap();
     assert_has(&lab.read("table2-dev.csv"), "dsg-plus,0,3,,27.0000\ndsg-seg,0,3,27.0000,\n");
     assert_has(&lab.read("table2-seeds.csv"), "dsg-seg,0,choi,0.0000\ndsg-seg,1,choi,25.0000\n");
     assert_has(&lab.read("table2-boundary-similarity.csv"), "dsg-seg,choi,75.0000,");
@@ -44,7 +47,7 @@ fn a_higher_score_wins_where_that_is_better_and_the_page_has_the_interval() {
     lab.seeds("dsg-seg", &[EAGER; 3]);
     lab.report();
     for rows in [["dsg-seg", "never-cut"], ["never-cut", "dsg-seg"]] {
-        let json = dsgseg_report::compare(&lab.folder, rows, Metric::F1, true).unwrap();
+        let json = dsgseg_experiment::report::compare(&lab.folder, rows, Metric::F1, true).unwrap();
         assert_has(&json, r#""verdict":"dsg-seg is better""#);
     }
     assert_has(&lab.read("report.html"), "<td>+25.00 to +25.00</td>");
@@ -57,7 +60,7 @@ fn errors_name_each_kind_of_cut_between_its_sentences() {
     lab.report();
     let find_text = &mut |_: &str, _: &str| None;
     let options = &mut ErrorsOptions { seed: None, dataset: None, limit: 1, context: 1, find_text };
-    let shown = dsgseg_report::errors(&lab.folder, "a", options).unwrap();
+    let shown = dsgseg_experiment::report::errors(&lab.folder, "a", options).unwrap();
     assert_has(
         &shown,
         "choi: 1/3-5/1.ref. Pk 75.0 on 6 sentences; cuts: 0 missed, 1 false, 1 near, 0 right",
@@ -79,8 +82,9 @@ fn errors_name_each_kind_of_cut_between_its_sentences() {
 #[test]
 fn latex_has_a_label_and_a_short_caption_and_no_advice_and_can_drop_what_is_empty() {
     let mut lab = Lab::new(&["choi"]);
-    let data = dsgseg_records::ColumnData::Unavailable { reason: "pass --mirror".into() };
-    lab.manifest.columns.push(dsgseg_records::Column { corpus: "cities".into(), data });
+    let data =
+        dsgseg_experiment::records::ColumnData::Unavailable { reason: "pass --mirror".into() };
+    lab.manifest.columns.push(dsgseg_experiment::records::Column { corpus: "cities".into(), data });
     lab.seeds("dsg-seg", &[RIGHT]);
     lab.plan("no-pmi", Some(0));
     lab.report();
@@ -91,7 +95,11 @@ fn latex_has_a_label_and_a_short_caption_and_no_advice_and_can_drop_what_is_empt
     assert_has(&lab.read("table2.tex"), "{}no-pmi & not run & -- & n/a");
     assert_lacks(&(lab.read("table2.tex") + &lab.read("table3.tex")), "mirror");
     assert_lacks(&lab.read("table3.tex"), "xtask");
-    dsgseg_report::write(&lab.folder, &Options { is_compact: true, ..Options::default() }).unwrap();
+    dsgseg_experiment::report::write(
+        &lab.folder,
+        &Options { is_compact: true, ..Options::default() },
+    )
+    .unwrap();
     ["no-pmi", "cities", "n/a"].iter().for_each(|gone| assert_lacks(&lab.read("table2.tex"), gone));
     assert_has(&lab.read("table2.md"), "no-pmi");
 }

@@ -1,5 +1,5 @@
-use crate::lab::{EAGER, Lab, RIGHT, UNCUT};
-use crate::{assert_has, assert_lacks};
+use crate::report::lab::{EAGER, Lab, RIGHT, UNCUT};
+use crate::report::{assert_has, assert_lacks};
 
 fn lab() -> Lab {
     let mut lab = Lab::new(&["choi", "manifesto"]);
@@ -14,8 +14,12 @@ fn lab() -> Lab {
 
 /// The comparison, or the refusal, with single spaces between its words.
 fn compare(lab: &Lab, first: &str, second: &str) -> String {
-    let text =
-        dsgseg_report::compare(&lab.folder, [first, second], dsgseg_report::Metric::Pk, false);
+    let text = dsgseg_experiment::report::compare(
+        &lab.folder,
+        [first, second],
+        dsgseg_experiment::report::Metric::Pk,
+        false,
+    );
     let text = text.unwrap_or_else(|error| error.to_string());
     Vec::from_iter(text.split_whitespace()).join(" ")
 }

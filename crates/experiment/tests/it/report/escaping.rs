@@ -1,5 +1,5 @@
-use crate::lab::{Lab, RIGHT};
-use crate::{assert_has, assert_lacks};
+use crate::report::lab::{Lab, RIGHT};
+use crate::report::{assert_has, assert_lacks};
 
 #[test]
 fn names_and_messages_cannot_become_markup() {

@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
+use dsgseg_corpus::text::Sentence;
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_records::{
+use dsgseg_experiment::records::{
     Column, ColumnData, Epoch, Evaluation, Machine, Manifest, PlannedRun, Record, Row, RunKey,
     Store, TestSet, Training,
 };
-use dsgseg_report::Options;
-use dsgseg_text::Sentence;
+use dsgseg_experiment::report::Options;
 use tempfile::TempDir;
 
 /// Pk 0.
@@ -153,7 +153,7 @@ impl Lab {
     /// Publishes and reports, and returns what the terminal shows.
     pub(crate) fn report(&self) -> String {
         self.store().publisher().unwrap().publish(&self.manifest, &self.folder).unwrap();
-        dsgseg_report::write(&self.folder, &Options::default()).unwrap()
+        dsgseg_experiment::report::write(&self.folder, &Options::default()).unwrap()
     }
 
     pub(crate) fn read(&self, file: &str) -> String {

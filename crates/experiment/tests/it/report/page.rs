@@ -1,7 +1,7 @@
 use std::fs;
 
-use crate::lab::{EAGER, Lab, RIGHT, SEVEN, UNCUT};
-use crate::{assert_has, assert_lacks};
+use crate::report::lab::{EAGER, Lab, RIGHT, SEVEN, UNCUT};
+use crate::report::{assert_has, assert_lacks};
 
 fn lab() -> Lab {
     let mut lab = Lab::new(&SEVEN);
@@ -45,7 +45,7 @@ fn text_is_shown_with_its_cuts_but_never_below_the_marker_file() {
     );
 
     let marked = lab.folder.with_file_name("committed");
-    dsgseg_files::write(&marked.join(".no-corpus-text"), b"").unwrap();
+    dsgseg_io::write(&marked.join(".no-corpus-text"), b"").unwrap();
     lab.folder = marked.join("trial");
     lab.report();
     let mut paths = vec![lab.folder.clone()];

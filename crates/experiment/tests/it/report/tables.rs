@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use dsgseg_records::{Column, ColumnData, Record, StateCache};
-use dsgseg_report::{Extra, Options};
+use dsgseg_experiment::records::{Column, ColumnData, Record};
+use dsgseg_experiment::report::{Extra, Options};
+use dsgseg_train::StateCache;
 
-use crate::lab::{EAGER, Lab, RIGHT, SEVEN, UNCUT};
-use crate::{assert_has, assert_lacks};
+use crate::report::lab::{EAGER, Lab, RIGHT, SEVEN, UNCUT};
+use crate::report::{assert_has, assert_lacks};
 
 fn two_models(corpora: &[&str]) -> Lab {
     let mut lab = Lab::new(corpora);
@@ -213,7 +214,7 @@ fn further_tables_are_written_on_request_and_then_kept_fresh() {
     lab.report();
     assert!(!lab.folder.join("table2-f1.md").exists());
     let extras = Extra::ALL.to_vec();
-    dsgseg_report::write(&lab.folder, &Options { is_compact: false, extras }).unwrap();
+    dsgseg_experiment::report::write(&lab.folder, &Options { is_compact: false, extras }).unwrap();
     for (name, records) in [
         ("windowdiff", "windowdiff,std,seeds\nlexical,choi,12.5000"),
         ("f1", "f1,std,seeds\nlexical,choi,80.0000"),
@@ -245,7 +246,7 @@ fn deleted_tables_come_back_byte_for_byte() {
     };
     let before = take_all();
     assert_eq!(before.len(), 5 * 3 + 2);
-    dsgseg_report::write(&lab.folder, &Options::default()).unwrap();
+    dsgseg_experiment::report::write(&lab.folder, &Options::default()).unwrap();
     assert!(take_all() == before);
 }
 

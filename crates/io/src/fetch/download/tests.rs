@@ -5,8 +5,8 @@ use std::process::Command;
 use tempfile::{TempDir, tempdir};
 
 use super::*;
-use crate::client::PAUSES;
-use crate::test_support::{Server, ok, reply};
+use crate::fetch::client::PAUSES;
+use crate::fetch::test_support::{Server, ok, reply};
 
 const HALF: &[u8] = b"HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\n01234";
 const RANGE: &str = "Content-Range: bytes 5-9/10\r\n";

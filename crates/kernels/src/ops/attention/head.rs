@@ -1,9 +1,7 @@
 //! One attention head over one sentence, on one thread.
 
-use crate::{
-    Matrix,
-    cpu::{Packed, View, ViewMut, dot, exp, vectorised},
-};
+use crate::Matrix;
+use crate::cpu::{Packed, View, ViewMut, dot, exp, vectorised};
 
 pub(super) struct AttentionHead<'a> {
     pub(super) query: View<'a>,

@@ -1,11 +1,10 @@
 //! One thread's share of an LSTM layer: some of the sequences, in one direction.
 
-use std::{cmp::Reverse, ops::Range};
+use std::cmp::Reverse;
+use std::ops::Range;
 
-use crate::{
-    Matrix,
-    cpu::{Packed, View, sigmoid, tanh, vectorised},
-};
+use crate::Matrix;
+use crate::cpu::{Packed, View, sigmoid, tanh, vectorised};
 
 /// More sequences than this in a step would push their gates out of the L2 cache.
 const MOST_SEQUENCES: usize = 72;

@@ -2,17 +2,16 @@
 
 mod lane;
 
-use burn::tensor::{Tensor, activation::sigmoid};
-use dsgseg_sparse::Csr;
+use burn::tensor::Tensor;
+use burn::tensor::activation::sigmoid;
+use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use self::lane::{Lane, Trace};
 use super::{Activation, linear, sparse_product};
-use crate::{
-    Matrix,
-    cpu::{Packed, View, transposed_product},
-    op::{Backward, Op},
-};
+use crate::Matrix;
+use crate::cpu::{Packed, View, transposed_product};
+use crate::op::{Backward, Op};
 
 /// A layer's weights. The forward direction's columns come first, and each direction has its gates
 /// in PyTorch's order: input, forget, candidate, output.

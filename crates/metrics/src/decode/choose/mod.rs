@@ -85,7 +85,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{every_cutting, seeded};
+    use crate::decode::testing::{every_cutting, seeded};
 
     fn above_half(scores: &[f32]) -> Segmentation {
         Segmentation::from_gaps(scores.iter().map(|&score| score > 0.5))

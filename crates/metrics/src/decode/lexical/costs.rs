@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
+use dsgseg_corpus::text::{is_stop_word, term};
 use rustc_hash::FxHashMap;
-
-use dsgseg_text::{is_stop_word, term};
 
 /// A document as term numbers, with the tables that price its segments.
 ///

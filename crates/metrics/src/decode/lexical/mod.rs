@@ -6,7 +6,7 @@ mod costs;
 use std::ops::Range;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_text::Sentence;
+use dsgseg_corpus::text::Sentence;
 
 use self::costs::Costs;
 
@@ -20,7 +20,7 @@ const TEMPERATURE: f64 = 2.0;
 /// The segmentation of least cost.
 ///
 /// A segment of m words costs Σ −log((the word's count in it + 1) / (m + vocabulary size)), plus
-/// log(the document's word count). Stop words are dropped, the rest become [`term`](crate::term)s,
+/// log(the document's word count). Stop words are dropped, the rest become [`term`](crate::decode::term)s,
 /// and no segment exceeds 80 sentences. No sentences at all are treated as one.
 pub fn lexical(sentences: &[Sentence]) -> Segmentation {
     let mut costs = Costs::new(sentences.iter().map(Sentence::words));
@@ -95,7 +95,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{every_cutting, seeded};
+    use crate::decode::testing::{every_cutting, seeded};
 
     const BEES: &str = "Bees carry nectar, pollen, wax, honey to the hive";
     const SHIPS: &str = "Ships raise sails, masts, anchors, flags in the harbour";

@@ -1,11 +1,11 @@
 //! Reading checkpoints, and agreeing with `transformers` on what they compute.
 
 use dsgseg_kernels::{Matrix, download};
-use dsgseg_layers::{Generator, Init, SeededDropout};
 use rand::SeedableRng;
 use serde::Deserialize;
 
 use super::*;
+use crate::layers::{Generator, Init, SeededDropout};
 
 fn forward(bert: &Bert, ids: &TokenIds) -> Matrix {
     let init = Init::new(&Backend::Ndarray.device().unwrap(), Generator::seed_from_u64(0));
@@ -37,14 +37,14 @@ fn difference_from_transformers(model: &str, fixture: &str) -> f32 {
 
 #[test]
 fn a_tiny_bert_in_the_old_layout_matches_transformers() {
-    let fixture = include_str!("../../tests/fixtures/tiny-bert.jsonl");
+    let fixture = include_str!("../../../tests/fixtures/tiny-bert.jsonl");
     assert!(difference_from_transformers(TINY, fixture) < 1e-5);
 }
 
 #[test]
 #[ignore = "needs the model hub"]
 fn with_hub_minilm_matches_transformers() {
-    let fixture = include_str!("../../tests/fixtures/minilm.jsonl");
+    let fixture = include_str!("../../../tests/fixtures/minilm.jsonl");
     assert!(difference_from_transformers("sentence-transformers/all-MiniLM-L6-v2", fixture) < 1e-4);
 }
 

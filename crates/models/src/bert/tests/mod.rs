@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use dsgseg_kernels::Backend;
 use tempfile::TempDir;
 
-use crate::{Bert, BertConfig, BertFiles, Pooling, TokenIds};
+use crate::bert::{Bert, BertConfig, BertFiles, Pooling, TokenIds};
 
 const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tiny-bert");
 
@@ -18,9 +18,9 @@ fn config(model: &str) -> BertConfig {
 fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Box<dyn std::error::Error>> {
     let model = &config.model;
     let files = BertFiles {
-        config: dsgseg_hub::file(model, dsgseg_hub::CONFIG, cache)?,
-        tokenizer: dsgseg_hub::tokenizer(model, cache)?,
-        weights: Some(dsgseg_hub::weights(model, cache)?),
+        config: dsgseg_embeddings::hub::file(model, dsgseg_embeddings::hub::CONFIG, cache)?,
+        tokenizer: dsgseg_embeddings::hub::tokenizer(model, cache)?,
+        weights: Some(dsgseg_embeddings::hub::weights(model, cache)?),
     };
     Ok(Bert::open(config, files, Backend::Ndarray, cache)?)
 }

@@ -2,7 +2,8 @@
 
 use dsgseg_kernels::{add_scaled, dot};
 
-use crate::{Lexicon, lexicon::DocumentWords};
+use crate::Lexicon;
+use crate::lexicon::DocumentWords;
 
 /// For each block size and the gap after each sentence: the cosine between the summed sentence
 /// vectors on the two sides. A sentence vector is its words' sum at unit length, less the
@@ -39,7 +40,7 @@ pub(super) fn block_likeness<const N: usize>(
 
 #[cfg(test)]
 mod tests {
-    use dsgseg_text::Sentence;
+    use dsgseg_corpus::text::Sentence;
 
     use super::*;
 

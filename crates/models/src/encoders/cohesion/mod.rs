@@ -9,15 +9,15 @@ mod overlap;
 use std::sync::Arc;
 
 use burn::module::Module;
+use dsgseg_corpus::text::term;
 use dsgseg_graph::Words;
 use dsgseg_kernels::{Activation, LstmInput, Matrix};
-use dsgseg_layers::{Init, Linear, LinearConfig, SeededDropout};
-use dsgseg_text::term;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::batch::Batch;
 use crate::encoder::Encoder;
+use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 use crate::{Error, Lexicon, NumberedDocument, Statistics};
 
 /// Sentences on each side of a gap.

@@ -1,0 +1,4 @@
+//! Tests through the crate's interface.
+
+mod records;
+mod report;
