@@ -1,14 +1,15 @@
 //! A corpus of any size: what is known of each document, and a way to read its text again.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use dsgseg_io::Fingerprint;
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use crate::document_file::{DocumentFile, Pattern};
-use crate::overlap::sentence_hashes;
-use crate::text::Language;
+use crate::text::{Language, Sentence};
 use crate::{Document, Error, Result, Segmentation, Stats};
 
 /// Documents that are read side by side.
@@ -39,6 +40,10 @@ pub struct Entry {
     /// Its number of sentences whose words the paper's rule gets wrong.
     needing_unicode: usize,
     pub(crate) sentence_hashes: Box<[u32]>,
+    /// [`Document::titles`], a line each.
+    headings: Box<str>,
+    /// Of the sentences and headings, to notice a file that is edited while it is in use.
+    checksum: u64,
     place: Place,
 }
 
@@ -59,7 +64,9 @@ impl Entry {
             weight: 1.0,
             part: 0,
             needing_unicode: sentences().filter(|it| it.needs_unicode_words()).count(),
-            sentence_hashes: sentence_hashes(&document),
+            sentence_hashes: document.sentence_hashes(),
+            headings: document.titles.join("\n").into(),
+            checksum: checksum(&document),
             place: place.unwrap_or_else(|| Place::Memory(Arc::new(document))),
         }
     }
@@ -76,11 +83,16 @@ impl Entry {
         let document = drafts.pop().and_then(|draft| draft.finish(&self.id, true));
         let is_same = |it: &Document| {
             (&it.reference, &it.subsections) == (&self.reference, &self.subsections)
-                && it.sentences.iter().map(|it| it.word_count()).sum::<usize>() == self.words
+                && checksum(it) == self.checksum
         };
         let changed = || Error::corpus(&file.file.path, "has changed since it was first read");
         document.filter(is_same).map(Cow::Owned).ok_or_else(changed)
     }
+}
+
+fn checksum(document: &Document) -> u64 {
+    let sentences = Vec::from_iter(document.sentences.iter().map(Sentence::text));
+    FxBuildHasher.hash_one((sentences, &document.titles))
 }
 
 impl Corpus {
@@ -131,6 +143,15 @@ impl Corpus {
             }
         })?;
         Ok(self.fingerprint.get_or_init(|| hash.hex()))
+    }
+
+    /// A hash of its headings, which [`Self::fingerprint`] leaves out because few models read them.
+    pub fn headings_fingerprint(&self) -> String {
+        let mut hash = Fingerprint::new();
+        for entry in &self.entries {
+            hash.add(&*entry.headings);
+        }
+        hash.hex()
     }
 
     /// Its size and shape.

@@ -1,3 +1,5 @@
+//! A document, and the hashes that identify it.
+
 use dsgseg_io::Fingerprint;
 
 use crate::Segmentation;
@@ -23,6 +25,20 @@ impl Document {
     /// The language that it is mostly in.
     pub fn language(&self) -> Language {
         Language::detect(self.sentences.iter().map(Sentence::text))
+    }
+
+    /// A hash of each longer sentence that ignores case, spaces and punctuation.
+    pub(crate) fn sentence_hashes(&self) -> Box<[u32]> {
+        /// Shorter sentences, such as "Thank you very much", recur by chance.
+        const MIN_WORDS: usize = 5;
+        let (mut hashes, mut letters) = (Vec::new(), Vec::new());
+        for sentence in self.sentences.iter().filter(|it| it.word_count() >= MIN_WORDS) {
+            letters.clear();
+            sentence.words().for_each(|word| letters.extend_from_slice(word.as_bytes()));
+            letters.make_ascii_lowercase();
+            hashes.push(crc32fast::hash(&letters));
+        }
+        hashes.into()
     }
 
     pub(crate) fn add_to(&self, hash: &mut Fingerprint) {

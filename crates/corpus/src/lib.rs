@@ -33,7 +33,7 @@ pub use document::{Document, fingerprint};
 pub use error::{Error, Result};
 pub use formats::wiki::without_placeholders;
 pub use listing::{CorpusFile, list_files};
-pub use overlap::{overlap, overlap_warning};
+pub use overlap::{Sketch, overlap, overlap_warning};
 pub use protocol::{MIN_SENTENCES, is_kept};
 pub use read::Reader;
 pub use segmentation::Segmentation;

@@ -80,7 +80,7 @@ pub(crate) fn check_vectors(source: Option<&Path>, context: &Context) -> Result<
     checked.map(drop).map_err(|error| Error::InvalidOption(error.to_string()))
 }
 
-fn open_shipped(
+pub(crate) fn open_shipped(
     name: &str,
     vectors: Option<&Path>,
     context: &Context,

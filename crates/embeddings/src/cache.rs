@@ -28,12 +28,19 @@ pub(crate) fn place(path: &Path) -> Result<Fingerprint> {
     Ok(key)
 }
 
-/// A file's size and time of change: enough to notice an edit without reading gigabytes.
+/// A file's size and times of change: enough to notice an edit without reading gigabytes.
 pub(crate) fn stamp(path: &Path) -> Result<String> {
     let metadata = fs::metadata(path).map_err(Error::reading(path))?;
     let modified = metadata.modified().map_err(Error::reading(path))?;
     let age = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
-    Ok(format!("{} {}", metadata.len(), age.as_nanos()))
+    let stamp = format!("{} {}", metadata.len(), age.as_nanos());
+    // `cp -p`, `tar` and `rsync` set the time of modification, but no program can set this one.
+    #[cfg(unix)]
+    let stamp = {
+        use std::os::unix::fs::MetadataExt;
+        format!("{stamp} {}.{}", metadata.ctime(), metadata.ctime_nsec())
+    };
+    Ok(stamp)
 }
 
 pub(crate) fn to_bytes(values: &[f32]) -> Vec<u8> {

@@ -142,6 +142,7 @@ impl Job {
             train: &train,
             dev: &dev,
             init: None,
+            portable_checkpoint: None,
             folder,
         };
         let (fitted, cores_used) = machine::with_cores_used(|| dsgseg_train::fit(&job, &context));

@@ -4,7 +4,7 @@
 //! `tracing`'s info level, so a library user sees no bar by default. Logs share standard error with
 //! the bars, and go through [`AboveBars`] to keep out of their way.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -96,9 +96,11 @@ impl Drop for Progress {
 }
 
 /// Standard error, with the bars lifted while a line is written.
-pub struct AboveBars;
+#[cfg(feature = "command")]
+pub(crate) struct AboveBars;
 
-impl Write for AboveBars {
+#[cfg(feature = "command")]
+impl io::Write for AboveBars {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         // A log that cannot be written must not stop the work.
         let _ = BARS.suspend(|| io::stderr().write_all(line));

@@ -79,6 +79,11 @@ impl Metric {
         }
     }
 
+    /// A value of this metric, negated if higher is better, so that the best is always the least.
+    pub fn as_cost(self, value: f64) -> f64 {
+        if self.is_lower_better() == Some(false) { -value } else { value }
+    }
+
     pub(crate) fn percent(self, [part, whole]: Ratio) -> f64 {
         match self {
             // The margin is for sums of fractions, which may not cancel exactly.

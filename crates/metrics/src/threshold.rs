@@ -2,7 +2,7 @@
 
 use dsgseg_corpus::Segmentation;
 
-use crate::Counts;
+use crate::{Counts, Metric};
 
 /// Thresholds are the multiples of 1 / `STEPS` below 1.
 const STEPS: u8 = 20;
@@ -12,7 +12,7 @@ pub fn cut_above(probabilities: &[f32], threshold: f32) -> Segmentation {
     Segmentation::from_gaps(probabilities.iter().map(|&gap| gap > threshold))
 }
 
-/// The corpus's Pk, in percent, at each of the thresholds 0, 0.05, … 0.95.
+/// The corpus's score, in percent, at each of the thresholds 0, 0.05, … 0.95.
 ///
 /// # Panics
 ///
@@ -21,27 +21,30 @@ pub fn cut_above(probabilities: &[f32], threshold: f32) -> Segmentation {
 pub fn threshold_curve(
     references: &[&Segmentation],
     probabilities: &[Vec<f32>],
+    metric: Metric,
 ) -> Vec<(f32, f64)> {
     assert_eq!(references.len(), probabilities.len(), "documents scored");
-    let pk_at = |threshold| {
-        (references.iter().zip(probabilities))
+    let score_at = |threshold| {
+        let counts = (references.iter().zip(probabilities))
             .filter(|(reference, _)| reference.sentences() > 0)
-            .map(|(reference, gaps)| Counts::of(reference, &cut_above(gaps, threshold)))
-            .sum::<Result<Counts, _>>()
-            .expect("one probability a gap")
-            .pk()
+            .map(|(reference, gaps)| Counts::of(reference, &cut_above(gaps, threshold)));
+        metric.of(&counts.collect::<Result<Vec<_>, _>>().expect("one probability a gap"))
     };
     (0..STEPS)
         .map(|step| f32::from(step) / f32::from(STEPS))
-        .map(|threshold| (threshold, pk_at(threshold)))
+        .map(|threshold| (threshold, score_at(threshold)))
         .collect()
 }
 
-/// The point of [`threshold_curve`] with the least Pk. Of equal ones it is the lowest threshold,
-/// which is the furthest from never cutting.
-pub fn best_threshold(references: &[&Segmentation], probabilities: &[Vec<f32>]) -> (f32, f64) {
-    threshold_curve(references, probabilities)
+/// The best point of [`threshold_curve`]. Of equal ones it is the lowest threshold, which is the
+/// furthest from never cutting.
+pub fn best_threshold(
+    references: &[&Segmentation],
+    probabilities: &[Vec<f32>],
+    metric: Metric,
+) -> (f32, f64) {
+    threshold_curve(references, probabilities, metric)
         .into_iter()
-        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .min_by(|a, b| metric.as_cost(a.1).total_cmp(&metric.as_cost(b.1)))
         .expect("the curve has points")
 }

@@ -47,6 +47,11 @@ impl Writer {
         Self { tensors: vec![(ABOUT.into(), Dtype::U8, vec![json.len()], json)] }
     }
 
+    /// Adds a tensor of bytes.
+    pub fn add_bytes(&mut self, name: &str, bytes: Vec<u8>) {
+        self.tensors.push((name.into(), Dtype::U8, vec![bytes.len()], bytes));
+    }
+
     /// Adds a tensor, in half or in single precision.
     pub fn add(&mut self, name: String, Weight { shape, values }: Weight, half: bool) {
         let values = values.into_iter();
@@ -138,6 +143,11 @@ impl<'a> Reader<'a> {
     pub fn about<T: DeserializeOwned>(&self) -> Result<T> {
         let json = self.tensors.tensor(ABOUT).map_err(|error| self.damaged(error))?;
         serde_json::from_slice(json.data()).map_err(|error| self.damaged(error))
+    }
+
+    /// What [`Writer::add_bytes`] stored, if anything.
+    pub fn bytes(&self, name: &str) -> Option<&[u8]> {
+        Some(self.tensors.tensor(name).ok()?.data())
     }
 
     /// `None` when the file has no tensor of this name.

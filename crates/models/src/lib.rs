@@ -48,8 +48,8 @@ pub use pipeline::{Pipeline, Prepared};
 pub use reading::{Reading, read_batches};
 pub use saved::{MODEL_FILE, SavedModel};
 pub use settings::{
-    AugmentConfig, Decay, Decoder, MODEL_NAMES, SettingError, Settings, Subset, TrainConfig,
-    parse_assignment,
+    AugmentConfig, Decay, Decoder, MODEL_NAMES, Select, SettingError, Settings, Subset,
+    TrainConfig, parse_assignment,
 };
 pub use statistics::Statistics;
 pub use topics::TopicGuess;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use dsgseg_corpus::Sketch;
 use dsgseg_embeddings::svd::Projection;
 use dsgseg_io::Fingerprint;
 use rand::SeedableRng;
@@ -19,6 +20,7 @@ pub const MODEL_FILE: &str = "model.safetensors";
 const FORMAT: Format = Format { kind: "model", version: 2 };
 const MEAN: &str = "projection.mean";
 const AXES: &str = "projection.axes";
+const TRAINED_ON: &str = "training.sketch";
 /// The vectors of a few words tell one source from another, without reading all of it.
 const PROBE: &str = "vectors.probe";
 const PROBE_WORDS: [&str; 8] = ["the", "The", "water", "history", "1", "de", "и", "的"];
@@ -47,6 +49,7 @@ impl Model {
         pipeline: Pipeline,
         network: Network,
         threshold: Option<f32>,
+        trained_on: &Sketch,
     ) -> Result<Self> {
         let mut settings = pipeline.settings.effective();
         for key in ["vectors.source", "bert.model"] {
@@ -75,6 +78,7 @@ impl Model {
         if let Some(probe) = probe(&pipeline)? {
             writer.add(PROBE.into(), probe, false);
         }
+        writer.add_bytes(TRAINED_ON, trained_on.to_bytes());
         let bytes = writer.finish(FORMAT);
         dsgseg_io::write(path, &bytes)?;
         let network = Reader::open(&bytes, path, FORMAT)?.network("", network)?;
@@ -108,6 +112,7 @@ pub struct SavedModel {
     pub settings: Settings,
     /// The counts from its training documents.
     pub statistics: Statistics,
+    trained_on: Sketch,
     threshold: Option<f32>,
     bert: Option<String>,
     bytes: Vec<u8>,
@@ -126,7 +131,21 @@ impl SavedModel {
             }
             error => reader.damaged(error),
         })?;
-        Ok(Self { settings, statistics, threshold, bert, bytes, origin: origin.into() })
+        let trained_on = Sketch::from_bytes(reader.bytes(TRAINED_ON).unwrap_or_default());
+        Ok(Self { settings, statistics, trained_on, threshold, bert, bytes, origin: origin.into() })
+    }
+
+    /// The documents that it was trained on. It is empty for a model from before they were recorded.
+    pub fn trained_on(&self) -> &Sketch {
+        &self.trained_on
+    }
+
+    /// The settings that fine-tuning starts from.
+    pub fn tuning_settings(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        // The cap applied to another corpus.
+        settings.train.documents = 0;
+        settings
     }
 
     /// A hash of the file.

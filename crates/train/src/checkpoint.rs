@@ -36,6 +36,13 @@ pub(crate) struct Checkpoint {
     pub(crate) unfinished: Option<UnfinishedEpoch>,
 }
 
+impl Checkpoint {
+    /// The finished epochs, and the finished batches of the next one.
+    fn progress(&self) -> (usize, usize) {
+        (self.epochs.len(), self.unfinished.as_ref().map_or(0, |part| part.batches))
+    }
+}
+
 /// The part of an epoch that has run. The order of its batches follows from the seed.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct UnfinishedEpoch {
@@ -49,6 +56,9 @@ pub(crate) struct UnfinishedEpoch {
 #[derive(Serialize, Deserialize)]
 struct About {
     job: String,
+    /// A digest of the training headings, if a topic head learns from them. Older checkpoints lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    headings: Option<String>,
     steps: usize,
     epochs: Vec<Epoch>,
     #[serde(default)]
@@ -60,10 +70,12 @@ struct About {
 
 /// One job's checkpoint files.
 pub(crate) struct Checkpoints {
-    paths: [PathBuf; 2],
+    /// The checkpoint, its spare, and perhaps a portable copy.
+    paths: Vec<PathBuf>,
     /// A digest of all that shapes an epoch. When to stop is left out, so a run can be given more
     /// epochs, unless its rate decays over them.
     job: String,
+    headings: Option<String>,
     seed: u64,
 }
 
@@ -85,8 +97,11 @@ impl Checkpoints {
         if let Some(saved) = job.init {
             fingerprint.add(saved.fingerprint());
         }
+        let mut paths = vec![job.folder.join(CHECKPOINT_FILE), job.folder.join(SPARE_FILE)];
+        paths.extend(job.portable_checkpoint.map(Path::to_owned));
         Ok(Self {
-            paths: [CHECKPOINT_FILE, SPARE_FILE].map(|name| job.folder.join(name)),
+            paths,
+            headings: job.settings.reads_headings().then(|| job.train.headings_fingerprint()),
             job: fingerprint.hex(),
             seed: job.seed,
         })
@@ -99,6 +114,7 @@ impl Checkpoints {
         let states = Vec::from_iter(learner.optimizer.stored());
         let mut writer = Writer::new(&About {
             job: self.job.clone(),
+            headings: self.headings.clone(),
             steps: learner.steps,
             epochs: epochs.clone(),
             unfinished: unfinished.clone(),
@@ -124,39 +140,38 @@ impl Checkpoints {
         Ok(self.paths.iter().try_for_each(|path| dsgseg_io::write(path, &bytes))?)
     }
 
-    /// The first copy that is whole and belongs to this job. `network` gives the shapes.
+    /// Of the copies that are whole and belong to this job, the one that has come furthest. They
+    /// differ if another machine has continued from the portable copy. `network` gives the shapes.
     pub(crate) fn read(
         &self,
         network: &Network,
         pipeline: &Pipeline,
     ) -> Result<Option<Checkpoint>> {
+        let mut furthest: Option<Checkpoint> = None;
         for path in self.paths.iter().filter(|path| path.exists()) {
             match self.read_copy(path, network, pipeline) {
-                Ok(Some(checkpoint)) => {
-                    let epochs = checkpoint.epochs.len();
-                    match &checkpoint.unfinished {
-                        Some(part) => {
-                            info!("resuming epoch {} after batch {}", epochs + 1, part.batches)
-                        }
-                        None => info!("resuming after epoch {epochs}"),
+                Ok(Some(copy)) => {
+                    if furthest.as_ref().is_none_or(|other| other.progress() < copy.progress()) {
+                        furthest = Some(copy);
                     }
-                    return Ok(Some(checkpoint));
                 }
-                Ok(None) => {
-                    warn!(
-                        "{} is from other settings or data, or from past the last epoch; starting afresh",
-                        path.display()
-                    );
-                    break;
+                Ok(None) => warn!(
+                    "{} is from other settings or data, or from past the last epoch; not using it",
+                    path.display()
+                ),
+                Err(error @ Error::Model(dsgseg_models::Error::Damaged { .. })) => {
+                    warn!("{error}; not using it");
                 }
-                // Starting afresh would overwrite work that an upgrade can still use.
-                Err(error @ Error::Model(dsgseg_models::Error::Newer { .. })) => {
-                    return Err(error);
-                }
-                Err(error) => warn!("{error}; not using it"),
+                // Starting afresh would overwrite work that an upgrade or a second try can still use.
+                Err(error) => return Err(error),
             }
         }
-        Ok(None)
+        match furthest.as_ref().map(Checkpoint::progress) {
+            Some((epochs, 0)) => info!("resuming after epoch {epochs}"),
+            Some((epochs, batches)) => info!("resuming epoch {} after batch {batches}", epochs + 1),
+            None => {}
+        }
+        Ok(furthest)
     }
 
     pub(crate) fn remove_spare(&self) {
@@ -172,13 +187,14 @@ impl Checkpoints {
     ) -> Result<Option<Checkpoint>> {
         let bytes = dsgseg_io::read(path)?;
         let reader = Reader::open(&bytes, path, FORMAT)?;
-        let About { job, steps, mut epochs, unfinished, mut counts } = reader.about()?;
+        let About { job, headings, steps, mut epochs, unfinished, mut counts } = reader.about()?;
         if pipeline.settings.augment != AugmentConfig::new() {
             epochs.iter_mut().for_each(Epoch::rename_augmented);
         }
         let config = &pipeline.settings.train;
         let is_overrun = (0..epochs.len()).any(|end| is_over(config, &epochs[..end]));
-        if job != self.job || is_overrun {
+        let has_other_headings = headings.is_some() && headings != self.headings;
+        if job != self.job || has_other_headings || is_overrun {
             return Ok(None);
         }
 

@@ -2,7 +2,7 @@
 
 use dsgseg_corpus::{Corpus, Segmentation};
 use dsgseg_metrics::{Counts, best_threshold, cut_above};
-use dsgseg_models::{Decoder, Network, Pipeline, read_batches};
+use dsgseg_models::{Decoder, Network, Pipeline, Select, read_batches};
 
 use crate::feed::Feed;
 use crate::made_up::MadeUp;
@@ -17,6 +17,7 @@ pub(crate) struct DevSet<'a> {
     /// Of the real documents, and then of the made-up ones.
     references: Vec<Segmentation>,
     decoder: Decoder,
+    select: Select,
 }
 
 pub(crate) struct DevScore {
@@ -26,6 +27,8 @@ pub(crate) struct DevScore {
     pub(crate) pk: f64,
     /// On all of them, if some are made up.
     pub(crate) augmented_pk: Option<f64>,
+    /// The score that `train.select` names, on all the documents, if that is not Pk.
+    pub(crate) selected_score: Option<f64>,
 }
 
 impl<'a> DevSet<'a> {
@@ -42,6 +45,7 @@ impl<'a> DevSet<'a> {
             references: real.chain(made_up.iter().map(MadeUp::reference)).collect(),
             made_up,
             decoder: pipeline.settings.decoder,
+            select: pipeline.settings.train.select,
         })
     }
 
@@ -63,7 +67,7 @@ impl<'a> DevSet<'a> {
         let probabilities: Vec<Vec<f32>> = references.iter().map(own).collect();
 
         let threshold = (self.decoder == Decoder::Threshold)
-            .then(|| best_threshold(&references, &probabilities).0);
+            .then(|| best_threshold(&references, &probabilities, self.select.metric()).0);
         let count = |(reference, gaps): (&&Segmentation, &Vec<f32>)| match threshold {
             _ if gaps.is_empty() => Ok(Counts::default()),
             Some(threshold) => Counts::of(reference, &cut_above(gaps, threshold)),
@@ -76,6 +80,25 @@ impl<'a> DevSet<'a> {
             threshold,
             pk: pk(&counts[..counts.len() - self.made_up.len()]),
             augmented_pk: (!self.made_up.is_empty()).then(|| pk(&counts)),
+            selected_score: match self.select {
+                Select::Pk => None,
+                Select::WindowDiff | Select::F1 => Some(self.select.metric().of(&counts)),
+                Select::Loss => Some(cross_entropy(&references, &probabilities)),
+            },
         }))
     }
+}
+
+/// The mean cross-entropy over all the gaps.
+fn cross_entropy(references: &[&Segmentation], probabilities: &[Vec<f32>]) -> f64 {
+    let (mut sum, mut gaps) = (0.0, 0.0);
+    for (reference, probabilities) in references.iter().zip(probabilities) {
+        for (is_boundary, &probability) in reference.gaps().into_iter().zip(probabilities) {
+            let of_truth = if is_boundary { probability } else { 1.0 - probability };
+            // A probability that was rounded to 0 or 1 must not make the loss infinite.
+            sum -= f64::from(of_truth.max(f32::EPSILON)).ln();
+            gaps += 1.0;
+        }
+    }
+    sum / gaps
 }

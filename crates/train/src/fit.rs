@@ -17,7 +17,7 @@ use crate::checkpoint::{Checkpoint, Checkpoints};
 use crate::schedule::best_epoch;
 use crate::seeds::{Purpose, stream};
 use crate::trainer::Trainer;
-use crate::{Error, Result, StateCache, Training, memory};
+use crate::{Error, Result, StateCache, Training, history, memory};
 
 /// The weights, Adam's two moments and the best epoch are in memory, and twice more while a
 /// checkpoint of them is written.
@@ -43,6 +43,8 @@ pub struct TrainingJob<'a> {
     pub init: Option<&'a SavedModel>,
     /// Where the checkpoint, the history and the model go.
     pub folder: &'a Path,
+    /// A file for a further copy of the checkpoint, with which another machine can resume.
+    pub portable_checkpoint: Option<&'a Path>,
 }
 
 /// How training uses the machine. Neither part changes a result.
@@ -78,6 +80,7 @@ pub(crate) fn fit_by(
     let lock = Lock::try_take(&job.folder.join(".training.lock"))?;
     let _lock = lock.ok_or_else(|| Error::Busy(job.folder.to_owned()))?;
     dsgseg_io::remove_abandoned_writes(job.folder);
+    history::refuse_foreign(job.folder)?;
 
     let (pipeline, network) = first_network(job, context)?;
     memory::check_fits(network.num_params(), COPIES_OF_THE_WEIGHTS)?;
@@ -85,10 +88,14 @@ pub(crate) fn fit_by(
     let trainer = Trainer { job, pipeline: &pipeline, checkpoints: &checkpoints, policy };
     let Checkpoint { best, epochs, .. } = trainer.train(network)?;
 
-    let (kept, network) = best_epoch(&epochs).zip(best).expect("at least one epoch has run");
+    let (kept, network) =
+        best_epoch(&job.settings.train, &epochs).zip(best).expect("at least one epoch has run");
     let cost = pipeline.resources.bert.as_ref().and_then(|bert| bert.cache_cost());
     let parameters = network.num_params();
-    let model = Model::save(&job.folder.join(MODEL_FILE), pipeline, network, kept.threshold)?;
+    let earlier = job.init.map(SavedModel::trained_on).cloned().unwrap_or_default();
+    let trained_on = earlier.with(job.train);
+    let path = job.folder.join(MODEL_FILE);
+    let model = Model::save(&path, pipeline, network, kept.threshold, &trained_on)?;
     // Rounding the weights can move a few cuts, and this figure must be the one that `eval` gives.
     let dev_pk = kept.dev_pk.filter(|_| !job.settings.save.half);
     let training = Training {

@@ -4,16 +4,27 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use crate::{Epoch, Result, tensorboard};
+use crate::{Epoch, Error, Result, tensorboard};
 
 /// TensorBoard reads any file with `tfevents` in its name.
 const EVENTS_FILE: &str = "events.out.tfevents.dsgseg";
+
+const CSV_FILE: &str = "history.csv";
+
+/// Refuses a folder whose `history.csv` is not one of ours, since training would replace it.
+pub(crate) fn refuse_foreign(folder: &Path) -> Result<()> {
+    let path = folder.join(CSV_FILE);
+    if path.is_file() && !dsgseg_io::read(&path)?.starts_with(b"epoch,loss,dev_pk,") {
+        return Err(Error::Foreign(path));
+    }
+    Ok(())
+}
 
 /// Brings both files up to date with these epochs.
 pub(crate) fn write(folder: &Path, epochs: &[Epoch]) -> Result<()> {
     let header = ["epoch"].into_iter().chain(Epoch::FIGURES).map(String::from).collect();
     let rows = [header].into_iter().chain(epochs.iter().map(Epoch::csv_fields));
-    dsgseg_io::write(&folder.join("history.csv"), &dsgseg_io::to_csv(rows))?;
+    dsgseg_io::write(&folder.join(CSV_FILE), &dsgseg_io::to_csv(rows))?;
 
     let (path, events) = (folder.join(EVENTS_FILE), tensorboard::events(epochs));
     // A running TensorBoard follows the file that it has open, and would miss a replacement.

@@ -18,13 +18,18 @@ pub(crate) fn rate_factor(config: &TrainConfig, step: usize, epochs: f64) -> f64
 
 /// Whether training stops after these epochs.
 pub(crate) fn is_over(config: &TrainConfig, epochs: &[Epoch]) -> bool {
-    let stale = best_epoch(epochs).map_or(0, |best| epochs.len().saturating_sub(best.epoch));
+    let stale =
+        best_epoch(config, epochs).map_or(0, |best| epochs.len().saturating_sub(best.epoch));
     epochs.len() >= config.epochs || stale >= config.patience
 }
 
-/// The first of the epochs with the lowest dev Pk.
-pub(crate) fn best_epoch(epochs: &[Epoch]) -> Option<&Epoch> {
-    epochs.iter().min_by(|a, b| a.deciding_pk().total_cmp(&b.deciding_pk()))
+/// The first of the epochs with the best dev score, by `train.select`.
+pub(crate) fn best_epoch<'a>(config: &TrainConfig, epochs: &'a [Epoch]) -> Option<&'a Epoch> {
+    let cost = |epoch: &Epoch| match epoch.selected_score {
+        Some(score) => config.select.metric().as_cost(score),
+        None => epoch.deciding_pk(),
+    };
+    epochs.iter().min_by(|a, b| cost(a).total_cmp(&cost(b)))
 }
 
 #[cfg(test)]

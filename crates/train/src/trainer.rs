@@ -53,11 +53,21 @@ impl Trainer<'_> {
             let epoch = state.epochs.len() + 1;
             let (loss, seconds) = self.run_epoch(&mut train, &mut state)?;
             let network = state.learner.for_scoring();
-            let DevScore { threshold, pk, augmented_pk: augmented_dev_pk } =
+            let DevScore { threshold, pk, augmented_pk: augmented_dev_pk, selected_score } =
                 dev.score(&network)?.filter(|_| loss.is_finite()).ok_or(Error::Diverged(epoch))?;
             let dev_pk = Some(pk);
-            state.epochs.push(Epoch { epoch, loss, dev_pk, augmented_dev_pk, threshold, seconds });
-            if best_epoch(&state.epochs).is_some_and(|best| best.epoch == epoch) {
+            state.epochs.push(Epoch {
+                epoch,
+                loss,
+                dev_pk,
+                augmented_dev_pk,
+                selected_score,
+                threshold,
+                seconds,
+            });
+            if best_epoch(&job.settings.train, &state.epochs)
+                .is_some_and(|best| best.epoch == epoch)
+            {
                 state.best = Some(network);
             }
             checkpoints.write(&state)?;
@@ -65,7 +75,12 @@ impl Trainer<'_> {
             let rule = threshold.map(|it| format!(" at threshold {it:.2}")).unwrap_or_default();
             let augmented =
                 augmented_dev_pk.map(|pk| format!(", augmented Pk {pk:.2}")).unwrap_or_default();
-            info!("epoch {epoch}: loss {loss:.4}, dev Pk {pk:.2}{rule}{augmented}, {seconds:.1} s");
+            let selected = selected_score
+                .map(|score| format!(", dev {:?} {score:.4}", job.settings.train.select))
+                .unwrap_or_default();
+            info!(
+                "epoch {epoch}: loss {loss:.4}, dev Pk {pk:.2}{rule}{augmented}{selected}, {seconds:.1} s"
+            );
         }
         Ok(state)
     }

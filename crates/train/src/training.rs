@@ -36,6 +36,10 @@ pub struct Epoch {
     /// With augmentation: Pk on the dev set together with documents made up from it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub augmented_dev_pk: Option<f64>,
+    /// The dev score that `train.select` names, if that is not Pk. It counts any augmented dev
+    /// documents too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selected_score: Option<f64>,
     /// The best threshold on the dev set; `None` when decoding for least expected Pk.
     pub threshold: Option<f32>,
     /// Time of the training pass alone.
@@ -65,7 +69,7 @@ impl Epoch {
         [self.epoch.to_string()].into_iter().chain(self.figures().map(field)).collect()
     }
 
-    /// The Pk that chooses the epoch to keep.
+    /// The Pk that chooses the epoch to keep, unless `train.select` names another score.
     pub fn deciding_pk(&self) -> f64 {
         self.augmented_dev_pk.or(self.dev_pk).unwrap_or(f64::INFINITY)
     }

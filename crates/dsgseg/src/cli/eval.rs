@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use dsgseg_corpus::{Corpus, Document};
+use dsgseg_corpus::{Corpus, Document, Sketch};
 use dsgseg_metrics::{Counts, Metric};
 use dsgseg_models::Model;
 
@@ -53,16 +53,21 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     args.detail.into_iter().fold(Options::new(), Options::detail).check()?;
     let (context, vectors) = (args.compute.context()?, args.vectors.as_deref());
-    // Unlike `segment`, never fall back on `lexical`: its score would pass for the model's.
-    let model = match &args.model {
-        Some(name) => {
-            model::baseline(name).map_or_else(|| model::trained(name, vectors, &context), Ok)?
+    let (model, trained_on) = match args.model.as_deref().and_then(model::baseline) {
+        Some(baseline) => (baseline, Sketch::default()),
+        None => {
+            let saved = match &args.model {
+                Some(name) => model::saved(name, vectors, &context)?,
+                None => model::open_shipped(SHIPPED, vectors, &context)?,
+            };
+            let trained_on = saved.trained_on().clone();
+            (saved.load(&context).map_err(model::describe)?, trained_on)
         }
-        None => model::shipped(SHIPPED, vectors, &context)?,
     };
     let corpus = args.corpora.library()?.open(&args.corpus, None)?;
     let name = args.model.as_ref().map_or(SHIPPED.into(), |name| name.to_string_lossy());
-    let notes = Vec::from_iter(unread_languages(&model, &name, &corpus)?);
+    let mut notes = Vec::from_iter(unread_languages(&model, &name, &corpus)?);
+    notes.extend(trained_on.warning(&name, &args.corpus, &corpus));
     notes.iter().for_each(|note| tracing::warn!("{note}"));
 
     let documents = corpus.load()?;

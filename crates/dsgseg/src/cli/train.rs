@@ -25,20 +25,6 @@ Examples:
 The simplest corpus is a folder with one file a document, one sentence a line, and a line of
 ========== between segments. If training is interrupted, the same command resumes it.";
 
-/// The settings that fine-tuning may change, by how their keys start. The rest shape the network, or
-/// what its inputs mean.
-const TUNABLE: [&str; 9] = [
-    "train.",
-    "augment.",
-    "save.",
-    "decoder",
-    "graph.dropout",
-    "head.dropout",
-    "head.topic_weight",
-    "head.max_sentences",
-    "bert.rate",
-];
-
 /// Train a model on a corpus of segmented documents
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -102,6 +88,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         .with_context(|| format!("cannot make the folder {}", args.out.display()))?;
     let (saved, checkpoint) = (args.out.join(MODEL_FILE), args.out.join(CHECKPOINT_FILE));
     if saved.exists() {
+        // Pretrained transformers keep their weights under the same name.
+        if let Err(error) = SavedModel::open(dsgseg_io::read(&saved)?, &saved) {
+            return Err(usage(format!(
+                "{error}. Training would replace it; move it, or give another --out"
+            )));
+        }
         tracing::warn!("{} will be replaced when training ends", saved.display());
     }
 
@@ -112,6 +104,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         dev: &dev,
         init: init.as_ref(),
         folder: &args.out,
+        portable_checkpoint: None,
     };
     let (_, training) = dsgseg_train::fit(&job, &context)?;
     if let Err(error) = std::fs::remove_file(&checkpoint) {
@@ -135,12 +128,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 
 /// The saved model's own settings, with the user's changes.
 fn tuning_settings(args: &Args, saved: &SavedModel) -> anyhow::Result<Settings> {
-    let mut start = saved.settings.clone();
-    // The cap was on another corpus.
-    start.train.documents = 0;
-    let settings = args.overrides.apply(start)?;
+    let settings = args.overrides.apply(saved.tuning_settings())?;
     let (old, new) = (saved.settings.effective(), settings.effective());
-    let is_fixed = |key: &&String| !TUNABLE.iter().any(|start| key.starts_with(start));
+    let is_fixed = |key: &&String| !Settings::is_tunable(key);
     match old.keys().chain(new.keys()).filter(is_fixed).find(|&key| old.get(key) != new.get(key)) {
         Some(key) => Err(usage(format!(
             "`{key}` cannot change with --init, because the saved weights depend on it"

@@ -96,11 +96,12 @@ impl Claim {
         }
         probabilities::write(&path, probabilities)?;
         let references: Vec<_> = test_set.references.iter().collect();
-        let threshold_curve = dsgseg_metrics::threshold_curve(&references, probabilities)
-            .into_iter()
-            // The curve is only drawn, and further digits would only lengthen the record.
-            .map(|(threshold, pk)| (threshold, (pk * 1e3).round() / 1e3))
-            .collect();
+        let threshold_curve =
+            dsgseg_metrics::threshold_curve(&references, probabilities, dsgseg_metrics::Metric::Pk)
+                .into_iter()
+                // The curve is only drawn, and further digits would only lengthen the record.
+                .map(|(threshold, pk)| (threshold, (pk * 1e3).round() / 1e3))
+                .collect();
         Ok(Evaluation { threshold_curve, predicted })
     }
 

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::Counts;
+use dsgseg_train::Training;
 
-use crate::records::{
-    Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet, Training,
-};
+use crate::records::{Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet};
 use crate::report::Error;
 use crate::report::table::{FAILED, NOT_RUN, listed};
 

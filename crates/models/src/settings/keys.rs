@@ -7,19 +7,6 @@ use serde_json::Value;
 
 use super::Settings;
 
-/// The settings that version 1 of a run's name holds even at their defaults. This list is closed.
-const ALWAYS_NAMED: &str = "
-    encoder decoder every.sentences save.half
-    vectors.source vectors.width vectors.length
-    graph.width graph.steps graph.window graph.word_edges graph.sentence_edges graph.dropout
-    counts.vocabulary counts.components lstm.hidden lstm.layers
-    tree.shape tree.width tree.attention tree.max_words
-    bert.model bert.frozen bert.layers bert.max_words bert.rate
-    plus.cohesion plus.cue_words plus.pooled_words
-    head.hidden head.layers head.dropout head.both_sides head.max_sentences
-    train.batch_size train.rate train.epochs train.patience train.average
-    augment.mixtures augment.paragraphs";
-
 /// Why a model's name or a setting was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingError {
@@ -76,34 +63,12 @@ impl Settings {
         self.set_json(key, serde_json::to_value(value).unwrap_or_default(), value.to_string())
     }
 
-    /// The settings that can change this model's result. They name its runs, so a setting that
-    /// is newer than the first release is left out while it has its default.
-    pub fn effective(&self) -> BTreeMap<String, Value> {
-        let mut keys = self.keys();
-        let defaults = Self::default().keys();
-        keys.retain(|key, value| {
-            let is_always_named = ALWAYS_NAMED.split_whitespace().any(|named| named == key);
-            self.architecture.uses(key) && (is_always_named || defaults[key] != *value)
-        });
-        keys
-    }
-
-    /// What tells one model's runs from another's: [`Self::effective`], and the revision of any
-    /// encoder whose code has changed.
-    pub fn identity(&self) -> BTreeMap<String, Value> {
-        self.effective().into_iter().chain(revision_keys(self.architecture.revisions())).collect()
-    }
-
-    /// The reverse of [`Self::effective`].
-    pub fn from_effective(keys: &BTreeMap<String, Value>) -> Result<Self, SettingError> {
-        let mut settings = Self::default();
-        for (key, value) in keys {
-            settings.set_json(key, value.clone(), value.to_string())?;
-        }
-        Ok(settings)
-    }
-
-    fn set_json(&mut self, key: &str, value: Value, given: String) -> Result<(), SettingError> {
+    pub(super) fn set_json(
+        &mut self,
+        key: &str,
+        value: Value,
+        given: String,
+    ) -> Result<(), SettingError> {
         let mut tree = self.tree();
         let place = tree.pointer_mut(&format!("/{}", key.replace('.', "/")));
         let Some(place) = place.filter(|place| !place.is_object() && !key.contains('/')) else {
@@ -135,7 +100,8 @@ impl Settings {
         serde_json::to_value(self).expect("settings are plain data")
     }
 
-    fn keys(&self) -> BTreeMap<String, Value> {
+    /// Every setting by its dotted key, whether or not this model uses it.
+    pub fn keys(&self) -> BTreeMap<String, Value> {
         let mut keys = BTreeMap::new();
         for (name, value) in self.tree().as_object().into_iter().flatten() {
             match value.as_object() {
@@ -157,12 +123,6 @@ fn kind_of(value: &Value) -> Option<&'static str> {
         Value::Number(_) => Some("a whole number that is not negative"),
         _ => None,
     }
-}
-
-/// An encoder's first revision stays out of a run's name, which is why version 1's names still hold.
-fn revision_keys(revisions: Vec<(&str, u32)>) -> impl Iterator<Item = (String, Value)> {
-    let raised = revisions.into_iter().filter(|&(_, revision)| revision > 1);
-    raised.map(|(encoder, revision)| (format!("revision.{encoder}"), revision.into()))
 }
 
 #[cfg(test)]
@@ -196,39 +156,5 @@ mod tests {
             let message = changed("dsg-seg", assignment).unwrap_err();
             assert!(message.contains(expected), "{assignment}: {message}");
         }
-    }
-
-    #[test]
-    fn a_later_setting_is_named_only_once_it_is_changed() {
-        let is_named = |assignment| {
-            changed("bert-frozen", assignment).unwrap().effective().contains_key("bert.pooling")
-        };
-        assert!(is_named("bert.pooling=mean") && !is_named("bert.pooling=cls"));
-    }
-
-    #[test]
-    fn a_revision_is_named_only_once_it_is_raised() {
-        let revisions = Settings::preset("dsg-plus").unwrap().architecture.revisions();
-        let encoders = Vec::from_iter(revisions.into_iter().map(|(encoder, _)| encoder));
-        assert_eq!(encoders, ["encoder", "plus.cohesion", "plus.cue_words", "plus.pooled_words"]);
-        let keys = Vec::from_iter(revision_keys(vec![("encoder", 1), ("plus.cohesion", 2)]));
-        assert_eq!(keys, [("revision.plus.cohesion".to_owned(), 2.into())]);
-    }
-
-    #[test]
-    fn only_the_keys_that_a_model_uses_are_effective() {
-        let same = |model, assignment| {
-            changed(model, assignment).unwrap().effective()
-                == Settings::preset(model).unwrap().effective()
-        };
-        assert!(same("dsg-seg", "lstm.hidden=7") && same("lexical", "train.epochs=1"));
-        assert!(same("freq-sr", "vectors.source=hashed") && same("dsg-seg", "vectors.length=3"));
-        assert!(
-            !same("textseg", "lstm.hidden=7") && !same("dsg-seg", "vectors.source=my vectors.txt")
-        );
-        assert_eq!(
-            changed("latent-sr", "plus.cue_words=8").unwrap().vector_source(),
-            Some("minilm")
-        );
     }
 }

@@ -1,5 +1,6 @@
 //! Everything that can change a model's result.
 
+mod identity;
 mod keys;
 mod presets;
 mod sections;
@@ -9,7 +10,7 @@ use dsgseg_embeddings::VectorSettings;
 use garde::Validate;
 pub use keys::{SettingError, parse_assignment};
 pub use presets::MODEL_NAMES;
-pub use sections::{AugmentConfig, Decay, Decoder, Subset, TrainConfig};
+pub use sections::{AugmentConfig, Decay, Decoder, Select, Subset, TrainConfig};
 use sections::{EveryConfig, SaveConfig};
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +18,7 @@ use crate::{Architecture, Baseline, EncoderKind};
 
 /// A model and the way to train it. The default is dsg-seg as published.
 ///
-/// A key that a stored model lacks takes its default, so a new key's default must keep the old
-/// behaviour.
+/// A new setting also needs a line in `identity.rs`, so that stored models and runs stay valid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Validate)]
 pub struct Settings {
     #[serde(flatten)]
@@ -66,6 +66,11 @@ impl Settings {
         self.is_trained() || self.architecture.encoder == EncoderKind::Random
     }
 
+    /// Whether the model learns from the training documents' headings.
+    pub fn reads_headings(&self) -> bool {
+        self.is_trained() && self.architecture.head.topics > 0
+    }
+
     /// The word vectors, if the model uses any.
     pub fn vector_source(&self) -> Option<&str> {
         self.architecture.uses("vectors").then_some(&self.vectors.source)
@@ -74,6 +79,15 @@ impl Settings {
     /// The BERT checkpoint, if the model uses one.
     pub fn bert_model(&self) -> Option<&str> {
         self.architecture.uses("bert").then_some(&self.architecture.bert.model)
+    }
+
+    /// Whether fine-tuning may change the setting `key`. The other settings shape the network or
+    /// give its inputs their meaning, so a saved model's weights depend on them.
+    pub fn is_tunable(key: &str) -> bool {
+        let section = key.split('.').next().unwrap_or(key);
+        matches!(section, "train" | "augment" | "save" | "decoder" | "precision")
+            || matches!(key, "head.topic_weight" | "head.max_sentences" | "bert.rate")
+            || key.ends_with(".dropout")
     }
 
     pub(crate) fn baseline(&self, seed: u64) -> Option<Baseline> {

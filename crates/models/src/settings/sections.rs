@@ -2,6 +2,7 @@
 //! only stop a slip of the finger.
 
 use burn::config::Config;
+use dsgseg_metrics::Metric;
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,10 @@ pub struct TrainConfig {
     #[config(default = 5)]
     #[garde(range(min = 1, max = 1_000_000))]
     pub patience: usize,
+    /// The dev score that chooses the epoch and the threshold.
+    #[config(default = "Select::Pk")]
+    #[garde(skip)]
+    pub select: Select,
     /// Whether to evaluate and keep a moving average of the weights, over about an epoch.
     #[config(default = false)]
     #[garde(skip)]
@@ -52,6 +57,31 @@ pub struct TrainConfig {
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub clip_norm: f64,
+}
+
+/// The dev score that chooses the epoch and the threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Select {
+    /// The lowest Pk.
+    Pk,
+    /// The lowest WindowDiff.
+    WindowDiff,
+    /// The highest boundary F1.
+    F1,
+    /// The lowest cross-entropy of the boundaries. No threshold changes it, so Pk chooses that.
+    Loss,
+}
+
+impl Select {
+    /// The metric that chooses the threshold.
+    pub fn metric(self) -> Metric {
+        match self {
+            Self::Pk | Self::Loss => Metric::Pk,
+            Self::WindowDiff => Metric::WindowDiff,
+            Self::F1 => Metric::F1,
+        }
+    }
 }
 
 /// Which documents are trained on when `train.documents` leaves some out.

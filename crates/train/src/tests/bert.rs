@@ -91,6 +91,7 @@ fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
         train: corpus,
         dev: corpus,
         init: None,
+        portable_checkpoint: None,
         folder: out,
     };
     let (model, training) = fit(&job, &context(folder)).unwrap();

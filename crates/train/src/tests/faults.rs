@@ -152,7 +152,13 @@ fn a_nan_score_is_an_error() {
             values: vec![f32::NAN; shape.iter().product()],
         })
     });
-    let model =
-        Model::save(&shop.path().join(MODEL_FILE), pipeline, network.unwrap(), None).unwrap();
+    let model = Model::save(
+        &shop.path().join(MODEL_FILE),
+        pipeline,
+        network.unwrap(),
+        None,
+        &Default::default(),
+    )
+    .unwrap();
     assert!(model.predict(&shop.documents).unwrap_err().to_string().contains("not a number"));
 }

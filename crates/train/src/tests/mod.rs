@@ -6,6 +6,7 @@ mod bert;
 mod corpora;
 mod every_model;
 mod faults;
+mod naming;
 mod options;
 mod pytorch;
 mod stored;
@@ -88,7 +89,15 @@ impl Workshop {
         train: &'a Corpus,
         dev: &'a Corpus,
     ) -> TrainingJob<'a> {
-        TrainingJob { settings, seed: 0, train, dev, init: None, folder: self.path() }
+        TrainingJob {
+            settings,
+            seed: 0,
+            train,
+            dev,
+            init: None,
+            folder: self.path(),
+            portable_checkpoint: None,
+        }
     }
 
     fn scores(&self, model: &Model) -> Vec<Vec<f32>> {

@@ -2,8 +2,9 @@ use std::fs;
 use std::path::Path;
 
 use dsgseg_experiment::records::{
-    Column, ColumnData, Error, Manifest, Outcome, Output, PlannedRun, Row, Store, TestSet, Training,
+    Column, ColumnData, Error, Manifest, Outcome, Output, PlannedRun, Row, Store, TestSet,
 };
+use dsgseg_train::Training;
 
 use crate::records::{documents, finish, key};
 

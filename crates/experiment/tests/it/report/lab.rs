@@ -9,10 +9,11 @@ use std::path::PathBuf;
 use dsgseg_corpus::text::Sentence;
 use dsgseg_corpus::{Document, Segmentation};
 use dsgseg_experiment::records::{
-    Column, ColumnData, Epoch, Evaluation, Machine, Manifest, PlannedRun, Record, Row, RunKey,
-    Store, TestSet, Training,
+    Column, ColumnData, Evaluation, Machine, Manifest, PlannedRun, Record, Row, RunKey, Store,
+    TestSet,
 };
 use dsgseg_experiment::report::Options;
+use dsgseg_train::{Epoch, Training};
 use tempfile::TempDir;
 
 /// Pk 0.
@@ -168,6 +169,7 @@ fn training(seed: u64) -> Training {
         loss: 1.0 / epoch as f64,
         dev_pk: Some(30.0 - epoch as f64),
         augmented_dev_pk: None,
+        selected_score: None,
         threshold: Some(0.5),
         seconds: seconds + 2.0 * seed as f64,
     };

@@ -1,0 +1,115 @@
+//! A run's name covers every setting that can change its result, and `train.select` chooses by the
+//! score that it names.
+
+use dsgseg_corpus::{Corpus, Segmentation};
+use dsgseg_metrics::{Counts, Metric, best_threshold};
+use dsgseg_models::{MODEL_NAMES, Model, Settings};
+use serde_json::Value;
+
+use super::{EXAMPLE, Workshop, tiny};
+use crate::fit;
+
+/// `settings` with another valid value for `key`.
+fn with_another_value(settings: &Settings, key: &str, value: &Value) -> Settings {
+    let try_value = |value: &str| {
+        let (key, value) = dsgseg_models::parse_assignment(&format!("{key}={value}")).unwrap();
+        let mut changed = settings.clone();
+        changed.set(&key, &value).map(|()| changed).map_err(|error| error.to_string())
+    };
+    let candidates = match value {
+        Value::Bool(value) => vec![(!value).to_string()],
+        Value::Number(number) if number.is_f64() => vec!["0.5".into(), "0.25".into()],
+        Value::Number(_) => ["2", "3", "64"].map(String::from).into(),
+        // The refusal of an unknown name lists the known ones between backticks.
+        _ => match try_value("elsewhere") {
+            Ok(changed) => return changed,
+            Err(refusal) => refusal.split('`').map(String::from).collect(),
+        },
+    };
+    let mut changed = candidates.iter().filter_map(|value| try_value(value).ok());
+    changed.find(|changed| changed != settings).unwrap_or_else(|| panic!("no other value of {key}"))
+}
+
+#[test]
+fn a_setting_that_leaves_the_name_alone_leaves_the_output_alone() {
+    let mut documents = Workshop::new().documents;
+    documents.truncate(1);
+    let output = |settings: &Settings| {
+        let lab = Workshop { documents: documents.clone(), ..Workshop::new() };
+        let model = Model::baseline(settings, 0).unwrap_or_else(|| lab.fit(settings, 0).unwrap().0);
+        model.predict(&lab.documents).unwrap()
+    };
+    for model in MODEL_NAMES.iter().copied().chain([EXAMPLE]) {
+        let settings = tiny(model, "train.epochs=1");
+        let (expected, mut unnamed) = (output(&settings), 0);
+        for (key, value) in settings.keys() {
+            let changed = with_another_value(&settings, &key, &value);
+            if changed.identity() == settings.identity() {
+                assert!(output(&changed) == expected, "{key} changes {model} but not its name");
+                unnamed += 1;
+            }
+        }
+        assert!(unnamed > 0, "{model} was never run with another setting");
+    }
+}
+
+#[test]
+fn a_checkpoint_is_not_resumed_with_other_headings() {
+    let lab = Workshop::new();
+    let settings = tiny("dsg-seg", "head.topics=2 train.epochs=1");
+    let losses = |lab: &Workshop, titles: [&str; 3]| {
+        let mut documents = lab.documents.clone();
+        for document in &mut documents {
+            let cycle = titles.into_iter().cycle().take(document.reference.segments());
+            document.titles = cycle.map(String::from).collect();
+        }
+        let corpus = Corpus::from(documents);
+        fit(&lab.job(&settings, &corpus, &corpus), &lab.context).unwrap().1.epochs[0].loss
+    };
+    let first = losses(&lab, ["north", "south", "north"]);
+    let second = losses(&lab, ["north", "north", "south"]);
+    assert_ne!(first, second);
+    assert_eq!(second, losses(&Workshop::new(), ["north", "north", "south"]));
+}
+
+#[test]
+fn the_selected_score_chooses_the_epoch_and_the_threshold() {
+    let choices = [("windowdiff", Metric::WindowDiff), ("f1", Metric::F1), ("loss", Metric::Pk)];
+    for (name, metric) in choices {
+        let lab = Workshop::new();
+        let settings = tiny("dsg-seg", &format!("train.select={name} train.epochs=6"));
+        let (model, training) = lab.fit(&settings, 0).unwrap();
+        let cost = |epoch: &crate::Epoch| metric.as_cost(epoch.selected_score.unwrap());
+        let kept = training.kept().unwrap();
+        assert!(training.epochs.iter().all(|epoch| cost(kept) <= cost(epoch)), "{name}");
+
+        let references: Vec<&Segmentation> = lab.documents.iter().map(|it| &it.reference).collect();
+        let probabilities = lab.scores(&model);
+        assert_eq!(kept.threshold, Some(best_threshold(&references, &probabilities, metric).0));
+        let expected = if name == "loss" {
+            let truths = references.iter().flat_map(|reference| reference.gaps());
+            let losses = Vec::from_iter(
+                truths
+                    .zip(probabilities.concat())
+                    .map(|(is_cut, p)| -f64::from(if is_cut { p } else { 1.0 - p }).ln()),
+            );
+            losses.iter().sum::<f64>() / losses.len() as f64
+        } else {
+            let count = |(reference, gaps): (&&Segmentation, &Vec<f32>)| {
+                Counts::of(reference, &model.decode(gaps)).unwrap()
+            };
+            metric.of(&Vec::from_iter(references.iter().zip(&probabilities).map(count)))
+        };
+        assert!((kept.selected_score.unwrap() - expected).abs() < 1e-4, "{name}");
+    }
+}
+
+#[test]
+fn a_history_file_of_the_users_own_is_not_replaced() {
+    let lab = Workshop::new();
+    let path = lab.path().join("history.csv");
+    std::fs::write(&path, "year,event\n").unwrap();
+    let error = lab.fit(&tiny("dsg-seg", ""), 0).err().unwrap().to_string();
+    assert!(error.contains("history.csv was not written by dsgseg"), "{error}");
+    assert_eq!(std::fs::read_to_string(path).unwrap(), "year,event\n");
+}
