@@ -22,7 +22,7 @@ pub struct AdamState<const D: usize> {
     pub square: Tensor<D>,
 }
 
-/// One update, with both bias corrections folded in.
+/// One update. Adam's two bias corrections are folded into its rate and its epsilon.
 #[derive(Clone, Copy, Debug)]
 pub struct AdamStep {
     rate: f32,
@@ -89,8 +89,8 @@ impl AdamStep {
     }
 }
 
-/// The moments of a rarely used weight decay into subnormals, which some processors handle a
-/// hundred times more slowly.
+/// Sets a tiny value to zero. Otherwise the moments of a rarely used weight would decay into
+/// subnormals, which some processors handle a hundred times more slowly.
 #[inline(always)]
 fn flush(value: f32) -> f32 {
     if value.abs() < 1e-30 { 0.0 } else { value }

@@ -11,12 +11,12 @@ use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Backend, DispatchKindConversion, DispatchTensor};
 use burn::tensor::Tensor;
 
-/// From the output's gradient to those of the inputs that want one.
+/// A backward pass: given the output's gradient, it returns those of the inputs that need one.
 pub(crate) type Pullback<B, const N: usize> =
     Box<dyn FnOnce(FloatTensor<B>) -> [Option<FloatTensor<B>>; N] + Send>;
 
-/// Calls `run` with the inputs and which of them want a gradient. When none does, the pullback is
-/// dropped and no graph is built.
+/// Records one operation in the graph. `run` is given the inputs and which of them need a gradient,
+/// and returns the output and the backward pass. If no input needs a gradient, no graph is built.
 pub(crate) fn record<B: Backend, const N: usize>(
     inputs: [Tensor<2>; N],
     run: impl FnOnce([FloatTensor<B>; N], [bool; N]) -> (FloatTensor<B>, Pullback<B, N>),
@@ -51,10 +51,12 @@ where
     tensor.try_into_primitive::<B>().expect("an operation's tensors share one backend")
 }
 
+/// The one kind of graph node that all our operations use.
 #[derive(Debug)]
 struct Custom;
 
-/// burn wants a state that it can clone, though it runs each step once.
+/// Holds a backward pass until it runs. It can run only once, but burn demands a state that can be
+/// cloned, so it is shared behind a lock.
 #[derive(Clone)]
 struct Pending<B: Backend, const N: usize>(Arc<Mutex<Option<Pullback<B, N>>>>);
 

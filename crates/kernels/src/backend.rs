@@ -7,9 +7,8 @@ use burn::backend::{DispatchDevice, NdArray};
 use burn::tensor::{Device, Tensor};
 use serde::{Deserialize, Serialize};
 
-use crate::Matrix;
 use crate::autodiff::primitive;
-use crate::cpu::Shared;
+use crate::cpu::{Matrix, Shared};
 
 /// Where tensors live and what computes on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +47,7 @@ pub enum BackendError {
 }
 
 impl Backend {
-    /// Says what to do when this backend cannot run here.
+    /// Fails, with advice, if this backend cannot run here.
     pub fn check(self) -> Result<(), BackendError> {
         self.device().map(drop)
     }
@@ -61,7 +60,7 @@ impl Backend {
             Self::TchCpu => Ok(Device::libtorch()),
             #[cfg(feature = "tch")]
             Self::TchCuda => {
-                crate::torch::find_gpu().map_err(BackendError::NoGpu)?;
+                crate::torch::prepare_gpu().map_err(BackendError::NoGpu)?;
                 Ok(Device::libtorch_cuda(0))
             }
             #[cfg(not(feature = "tch"))]
@@ -91,7 +90,8 @@ impl FromStr for Backend {
     }
 }
 
-/// Makes a constant tensor of `matrix`, without a copy on ndarray and without waiting for a GPU.
+/// Makes a constant tensor of `matrix`. On ndarray nothing is copied, and on a GPU the call does not
+/// wait for the copy.
 pub fn upload(matrix: Matrix, device: &Device) -> Tensor<2> {
     match device.clone().without_autodiff().as_dispatch() {
         #[cfg(feature = "tch")]
@@ -100,7 +100,7 @@ pub fn upload(matrix: Matrix, device: &Device) -> Tensor<2> {
     }
 }
 
-/// Copies a tensor to the host, which waits for a GPU to finish it.
+/// Copies a tensor to the host. On a GPU, the call waits until the tensor has been computed.
 pub fn download(tensor: Tensor<2>) -> Matrix {
     let (tensor, [rows, columns]) = (tensor.clone().without_autodiff(), tensor.dims());
     let values = match is_ndarray(&tensor) {

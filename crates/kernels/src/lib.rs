@@ -1,13 +1,18 @@
-//! Internal to dsgseg: backend choice and fused tensor operations.
+//! Internal to dsgseg: the backends and the fused tensor operations.
+//!
+//! - **Takes in** tensors, host matrices and sparse matrices.
+//! - **Gives out** tensors that burn can differentiate.
+//! - **Must not know** any model, text or file.
 //!
 //! [`Backend`] chooses where tensors live, and [`upload`] and [`download`] move a host [`Matrix`] to
 //! and from it. The operations, such as [`linear`], [`bilstm`] and [`gated_step`], are plain functions
-//! of tensors that a module's `forward` calls. [`AdamStep`] is the optimiser's arithmetic.
+//! of tensors that a module's `forward` calls. Those with a dense matrix product take a
+//! [`Precision`]. [`AdamStep`] is the optimiser's arithmetic.
 //!
 //! Every operand is a matrix, and weights are `[inputs, outputs]`. On ndarray each operation is fused,
 //! has its own backward pass, and gives the same bits whatever the number of threads.
 //!
-//! This is the only crate that names a backend or holds `unsafe`. It knows no model and no text.
+//! This is the only crate that names a backend or holds `unsafe`.
 
 // burn 0.22 marks both of our backends deprecated.
 #![allow(deprecated)]
@@ -20,6 +25,7 @@ mod op;
 mod ops;
 #[cfg(test)]
 mod oracle;
+mod precision;
 #[cfg(feature = "tch")]
 mod torch;
 
@@ -27,3 +33,4 @@ pub use adam::{AdamState, AdamStep};
 pub use backend::{Backend, BackendError, download, upload};
 pub use cpu::{Matrix, add_scaled, dot, release_buffers};
 pub use ops::*;
+pub use precision::Precision;

@@ -3,26 +3,26 @@
 use burn::backend::NdArray;
 use burn::tensor::Tensor;
 
-use crate::Matrix;
 use crate::autodiff::record;
 use crate::backend::is_ndarray;
-use crate::cpu::{Shared, View};
+use crate::cpu::{Matrix, Shared, View};
 
 /// A function from `N` matrices to one.
 pub(crate) trait Op<const N: usize>: Sized + Send + 'static {
     /// What the backward pass needs beyond the inputs and the output.
     type Saved: Send;
 
-    /// The fused CPU version. Unless `training`, there will be no backward pass.
+    /// The fused CPU version. When `training` is false, it need save nothing for a backward pass.
     fn forward(&self, inputs: [View<'_>; N], training: bool) -> (Matrix, Self::Saved);
 
-    /// The gradient of each input. One that is not wanted may be left out.
+    /// The gradient of each input. It may be `None` for an input that `pass.wanted` leaves out.
     fn backward(&self, pass: Backward<'_, N>, saved: Self::Saved) -> [Option<Matrix>; N];
 
-    /// The same function in burn's own operations: the test oracle, and by default the tch path.
+    /// The same function in burn's own operations. Tests compare the fused version with it, and the
+    /// tch backends run it unless `on_torch` is overridden.
     fn plain(&self, inputs: [Tensor<2>; N]) -> Tensor<2>;
 
-    /// The tch path, for an operation that libtorch has a kernel for.
+    /// What the tch backends run. Override it where libtorch has a faster way.
     fn on_torch(&self, inputs: [Tensor<2>; N]) -> Tensor<2> {
         self.plain(inputs)
     }
@@ -59,5 +59,6 @@ pub(crate) struct Backward<'a, const N: usize> {
     pub(crate) output: View<'a>,
     /// The loss's gradient with respect to the output.
     pub(crate) gradient: View<'a>,
+    /// Which inputs need a gradient.
     pub(crate) wanted: [bool; N],
 }

@@ -1,29 +1,54 @@
 //! Checks a fused operation against its plain burn version.
 
+use std::ops::RangeInclusive;
+
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 
+use crate::backend::{Backend, download, upload};
+use crate::cpu::Matrix;
 use crate::op::Op;
-use crate::{Backend, Matrix, download, upload};
+use crate::precision::Precision;
 
 /// On random inputs of these shapes, the output and every gradient must match the plain version's,
-/// on every backend that is built. Neither scoring nor the number of threads may change a bit.
+/// on every backend that is built. The result must have the same bits on any number of threads, and
+/// with or without a backward pass.
 pub(crate) fn check<O: Op<N>, const N: usize>(op: impl Fn() -> O + Sync, shapes: [[usize; 2]; N]) {
     let expected = run(Backend::Ndarray, shapes, |inputs| op().plain(inputs));
+    compare(op, shapes, &expected, 0.0..=2e-5);
+}
+
+/// As [`check`], for an operation that takes a precision. In bfloat16 the results must be near
+/// float32's, but far enough from them to show that the factors were rounded.
+pub(crate) fn check_products<O: Op<N>, const N: usize>(
+    op: impl Fn(Precision) -> O + Sync,
+    shapes: [[usize; 2]; N],
+) {
+    let expected = run(Backend::Ndarray, shapes, |inputs| op(Precision::F32).plain(inputs));
+    compare(|| op(Precision::F32), shapes, &expected, 0.0..=2e-5);
+    compare(|| op(Precision::Bf16), shapes, &expected, 1e-4..=2e-2);
+}
+
+/// `allowed` bounds the largest error, as a share of the largest value in the same result.
+fn compare<O: Op<N>, const N: usize>(
+    op: impl Fn() -> O + Sync,
+    shapes: [[usize; 2]; N],
+    expected: &[Matrix],
+    allowed: RangeInclusive<f32>,
+) {
     let fused = |backend| run(backend, shapes, |inputs| op().apply(inputs));
     let torch = cfg!(feature = "tch").then_some(Backend::TchCpu);
     for backend in [Backend::Ndarray].into_iter().chain(torch) {
-        for (index, (found, expected)) in fused(backend).iter().zip(&expected).enumerate() {
+        let mut errors = Vec::new();
+        for (index, (found, expected)) in fused(backend).iter().zip(expected).enumerate() {
             assert_eq!(found.shape(), expected.shape());
-            let scale = expected.values().iter().fold(0.0f32, |most, value| most.max(value.abs()));
+            let scale = largest(expected.values().iter().copied());
             assert!(scale > 0.0, "result {index} is all zeros, which tests nothing");
-            for (a, b) in found.values().iter().zip(expected.values()) {
-                assert!(
-                    (a - b).abs() <= 2e-5 * scale,
-                    "{backend}, result {index}: {a} against {b}"
-                );
-            }
+            let differences = found.values().iter().zip(expected.values()).map(|(a, b)| a - b);
+            errors.push(largest(differences) / scale);
         }
+        let worst = largest(errors.iter().copied());
+        assert!(allowed.contains(&worst), "{backend}: {errors:?} against {allowed:?}");
     }
     let [one, five] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -32,6 +57,11 @@ pub(crate) fn check<O: Op<N>, const N: usize>(op: impl Fn() -> O + Sync, shapes:
     assert!(one == five, "the number of threads changes the result");
     let scored = download(op().apply(inputs(Backend::Ndarray, shapes)));
     assert!(scored == one[0], "scoring and training differ");
+}
+
+/// The largest magnitude, or NaN if there is one.
+fn largest(values: impl Iterator<Item = f32>) -> f32 {
+    values.map(f32::abs).max_by(f32::total_cmp).unwrap()
 }
 
 /// A matrix with an empty row, and up to three entries in each of the others.

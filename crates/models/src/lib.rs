@@ -38,7 +38,7 @@ mod topics;
 pub use architecture::{Architecture, EncoderKind, Resources};
 pub use baselines::Baseline;
 pub use chunks::chunks;
-pub use dsgseg_kernels::{Backend, release_buffers};
+pub use dsgseg_kernels::{Backend, Precision, release_buffers};
 pub use error::Error;
 pub use heads::{Labels, SentenceStates};
 pub use lexicon::{Lexicon, NumberedDocument};

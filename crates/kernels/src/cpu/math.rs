@@ -9,12 +9,13 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
-/// eˣ to about 2e-7, with x clamped to ±60 so that later products stay clear of subnormals.
+/// eˣ, with a relative error of about 2e-7. x is clamped to ±60, so that products of the result do
+/// not become subnormals, which are slow.
 #[inline(always)]
 pub(crate) fn exp(x: f32) -> f32 {
     // Adding 1.5 × 2²³ rounds to an integer and leaves that integer in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
-    // ln 2 in two parts, the first short enough that its multiples are exact.
+    // ln 2 is split in two. The first part has so few bits that its multiples are exact.
     const LN_2_HIGH: f32 = 355.0 / 512.0;
     const LN_2_LOW: f32 = -2.121_944_4e-4;
     let x = x.clamp(-60.0, 60.0);
@@ -48,7 +49,8 @@ pub fn add_scaled(sum: &mut [f32], scale: f32, values: &[f32]) {
 /// The sum of the products.
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    // Separate running sums, because the compiler may not reorder one.
+    // The compiler may not reorder a single float sum, so it could not vectorise one. It can
+    // vectorise sixteen separate sums.
     let mut sums = [0.0f32; 16];
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     for (a, b) in a.iter().zip(b) {

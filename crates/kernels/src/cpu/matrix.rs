@@ -6,9 +6,10 @@ use burn_ndarray::NdArrayTensor;
 use ndarray::{ArrayD, IxDyn};
 use rayon::prelude::*;
 
-use super::{View, ViewMut, pool};
+use super::pool;
+use super::view::{View, ViewMut};
 
-/// Rows of floats. Its buffer is reused once it is dropped.
+/// A matrix of floats, stored row by row. When it is dropped, its buffer is kept for reuse.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Matrix {
     values: Vec<f32>,
@@ -40,7 +41,7 @@ impl Matrix {
         matrix
     }
 
-    /// Holds stale values, all of which the caller must overwrite.
+    /// A matrix that may hold old values, so the caller must overwrite them all.
     pub(crate) fn scratch(rows: usize, columns: usize) -> Self {
         Self::new(rows, columns, pool::take(rows * columns))
     }

@@ -1,10 +1,14 @@
 //! The building blocks of the fused CPU operations.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512_bf16;
+mod encoding;
 mod math;
 mod matrix;
 mod pool;
 mod product;
 mod shared;
+mod sums;
 mod tile;
 mod view;
 
@@ -12,6 +16,7 @@ pub use math::{add_scaled, dot};
 pub(crate) use math::{exp, sigmoid, tanh, vectorised};
 pub use matrix::Matrix;
 pub use pool::release_buffers;
-pub(crate) use product::{Packed, column_sums, transposed_product};
+pub(crate) use product::{Packed, transposed_product};
 pub(crate) use shared::Shared;
+pub(crate) use sums::column_sums;
 pub(crate) use view::{View, ViewMut};

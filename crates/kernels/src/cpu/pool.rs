@@ -1,16 +1,16 @@
-//! Reused buffers. A training step touches about 100 MB, and having the system map and zero that
-//! afresh would cost a sixth of the step.
+//! A pool of buffers for reuse. A training step needs about 100 MB of them, and getting fresh pages
+//! from the system each time would cost a sixth of the step.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// In floats. The allocator reuses smaller buffers well enough by itself.
+/// The smallest buffer to keep, in floats. The allocator reuses smaller ones well enough by itself.
 const SMALLEST: usize = 16 << 10;
-/// In floats: 512 MB. Past this the oldest buffers are freed.
+/// The most floats to keep in all, which is 512 MB. Past this the oldest buffers are freed.
 const LIMIT: usize = 128 << 20;
 
 static IDLE: Mutex<Vec<Vec<f32>>> = Mutex::new(Vec::new());
 
-/// A buffer of `length` floats that holds whatever it held last.
+/// A buffer of `length` floats. It may hold old values.
 pub(super) fn take(length: usize) -> Vec<f32> {
     if length < SMALLEST {
         return vec![0.0; length];
@@ -29,7 +29,7 @@ pub(super) fn give_back(buffer: Vec<f32>) {
     trim(&mut idle, LIMIT);
 }
 
-/// Frees the buffers that are kept for reuse, but for the 32 MB that a short text needs.
+/// Frees the buffers that are kept for reuse, except for the 32 MB that a short text needs.
 pub fn release_buffers() {
     trim(&mut idle(), 8 << 20);
 }
@@ -45,11 +45,12 @@ fn reuse(length: usize) -> Option<Vec<f32>> {
     let mut idle = idle();
     let sizes = idle.iter().map(Vec::capacity).enumerate();
     let fitting = sizes.clone().filter(|&(_, size)| (length..4 * length).contains(&size));
-    // Of equal buffers the latest is likeliest to be in the processor's cache.
+    // Among buffers of the same size, the one that came back last is likeliest to be in the cache.
     if let Some((place, _)) = fitting.rev().min_by_key(|&(_, size)| size) {
         return Some(idle.remove(place));
     }
-    // The new buffer replaces one that batches have outgrown, or the pool would keep every size.
+    // No buffer fits, so the caller will allocate one. The largest that was too small is freed, or
+    // else the pool would keep a buffer of every size that it has ever seen.
     let outgrown = sizes.filter(|&(_, size)| size < length).max_by_key(|&(_, size)| size);
     if let Some((place, _)) = outgrown {
         idle.remove(place);

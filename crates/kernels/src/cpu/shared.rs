@@ -4,7 +4,8 @@ use std::mem;
 
 use burn_ndarray::{NdArrayTensor, SharedArray};
 
-use super::{View, pool};
+use super::pool;
+use super::view::View;
 
 /// A tensor's values, row by row. The last holder to drop them returns them to the pool.
 pub(crate) struct Shared(SharedArray<f32>);

@@ -4,7 +4,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::ViewMut;
+use super::view::ViewMut;
 
 /// The height of a tile.
 pub(super) const TILE_ROWS: usize = 6;
@@ -12,7 +12,7 @@ pub(super) const TILE_ROWS: usize = 6;
 /// Floats in a cache line.
 pub(super) const LINE: usize = 16;
 
-/// Asks for the `count` floats from `start` on to be brought into the cache. They need not exist.
+/// Asks the processor to cache `count` floats from `start` on. They may lie outside `values`.
 #[inline(always)]
 pub(super) fn prefetch(values: &[f32], start: usize, count: usize) {
     #[cfg(target_arch = "x86_64")]
@@ -58,7 +58,7 @@ pub(super) fn panel_width() -> usize {
     Arch::new().dispatch(Width)
 }
 
-/// A tile's sums must stay in registers: 6 × 2 of 16, or 6 × 4 of 32.
+/// A tile's sums must stay in registers. It is 4 vectors wide with 32 registers, and 2 with 16.
 const fn has_many_registers<S: Simd>() -> bool {
     S::REGISTER_COUNT >= 32
 }
@@ -68,53 +68,89 @@ impl WithSimd for Slab<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        match has_many_registers::<S>() {
-            true => self.multiply::<S, 4>(simd),
-            false => self.multiply::<S, 2>(simd),
+        if const { has_many_registers::<S>() } {
+            self.multiply::<S, 4>(
+                simd,
+                #[inline(always)]
+                |a, b, sum| simd.mul_add_e_f32s(a, b, sum),
+            );
+        } else {
+            self.multiply::<S, 2>(
+                simd,
+                #[inline(always)]
+                |a, b, sum| simd.mul_add_e_f32s(a, b, sum),
+            );
         }
     }
 }
 
+/// `left × right + sum`, for each lane of three vectors.
+pub(super) trait MulAdd<S: Simd>: Fn(S::f32s, S::f32s, S::f32s) -> S::f32s + Copy {}
+impl<S: Simd, F: Fn(S::f32s, S::f32s, S::f32s) -> S::f32s + Copy> MulAdd<S> for F {}
+
 impl Slab<'_> {
+    /// Computes the slab from panels that are `PANEL` vectors wide.
     #[inline(always)]
-    fn multiply<S: Simd, const VECTORS: usize>(mut self, simd: S) {
-        let (height, width, depth) = (self.out.height(), self.out.width(), self.depth);
-        let panel_width = VECTORS * S::F32_LANES;
-        for column in (0..width).step_by(panel_width) {
-            let panel = S::as_simd_f32s(&self.panels[column * depth..][..panel_width * depth]).0;
-            let panel = panel.as_chunks::<VECTORS>().0;
-            let mut row = 0;
-            while row < height {
-                let rest = height - row;
-                let (rows, values, strides) = match self.left {
-                    // Two middling tiles beat a full one and a thin one, which waits on its sums.
-                    Left::Rows { values, stride } if (7..=10).contains(&rest) => {
-                        (rest.div_ceil(2), &values[row * stride..], (stride, 1))
-                    }
-                    Left::Rows { values, stride } => {
-                        (rest.min(TILE_ROWS), &values[row * stride..], (stride, 1))
-                    }
-                    Left::Tiles(values) => {
-                        (rest.min(TILE_ROWS), &values[row * depth..], (1, TILE_ROWS))
-                    }
-                };
-                // While this tile is summed, its outputs and a share of the next panel are fetched.
-                for row in row..row + rows {
-                    prefetch(self.out.values, row * self.out.stride + column, panel_width + 1);
-                }
-                let next = (column + panel_width) * depth + 3 * row * panel_width;
-                prefetch(self.panels, next, 3 * TILE_ROWS * panel_width);
-                let at = (row, column);
-                match rows {
-                    1 => self.store(simd, at, tile::<S, 1, VECTORS>(simd, values, strides, panel)),
-                    2 => self.store(simd, at, tile::<S, 2, VECTORS>(simd, values, strides, panel)),
-                    3 => self.store(simd, at, tile::<S, 3, VECTORS>(simd, values, strides, panel)),
-                    4 => self.store(simd, at, tile::<S, 4, VECTORS>(simd, values, strides, panel)),
-                    5 => self.store(simd, at, tile::<S, 5, VECTORS>(simd, values, strides, panel)),
-                    _ => self.store(simd, at, tile::<S, 6, VECTORS>(simd, values, strides, panel)),
-                }
-                row += rows;
+    pub(super) fn multiply<S: Simd, const PANEL: usize>(
+        mut self,
+        simd: S,
+        mul_add: impl MulAdd<S>,
+    ) {
+        let width = self.out.width();
+        for column in (0..width).step_by(PANEL * S::F32_LANES) {
+            // The last panel may end in vectors that are all padding, which are skipped.
+            match (width - column).div_ceil(S::F32_LANES) {
+                1 => self.multiply_panel::<S, PANEL, 1>(simd, mul_add, column),
+                2 if PANEL > 2 => self.multiply_panel::<S, PANEL, 2>(simd, mul_add, column),
+                3 if PANEL > 3 => self.multiply_panel::<S, PANEL, 3>(simd, mul_add, column),
+                _ => self.multiply_panel::<S, PANEL, PANEL>(simd, mul_add, column),
             }
+        }
+    }
+
+    /// Computes every row for the first `VECTORS` vectors of the panel that starts at `column`.
+    #[inline(always)]
+    fn multiply_panel<S: Simd, const PANEL: usize, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        mul_add: impl MulAdd<S>,
+        column: usize,
+    ) {
+        let (height, depth, panel_width) = (self.out.height(), self.depth, PANEL * S::F32_LANES);
+        let panel = S::as_simd_f32s(&self.panels[column * depth..][..panel_width * depth]).0;
+        let panel = panel.as_chunks::<PANEL>().0;
+        let mut row = 0;
+        while row < height {
+            let rest = height - row;
+            let (rows, left, strides) = match self.left {
+                // The last rows go in two equal tiles. A tile of one or two rows has too few
+                // independent sums to keep the processor busy.
+                Left::Rows { values, stride } if (7..=10).contains(&rest) => {
+                    (rest.div_ceil(2), &values[row * stride..], (stride, 1))
+                }
+                Left::Rows { values, stride } => {
+                    (rest.min(TILE_ROWS), &values[row * stride..], (stride, 1))
+                }
+                Left::Tiles(values) => {
+                    (rest.min(TILE_ROWS), &values[row * depth..], (1, TILE_ROWS))
+                }
+            };
+            // While this tile is summed, its outputs and a part of the next panel are fetched.
+            for row in row..row + rows {
+                prefetch(self.out.values, row * self.out.stride + column, panel_width + 1);
+            }
+            let next = (column + panel_width) * depth + 3 * row * panel_width;
+            prefetch(self.panels, next, 3 * TILE_ROWS * panel_width);
+            let (tile, at) = (Tile { simd, left, strides, panel }, (row, column));
+            match rows {
+                1 => self.store(simd, at, tile.sums::<1, VECTORS>(mul_add)),
+                2 => self.store(simd, at, tile.sums::<2, VECTORS>(mul_add)),
+                3 => self.store(simd, at, tile.sums::<3, VECTORS>(mul_add)),
+                4 => self.store(simd, at, tile.sums::<4, VECTORS>(mul_add)),
+                5 => self.store(simd, at, tile.sums::<5, VECTORS>(mul_add)),
+                _ => self.store(simd, at, tile.sums::<6, VECTORS>(mul_add)),
+            }
+            row += rows;
         }
     }
 
@@ -141,27 +177,37 @@ impl Slab<'_> {
     }
 }
 
-/// Every sum runs over `k` in order, so a result does not depend on the tile that holds it.
-#[inline(always)]
-fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
+/// The factors of one tile.
+struct Tile<'a, S: Simd, const PANEL: usize> {
     simd: S,
-    left: &[f32],
-    (row_stride, step): (usize, usize),
-    panel: &[[S::f32s; VECTORS]],
-) -> [[S::f32s; VECTORS]; ROWS] {
-    assert!((ROWS - 1) * row_stride + panel.len().saturating_sub(1) * step < left.len());
-    let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
-    for (k, &right) in panel.iter().enumerate() {
-        for (row, sums) in sums.iter_mut().enumerate() {
-            // SAFETY: the index is at most the one that the assertion checked.
-            let factor =
-                simd.splat_f32s(unsafe { *left.get_unchecked(row * row_stride + k * step) });
-            for (sum, right) in sums.iter_mut().zip(right) {
-                *sum = simd.mul_add_e_f32s(factor, right, *sum);
+    left: &'a [f32],
+    /// The distances in `left` from one row to the next, and from one step to the next.
+    strides: (usize, usize),
+    panel: &'a [[S::f32s; PANEL]],
+}
+
+impl<S: Simd, const PANEL: usize> Tile<'_, S, PANEL> {
+    /// Every sum runs over the steps in order, so it does not depend on the shape of its tile.
+    #[inline(always)]
+    fn sums<const ROWS: usize, const VECTORS: usize>(
+        self,
+        mul_add: impl MulAdd<S>,
+    ) -> [[S::f32s; VECTORS]; ROWS] {
+        let Self { simd, left, strides: (row_stride, step), panel } = self;
+        assert!((ROWS - 1) * row_stride + panel.len().saturating_sub(1) * step < left.len());
+        let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
+        for (k, &right) in panel.iter().enumerate() {
+            for (row, sums) in sums.iter_mut().enumerate() {
+                // SAFETY: the index is at most the one that the assertion checked.
+                let factor =
+                    simd.splat_f32s(unsafe { *left.get_unchecked(row * row_stride + k * step) });
+                for (sum, right) in sums.iter_mut().zip(right) {
+                    *sum = mul_add(factor, right, *sum);
+                }
             }
         }
+        sums
     }
-    sums
 }
 
 #[cfg(test)]
@@ -184,7 +230,7 @@ mod tests {
             out: ViewMut::new(&mut out, height, width),
             accumulate: true,
         };
-        slab.multiply::<_, VECTORS>(pulp::Scalar);
+        slab.multiply::<_, VECTORS>(pulp::Scalar, |a, b, sum| a * b + sum);
         for (i, value) in out.into_iter().enumerate() {
             let sum: f32 =
                 (0..depth).map(|k| left[i / width * depth + k] * right(k, i % width)).sum();

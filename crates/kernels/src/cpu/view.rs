@@ -19,7 +19,7 @@ pub(crate) struct ViewMut<'a> {
     shape: [usize; 2],
 }
 
-/// The values that a part covers, from its first to its last, and its shape.
+/// For a rectangle inside a matrix: the range from its first value to its last, and its shape.
 fn locate(
     [height, width]: [usize; 2],
     stride: usize,
@@ -112,10 +112,11 @@ impl<'a> ViewMut<'a> {
         (0..self.height()).for_each(|row| self.row_mut(row).copy_from_slice(values));
     }
 
-    /// Cuts the rows into blocks for the threads to share, each with the rows that it covers.
+    /// Cuts the rows into blocks to compute in parallel. Each block comes with its range of rows.
     /// Views of equal height are cut alike, so their blocks can be zipped.
     pub(crate) fn blocks(self) -> impl IndexedParallelIterator<Item = (Range<usize>, ViewMut<'a>)> {
-        /// Enough rows to pay for reading the weights, and few enough to stay in the L2 cache.
+        /// The most rows in a block. A block must fit in the L2 cache, but each block reads all
+        /// the weights, so it should not be much smaller.
         const MOST: usize = 144;
         /// The height of a tile of the matrix product.
         const STEP: usize = 6;

@@ -10,10 +10,13 @@ use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use self::head::AttentionHead;
+use super::dropout::dropout;
+use super::sparse::sparse_product;
 use crate::autodiff::primitive;
-use crate::cpu::{Shared, View, ViewMut};
+use crate::backend::upload;
+use crate::cpu::{Matrix, Shared, View, ViewMut};
 use crate::op::{Backward, Op};
-use crate::{Matrix, dropout, sparse_product, upload};
+use crate::precision::Precision;
 
 /// `softmax(query × keyᵀ / √head width) × value` for each head and sentence, with the weights
 /// dropped out at `dropout`'s rate and seed.
@@ -25,8 +28,9 @@ pub fn attention(
     lengths: &[usize],
     heads: usize,
     dropout: Option<(f32, u64)>,
+    precision: Precision,
 ) -> Tensor<2> {
-    Attention::new(query.dims()[0], lengths, heads, dropout).apply([query, key, value])
+    Attention::new(query.dims()[0], lengths, heads, dropout, precision).apply([query, key, value])
 }
 
 struct Attention {
@@ -35,8 +39,10 @@ struct Attention {
     /// Each sentence's rows of the keys and values.
     keys: Vec<Range<usize>>,
     heads: usize,
+    /// The tokens in the longest sentence.
     longest: usize,
     dropout: Option<(f32, u64)>,
+    precision: Precision,
 }
 
 impl Attention {
@@ -45,6 +51,7 @@ impl Attention {
         lengths: &[usize],
         heads: usize,
         dropout: Option<(f32, u64)>,
+        precision: Precision,
     ) -> Self {
         let mut end = 0;
         let next = |length| {
@@ -56,10 +63,10 @@ impl Attention {
             true => (0..query_rows).map(|row| row..row + 1).collect(),
             false => keys.clone(),
         };
-        Self { longest: longest(&keys), queries, keys, heads, dropout }
+        Self { longest: longest(&keys), queries, keys, heads, dropout, precision }
     }
 
-    /// Dropout's factors, `[queries, heads × longest]`.
+    /// What dropout multiplies each attention weight by, `[queries, heads × longest]`.
     fn keep(&self, device: &Device) -> Option<Tensor<2>> {
         let (rate, seed) = self.dropout?;
         let shape = [self.queries.last()?.end, self.heads * self.longest];
@@ -89,6 +96,7 @@ impl Attention {
                 key: part(key, keys),
                 value: part(value, keys),
                 keep: keep.map(|keep| keep.rows(queries.clone()).columns(factors)),
+                precision: self.precision,
             };
             (columns, head)
         })
@@ -144,14 +152,14 @@ impl Op<3> for Attention {
         });
         let mask = upload(mask, &device).reshape([sentences, 1, 1, self.longest]);
         let query = self.pad(query / ((width / self.heads) as f32).sqrt(), &self.queries);
-        let scores = query.matmul(self.pad(key, &self.keys).swap_dims(2, 3));
+        let scores = self.precision.matmul(query, self.pad(key, &self.keys).swap_dims(2, 3));
         let mut weights = activation::softmax(scores + mask, 3);
         if let Some(keep) = self.keep(&device) {
             weights = weights * self.pad(keep, &self.queries);
         }
 
         let (padded, longest) =
-            (weights.matmul(self.pad(value, &self.keys)), longest(&self.queries));
+            (self.precision.matmul(weights, self.pad(value, &self.keys)), longest(&self.queries));
         let starts = (0..).step_by(longest);
         let real = starts.zip(&self.queries).flat_map(|(start, rows)| start..start + rows.len());
         let padded = padded.swap_dims(1, 2).reshape([sentences * longest, width]);
@@ -163,7 +171,7 @@ fn longest(sentences: &[Range<usize>]) -> usize {
     sentences.iter().map(Range::len).max().unwrap_or(0)
 }
 
-/// Each sentence's rows, for the threads to share.
+/// Splits a matrix into each sentence's rows, so that the sentences can be computed in parallel.
 fn split<'a>(
     matrix: &'a mut Matrix,
     sentences: &[Range<usize>],
@@ -180,7 +188,7 @@ fn split<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::oracle::check;
+    use crate::oracle::check_products;
 
     #[test]
     fn matches_the_plain_version_for_every_token_or_one_a_sentence() {
@@ -188,7 +196,10 @@ mod tests {
         for rows in [60, lengths.len()] {
             for dropout in [None, Some((0.3, 5))] {
                 let shapes = [[rows, 21], [60, 21], [60, 21]];
-                check(|| Attention::new(rows, &lengths, 3, dropout), shapes);
+                check_products(
+                    |precision| Attention::new(rows, &lengths, 3, dropout, precision),
+                    shapes,
+                );
             }
         }
     }

@@ -1,9 +1,9 @@
-//! Matrices side by side. ndarray's own version leaves them in column order.
+//! Joins two matrices side by side. ndarray's own version stores its result column by column, which
+//! the next operation would have to copy.
 
 use burn::tensor::Tensor;
 
-use crate::Matrix;
-use crate::cpu::View;
+use crate::cpu::{Matrix, View};
 use crate::op::{Backward, Op};
 
 /// Each row of `left` followed by the same row of `right`.

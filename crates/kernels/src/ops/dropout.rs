@@ -1,11 +1,11 @@
-//! Dropout whose mask is a hash of a seed and a position, so that it is neither stored nor shared
-//! between threads, and is the same on every backend.
+//! Dropout whose mask is a hash of a seed and a position. The mask need not be stored, threads share
+//! no generator, and every backend drops the same values.
 
 use burn::tensor::Tensor;
 
-use crate::cpu::{View, vectorised};
+use crate::backend::upload;
+use crate::cpu::{Matrix, View, vectorised};
 use crate::op::{Backward, Op};
-use crate::{Matrix, upload};
 
 /// Zeroes each value with probability `rate` and scales the rest to keep their mean.
 pub fn dropout(values: Tensor<2>, rate: f32, seed: u64) -> Tensor<2> {
@@ -23,6 +23,7 @@ impl Dropout {
         ((self.rate * 2f32.powi(32)) as u32, 1.0 / (1.0 - self.rate))
     }
 
+    /// The hash of a value starts from this key plus its column.
     fn row_key(&self, row: usize) -> u32 {
         scramble(row as u32 ^ self.seed as u32) ^ (self.seed >> 32) as u32
     }
@@ -48,7 +49,7 @@ impl Dropout {
 
 /// The shifts and factors of MurmurHash3's final mix, in which each input bit flips about half of
 /// the output bits.
-pub(crate) const SCRAMBLE: [(u32, u32); 3] = [(16, 0x85eb_ca6b), (13, 0xc2b2_ae35), (16, 1)];
+const SCRAMBLE: [(u32, u32); 3] = [(16, 0x85eb_ca6b), (13, 0xc2b2_ae35), (16, 1)];
 
 #[inline(always)]
 fn scramble(mut bits: u32) -> u32 {
@@ -79,7 +80,7 @@ impl Op<1> for Dropout {
     fn on_torch(&self, [values]: [Tensor<2>; 1]) -> Tensor<2> {
         let keys: Vec<i64> = (0..values.dims()[0]).map(|row| self.row_key(row).into()).collect();
         let (cutoff, scale) = self.cutoff_and_scale();
-        crate::torch::dropout(values, &keys, cutoff, scale)
+        crate::torch::dropout(values, &keys, &SCRAMBLE, cutoff, scale)
     }
 }
 

@@ -7,13 +7,13 @@ use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use super::sparse::{add_row_product, sparse_product};
-use crate::Matrix;
 use crate::cpu::{
-    Packed, View, ViewMut, column_sums, sigmoid, tanh, transposed_product, vectorised,
+    Matrix, Packed, View, ViewMut, column_sums, sigmoid, tanh, transposed_product, vectorised,
 };
 use crate::op::{Backward, Op};
+use crate::precision::Precision;
 
-/// Updates as many nodes, from the first, as `adjacency` has rows:
+/// Computes the next state of the first nodes, one for each row of `adjacency`:
 ///
 /// ```text
 /// a = adjacency × h          z = σ(a W_z + h U_z + b_z)         r = σ(a W_r + h U_r + b_r)
@@ -27,22 +27,29 @@ pub fn gated_step(
     w: Tensor<2>,
     u: Tensor<2>,
     bias: Tensor<2>,
+    precision: Precision,
 ) -> Tensor<2> {
-    GatedStep(adjacency).apply([state, w, u, bias])
+    GatedStep { adjacency, precision }.apply([state, w, u, bias])
 }
 
-struct GatedStep(Csr);
+struct GatedStep {
+    adjacency: Csr,
+    precision: Precision,
+}
 
-/// W, then U for z and r, then U for c, which must wait for r.
-fn pack(w: View<'_>, u: View<'_>, pack: fn(View<'_>) -> Packed) -> [Packed; 3] {
+/// Packs W, U's columns for z and r, and U's columns for c. U is split because c's product cannot
+/// start until r is known.
+fn pack(w: View<'_>, u: View<'_>, pack: impl Fn(View<'_>) -> Packed) -> [Packed; 3] {
     let d = w.height();
     [w, u.columns(0..2 * d), u.columns(2 * d..3 * d)].map(pack)
 }
 
-/// The parts of a saved row, in multiples of d: z, r and c, which the backward pass overwrites with
-/// their gradients; the message a; and r ⊙ h.
+// The forward pass saves two matrices. These are their columns, in multiples of d.
+/// In the first: z, r and c. The backward pass overwrites them with their gradients.
 const GATES: Range<usize> = 0..3;
+/// In the second: the message a.
 const MESSAGE: Range<usize> = 0..1;
+/// In the second: r ⊙ h.
 const RESET_STATE: Range<usize> = 1..2;
 
 fn part(part: Range<usize>, d: usize) -> Range<usize> {
@@ -57,6 +64,7 @@ fn thirds(gates: &mut [f32], d: usize) -> [&mut [f32]; 3] {
 }
 
 impl GatedStep {
+    /// Does the whole step for one block of rows, while they are in the cache.
     fn update_block(
         &self,
         rows: Range<usize>,
@@ -68,7 +76,7 @@ impl GatedStep {
         for (place, row) in rows.enumerate() {
             let message = &mut factors.row_mut(place)[part(MESSAGE, d)];
             message.fill(0.0);
-            add_row_product(&self.0, row, state, message);
+            add_row_product(&self.adjacency, row, state, message);
         }
         gates.fill_rows(bias);
         w.multiply_add(factors.view().columns(part(MESSAGE, d)), gates.reborrow());
@@ -104,9 +112,9 @@ impl GatedStep {
     }
 }
 
-/// Turns a block's gates into the gradients of their sums, and fills in the gradients of its
-/// messages and of its own states.
-fn pull_block(
+/// The backward pass for one block of rows. It overwrites the gates with the gradients of their
+/// pre-activations, and writes the gradients of the block's messages and of its own states.
+fn backward_block(
     [own, gradient]: [View<'_>; 2],
     [w, u_gates, u_candidate]: &[Packed; 3],
     [mut gates, mut d_message, mut d_own]: [ViewMut<'_>; 3],
@@ -125,7 +133,7 @@ fn pull_block(
             },
         );
     }
-    // The gradient of r ⊙ h borrows the buffer of the message's until that is computed.
+    // `d_message` is not needed until the last line, so until then it holds the gradient of r ⊙ h.
     u_candidate.multiply(gates.view().columns(2 * d..3 * d), d_message.reborrow());
     for row in 0..own.height() {
         let ([_, r, _], d_h) = (thirds(gates.row_mut(row), d), d_own.row_mut(row));
@@ -145,12 +153,13 @@ fn pull_block(
 }
 
 impl Op<4> for GatedStep {
-    /// The gates, and the left factors of the products: a beside r ⊙ h.
+    /// The gates, and the left factors of the products, which are a and r ⊙ h.
     type Saved = [Matrix; 2];
 
     fn forward(&self, [state, w, u, bias]: [View<'_>; 4], training: bool) -> (Matrix, Self::Saved) {
-        let (count, d) = (self.0.rows(), state.width());
-        let (packed, given) = (pack(w, u, Packed::new), (state, bias.row(0)));
+        let (count, d) = (self.adjacency.rows(), state.width());
+        let (packed, given) =
+            (pack(w, u, |part| Packed::new(part, self.precision)), (state, bias.row(0)));
         let buffers = |rows| [GATES.end, RESET_STATE.end].map(|k| Matrix::scratch(rows, k * d));
         let mut output = Matrix::scratch(count, d);
         let mut saved = buffers(if training { count } else { 0 });
@@ -173,8 +182,8 @@ impl Op<4> for GatedStep {
 
     fn backward(&self, pass: Backward<'_, 4>, saved: Self::Saved) -> [Option<Matrix>; 4] {
         let ([state, w, u, _], [mut gates, factors]) = (pass.inputs, saved);
-        let (count, d) = (self.0.rows(), state.width());
-        let packed = pack(w, u, Packed::transposed);
+        let (count, d) = (self.adjacency.rows(), state.width());
+        let packed = pack(w, u, |part| Packed::transposed(part, self.precision));
         let mut d_message = Matrix::scratch(count, d);
         let mut d_state = Matrix::scratch(state.height(), d);
         let blocks = [gates.view_mut(), d_message.view_mut(), d_state.view_mut().rows(0..count)];
@@ -182,10 +191,10 @@ impl Op<4> for GatedStep {
         (gate_blocks, message_blocks, state_blocks).into_par_iter().for_each(
             |((rows, gates), (_, d_message), (_, d_own))| {
                 let given = [state.rows(rows.clone()), pass.gradient.rows(rows)];
-                pull_block(given, &packed, [gates, d_message, d_own]);
+                backward_block(given, &packed, [gates, d_message, d_own]);
             },
         );
-        let senders = self.0.transposed();
+        let senders = self.adjacency.transposed();
         d_state.view_mut().blocks().for_each(|(rows, mut block)| {
             for (place, node) in rows.enumerate() {
                 if node >= count {
@@ -200,7 +209,7 @@ impl Op<4> for GatedStep {
             [MESSAGE, RESET_STATE].map(|p| factors.view().columns(part(p, d)));
         for (gate, own) in [(0..2, state.rows(0..count)), (2..3, reset_state)] {
             let columns = part(gate, d);
-            let d_gate = Packed::new(gates.view().columns(columns.clone()));
+            let d_gate = Packed::new(gates.view().columns(columns.clone()), self.precision);
             transposed_product(message, &d_gate, d_w.view_mut().columns(columns.clone()));
             transposed_product(own, &d_gate, d_u.view_mut().columns(columns));
         }
@@ -209,12 +218,13 @@ impl Op<4> for GatedStep {
 
     fn plain(&self, [state, w, u, bias]: [Tensor<2>; 4]) -> Tensor<2> {
         let d = state.dims()[1];
-        let from_message = sparse_product(self.0.clone(), state.clone()).matmul(w) + bias;
-        let own = state.narrow(0, 0, self.0.rows());
-        let from_own = own.clone().matmul(u.clone().narrow(1, 0, 2 * d));
+        let message = sparse_product(self.adjacency.clone(), state.clone());
+        let from_message = self.precision.matmul(message, w) + bias;
+        let own = state.narrow(0, 0, self.adjacency.rows());
+        let from_own = self.precision.matmul(own.clone(), u.clone().narrow(1, 0, 2 * d));
         let gates = activation::sigmoid(from_message.clone().narrow(1, 0, 2 * d) + from_own);
         let (z, r) = (gates.clone().narrow(1, 0, d), gates.narrow(1, d, d));
-        let from_reset = (r * own.clone()).matmul(u.narrow(1, 2 * d, d));
+        let from_reset = self.precision.matmul(r * own.clone(), u.narrow(1, 2 * d, d));
         let candidate = (from_message.narrow(1, 2 * d, d) + from_reset).tanh();
         own.clone() + z * (candidate - own)
     }
@@ -223,12 +233,13 @@ impl Op<4> for GatedStep {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::oracle::{check, sparse};
+    use crate::oracle::{check_products, sparse};
 
     #[test]
     fn matches_the_plain_version_on_all_nodes_and_on_the_first_few() {
         for rows in [170, 9] {
-            check(|| GatedStep(sparse(rows, 170)), [[170, 11], [11, 33], [11, 33], [1, 33]]);
+            let step = |precision| GatedStep { adjacency: sparse(rows, 170), precision };
+            check_products(step, [[170, 11], [11, 33], [11, 33], [1, 33]]);
         }
     }
 }

@@ -4,8 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
 use burn::tensor::{Tensor, activation};
 
-use crate::Matrix;
-use crate::cpu::{View, exp, vectorised};
+use crate::cpu::{Matrix, View, exp, vectorised};
 use crate::op::{Backward, Op};
 
 /// `x·Φ(x)`, where Φ is the standard normal distribution function.
@@ -13,7 +12,7 @@ pub fn gelu(values: Tensor<2>) -> Tensor<2> {
     Gelu.apply([values])
 }
 
-/// Φ(x) and its slope. erfc is Abramowitz and Stegun's 7.1.26, which is right to 1.5e-7.
+/// Φ(x) and its derivative, by Abramowitz and Stegun's formula 7.1.26, whose error is under 1.5e-7.
 #[inline(always)]
 fn normal(x: f32) -> (f32, f32) {
     let bell = exp(-0.5 * x * x);

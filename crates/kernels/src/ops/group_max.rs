@@ -3,8 +3,7 @@
 use burn::tensor::{Int, Tensor, TensorData};
 use dsgseg_graph::Csr;
 
-use crate::Matrix;
-use crate::cpu::View;
+use crate::cpu::{Matrix, View};
 use crate::op::{Backward, Op};
 
 /// Row `g` is the element-wise maximum of the rows that `groups` lists in its row `g`. No group may

@@ -1,10 +1,9 @@
-//! Layer normalisation of a sum, which is how every one in BERT is used.
+//! Layer normalisation of a sum. In BERT, every layer norm follows an addition.
 
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 
-use crate::Matrix;
-use crate::cpu::{View, column_sums, dot, vectorised};
+use crate::cpu::{Matrix, View, column_sums, dot, vectorised};
 use crate::op::{Backward, Op};
 
 /// Gives each row of `left + right` mean 0 and variance 1, then applies the `[1, width]` scale and
@@ -22,8 +21,8 @@ struct AddLayerNorm {
 }
 
 impl AddLayerNorm {
-    /// Writes the normalised sum, and returns the reciprocal of its deviation. `average` is all
-    /// 1 / width, because a dot product is the sum that vectorises.
+    /// Writes the normalised sum, and returns 1 / its standard deviation. Every value of `average` is
+    /// 1 / width: the mean is taken as a dot product, because `dot` vectorises and a plain sum does not.
     #[inline(always)]
     fn normalise(&self, [left, right]: [&[f32]; 2], average: &[f32], line: &mut [f32]) -> f32 {
         for (out, (left, right)) in line.iter_mut().zip(left.iter().zip(right)) {

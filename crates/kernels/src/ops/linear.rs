@@ -3,9 +3,11 @@
 use burn::tensor::{Tensor, activation};
 use rayon::prelude::*;
 
-use crate::Matrix;
-use crate::cpu::{Packed, View, column_sums, sigmoid, tanh, transposed_product, vectorised};
+use crate::cpu::{
+    Matrix, Packed, View, column_sums, sigmoid, tanh, transposed_product, vectorised,
+};
 use crate::op::{Backward, Op};
+use crate::precision::Precision;
 
 /// `activation(input × weight + bias)`, for `[rows, in]`, `[in, out]` and `[1, out]`.
 pub fn linear(
@@ -13,11 +15,13 @@ pub fn linear(
     weight: Tensor<2>,
     bias: Tensor<2>,
     activation: Activation,
+    precision: Precision,
 ) -> Tensor<2> {
-    Linear(activation).apply([input, weight, bias])
+    Linear { activation, precision }.apply([input, weight, bias])
 }
 
-/// A function whose slope can be read from its output, so that nothing more need be kept.
+/// An activation whose derivative can be computed from its output, so the backward pass does not
+/// need its input.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Activation {
     /// x
@@ -59,13 +63,16 @@ fn each(values: &mut [f32], function: impl Fn(f32) -> f32) {
     }
 }
 
-struct Linear(Activation);
+struct Linear {
+    activation: Activation,
+    precision: Precision,
+}
 
 impl Op<3> for Linear {
     type Saved = ();
 
     fn forward(&self, [input, weight, bias]: [View<'_>; 3], _: bool) -> (Matrix, ()) {
-        let packed = Packed::new(weight);
+        let packed = Packed::new(weight, self.precision);
         let mut output = Matrix::scratch(input.height(), weight.width());
         output.view_mut().blocks().for_each(|(rows, mut block)| {
             block.fill_rows(bias.row(0));
@@ -73,7 +80,7 @@ impl Op<3> for Linear {
             for row in 0..block.height() {
                 vectorised(
                     #[inline(always)]
-                    || self.0.apply(block.row_mut(row)),
+                    || self.activation.apply(block.row_mut(row)),
                 );
             }
         });
@@ -82,30 +89,30 @@ impl Op<3> for Linear {
 
     fn backward(&self, pass: Backward<'_, 3>, (): ()) -> [Option<Matrix>; 3] {
         let [input, weight, _] = pass.inputs;
-        let before_activation = (self.0 != Activation::None).then(|| {
+        let before_activation = (self.activation != Activation::None).then(|| {
             Matrix::from_rows(input.height(), weight.width(), |row, line| {
                 let given = pass.gradient.row(row).iter().zip(pass.output.row(row));
                 for (value, (gradient, &output)) in line.iter_mut().zip(given) {
-                    *value = gradient * self.0.slope(output);
+                    *value = gradient * self.activation.slope(output);
                 }
             })
         });
         let gradient = before_activation.as_ref().map_or(pass.gradient, Matrix::view);
         let d_input = pass.wanted[0].then(|| {
-            let packed = Packed::transposed(weight);
+            let packed = Packed::transposed(weight, self.precision);
             let mut d_input = Matrix::scratch(input.height(), input.width());
             let blocks = d_input.view_mut().blocks();
             blocks.for_each(|(rows, block)| packed.multiply(gradient.rows(rows), block));
             d_input
         });
         let mut d_weight = Matrix::scratch(weight.height(), weight.width());
-        transposed_product(input, &Packed::new(gradient), d_weight.view_mut());
+        transposed_product(input, &Packed::new(gradient, self.precision), d_weight.view_mut());
         [d_input, Some(d_weight), Some(column_sums(gradient))]
     }
 
     fn plain(&self, [input, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
-        let sum = input.matmul(weight) + bias;
-        match self.0 {
+        let sum = self.precision.matmul(input, weight) + bias;
+        match self.activation {
             Activation::None => sum,
             Activation::Relu => activation::relu(sum),
             Activation::Sigmoid => activation::sigmoid(sum),
@@ -123,7 +130,10 @@ mod tests {
         for activation in
             [Activation::None, Activation::Relu, Activation::Sigmoid, Activation::Tanh]
         {
-            crate::oracle::check(|| Linear(activation), [[301, 19], [19, 21], [1, 21]]);
+            crate::oracle::check_products(
+                |precision| Linear { activation, precision },
+                [[301, 19], [19, 21], [1, 21]],
+            );
         }
     }
 }

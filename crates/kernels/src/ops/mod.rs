@@ -1,4 +1,4 @@
-//! The fused operations, one a file.
+//! The fused operations, each in its own file.
 
 mod attention;
 mod concat;
@@ -15,8 +15,6 @@ mod tree_lstm;
 
 pub use attention::attention;
 pub use concat::concat_columns;
-#[cfg(feature = "tch")]
-pub(crate) use dropout::SCRAMBLE;
 pub use dropout::dropout;
 pub use gated_step::gated_step;
 pub use gelu::gelu;

@@ -1,9 +1,8 @@
-//! One factor for each row.
+//! Multiplies each row of a matrix by its own factor.
 
 use burn::tensor::Tensor;
 
-use crate::Matrix;
-use crate::cpu::{View, dot};
+use crate::cpu::{Matrix, View, dot};
 use crate::op::{Backward, Op};
 
 /// Multiplies each row of `values` by its entry of `factors`, which is `[rows, 1]`.

@@ -3,9 +3,9 @@
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 
-use crate::cpu::{View, add_scaled, vectorised};
+use crate::backend::upload;
+use crate::cpu::{Matrix, View, add_scaled, vectorised};
 use crate::op::{Backward, Op};
-use crate::{Matrix, upload};
 
 /// `sparse × dense`. With the right `sparse` this also picks, sums or averages rows.
 pub fn sparse_product(sparse: Csr, dense: Tensor<2>) -> Tensor<2> {

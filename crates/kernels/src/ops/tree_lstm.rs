@@ -7,14 +7,16 @@ use burn::tensor::{Tensor, activation};
 use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
-use super::sparse_product;
-use crate::Matrix;
+use super::sparse::sparse_product;
 use crate::cpu::{
-    Packed, View, ViewMut, add_scaled, column_sums, sigmoid, tanh, transposed_product, vectorised,
+    Matrix, Packed, View, ViewMut, add_scaled, column_sums, sigmoid, tanh, transposed_product,
+    vectorised,
 };
 use crate::op::{Backward, Op};
+use crate::precision::Precision;
 
-/// Every node's state h, `[nodes, d]`, from the leaves' h and c side by side, `[leaves, 2d]`.
+/// Computes every node's state h, `[nodes, d]`. `leaves` holds each leaf's h and c side by side,
+/// `[leaves, 2d]`. A parent is computed from its children 1 and 2:
 ///
 /// ```text
 /// [i, f₁, f₂, g, o] = [h₁, h₂] × weight + bias
@@ -25,8 +27,9 @@ pub fn tree_lstm(
     leaves: Tensor<2>,
     weight: Tensor<2>,
     bias: Tensor<2>,
+    precision: Precision,
 ) -> Tensor<2> {
-    forest.apply([leaves, weight, bias])
+    TreeLstm { forest, precision }.apply([leaves, weight, bias])
 }
 
 /// Binary trees whose nodes are numbered by height: all the leaves, then each level of parents.
@@ -39,7 +42,7 @@ pub struct Forest {
 }
 
 impl Forest {
-    /// Each level, with its parents' numbers counted from the first parent.
+    /// For each level: its parents' numbers, counted without the leaves, and their children.
     fn numbered_levels(&self) -> Vec<(Range<usize>, &[[usize; 2]])> {
         let mut end = 0;
         let levels = self.levels.iter().map(|level| {
@@ -59,7 +62,7 @@ fn fifths(gates: &mut [f32], d: usize) -> [&mut [f32]; 5] {
     [i, f1, f2, g, &mut o[..d]]
 }
 
-/// Turns the gates' sums into the gates, and writes the parent's h and c.
+/// Applies the gates' activations in place, and writes the parent's h and c.
 fn merge(gates: &mut [f32], children: [&[f32]; 2], parent: &mut [f32]) {
     vectorised(
         #[inline(always)]
@@ -77,8 +80,9 @@ fn merge(gates: &mut [f32], children: [&[f32]; 2], parent: &mut [f32]) {
     );
 }
 
-/// Turns the gates into the gradients of their sums, and writes the gradients of c₁ and c₂.
-fn split(gates: &mut [f32], nodes: [&[f32]; 3], d_parent: &[f32], d_cells: &mut [f32]) {
+/// The backward pass of [`merge`]. It overwrites the gates with the gradients of their
+/// pre-activations, and writes the gradients of c₁ and c₂. `nodes` is the parent and its children.
+fn merge_backward(gates: &mut [f32], nodes: [&[f32]; 3], d_parent: &[f32], d_cells: &mut [f32]) {
     vectorised(
         #[inline(always)]
         || {
@@ -109,21 +113,26 @@ fn child_states(children: &[[usize; 2]], nodes: View<'_>) -> Matrix {
     })
 }
 
-impl Op<3> for Forest {
+struct TreeLstm {
+    forest: Forest,
+    precision: Precision,
+}
+
+impl Op<3> for TreeLstm {
     /// Every node's h and c, and every parent's gates.
     type Saved = [Matrix; 2];
 
     fn forward(&self, [leaves, weight, bias]: [View<'_>; 3], _: bool) -> (Matrix, Self::Saved) {
-        let (d, packed) = (leaves.width() / 2, Packed::new(weight));
-        let parents: usize = self.levels.iter().map(Vec::len).sum();
-        let mut nodes = Matrix::from_rows(self.leaves + parents, 2 * d, |node, line| {
-            if node < self.leaves {
+        let (d, packed) = (leaves.width() / 2, Packed::new(weight, self.precision));
+        let parents: usize = self.forest.levels.iter().map(Vec::len).sum();
+        let mut nodes = Matrix::from_rows(self.forest.leaves + parents, 2 * d, |node, line| {
+            if node < self.forest.leaves {
                 line.copy_from_slice(leaves.row(node));
             }
         });
         let mut gates = Matrix::scratch(parents, 5 * d);
-        for (level, children) in self.numbered_levels() {
-            let first = self.leaves + level.start;
+        for (level, children) in self.forest.numbered_levels() {
+            let first = self.forest.leaves + level.start;
             let (below, above) = nodes.values_mut().split_at_mut(first * 2 * d);
             let below = View::new(below, first, 2 * d);
             let (inputs, above) =
@@ -141,7 +150,7 @@ impl Op<3> for Forest {
                 }
             });
         }
-        let states = Matrix::from_rows(self.leaves + parents, d, |node, line| {
+        let states = Matrix::from_rows(self.forest.leaves + parents, d, |node, line| {
             line.copy_from_slice(&nodes.row(node)[..d]);
         });
         (states, [nodes, gates])
@@ -152,13 +161,13 @@ impl Op<3> for Forest {
         pass: Backward<'_, 3>,
         [nodes, mut gates]: Self::Saved,
     ) -> [Option<Matrix>; 3] {
-        let (d, packed) = (pass.output.width(), Packed::transposed(pass.inputs[1]));
+        let (d, packed) = (pass.output.width(), Packed::transposed(pass.inputs[1], self.precision));
         let mut d_nodes = Matrix::from_rows(pass.output.height(), 2 * d, |node, line| {
             line[..d].copy_from_slice(pass.gradient.row(node));
             line[d..].fill(0.0);
         });
-        for (level, children) in self.numbered_levels().into_iter().rev() {
-            let first = self.leaves + level.start;
+        for (level, children) in self.forest.numbered_levels().into_iter().rev() {
+            let first = self.forest.leaves + level.start;
             // The gradients of h₁, h₂, c₁ and c₂.
             let mut d_children = Matrix::scratch(level.len(), 4 * d);
             let blocks = gates.view_mut().rows(level).blocks().zip(d_children.view_mut().blocks());
@@ -167,7 +176,12 @@ impl Op<3> for Forest {
                     let family = [first + parent, children[parent][0], children[parent][1]];
                     let d_cells = &mut d_children.row_mut(place)[2 * d..];
                     let family = family.map(|node| nodes.row(node));
-                    split(gates.row_mut(place), family, d_nodes.row(first + parent), d_cells);
+                    merge_backward(
+                        gates.row_mut(place),
+                        family,
+                        d_nodes.row(first + parent),
+                        d_cells,
+                    );
                 }
                 packed.multiply(gates.view(), d_children.columns(0..2 * d));
             });
@@ -177,10 +191,14 @@ impl Op<3> for Forest {
                 }
             }
         }
-        let inputs = child_states(&self.levels.concat(), nodes.view());
+        let inputs = child_states(&self.forest.levels.concat(), nodes.view());
         let mut d_weight = Matrix::scratch(2 * d, 5 * d);
-        transposed_product(inputs.view(), &Packed::new(gates.view()), d_weight.view_mut());
-        let d_leaves = Matrix::from_rows(self.leaves, 2 * d, |leaf, line| {
+        transposed_product(
+            inputs.view(),
+            &Packed::new(gates.view(), self.precision),
+            d_weight.view_mut(),
+        );
+        let d_leaves = Matrix::from_rows(self.forest.leaves, 2 * d, |leaf, line| {
             line.copy_from_slice(d_nodes.row(leaf));
         });
         [d_leaves, d_weight, column_sums(gates.view())].map(Some)
@@ -190,23 +208,25 @@ impl Op<3> for Forest {
         let d = leaves.dims()[1] / 2;
         let part = |whole: &Tensor<2>, k: usize| whole.clone().narrow(1, k * d, d);
         let mut states = vec![part(&leaves, 0)];
-        // Only the parents that are not yet merged pass from level to level, which bounds memory.
-        // They start as one unused row, because a tensor cannot be empty.
+        // To save memory, only the roots so far are carried from level to level: the parents that
+        // have no parent yet. They start as one unused row, because a tensor cannot be empty.
         let (mut roots, mut root_rows) = (vec![0], leaves.clone().narrow(0, 0, 1));
-        for (numbers, level) in self.numbered_levels() {
-            let place =
-                |node: usize| roots.binary_search(&node).ok().filter(|_| node >= self.leaves);
+        for (numbers, level) in self.forest.numbered_levels() {
+            let place = |node: usize| {
+                roots.binary_search(&node).ok().filter(|_| node >= self.forest.leaves)
+            };
             let [left, right] = [0, 1].map(|side| {
                 let children = || level.iter().map(|pair| pair[side]);
-                let of_leaves = children().map(|child| (child < self.leaves).then_some(child));
-                sparse_product(Csr::groups(self.leaves, of_leaves), leaves.clone())
+                let of_leaves =
+                    children().map(|child| (child < self.forest.leaves).then_some(child));
+                sparse_product(Csr::groups(self.forest.leaves, of_leaves), leaves.clone())
                     + sparse_product(
                         Csr::groups(roots.len(), children().map(place)),
                         root_rows.clone(),
                     )
             });
             let inputs = Tensor::cat(vec![part(&left, 0), part(&right, 0)], 1);
-            let sums = inputs.matmul(weight.clone()) + bias.clone();
+            let sums = self.precision.matmul(inputs, weight.clone()) + bias.clone();
             let gate = |k: usize, shift: f32| activation::sigmoid(part(&sums, k) + shift);
             let c = gate(0, 0.0) * part(&sums, 3).tanh()
                 + gate(1, 1.0) * part(&left, 1)
@@ -221,7 +241,7 @@ impl Op<3> for Forest {
             root_rows = Tensor::cat(vec![kept_rows, Tensor::cat(vec![h, c], 1)], 0);
             roots = kept
                 .map(|row| roots[row])
-                .chain(numbers.map(|parent| self.leaves + parent))
+                .chain(numbers.map(|parent| self.forest.leaves + parent))
                 .collect();
         }
         Tensor::cat(states, 0)
@@ -237,6 +257,7 @@ mod tests {
         // A balanced tree of four leaves, a left-branching one of three, and a lone leaf.
         let levels = vec![vec![[0, 1], [2, 3], [4, 5]], vec![[8, 9], [10, 6]]];
         let forest = Forest { leaves: 8, levels };
-        crate::oracle::check(|| forest.clone(), [[8, 18], [18, 45], [1, 45]]);
+        let tree_lstm = |precision| TreeLstm { forest: forest.clone(), precision };
+        crate::oracle::check_products(tree_lstm, [[8, 18], [18, 45], [1, 45]]);
     }
 }

@@ -91,6 +91,7 @@ impl BertShape {
         let linear = |inputs, outputs| Linear {
             weight: init.zeros([inputs, outputs]),
             bias: init.zeros([1, outputs]),
+            precision: init.precision(),
         };
         let embedding = |rows| Embedding { weight: init.zeros([rows, hidden]) };
         let layer_norm = || LayerNorm {
@@ -211,7 +212,7 @@ impl BertSelfAttention {
     ) -> Tensor<2> {
         let projected = [(&self.query, wanted), (&self.key, tokens), (&self.value, tokens)]
             .map(|(layer, input)| layer.forward(input.clone(), Activation::None));
-        attention(projected, lengths, self.heads, dropout.draw(self.dropout))
+        attention(projected, lengths, self.heads, dropout.draw(self.dropout), self.query.precision)
     }
 }
 

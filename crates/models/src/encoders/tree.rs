@@ -87,7 +87,9 @@ impl Encoder for TreeLstm {
         let (vectors, lengths) = batch.word_vectors(self.config.max_words);
         let (forest, trees) = grow(self.config.shape, &lengths);
         let leaves = self.leaf.forward(vectors, Activation::None);
-        let states = tree_lstm(forest, leaves, self.merge.weight.val(), self.merge.bias.val());
+        let precision = self.merge.precision;
+        let states =
+            tree_lstm(forest, leaves, self.merge.weight.val(), self.merge.bias.val(), precision);
 
         let no_bias = |width| batch.constant(Matrix::zeros(1, width));
         let keys = linear(
@@ -95,8 +97,9 @@ impl Encoder for TreeLstm {
             self.attention.val(),
             no_bias(self.config.attention),
             Activation::Tanh,
+            precision,
         );
-        let scores = linear(keys, self.query.val(), no_bias(1), Activation::None);
+        let scores = linear(keys, self.query.val(), no_bias(1), Activation::None, precision);
         let highest = group_max(trees.clone(), scores.clone().detach());
         let weights = (scores - sparse_product(trees.transposed(), highest)).exp();
         let sums = sparse_product(trees.clone(), scale_rows(states, weights.clone()));

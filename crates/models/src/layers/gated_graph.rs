@@ -70,7 +70,7 @@ impl GatedGraph {
         (1..=self.steps).fold(start, |state, step| {
             let rows = if step == self.steps { kept } else { adjacency.rows() };
             let edges = dropout.apply_sparse(adjacency, rows, self.dropout);
-            gated_step(edges, state, w.weight.val(), u.weight.val(), bias.clone())
+            gated_step(edges, state, w.weight.val(), u.weight.val(), bias.clone(), w.precision)
         })
     }
 

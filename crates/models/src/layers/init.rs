@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::module::{Module, ModuleVisitor, Param, ParamId};
 use burn::tensor::{Device, Tensor};
-use dsgseg_kernels::{Matrix, upload};
+use dsgseg_kernels::{Matrix, Precision, upload};
 use rand::RngExt;
 
 use crate::layers::Generator;
@@ -16,13 +16,25 @@ use crate::layers::Generator;
 #[derive(Clone)]
 pub struct Init {
     device: Device,
+    precision: Precision,
     generator: Arc<Mutex<Generator>>,
 }
 
 impl Init {
     /// Parameters on `device`, with values from `generator`.
     pub fn new(device: &Device, generator: Generator) -> Self {
-        Self { device: device.clone(), generator: Arc::new(Mutex::new(generator)) }
+        let generator = Arc::new(Mutex::new(generator));
+        Self { device: device.clone(), precision: Precision::F32, generator }
+    }
+
+    /// Makes layers whose matrix products have this precision, in place of float32.
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
+
+    /// The precision that a layer should keep, and pass to its operations.
+    pub fn precision(&self) -> Precision {
+        self.precision
     }
 
     /// The device, which is what a stock layer's `init` takes.

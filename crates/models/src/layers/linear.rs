@@ -3,7 +3,7 @@
 use burn::config::Config;
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
-use dsgseg_kernels::{Activation, linear};
+use dsgseg_kernels::{Activation, Precision, linear};
 
 use crate::layers::Init;
 
@@ -32,6 +32,7 @@ impl LinearConfig {
         Linear {
             weight: init.uniform([self.inputs, self.outputs], bound(self.weight_bound)),
             bias: init.uniform([1, self.outputs], bound(self.bias_bound)),
+            precision: init.precision(),
         }
     }
 }
@@ -43,12 +44,15 @@ pub struct Linear {
     pub weight: Param<Tensor<2>>,
     /// `[1, outputs]`
     pub bias: Param<Tensor<2>>,
+    /// What the input and the weight are rounded to when they are multiplied.
+    #[module(skip)]
+    pub precision: Precision,
 }
 
 impl Linear {
     /// `activation(input × weight + bias)`, from `[rows, inputs]` to `[rows, outputs]`.
     pub fn forward(&self, input: Tensor<2>, activation: Activation) -> Tensor<2> {
-        linear(input, self.weight.val(), self.bias.val(), activation)
+        linear(input, self.weight.val(), self.bias.val(), activation, self.precision)
     }
 
     /// The width of a row coming out.

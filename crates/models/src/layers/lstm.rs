@@ -75,7 +75,7 @@ impl BiLstm {
                 hidden: layer.hidden.weight.val(),
                 bias: layer.input.bias.val() + layer.hidden.bias.val(),
             };
-            bilstm(input, lengths, weights)
+            bilstm(input, lengths, weights, layer.input.precision)
         };
         let first = run(input, &self.layers[0]);
         self.layers[1..].iter().fold(first, |rows, layer| run(LstmInput::Dense(rows), layer))

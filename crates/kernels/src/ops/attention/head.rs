@@ -1,28 +1,29 @@
 //! One attention head over one sentence, on one thread.
 
-use crate::Matrix;
-use crate::cpu::{Packed, View, ViewMut, dot, exp, vectorised};
+use crate::cpu::{Matrix, Packed, View, ViewMut, dot, exp, vectorised};
+use crate::precision::Precision;
 
 pub(super) struct AttentionHead<'a> {
     pub(super) query: View<'a>,
     pub(super) key: View<'a>,
     pub(super) value: View<'a>,
-    /// Dropout's factors, `[queries, keys]`.
+    /// What dropout multiplies each attention weight by, `[queries, keys]`.
     pub(super) keep: Option<View<'a>>,
+    pub(super) precision: Precision,
 }
 
 impl AttentionHead<'_> {
     pub(super) fn forward(&self, output: ViewMut<'_>) {
         let mut weights = self.weights();
         self.drop_out(&mut weights);
-        Packed::new(self.value).multiply(weights.view(), output);
+        Packed::new(self.value, self.precision).multiply(weights.view(), output);
     }
 
-    /// The weights are computed again, which costs less than keeping them for every head.
+    /// The attention weights are computed again, which costs less than keeping them for every head.
     pub(super) fn backward(&self, gradient: View<'_>, [d_query, d_key, d_value]: [ViewMut<'_>; 3]) {
         let mut weights = self.weights();
         let mut d_scores = Matrix::scratch(self.query.height(), self.key.height());
-        Packed::transposed(self.value).multiply(gradient, d_scores.view_mut());
+        Packed::transposed(self.value, self.precision).multiply(gradient, d_scores.view_mut());
         self.drop_out(&mut d_scores);
         let scale = self.scale();
         for row in 0..self.query.height() {
@@ -33,9 +34,9 @@ impl AttentionHead<'_> {
             }
         }
         self.drop_out(&mut weights);
-        Packed::new(self.key).multiply(d_scores.view(), d_query);
-        Packed::new(self.query).multiply(transpose(&d_scores).view(), d_key);
-        Packed::new(gradient).multiply(transpose(&weights).view(), d_value);
+        Packed::new(self.key, self.precision).multiply(d_scores.view(), d_query);
+        Packed::new(self.query, self.precision).multiply(transpose(&d_scores).view(), d_key);
+        Packed::new(gradient, self.precision).multiply(transpose(&weights).view(), d_value);
     }
 
     fn scale(&self) -> f32 {
@@ -45,7 +46,7 @@ impl AttentionHead<'_> {
     /// `softmax(query × keyᵀ / √width)`, `[queries, keys]`.
     fn weights(&self) -> Matrix {
         let mut weights = Matrix::scratch(self.query.height(), self.key.height());
-        Packed::transposed(self.key).multiply(self.query, weights.view_mut());
+        Packed::transposed(self.key, self.precision).multiply(self.query, weights.view_mut());
         let (scale, keys) = (self.scale(), self.key.height());
         vectorised(
             #[inline(always)]
@@ -56,7 +57,7 @@ impl AttentionHead<'_> {
                         *score = (*score - most) * scale;
                     }
                 }
-                // In one loop, because a single row is too short to vectorise well.
+                // One loop covers all the rows, because a single row is too short to vectorise well.
                 for score in weights.values_mut() {
                     *score = exp(*score);
                 }

@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::Matrix;
-use crate::cpu::{Packed, View, sigmoid, tanh, vectorised};
+use crate::cpu::{Matrix, Packed, View, sigmoid, tanh, vectorised};
 
 /// More sequences than this in a step would push their gates out of the L2 cache.
 const MOST_SEQUENCES: usize = 72;
 
-/// Rows are visited step by step, longest sequence first, so the sequences that are still running
-/// are always the first few and each step is one matrix product.
+/// A lane visits its rows step by step, and within a step the longest sequence comes first. So the
+/// sequences that are still running are always the first few, and a step is one matrix product.
+/// A row's *place* is its position in this order.
 pub(super) struct Lane {
     /// 0 runs forwards and 1 backwards.
     pub(super) direction: usize,
@@ -20,14 +20,15 @@ pub(super) struct Lane {
     steps: Vec<Range<usize>>,
 }
 
-/// The gates and the cell at each place.
+/// What the backward pass needs: the gates and the cell at each place.
 pub(super) struct Trace {
     gates: Matrix,
     cells: Matrix,
 }
 
 impl Lane {
-    pub(super) fn share_out(lengths: &[usize]) -> Vec<Self> {
+    /// Deals the sequences out to groups, and makes a lane for each group and direction.
+    pub(super) fn for_sequences(lengths: &[usize]) -> Vec<Self> {
         let mut end = 0;
         let mut sequences = Vec::with_capacity(lengths.len());
         for length in lengths {
@@ -54,13 +55,13 @@ impl Lane {
         Self { direction, rows, steps }
     }
 
-    /// The row whose state feeds the one at `place`.
+    /// The row that the same sequence read one step before `place`, if any.
     pub(super) fn row_before(&self, place: usize) -> Option<usize> {
         let row = self.rows[place];
         (place >= self.steps[0].end).then(|| if self.direction == 0 { row - 1 } else { row + 1 })
     }
 
-    /// The state at each place.
+    /// Computes the state at each place. `sums` holds the input's part of each row's gates.
     pub(super) fn forward(
         &self,
         sums: View<'_>,
@@ -88,7 +89,7 @@ impl Lane {
             }
             for (sequence, place) in places.clone().enumerate() {
                 let cell = running_cells.row_mut(sequence);
-                advance(gates.row_mut(sequence), cell, states.row_mut(place));
+                cell_forward(gates.row_mut(sequence), cell, states.row_mut(place));
                 if training {
                     cells.row_mut(place).copy_from_slice(cell);
                 }
@@ -97,7 +98,7 @@ impl Lane {
         (states, Trace { gates, cells })
     }
 
-    /// The gradient of the gates' sums at each place.
+    /// Computes the gradient of the gates' pre-activations at each place.
     pub(super) fn backward(&self, gradient: View<'_>, transposed: &Packed, trace: Trace) -> Matrix {
         let Trace { mut gates, cells } = trace;
         let (hidden, sequences) = (gradient.width(), self.steps[0].len());
@@ -111,7 +112,7 @@ impl Lane {
                 };
                 let d_state = [gradient.row(self.rows[place]), d_states.row(sequence)];
                 let cells = [before, cells.row(place)];
-                retreat(gates.row_mut(place), cells, d_state, d_cells.row_mut(sequence));
+                cell_backward(gates.row_mut(place), cells, d_state, d_cells.row_mut(sequence));
             }
             if step > 0 {
                 let running = d_states.view_mut().rows(0..places.len());
@@ -130,8 +131,8 @@ fn quarters(gates: &mut [f32], hidden: usize) -> [&mut [f32]; 4] {
     [i, f, g, &mut o[..hidden]]
 }
 
-/// Turns the gates' sums into the gates, and updates the cell and the state.
-fn advance(gates: &mut [f32], cell: &mut [f32], state: &mut [f32]) {
+/// Applies the gates' activations in place, and updates the cell and the state.
+fn cell_forward(gates: &mut [f32], cell: &mut [f32], state: &mut [f32]) {
     vectorised(
         #[inline(always)]
         || {
@@ -147,9 +148,10 @@ fn advance(gates: &mut [f32], cell: &mut [f32], state: &mut [f32]) {
     );
 }
 
-/// Turns the gates into the gradients of their sums, and moves `d_cell` one step back. The state's
-/// gradient comes in two parts: from the output and from the next step.
-fn retreat(gates: &mut [f32], cells: [&[f32]; 2], d_state: [&[f32]; 2], d_cell: &mut [f32]) {
+/// Overwrites the gates with the gradients of their pre-activations, and `d_cell` with the gradient
+/// of the previous cell. `cells` are the previous cell and this one. The state's gradient comes in
+/// two parts: from the output and from the next step.
+fn cell_backward(gates: &mut [f32], cells: [&[f32]; 2], d_state: [&[f32]; 2], d_cell: &mut [f32]) {
     vectorised(
         #[inline(always)]
         || {

@@ -8,10 +8,11 @@ use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use self::lane::{Lane, Trace};
-use super::{Activation, linear, sparse_product};
-use crate::Matrix;
-use crate::cpu::{Packed, View, transposed_product};
+use super::linear::{Activation, linear};
+use super::sparse::sparse_product;
+use crate::cpu::{Matrix, Packed, View, transposed_product};
 use crate::op::{Backward, Op};
+use crate::precision::Precision;
 
 /// A layer's weights. The forward direction's columns come first, and each direction has its gates
 /// in PyTorch's order: input, forget, candidate, output.
@@ -28,41 +29,51 @@ pub struct LstmWeights {
 pub enum LstmInput {
     /// `[rows, inputs]`.
     Dense(Tensor<2>),
-    /// Constant and mostly zero, such as word counts.
+    /// A constant matrix that is mostly zeros, such as word counts.
     Sparse(Csr),
 }
 
 /// The two directions' states side by side, `[rows, 2 × hidden]`. No sequence may be empty.
-pub fn bilstm(input: LstmInput, lengths: &[usize], weights: LstmWeights) -> Tensor<2> {
-    #[cfg(feature = "tch")]
-    if !crate::backend::is_ndarray(&weights.bias) {
-        return crate::torch::bilstm(input, lengths, weights);
-    }
+pub fn bilstm(
+    input: LstmInput,
+    lengths: &[usize],
+    weights: LstmWeights,
+    precision: Precision,
+) -> Tensor<2> {
     let sums = match input {
-        LstmInput::Dense(input) => linear(input, weights.input, weights.bias, Activation::None),
+        #[cfg(feature = "tch")]
+        LstmInput::Dense(input) if !crate::backend::is_ndarray(&input) => {
+            let tensors = [input, weights.input, weights.hidden, weights.bias];
+            return crate::torch::bilstm(tensors, lengths, precision);
+        }
+        LstmInput::Dense(input) => {
+            linear(input, weights.input, weights.bias, Activation::None, precision)
+        }
         LstmInput::Sparse(input) => sparse_product(input, weights.input) + weights.bias,
     };
-    Recurrence::new(lengths).apply([sums, weights.hidden])
+    Recurrence::new(lengths, precision).apply([sums, weights.hidden])
 }
 
-/// The part of the layer that must go step by step. Its first input holds each gate's sum so far.
+/// The part of the layer that must go step by step. Its inputs are `input × weight + bias` for every
+/// row, `[rows, 8 × hidden]`, and the weights on the state.
 struct Recurrence {
     lengths: Vec<usize>,
     lanes: Vec<Lane>,
     /// For each row and direction: the lane that handles it, and its place there.
     places: Vec<[(usize, usize); 2]>,
+    precision: Precision,
 }
 
 impl Recurrence {
-    fn new(lengths: &[usize]) -> Self {
-        let lanes = Lane::share_out(lengths);
+    fn new(lengths: &[usize], precision: Precision) -> Self {
+        let lanes = Lane::for_sequences(lengths);
         let mut places = vec![[(0, 0); 2]; lengths.iter().sum()];
         for (index, lane) in lanes.iter().enumerate() {
             for (place, &row) in lane.rows.iter().enumerate() {
                 places[row][lane.direction] = (index, place);
             }
         }
-        Self { lengths: lengths.to_vec(), lanes, places }
+        Self { lengths: lengths.to_vec(), lanes, places, precision }
     }
 
     /// Puts what the lanes computed back in row order, the two directions side by side.
@@ -75,6 +86,7 @@ impl Recurrence {
     }
 }
 
+/// One direction's half of the columns.
 fn half(view: View<'_>, direction: usize) -> View<'_> {
     let width = view.width() / 2;
     view.columns(direction * width..(direction + 1) * width)
@@ -84,7 +96,7 @@ impl Op<2> for Recurrence {
     type Saved = Vec<Trace>;
 
     fn forward(&self, [sums, weight]: [View<'_>; 2], training: bool) -> (Matrix, Vec<Trace>) {
-        let packed = [0, 1].map(|direction| Packed::new(half(weight, direction)));
+        let packed = [0, 1].map(|direction| Packed::new(half(weight, direction), self.precision));
         let lanes = self.lanes.par_iter().with_max_len(1);
         let (states, traces): (Vec<_>, _) = lanes
             .map(|lane| lane.forward(half(sums, lane.direction), &packed[lane.direction], training))
@@ -94,7 +106,8 @@ impl Op<2> for Recurrence {
 
     fn backward(&self, pass: Backward<'_, 2>, traces: Vec<Trace>) -> [Option<Matrix>; 2] {
         let hidden = pass.inputs[1].height();
-        let packed = [0, 1].map(|direction| Packed::transposed(half(pass.inputs[1], direction)));
+        let packed = [0, 1]
+            .map(|direction| Packed::transposed(half(pass.inputs[1], direction), self.precision));
         let d_gates: Vec<Matrix> = (self.lanes.par_iter().zip(traces).with_max_len(1))
             .map(|(lane, trace)| {
                 lane.backward(half(pass.gradient, lane.direction), &packed[lane.direction], trace)
@@ -114,7 +127,8 @@ impl Op<2> for Recurrence {
             });
             let out =
                 d_weight.view_mut().columns(direction * 4 * hidden..(direction + 1) * 4 * hidden);
-            transposed_product(before.view(), &Packed::new(half(d_sums.view(), direction)), out);
+            let d_sums = Packed::new(half(d_sums.view(), direction), self.precision);
+            transposed_product(before.view(), &d_sums, out);
         }
         [Some(d_sums), Some(d_weight)]
     }
@@ -144,21 +158,29 @@ impl Op<2> for Recurrence {
         });
         Tensor::cat(sequences.collect(), 0)
     }
+
+    #[cfg(feature = "tch")]
+    fn on_torch(&self, inputs: [Tensor<2>; 2]) -> Tensor<2> {
+        crate::torch::recurrence(inputs, &self.lengths, self.precision)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::oracle::check;
+    use crate::oracle::check_products;
 
     #[test]
     fn matches_the_plain_version_on_unequal_sequences() {
-        check(|| Recurrence::new(&[3, 1, 7, 3, 2]), [[16, 40], [5, 40]]);
+        check_products(
+            |precision| Recurrence::new(&[3, 1, 7, 3, 2], precision),
+            [[16, 40], [5, 40]],
+        );
     }
 
     #[test]
     fn matches_the_plain_version_when_sequences_fill_several_lanes() {
         let lengths: Vec<usize> = (0..100).map(|sequence| 1 + sequence % 3).collect();
-        check(|| Recurrence::new(&lengths), [[199, 16], [2, 16]]);
+        check_products(|precision| Recurrence::new(&lengths, precision), [[199, 16], [2, 16]]);
     }
 }
