@@ -69,7 +69,7 @@ impl Pipeline {
                     .then(|| dsgseg_embeddings::hub::weights(model, cache))
                     .transpose()?,
             };
-            Ok(Arc::new(Bert::open(config, files, context.backend, cache)?))
+            Ok(Arc::new(Bert::open(config, files, context.backend, settings.precision, cache)?))
         };
         let resources = Resources {
             vector_width: vectors.as_ref().map_or(0, Vectors::width),
@@ -90,7 +90,7 @@ impl Pipeline {
 
     /// A network for these settings, whose first weights will come from `generator`.
     pub fn network(&self, generator: Generator) -> Result<Network> {
-        let init = Init::new(&self.device, generator);
+        let init = Init::new(&self.device, generator).with_precision(self.settings.precision);
         Ok(Network::new(&self.settings.architecture, &self.resources, &init)?)
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_embeddings::pretrained::{Tokenizer, WeightFile};
 use dsgseg_io::Fingerprint;
-use dsgseg_kernels::{Backend, Matrix};
+use dsgseg_kernels::{Backend, Matrix, Precision};
 use rand::SeedableRng;
 
 use crate::bert::states::StateCache;
@@ -39,6 +39,7 @@ impl Bert {
         config: &BertConfig,
         files: BertFiles,
         backend: Backend,
+        precision: Precision,
         cache: &Path,
     ) -> Result<Self, Error> {
         let shape = read_shape(&files)?.first_layers(config.layers);
@@ -47,7 +48,8 @@ impl Bert {
         let states = match files.weights.as_ref().filter(|_| config.frozen) {
             Some(file) => {
                 // Every weight is loaded, so this generator is never used.
-                let init = Init::new(&backend.device()?, Generator::seed_from_u64(0));
+                let init = Init::new(&backend.device()?, Generator::seed_from_u64(0))
+                    .with_precision(precision);
                 let model = load_weights(shape.init(config.pooling, &init), |name, shape| {
                     weights::read(file, name, shape).inspect(|weight| {
                         identity.add(Vec::from_iter(
@@ -55,8 +57,13 @@ impl Bert {
                         ));
                     })
                 })?;
-                let key = identity.clone().add([u8::from(config.pooling == Pooling::Mean)]).hex();
-                Some(StateCache::new(model, shape.state_width(), &key, backend, cache))
+                let mut key = identity.clone();
+                key.add([u8::from(config.pooling == Pooling::Mean)]);
+                // Each precision has its own states. Leaving float32 out keeps older caches in use.
+                if precision != Precision::F32 {
+                    key.add(precision.to_string());
+                }
+                Some(StateCache::new(model, shape.state_width(), &key.hex(), backend, cache))
             }
             None => None,
         };

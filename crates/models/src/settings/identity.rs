@@ -23,6 +23,7 @@ fn implied_values() -> Vec<(&'static str, Value)> {
         ("head.topic_weight", json!(0.1)),
         ("head.topics", json!(0)),
         ("plus.terms", json!(0)),
+        ("precision", json!("f32")),
         ("train.clip_norm", json!(0.0)),
         ("train.decay", json!("none")),
         ("train.documents", json!(0)),

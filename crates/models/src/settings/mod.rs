@@ -7,6 +7,7 @@ mod sections;
 
 use dsgseg_corpus::text::WordRule;
 use dsgseg_embeddings::VectorSettings;
+use dsgseg_kernels::Precision;
 use garde::Validate;
 pub use keys::{SettingError, parse_assignment};
 pub use presets::MODEL_NAMES;
@@ -28,6 +29,8 @@ pub struct Settings {
     pub decoder: Decoder,
     #[garde(skip)]
     pub words: WordRule,
+    #[garde(skip)]
+    pub precision: Precision,
     #[garde(dive)]
     pub vectors: VectorSettings,
     #[garde(dive)]
@@ -46,6 +49,7 @@ impl Default for Settings {
             architecture: Architecture::new(),
             decoder: Decoder::Threshold,
             words: WordRule::Paper,
+            precision: Precision::F32,
             vectors: VectorSettings::default(),
             every: EveryConfig::new(),
             train: TrainConfig::new(),

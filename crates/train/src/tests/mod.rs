@@ -8,6 +8,7 @@ mod every_model;
 mod faults;
 mod naming;
 mod options;
+mod precision;
 mod pytorch;
 mod stored;
 

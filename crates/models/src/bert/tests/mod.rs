@@ -22,7 +22,7 @@ fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Box<dyn std::error::E
         tokenizer: dsgseg_embeddings::hub::tokenizer(model, cache)?,
         weights: Some(dsgseg_embeddings::hub::weights(model, cache)?),
     };
-    Ok(Bert::open(config, files, Backend::Ndarray, cache)?)
+    Ok(Bert::open(config, files, Backend::Ndarray, crate::Precision::F32, cache)?)
 }
 
 /// A copy of the tiny model with one file changed.
