@@ -7,7 +7,7 @@ use dsgseg_corpus::text::Sentence;
 use dsgseg_io::Progress;
 use dsgseg_metrics::cut_above;
 use dsgseg_metrics::decode::with_odds_times;
-use dsgseg_models::{Model, Reading};
+use dsgseg_models::{GapScores, Model};
 use dsgseg_prose::Prose;
 use rayon::prelude::*;
 
@@ -43,21 +43,21 @@ pub(crate) enum Scorer {
 
 impl Scorer {
     /// What the scorer makes of the sentences alone.
-    pub(crate) fn read(&self, prose: &Prose) -> Result<Reading, Error> {
+    pub(crate) fn read(&self, prose: &Prose) -> Result<GapScores, Error> {
         let sentences = prose.sentence_count();
         match self {
-            Self::Lexical => Ok(Reading {
+            Self::Lexical => Ok(GapScores {
                 probabilities: vec![USUAL_SHARE; sentences.saturating_sub(1)],
                 topics: Vec::new(),
             }),
             Self::Trained(model) => {
-                let reading = in_windows(prose, |_, texts| model.read(texts).map_err(describe));
+                let reading = in_windows(prose, |_, texts| model.score(texts).map_err(describe));
                 // The caller may now be idle for long.
                 dsgseg_models::release_buffers();
                 reading
             }
             Self::Rule(model) => {
-                Ok(model.read(&[&vec![Sentence::new(""); sentences]]).map_err(describe)?.remove(0))
+                Ok(model.score(&[&vec![Sentence::new(""); sentences]]).map_err(describe)?.remove(0))
             }
         }
     }
@@ -68,7 +68,7 @@ impl Scorer {
         &self,
         prose: &Prose,
         detail: f32,
-    ) -> Result<(Reading, Segmentation), Error> {
+    ) -> Result<(GapScores, Segmentation), Error> {
         let mut reading = self.read(prose)?;
         let factors = WEIGHTS.factors(prose.breaks(), &reading.probabilities);
         let (Self::Trained(model) | Self::Rule(model)) = self else {
@@ -85,7 +85,7 @@ impl Scorer {
     }
 
     /// The label of the sentences before these gaps, if the model is sure of one.
-    pub(crate) fn topic(&self, reading: &Reading, gaps: Range<usize>) -> Option<String> {
+    pub(crate) fn topic(&self, reading: &GapScores, gaps: Range<usize>) -> Option<String> {
         let Self::Trained(model) = self else { return None };
         let guesses = reading.topics.get(gaps.start..gaps.end.min(reading.topics.len()))?;
         model
@@ -95,11 +95,11 @@ impl Scorer {
     }
 }
 
-fn lexical(windows: &[Window], texts: &[&[Sentence]], prior: &[f32]) -> Vec<Reading> {
+fn lexical(windows: &[Window], texts: &[&[Sentence]], prior: &[f32]) -> Vec<GapScores> {
     let readings = windows.par_iter().zip(texts).map(|(window, sentences)| {
         let words: Vec<_> = sentences.iter().map(|it| it.words().collect()).collect();
         let prior = &prior[window.sentences.start..window.sentences.end - 1];
-        Reading {
+        GapScores {
             probabilities: dsgseg_metrics::decode::lexical_scores(&words, prior),
             topics: Vec::new(),
         }
@@ -117,12 +117,12 @@ struct Window {
 /// One score a gap, from a function that scores several windows' sentences as separate documents.
 fn in_windows(
     prose: &Prose,
-    score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<Reading>, Error> + Sync,
-) -> Result<Reading, Error> {
+    score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<GapScores>, Error> + Sync,
+) -> Result<GapScores, Error> {
     let windows = windows(prose.sentence_count());
     let is_long = windows.len() > GROUP;
     let progress = is_long.then(|| Progress::items("Segmenting", windows.len() as u64));
-    let mut all = Reading::default();
+    let mut all = GapScores::default();
     let score_group = |group: &[Window]| {
         let read =
             |window: &Window| window.sentences.clone().map(|index| prose.sentence(index)).collect();
@@ -180,7 +180,7 @@ mod tests {
                 let numbers = |text: &&[Sentence]| {
                     let probabilities =
                         text[1..].iter().map(|s| s.text().parse().unwrap()).collect();
-                    Reading { probabilities, topics: Vec::new() }
+                    GapScores { probabilities, topics: Vec::new() }
                 };
                 Ok(texts.iter().map(numbers).collect())
             });

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use dsgseg_corpus::text::Language;
 use dsgseg_metrics::cut_above;
-use dsgseg_models::{Backend, Context, Reading};
+use dsgseg_models::{Backend, Context, GapScores};
 use dsgseg_prose::{Fragment, Prose};
 
 use crate::chunking::{Chunk, Chunker};
@@ -155,7 +155,7 @@ fn assemble<'a>(
     prose: &Prose,
     fragments: &[Fragment],
     chunks: Vec<Chunk>,
-    (scorer, reading): (&Scorer, &Reading),
+    (scorer, reading): (&Scorer, &GapScores),
 ) -> Vec<Segment<'a>> {
     let groups = Vec::from_iter(chunks.iter().map(|chunk| &fragments[chunk.fragments.clone()]));
     let bytes_of = |group: &&[Fragment]| group[0].bytes.start..group[group.len() - 1].bytes.end;

@@ -1,11 +1,12 @@
 //! A document's graph, and a batch of graphs joined into one.
 
-use serde::{Deserialize, Serialize};
-
+use crate::edges::{Edges, SentenceEdges};
 use crate::pairs::word_pairs;
-use crate::{Csr, Words};
+use crate::sparse::Csr;
+use crate::words::Words;
 
-/// Sentence nodes, then word nodes, with the normalised adjacency Ã = D^-1/2 A D^-1/2.
+/// A graph whose nodes are sentences and then words, as its normalised adjacency matrix
+/// Ã = D^-1/2 A D^-1/2.
 #[derive(Clone, Debug)]
 pub struct Graph {
     /// How many of the nodes, counted from the first, are sentences.
@@ -14,44 +15,16 @@ pub struct Graph {
     pub adjacency: Csr,
 }
 
-/// Which edges a graph has.
-#[derive(Clone, Copy, Debug)]
-pub struct Edges {
-    /// Words are linked when they share a window of this many words.
-    pub window: usize,
-    /// The weight between two words.
-    pub words: WordEdges,
-    /// The weight between a sentence and its words.
-    pub sentences: SentenceEdges,
-}
-
-/// The weight between two words that share a window.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum WordEdges {
-    /// Their pointwise mutual information in the document, where it is positive.
-    Pmi,
-    /// One.
-    Uniform,
-}
-
-/// The weight between a sentence and each of its words.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum SentenceEdges {
-    /// One.
-    Uniform,
-    /// The word's count in the sentence × log((n + 1) / the number of sentences that hold it).
-    TfIdf,
-}
-
 impl Graph {
     /// The graph of DSG-SEG: sentence–word edges, word–word edges and a loop on every node.
     pub fn of_document(words: &Words, edges: Edges) -> Self {
         let sentences = words.sentences().len() as u32;
         let nodes = sentences + words.distinct() as u32;
         let mut links = memberships(words, edges.sentences);
-        links.iter_mut().for_each(|link| link.1 += sentences);
+        // Word nodes are numbered after the sentence nodes.
+        for (_, word, _) in &mut links {
+            *word += sentences;
+        }
         let pairs = word_pairs(words, edges.window, edges.words);
         links.extend(pairs.iter().map(|&(a, b, weight)| (a + sentences, b + sentences, weight)));
         let loops = (0..nodes).map(|node| (node, node, 1.0));
@@ -63,20 +36,22 @@ impl Graph {
         Self::new(0, words.distinct(), both_ways(&word_pairs(words, edges.window, edges.words)))
     }
 
-    /// One graph with every part's sentences first, so that a step can compute those rows alone.
+    /// The graphs of a batch as one graph, with no edge between two parts. All sentence nodes come
+    /// first, so that the network's last step can compute just those rows.
     pub fn join(parts: &[&Self]) -> Self {
         let sentences = parts.iter().map(|part| part.sentences).sum();
-        let mut next = (0, sentences as u32);
+        // The new numbers of each part's first sentence node and of its first word node.
         let mut firsts = Vec::with_capacity(parts.len());
+        let (mut next_sentence, mut next_word) = (0, sentences as u32);
         for part in parts {
-            firsts.push(next);
-            next.0 += part.sentences as u32;
-            next.1 += (part.adjacency.rows() - part.sentences) as u32;
+            firsts.push((next_sentence, next_word));
+            next_sentence += part.sentences as u32;
+            next_word += (part.adjacency.rows() - part.sentences) as u32;
         }
-        let mut adjacency = Csr::new(next.1 as usize);
+        let mut adjacency = Csr::new(next_word as usize);
         for word_rows in [false, true] {
             for (part, &(first_sentence, first_word)) in parts.iter().zip(&firsts) {
-                let place = |node: u32| match node.checked_sub(part.sentences as u32) {
+                let renumbered = |node: u32| match node.checked_sub(part.sentences as u32) {
                     Some(word) => first_word + word,
                     None => first_sentence + node,
                 };
@@ -86,7 +61,7 @@ impl Graph {
                 };
                 for row in rows {
                     let entries = part.adjacency.row(row);
-                    adjacency.push_row(entries.map(|(node, weight)| (place(node), weight)));
+                    adjacency.push_row(entries.map(|(node, weight)| (renumbered(node), weight)));
                 }
             }
         }
@@ -111,15 +86,16 @@ fn both_ways(links: &[(u32, u32, f32)]) -> impl Iterator<Item = (u32, u32, f32)>
 /// `(sentence, word, weight)` for each distinct word of each sentence.
 fn memberships(words: &Words, kind: SentenceEdges) -> Vec<(u32, u32, f32)> {
     let mut links: Vec<(u32, u32, f32)> = Vec::new();
+    // For each word, the index of its last link, which shows whether this sentence already has one.
     let mut latest_link = vec![usize::MAX; words.distinct()];
-    let mut spread = vec![0.0f32; words.distinct()];
+    let mut sentence_counts = vec![0.0f32; words.distinct()];
     for (sentence, members) in (0..).zip(words.sentences()) {
         for &word in members {
             match links.get_mut(latest_link[word as usize]) {
                 Some(link) if link.0 == sentence => link.2 += 1.0,
                 _ => {
                     latest_link[word as usize] = links.len();
-                    spread[word as usize] += 1.0;
+                    sentence_counts[word as usize] += 1.0;
                     links.push((sentence, word, 1.0));
                 }
             }
@@ -129,7 +105,7 @@ fn memberships(words: &Words, kind: SentenceEdges) -> Vec<(u32, u32, f32)> {
     for (_, word, count) in &mut links {
         *count = match kind {
             SentenceEdges::Uniform => 1.0,
-            SentenceEdges::TfIdf => *count * (smoothed / spread[*word as usize]).ln(),
+            SentenceEdges::TfIdf => *count * (smoothed / sentence_counts[*word as usize]).ln(),
         };
     }
     links
@@ -142,6 +118,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::edges::WordEdges;
 
     const EDGES: Edges =
         Edges { window: 3, words: WordEdges::Pmi, sentences: SentenceEdges::Uniform };

@@ -9,10 +9,12 @@
 //! batch, with the sentence nodes first. Building takes time and memory in proportion to the word count.
 
 mod build;
+mod edges;
 mod pairs;
 mod sparse;
 mod words;
 
-pub use build::{Edges, Graph, SentenceEdges, WordEdges};
+pub use build::Graph;
+pub use edges::{Edges, SentenceEdges, WordEdges};
 pub use sparse::Csr;
 pub use words::Words;

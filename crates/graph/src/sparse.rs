@@ -44,7 +44,7 @@ impl Csr {
         Self { starts, columns, weights, width }
     }
 
-    /// Ones in the given columns of each row. Times a matrix, it sums each group of rows.
+    /// A row for each group, with ones in its columns. Multiplying by it sums each group of rows.
     pub fn groups<G>(width: usize, groups: impl IntoIterator<Item = G>) -> Self
     where
         G: IntoIterator<Item = usize>,
@@ -56,7 +56,7 @@ impl Csr {
         matrix
     }
 
-    /// Groups of consecutive columns, with the given lengths.
+    /// Multiplying by it sums runs of consecutive rows, which have these lengths.
     pub fn runs(lengths: &[usize]) -> Self {
         let mut end = 0;
         let ranges = lengths.iter().map(|length| {
@@ -66,13 +66,13 @@ impl Csr {
         Self::groups(lengths.iter().sum(), ranges)
     }
 
-    /// Times a matrix, it averages runs of consecutive rows with the given lengths.
+    /// Multiplying by it averages runs of consecutive rows, which have these lengths.
     pub fn means(lengths: &[usize]) -> Self {
         let shares = lengths.iter().flat_map(|&length| vec![(length as f32).recip(); length]);
         Self { weights: shares.collect(), ..Self::runs(lengths) }
     }
 
-    /// Times a matrix, it picks that matrix's `rows`.
+    /// Multiplying by it picks these `rows` from a matrix that has `width` of them.
     pub fn selection(width: usize, rows: impl IntoIterator<Item = usize>) -> Self {
         Self::groups(width, rows.into_iter().map(|row| [row]))
     }
@@ -120,7 +120,8 @@ impl Csr {
         Self::from_entries(self.width, self.rows(), swapped)
     }
 
-    /// The first `rows` rows with each weight multiplied by the next `factor()`, less the zeros.
+    /// The first `rows` rows, with each weight multiplied by the next `factor()`. Entries that become
+    /// zero are removed. This is how dropout is applied to edges.
     pub fn thinned(&self, rows: usize, mut factor: impl FnMut() -> f32) -> Self {
         let mut matrix = Self::new(self.width);
         for row in 0..rows {

@@ -13,7 +13,8 @@ pub struct Words {
 }
 
 impl Words {
-    /// Numbers any kind of item, and lists the distinct ones by number.
+    /// Numbers the items of the sentences, which may be words or anything else. Also returns the
+    /// distinct items, in the order of their numbers.
     pub fn number<T, S>(sentences: impl ExactSizeIterator<Item = S>) -> (Self, Vec<T>)
     where
         T: Copy + Eq + Hash,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use dsgseg_io::Cause;
 
-use crate::EncoderKind;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a model could not be loaded or run.
 #[derive(Debug, thiserror::Error)]
@@ -12,21 +12,18 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     Files(#[from] dsgseg_io::Error),
-    /// The word vectors cannot be had.
+    /// The word vectors could not be found or read.
     #[error(transparent)]
     Vectors(#[from] dsgseg_embeddings::Error),
-    /// The BERT checkpoint cannot be had.
-    #[error(transparent)]
-    Hub(#[from] dsgseg_embeddings::hub::Error),
-    /// It cannot be used.
+    /// The BERT checkpoint cannot be used.
     #[error(transparent)]
     Bert(#[from] crate::bert::Error),
     /// The backend cannot run here.
     #[error(transparent)]
     Backend(#[from] dsgseg_kernels::BackendError),
     /// The settings are those of a baseline.
-    #[error("the baseline {0:?} has no network")]
-    Baseline(EncoderKind),
+    #[error("a baseline has no network")]
+    Baseline,
     /// Every encoder is turned off.
     #[error("encoder=plus needs a width for plus.cohesion, plus.cue_words or plus.pooled_words")]
     NoEncoder,

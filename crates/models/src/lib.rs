@@ -1,66 +1,47 @@
 //! Internal to dsgseg: encoders, heads, their settings, saving and scoring.
 //!
 //! - **Takes in** [`Settings`] or a saved model, and documents.
-//! - **Gives out** the probability that each gap is a topic boundary.
+//! - **Gives out** the probability that each gap between two sentences is a topic boundary.
 //! - **Must not know** the training loop or run records.
 //!
-//! A [`Network`] is a burn `Module` in three parts. An encoder turns each sentence into a row, a
-//! Bi-LSTM reads those rows in order, and named heads predict from its states. Each encoder is one file
-//! in `encoders/`, and `example.rs` is the one to copy. A [`Baseline`] cuts without any network.
+//! To read the paper's model, start with `network.rs`, `encoders/graph.rs` and
+//! `layers/gated_graph.rs`. In this table, a module imports only from the ones below it.
 //!
-//! [`Settings`] hold everything that can change a result, as typed sections that dotted keys such as
-//! `graph.width` reach. A [`Pipeline`] opens the word vectors or the BERT that they name, and turns
-//! sentences into a network's input. A [`Model`] is a pipeline with a trained network, or a baseline.
-//! Models and checkpoints are stored in the same [`container`].
+//! | Module | What it holds |
+//! |---|---|
+//! | `storage` | The file format of models and checkpoints |
+//! | `scoring` | [`Model`]: a trained network or a [`Baseline`], ready to score documents |
+//! | `pipeline` | [`Pipeline`]: opens the word vectors or the BERT, and makes a network's input |
+//! | `settings` | [`Settings`]: all that can change a result, by dotted keys such as `graph.width` |
+//! | `network` | [`Network`]: the encoders, a Bi-LSTM over their rows, and the heads |
+//! | `encoders` | One file for each sentence encoder. `example.rs` is the one to copy |
+//! | `heads` | What the network predicts, and the loss for each prediction |
+//! | `inputs` | Documents as numbered words, batches, and counts from the training set |
+//! | `bert` | Pretrained transformers |
+//! | `layers` | The burn modules that the others share |
 
-mod architecture;
-mod baselines;
-mod batch;
-pub mod bert;
-mod chunks;
-pub mod container;
-mod encoder;
+mod bert;
 mod encoders;
 mod error;
-mod format_1;
 mod heads;
+mod inputs;
 pub mod layers;
-mod lexicon;
-mod model;
 mod network;
 mod pipeline;
-mod reading;
-mod saved;
+mod scoring;
 mod settings;
-mod statistics;
-mod topics;
+mod storage;
 
-pub use architecture::{Architecture, EncoderKind, Resources};
-pub use baselines::Baseline;
-pub use chunks::chunks;
 pub use dsgseg_kernels::{Backend, Precision, release_buffers};
+pub use encoders::{Architecture, EncoderKind};
 pub use error::Error;
-pub use heads::{Labels, SentenceStates};
-pub use lexicon::{Lexicon, NumberedDocument};
-pub use model::{Model, Prediction, sentences_of};
+pub use heads::{Labels, SentenceStates, TopicPrediction};
+pub use inputs::{Lexicon, NumberedDocument, Resources, Statistics, StatisticsRequest, chunks};
 pub use network::{Example, Network};
-pub use pipeline::{Pipeline, Prepared};
-pub use reading::{Reading, read_batches};
-pub use saved::{MODEL_FILE, SavedModel};
+pub use pipeline::{Context, Pipeline, Prepared};
+pub use scoring::{Baseline, GapScores, Model, Prediction, score_batches, sentences_of};
 pub use settings::{
     AugmentConfig, Decay, Decoder, MODEL_NAMES, Select, SettingError, Settings, Subset,
     TrainConfig, parse_assignment,
 };
-pub use statistics::Statistics;
-pub use topics::TopicGuess;
-
-/// Where a model runs. Neither part is a setting, since neither is meant to change a result.
-#[derive(Clone, Debug)]
-pub struct Context {
-    /// What computes.
-    pub backend: Backend,
-    /// The folder for downloads and for what is derived from them.
-    pub cache: std::path::PathBuf,
-}
-
-type Result<T, E = Error> = std::result::Result<T, E>;
+pub use storage::{MODEL_FILE, SavedModel, container};

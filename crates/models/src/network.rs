@@ -1,21 +1,21 @@
-//! Encoders side by side, a Bi-LSTM over their rows, then the heads.
+//! The network: sentence encoders side by side, a Bi-LSTM over their rows, then the heads.
 
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_kernels::{LstmInput, concat_columns};
 
-use crate::batch::Batch;
-use crate::encoder::AnyInput;
-use crate::encoders::Encoders;
-use crate::heads::Heads;
+use crate::encoders::{Architecture, Encoder, EncoderInput};
+use crate::error::Result;
+use crate::heads::{Heads, Labels, SentenceStates};
+use crate::inputs::{Batch, DocumentWords, Lexicon, NumberedDocument, Resources};
 use crate::layers::{BiLstm, Init, SeededDropout};
-use crate::lexicon::DocumentWords;
-use crate::{Architecture, Error, Labels, Lexicon, NumberedDocument, Resources, SentenceStates};
 
-/// Every trained model is one of these.
+/// The weights of a trained model, of any kind.
 #[derive(Module, Debug)]
 pub struct Network {
-    encoders: Encoders,
+    /// Each gives a row for every sentence. The paper's models have one, and dsg-plus has four.
+    encoders: Vec<Encoder>,
+    /// Reads a document's rows in order, so that a sentence's state depends on its neighbours.
     context: BiLstm,
     heads: Heads,
 }
@@ -24,21 +24,17 @@ pub struct Network {
 pub struct Example {
     text: DocumentWords,
     /// One for each encoder.
-    inputs: Vec<AnyInput>,
+    inputs: Vec<EncoderInput>,
 }
 
 impl Network {
     /// The network that `architecture` describes. Its weights take no memory until they are drawn or
     /// loaded, unless they are pretrained.
-    pub fn new(
-        architecture: &Architecture,
-        resources: &Resources,
-        init: &Init,
-    ) -> Result<Self, Error> {
-        let encoders = Encoders::new(architecture, resources, init)?;
-        let width = encoders.each().map(|encoder| encoder.width()).sum();
-        let labels = resources.statistics.topics().len();
-        let (context, heads) = architecture.head.init(width, labels, init);
+    pub fn new(architecture: &Architecture, resources: &Resources, init: &Init) -> Result<Self> {
+        let encoders = architecture.init_encoders(resources, init)?;
+        let width = encoders.iter().map(Encoder::width).sum();
+        let topics = resources.statistics.topics().len();
+        let (context, heads) = architecture.head.init(width, topics, init);
         Ok(Self { encoders, context, heads })
     }
 
@@ -47,17 +43,15 @@ impl Network {
         &self,
         documents: Vec<NumberedDocument<'_>>,
         lexicon: &Lexicon,
-    ) -> Result<Vec<Example>, Error> {
-        let inputs = self
-            .encoders
-            .each()
-            .map(|encoder| encoder.prepare(&documents, lexicon).map(Vec::into_iter));
-        let mut inputs = inputs.collect::<Result<Vec<_>, _>>()?;
-        let examples = documents.into_iter().map(|document| Example {
-            text: document.text,
-            inputs: inputs.iter_mut().filter_map(Iterator::next).collect(),
-        });
-        Ok(examples.collect())
+    ) -> Result<Vec<Example>> {
+        let mut inputs: Vec<Vec<EncoderInput>> = documents.iter().map(|_| Vec::new()).collect();
+        for encoder in &self.encoders {
+            for (document, input) in encoder.prepare(&documents, lexicon)?.into_iter().enumerate() {
+                inputs[document].push(input);
+            }
+        }
+        let examples = documents.into_iter().zip(inputs);
+        Ok(examples.map(|(document, inputs)| Example { text: document.text, inputs }).collect())
     }
 
     /// The state of every sentence of the examples, which is what the heads read.
@@ -69,23 +63,18 @@ impl Network {
     ) -> SentenceStates {
         let documents = examples.iter().map(|example| &example.text).collect();
         let batch = Batch { documents, lexicon, device: self.heads.devices().remove(0) };
-        let parts = self.encoders.each().enumerate().map(|(index, encoder)| {
-            let inputs = Vec::from_iter(examples.iter().map(|example| &example.inputs[index]));
-            encoder.forward(&batch, &inputs, dropout)
-        });
-        let sentences = parts.reduce(|left, right| match (left, right) {
-            (LstmInput::Dense(left), LstmInput::Dense(right)) => {
-                LstmInput::Dense(concat_columns(left, right))
-            }
-            _ => unreachable!("a sparse encoder stands alone"),
-        });
+        let mut parts = Vec::new();
+        for (index, encoder) in self.encoders.iter().enumerate() {
+            let inputs = examples.iter().map(|example| &example.inputs[index]);
+            parts.push(encoder.forward(&batch, inputs, dropout));
+        }
+        let sentences = parts.into_iter().reduce(side_by_side).expect("a network has an encoder");
         let lengths: Vec<usize> = examples.iter().map(|example| example.sentences()).collect();
-        let rows =
-            self.context.forward(sentences.expect("a network has an encoder"), &lengths, dropout);
+        let rows = self.context.forward(sentences, &lengths, dropout);
         SentenceStates { rows, lengths }
     }
 
-    /// `[gaps, 2]`, one document after another: the logits of going on and of a boundary.
+    /// `[gaps, 2]`, one document after another: the logits of no boundary and of a boundary.
     pub fn boundary_logits(&self, states: &SentenceStates) -> Tensor<2> {
         self.heads.boundary.forward(states)
     }
@@ -95,22 +84,33 @@ impl Network {
         self.heads.topic.as_ref().map(|head| head.forward(states))
     }
 
-    /// Each head's name and loss, given the labels of each example.
+    /// The name and the loss of each head, given the labels of each example. Each loss is a scalar
+    /// that is already weighted, so training minimises their plain sum.
     pub fn losses(
         &self,
         states: &SentenceStates,
         labels: &[&Labels],
     ) -> Vec<(&'static str, Tensor<1>)> {
-        self.heads
-            .each()
-            .into_iter()
-            .map(|(name, head)| (name, head.loss(states, labels)))
-            .collect()
+        let Heads { boundary, topic } = &self.heads;
+        let mut losses = vec![("boundary", boundary.loss(states, labels))];
+        if let Some(topic) = topic {
+            losses.push(("topic", topic.loss(states, labels)));
+        }
+        losses
     }
 
     /// Whether the parameter of this name starts from BERT's checkpoint.
     pub fn is_pretrained(name: &str) -> bool {
         name.starts_with("encoders.bert.transformer.")
+    }
+}
+
+fn side_by_side(left: LstmInput, right: LstmInput) -> LstmInput {
+    match (left, right) {
+        (LstmInput::Dense(left), LstmInput::Dense(right)) => {
+            LstmInput::Dense(concat_columns(left, right))
+        }
+        _ => unreachable!("an encoder with sparse rows is a network's only encoder"),
     }
 }
 

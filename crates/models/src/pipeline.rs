@@ -1,5 +1,6 @@
-//! From sentences to examples: all that a network needs around it, whatever its weights.
+//! From sentences to a network's input, with the word vectors or the BERT that the settings name.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use burn::tensor::Device;
@@ -7,14 +8,27 @@ use dsgseg_corpus::Document;
 use dsgseg_corpus::text::Sentence;
 use dsgseg_embeddings::Vectors;
 use dsgseg_embeddings::svd::Projection;
+use dsgseg_kernels::Backend;
 use rayon::prelude::*;
 
-use crate::bert::{Bert, BertFiles};
-use crate::chunks::chunks;
+use crate::bert::Bert;
+use crate::encoders::measure_bert_states;
+use crate::error::Result;
+use crate::inputs::{Lexicon, Resources, Statistics, chunks};
 use crate::layers::{Generator, Init};
-use crate::{Context, Example, Lexicon, Network, Resources, Result, Settings, Statistics};
+use crate::network::{Example, Network};
+use crate::settings::Settings;
 
-/// The settings, with the word vectors or the BERT that they name.
+/// Where a model runs. Neither part is a setting, since neither is meant to change a result.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// The backend that computes.
+    pub backend: Backend,
+    /// The folder for downloads and for what is derived from them.
+    pub cache: PathBuf,
+}
+
+/// All of a model except its trained weights.
 pub struct Pipeline {
     /// The model's settings.
     pub settings: Settings,
@@ -34,7 +48,7 @@ pub(crate) enum Purpose {
 
 /// Documents that are ready for the network, cut into chunks where the settings say so.
 pub struct Prepared {
-    /// Their gaps, in order, are the documents' gaps.
+    /// One for each document or chunk. Taken in order, their gaps are the documents' gaps.
     pub examples: Vec<Example>,
     /// Each document's number of gaps.
     pub(crate) gaps: Vec<usize>,
@@ -59,17 +73,12 @@ impl Pipeline {
         };
         let open_vectors = |_| Vectors::open(&settings.vectors, projection, cache);
         let vectors = settings.vector_source().map(open_vectors).transpose()?;
-        let open_bert = |model| -> Result<_> {
+        let open_bert = |_| {
             let config = &settings.architecture.bert;
+            // A saved model that was tuned has its own copy of every weight.
             let needs_weights = is_training || config.frozen;
-            let files = BertFiles {
-                config: dsgseg_embeddings::hub::file(model, dsgseg_embeddings::hub::CONFIG, cache)?,
-                tokenizer: dsgseg_embeddings::hub::tokenizer(model, cache)?,
-                weights: needs_weights
-                    .then(|| dsgseg_embeddings::hub::weights(model, cache))
-                    .transpose()?,
-            };
-            Ok(Arc::new(Bert::open(config, files, context.backend, settings.precision, cache)?))
+            Bert::open(config, needs_weights, context.backend, settings.precision, cache)
+                .map(Arc::new)
         };
         let resources = Resources {
             vector_width: vectors.as_ref().map_or(0, Vectors::width),
@@ -79,19 +88,23 @@ impl Pipeline {
         Ok(Self { settings: settings.clone(), resources, device, vectors })
     }
 
-    /// Takes what `bert.standardise` needs from these training documents.
+    /// Measures frozen BERT's states in these training documents, for `bert.standardise`. Networks
+    /// that are made afterwards standardise their states by the result.
     pub fn measure_bert_states(&mut self, documents: &[Document]) -> Result<()> {
         let by_own_rule = |it| Sentence::all_by_rule(it, self.settings.words);
         let documents =
             Vec::from_iter(documents.iter().map(|it| &it.sentences[..]).map(by_own_rule));
         let documents = Vec::from_iter(documents.iter().map(|all| &all[..]));
-        Ok(self.resources.measure_bert_states(&documents, &self.settings.architecture.bert)?)
+        let max_words = self.settings.architecture.bert.max_words;
+        let moments = measure_bert_states(self.resources.expect_bert(), &documents, max_words)?;
+        Arc::make_mut(&mut self.resources.statistics).bert_states = Some(moments);
+        Ok(())
     }
 
     /// A network for these settings, whose first weights will come from `generator`.
     pub fn network(&self, generator: Generator) -> Result<Network> {
         let init = Init::new(&self.device, generator).with_precision(self.settings.precision);
-        Ok(Network::new(&self.settings.architecture, &self.resources, &init)?)
+        Network::new(&self.settings.architecture, &self.resources, &init)
     }
 
     /// An empty lexicon for this model's vectors.
@@ -118,6 +131,7 @@ impl Pipeline {
         embed: impl FnMut(&[&str]) -> Result<Vec<f32>>,
     ) -> Result<Prepared> {
         let limit = self.settings.architecture.head.max_sentences;
+        // The caller may have split the sentences into words by another rule than the model's.
         let by_own_rule =
             documents.par_iter().map(|it| Sentence::all_by_rule(it, self.settings.words));
         let documents: Vec<_> = by_own_rule.collect();
@@ -137,7 +151,6 @@ impl Pipeline {
 #[cfg(test)]
 mod tests {
     use burn::module::Module;
-    use dsgseg_kernels::Backend;
     use rand::SeedableRng;
 
     use super::*;

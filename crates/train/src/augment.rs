@@ -1,4 +1,4 @@
-//! Drawing made-up documents, which teach a model what its corpus does not show it.
+//! Drawing synthetic documents at random. They show a model kinds of text that its corpus lacks.
 
 use std::ops::RangeInclusive;
 
@@ -8,31 +8,38 @@ use dsgseg_models::layers::Generator;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::made_up::{MadeUp, Passage};
 use crate::seeds::{Purpose, stream};
+use crate::synthetic::{Passage, Synthetic};
 
+/// The number of excerpts in a mixture.
 const EXCERPTS: RangeInclusive<usize> = 4..=10;
 /// A mixture takes all its excerpts' lengths from one of these.
 const EXCERPT_LENGTHS: [RangeInclusive<usize>; 4] = [2..=5, 3..=11, 5..=9, 6..=16];
 /// A document's paragraphs have from two sentences up to one of these.
 const LONGEST_PARAGRAPHS: [usize; 3] = [3, 5, 7];
-/// Mixtures and paragraph documents that join dev, so that the chosen epoch suits them too.
+/// How many mixtures and paragraph documents are added to the dev set, so that the chosen epoch is
+/// good on those kinds too.
 const DEV_COUNTS: [usize; 2] = [100, 200];
+/// The number of sentences in a passage.
 const PASSAGE_LENGTHS: RangeInclusive<usize> = 3..=24;
 
-/// One epoch's further documents, made from the training documents alone.
+/// One epoch's synthetic documents, made from the training documents alone.
 pub(crate) fn for_epoch<'a>(
     train: &'a Corpus,
     augment: &AugmentConfig,
     seed: u64,
     epoch: usize,
-) -> Vec<MadeUp<'a>> {
+) -> Vec<Synthetic<'a>> {
     let (sources, generator) = (train.entries(), &mut stream(seed, Purpose::Augmentation, epoch));
     let count = |share: f64| (share * sources.len() as f64).ceil() as usize;
-    let mut documents = make(sources, [augment.mixtures, augment.paragraphs].map(count), generator);
+    let mut documents = mixtures_and_paragraphs(
+        sources,
+        [augment.mixtures, augment.paragraphs].map(count),
+        generator,
+    );
     for _ in 0..count(augment.speech) {
         documents
-            .extend(sources.choose(generator).map(|it| MadeUp::Speech(it, generator.random())));
+            .extend(sources.choose(generator).map(|it| Synthetic::Speech(it, generator.random())));
     }
     for _ in 0..count(augment.passages) {
         documents.extend(sources.choose(generator).map(|source| passage(source, generator)));
@@ -40,19 +47,19 @@ pub(crate) fn for_epoch<'a>(
     documents
 }
 
-/// Further dev documents, made from dev alone. They are the same for every seed.
-pub(crate) fn for_dev<'a>(dev: &'a Corpus, augment: &AugmentConfig) -> Vec<MadeUp<'a>> {
+/// Synthetic dev documents, made from dev alone. They are the same for every seed.
+pub(crate) fn for_dev<'a>(dev: &'a Corpus, augment: &AugmentConfig) -> Vec<Synthetic<'a>> {
     let dev = dev.entries();
     let count = |share: f64, most: usize| if share > 0.0 { most.min(dev.len()) } else { 0 };
     let counts = [count(augment.mixtures, DEV_COUNTS[0]), count(augment.paragraphs, DEV_COUNTS[1])];
-    make(dev, counts, &mut stream(0, Purpose::Augmentation, 0))
+    mixtures_and_paragraphs(dev, counts, &mut stream(0, Purpose::Augmentation, 0))
 }
 
-fn make<'a>(
+fn mixtures_and_paragraphs<'a>(
     sources: &'a [Entry],
     [mixtures, paragraphs]: [usize; 2],
     generator: &mut Generator,
-) -> Vec<MadeUp<'a>> {
+) -> Vec<Synthetic<'a>> {
     let mut documents = Vec::new();
     // A mixture stays within one corpus, since a change of genre or language would give its cuts away.
     for corpus in sources.chunk_by(|a, b| a.part == b.part).filter(|_| mixtures > 0) {
@@ -69,15 +76,15 @@ fn make<'a>(
     documents
 }
 
-fn passage<'a>(source: &'a Entry, generator: &mut Generator) -> MadeUp<'a> {
+fn passage<'a>(source: &'a Entry, generator: &mut Generator) -> Synthetic<'a> {
     let sentences = source.reference.sentences();
     let length = generator.random_range(PASSAGE_LENGTHS).min(sentences);
     let start = generator.random_range(0..=sentences - length);
-    MadeUp::Passage((source, start..start + length))
+    Synthetic::Passage((source, start..start + length))
 }
 
-/// The `sections` are sorted by length.
-fn mixture<'a>(sections: &[Passage<'a>], generator: &mut Generator) -> MadeUp<'a> {
+/// Joins excerpts from random `sections`, which must be sorted by length.
+fn mixture<'a>(sections: &[Passage<'a>], generator: &mut Generator) -> Synthetic<'a> {
     let lengths = &EXCERPT_LENGTHS[generator.random_range(0..EXCERPT_LENGTHS.len())];
     let longest = sections.last().map_or(0, |(_, section)| section.len());
     let excerpts = (0..generator.random_range(EXCERPTS)).filter_map(|_| {
@@ -87,11 +94,11 @@ fn mixture<'a>(sections: &[Passage<'a>], generator: &mut Generator) -> MadeUp<'a
         let start = section.start + generator.random_range(0..=section.len() - length);
         Some((*source, start..start + length))
     });
-    MadeUp::Mixture(excerpts.collect())
+    Synthetic::Mixture(excerpts.collect())
 }
 
-/// It is cut at subsections too.
-fn in_paragraphs<'a>(source: &'a Entry, generator: &mut Generator) -> MadeUp<'a> {
+/// Merges runs of sentences into paragraphs. The result has a boundary at each subsection too.
+fn in_paragraphs<'a>(source: &'a Entry, generator: &mut Generator) -> Synthetic<'a> {
     let longest = LONGEST_PARAGRAPHS[generator.random_range(0..LONGEST_PARAGRAPHS.len())];
     let segments =
         source.subsections.as_ref().unwrap_or(&source.reference).ranges().map(|mut rest| {
@@ -102,7 +109,7 @@ fn in_paragraphs<'a>(source: &'a Entry, generator: &mut Generator) -> MadeUp<'a>
             }
             runs
         });
-    MadeUp::Paragraphs(source, segments.collect())
+    Synthetic::Paragraphs(source, segments.collect())
 }
 
 #[cfg(test)]
@@ -127,7 +134,7 @@ mod tests {
         }
     }
 
-    fn made_up(config: AugmentConfig) -> Vec<Document> {
+    fn synthetic(config: AugmentConfig) -> Vec<Document> {
         let corpus = vec![source()].into();
         let made = for_epoch(&corpus, &config, 0, 1);
         made.iter().map(|document| document.load().unwrap()).collect()
@@ -135,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_mixture_is_cut_exactly_between_its_excerpts() {
-        let made = made_up(AugmentConfig::new().with_mixtures(30.0));
+        let made = synthetic(AugmentConfig::new().with_mixtures(30.0));
         assert_eq!(made.len(), 30);
         for document in made {
             assert!(EXCERPTS.contains(&document.reference.segments()));
@@ -160,7 +167,7 @@ mod tests {
             };
             document.reference.ranges().map(|range| words(range).to_lowercase()).collect()
         };
-        for document in made_up(AugmentConfig::new().with_paragraphs(9.0)) {
+        for document in synthetic(AugmentConfig::new().with_paragraphs(9.0)) {
             assert!(document.sentences.len() <= 15);
             assert_eq!(text(&document), text(&source()));
         }
@@ -171,7 +178,7 @@ mod tests {
         let texts = |document: &Document| {
             Vec::from_iter(document.sentences.iter().map(|it| it.text().to_owned()))
         };
-        for document in made_up(AugmentConfig::new().with_speech(5.0)) {
+        for document in synthetic(AugmentConfig::new().with_speech(5.0)) {
             assert_eq!(texts(&document).join(" "), texts(&source()).join(" ").to_lowercase());
             assert_eq!(document.reference, source().reference);
             assert!(document.sentences.iter().any(|sentence| sentence.word_count() != 2));
@@ -180,7 +187,7 @@ mod tests {
 
     #[test]
     fn a_passage_is_cut_only_where_its_source_is() {
-        let made = made_up(AugmentConfig::new().with_passages(40.0));
+        let made = synthetic(AugmentConfig::new().with_passages(40.0));
         for document in &made {
             let changes = document
                 .sentences
@@ -195,7 +202,7 @@ mod tests {
     fn a_mixture_stays_within_one_corpus() {
         let corpus = Corpus::join(vec![(vec![source()].into(), 1.0); 2]);
         for made in for_epoch(&corpus, &AugmentConfig::new().with_mixtures(9.0), 0, 1) {
-            let MadeUp::Mixture(excerpts) = made else { panic!("only mixtures were asked for") };
+            let Synthetic::Mixture(excerpts) = made else { panic!("only mixtures were asked for") };
             assert!(excerpts.iter().all(|(entry, _)| entry.part == excerpts[0].0.part));
         }
     }

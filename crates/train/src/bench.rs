@@ -5,18 +5,18 @@ use std::time::{Duration, Instant};
 
 use burn::module::Module;
 use dsgseg_corpus::Document;
-use dsgseg_models::{Context, Model, Pipeline, Settings, Statistics, read_batches, sentences_of};
+use dsgseg_models::{Context, Model, Pipeline, Settings, Statistics, score_batches, sentences_of};
 use serde::Serialize;
 
+use crate::error::{Error, Result};
 use crate::learner::{Learner, labelled};
 use crate::memory::{check_fits, peak_memory_mb};
 use crate::seeds::{Purpose, stream};
-use crate::{Error, Result};
 
 /// A model's size and speed.
 #[derive(Clone, Debug, Serialize)]
 pub struct Rates {
-    /// Trained values.
+    /// The number of trained parameters.
     pub parameters: usize,
     /// Documents a second: reading, splitting into words, and building graphs or other inputs.
     pub prepare: f64,
@@ -24,7 +24,7 @@ pub struct Rates {
     pub train: f64,
     /// Documents a second: forward alone.
     pub score: f64,
-    /// The most that the process has held, where the system tells.
+    /// The process's peak memory, on systems that report it.
     pub peak_memory_mb: Option<f64>,
 }
 
@@ -53,8 +53,7 @@ pub fn bench(
 
     let mut settings = settings.clone();
     settings.vectors.source = "hashed".into();
-    let statistics =
-        Statistics::of(&documents.clone().into(), &settings.architecture, settings.words)?;
+    let statistics = Statistics::of(&documents.clone().into(), settings.statistics_request())?;
     let pipeline = Pipeline::new(&settings, statistics, context)?;
     let network = pipeline.network(stream(0, Purpose::Initialisation, 0))?;
     let parameters = network.num_params();
@@ -73,14 +72,15 @@ pub fn bench(
     let (mut learner, mut dropout) =
         (Learner::start(network, &pipeline, 0), stream(0, Purpose::Dropout, 0));
     let training = after_warming_up(&labelled(&prepared, &documents), size, |examples| {
-        let losses =
+        let steps =
             examples.chunks(size).map(|batch| learner.step(batch, &lexicon, &mut dropout, 0.0));
+        let losses = steps.map(|losses| losses.total);
         // Reading the sum waits for a GPU to finish.
         black_box(losses.reduce(|sum, loss| sum + loss).map(|sum| sum.into_scalar::<f32>()));
     });
     let network = learner.for_scoring();
     let scoring = after_warming_up(&prepared.examples, size, |examples| {
-        black_box(read_batches(&network, examples.chunks(size), &lexicon));
+        black_box(score_batches(&network, examples.chunks(size), &lexicon));
     });
     Ok(Rates {
         parameters,

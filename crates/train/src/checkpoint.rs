@@ -11,10 +11,12 @@ use dsgseg_models::{AugmentConfig, Context, Decay, Network, Pipeline};
 use serde::{Deserialize, Serialize};
 use tracing::{info, warn};
 
+use crate::error::{Error, Result};
+use crate::job::TrainingJob;
 use crate::learner::Learner;
 use crate::optimizer::StoredState;
 use crate::schedule::is_over;
-use crate::{Epoch, Error, Result, TrainingJob};
+use crate::training::Epoch;
 
 /// The checkpoint's name in a job's folder.
 pub const CHECKPOINT_FILE: &str = "checkpoint.safetensors";
@@ -49,12 +51,16 @@ pub(crate) struct UnfinishedEpoch {
     pub(crate) batches: usize,
     /// The sum of those batches' losses.
     pub(crate) loss: f32,
+    /// The same for each head, if there are several. Older checkpoints lack it.
+    #[serde(default)]
+    pub(crate) losses: BTreeMap<String, f32>,
     pub(crate) seconds: f64,
+    /// The state of the generator of dropout masks after those batches.
     pub(crate) dropout: Generator,
 }
 
 #[derive(Serialize, Deserialize)]
-struct About {
+struct Description {
     job: String,
     /// A digest of the training headings, if a topic head learns from them. Older checkpoints lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -72,8 +78,8 @@ struct About {
 pub(crate) struct Checkpoints {
     /// The checkpoint, its spare, and perhaps a portable copy.
     paths: Vec<PathBuf>,
-    /// A digest of all that shapes an epoch. When to stop is left out, so a run can be given more
-    /// epochs, unless its rate decays over them.
+    /// A digest of the settings, the seed and the data. It leaves out the settings for when to stop,
+    /// so that a run can be given more epochs, unless its learning rate decays over them.
     job: String,
     headings: Option<String>,
     seed: u64,
@@ -112,7 +118,7 @@ impl Checkpoints {
         Checkpoint { learner, best, epochs, unfinished }: &Checkpoint,
     ) -> Result<()> {
         let states = Vec::from_iter(learner.optimizer.stored());
-        let mut writer = Writer::new(&About {
+        let mut writer = Writer::new(&Description {
             job: self.job.clone(),
             headings: self.headings.clone(),
             steps: learner.steps,
@@ -187,7 +193,8 @@ impl Checkpoints {
     ) -> Result<Option<Checkpoint>> {
         let bytes = dsgseg_io::read(path)?;
         let reader = Reader::open(&bytes, path, FORMAT)?;
-        let About { job, headings, steps, mut epochs, unfinished, mut counts } = reader.about()?;
+        let Description { job, headings, steps, mut epochs, unfinished, mut counts } =
+            reader.about()?;
         if pipeline.settings.augment != AugmentConfig::new() {
             epochs.iter_mut().for_each(Epoch::rename_augmented);
         }
@@ -205,9 +212,9 @@ impl Checkpoints {
         );
         let mut states = Vec::new();
         let current = load_weights(network.clone(), |name, shape| {
-            let all_alike =
+            let shared_counts =
                 (reader.version() == 1).then(|| [("steps".to_owned(), steps as u64)].into());
-            if let Some(counts) = all_alike.or(counts.remove(name)) {
+            if let Some(counts) = shared_counts.or(counts.remove(name)) {
                 let mut state = StoredState { counts, ..StoredState::default() };
                 for part in &parts {
                     state.tensors.insert(

@@ -2,30 +2,31 @@
 
 use dsgseg_corpus::{Corpus, Segmentation};
 use dsgseg_metrics::{Counts, best_threshold, cut_above};
-use dsgseg_models::{Decoder, Network, Pipeline, Select, read_batches};
+use dsgseg_models::{Decoder, Network, Pipeline, Select, score_batches};
 
-use crate::feed::Feed;
-use crate::made_up::MadeUp;
-use crate::{Result, augment};
+use crate::augment;
+use crate::error::Result;
+use crate::loader::DataLoader;
+use crate::synthetic::Synthetic;
 
-/// Scores do not depend on it.
+/// The batch size for scoring, which does not change the scores.
 const BATCH_SIZE: usize = 16;
 
 pub(crate) struct DevSet<'a> {
-    feed: Feed<'a>,
-    made_up: Vec<MadeUp<'a>>,
-    /// Of the real documents, and then of the made-up ones.
+    loader: DataLoader<'a>,
+    synthetic: Vec<Synthetic<'a>>,
+    /// The references of the real documents, and then those of the synthetic ones.
     references: Vec<Segmentation>,
     decoder: Decoder,
     select: Select,
 }
 
 pub(crate) struct DevScore {
-    /// The best on all the documents, if the decoder has one.
+    /// The best threshold on the real and synthetic documents together, if the decoder has one.
     pub(crate) threshold: Option<f32>,
-    /// On the real documents.
+    /// Pk on the real documents.
     pub(crate) pk: f64,
-    /// On all of them, if some are made up.
+    /// Pk on the real and synthetic documents together, if there are synthetic ones.
     pub(crate) augmented_pk: Option<f64>,
     /// The score that `train.select` names, on all the documents, if that is not Pk.
     pub(crate) selected_score: Option<f64>,
@@ -38,12 +39,12 @@ impl<'a> DevSet<'a> {
         network: &Network,
         kept_words: usize,
     ) -> Result<Self> {
-        let made_up = augment::for_dev(corpus, &pipeline.settings.augment);
+        let synthetic = augment::for_dev(corpus, &pipeline.settings.augment);
         let real = corpus.entries().iter().map(|entry| entry.reference.clone());
         Ok(Self {
-            feed: Feed::new(corpus, pipeline, network, kept_words)?,
-            references: real.chain(made_up.iter().map(MadeUp::reference)).collect(),
-            made_up,
+            loader: DataLoader::new(corpus, pipeline, network, kept_words)?,
+            references: real.chain(synthetic.iter().map(Synthetic::reference)).collect(),
+            synthetic,
             decoder: pipeline.settings.decoder,
             select: pipeline.settings.train.select,
         })
@@ -52,10 +53,10 @@ impl<'a> DevSet<'a> {
     /// `None` if a probability is not a number.
     pub(crate) fn score(&mut self, network: &Network) -> Result<Option<DevScore>> {
         let mut gaps = Vec::new();
-        let chunks = self.feed.chunks(&self.made_up);
-        self.feed.for_each_batch(&chunks, BATCH_SIZE, network.clone(), |batch, lexicon| {
+        let chunks = self.loader.chunks(&self.synthetic);
+        self.loader.for_each_batch(&chunks, BATCH_SIZE, network.clone(), |batch, lexicon| {
             let examples = Vec::from_iter(batch.iter().map(|(example, _)| *example));
-            gaps.extend(read_batches(network, [examples].into_iter(), lexicon).probabilities);
+            gaps.extend(score_batches(network, [examples], lexicon).probabilities);
             Ok(())
         })?;
         if gaps.iter().any(|probability| probability.is_nan()) {
@@ -78,8 +79,8 @@ impl<'a> DevSet<'a> {
         let pk = |counts: &[Counts]| counts.iter().copied().sum::<Counts>().pk();
         Ok(Some(DevScore {
             threshold,
-            pk: pk(&counts[..counts.len() - self.made_up.len()]),
-            augmented_pk: (!self.made_up.is_empty()).then(|| pk(&counts)),
+            pk: pk(&counts[..counts.len() - self.synthetic.len()]),
+            augmented_pk: (!self.synthetic.is_empty()).then(|| pk(&counts)),
             selected_score: match self.select {
                 Select::Pk => None,
                 Select::WindowDiff | Select::F1 => Some(self.select.metric().of(&counts)),

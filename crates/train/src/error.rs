@@ -1,5 +1,7 @@
 //! What can go wrong in training.
 
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a model could not be trained.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -15,7 +17,7 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     Files(#[from] dsgseg_io::Error),
-    /// The word vectors cannot be had.
+    /// The word vectors could not be found or read.
     #[error(transparent)]
     Vectors(#[from] dsgseg_embeddings::Error),
     /// Predictions do not fit their references.
@@ -26,7 +28,7 @@ pub enum Error {
     NoDocuments {
         /// Which set.
         set: &'static str,
-        /// The fewest that are of use.
+        /// The fewest sentences that a useful document has.
         sentences: usize,
     },
     /// The model is too large for this machine.
@@ -37,11 +39,11 @@ pub enum Error {
         *total as f64 / 1e9
     )]
     TooLarge {
-        /// Trained values.
+        /// The number of trained parameters.
         parameters: usize,
-        /// In bytes.
+        /// The bytes that training needs.
         needed: u64,
-        /// In bytes.
+        /// The machine's bytes of memory.
         total: u64,
     },
     /// Another process is training into the folder.

@@ -1,7 +1,6 @@
 //! From a job to its saved model.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::time::Duration;
 
 use burn::module::Module;
@@ -9,51 +8,27 @@ use dsgseg_corpus::Corpus;
 use dsgseg_io::Lock;
 use dsgseg_metrics::Counts;
 use dsgseg_models::{
-    Context, MODEL_FILE, Model, Network, Pipeline, SavedModel, Settings, Statistics, Subset,
+    Context, MODEL_FILE, Model, Network, Pipeline, SavedModel, Statistics, Subset,
 };
 use rand::seq::SliceRandom;
 
 use crate::checkpoint::{Checkpoint, Checkpoints};
+use crate::error::{Error, Result};
+use crate::job::{Policy, TrainingJob};
 use crate::schedule::best_epoch;
 use crate::seeds::{Purpose, stream};
 use crate::trainer::Trainer;
-use crate::{Error, Result, StateCache, Training, history, memory};
+use crate::training::{StateCache, Training};
+use crate::{history, memory};
 
 /// The weights, Adam's two moments and the best epoch are in memory, and twice more while a
 /// checkpoint of them is written.
 const COPIES_OF_THE_WEIGHTS: u64 = 12;
-/// The most training that an interruption loses. Without checkpoints inside an epoch, one that is
-/// longer than a cluster's time limit would never end.
+/// The most training time that an interruption loses. Checkpoints are written inside epochs too,
+/// because an epoch that is longer than a cluster's time limit would otherwise never end.
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(180);
 /// A training set of up to this many words is prepared once and kept. WIKI-10K is just within it.
 pub const KEPT_WORDS: usize = 12_000_000;
-
-/// One model to train.
-#[derive(Clone, Copy)]
-pub struct TrainingJob<'a> {
-    /// The model and its schedule.
-    pub settings: &'a Settings,
-    /// Seeds initialisation, shuffling and dropout.
-    pub seed: u64,
-    /// The documents to learn from.
-    pub train: &'a Corpus,
-    /// The documents that choose the epoch and the threshold.
-    pub dev: &'a Corpus,
-    /// The model to fine-tune, if any. It has the shape that `settings` describe.
-    pub init: Option<&'a SavedModel>,
-    /// Where the checkpoint, the history and the model go.
-    pub folder: &'a Path,
-    /// A file for a further copy of the checkpoint, with which another machine can resume.
-    pub portable_checkpoint: Option<&'a Path>,
-}
-
-/// How training uses the machine. Neither part changes a result.
-pub(crate) struct Policy<'a> {
-    /// Says after each batch whether to write a checkpoint, given the time since the last.
-    pub(crate) is_due: &'a dyn Fn(Duration) -> bool,
-    /// As [`KEPT_WORDS`].
-    pub(crate) kept_words: usize,
-}
 
 /// Trains until dev stops improving, and saves the best epoch as [`MODEL_FILE`].
 ///
@@ -133,11 +108,11 @@ fn first_network(job: &TrainingJob, context: &Context) -> Result<(Pipeline, Netw
         statistics.add_languages_of(job.train)?;
         return Ok(saved.restore(job.settings, statistics, context)?);
     }
-    let statistics = Statistics::of(job.train, &job.settings.architecture, job.settings.words)?;
+    let statistics = Statistics::of(job.train, job.settings.statistics_request())?;
     let mut pipeline = Pipeline::new(job.settings, statistics, context)?;
     let architecture = &job.settings.architecture;
     if architecture.uses("bert.standardise") && architecture.bert.standardise {
-        // A sample is as good as the whole, and fits in memory.
+        // A sample of 1,000 documents gives the same means as the whole set, and fits in memory.
         let entries = job.train.entries();
         let sample = entries.iter().step_by(entries.len().div_ceil(1000).max(1)).cloned();
         pipeline.measure_bert_states(&Corpus::from_iter(sample).load()?)?;

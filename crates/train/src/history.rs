@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use crate::{Epoch, Error, Result, tensorboard};
+use crate::error::{Error, Result};
+use crate::tensorboard;
+use crate::training::Epoch;
 
 /// TensorBoard reads any file with `tfevents` in its name.
 const EVENTS_FILE: &str = "events.out.tfevents.dsgseg";
@@ -22,8 +24,9 @@ pub(crate) fn refuse_foreign(folder: &Path) -> Result<()> {
 
 /// Brings both files up to date with these epochs.
 pub(crate) fn write(folder: &Path, epochs: &[Epoch]) -> Result<()> {
-    let header = ["epoch"].into_iter().chain(Epoch::FIGURES).map(String::from).collect();
-    let rows = [header].into_iter().chain(epochs.iter().map(Epoch::csv_fields));
+    let columns = Epoch::columns(epochs);
+    let mut rows = vec![[&["epoch".to_owned()], &columns[..]].concat()];
+    rows.extend(epochs.iter().map(|epoch| epoch.csv_fields(&columns)));
     dsgseg_io::write(&folder.join(CSV_FILE), &dsgseg_io::to_csv(rows))?;
 
     let (path, events) = (folder.join(EVENTS_FILE), tensorboard::events(epochs));

@@ -9,6 +9,7 @@ use dsgseg_models::layers::{Generator, SeededDropout, draw_weights, with_seed};
 use dsgseg_models::{Example, Labels, Lexicon, Network, Pipeline, Prepared, Settings};
 
 use crate::adam::FusedAdam;
+use crate::losses::Losses;
 use crate::optimizer::{NamedOptimizer, clip_norm};
 use crate::schedule::rate_factor;
 use crate::seeds::backend_seed;
@@ -16,7 +17,7 @@ use crate::seeds::backend_seed;
 pub(crate) struct Learner {
     /// Absent only during a step, because the optimiser takes the network to update it in place.
     network: Option<Network>,
-    /// Any of burn's optimisers can stand in for ours, here and in [`Self::resume`].
+    /// To use another of burn's optimisers, change its type here and its value in [`Self::resume`].
     pub(crate) optimizer: NamedOptimizer<FusedAdam>,
     /// Present when `train.average` is on.
     pub(crate) average: Option<Network>,
@@ -70,21 +71,21 @@ impl Learner {
         self.average.as_ref().unwrap_or(self.network()).valid()
     }
 
-    /// One update, once `epochs` have passed. The loss stays on the device, since reading it would
-    /// make the host wait.
+    /// One update of the weights. `epochs` is how many have passed, with any fraction, which sets
+    /// the learning rate.
     pub(crate) fn step(
         &mut self,
         batch: &[Labelled<'_>],
         lexicon: &Lexicon,
         dropout: &mut Generator,
         epochs: f64,
-    ) -> Tensor<1> {
+    ) -> Losses {
         self.steps += 1;
         let network = self.network.take().expect("a step puts the network back");
-        let loss = with_seed(&self.device, backend_seed(self.seed, self.steps), || {
-            total_loss(&network, batch, lexicon, &mut SeededDropout::on(dropout))
+        let mut losses = with_seed(&self.device, backend_seed(self.seed, self.steps), || {
+            losses_on(&network, batch, lexicon, &mut SeededDropout::on(dropout))
         });
-        let mut gradients = GradientsParams::from_grads(loss.backward(), &network);
+        let mut gradients = GradientsParams::from_grads(losses.total.backward(), &network);
 
         let Settings { train, architecture, .. } = &self.settings;
         if train.clip_norm > 0.0 {
@@ -95,7 +96,8 @@ impl Learner {
             factor * if Network::is_pretrained(name) { architecture.bert.rate } else { train.rate }
         };
         self.network = Some(self.optimizer.step(network, gradients, &rate_of));
-        loss.without_autodiff()
+        losses.total = losses.total.without_autodiff();
+        losses
     }
 
     /// Moves the average towards the weights, so that it spans about `horizon` steps.
@@ -103,42 +105,38 @@ impl Learner {
         let Some(average) = self.average.take() else { return };
         // Early on the span is half of the steps so far, so that the random start is forgotten.
         let share = (horizon.min(self.steps.div_ceil(2)) as f32).recip();
-        let mut blend = Blend { weights: TensorContainer::new(), share };
-        self.network().visit(&mut blend);
-        self.average = Some(average.map(&mut blend));
+        let mut update = MovingAverage { weights: TensorContainer::new(), share };
+        self.network().visit(&mut update);
+        self.average = Some(average.map(&mut update));
     }
 }
 
-/// The sum of the heads' losses on a batch.
-pub(crate) fn total_loss(
+/// Runs the network on a batch.
+pub(crate) fn losses_on(
     network: &Network,
     batch: &[Labelled<'_>],
     lexicon: &Lexicon,
     dropout: &mut SeededDropout,
-) -> Tensor<1> {
+) -> Losses {
     let (examples, labels): (Vec<&Example>, Vec<&Labels>) =
         batch.iter().map(|(example, labels)| (*example, labels)).unzip();
-    let losses = network.losses(&network.forward(&examples, lexicon, dropout), &labels);
-    losses
-        .into_iter()
-        .map(|(_, loss)| loss)
-        .reduce(|sum, loss| sum + loss)
-        .expect("a network has a head")
+    Losses::of(network.losses(&network.forward(&examples, lexicon, dropout), &labels))
 }
 
-/// Visits one network to collect its weights, and then maps a copy of it towards them.
-struct Blend {
+/// First visits the trained network to collect its weights. Then moves each weight of the averaged
+/// copy towards them, by `share` of the difference.
+struct MovingAverage {
     weights: TensorContainer<ParamId>,
     share: f32,
 }
 
-impl ModuleVisitor for Blend {
+impl ModuleVisitor for MovingAverage {
     fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
         self.weights.register(param.id, param.val().without_autodiff());
     }
 }
 
-impl ModuleMapper for Blend {
+impl ModuleMapper for MovingAverage {
     fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
         let weight: Tensor<D> = self.weights.remove(&param.id).expect("the copy has the same ids");
         param.map(|mean| mean * (1.0 - self.share) + weight * self.share)

@@ -1,12 +1,15 @@
-//! Internal to dsgseg: training.
+//! Internal to dsgseg: the training loop and its checkpoints.
 //!
-//! [`fit`] is the way in: it takes a [`TrainingJob`] and returns the saved model and its history.
-//! `trainer.rs` holds the loop over epochs, and `learner.rs` one step: the heads' losses, their gradients,
-//! and an update through burn's `Optimizer` interface. A checkpoint holds all of that state, so a run
-//! that is interrupted ends with the same weights as one that is not.
+//! - **Takes in** a [`TrainingJob`]: settings, a seed, and the training and dev documents.
+//! - **Gives out** the saved model and the history of its [`Training`].
+//! - **Must not know** experiments or run records.
 //!
-//! `feed.rs` prepares the documents, and streams a corpus that is too large to keep.
-//! [`bench`] times the same steps. This crate does not know experiments.
+//! [`fit`] is the way in. `trainer.rs` holds the loop over epochs, and `learner.rs` holds one step: the
+//! losses, their gradients, and an update through burn's `Optimizer` interface. A checkpoint holds all
+//! of that state, so a run that is interrupted ends with the same weights as one that is not.
+//!
+//! `loader.rs` prepares the batches, and streams a corpus that is too large to keep in memory.
+//! `augment.rs` draws synthetic documents. [`bench`] times the same steps that training takes.
 
 mod adam;
 mod augment;
@@ -14,15 +17,17 @@ mod bench;
 mod checkpoint;
 mod dev;
 mod error;
-mod feed;
 mod fit;
 mod history;
+mod job;
 mod learner;
-mod made_up;
+mod loader;
+mod losses;
 mod memory;
 mod optimizer;
 mod schedule;
 mod seeds;
+mod synthetic;
 mod tensorboard;
 #[cfg(test)]
 mod tests;
@@ -32,8 +37,7 @@ mod training;
 pub use bench::{Rates, bench};
 pub use checkpoint::CHECKPOINT_FILE;
 pub use error::Error;
-pub use fit::{KEPT_WORDS, TrainingJob, fit};
+pub use fit::{KEPT_WORDS, fit};
+pub use job::TrainingJob;
 pub use memory::{free_memory, peak_memory_mb};
 pub use training::{Epoch, StateCache, Training};
-
-type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,5 +1,8 @@
-//! Turning a corpus into batches. A small one is prepared once and kept. A large one is read and
-//! prepared again in each epoch, a window ahead of the steps. Both give exactly the same batches.
+//! Turning a corpus into batches.
+//!
+//! A small corpus is prepared once and kept in memory. A large one is *streamed*: in each epoch it is
+//! read again, and another thread prepares the next *window* of documents while we train on this one.
+//! Both ways give exactly the same batches.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -9,16 +12,16 @@ use dsgseg_corpus::{Corpus, Document};
 use dsgseg_models::{Example, Labels, Lexicon, Network, Pipeline, chunks};
 use rayon::prelude::*;
 
-use crate::Result;
+use crate::error::Result;
 use crate::learner::Labelled;
-use crate::made_up::MadeUp;
+use crate::synthetic::Synthetic;
 
 /// A streamed window ends at about this many words. Two are in memory at once.
 const WINDOW_WORDS: usize = 300_000;
-/// Documents of a kept corpus whose text is in memory at once.
+/// A corpus that is kept is prepared this many chunks at a time, so its whole text is never in memory.
 const AT_ONCE: usize = 2048;
 
-pub(crate) struct Feed<'a> {
+pub(crate) struct DataLoader<'a> {
     corpus: &'a Corpus,
     pipeline: &'a Pipeline,
     /// Every chunk of the corpus, in order, unless it is streamed.
@@ -30,7 +33,7 @@ pub(crate) struct Feed<'a> {
 pub(crate) struct Chunk<'a> {
     source: Source<'a>,
     sentences: Range<usize>,
-    /// About how many it has.
+    /// About how many words it has.
     words: usize,
 }
 
@@ -41,15 +44,16 @@ enum Source<'a> {
         document: usize,
         chunk: usize,
     },
-    MadeUp(&'a MadeUp<'a>),
+    Synthetic(&'a Synthetic<'a>),
 }
 
+/// Prepared chunks, and the vectors of their words.
 struct Window {
     examples: Vec<(Example, Labels)>,
     lexicon: Lexicon,
 }
 
-impl<'a> Feed<'a> {
+impl<'a> DataLoader<'a> {
     /// Prepares the corpus now if it has at most `kept_words` words.
     pub(crate) fn new(
         corpus: &'a Corpus,
@@ -57,23 +61,23 @@ impl<'a> Feed<'a> {
         network: &Network,
         kept_words: usize,
     ) -> Result<Self> {
-        let mut feed = Self { corpus, pipeline, kept: None };
+        let mut loader = Self { corpus, pipeline, kept: None };
         if corpus.stats().words <= kept_words {
             let mut kept = Window { examples: Vec::new(), lexicon: pipeline.lexicon() };
-            for chunks in feed.chunks(&[]).chunks(AT_ONCE) {
-                kept.examples.extend(feed.prepare(chunks, network, &mut kept.lexicon)?);
+            for chunks in loader.chunks(&[]).chunks(AT_ONCE) {
+                kept.examples.extend(loader.prepare(chunks, network, &mut kept.lexicon)?);
             }
-            feed.kept = Some(kept);
+            loader.kept = Some(kept);
         }
-        Ok(feed)
+        Ok(loader)
     }
 
     pub(crate) fn is_streamed(&self) -> bool {
         self.kept.is_none()
     }
 
-    /// The chunks of the corpus, and then of the made-up documents.
-    pub(crate) fn chunks<'m>(&self, made_up: &'m [MadeUp<'m>]) -> Vec<Chunk<'m>> {
+    /// The chunks of the corpus, and then of the synthetic documents.
+    pub(crate) fn chunks<'m>(&self, synthetic: &'m [Synthetic<'m>]) -> Vec<Chunk<'m>> {
         let limit = self.pipeline.settings.architecture.head.max_sentences;
         let mut all = Vec::new();
         let mut add = |length: usize, words: usize, source: &dyn Fn(usize) -> Source<'m>| {
@@ -86,8 +90,10 @@ impl<'a> Feed<'a> {
             let source = |chunk| Source::Real { document, chunk };
             add(entry.reference.sentences(), entry.words, &source);
         }
-        for made_up in made_up {
-            add(made_up.reference().sentences(), made_up.words(), &|_| Source::MadeUp(made_up));
+        for synthetic in synthetic {
+            add(synthetic.reference().sentences(), synthetic.words(), &|_| {
+                Source::Synthetic(synthetic)
+            });
         }
         all
     }
@@ -96,7 +102,7 @@ impl<'a> Feed<'a> {
     pub(crate) fn weight(&self, chunk: &Chunk) -> f64 {
         match chunk.source {
             Source::Real { document, .. } => self.corpus.entries()[document].weight,
-            Source::MadeUp(_) => 1.0,
+            Source::Synthetic(_) => 1.0,
         }
     }
 
@@ -111,15 +117,15 @@ impl<'a> Feed<'a> {
         let Some(mut kept) = self.kept.take() else {
             return self.stream(chunks, size, &network, visit);
         };
-        let is_made_up = |chunk: &&Chunk| matches!(chunk.source, Source::MadeUp(_));
-        let made_up = Vec::from_iter(chunks.iter().filter(is_made_up).cloned());
-        let made_up = self.prepare(&made_up, &network, &mut kept.lexicon)?;
-        // A second owner of the weights would make the first step copy them.
+        let is_synthetic = |chunk: &&Chunk| matches!(chunk.source, Source::Synthetic(_));
+        let synthetic = Vec::from_iter(chunks.iter().filter(is_synthetic).cloned());
+        let synthetic = self.prepare(&synthetic, &network, &mut kept.lexicon)?;
+        // The optimiser updates weights in place, but it must copy them if they have a second owner.
         drop(network);
-        let (kept, mut made_up) = (&*self.kept.insert(kept), made_up.iter());
+        let (kept, mut synthetic) = (&*self.kept.insert(kept), synthetic.iter());
         let examples = chunks.iter().filter_map(|chunk| match chunk.source {
             Source::Real { chunk, .. } => kept.examples.get(chunk),
-            Source::MadeUp(_) => made_up.next(),
+            Source::Synthetic(_) => synthetic.next(),
         });
         borrowed(examples).chunks(size).try_for_each(|batch| visit(batch, &kept.lexicon))
     }
@@ -131,14 +137,9 @@ impl<'a> Feed<'a> {
         network: &Network,
         mut visit: impl FnMut(&[Labelled], &Lexicon) -> Result<()>,
     ) -> Result<()> {
-        let (mut count, mut words) = (0, 0);
-        let windows = chunks.split_inclusive(move |chunk| {
-            (count, words) = (count + 1, words + chunk.words);
-            let is_full = words >= WINDOW_WORDS && count % size == 0;
-            words *= usize::from(!is_full);
-            is_full
-        });
-        // In the steps' own pool, a short kernel would wait behind a long stretch of preparing.
+        let windows = windows(chunks, size).into_iter();
+        // Preparing has its own thread pool. In a shared one, a training step's short tasks would wait
+        // behind long tasks of preparing.
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build()?;
         let prepare = |chunks| -> Result<Window> {
@@ -165,7 +166,7 @@ impl<'a> Feed<'a> {
     ) -> Result<Vec<(Example, Labels)>> {
         let load = |chunk: &Chunk| match chunk.source {
             Source::Real { document, .. } => self.corpus.entries()[document].load(),
-            Source::MadeUp(made_up) => made_up.load().map(Cow::<Document>::Owned),
+            Source::Synthetic(synthetic) => synthetic.load().map(Cow::<Document>::Owned),
         };
         let documents = chunks.par_iter().map(load).collect::<Result<Vec<_>, _>>()?;
         let (sentences, labels): (Vec<_>, Vec<_>) = (chunks.iter().zip(&documents))
@@ -180,6 +181,22 @@ impl<'a> Feed<'a> {
         let prepared = self.pipeline.prepare(network, &sentences, lexicon)?;
         Ok(prepared.examples.into_iter().zip(labels).collect())
     }
+}
+
+/// Divides the chunks into windows of about [`WINDOW_WORDS`]. A window holds whole batches, so the
+/// batches are the same as when nothing is streamed.
+fn windows<'c, 'a>(chunks: &'c [Chunk<'a>], batch_size: usize) -> Vec<&'c [Chunk<'a>]> {
+    let mut windows = Vec::new();
+    let (mut start, mut end, mut words) = (0, 0, 0);
+    for batch in chunks.chunks(batch_size) {
+        end += batch.len();
+        words += batch.iter().map(|chunk| chunk.words).sum::<usize>();
+        if words >= WINDOW_WORDS || end == chunks.len() {
+            windows.push(&chunks[start..end]);
+            (start, words) = (end, 0);
+        }
+    }
+    windows
 }
 
 fn borrowed<'e>(examples: impl Iterator<Item = &'e (Example, Labels)>) -> Vec<Labelled<'e>> {

@@ -1,15 +1,15 @@
 //! How much memory there is, and how much a model needs.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
-/// Refuses a model whose weights cannot be in memory so many times over. The system would otherwise
-/// end the process with no word of why.
+/// Refuses a model if this many copies of its weights do not fit in memory. Otherwise the system would
+/// kill the process, with no message.
 pub(crate) fn check_fits(parameters: usize, copies: u64) -> Result<()> {
     let needed = parameters as u64 * size_of::<f32>() as u64 * copies;
     let system = system();
     let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
     match system.total_memory().min(in_container) + system.free_swap() {
-        // Zero means that the system does not tell.
+        // Zero means that the system does not report its memory.
         total @ 1.. if needed > total => Err(Error::TooLarge { parameters, needed, total }),
         _ => Ok(()),
     }

@@ -13,7 +13,7 @@ use dsgseg_models::layers::{MapNamed, Weight, Weights, map_named};
 
 pub(crate) struct NamedOptimizer<O> {
     optimizer: O,
-    /// A parameter has none until it has had a gradient.
+    /// Each parameter's state by its name. A parameter has no state until it has had a gradient.
     states: BTreeMap<String, DynState>,
 }
 
@@ -54,7 +54,7 @@ impl<O: Optimizer> NamedOptimizer<O> {
         })
     }
 
-    /// The reverse of [`Self::stored`], for one parameter of this `rank`. An empty state is none.
+    /// The reverse of [`Self::stored`], for one parameter of this `rank`. It ignores an empty state.
     pub(crate) fn restore(
         &mut self,
         name: &str,

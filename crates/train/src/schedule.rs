@@ -2,9 +2,10 @@
 
 use dsgseg_models::{Decay, TrainConfig};
 
-use crate::Epoch;
+use crate::training::Epoch;
 
-/// What the learning rates are multiplied by at `step`, which counts from 1, once `epochs` have passed.
+/// The factor on the learning rates, for warm-up and decay. `step` counts from 1, and `epochs` is how
+/// many have passed, with any fraction.
 pub(crate) fn rate_factor(config: &TrainConfig, step: usize, epochs: f64) -> f64 {
     let warmed = (step as f64 / config.warmup_steps.max(1) as f64).min(1.0);
     let passed = epochs / config.epochs as f64;

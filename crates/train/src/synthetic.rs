@@ -1,4 +1,5 @@
-//! A made-up document, as places in a corpus. Its text is read only when it is needed.
+//! A synthetic document, described by the parts of a corpus that it is made from. Its text is read
+//! only when it is needed.
 
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use dsgseg_corpus::{Document, Entry, Segmentation};
 use dsgseg_models::layers::Generator;
 use rand::{RngExt, SeedableRng};
 
-pub(crate) enum MadeUp<'a> {
+pub(crate) enum Synthetic<'a> {
     /// Excerpts of unrelated sections.
     Mixture(Vec<Passage<'a>>),
     /// A document's segments, each as runs of sentences that are merged into lower-cased units.
@@ -18,9 +19,10 @@ pub(crate) enum MadeUp<'a> {
     Passage(Passage<'a>),
 }
 
+/// A document, and a range of its sentences.
 pub(crate) type Passage<'a> = (&'a Entry, Range<usize>);
 
-impl MadeUp<'_> {
+impl Synthetic<'_> {
     pub(crate) fn reference(&self) -> Segmentation {
         let lengths = match self {
             Self::Mixture(excerpts) => excerpts.iter().map(|(_, range)| range.len()).collect(),
@@ -78,8 +80,9 @@ impl MadeUp<'_> {
     }
 }
 
-/// A line of bare words for each sentence. Each ends somewhere between the middles of that sentence
-/// and the next, so a boundary stays at the line end that is nearest to it.
+/// Gives each sentence a line in lower case with no punctuation, and moves the line ends at random.
+/// A line ends between the middle of its sentence and the middle of the next, so each boundary still
+/// falls on the nearest line end.
 fn as_speech(sentences: &[Sentence], seed: u64) -> Vec<Sentence> {
     let mut generator = Generator::seed_from_u64(seed);
     let words = Vec::from_iter(sentences.iter().flat_map(Sentence::words));

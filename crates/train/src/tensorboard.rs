@@ -2,7 +2,7 @@
 
 use prost::Message;
 
-use crate::Epoch;
+use crate::training::Epoch;
 
 #[derive(Message)]
 struct Event {
@@ -38,9 +38,9 @@ pub(crate) fn events(epochs: &[Epoch]) -> Vec<u8> {
     let mut wall_time = 1.0;
     for epoch in epochs {
         wall_time += epoch.seconds;
-        let values = Epoch::FIGURES.into_iter().zip(epoch.figures()).filter_map(|(tag, figure)| {
-            Some(Value { tag: tag.into(), simple_value: Some(figure? as f32) })
-        });
+        let values = Epoch::columns([epoch])
+            .into_iter()
+            .filter_map(|tag| Some(Value { simple_value: Some(epoch.figure(&tag)? as f32), tag }));
         let summary = Some(Summary { value: values.collect() });
         file.extend(framed(&Event {
             wall_time,

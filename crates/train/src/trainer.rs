@@ -1,10 +1,10 @@
 //! The training loop.
 
+use std::collections::BTreeMap;
 use std::iter::repeat_n;
 use std::time::Instant;
 
 use burn::module::Module;
-use burn::tensor::Tensor;
 use dsgseg_io::Progress;
 use dsgseg_models::{Network, Pipeline};
 use rand::RngExt;
@@ -13,18 +13,28 @@ use tracing::info;
 
 use crate::checkpoint::{Checkpoint, Checkpoints, UnfinishedEpoch};
 use crate::dev::{DevScore, DevSet};
-use crate::feed::{Chunk, Feed};
-use crate::fit::Policy;
+use crate::error::{Error, Result};
+use crate::job::{Policy, TrainingJob};
 use crate::learner::Learner;
+use crate::loader::{Chunk, DataLoader};
+use crate::losses::Losses;
 use crate::schedule::{best_epoch, is_over};
 use crate::seeds::{Purpose, stream};
-use crate::{Epoch, Error, Result, TrainingJob, augment, history};
+use crate::training::Epoch;
+use crate::{augment, history};
 
 pub(crate) struct Trainer<'a> {
     pub(crate) job: &'a TrainingJob<'a>,
     pub(crate) pipeline: &'a Pipeline,
     pub(crate) checkpoints: &'a Checkpoints,
     pub(crate) policy: &'a Policy<'a>,
+}
+
+/// The mean losses of one pass over the training documents, and the time that it took.
+struct TrainingPass {
+    loss: f64,
+    losses: BTreeMap<String, f64>,
+    seconds: f64,
 }
 
 impl Trainer<'_> {
@@ -43,7 +53,7 @@ impl Trainer<'_> {
         }
 
         let network = state.learner.network();
-        let mut train = Feed::new(job.train, pipeline, network, policy.kept_words)?;
+        let mut train = DataLoader::new(job.train, pipeline, network, policy.kept_words)?;
         let mut dev = DevSet::new(job.dev, pipeline, network, policy.kept_words / 6)?;
         let (parameters, documents) = (network.num_params(), job.train.entries().len());
         let how = if train.is_streamed() { ", streamed from disk" } else { "" };
@@ -51,14 +61,19 @@ impl Trainer<'_> {
 
         while !is_over(&job.settings.train, &state.epochs) {
             let epoch = state.epochs.len() + 1;
-            let (loss, seconds) = self.run_epoch(&mut train, &mut state)?;
+            let TrainingPass { loss, losses, seconds } = self.run_epoch(&mut train, &mut state)?;
             let network = state.learner.for_scoring();
             let DevScore { threshold, pk, augmented_pk: augmented_dev_pk, selected_score } =
                 dev.score(&network)?.filter(|_| loss.is_finite()).ok_or(Error::Diverged(epoch))?;
             let dev_pk = Some(pk);
+            let parts =
+                Vec::from_iter(losses.iter().map(|(name, loss)| format!("{name} {loss:.4}")));
+            let parts =
+                if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(" + ")) };
             state.epochs.push(Epoch {
                 epoch,
                 loss,
+                losses,
                 dev_pk,
                 augmented_dev_pk,
                 selected_score,
@@ -79,22 +94,23 @@ impl Trainer<'_> {
                 .map(|score| format!(", dev {:?} {score:.4}", job.settings.train.select))
                 .unwrap_or_default();
             info!(
-                "epoch {epoch}: loss {loss:.4}, dev Pk {pk:.2}{rule}{augmented}{selected}, {seconds:.1} s"
+                "epoch {epoch}: loss {loss:.4}{parts}, dev Pk {pk:.2}{rule}{augmented}{selected}, {seconds:.1} s"
             );
         }
         Ok(state)
     }
 
-    /// What is left of one pass over the training documents and this epoch's made-up ones. Returns
-    /// the whole pass's mean loss and its seconds.
-    fn run_epoch(&self, train: &mut Feed, state: &mut Checkpoint) -> Result<(f64, f64)> {
+    /// One pass over the training documents and this epoch's synthetic ones. It skips the batches
+    /// that a checkpoint has already done.
+    fn run_epoch(&self, train: &mut DataLoader, state: &mut Checkpoint) -> Result<TrainingPass> {
         let Self { job, pipeline, .. } = *self;
         let (epoch, mut since) = (state.epochs.len() + 1, Instant::now());
-        let made_up = augment::for_epoch(job.train, &job.settings.augment, job.seed, epoch);
-        let chunks = self.in_order(train, train.chunks(&made_up), epoch);
+        let synthetic = augment::for_epoch(job.train, &job.settings.augment, job.seed, epoch);
+        let chunks = self.epoch_order(train, train.chunks(&synthetic), epoch);
         let mut done = state.unfinished.take().unwrap_or_else(|| UnfinishedEpoch {
             batches: 0,
             loss: 0.0,
+            losses: BTreeMap::new(),
             seconds: 0.0,
             dropout: stream(job.seed, Purpose::Dropout, epoch),
         });
@@ -103,15 +119,20 @@ impl Trainer<'_> {
         let steps = chunks.len().div_ceil(size);
         let left = chunks.get(done.batches * size..).unwrap_or_default();
         let progress = Progress::items(&format!("epoch {epoch}"), left.len() as u64);
-        let mut loss = Tensor::<1>::full([1], done.loss, &pipeline.device);
+        let mut sums = Losses::upload(done.loss, &done.losses, &pipeline.device);
+        // An older checkpoint has only the total of its batches, so this epoch's parts are unknown.
+        let lacks_parts = done.batches > 0 && done.losses.is_empty();
         train.for_each_batch(left, size, state.learner.for_scoring(), |batch, lexicon| {
             let passed = state.epochs.len() as f64 + done.batches as f64 / steps as f64;
-            loss = loss.clone() + state.learner.step(batch, lexicon, &mut done.dropout, passed);
+            sums.add(state.learner.step(batch, lexicon, &mut done.dropout, passed));
+            if lacks_parts {
+                sums.by_name.clear();
+            }
             state.learner.update_average(steps);
             done.batches += 1;
             progress.advance(batch.len() as u64);
             if (self.policy.is_due)(since.elapsed()) {
-                done.loss = loss.clone().into_scalar();
+                (done.loss, done.losses) = sums.download();
                 if !done.loss.is_finite() {
                     return Err(Error::Diverged(epoch));
                 }
@@ -122,19 +143,30 @@ impl Trainer<'_> {
             }
             Ok(())
         })?;
-        let mean = f64::from(loss.into_scalar::<f32>()) / steps as f64;
-        Ok((mean, done.seconds + since.elapsed().as_secs_f64()))
+        let (total, by_name) = sums.download();
+        let mean = |sum: f32| f64::from(sum) / steps as f64;
+        Ok(TrainingPass {
+            loss: mean(total),
+            losses: by_name.into_iter().map(|(name, sum)| (name, mean(sum))).collect(),
+            seconds: done.seconds + since.elapsed().as_secs_f64(),
+        })
     }
 
     /// Each chunk as often as its weight says, shuffled.
-    fn in_order<'c>(&self, train: &Feed, chunks: Vec<Chunk<'c>>, epoch: usize) -> Vec<Chunk<'c>> {
+    fn epoch_order<'c>(
+        &self,
+        train: &DataLoader,
+        chunks: Vec<Chunk<'c>>,
+        epoch: usize,
+    ) -> Vec<Chunk<'c>> {
         let mut generator = stream(self.job.seed, Purpose::Weighting, epoch);
-        let mut copies = |chunk: &Chunk<'c>| {
+        let mut order = Vec::new();
+        for chunk in &chunks {
+            // A weight of 2.3 gives two copies, and a third with probability 0.3.
             let weight = train.weight(chunk);
-            let times = weight as usize + usize::from(generator.random::<f64>() < weight.fract());
-            repeat_n(chunk.clone(), times)
-        };
-        let mut order = Vec::from_iter(chunks.iter().flat_map(&mut copies));
+            let has_extra = generator.random::<f64>() < weight.fract();
+            order.extend(repeat_n(chunk.clone(), weight as usize + usize::from(has_extra)));
+        }
         if order.is_empty() {
             // Small weights on a few documents may have drawn none.
             order.extend(chunks.into_iter().take(1));

@@ -1,5 +1,7 @@
 //! The history of one model's training.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 /// How a model was trained, and which epoch was kept.
@@ -9,7 +11,7 @@ pub struct Training {
     pub parameters: usize,
     /// Training documents.
     pub documents: usize,
-    /// Documents a batch.
+    /// The number of documents in a batch.
     pub batch_size: usize,
     /// Every epoch that ran, in order.
     pub epochs: Vec<Epoch>,
@@ -31,9 +33,12 @@ pub struct Epoch {
     pub epoch: usize,
     /// Mean training loss.
     pub loss: f64,
+    /// For a model with several heads, each head's weighted part of that loss. Older records lack it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub losses: BTreeMap<String, f64>,
     /// Pk on the dev set, in percent. It is absent only after [`Self::rename_augmented`].
     pub dev_pk: Option<f64>,
-    /// With augmentation: Pk on the dev set together with documents made up from it.
+    /// With augmentation: Pk on the dev set together with documents made from it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub augmented_dev_pk: Option<f64>,
     /// The dev score that `train.select` names, if that is not Pk. It counts any augmented dev
@@ -54,19 +59,34 @@ impl Training {
 }
 
 impl Epoch {
-    /// The names of [`Self::figures`].
-    pub const FIGURES: [&str; 5] = ["loss", "dev_pk", "augmented_dev_pk", "threshold", "seconds"];
-
-    /// What was measured.
-    pub fn figures(&self) -> [Option<f64>; 5] {
-        let threshold = self.threshold.map(f64::from);
-        [Some(self.loss), self.dev_pk, self.augmented_dev_pk, threshold, Some(self.seconds)]
+    /// The columns of a history of these epochs: the figures that every epoch has, and then
+    /// `NAME_loss` for each loss that any of them names.
+    pub fn columns<'a>(epochs: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
+        let names = BTreeSet::from_iter(epochs.into_iter().flat_map(|epoch| epoch.losses.keys()));
+        let common = ["loss", "dev_pk", "augmented_dev_pk", "threshold", "seconds"];
+        let losses = names.into_iter().map(|name| format!("{name}_loss"));
+        common.map(String::from).into_iter().chain(losses).collect()
     }
 
-    /// Its number and then its figures, with an empty field for any that it lacks.
-    pub fn csv_fields(&self) -> Vec<String> {
-        let field = |value: Option<f64>| value.map(|it| format!("{it:.6}")).unwrap_or_default();
-        [self.epoch.to_string()].into_iter().chain(self.figures().map(field)).collect()
+    /// The figure in one of those columns, if this epoch has it.
+    pub fn figure(&self, column: &str) -> Option<f64> {
+        match column {
+            "loss" => Some(self.loss),
+            "dev_pk" => self.dev_pk,
+            "augmented_dev_pk" => self.augmented_dev_pk,
+            "threshold" => self.threshold.map(f64::from),
+            "seconds" => Some(self.seconds),
+            _ => self.losses.get(column.strip_suffix("_loss")?).copied(),
+        }
+    }
+
+    /// The epoch's number and then its figure in each column, or an empty field if it has none.
+    pub fn csv_fields(&self, columns: &[String]) -> Vec<String> {
+        let mut fields = vec![self.epoch.to_string()];
+        for column in columns {
+            fields.push(self.figure(column).map(|it| format!("{it:.6}")).unwrap_or_default());
+        }
+        fields
     }
 
     /// The Pk that chooses the epoch to keep, unless `train.select` names another score.
@@ -74,8 +94,8 @@ impl Epoch {
         self.augmented_dev_pk.or(self.dev_pk).unwrap_or(f64::INFINITY)
     }
 
-    /// For an epoch of a run with augmentation. The first release stored the augmented Pk as
-    /// `dev_pk`, and did not measure the other.
+    /// Updates an epoch that the first release stored for a run with augmentation. That release put
+    /// the augmented Pk in `dev_pk`, and did not measure Pk on the real documents alone.
     pub fn rename_augmented(&mut self) {
         if self.augmented_dev_pk.is_none() {
             self.augmented_dev_pk = self.dev_pk.take();

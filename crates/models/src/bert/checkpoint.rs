@@ -3,23 +3,28 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use dsgseg_embeddings::hub;
 use dsgseg_embeddings::pretrained::{Tokenizer, WeightFile};
 use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Backend, Matrix, Precision};
 use rand::SeedableRng;
 
-use crate::bert::states::StateCache;
-use crate::bert::{BertConfig, BertModel, BertShape, CacheCost, Error, Pooling, TokenIds, weights};
+use super::config::{BertConfig, Pooling};
+use super::error::Error;
+use super::model::BertModel;
+use super::shape::BertShape;
+use super::states::{CacheCost, StateCache, TokenIds};
+use super::weights;
 use crate::layers::{Generator, Init, load_weights};
 
 /// The parts of a checkpoint.
-pub struct BertFiles {
+struct BertFiles {
     /// Its `config.json`.
-    pub config: PathBuf,
+    config: PathBuf,
     /// Its tokenizer.
-    pub tokenizer: Tokenizer,
+    tokenizer: Tokenizer,
     /// Frozen BERT always needs them. A tuned one that has been saved has weights of its own.
-    pub weights: Option<WeightFile>,
+    weights: Option<WeightFile>,
 }
 
 /// A checkpoint's sizes, tokenizer and weights.
@@ -35,13 +40,18 @@ pub struct Bert {
 impl Bert {
     /// Checks the files against each other. If BERT is frozen, it loads the weights too, and keeps
     /// its states under `cache`.
-    pub fn open(
+    pub(crate) fn open(
         config: &BertConfig,
-        files: BertFiles,
+        needs_weights: bool,
         backend: Backend,
         precision: Precision,
         cache: &Path,
     ) -> Result<Self, Error> {
+        let files = BertFiles {
+            config: hub::file(&config.model, hub::CONFIG, cache)?,
+            tokenizer: hub::tokenizer(&config.model, cache)?,
+            weights: needs_weights.then(|| hub::weights(&config.model, cache)).transpose()?,
+        };
         let shape = read_shape(&files)?.first_layers(config.layers);
         let mut identity = Fingerprint::new();
         identity.add(files.tokenizer.identity()).add(shape.identity());
@@ -71,17 +81,17 @@ impl Bert {
     }
 
     /// Its sizes.
-    pub fn shape(&self) -> &BertShape {
+    pub(crate) fn shape(&self) -> &BertShape {
         &self.shape
     }
 
     /// `[CLS]`, as many of the text's pieces as the model has positions for, and `[SEP]`.
-    pub fn tokenize(&self, text: &str) -> Vec<u32> {
+    pub(crate) fn tokenize(&self, text: &str) -> Vec<u32> {
         self.files.tokenizer.sentence(text, self.shape.max_position_embeddings)
     }
 
     /// The transformer, for tuning. It starts from the pretrained weights if those were given.
-    pub fn init(&self, init: &Init) -> Result<BertModel, Error> {
+    pub(crate) fn init(&self, init: &Init) -> Result<BertModel, Error> {
         let model = self.shape.init(self.config.pooling, init);
         match &self.files.weights {
             Some(file) => Ok(load_weights(model, |name, shape| weights::read(file, name, shape))?),
@@ -90,23 +100,23 @@ impl Bert {
     }
 
     /// A digest of all that a saved model still takes from the checkpoint.
-    pub fn identity(&self) -> &str {
+    pub(crate) fn identity(&self) -> &str {
         &self.identity
     }
 
     /// Refuses a checkpoint other than the one whose identity a saved model holds.
-    pub fn check_identity(&self, saved: &str) -> Result<(), Error> {
+    pub(crate) fn check_identity(&self, saved: &str) -> Result<(), Error> {
         if saved == self.identity { Ok(()) } else { Err(Error::Changed(self.config.model.clone())) }
     }
 
     /// Frozen BERT only: computes the documents' states ahead of their use.
-    pub fn store_states(&self, documents: &[TokenIds]) -> Result<(), Error> {
+    pub(crate) fn store_states(&self, documents: &[TokenIds]) -> Result<(), Error> {
         self.frozen().store(documents).map_err(Error::States)
     }
 
     /// Frozen BERT only: what [`BertModel::forward`] gives for a document. States are read batch by
     /// batch, because a corpus's run to gigabytes.
-    pub fn states(&self, document: &TokenIds) -> Matrix {
+    pub(crate) fn states(&self, document: &TokenIds) -> Matrix {
         self.frozen().read(document)
     }
 

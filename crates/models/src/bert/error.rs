@@ -12,6 +12,9 @@ pub enum Error {
         #[source]
         cause: Cause,
     },
+    /// Its files could not be found or downloaded.
+    #[error(transparent)]
+    Hub(#[from] dsgseg_embeddings::hub::Error),
     /// It is not the one that a saved model was trained with.
     #[error("{0} has changed since the model was trained with it; restore it, or train again")]
     Changed(String),

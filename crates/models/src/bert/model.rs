@@ -5,12 +5,13 @@ use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, add_layer_norm, attention, concat_columns, gelu, sparse_product};
 
-use crate::bert::{BertShape, Pooling};
+use super::config::Pooling;
+use super::shape::BertShape;
 use crate::layers::{Init, Linear, SeededDropout};
 
 /// The transformer. Its weights are zero until they are loaded.
 #[derive(Module, Debug)]
-pub struct BertModel {
+pub(crate) struct BertModel {
     embeddings: BertEmbeddings,
     encoder: BertEncoder,
     /// Nothing reads it, but the paper's parameter count includes it.
@@ -136,7 +137,7 @@ impl BertShape {
 impl BertModel {
     /// `[sentences, (1 + layers) × hidden]`: each sentence's pooled embedding, then its pooled state
     /// after each layer.
-    pub fn forward(&self, sentences: &[&[u32]], dropout: &mut SeededDropout) -> Tensor<2> {
+    pub(crate) fn forward(&self, sentences: &[&[u32]], dropout: &mut SeededDropout) -> Tensor<2> {
         let lengths: Vec<usize> = sentences.iter().map(|ids| ids.len()).collect();
         let pool =
             |states: &Tensor<2>| sparse_product(self.pooling_weights(&lengths), states.clone());

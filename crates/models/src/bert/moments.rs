@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 /// The mean and standard deviation of each value of a sentence's states.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Moments(Vec<(f32, f32)>);
+pub(crate) struct Moments(Vec<(f32, f32)>);
 
 impl Moments {
     /// Over all rows of the documents' states, which are `width` wide.
-    pub fn of(documents: impl Iterator<Item = Matrix>, width: usize) -> Self {
+    pub(crate) fn of(documents: impl Iterator<Item = Matrix>, width: usize) -> Self {
         let (mut rows, mut sums) = (0, vec![(0.0, 0.0); width]);
         for states in documents {
             rows += states.shape()[0];
@@ -35,7 +35,7 @@ impl Moments {
     }
 
     /// Each value as its number of deviations from the mean.
-    pub fn standardise(&self, states: &Matrix) -> Matrix {
+    pub(crate) fn standardise(&self, states: &Matrix) -> Matrix {
         let [rows, width] = states.shape();
         Matrix::from_rows(rows, width, |row, line| {
             line.copy_from_slice(states.row(row));

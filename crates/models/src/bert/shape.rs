@@ -6,13 +6,13 @@ use serde::Deserialize;
 /// many other keys are ignored.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
-pub struct BertShape {
+pub(crate) struct BertShape {
     /// The number of word pieces.
-    pub vocab_size: usize,
+    pub(crate) vocab_size: usize,
     /// The most pieces in a sentence.
-    pub max_position_embeddings: usize,
+    pub(crate) max_position_embeddings: usize,
     /// The width of a state.
-    pub hidden_size: usize,
+    pub(crate) hidden_size: usize,
     pub(crate) intermediate_size: usize,
     pub(crate) num_hidden_layers: usize,
     pub(crate) num_attention_heads: usize,
@@ -49,7 +49,7 @@ impl Default for BertShape {
 
 impl BertShape {
     /// Says which key, if any, asks for something other than BERT or is out of range.
-    pub fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         for (key, found, expected) in [
             ("model_type", self.model_type.as_str(), "bert"),
             ("hidden_act", &self.hidden_act, "gelu"),
@@ -89,7 +89,7 @@ impl BertShape {
     }
 
     /// The values that change the states. Saved models hold a digest of this, so it cannot change.
-    pub fn identity(&self) -> String {
+    pub(crate) fn identity(&self) -> String {
         let sizes = [
             self.vocab_size,
             self.max_position_embeddings,
@@ -103,7 +103,7 @@ impl BertShape {
     }
 
     /// The same model without its later layers. Zero keeps them all.
-    pub fn first_layers(mut self, layers: usize) -> Self {
+    pub(crate) fn first_layers(mut self, layers: usize) -> Self {
         if layers > 0 {
             self.num_hidden_layers = self.num_hidden_layers.min(layers);
         }
@@ -111,12 +111,12 @@ impl BertShape {
     }
 
     /// Numbers in one sentence's pooled states.
-    pub fn state_width(&self) -> usize {
+    pub(crate) fn state_width(&self) -> usize {
         self.depth() * self.hidden_size
     }
 
     /// States of a token: its embedding, then one for each layer.
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         1 + self.num_hidden_layers
     }
 }

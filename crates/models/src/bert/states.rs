@@ -16,10 +16,13 @@ use dsgseg_kernels::{Backend, Matrix, download};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use crate::bert::{BertModel, TokenIds};
+use super::model::BertModel;
 use crate::layers::SeededDropout;
 
-/// In the folder's name, so that releases with different layouts can share a cache.
+/// The numbers of a document's word pieces, sentence by sentence.
+pub(crate) type TokenIds = Vec<Vec<u32>>;
+
+/// The version of the files' layout. It is in the folder's name, so that releases with different layouts can share a cache.
 const VERSION: u32 = 2;
 const HEADER: usize = size_of::<f64>();
 /// Documents computed together, and so the most that an interruption loses.

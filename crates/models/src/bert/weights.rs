@@ -1,4 +1,4 @@
-//! A checkpoint's tensors as the parameters of a [`BertModel`](crate::bert::BertModel).
+//! A checkpoint's tensors as the parameters of a [`BertModel`](super::BertModel).
 
 use dsgseg_embeddings::pretrained::{Error, WeightFile};
 

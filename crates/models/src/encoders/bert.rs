@@ -9,17 +9,17 @@ use dsgseg_graph::Csr;
 use dsgseg_kernels::{LstmInput, scale_rows, sparse_product};
 use rayon::prelude::*;
 
-use crate::batch::Batch;
+use super::sentence_encoder::SentenceEncoder;
 use crate::bert::{Bert, BertConfig, BertModel, Moments, TokenIds};
-use crate::encoder::Encoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, SeededDropout};
-use crate::{Error, Lexicon, NumberedDocument, Resources};
 
 #[derive(Module, Debug)]
 pub(crate) struct BertSentences {
     /// Present when BERT's weights are trained.
     transformer: Option<BertModel>,
-    /// The logit of each layer's share.
+    /// A logit for each layer. Their softmax gives each layer's share of the mix.
     mix: Param<Tensor<2>>,
     #[module(skip)]
     bert: Arc<Bert>,
@@ -28,14 +28,14 @@ pub(crate) struct BertSentences {
     max_words: usize,
 }
 
-impl BertSentences {
-    pub(crate) fn new(
-        config: &BertConfig,
-        resources: &Resources,
-        init: &Init,
-    ) -> Result<Self, Error> {
-        let bert =
-            resources.bert.clone().expect("the resources hold the BERT that the settings name");
+impl SentenceEncoder for BertSentences {
+    const USES_VECTORS: bool = false;
+
+    type Config = BertConfig;
+    type Input = TokenIds;
+
+    fn new(config: &BertConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        let bert = resources.expect_bert().clone();
         Ok(Self {
             transformer: (!config.frozen).then(|| bert.init(init)).transpose()?,
             mix: init.uniform([bert.shape().depth(), 1], 0.0),
@@ -44,20 +44,20 @@ impl BertSentences {
             bert,
         })
     }
-}
 
-impl Encoder for BertSentences {
-    type Input = TokenIds;
+    fn uses(config: &BertConfig, key: &str) -> bool {
+        match key {
+            "bert.rate" => !config.frozen,
+            "bert.standardise" => config.frozen,
+            _ => true,
+        }
+    }
 
     fn width(&self) -> usize {
         self.bert.shape().hidden_size
     }
 
-    fn prepare(
-        &self,
-        documents: &[NumberedDocument<'_>],
-        _: &Lexicon,
-    ) -> Result<Vec<TokenIds>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<TokenIds>> {
         let documents: Vec<TokenIds> = documents
             .par_iter()
             .map(|document| tokenize(&self.bert, document.sentences, self.max_words))
@@ -97,30 +97,24 @@ impl Encoder for BertSentences {
     }
 }
 
-impl Resources {
-    /// Finds the mean and deviation of frozen BERT's states in these documents. Networks that are made
-    /// afterwards standardise by them.
-    pub fn measure_bert_states(
-        &mut self,
-        documents: &[&[Sentence]],
-        config: &BertConfig,
-    ) -> Result<(), Error> {
-        let bert = self.bert.as_ref().expect("the resources hold the BERT that the settings name");
-        let documents = documents.par_iter().map(|all| tokenize(bert, all, config.max_words));
-        let documents: Vec<TokenIds> = documents.collect();
-        bert.store_states(&documents)?;
-        let states = documents.iter().map(|ids| bert.states(ids));
-        let moments = Moments::of(states, bert.shape().state_width());
-        Arc::make_mut(&mut self.statistics).bert_states = Some(moments);
-        Ok(())
-    }
+/// The mean and deviation of frozen BERT's states in these documents, for `bert.standardise`.
+pub(crate) fn measure_bert_states(
+    bert: &Bert,
+    documents: &[&[Sentence]],
+    max_words: usize,
+) -> Result<Moments> {
+    let documents: Vec<TokenIds> =
+        documents.par_iter().map(|sentences| tokenize(bert, sentences, max_words)).collect();
+    bert.store_states(&documents)?;
+    let states = documents.iter().map(|ids| bert.states(ids));
+    Ok(Moments::of(states, bert.shape().state_width()))
 }
 
 fn tokenize(bert: &Bert, sentences: &[Sentence], max_words: usize) -> TokenIds {
     sentences.iter().map(|sentence| bert.tokenize(first_words(sentence, max_words))).collect()
 }
 
-/// The text before the first word past `limit`. BERT reads punctuation, so that is kept.
+/// The sentence's text up to the end of its first `limit` words, with its punctuation, which BERT reads.
 fn first_words(sentence: &Sentence, limit: usize) -> &str {
     let text = sentence.text();
     let first_cut = sentence.words().nth(limit);

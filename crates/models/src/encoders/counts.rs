@@ -10,10 +10,10 @@ use garde::Validate;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
-use crate::layers::SeededDropout;
-use crate::{Error, Lexicon, NumberedDocument, Statistics};
+use super::sentence_encoder::SentenceEncoder;
+use crate::error::{Error, Result};
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::layers::{Init, SeededDropout};
 
 /// The `counts.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
@@ -35,16 +35,11 @@ type Rows = Vec<Vec<(u32, f32)>>;
 pub(crate) struct WordCounts {
     #[module(skip)]
     columns: Arc<FxHashMap<String, u32>>,
-    /// The column of every other word.
+    /// The column that counts all words outside the vocabulary.
     unknown: u32,
 }
 
 impl WordCounts {
-    pub(crate) fn new(config: &CountsConfig, statistics: &Statistics) -> Self {
-        let words = statistics.frequent_words.iter().take(config.vocabulary).cloned();
-        Self { columns: Arc::new(words.zip(0..).collect()), unknown: config.vocabulary as u32 }
-    }
-
     fn rows(&self, document: &NumberedDocument<'_>) -> Rows {
         let column = |word: &&str| self.columns.get(*word).copied().unwrap_or(self.unknown);
         let columns: Vec<u32> = document.spellings.iter().map(column).collect();
@@ -57,21 +52,35 @@ impl WordCounts {
     }
 }
 
-impl Encoder for WordCounts {
+impl SentenceEncoder for WordCounts {
+    const USES_VECTORS: bool = false;
+
+    type Config = CountsConfig;
     type Input = Rows;
 
-    /// The paper's vocabulary has PAD as well as UNK, though nothing is padded here.
+    fn new(config: &CountsConfig, resources: &Resources, _: &Init) -> Result<Self> {
+        let words = resources.statistics.frequent_words.iter().take(config.vocabulary).cloned();
+        Ok(Self { columns: Arc::new(words.zip(0..).collect()), unknown: config.vocabulary as u32 })
+    }
+
+    fn uses(_: &CountsConfig, key: &str) -> bool {
+        key != "counts.components"
+    }
+
+    /// The paper has a column for padding too. It stays empty here, but it adds to the parameter count.
     fn width(&self) -> usize {
         self.unknown as usize + 2
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Rows>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Rows>> {
         Ok(documents.par_iter().map(|document| self.rows(document)).collect())
     }
 
     fn forward(&self, _: &Batch<'_>, inputs: &[&Rows], _: &mut SeededDropout) -> LstmInput {
         let mut counts = Csr::new(self.width());
-        inputs.iter().copied().flatten().for_each(|row| counts.push_row(row.iter().copied()));
+        for row in inputs.iter().copied().flatten() {
+            counts.push_row(row.iter().copied());
+        }
         LstmInput::Sparse(counts)
     }
 }
@@ -82,24 +91,24 @@ pub(crate) struct Latent {
     components: usize,
 }
 
-impl Latent {
-    pub(crate) fn new(config: &CountsConfig, statistics: &Statistics) -> Self {
-        Self { counts: WordCounts::new(config, statistics), components: config.components }
-    }
-}
+impl SentenceEncoder for Latent {
+    const USES_VECTORS: bool = false;
 
-impl Encoder for Latent {
+    type Config = CountsConfig;
     type Input = Matrix;
+
+    fn new(config: &CountsConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        Ok(Self {
+            counts: WordCounts::new(config, resources, init)?,
+            components: config.components,
+        })
+    }
 
     fn width(&self) -> usize {
         self.components
     }
 
-    fn prepare(
-        &self,
-        documents: &[NumberedDocument<'_>],
-        _: &Lexicon,
-    ) -> Result<Vec<Matrix>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Matrix>> {
         // The decomposition takes cubic time and quadratic memory.
         const MOST_SENTENCES: usize = 5000;
         if let Some(long) =

@@ -3,16 +3,15 @@
 use burn::config::Config;
 use burn::module::Module;
 use burn::nn::{Dropout, DropoutConfig, LayerNorm, LayerNormConfig, Linear, LinearConfig};
-use burn::tensor::Device;
 use burn::tensor::activation::relu;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{LstmInput, sparse_product};
 use garde::Validate;
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
-use crate::layers::SeededDropout;
-use crate::{Error, Lexicon, NumberedDocument};
+use super::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::layers::{Init, SeededDropout};
 
 /// The `example.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
@@ -21,22 +20,10 @@ pub struct ExampleConfig {
     #[config(default = 128)]
     #[garde(range(min = 1, max = 4096))]
     pub width: usize,
-    /// On the sentence's row.
+    /// The dropout rate of that row.
     #[config(default = 0.1)]
     #[garde(range(min = 0.0, max = 0.99))]
     pub dropout: f64,
-}
-
-impl ExampleConfig {
-    /// The encoder, for word vectors `inputs` wide.
-    pub(crate) fn init(&self, inputs: usize, device: &Device) -> MeanOfWords {
-        MeanOfWords {
-            words: LinearConfig::new(inputs, self.width).init(device),
-            norm: LayerNormConfig::new(self.width).init(device),
-            dropout: DropoutConfig::new(self.dropout).init(),
-            width: self.width,
-        }
-    }
 }
 
 /// Every parameter of a `Module` is trained and saved, with no further code.
@@ -48,15 +35,25 @@ pub(crate) struct MeanOfWords {
     width: usize,
 }
 
-impl Encoder for MeanOfWords {
-    /// This encoder needs only the words, which every batch has.
+impl SentenceEncoder for MeanOfWords {
+    type Config = ExampleConfig;
+    /// There is nothing to prepare: this encoder needs only the words, which every batch has.
     type Input = ();
+
+    fn new(config: &ExampleConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        Ok(Self {
+            words: LinearConfig::new(resources.vector_width, config.width).init(init.device()),
+            norm: LayerNormConfig::new(config.width).init(init.device()),
+            dropout: DropoutConfig::new(config.dropout).init(),
+            width: config.width,
+        })
+    }
 
     fn width(&self) -> usize {
         self.width
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
         Ok(vec![(); documents.len()])
     }
 

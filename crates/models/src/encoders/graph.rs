@@ -7,10 +7,10 @@ use dsgseg_kernels::{LstmInput, Matrix};
 use garde::Validate;
 use rayon::prelude::*;
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
+use super::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{GatedGraph, GatedGraphConfig, Init, SeededDropout};
-use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `graph.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
@@ -35,7 +35,7 @@ pub struct GraphConfig {
     #[config(default = "SentenceEdges::Uniform")]
     #[garde(skip)]
     pub sentence_edges: SentenceEdges,
-    /// On the nodes' features and on the edges.
+    /// The dropout rate of the nodes' features and of the edges.
     #[config(default = 0.3)]
     #[garde(range(min = 0.0, max = 0.99))]
     pub dropout: f64,
@@ -58,24 +58,19 @@ pub(crate) struct DocumentGraph {
     edges: Edges,
 }
 
-impl DocumentGraph {
-    pub(crate) fn new(config: &GraphConfig, inputs: usize, init: &Init) -> Self {
-        Self { network: config.init(inputs, init), edges: config.edges() }
-    }
-}
-
-impl Encoder for DocumentGraph {
+impl SentenceEncoder for DocumentGraph {
+    type Config = GraphConfig;
     type Input = Graph;
+
+    fn new(config: &GraphConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        Ok(Self { network: config.init(resources.vector_width, init), edges: config.edges() })
+    }
 
     fn width(&self) -> usize {
         self.network.width()
     }
 
-    fn prepare(
-        &self,
-        documents: &[NumberedDocument<'_>],
-        _: &Lexicon,
-    ) -> Result<Vec<Graph>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Graph>> {
         Ok(documents
             .par_iter()
             .map(|document| Graph::of_document(&document.text.words, self.edges))
@@ -94,15 +89,17 @@ impl Encoder for DocumentGraph {
         let words: Vec<u32> =
             batch.documents.iter().flat_map(|text| &text.entries).copied().collect();
         let nodes = if self.network.has_steps() { graph.adjacency.rows() } else { graph.sentences };
-        let features = Matrix::from_rows(nodes, lexicon.width(), |node, line| {
-            let Some((text, members)) = sentences.get(node) else {
-                return line.copy_from_slice(lexicon.vector(words[node - sentences.len()]));
-            };
-            line.fill(f32::NEG_INFINITY);
-            for entry in text.entries_of(members) {
-                for (most, &value) in line.iter_mut().zip(lexicon.vector(entry)) {
-                    *most = if *most > value { *most } else { value };
+        // The graph has all sentence nodes first, and then all word nodes.
+        let features = Matrix::from_rows(nodes, lexicon.width(), |node, row| {
+            if let Some((text, members)) = sentences.get(node) {
+                row.fill(f32::NEG_INFINITY);
+                for entry in text.entries_of(members) {
+                    for (most, &value) in row.iter_mut().zip(lexicon.vector(entry)) {
+                        *most = if *most > value { *most } else { value };
+                    }
                 }
+            } else {
+                row.copy_from_slice(lexicon.vector(words[node - sentences.len()]));
             }
         });
         let features = batch.constant(features);

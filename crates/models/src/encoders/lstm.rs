@@ -6,15 +6,15 @@ use dsgseg_graph::Csr;
 use dsgseg_kernels::{LstmInput, group_max};
 use garde::Validate;
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
+use super::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{BiLstm, BiLstmConfig, Init, SeededDropout};
-use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `lstm.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct LstmConfig {
-    /// Units a direction.
+    /// Units in each direction.
     #[config(default = 256)]
     #[garde(range(min = 1, max = 4096))]
     pub hidden: usize,
@@ -24,25 +24,27 @@ pub struct LstmConfig {
     pub layers: usize,
 }
 
-impl LstmConfig {
-    pub(crate) fn init(&self, inputs: usize, init: &Init) -> WordLstm {
-        WordLstm { words: BiLstmConfig::new(inputs, self.hidden, self.layers).init(init) }
-    }
-}
-
 #[derive(Module, Debug)]
 pub(crate) struct WordLstm {
     words: BiLstm,
 }
 
-impl Encoder for WordLstm {
+impl SentenceEncoder for WordLstm {
+    type Config = LstmConfig;
     type Input = ();
+
+    fn new(config: &LstmConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        Ok(Self {
+            words: BiLstmConfig::new(resources.vector_width, config.hidden, config.layers)
+                .init(init),
+        })
+    }
 
     fn width(&self) -> usize {
         self.words.width()
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
         Ok(vec![(); documents.len()])
     }
 

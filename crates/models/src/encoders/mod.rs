@@ -1,141 +1,186 @@
-//! The sentence encoders, one a file.
+//! The sentence encoders, and the settings that choose among them.
+//!
+//! A new encoder is a file of its own and three entries in this one: a variant of [`EncoderKind`], a
+//! line in `encoder_enum!`, and its section of [`Architecture`]. `docs/models.md` has the steps.
 
 mod bert;
-mod cohesion;
-pub(crate) mod counts;
-mod cue_words;
-pub(crate) mod example;
-pub(crate) mod graph;
-pub(crate) mod lstm;
-mod pooled_words;
+mod counts;
+mod dispatch;
+mod example;
+mod graph;
+mod lstm;
+mod plus;
+mod sentence_encoder;
 mod sentence_graphs;
-pub(crate) mod tree;
+mod tree;
 
+use burn::config::Config;
 use burn::module::Module;
+use dsgseg_kernels::LstmInput;
+use garde::Validate;
+use serde::{Deserialize, Serialize};
 
-use self::bert::BertSentences;
-use self::cohesion::Cohesion;
-use self::counts::{Latent, WordCounts};
-use self::cue_words::CueWords;
-use self::example::MeanOfWords;
-use self::graph::DocumentGraph;
-use self::lstm::WordLstm;
-use self::pooled_words::PooledWords;
-use self::sentence_graphs::SentenceGraphs;
-use self::tree::TreeLstm;
-use crate::encoder::{AnyEncoder, Encoder};
-use crate::layers::Init;
-use crate::{Architecture, EncoderKind, Error, Resources};
+pub(crate) use self::bert::measure_bert_states;
+use self::dispatch::encoder_enum;
+use self::sentence_encoder::SentenceEncoder;
+use crate::bert::BertConfig;
+use crate::error::{Error, Result};
+use crate::heads::HeadConfig;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::layers::{Init, SeededDropout};
 
-/// The encoder that the `encoder` setting names, and any of dsg-plus's three.
-#[derive(Module, Debug, Default)]
-pub(crate) struct Encoders {
-    graph: Option<DocumentGraph>,
-    sentence_graphs: Option<SentenceGraphs>,
-    counts: Option<WordCounts>,
-    latent: Option<Latent>,
-    lstm: Option<WordLstm>,
-    tree: Option<TreeLstm>,
-    bert: Option<BertSentences>,
-    example: Option<MeanOfWords>,
-    cohesion: Option<Cohesion>,
-    cue_words: Option<CueWords>,
-    pooled_words: Option<PooledWords>,
+/// Raise this when a change to the code changes the cuts of a baseline, as with an encoder's
+/// [`SentenceEncoder::REVISION`].
+const BASELINE_REVISION: u32 = 1;
+
+/// The values of the `encoder` setting: a sentence encoder, or a baseline that has none.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EncoderKind {
+    /// One graph of sentences and words for the document. This is the paper's model.
+    Graph,
+    /// One graph of words for each sentence.
+    SentenceGraphs,
+    /// Word counts.
+    Counts,
+    /// The SVD of one document's word counts.
+    Latent,
+    /// A Bi-LSTM over the words.
+    Lstm,
+    /// A Tree-LSTM over the words.
+    Tree,
+    /// The states of BERT's layers, for each sentence alone.
+    Bert,
+    /// Stock burn layers over the words, as an example to copy.
+    Example,
+    /// No main encoder: only those that the `plus.*` settings turn on.
+    Plus,
+    /// The baseline that cuts by chance.
+    Random,
+    /// The baseline that makes one segment.
+    NeverCut,
+    /// The baseline that makes segments of one length.
+    Every,
+    /// Utiyama and Isahara's untrained method.
+    Lexical,
+    /// Not a value of `encoder`: `plus.cohesion` turns it on.
+    #[serde(skip)]
+    Cohesion,
+    /// Not a value of `encoder`: `plus.cue_words` turns it on.
+    #[serde(skip)]
+    CueWords,
+    /// Not a value of `encoder`: `plus.pooled_words` turns it on.
+    #[serde(skip)]
+    PooledWords,
 }
 
-impl Encoders {
-    pub(crate) fn new(
-        config: &Architecture,
-        resources: &Resources,
-        init: &Init,
-    ) -> Result<Self, Error> {
-        let (inputs, statistics) = (resources.vector_width, &*resources.statistics);
-        let mut all = Self::default();
-        match config.encoder {
-            EncoderKind::Graph => all.graph = Some(DocumentGraph::new(&config.graph, inputs, init)),
-            EncoderKind::SentenceGraphs => {
-                all.sentence_graphs = Some(SentenceGraphs::new(&config.graph, inputs, init));
-            }
-            EncoderKind::Counts => all.counts = Some(WordCounts::new(&config.counts, statistics)),
-            EncoderKind::Latent => all.latent = Some(Latent::new(&config.counts, statistics)),
-            EncoderKind::Lstm => all.lstm = Some(config.lstm.init(inputs, init)),
-            EncoderKind::Tree => all.tree = Some(config.tree.init(inputs, init)),
-            EncoderKind::Bert => {
-                all.bert = Some(BertSentences::new(&config.bert, resources, init)?)
-            }
-            EncoderKind::Example => all.example = Some(config.example.init(inputs, init.device())),
-            EncoderKind::Plus if config.plus.is_on() => {}
-            EncoderKind::Plus => return Err(Error::NoEncoder),
-            kind => return Err(Error::Baseline(kind)),
-        }
-        let if_on = |width: usize| Some(width).filter(|&width| width > 0 && config.uses("plus"));
-        all.cohesion =
-            if_on(config.plus.cohesion).map(|width| Cohesion::new(width, statistics, init));
-        all.cue_words =
-            if_on(config.plus.cue_words).map(|width| CueWords::new(inputs, width, init));
-        all.pooled_words =
-            if_on(config.plus.pooled_words).map(|width| PooledWords::new(inputs, width, init));
-        Ok(all)
-    }
+encoder_enum! {
+    Graph(graph::DocumentGraph) from graph,
+    SentenceGraphs(sentence_graphs::SentenceGraphs) from graph,
+    Counts(counts::WordCounts) from counts,
+    Latent(counts::Latent) from counts,
+    Lstm(lstm::WordLstm) from lstm,
+    Tree(tree::TreeLstm) from tree,
+    Bert(bert::BertSentences) from bert,
+    Example(example::MeanOfWords) from example,
+    Cohesion(plus::Cohesion) from plus,
+    CueWords(plus::CueWords) from plus,
+    PooledWords(plus::PooledWords) from plus;
+    without Plus, Random, NeverCut, Every, Lexical
+}
 
-    /// Those that are present, in the order of their columns.
-    pub(crate) fn each(&self) -> impl Iterator<Item = &dyn AnyEncoder> {
-        fn any(encoder: &Option<impl Encoder>) -> Option<&dyn AnyEncoder> {
-            encoder.as_ref().map(|encoder| encoder as _)
-        }
-        // Naming every field makes the compiler point out one that is left off the list.
-        let Self {
-            graph,
-            sentence_graphs,
-            counts,
-            latent,
-            lstm,
-            tree,
-            bert,
-            example,
-            cohesion,
-            cue_words,
-            pooled_words,
-        } = self;
-        let main = [
-            any(graph),
-            any(sentence_graphs),
-            any(counts),
-            any(latent),
-            any(lstm),
-            any(tree),
-            any(bert),
-            any(example),
-        ];
-        main.into_iter().chain([any(cohesion), any(cue_words), any(pooled_words)]).flatten()
+/// The settings that shape a network, with a section for each encoder. `new` gives dsg-seg's.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct Architecture {
+    #[config(default = "EncoderKind::Graph")]
+    #[garde(skip)]
+    pub encoder: EncoderKind,
+    #[config(default = "graph::GraphConfig::new()")]
+    #[garde(dive)]
+    pub graph: graph::GraphConfig,
+    #[config(default = "counts::CountsConfig::new()")]
+    #[garde(dive)]
+    pub counts: counts::CountsConfig,
+    #[config(default = "lstm::LstmConfig::new()")]
+    #[garde(dive)]
+    pub lstm: lstm::LstmConfig,
+    #[config(default = "tree::TreeConfig::new()")]
+    #[garde(dive)]
+    pub tree: tree::TreeConfig,
+    #[config(default = "BertConfig::new()")]
+    #[garde(dive)]
+    pub bert: BertConfig,
+    #[config(default = "example::ExampleConfig::new()")]
+    #[garde(dive)]
+    pub example: example::ExampleConfig,
+    #[config(default = "plus::PlusConfig::new()")]
+    #[garde(dive)]
+    pub plus: plus::PlusConfig,
+    #[config(default = "HeadConfig::new()")]
+    #[garde(dive)]
+    pub head: HeadConfig,
+}
+
+impl EncoderKind {
+    fn is_baseline(self) -> bool {
+        matches!(self, Self::Random | Self::NeverCut | Self::Every | Self::Lexical)
     }
 }
 
 impl Architecture {
-    /// The revision of each encoder in use, after the setting that turns it on.
+    /// Whether `key` can change the model. It is any dotted setting, or the name of a section.
+    pub fn uses(&self, key: &str) -> bool {
+        let section = key.split('.').next().unwrap_or(key);
+        match section {
+            "encoder" => true,
+            "every" => self.encoder == EncoderKind::Every,
+            _ if self.encoder.is_baseline() => false,
+            "head" => self.head.uses(key),
+            "plus" => self.allows_plus() && self.plus.uses(key),
+            "vectors" => self.chosen().iter().any(|(_, kind)| kind.uses_vectors()),
+            _ if SECTIONS.contains(&section) => self.encoder.uses(self, section, key),
+            _ => true,
+        }
+    }
+
+    /// For each encoder in use: the setting that turns it on, and its revision.
     pub fn revisions(&self) -> Vec<(&'static str, u32)> {
-        let main = match self.encoder {
-            EncoderKind::Graph => DocumentGraph::REVISION,
-            EncoderKind::SentenceGraphs => SentenceGraphs::REVISION,
-            EncoderKind::Counts => WordCounts::REVISION,
-            EncoderKind::Latent => Latent::REVISION,
-            EncoderKind::Lstm => WordLstm::REVISION,
-            EncoderKind::Tree => TreeLstm::REVISION,
-            EncoderKind::Bert => BertSentences::REVISION,
-            EncoderKind::Example => MeanOfWords::REVISION,
-            // Its encoders have revisions of their own.
-            EncoderKind::Plus => 1,
-            EncoderKind::Random
-            | EncoderKind::NeverCut
-            | EncoderKind::Every
-            | EncoderKind::Lexical => crate::Baseline::REVISION,
-        };
-        let plus = [
-            (self.plus.cohesion, ("plus.cohesion", Cohesion::REVISION)),
-            (self.plus.cue_words, ("plus.cue_words", CueWords::REVISION)),
-            (self.plus.pooled_words, ("plus.pooled_words", PooledWords::REVISION)),
-        ];
-        let plus = plus.into_iter().filter(|&(width, _)| width > 0 && self.uses("plus"));
-        [("encoder", main)].into_iter().chain(plus.map(|(_, revision)| revision)).collect()
+        if self.encoder.is_baseline() {
+            return vec![("encoder", BASELINE_REVISION)];
+        }
+        let revision = |(setting, kind): (_, EncoderKind)| Some((setting, kind.revision()?));
+        self.chosen().into_iter().filter_map(revision).collect()
+    }
+
+    /// The network's encoders, in the order of their columns.
+    pub(crate) fn init_encoders(&self, resources: &Resources, init: &Init) -> Result<Vec<Encoder>> {
+        if self.encoder.is_baseline() {
+            return Err(Error::Baseline);
+        }
+        let mut encoders = Vec::new();
+        for (_, kind) in self.chosen() {
+            encoders.extend(kind.init(self, resources, init)?);
+        }
+        if encoders.is_empty() { Err(Error::NoEncoder) } else { Ok(encoders) }
+    }
+
+    /// The main encoder and those that `plus.*` adds, each with the setting that turns it on.
+    fn chosen(&self) -> Vec<(&'static str, EncoderKind)> {
+        let mut chosen = vec![("encoder", self.encoder)];
+        for (setting, width, kind) in [
+            ("plus.cohesion", self.plus.cohesion, EncoderKind::Cohesion),
+            ("plus.cue_words", self.plus.cue_words, EncoderKind::CueWords),
+            ("plus.pooled_words", self.plus.pooled_words, EncoderKind::PooledWords),
+        ] {
+            if width > 0 && self.allows_plus() {
+                chosen.push((setting, kind));
+            }
+        }
+        chosen
+    }
+
+    /// Word counts are sparse rows, which cannot be joined to another encoder's dense ones.
+    fn allows_plus(&self) -> bool {
+        self.encoder != EncoderKind::Counts
     }
 }

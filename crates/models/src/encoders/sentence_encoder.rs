@@ -1,82 +1,52 @@
-//! What a sentence encoder provides.
-
-use std::any::Any;
+//! The trait that each encoder's file implements.
 
 use dsgseg_kernels::LstmInput;
 
-use crate::batch::Batch;
-use crate::layers::SeededDropout;
-use crate::{Error, Lexicon, NumberedDocument};
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::layers::{Init, SeededDropout};
 
-/// Turns each sentence of a document into one row.
-pub(crate) trait Encoder {
-    /// Raise this when a change to the code changes what the encoder learns. It then enters the
-    /// names of its runs, so that the store does not pass off old runs as the new code's.
+/// Turns each sentence of a document into one row of numbers.
+pub(crate) trait SentenceEncoder: Sized {
+    /// Raise this when a change to the code changes what the encoder learns. The revision then
+    /// becomes part of its runs' names, so old runs are not taken for runs of the new code.
     const REVISION: u32 = 1;
 
-    /// What is computed once for a document, whatever the weights.
-    type Input: Send + Sync + 'static;
+    /// Whether the encoder reads word vectors. A model that reads none does not download them.
+    const USES_VECTORS: bool = true;
+
+    /// The encoder's section of the settings.
+    type Config;
+
+    /// What [`Self::prepare`] computes for one document.
+    type Input: Send + Sync;
+
+    /// The encoder, with its first weights from `init`.
+    fn new(config: &Self::Config, resources: &Resources, init: &Init) -> Result<Self>;
+
+    /// Whether this key of its own section, such as `graph.width`, can change the encoder. A key
+    /// that cannot is left out of its runs' names.
+    fn uses(_config: &Self::Config, _key: &str) -> bool {
+        true
+    }
 
     /// The width of a row.
     fn width(&self) -> usize;
 
-    /// One input for each document.
+    /// Does the work that does not depend on the weights, such as building a graph. It gives one
+    /// input for each document.
     fn prepare(
         &self,
         documents: &[NumberedDocument<'_>],
         lexicon: &Lexicon,
-    ) -> Result<Vec<Self::Input>, Error>;
+    ) -> Result<Vec<Self::Input>>;
 
-    /// `[sentences, width]`, one document after another. `inputs` are those of the batch's documents.
+    /// `[sentences, width]`, one document after another. `inputs` has what `prepare` gave for each
+    /// document of the batch.
     fn forward(
         &self,
         batch: &Batch<'_>,
         inputs: &[&Self::Input],
         dropout: &mut SeededDropout,
     ) -> LstmInput;
-}
-
-pub(crate) type AnyInput = Box<dyn Any + Send + Sync>;
-
-/// An [`Encoder`] with its input type hidden, so that a network can loop over any mix of them.
-pub(crate) trait AnyEncoder {
-    fn width(&self) -> usize;
-    fn prepare(
-        &self,
-        documents: &[NumberedDocument<'_>],
-        lexicon: &Lexicon,
-    ) -> Result<Vec<AnyInput>, Error>;
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        inputs: &[&AnyInput],
-        dropout: &mut SeededDropout,
-    ) -> LstmInput;
-}
-
-impl<E: Encoder> AnyEncoder for E {
-    fn width(&self) -> usize {
-        Encoder::width(self)
-    }
-
-    fn prepare(
-        &self,
-        documents: &[NumberedDocument<'_>],
-        lexicon: &Lexicon,
-    ) -> Result<Vec<AnyInput>, Error> {
-        let inputs = Encoder::prepare(self, documents, lexicon)?;
-        Ok(inputs.into_iter().map(|input| Box::new(input) as AnyInput).collect())
-    }
-
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        inputs: &[&AnyInput],
-        dropout: &mut SeededDropout,
-    ) -> LstmInput {
-        let typed = inputs.iter().map(|input| {
-            input.downcast_ref().expect("an example goes to the network that prepared it")
-        });
-        Encoder::forward(self, batch, &Vec::from_iter(typed), dropout)
-    }
 }

@@ -6,11 +6,10 @@ use dsgseg_kernels::{Activation, LstmInput, group_max, scale_rows, sparse_produc
 use rayon::prelude::*;
 
 use super::graph::GraphConfig;
-use crate::batch::Batch;
-use crate::encoder::Encoder;
+use super::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, DocumentWords, Lexicon, NumberedDocument, Resources};
 use crate::layers::{GatedGraph, Init, Linear, LinearConfig, SeededDropout};
-use crate::lexicon::DocumentWords;
-use crate::{Error, Lexicon, NumberedDocument};
 
 #[derive(Module, Debug)]
 pub(crate) struct SentenceGraphs {
@@ -21,7 +20,7 @@ pub(crate) struct SentenceGraphs {
     edges: Edges,
 }
 
-/// A document's graphs, joined.
+/// The graphs of a document's sentences, joined into one.
 pub(crate) struct Graphs {
     graph: Graph,
     /// Each node's number in the lexicon.
@@ -31,40 +30,40 @@ pub(crate) struct Graphs {
 }
 
 impl SentenceGraphs {
-    pub(crate) fn new(config: &GraphConfig, inputs: usize, init: &Init) -> Self {
-        Self {
-            network: config.init(inputs, init),
-            gate: LinearConfig::new(config.width, 1).init(init),
-            value: LinearConfig::new(config.width, config.width).init(init),
-            edges: config.edges(),
-        }
-    }
-
     fn graphs(&self, text: &DocumentWords) -> Graphs {
-        let (graphs, entries): (Vec<Graph>, Vec<Vec<u32>>) = (text.words.sentences())
-            .map(|sentence| Words::number([text.entries_of(sentence)].into_iter()))
-            .map(|(words, entries)| (Graph::of_words(&words, self.edges), entries))
-            .unzip();
-        Graphs {
-            graph: Graph::join(&graphs.iter().collect::<Vec<_>>()),
-            sizes: entries.iter().map(Vec::len).collect(),
-            entries: entries.concat(),
+        let (mut graphs, mut entries, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+        for sentence in text.words.sentences() {
+            let (words, distinct) = Words::number([text.entries_of(sentence)].into_iter());
+            graphs.push(Graph::of_words(&words, self.edges));
+            sizes.push(distinct.len());
+            entries.extend(distinct);
         }
+        Graphs { graph: Graph::join(&Vec::from_iter(&graphs)), entries, sizes }
     }
 }
 
-impl Encoder for SentenceGraphs {
+impl SentenceEncoder for SentenceGraphs {
+    type Config = GraphConfig;
     type Input = Graphs;
+
+    fn new(config: &GraphConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        Ok(Self {
+            network: config.init(resources.vector_width, init),
+            gate: LinearConfig::new(config.width, 1).init(init),
+            value: LinearConfig::new(config.width, config.width).init(init),
+            edges: config.edges(),
+        })
+    }
+
+    fn uses(_: &GraphConfig, key: &str) -> bool {
+        key != "graph.sentence_edges"
+    }
 
     fn width(&self) -> usize {
         self.value.outputs()
     }
 
-    fn prepare(
-        &self,
-        documents: &[NumberedDocument<'_>],
-        _: &Lexicon,
-    ) -> Result<Vec<Graphs>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Graphs>> {
         Ok(documents.par_iter().map(|document| self.graphs(&document.text)).collect())
     }
 

@@ -10,10 +10,10 @@ use dsgseg_kernels::{
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
+use super::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
-use crate::{Error, Lexicon, NumberedDocument};
 
 /// The `tree.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
@@ -30,7 +30,7 @@ pub struct TreeConfig {
     #[config(default = 128)]
     #[garde(range(min = 1, max = 4096))]
     pub attention: usize,
-    /// Longer sentences are cut.
+    /// A sentence is cut after this many words.
     #[config(default = 40)]
     #[garde(range(min = 1, max = 4096))]
     pub max_words: usize,
@@ -48,19 +48,6 @@ pub enum TreeShape {
     Balanced,
 }
 
-impl TreeConfig {
-    pub(crate) fn init(&self, inputs: usize, init: &Init) -> TreeLstm {
-        let (width, attention) = (self.width, self.attention);
-        TreeLstm {
-            leaf: LinearConfig::new(inputs, 2 * width).init(init),
-            merge: LinearConfig::new(2 * width, 5 * width).init(init),
-            attention: init.uniform([width, attention], fan_in_bound(width)),
-            query: init.uniform([attention, 1], fan_in_bound(attention)),
-            config: self.clone(),
-        }
-    }
-}
-
 #[derive(Module, Debug)]
 pub(crate) struct TreeLstm {
     leaf: Linear,
@@ -71,21 +58,33 @@ pub(crate) struct TreeLstm {
     config: TreeConfig,
 }
 
-impl Encoder for TreeLstm {
+impl SentenceEncoder for TreeLstm {
+    type Config = TreeConfig;
     type Input = ();
+
+    fn new(config: &TreeConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        let (width, attention) = (config.width, config.attention);
+        Ok(Self {
+            leaf: LinearConfig::new(resources.vector_width, 2 * width).init(init),
+            merge: LinearConfig::new(2 * width, 5 * width).init(init),
+            attention: init.uniform([width, attention], fan_in_bound(width)),
+            query: init.uniform([attention, 1], fan_in_bound(attention)),
+            config: config.clone(),
+        })
+    }
 
     fn width(&self) -> usize {
         self.config.width
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
         Ok(vec![(); documents.len()])
     }
 
     /// The sentence is Σ softmax(v·tanh(W h)) h over all 2m − 1 nodes of its tree.
     fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> LstmInput {
         let (vectors, lengths) = batch.word_vectors(self.config.max_words);
-        let (forest, trees) = grow(self.config.shape, &lengths);
+        let (forest, trees) = build_trees(self.config.shape, &lengths);
         let leaves = self.leaf.forward(vectors, Activation::None);
         let precision = self.merge.precision;
         let states =
@@ -100,6 +99,7 @@ impl Encoder for TreeLstm {
             precision,
         );
         let scores = linear(keys, self.query.val(), no_bias(1), Activation::None, precision);
+        // A softmax within each tree. Subtracting the tree's highest score keeps `exp` finite.
         let highest = group_max(trees.clone(), scores.clone().detach());
         let weights = (scores - sparse_product(trees.transposed(), highest)).exp();
         let sums = sparse_product(trees.clone(), scale_rows(states, weights.clone()));
@@ -108,19 +108,20 @@ impl Encoder for TreeLstm {
 }
 
 /// A tree for each sentence, and a matrix whose rows list each tree's nodes.
-fn grow(shape: TreeShape, lengths: &[usize]) -> (Forest, Csr) {
+fn build_trees(shape: TreeShape, lengths: &[usize]) -> (Forest, Csr) {
+    // For each sentence, the nodes that have no parent yet. At first these are its words.
+    let mut roots: Vec<Vec<usize>> = Vec::new();
     let mut count = 0;
-    let leaves = lengths.iter().map(|length| {
+    for length in lengths {
+        roots.push((count..count + length).collect());
         count += length;
-        (count - length..count).collect()
-    });
-    let mut roots: Vec<Vec<usize>> = leaves.collect();
+    }
     let (mut forest, mut nodes) = (Forest { leaves: count, levels: Vec::new() }, roots.clone());
     while roots.iter().any(|roots| roots.len() > 1) {
         let mut level = Vec::new();
         for (roots, nodes) in roots.iter_mut().zip(&mut nodes).filter(|(roots, _)| roots.len() > 1)
         {
-            // After each merge the roots close up, so the next pair starts one place further on.
+            // A merge replaces two roots by one, so the next pair starts just one place further on.
             let places = match shape {
                 TreeShape::Left => 0..1,
                 TreeShape::Right => roots.len() - 2..roots.len() - 1,
@@ -144,10 +145,10 @@ mod tests {
 
     #[test]
     fn each_shape_merges_in_its_own_order() {
-        let levels = |shape| grow(shape, &[3, 1]).0.levels;
+        let levels = |shape| build_trees(shape, &[3, 1]).0.levels;
         assert_eq!(levels(TreeShape::Left), [[[0, 1]], [[4, 2]]]);
         assert_eq!(levels(TreeShape::Right), [[[1, 2]], [[0, 4]]]);
-        let (forest, trees) = grow(TreeShape::Balanced, &[5]);
+        let (forest, trees) = build_trees(TreeShape::Balanced, &[5]);
         assert_eq!(forest.levels, [vec![[0, 1], [2, 3]], vec![[5, 6]], vec![[7, 4]]]);
         assert_eq!(trees.row(0).len(), 9);
     }

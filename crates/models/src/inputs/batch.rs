@@ -3,33 +3,32 @@
 use burn::tensor::{Device, Tensor};
 use dsgseg_kernels::{Matrix, upload};
 
-use crate::Lexicon;
-use crate::lexicon::DocumentWords;
+use super::lexicon::{DocumentWords, Lexicon};
 
 /// Nothing in a batch is padded: sentences lie end to end, one document after another.
 pub(crate) struct Batch<'a> {
     pub(crate) documents: Vec<&'a DocumentWords>,
     pub(crate) lexicon: &'a Lexicon,
-    /// It has autodiff turned on during training.
+    /// Where tensors go. During training it has autodiff turned on.
     pub(crate) device: Device,
 }
 
 impl Batch<'_> {
-    /// Every sentence's words, with the document that numbers them.
+    /// Each sentence's document and its words, which are numbered within that document.
     pub(crate) fn sentences(&self) -> impl Iterator<Item = (&DocumentWords, &[u32])> {
         (self.documents.iter())
             .flat_map(|&text| text.words.sentences().map(move |words| (text, words)))
     }
 
-    /// `[words, width]`: the vectors of each sentence's first `limit` words. Also how many words that
-    /// is for each sentence.
+    /// The vectors of each sentence's first `limit` words, as `[words, width]`, and the number of rows
+    /// that each sentence has there.
     pub(crate) fn word_vectors(&self, limit: usize) -> (Tensor<2>, Vec<usize>) {
         let lengths = self.sentences().map(|(_, words)| words.len().min(limit)).collect();
         let entries = self.sentences().flat_map(|(text, words)| text.entries_of(words).take(limit));
         (self.vectors_of(entries), lengths)
     }
 
-    /// A row for each of these entries of the lexicon.
+    /// The vectors of these entries of the lexicon, as `[entries, width]`.
     pub(crate) fn vectors_of(&self, entries: impl Iterator<Item = u32>) -> Tensor<2> {
         let (entries, lexicon): (Vec<u32>, _) = (entries.collect(), self.lexicon);
         self.constant(Matrix::from_rows(entries.len(), lexicon.width(), |row, line| {

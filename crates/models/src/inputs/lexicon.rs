@@ -5,14 +5,14 @@ use dsgseg_graph::Words;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// Numbers each word once for all documents, and holds its frozen vector.
+/// Gives each distinct word of many documents a number, its *entry*, and holds its frozen vector.
 pub struct Lexicon {
     numbers: FxHashMap<Box<str>, u32>,
     vectors: Vec<f32>,
     width: usize,
 }
 
-/// A document on its way to an encoder.
+/// A document whose words have been numbered. An encoder's `prepare` takes these.
 pub struct NumberedDocument<'a> {
     pub(crate) sentences: &'a [Sentence],
     /// Each distinct word, by its number in the document.
@@ -23,7 +23,7 @@ pub struct NumberedDocument<'a> {
 /// A document's words, which every encoder can use in its forward pass.
 pub(crate) struct DocumentWords {
     pub(crate) words: Words,
-    /// Each distinct word's number in the lexicon.
+    /// The lexicon's entry for each distinct word, by the word's number in the document.
     pub(crate) entries: Vec<u32>,
 }
 
@@ -46,7 +46,7 @@ impl Lexicon {
         documents: &[&'a [Sentence]],
         mut embed: impl FnMut(&[&str]) -> Result<Vec<f32>, E>,
     ) -> Result<Vec<NumberedDocument<'a>>, E> {
-        /// Vectors arrive a part at a time, so that a large table is never in memory twice.
+        /// `embed` is asked for this many words at once, so that a large table is never in memory twice.
         const PART: usize = 1 << 15;
         /// Stands in for a sentence with no words, so that no encoder meets an empty one.
         const NO_WORDS: &str = "UNK";
@@ -63,15 +63,16 @@ impl Lexicon {
         let mut numbered: Vec<NumberedDocument<'a>> = documents.par_iter().map(number).collect();
         let mut new_words = Vec::new();
         for document in &mut numbered {
-            let entries = document.spellings.iter().map(|&word| {
-                self.numbers.get(word).copied().unwrap_or_else(|| {
-                    let number = self.numbers.len() as u32;
-                    self.numbers.insert(word.into(), number);
+            document.text.entries.reserve_exact(document.spellings.len());
+            for &word in &document.spellings {
+                let entry = self.numbers.get(word).copied().unwrap_or_else(|| {
+                    let entry = self.numbers.len() as u32;
+                    self.numbers.insert(word.into(), entry);
                     new_words.push(word);
-                    number
-                })
-            });
-            document.text.entries = entries.collect();
+                    entry
+                });
+                document.text.entries.push(entry);
+            }
         }
         self.vectors.reserve(new_words.len() * self.width);
         for words in new_words.chunks(PART) {

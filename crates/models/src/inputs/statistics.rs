@@ -5,17 +5,29 @@ use dsgseg_corpus::{Corpus, Document};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::Architecture;
 use crate::bert::Moments;
 
-/// Each part is empty unless an encoder needs it.
+/// How much of each kind of count a model needs. Zero means none.
+#[derive(Clone, Copy, Debug)]
+pub struct StatisticsRequest {
+    /// The number of frequent words.
+    pub(crate) words: usize,
+    /// The number of terms with a document count.
+    pub(crate) terms: usize,
+    /// The number of topic labels.
+    pub(crate) topics: usize,
+    /// How sentences are split into words.
+    pub(crate) rule: WordRule,
+}
+
+/// Counts from the training documents. Each part is empty unless the model needs it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Statistics {
     /// The commonest words, commonest first.
     pub(crate) frequent_words: Vec<String>,
     /// The number of training documents.
     pub(crate) documents: usize,
-    /// Each term that is in two documents or more, with the number that it is in.
+    /// Each term that is in two documents or more, with its number of documents.
     pub(crate) terms: Vec<(String, u32)>,
     /// The codes of the languages that the model was trained on. Older models lack them.
     #[serde(default)]
@@ -23,54 +35,47 @@ pub struct Statistics {
     /// The headings that are topic labels, commonest first.
     #[serde(default)]
     topics: Vec<String>,
-    /// What `bert.standardise` needs.
+    /// The mean and deviation of frozen BERT's states, for `bert.standardise`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) bert_states: Option<Moments>,
 }
 
 impl Statistics {
-    /// Counts what `architecture` needs, with words by `rule`.
-    pub fn of(
-        corpus: &Corpus,
-        architecture: &Architecture,
-        rule: WordRule,
-    ) -> dsgseg_corpus::Result<Self> {
-        let needs_words = architecture.uses("counts");
-        let needs_terms = architecture.uses("plus") && architecture.plus.cohesion > 0;
+    /// Counts what a model needs, as `Settings::statistics_request` gives it.
+    pub fn of(corpus: &Corpus, request: StatisticsRequest) -> dsgseg_corpus::Result<Self> {
         let (mut words, mut terms, mut titles) = Default::default();
-        if needs_words || needs_terms || architecture.head.topics > 0 {
+        if request.words > 0 || request.terms > 0 || request.topics > 0 {
             corpus.for_each(|_, document| {
-                // A heading with no letter, such as a year, names no topic.
-                let named =
-                    document.titles.iter().filter(|title| title.contains(char::is_alphabetic));
-                named
-                    .take_while(|_| architecture.head.topics > 0)
-                    .for_each(|title| count(&mut titles, title));
-                let sentences = Sentence::all_by_rule(&document.sentences, rule);
-                let all = || sentences.iter().flat_map(Sentence::words);
-                if needs_words {
-                    all().for_each(|word| count(&mut words, word));
+                for title in &document.titles {
+                    // A heading with no letter, such as a year, names no topic.
+                    if request.topics > 0 && title.contains(char::is_alphabetic) {
+                        count(&mut titles, title);
+                    }
                 }
-                if needs_terms {
-                    let distinct = FxHashSet::from_iter(all()).into_iter().map(term);
-                    FxHashSet::from_iter(distinct).iter().for_each(|term| count(&mut terms, term));
+                let sentences = Sentence::all_by_rule(&document.sentences, request.rule);
+                let all_words = || sentences.iter().flat_map(Sentence::words);
+                if request.words > 0 {
+                    for word in all_words() {
+                        count(&mut words, word);
+                    }
+                }
+                if request.terms > 0 {
+                    let distinct_words = FxHashSet::from_iter(all_words());
+                    for term in FxHashSet::from_iter(distinct_words.into_iter().map(term)) {
+                        count(&mut terms, &term);
+                    }
                 }
             })?;
         }
-        // Most terms are in one document. Keeping them would triple the table for nothing.
+        // Most terms are in one document only. Keeping them would triple the table for no gain.
         let repeated =
             |counts| by_frequency(counts).into_iter().take_while(|&(_, count)| count > 1);
-        let most_terms =
-            Some(architecture.plus.terms).filter(|&most| most > 0).unwrap_or(usize::MAX);
-        let frequent = by_frequency(words).into_iter().take(architecture.counts.vocabulary);
+        let frequent = by_frequency(words).into_iter().take(request.words);
         let mut statistics = Self {
             frequent_words: frequent.map(|(word, _)| word).collect(),
             documents: corpus.entries().len(),
-            terms: repeated(terms).take(most_terms).collect(),
-            topics: repeated(titles)
-                .take(architecture.head.topics)
-                .map(|(title, _)| title)
-                .collect(),
+            terms: repeated(terms).take(request.terms).collect(),
+            topics: repeated(titles).take(request.topics).map(|(title, _)| title).collect(),
             languages: Vec::new(),
             bert_states: None,
         };
@@ -83,8 +88,8 @@ impl Statistics {
         &self.topics
     }
 
-    /// What the topic head should say of each sentence; nothing if it has no labels, or the document
-    /// no headings.
+    /// The number of each sentence's topic label. It is empty if the model has no labels, or if the
+    /// document has no headings.
     pub fn topic_labels(&self, document: &Document) -> Vec<u16> {
         let titled = document.titles.iter().zip(document.reference.lengths());
         let labels = titled.filter(|_| !self.topics.is_empty()).flat_map(|(title, &length)| {

@@ -5,7 +5,7 @@ use dsgseg_graph::Csr;
 use dsgseg_kernels::dropout;
 use rand::RngExt;
 
-use crate::layers::Generator;
+use super::init::Generator;
 
 /// The source of dropout in one forward pass. Its masks are the same on every backend.
 pub struct SeededDropout<'a>(Option<&'a mut Generator>);
@@ -45,7 +45,8 @@ impl<'a> SeededDropout<'a> {
         }
     }
 
-    /// The rate and a fresh seed for an operation with dropout inside, unless nothing is dropped.
+    /// The rate and a fresh seed, for an operation that applies dropout itself. It is `None` when
+    /// nothing is to be dropped.
     pub fn draw(&mut self, rate: f64) -> Option<(f32, u64)> {
         let generator = self.0.as_mut().filter(|_| rate > 0.0)?;
         Some((rate as f32, generator.random()))

@@ -6,7 +6,9 @@ use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, gated_step};
 
-use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
+use super::dropout::SeededDropout;
+use super::init::Init;
+use super::linear::{Linear, LinearConfig};
 
 /// The sizes of a [`GatedGraph`].
 #[derive(Config, Debug)]
@@ -17,7 +19,7 @@ pub struct GatedGraphConfig {
     pub width: usize,
     /// Rounds of message passing.
     pub steps: usize,
-    /// On the features and on the edges.
+    /// The dropout rate of the features and of the edges.
     #[config(default = 0.0)]
     pub dropout: f64,
 }
@@ -45,8 +47,9 @@ impl GatedGraphConfig {
 #[derive(Module, Debug)]
 pub struct GatedGraph {
     encode: Linear,
-    /// The three gates' weights on a node's message and on its state; absent with no steps.
+    /// The three gates' weights on a node's message, side by side. It is absent if there are no steps.
     message: Option<Linear>,
+    /// The same gates' weights on the node's own state.
     state: Option<Linear>,
     steps: usize,
     dropout: f64,
@@ -64,14 +67,17 @@ impl GatedGraph {
         kept: usize,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let start = self.encode.forward(dropout.apply(features, self.dropout), Activation::Tanh);
-        let (Some(w), Some(u)) = (&self.message, &self.state) else { return start };
+        let mut state =
+            self.encode.forward(dropout.apply(features, self.dropout), Activation::Tanh);
+        let (Some(w), Some(u)) = (&self.message, &self.state) else { return state };
         let bias = w.bias.val() + u.bias.val();
-        (1..=self.steps).fold(start, |state, step| {
+        for step in 1..=self.steps {
             let rows = if step == self.steps { kept } else { adjacency.rows() };
             let edges = dropout.apply_sparse(adjacency, rows, self.dropout);
-            gated_step(edges, state, w.weight.val(), u.weight.val(), bias.clone(), w.precision)
-        })
+            state =
+                gated_step(edges, state, w.weight.val(), u.weight.val(), bias.clone(), w.precision);
+        }
+        state
     }
 
     /// The width of a node's state.

@@ -7,9 +7,10 @@ use burn::tensor::{Device, Tensor};
 use dsgseg_kernels::{Matrix, Precision, upload};
 use rand::RngExt;
 
-use crate::layers::Generator;
+/// The generator behind every random draw. Its output is the same in every version and on every machine.
+pub type Generator = rand_xoshiro::Xoshiro256PlusPlus;
 
-/// What a config's `init` makes parameters with.
+/// Makes a module's parameters, with random first values from the run's own generator.
 ///
 /// As in burn's own layers, a parameter gets its values when it is first used. So a network can be
 /// measured, or loaded from a file, before anything large is allocated.

@@ -5,9 +5,9 @@ use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use dsgseg_kernels::{Activation, Precision, linear};
 
-use crate::layers::Init;
+use super::init::Init;
 
-/// The sizes of a [`Linear`], and how it starts.
+/// The sizes of a [`Linear`], and the range of its first weights.
 #[derive(Config, Debug)]
 pub struct LinearConfig {
     /// The width of a row going in.

@@ -5,18 +5,20 @@ use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_kernels::{LstmInput, LstmWeights, bilstm};
 
-use crate::layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
+use super::dropout::SeededDropout;
+use super::init::Init;
+use super::linear::{Linear, LinearConfig, fan_in_bound};
 
 /// The sizes of a [`BiLstm`].
 #[derive(Config, Debug)]
 pub struct BiLstmConfig {
     /// The width of a row going in.
     pub inputs: usize,
-    /// Units a direction.
+    /// Units in each direction.
     pub hidden: usize,
-    /// At least one.
+    /// The number of layers, which is at least one.
     pub layers: usize,
-    /// Before each layer.
+    /// The dropout rate before each layer.
     #[config(default = 0.0)]
     pub dropout: f64,
 }

@@ -21,11 +21,8 @@ mod weights;
 
 pub use dropout::SeededDropout;
 pub use gated_graph::{GatedGraph, GatedGraphConfig};
-pub use init::{Init, draw_weights, with_seed};
+pub use init::{Generator, Init, draw_weights, with_seed};
 pub use linear::{Linear, LinearConfig, fan_in_bound};
 pub use lstm::{BiLstm, BiLstmConfig};
 pub use named::{MapNamed, VisitNamed, map_named, visit_named};
 pub use weights::{Weight, Weights, load_weights, weights_of};
-
-/// The generator behind every random draw. Its output is fixed across versions and machines.
-pub type Generator = rand_xoshiro::Xoshiro256PlusPlus;

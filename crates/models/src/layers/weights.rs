@@ -6,7 +6,7 @@ use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
 use dsgseg_kernels::{Matrix, download, upload};
 
-use crate::layers::{MapNamed, VisitNamed, map_named, visit_named};
+use super::named::{MapNamed, VisitNamed, map_named, visit_named};
 
 /// The values of a tensor of any rank.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +62,7 @@ pub fn load_weights<M: Module, E>(
 
 struct Loader<F, E> {
     read: F,
-    /// The first one, after which nothing more is read.
+    /// The first error. Nothing more is read after it.
     error: Option<E>,
 }
 

@@ -1,12 +1,14 @@
-//! Segmenters that need no training. They show how weak a weak result is.
+//! Segmenters that need no training. A trained model that does not beat them has learnt little.
 
 use dsgseg_corpus::text::Sentence;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
+use crate::encoders::EncoderKind;
 use crate::layers::Generator;
+use crate::settings::Settings;
 
-/// A rule for cutting.
+/// A rule for cutting that has no weights.
 #[derive(Clone, Copy, Debug)]
 pub enum Baseline {
     /// Cuts each gap by chance, from this seed.
@@ -20,11 +22,19 @@ pub enum Baseline {
 }
 
 impl Baseline {
-    /// As an encoder's: raise it when a change to the code changes a baseline's cuts.
-    pub(crate) const REVISION: u32 = 1;
+    /// The baseline that the settings choose, or `None` if they describe a trained model.
+    pub(super) fn of(settings: &Settings, seed: u64) -> Option<Self> {
+        match settings.architecture.encoder {
+            EncoderKind::Random => Some(Self::Random(seed)),
+            EncoderKind::NeverCut => Some(Self::NeverCut),
+            EncoderKind::Every => Some(Self::Every(settings.every.sentences)),
+            EncoderKind::Lexical => Some(Self::Lexical),
+            _ => None,
+        }
+    }
 
-    /// Whether each gap of each document is cut. Only `Random` uses `segment_length`, the mean that
-    /// it aims for.
+    /// Whether each gap of each document is cut. Only `Random` uses `segment_length`, which is the
+    /// mean length that its segments should have.
     pub fn cuts(self, documents: &[&[Sentence]], segment_length: f64) -> Vec<Vec<bool>> {
         let each_gap = |cut: &mut dyn FnMut(usize) -> bool| {
             documents

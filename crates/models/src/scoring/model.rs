@@ -3,10 +3,15 @@
 use dsgseg_corpus::text::{Language, Sentence};
 use dsgseg_corpus::{Document, Segmentation};
 
-use crate::reading::read;
-use crate::{Baseline, Error, Network, Pipeline, Reading, Result, Settings, TopicGuess};
+use super::baselines::Baseline;
+use super::scores::{GapScores, score_documents};
+use crate::error::{Error, Result};
+use crate::heads::TopicPrediction;
+use crate::network::Network;
+use crate::pipeline::Pipeline;
+use crate::settings::Settings;
 
-/// What `random` aims for when there are no references to take a mean from.
+/// The mean segment length of `random`, when there are no references to take one from.
 const USUAL_SEGMENT_LENGTH: f64 = 10.0;
 
 /// Documents that are prepared together, which bounds the memory that a large corpus takes.
@@ -23,21 +28,21 @@ enum Kind {
     Trained { pipeline: Box<Pipeline>, network: Box<Network> },
 }
 
-/// A model's view of one document.
+/// A model's scores and cuts for one document.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
-    /// Of a boundary, at each of the n − 1 gaps.
+    /// The probability of a boundary at each of the n − 1 gaps.
     pub probabilities: Vec<f32>,
     /// The cuts that the model's decoder makes of them.
     pub segmentation: Segmentation,
-    /// As [`Reading::topics`].
-    pub topics: Vec<TopicGuess>,
+    /// The topic of the sentence before each gap. It is empty for a model with no topic head.
+    pub topics: Vec<TopicPrediction>,
 }
 
 impl Model {
     /// The model, if these settings need no training.
     pub fn baseline(settings: &Settings, seed: u64) -> Option<Self> {
-        Some(Self { kind: Kind::Baseline(settings.baseline(seed)?), threshold: Some(0.5) })
+        Some(Self { kind: Kind::Baseline(Baseline::of(settings, seed)?), threshold: Some(0.5) })
     }
 
     pub(crate) fn trained(pipeline: Pipeline, network: Network, threshold: Option<f32>) -> Self {
@@ -47,16 +52,15 @@ impl Model {
         }
     }
 
-    /// Scores and cuts a corpus. Of the references, `random` uses the mean segment length and the
-    /// other models use nothing.
+    /// Scores and cuts a corpus. Only `random` looks at the references, for their mean segment length.
     pub fn predict(&self, documents: &[Document]) -> Result<Vec<Prediction>> {
         let total = |count: fn(&Segmentation) -> usize| {
             documents.iter().map(|d| count(&d.reference)).sum::<usize>() as f64
         };
         let segment_length = total(Segmentation::sentences) / total(Segmentation::segments);
         let scored =
-            self.score(&sentences_of(documents), segment_length)?.into_iter().zip(documents);
-        let predictions = scored.map(|(Reading { probabilities, topics }, document)| {
+            self.score_with(&sentences_of(documents), segment_length)?.into_iter().zip(documents);
+        let predictions = scored.map(|(GapScores { probabilities, topics }, document)| {
             let segmentation = match document.sentences.is_empty() {
                 true => Segmentation::default(),
                 false => self.decode(&probabilities),
@@ -69,16 +73,16 @@ impl Model {
     /// The probability of a boundary at each of the n − 1 gaps of each document. A document's
     /// scores do not depend on the others. A baseline gives 0 or 1.
     pub fn probabilities(&self, documents: &[&[Sentence]]) -> Result<Vec<Vec<f32>>> {
-        Ok(self.read(documents)?.into_iter().map(|reading| reading.probabilities).collect())
+        Ok(self.score(documents)?.into_iter().map(|scores| scores.probabilities).collect())
     }
 
     /// As [`Self::probabilities`], with the topics.
-    pub fn read(&self, documents: &[&[Sentence]]) -> Result<Vec<Reading>> {
-        self.score(documents, USUAL_SEGMENT_LENGTH)
+    pub fn score(&self, documents: &[&[Sentence]]) -> Result<Vec<GapScores>> {
+        self.score_with(documents, USUAL_SEGMENT_LENGTH)
     }
 
     /// The cuts to show a reader. They differ from [`Self::decode`]'s for a model that has no
-    /// threshold, since least-Pk decoding hedges by not cutting.
+    /// threshold, because the cuts with the least expected Pk are too few to read by.
     pub fn decode_for_reader(&self, probabilities: &[f32]) -> Segmentation {
         match self.threshold {
             Some(_) => self.decode(probabilities),
@@ -95,13 +99,13 @@ impl Model {
     }
 
     /// The label that a segment's sentences favour, and their mean probability for it.
-    pub fn topic_of(&self, guesses: &[TopicGuess]) -> Option<(&str, f32)> {
+    pub fn topic_of(&self, sentences: &[TopicPrediction]) -> Option<(&str, f32)> {
         let mut votes = std::collections::BTreeMap::<u16, f32>::new();
-        guesses
-            .iter()
-            .for_each(|guess| *votes.entry(guess.label).or_default() += guess.probability);
+        for sentence in sentences {
+            *votes.entry(sentence.label).or_default() += sentence.probability;
+        }
         let (label, sum) = votes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some((self.topics().get(usize::from(label))?, sum / guesses.len() as f32))
+        Some((self.topics().get(usize::from(label))?, sum / sentences.len() as f32))
     }
 
     /// Turns one document's probabilities into cuts.
@@ -128,13 +132,13 @@ impl Model {
         }
     }
 
-    fn score(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<Reading>> {
+    fn score_with(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<GapScores>> {
         match &self.kind {
             Kind::Baseline(baseline) => {
                 let cuts = baseline.cuts(documents, segment_length).into_iter();
                 let scores = cuts.map(|gaps| gaps.into_iter().map(f32::from).collect());
                 Ok(scores
-                    .map(|probabilities| Reading { probabilities, topics: Vec::new() })
+                    .map(|probabilities| GapScores { probabilities, topics: Vec::new() })
                     .collect())
             }
             Kind::Trained { pipeline, network } => {
@@ -142,16 +146,10 @@ impl Model {
                 for documents in documents.chunks(DOCUMENTS_AT_ONCE) {
                     let mut lexicon = pipeline.lexicon();
                     let prepared = pipeline.prepare(network, documents, &mut lexicon)?;
-                    scores.extend(read(network, &prepared, &lexicon));
+                    scores.extend(score_documents(network, &prepared, &lexicon));
                 }
-                match scores
-                    .iter()
-                    .flat_map(|reading| &reading.probabilities)
-                    .any(|score| score.is_nan())
-                {
-                    true => Err(Error::NotANumber),
-                    false => Ok(scores),
-                }
+                let has_nan = |scores: &GapScores| scores.probabilities.iter().any(|p| p.is_nan());
+                if scores.iter().any(has_nan) { Err(Error::NotANumber) } else { Ok(scores) }
             }
         }
     }

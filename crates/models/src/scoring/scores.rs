@@ -2,64 +2,86 @@
 
 use dsgseg_kernels::download;
 
+use crate::heads::TopicPrediction;
+use crate::inputs::Lexicon;
 use crate::layers::SeededDropout;
-use crate::{Example, Lexicon, Network, Prepared, TopicGuess};
+use crate::network::{Example, Network};
+use crate::pipeline::Prepared;
 
-/// A batch for scoring ends at about this many words, which bounds its memory.
-const SCORED_WORDS: usize = 24_000;
+/// A batch for scoring ends once it has this many words, which bounds its memory.
+const BATCH_WORDS: usize = 24_000;
 
-/// What a model makes of a document, before any cut is chosen.
+/// A model's output for each of a document's n − 1 gaps, before any cut is chosen.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reading {
-    /// Of a boundary, at each of the n − 1 gaps.
+pub struct GapScores {
+    /// The probability of a boundary at each gap.
     pub probabilities: Vec<f32>,
-    /// For the sentence before each gap. It is empty for a model with no topic head.
-    pub topics: Vec<TopicGuess>,
+    /// The topic of the sentence before each gap. It is empty for a model with no topic head.
+    pub topics: Vec<TopicPrediction>,
 }
 
-/// One reading for each document.
-pub(crate) fn read(network: &Network, prepared: &Prepared, lexicon: &Lexicon) -> Vec<Reading> {
-    let mut words = 0;
-    let batches = prepared.examples.split_inclusive(|example| {
-        words += example.words();
-        let is_full = words >= SCORED_WORDS;
-        words *= usize::from(!is_full);
-        is_full
-    });
-    let all = read_batches(network, batches, lexicon);
-    let (mut probabilities, mut topics) = (all.probabilities.into_iter(), all.topics.into_iter());
-    let own = |&gaps: &usize| Reading {
-        probabilities: probabilities.by_ref().take(gaps).collect(),
-        topics: topics.by_ref().take(gaps).collect(),
-    };
-    prepared.gaps.iter().map(own).collect()
-}
-
-/// The readings of every example of the batches, end to end.
-pub fn read_batches<'a>(
+/// The scores of each prepared document.
+pub(super) fn score_documents(
     network: &Network,
-    batches: impl Iterator<Item = impl IntoIterator<Item = &'a Example>>,
+    prepared: &Prepared,
     lexicon: &Lexicon,
-) -> Reading {
-    let mut all = Reading::default();
-    let logits = batches.map(|batch| {
+) -> Vec<GapScores> {
+    let all = score_batches(network, batches(&prepared.examples), lexicon);
+    let (mut probabilities, mut topics) = (all.probabilities.into_iter(), all.topics.into_iter());
+    let mut documents = Vec::new();
+    for &gaps in &prepared.gaps {
+        documents.push(GapScores {
+            probabilities: probabilities.by_ref().take(gaps).collect(),
+            topics: topics.by_ref().take(gaps).collect(),
+        });
+    }
+    documents
+}
+
+fn batches(examples: &[Example]) -> Vec<&[Example]> {
+    let mut batches = Vec::new();
+    let (mut start, mut words) = (0, 0);
+    for (index, example) in examples.iter().enumerate() {
+        words += example.words();
+        if words >= BATCH_WORDS || index + 1 == examples.len() {
+            batches.push(&examples[start..=index]);
+            (start, words) = (index + 1, 0);
+        }
+    }
+    batches
+}
+
+/// The scores of every gap in the batches, one example after another.
+pub fn score_batches<'a>(
+    network: &Network,
+    batches: impl IntoIterator<Item = impl IntoIterator<Item = &'a Example>>,
+    lexicon: &Lexicon,
+) -> GapScores {
+    let mut scores = GapScores::default();
+    let mut boundary_logits = Vec::new();
+    for batch in batches {
         let examples = Vec::from_iter(batch);
         let states = network.forward(&examples, lexicon, &mut SeededDropout::off());
-        // These are too many to keep for later, as the boundaries' are.
+        // These stay on the device until the end. Downloading them now would wait for the GPU, when
+        // we could be building the next batch.
+        boundary_logits.push(network.boundary_logits(&states));
+        // Topic logits have a column for each label. That is too much to keep for a whole corpus, so
+        // they are downloaded batch by batch.
         if let Some(logits) = network.topic_logits(&states).map(download) {
-            let mut rows = 0..0;
+            let mut first = 0;
             for example in examples {
-                rows = rows.end..rows.end + example.sentences();
-                all.topics
-                    .extend((rows.start..rows.end - 1).map(|row| TopicGuess::of(logits.row(row))));
+                for row in first..first + example.sentences() - 1 {
+                    scores.topics.push(TopicPrediction::of(logits.row(row)));
+                }
+                first += example.sentences();
             }
         }
-        network.boundary_logits(&states)
-    });
-    // Nothing is read until all are queued, so each batch is built while a GPU does the last.
-    for logits in Vec::from_iter(logits).into_iter().map(download) {
-        let pairs = logits.values().chunks(2);
-        all.probabilities.extend(pairs.map(|pair| 1.0 / (1.0 + (pair[0] - pair[1]).exp())));
     }
-    all
+    for logits in boundary_logits {
+        for pair in download(logits).values().chunks(2) {
+            // The softmax of two logits.
+            scores.probabilities.push(1.0 / (1.0 + (pair[0] - pair[1]).exp()));
+        }
+    }
+    scores
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{SettingError, Settings};
+use super::Settings;
+use super::keys::SettingError;
 
 /// Each setting that is newer than the first release, with the value that behaves as the code did
 /// before the setting existed.

@@ -15,7 +15,8 @@ pub use sections::{AugmentConfig, Decay, Decoder, Select, Subset, TrainConfig};
 use sections::{EveryConfig, SaveConfig};
 use serde::{Deserialize, Serialize};
 
-use crate::{Architecture, Baseline, EncoderKind};
+use crate::encoders::{Architecture, EncoderKind};
+use crate::inputs::StatisticsRequest;
 
 /// A model and the way to train it. The default is dsg-seg as published.
 ///
@@ -94,13 +95,15 @@ impl Settings {
             || key.ends_with(".dropout")
     }
 
-    pub(crate) fn baseline(&self, seed: u64) -> Option<Baseline> {
-        match self.architecture.encoder {
-            EncoderKind::Random => Some(Baseline::Random(seed)),
-            EncoderKind::NeverCut => Some(Baseline::NeverCut),
-            EncoderKind::Every => Some(Baseline::Every(self.every.sentences)),
-            EncoderKind::Lexical => Some(Baseline::Lexical),
-            _ => None,
+    /// The counts from the training documents that this model needs.
+    pub fn statistics_request(&self) -> StatisticsRequest {
+        let Architecture { counts, plus, head, .. } = &self.architecture;
+        let most_terms = if plus.terms == 0 { usize::MAX } else { plus.terms };
+        StatisticsRequest {
+            words: if self.architecture.uses("counts") { counts.vocabulary } else { 0 },
+            terms: if self.architecture.uses("plus.terms") { most_terms } else { 0 },
+            topics: head.topics,
+            rule: self.words,
         }
     }
 }

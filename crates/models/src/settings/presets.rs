@@ -1,6 +1,7 @@
 //! The named models. Each is a few changes to dsg-seg's settings.
 
-use super::{SettingError, Settings, parse_assignment};
+use super::Settings;
+use super::keys::{SettingError, parse_assignment};
 
 /// Every named model. `every-N` works for any N.
 pub const MODEL_NAMES: &[&str] = &[

@@ -1,5 +1,5 @@
 //! The sections of the settings that belong to no encoder. Upper limits are far above real use, and
-//! only stop a slip of the finger.
+//! only catch typing mistakes.
 
 use burn::config::Config;
 use dsgseg_metrics::Metric;
@@ -13,11 +13,11 @@ pub struct TrainConfig {
     #[config(default = 0)]
     #[garde(range(max = 1_000_000))]
     pub documents: usize,
-    /// Which ones those are.
+    /// How those documents are chosen.
     #[config(default = "Subset::First")]
     #[garde(skip)]
     pub subset: Subset,
-    /// Documents a step.
+    /// The number of documents in a step.
     #[config(default = 8)]
     #[garde(range(min = 1, max = 1_000_000))]
     pub batch_size: usize,
@@ -25,7 +25,7 @@ pub struct TrainConfig {
     #[config(default = 0.001)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub rate: f64,
-    /// The most epochs.
+    /// The largest number of epochs.
     #[config(default = 100)]
     #[garde(range(min = 1, max = 1_000_000))]
     pub epochs: usize,
@@ -53,7 +53,7 @@ pub struct TrainConfig {
     #[config(default = "Decay::None")]
     #[garde(skip)]
     pub decay: Decay,
-    /// A gradient that is longer than this, over all weights together, is scaled down to it; 0 never is.
+    /// If the norm of all gradients together is above this, they are scaled down to it; 0 never clips.
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub clip_norm: f64,
@@ -98,7 +98,7 @@ pub enum Subset {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Decay {
-    /// It stays as it is.
+    /// The rate is constant.
     None,
     /// A straight line to zero.
     Linear,
@@ -116,7 +116,7 @@ pub enum Decoder {
     ExpectedPk,
 }
 
-/// The `augment.*` settings: made-up documents an epoch, as a share of the training set.
+/// The `augment.*` settings: how many synthetic documents each epoch adds, as a share of the training set.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct AugmentConfig {
     /// Excerpts of unrelated sections, joined.
@@ -132,7 +132,7 @@ pub struct AugmentConfig {
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 100.0))]
     pub speech: f64,
-    /// Short passages of documents. Many hold no boundary, as a whole document never does.
+    /// Short passages of documents. Many hold no boundary, which teaches that a text may need no cut.
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 100.0))]
     pub passages: f64,

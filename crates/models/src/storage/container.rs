@@ -13,14 +13,15 @@ use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use crate::format_1::format_1_name;
+pub use super::format_1::format_1_name;
+use crate::error::{Error, Result};
 use crate::layers::{Weight, load_weights, weights_of};
-use crate::{Error, Network, Result};
+use crate::network::Network;
 
 const LABEL: &str = "dsgseg";
 const ABOUT: &str = "about.json";
 
-/// What a file holds, and the newest layout of it that this version knows.
+/// The kind of a file, such as `model`, and the newest version of its layout that we can read.
 #[derive(Clone, Copy)]
 pub struct Format {
     pub kind: &'static str,
@@ -91,7 +92,7 @@ impl Writer {
     }
 }
 
-/// A file whose kind, version and checksum hold.
+/// A file whose kind, version and checksum have been checked.
 pub struct Reader<'a> {
     tensors: SafeTensors<'a>,
     origin: &'a Path,
@@ -139,7 +140,7 @@ impl<'a> Reader<'a> {
         self.tensors.names()
     }
 
-    /// The description.
+    /// The description that the file was written with.
     pub fn about<T: DeserializeOwned>(&self) -> Result<T> {
         let json = self.tensors.tensor(ABOUT).map_err(|error| self.damaged(error))?;
         serde_json::from_slice(json.data()).map_err(|error| self.damaged(error))
@@ -173,7 +174,7 @@ impl<'a> Reader<'a> {
         Ok(Some(Weight { shape: tensor.shape().to_vec(), values }))
     }
 
-    /// What is stored after `prefix` for the parameter of this name and shape.
+    /// The tensor that is stored as `prefix` and then the parameter's name. It must have this shape.
     pub fn parameter(&self, prefix: &str, name: &str, shape: &[usize]) -> Result<Weight> {
         let name = prefix.to_owned()
             + &if self.version == 1 { format_1_name(name) } else { name.to_owned() };

@@ -1,7 +1,7 @@
 //! The names that parameters have in version 1 of models and checkpoints. Later versions use the
 //! path of fields in the module.
 
-/// The start of a name today, and what stood in its place. The first that matches is used.
+/// Pairs of how a name starts today and how it started in version 1. The first that matches is used.
 const PREFIXES: [(&str, &str); 11] = [
     ("encoders.graph.network.", "graph."),
     ("encoders.sentence_graphs.network.", "graph."),

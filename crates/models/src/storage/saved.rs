@@ -9,10 +9,14 @@ use dsgseg_io::Fingerprint;
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
-use crate::container::{Format, Reader, Writer};
+use super::container::{Format, Reader, Writer};
+use crate::error::{Error, Result};
+use crate::inputs::Statistics;
 use crate::layers::{Generator, Weight};
-use crate::pipeline::Purpose;
-use crate::{Context, Error, Model, Network, Pipeline, Result, SettingError, Settings, Statistics};
+use crate::network::Network;
+use crate::pipeline::{Context, Pipeline, Purpose};
+use crate::scoring::Model;
+use crate::settings::{SettingError, Settings};
 
 /// The model's name in a job's folder.
 pub const MODEL_FILE: &str = "model.safetensors";
@@ -21,12 +25,14 @@ const FORMAT: Format = Format { kind: "model", version: 2 };
 const MEAN: &str = "projection.mean";
 const AXES: &str = "projection.axes";
 const TRAINED_ON: &str = "training.sketch";
-/// The vectors of a few words tell one source from another, without reading all of it.
+/// A model stores the vectors of a few words. Comparing them shows whether a source of vectors is
+/// the one that it was trained with, without reading the whole source.
 const PROBE: &str = "vectors.probe";
 const PROBE_WORDS: [&str; 8] = ["the", "The", "water", "history", "1", "de", "и", "的"];
 
+/// All that a model file holds apart from its tensors.
 #[derive(Serialize, Deserialize)]
-struct About<S> {
+struct Description<S> {
     settings: BTreeMap<String, serde_json::Value>,
     threshold: Option<f32>,
     statistics: S,
@@ -43,7 +49,8 @@ fn probe(pipeline: &Pipeline) -> Result<Option<Weight>> {
 }
 
 impl Model {
-    /// Writes a trained network to `path`, and returns the model as a reader will find it there.
+    /// Writes a trained network to `path`, and returns the model with its weights as they were stored,
+    /// which `save.half` has rounded.
     pub fn save(
         path: &Path,
         pipeline: Pipeline,
@@ -62,7 +69,7 @@ impl Model {
         }
         let statistics = &*pipeline.resources.statistics;
         let bert = pipeline.resources.bert.as_ref().map(|bert| bert.identity().to_owned());
-        let mut writer = Writer::new(&About { settings, threshold, statistics, bert });
+        let mut writer = Writer::new(&Description { settings, threshold, statistics, bert });
         writer.add_network("", &network, pipeline.settings.save.half);
         if let Some(Projection { mean, axes }) =
             pipeline.vectors.as_ref().and_then(|vectors| vectors.projection())
@@ -123,8 +130,8 @@ impl SavedModel {
     /// Checks the bytes. `origin` names them in errors.
     pub fn open(bytes: Vec<u8>, origin: &Path) -> Result<Self> {
         let reader = Reader::open(&bytes, origin, FORMAT)?;
-        let About { settings, threshold, statistics, bert } = reader.about()?;
-        // The checksum holds, so a setting that is refused here was valid when it was written.
+        let Description { settings, threshold, statistics, bert } = reader.about()?;
+        // The file is not damaged, so a setting that we refuse must come from a newer version.
         let settings = Settings::from_effective(&settings).map_err(|error| match error {
             SettingError::Unknown { name: key, .. } | SettingError::Value { key, .. } => {
                 Error::Newer { path: origin.into(), what: format!("its setting `{key}`") }

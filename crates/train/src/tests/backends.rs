@@ -3,7 +3,7 @@
 use dsgseg_models::layers::{load_weights, weights_of};
 use dsgseg_models::{Backend, Context, Model};
 
-use super::{Workshop, compare, logits_and_gradients, tiny, trained_models, untrained};
+use super::{TestRun, compare, logits_and_gradients, tiny, trained_models, untrained};
 
 /// Each tch backend that runs here, with how closely it must agree.
 fn backends() -> Vec<(Backend, f32)> {
@@ -17,7 +17,7 @@ fn backends() -> Vec<(Backend, f32)> {
 
 #[test]
 fn every_model_has_the_same_logits_and_gradients_on_each_backend() {
-    let Workshop { context, documents, folder: _folder } = Workshop::new();
+    let TestRun { context, documents, folder: _folder } = TestRun::new();
     for (backend, tolerance) in backends() {
         for name in trained_models() {
             // Stock layers draw other first weights on each backend.
@@ -49,15 +49,14 @@ fn every_model_trains_on_one_backend_and_loads_on_another() {
     for (backend, tolerance) in backends() {
         for [from, to] in [[backend, Backend::Ndarray], [Backend::Ndarray, backend]] {
             for name in trained_models() {
-                let mut shop = Workshop::new();
-                shop.context.backend = from;
-                let (model, training) = shop.fit(&tiny(name, "train.epochs=4"), 0).unwrap();
+                let mut run = TestRun::new();
+                run.context.backend = from;
+                let (model, training) = run.fit(&tiny(name, "train.epochs=4"), 0).unwrap();
                 assert!(training.epochs[3].loss < training.epochs[0].loss, "{name} on {from}");
                 let moved =
-                    Model::load(shop.path(), &Context { backend: to, ..shop.context.clone() })
+                    Model::load(run.path(), &Context { backend: to, ..run.context.clone() })
                         .unwrap();
-                for (a, b) in shop.scores(&model).concat().iter().zip(shop.scores(&moved).concat())
-                {
+                for (a, b) in run.scores(&model).concat().iter().zip(run.scores(&moved).concat()) {
                     assert!(
                         (a - b).abs() < tolerance,
                         "{name} from {from} to {to}: {a} against {b}"

@@ -10,7 +10,7 @@ use dsgseg_models::{Backend, Context, MODEL_FILE, Model, Settings};
 use safetensors::SafeTensors;
 use tempfile::TempDir;
 
-use super::{TINY_BERT, Workshop, compare, logits_and_gradients, tiny, untrained};
+use super::{TINY_BERT, TestRun, compare, logits_and_gradients, tiny, untrained};
 use crate::{Training, TrainingJob, fit};
 
 fn context(cache: &Path) -> Context {
@@ -27,14 +27,14 @@ fn copy_of_the_checkpoint() -> TempDir {
 
 #[test]
 fn tuning_starts_from_the_frozen_model_and_reaches_all_but_the_pooler() {
-    let mut shop = Workshop::new();
+    let mut run = TestRun::new();
     let endless = ("x".repeat(99) + ".").repeat(40);
-    shop.documents[0].sentences[..2].clone_from_slice(&["", &endless].map(Sentence::new));
+    run.documents[0].sentences[..2].clone_from_slice(&["", &endless].map(Sentence::new));
     let [frozen, tuned] = [true, false].map(|frozen| {
         let settings = tiny("bert-frozen", &format!("bert.frozen={frozen}"));
-        let (pipeline, network) = untrained(&settings, &shop.documents, &shop.context);
+        let (pipeline, network) = untrained(&settings, &run.documents, &run.context);
         let mut unmoved = Vec::from_iter(weights_of(&network).into_keys());
-        let results = logits_and_gradients(&pipeline, network, &shop.documents);
+        let results = logits_and_gradients(&pipeline, network, &run.documents);
         unmoved.retain(|name| {
             results
                 .get(&format!("gradient/{name}"))
@@ -55,7 +55,7 @@ fn only_tuned_bert_has_dropout() {
     // At rate zero, and with one batch, only dropout can make two epochs' losses differ.
     let change = |model| {
         let settings = tiny(model, "train.rate=0 bert.rate=0 train.batch_size=99");
-        let epochs = Workshop::new().fit(&settings, 0).unwrap().1.epochs;
+        let epochs = TestRun::new().fit(&settings, 0).unwrap().1.epochs;
         (epochs[0].loss - epochs[1].loss).abs()
     };
     assert!(change("bert-frozen") < 1e-6 && change("bert-tuned") > 1e-6);

@@ -7,20 +7,21 @@ use dsgseg_corpus::text::{Sentence, WordRule};
 use dsgseg_metrics::Counts;
 use dsgseg_models::{MODEL_FILE, SavedModel};
 
-use super::{Workshop, tiny};
-use crate::fit::{Policy, fit_by};
+use super::{TestRun, tiny};
+use crate::fit::fit_by;
+use crate::job::Policy;
 use crate::{TrainingJob, fit};
 
 fn last_loss(train: &Corpus, changes: &str, kept_words: usize) -> f64 {
-    let (shop, settings) = (Workshop::new(), tiny("dsg-plus", changes));
-    let (dev, policy) = (shop.documents.clone().into(), Policy { is_due: &|_| false, kept_words });
-    let training = fit_by(&shop.job(&settings, train, &dev), &shop.context, &policy).unwrap().1;
+    let (run, settings) = (TestRun::new(), tiny("dsg-plus", changes));
+    let (dev, policy) = (run.documents.clone().into(), Policy { is_due: &|_| false, kept_words });
+    let training = fit_by(&run.job(&settings, train, &dev), &run.context, &policy).unwrap().1;
     training.epochs.last().unwrap().loss
 }
 
 #[test]
 fn batches_do_not_depend_on_where_a_streamed_window_ends() {
-    let documents = Workshop::new().documents;
+    let documents = TestRun::new().documents;
     let copies = 320_000 / Corpus::from(documents.clone()).stats().words + 1;
     let many = Corpus::from(vec![documents; copies].concat());
     let changes = "train.epochs=1 train.batch_size=7 head.max_sentences=15 plus.cohesion=4 \
@@ -30,7 +31,7 @@ fn batches_do_not_depend_on_where_a_streamed_window_ends() {
 
 #[test]
 fn a_weight_of_two_is_the_document_twice() {
-    let documents = Workshop::new().documents;
+    let documents = TestRun::new().documents;
     let part = |at: usize| Corpus::from(vec![documents[at].clone()]);
     let loss = |parts| {
         let changes = "augment.mixtures=0 augment.paragraphs=0 plus.cohesion=0";
@@ -46,23 +47,23 @@ fn seeds_draw_the_subset_only_when_asked() {
     // freq-sr keeps its training words in the model, and they tell the subsets apart.
     let vocabularies = |subset: &str| {
         let statistics = (0..6).map(|seed| {
-            let shop = Workshop::new();
+            let run = TestRun::new();
             let changes = format!("train.epochs=1 train.documents=1 train.subset={subset}");
-            shop.fit(&tiny("freq-sr", &changes), seed).unwrap();
-            format!("{:?}", saved(&shop).statistics)
+            run.fit(&tiny("freq-sr", &changes), seed).unwrap();
+            format!("{:?}", saved(&run).statistics)
         });
         std::collections::BTreeSet::from_iter(statistics).len()
     };
     assert!(vocabularies("first") == 1 && vocabularies("seeded") > 1);
 }
 
-fn saved(shop: &Workshop) -> SavedModel {
-    SavedModel::open(fs::read(shop.path().join(MODEL_FILE)).unwrap(), shop.path()).unwrap()
+fn saved(run: &TestRun) -> SavedModel {
+    SavedModel::open(fs::read(run.path().join(MODEL_FILE)).unwrap(), run.path()).unwrap()
 }
 
 #[test]
 fn fine_tuning_starts_from_the_saved_weights() {
-    let (first, second) = (Workshop::new(), Workshop::new());
+    let (first, second) = (TestRun::new(), TestRun::new());
     let original = first.fit(&tiny("dsg-plus", ""), 0).unwrap().0;
     let (saved, settings) = (saved(&first), tiny("dsg-plus", "train.rate=0 train.average=false"));
     let other = Corpus::from(second.documents[..1].to_vec());
@@ -72,18 +73,18 @@ fn fine_tuning_starts_from_the_saved_weights() {
 
 #[test]
 fn dev_pk_is_that_of_the_real_documents_and_the_history_has_both() {
-    let shop = Workshop::new();
-    let (model, training) = shop.fit(&tiny("dsg-plus", "save.half=false train.rate=0"), 0).unwrap();
-    let counts = (shop.documents.iter().zip(model.predict(&shop.documents).unwrap()))
+    let run = TestRun::new();
+    let (model, training) = run.fit(&tiny("dsg-plus", "save.half=false train.rate=0"), 0).unwrap();
+    let counts = (run.documents.iter().zip(model.predict(&run.documents).unwrap()))
         .map(|(document, it)| Counts::of(&document.reference, &it.segmentation).unwrap());
     let (pk, kept) = (counts.sum::<Counts>().pk(), training.kept().unwrap());
     assert_eq!([training.dev_pk, kept.dev_pk], [Some(pk); 2]);
     assert!(kept.augmented_dev_pk.is_some_and(|augmented| augmented != pk));
 
-    let history = fs::read_to_string(shop.path().join("history.csv")).unwrap();
+    let history = fs::read_to_string(run.path().join("history.csv")).unwrap();
     assert!(history.starts_with("epoch,loss,dev_pk,augmented_dev_pk,threshold,seconds\n1,"));
     assert!(history.contains(&format!(",{pk:.6},{:.6},,", kept.deciding_pk())), "{history}");
-    let events = fs::read(shop.path().join("events.out.tfevents.dsgseg")).unwrap();
+    let events = fs::read(run.path().join("events.out.tfevents.dsgseg")).unwrap();
     assert_eq!(events, crate::tensorboard::events(&training.epochs));
 }
 
@@ -91,7 +92,7 @@ fn dev_pk_is_that_of_the_real_documents_and_the_history_has_both() {
 fn a_model_keeps_its_word_rule_whatever_rule_its_input_was_read_by() {
     let texts = ["蜜蜂采集花蜜。", "船只离开港口。", "हिन्दी क्षेत्र"];
     let scores = |words: &str| {
-        let model = Workshop::new().fit(&tiny("dsg-seg", words), 0).unwrap().0;
+        let model = TestRun::new().fit(&tiny("dsg-seg", words), 0).unwrap().0;
         [WordRule::Paper, WordRule::Unicode].map(|rule| {
             model.probabilities(&[&texts.map(|text| Sentence::by_rule(text, rule))]).unwrap()
         })

@@ -6,6 +6,7 @@ mod bert;
 mod corpora;
 mod every_model;
 mod faults;
+mod losses;
 mod naming;
 mod options;
 mod precision;
@@ -29,7 +30,7 @@ use dsgseg_models::{
 };
 use tempfile::TempDir;
 
-use crate::learner::{labelled, total_loss};
+use crate::learner::{labelled, losses_on};
 use crate::seeds::{Purpose, stream};
 use crate::{Error, Training, TrainingJob, fit};
 
@@ -59,13 +60,13 @@ fn tiny(model: &str, changes: &str) -> Settings {
 }
 
 /// A folder to train in, with three documents of the bundled sample.
-struct Workshop {
+struct TestRun {
     folder: TempDir,
     context: Context,
     documents: Vec<Document>,
 }
 
-impl Workshop {
+impl TestRun {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let context = Context { backend: Backend::Ndarray, cache: folder.path().join("cache") };
@@ -115,7 +116,7 @@ fn untrained(
     context: &Context,
 ) -> (Pipeline, Network) {
     let statistics =
-        Statistics::of(&documents.to_vec().into(), &settings.architecture, settings.words).unwrap();
+        Statistics::of(&documents.to_vec().into(), settings.statistics_request()).unwrap();
     let pipeline = Pipeline::new(settings, statistics, context).unwrap();
     let network = pipeline.network(stream(0, Purpose::Initialisation, 0)).unwrap();
     draw_weights(&network, &pipeline.device, 0);
@@ -148,7 +149,8 @@ fn logits_and_gradients_of(
     // Freezing turns stock dropout off, and the gradients are then turned on again.
     let network = network.train().freeze().set_require_grad(true);
     let loss =
-        total_loss(&network, &labelled(prepared, documents), lexicon, &mut SeededDropout::off());
+        losses_on(&network, &labelled(prepared, documents), lexicon, &mut SeededDropout::off())
+            .total;
     let gradients = GradientsParams::from_grads(loss.backward(), &network);
     let results =
         [("logits".into(), Weight::of(logits)), ("loss".into(), Weight::of(loss.unsqueeze::<2>()))];

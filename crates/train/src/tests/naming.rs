@@ -6,7 +6,7 @@ use dsgseg_metrics::{Counts, Metric, best_threshold};
 use dsgseg_models::{MODEL_NAMES, Model, Settings};
 use serde_json::Value;
 
-use super::{EXAMPLE, Workshop, tiny};
+use super::{EXAMPLE, TestRun, tiny};
 use crate::fit;
 
 /// `settings` with another valid value for `key`.
@@ -32,12 +32,12 @@ fn with_another_value(settings: &Settings, key: &str, value: &Value) -> Settings
 
 #[test]
 fn a_setting_that_leaves_the_name_alone_leaves_the_output_alone() {
-    let mut documents = Workshop::new().documents;
+    let mut documents = TestRun::new().documents;
     documents.truncate(1);
     let output = |settings: &Settings| {
-        let lab = Workshop { documents: documents.clone(), ..Workshop::new() };
-        let model = Model::baseline(settings, 0).unwrap_or_else(|| lab.fit(settings, 0).unwrap().0);
-        model.predict(&lab.documents).unwrap()
+        let run = TestRun { documents: documents.clone(), ..TestRun::new() };
+        let model = Model::baseline(settings, 0).unwrap_or_else(|| run.fit(settings, 0).unwrap().0);
+        model.predict(&run.documents).unwrap()
     };
     for model in MODEL_NAMES.iter().copied().chain([EXAMPLE]) {
         let settings = tiny(model, "train.epochs=1");
@@ -55,36 +55,36 @@ fn a_setting_that_leaves_the_name_alone_leaves_the_output_alone() {
 
 #[test]
 fn a_checkpoint_is_not_resumed_with_other_headings() {
-    let lab = Workshop::new();
+    let run = TestRun::new();
     let settings = tiny("dsg-seg", "head.topics=2 train.epochs=1");
-    let losses = |lab: &Workshop, titles: [&str; 3]| {
-        let mut documents = lab.documents.clone();
+    let losses = |run: &TestRun, titles: [&str; 3]| {
+        let mut documents = run.documents.clone();
         for document in &mut documents {
             let cycle = titles.into_iter().cycle().take(document.reference.segments());
             document.titles = cycle.map(String::from).collect();
         }
         let corpus = Corpus::from(documents);
-        fit(&lab.job(&settings, &corpus, &corpus), &lab.context).unwrap().1.epochs[0].loss
+        fit(&run.job(&settings, &corpus, &corpus), &run.context).unwrap().1.epochs[0].loss
     };
-    let first = losses(&lab, ["north", "south", "north"]);
-    let second = losses(&lab, ["north", "north", "south"]);
+    let first = losses(&run, ["north", "south", "north"]);
+    let second = losses(&run, ["north", "north", "south"]);
     assert_ne!(first, second);
-    assert_eq!(second, losses(&Workshop::new(), ["north", "north", "south"]));
+    assert_eq!(second, losses(&TestRun::new(), ["north", "north", "south"]));
 }
 
 #[test]
 fn the_selected_score_chooses_the_epoch_and_the_threshold() {
     let choices = [("windowdiff", Metric::WindowDiff), ("f1", Metric::F1), ("loss", Metric::Pk)];
     for (name, metric) in choices {
-        let lab = Workshop::new();
+        let run = TestRun::new();
         let settings = tiny("dsg-seg", &format!("train.select={name} train.epochs=6"));
-        let (model, training) = lab.fit(&settings, 0).unwrap();
+        let (model, training) = run.fit(&settings, 0).unwrap();
         let cost = |epoch: &crate::Epoch| metric.as_cost(epoch.selected_score.unwrap());
         let kept = training.kept().unwrap();
         assert!(training.epochs.iter().all(|epoch| cost(kept) <= cost(epoch)), "{name}");
 
-        let references: Vec<&Segmentation> = lab.documents.iter().map(|it| &it.reference).collect();
-        let probabilities = lab.scores(&model);
+        let references: Vec<&Segmentation> = run.documents.iter().map(|it| &it.reference).collect();
+        let probabilities = run.scores(&model);
         assert_eq!(kept.threshold, Some(best_threshold(&references, &probabilities, metric).0));
         let expected = if name == "loss" {
             let truths = references.iter().flat_map(|reference| reference.gaps());
@@ -106,10 +106,10 @@ fn the_selected_score_chooses_the_epoch_and_the_threshold() {
 
 #[test]
 fn a_history_file_of_the_users_own_is_not_replaced() {
-    let lab = Workshop::new();
-    let path = lab.path().join("history.csv");
+    let run = TestRun::new();
+    let path = run.path().join("history.csv");
     std::fs::write(&path, "year,event\n").unwrap();
-    let error = lab.fit(&tiny("dsg-seg", ""), 0).err().unwrap().to_string();
+    let error = run.fit(&tiny("dsg-seg", ""), 0).err().unwrap().to_string();
     assert!(error.contains("history.csv was not written by dsgseg"), "{error}");
     assert_eq!(std::fs::read_to_string(path).unwrap(), "year,event\n");
 }

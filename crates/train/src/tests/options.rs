@@ -2,12 +2,12 @@
 
 use dsgseg_models::layers::weights_of;
 
-use super::{EXAMPLE, Workshop, logits_and_gradients, tiny, untrained};
+use super::{EXAMPLE, TestRun, logits_and_gradients, tiny, untrained};
 
 #[test]
 fn each_of_the_optimisers_settings_changes_the_result() {
     let last_loss =
-        |changes| Workshop::new().fit(&tiny("dsg-seg", changes), 0).unwrap().1.epochs[1].loss;
+        |changes| TestRun::new().fit(&tiny("dsg-seg", changes), 0).unwrap().1.epochs[1].loss;
     let plain = last_loss("");
     assert_eq!(last_loss("train.clip_norm=1e9 train.warmup_steps=1"), plain);
     for changes in [
@@ -23,21 +23,20 @@ fn each_of_the_optimisers_settings_changes_the_result() {
 #[test]
 fn a_decaying_rate_is_not_resumed_under_more_epochs() {
     let settings = |epochs| tiny("dsg-seg", &format!("train.decay=linear train.epochs={epochs}"));
-    let (used, fresh) = (Workshop::new(), Workshop::new());
+    let (used, fresh) = (TestRun::new(), TestRun::new());
     used.fit(&settings(1), 0).unwrap();
-    let [used, fresh] =
-        [used, fresh].map(|shop| shop.fit(&settings(2), 0).unwrap().1.epochs[1].loss);
+    let [used, fresh] = [used, fresh].map(|run| run.fit(&settings(2), 0).unwrap().1.epochs[1].loss);
     assert_eq!(used, fresh);
 }
 
 #[test]
 fn every_stock_layer_of_the_example_gets_a_gradient() {
-    let shop = Workshop::new();
-    let (pipeline, network) = untrained(&tiny(EXAMPLE, ""), &shop.documents, &shop.context);
+    let run = TestRun::new();
+    let (pipeline, network) = untrained(&tiny(EXAMPLE, ""), &run.documents, &run.context);
     let mut names = Vec::from_iter(weights_of(&network).into_keys());
     names.retain(|name| name.starts_with("encoders.example."));
     assert_eq!(names.len(), 4);
-    let results = logits_and_gradients(&pipeline, network, &shop.documents);
+    let results = logits_and_gradients(&pipeline, network, &run.documents);
     for name in names {
         assert!(
             results[&format!("gradient/{name}")].values.iter().any(|&value| value != 0.0),

@@ -2,15 +2,15 @@
 
 use std::{fs, thread};
 
-use super::{Workshop, tiny, trained_models};
+use super::{TestRun, tiny, trained_models};
 
 #[test]
 fn each_model_keeps_its_own_precision_beside_another() {
     for name in trained_models() {
         let scores = |precision: &str| {
-            let lab = Workshop::new();
+            let run = TestRun::new();
             let settings = tiny(name, &format!("precision={precision} train.epochs=1"));
-            lab.scores(&lab.fit(&settings, 0).unwrap().0).concat()
+            run.scores(&run.fit(&settings, 0).unwrap().0).concat()
         };
         let [exact, rounded] = ["f32", "bf16"].map(scores);
         let furthest =
@@ -26,10 +26,10 @@ fn each_model_keeps_its_own_precision_beside_another() {
 
 #[test]
 fn frozen_bert_has_other_states_in_each_precision() {
-    let lab = Workshop::new();
+    let run = TestRun::new();
     for precision in ["f32", "bf16"] {
-        lab.fit(&tiny("bert-frozen", &format!("precision={precision} train.epochs=1")), 0).unwrap();
+        run.fit(&tiny("bert-frozen", &format!("precision={precision} train.epochs=1")), 0).unwrap();
     }
-    let entries = fs::read_dir(lab.context.cache.join("bert-states")).unwrap();
+    let entries = fs::read_dir(run.context.cache.join("bert-states")).unwrap();
     assert_eq!(entries.filter(|entry| entry.as_ref().unwrap().path().is_dir()).count(), 2);
 }

@@ -1,8 +1,10 @@
 //! Files of each released format must keep opening, so these fixtures are never written again.
 //!
 //! `format-1` is one epoch of a tiny dsg-plus on the bundled sample, with the scores that it gave,
-//! and two epochs of each BERT model on the tiny BERT.
+//! and two epochs of each BERT model on the tiny BERT. `format-2` is one epoch of a tiny model with
+//! each encoder, and their scores for the first document of `sample/test`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -10,7 +12,7 @@ use dsgseg_corpus::datasets::Library;
 use dsgseg_corpus::text::Sentence;
 use dsgseg_models::Model;
 
-use super::Workshop;
+use super::TestRun;
 use crate::{CHECKPOINT_FILE, fit};
 
 fn fixture(name: &str) -> PathBuf {
@@ -28,43 +30,43 @@ fn assert_scores_as_stored(model: &Model) {
 
 #[test]
 fn a_model_of_format_1_gives_the_scores_that_it_gave() {
-    assert_scores_as_stored(&Model::load(&fixture(""), &Workshop::new().context).unwrap());
+    assert_scores_as_stored(&Model::load(&fixture(""), &TestRun::new().context).unwrap());
 }
 
 #[test]
 fn a_checkpoint_of_format_1_is_resumed() {
-    let shop = Workshop::new();
-    let stored = Model::load(&fixture(""), &shop.context).unwrap();
-    let library = Library::new(shop.context.cache.clone(), None);
+    let run = TestRun::new();
+    let stored = Model::load(&fixture(""), &run.context).unwrap();
+    let library = Library::new(run.context.cache.clone(), None);
     let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
-    let checkpoint = shop.path().join(CHECKPOINT_FILE);
+    let checkpoint = run.path().join(CHECKPOINT_FILE);
     fs::copy(fixture(CHECKPOINT_FILE), &checkpoint).unwrap();
     let settings = stored.settings().unwrap();
-    let job = shop.job(settings, &train, &dev);
-    assert_scores_as_stored(&fit(&job, &shop.context).unwrap().0);
+    let job = run.job(settings, &train, &dev);
+    assert_scores_as_stored(&fit(&job, &run.context).unwrap().0);
     // Training the epoch again would have written a checkpoint with another time in it.
     assert!(fs::read(checkpoint).unwrap() == fs::read(fixture(CHECKPOINT_FILE)).unwrap());
 }
 
 #[test]
 fn a_checkpoint_of_format_1_trains_on_as_an_unbroken_run_does() {
-    let (resumed, unbroken) = (Workshop::new(), Workshop::new());
+    let (resumed, unbroken) = (TestRun::new(), TestRun::new());
     let mut settings =
         Model::load(&fixture(""), &resumed.context).unwrap().settings().unwrap().clone();
     settings.train.epochs = 3;
     let library = Library::new(resumed.context.cache.clone(), None);
     let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
     fs::copy(fixture(CHECKPOINT_FILE), resumed.path().join(CHECKPOINT_FILE)).unwrap();
-    let [resumed, unbroken] = [resumed, unbroken].map(|shop| {
-        let job = shop.job(&settings, &train, &dev);
-        fit(&job, &shop.context).unwrap().1.epochs
+    let [resumed, unbroken] = [resumed, unbroken].map(|run| {
+        let job = run.job(&settings, &train, &dev);
+        fit(&job, &run.context).unwrap().1.epochs
     });
     // The first loss is the stored one, so this also holds today's first weights to that release's.
     for (resumed, unbroken) in resumed.iter().zip(&unbroken) {
         assert!((resumed.loss - unbroken.loss).abs() < 1e-5, "{resumed:?} against {unbroken:?}");
     }
     assert_eq!(resumed.len(), 3);
-    // That release stored the Pk with made-up documents as the dev Pk.
+    // That release stored the Pk with synthetic documents as the dev Pk.
     assert_eq!(
         (resumed[0].dev_pk, resumed[0].augmented_dev_pk),
         (None, unbroken[0].augmented_dev_pk)
@@ -73,18 +75,65 @@ fn a_checkpoint_of_format_1_trains_on_as_an_unbroken_run_does() {
 
 #[test]
 fn berts_of_format_1_give_the_scores_that_they_gave_from_that_releases_cache() {
-    let shop = Workshop::new();
-    let cached = shop.context.cache.join("models/test--tiny-bert");
-    dsgseg_io::write(&cached.join("tokenizer_config.json"), b"{}").unwrap();
-    for name in ["config.json", "vocab.txt", "model.safetensors"] {
-        fs::copy(PathBuf::from(super::TINY_BERT).join(name), cached.join(name)).unwrap();
-    }
+    let run = TestRun::new();
+    cache_tiny_bert(&run);
     let sentences = ["It rained.", "It stopped.", "Prices rose.", "They fell."].map(Sentence::new);
     for name in ["bert-frozen", "bert-tuned"] {
-        let model = Model::load(&fixture(&format!("{name}.safetensors")), &shop.context).unwrap();
+        let model = Model::load(&fixture(&format!("{name}.safetensors")), &run.context).unwrap();
         let found = model.probabilities(&[&sentences]).unwrap().remove(0);
         let expected = fs::read(fixture(&format!("{name}.json"))).unwrap();
         let expected: [f32; 3] = serde_json::from_slice(&expected).unwrap();
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{name}: {found:?}");
     }
+}
+
+/// Puts the tiny BERT in the cache as `test/tiny-bert`, the name that the stored models have for it.
+fn cache_tiny_bert(run: &TestRun) {
+    let cached = run.context.cache.join("models/test--tiny-bert");
+    dsgseg_io::write(&cached.join("tokenizer_config.json"), b"{}").unwrap();
+    for name in ["config.json", "vocab.txt", "model.safetensors"] {
+        fs::copy(PathBuf::from(super::TINY_BERT).join(name), cached.join(name)).unwrap();
+    }
+}
+
+#[test]
+fn each_encoder_of_format_2_gives_the_scores_that_it_gave_and_trains_to_them_again() {
+    let scores = fs::read(fixture("../format-2/scores.json")).unwrap();
+    let scores: BTreeMap<String, Vec<f32>> = serde_json::from_slice(&scores).unwrap();
+    assert_eq!(scores.len(), 9);
+    for (name, expected) in scores {
+        let run = TestRun::new();
+        cache_tiny_bert(&run);
+        let library = Library::new(run.context.cache.clone(), None);
+        let [train, dev] = ["sample/train", "sample/dev"].map(|it| library.open(it, None).unwrap());
+        let test = library.load("sample/test", Some(1)).unwrap();
+        let path = fixture(&format!("../format-2/{name}.safetensors"));
+        let stored = Model::load(&path, &run.context).unwrap();
+        // The same scores after training show that the seed still gives the same first weights.
+        let again =
+            fit(&run.job(stored.settings().unwrap(), &train, &dev), &run.context).unwrap().0;
+        for (model, tolerance) in [(stored, 1e-5), (again, 1e-3)] {
+            let found = model.predict(&test).unwrap().remove(0).probabilities;
+            assert_eq!(found.len(), expected.len());
+            let is_close = found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < tolerance);
+            assert!(is_close, "{name}: {found:?}");
+        }
+    }
+}
+
+#[test]
+fn a_checkpoint_of_format_2_trains_on_as_an_unbroken_run_does() {
+    let (resumed, unbroken) = (TestRun::new(), TestRun::new());
+    let stored = Model::load(&fixture("../format-2/dsg-plus.safetensors"), &resumed.context);
+    let mut settings = stored.unwrap().settings().unwrap().clone();
+    settings.train.epochs = 2;
+    let library = Library::new(resumed.context.cache.clone(), None);
+    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
+    let checkpoint = fixture("../format-2/checkpoint.safetensors");
+    fs::copy(checkpoint, resumed.path().join(CHECKPOINT_FILE)).unwrap();
+    let [resumed, unbroken] = [resumed, unbroken]
+        .map(|run| fit(&run.job(&settings, &train, &dev), &run.context).unwrap().1.epochs);
+    assert!((resumed[1].loss - unbroken[1].loss).abs() < 1e-5, "{resumed:?} against {unbroken:?}");
+    // The stored epoch has no named losses, which shows that it was not trained again.
+    assert_eq!([resumed[0].losses.len(), resumed[1].losses.len()], [0, 2]);
 }

@@ -77,11 +77,13 @@ pub(super) fn dev(results: &Results) -> Table {
 
 /// Every epoch of every run, as CSV records.
 pub(crate) fn history(results: &Results) -> Vec<Vec<String>> {
-    let mut records = vec![strings(["model", "seed", "epoch"].into_iter().chain(Epoch::FIGURES))];
+    let trainings = results.models.iter().flat_map(ModelRow::trainings);
+    let columns = Epoch::columns(trainings.flat_map(|(_, training)| &training.epochs));
+    let mut records = vec![[strings(["model", "seed", "epoch"]), columns.clone()].concat()];
     for model in &results.models {
         for (run, training) in model.trainings() {
             let record = |epoch: &Epoch| {
-                [vec![model.row.label.clone(), run.seed()], epoch.csv_fields()].concat()
+                [vec![model.row.label.clone(), run.seed()], epoch.csv_fields(&columns)].concat()
             };
             records.extend(training.epochs.iter().map(record));
         }

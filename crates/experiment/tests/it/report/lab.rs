@@ -166,6 +166,7 @@ impl Lab {
 fn training(seed: u64) -> Training {
     let epoch = |(epoch, seconds): (usize, f64)| Epoch {
         epoch,
+        losses: Default::default(),
         loss: 1.0 / epoch as f64,
         dev_pk: Some(30.0 - epoch as f64),
         augmented_dev_pk: None,

@@ -4,10 +4,11 @@ mod states;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dsgseg_kernels::Backend;
+use dsgseg_kernels::{Backend, Precision};
 use tempfile::TempDir;
 
-use crate::bert::{Bert, BertConfig, BertFiles, Pooling, TokenIds};
+use super::config::Pooling;
+use super::{Bert, BertConfig, Error, TokenIds};
 
 const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tiny-bert");
 
@@ -15,14 +16,8 @@ fn config(model: &str) -> BertConfig {
     BertConfig::new().with_model(model.into())
 }
 
-fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Box<dyn std::error::Error>> {
-    let model = &config.model;
-    let files = BertFiles {
-        config: dsgseg_embeddings::hub::file(model, dsgseg_embeddings::hub::CONFIG, cache)?,
-        tokenizer: dsgseg_embeddings::hub::tokenizer(model, cache)?,
-        weights: Some(dsgseg_embeddings::hub::weights(model, cache)?),
-    };
-    Ok(Bert::open(config, files, Backend::Ndarray, crate::Precision::F32, cache)?)
+fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Error> {
+    Bert::open(config, true, Backend::Ndarray, Precision::F32, cache)
 }
 
 /// A copy of the tiny model with one file changed.

@@ -1,12 +1,15 @@
-//! A sentence's first two words, which often signal a new topic. The graph loses word order.
+//! A sentence's first two words, which often signal a new topic.
+//!
+//! The graph ignores word order, so it cannot tell which words come first.
 
 use burn::module::Module;
 use dsgseg_kernels::{Activation, LstmInput, Matrix};
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
+use super::config::PlusConfig;
+use crate::encoders::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
-use crate::{Error, Lexicon, NumberedDocument};
 
 const WORDS: usize = 2;
 const DROPOUT: f64 = 0.3;
@@ -16,20 +19,21 @@ pub(crate) struct CueWords {
     layer: Linear,
 }
 
-impl CueWords {
-    pub(crate) fn new(inputs: usize, width: usize, init: &Init) -> Self {
-        Self { layer: LinearConfig::new(WORDS * inputs, width).init(init) }
-    }
-}
-
-impl Encoder for CueWords {
+impl SentenceEncoder for CueWords {
+    type Config = PlusConfig;
     type Input = ();
+
+    fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        Ok(Self {
+            layer: LinearConfig::new(WORDS * resources.vector_width, config.cue_words).init(init),
+        })
+    }
 
     fn width(&self) -> usize {
         self.layer.outputs()
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
         Ok(vec![(); documents.len()])
     }
 

@@ -5,10 +5,11 @@ use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, LstmInput, group_max};
 use rustc_hash::FxHashMap;
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
+use super::config::PlusConfig;
+use crate::encoders::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
-use crate::{Error, Lexicon, NumberedDocument};
 
 const DROPOUT: f64 = 0.3;
 
@@ -17,38 +18,44 @@ pub(crate) struct PooledWords {
     layer: Linear,
 }
 
-impl PooledWords {
-    pub(crate) fn new(inputs: usize, width: usize, init: &Init) -> Self {
-        Self { layer: LinearConfig::new(inputs, width).init(init) }
-    }
-}
-
-impl Encoder for PooledWords {
+impl SentenceEncoder for PooledWords {
+    type Config = PlusConfig;
     type Input = ();
+
+    fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        Ok(Self {
+            layer: LinearConfig::new(resources.vector_width, config.pooled_words).init(init),
+        })
+    }
 
     fn width(&self) -> usize {
         self.layer.outputs()
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>, Error> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
         Ok(vec![(); documents.len()])
     }
 
-    /// The layer runs once for each distinct word of a document, which halves its work. With no dropout
-    /// to tell them apart, the documents share those rows too.
+    /// The layer runs once for each distinct word of a document, which halves its work.
     fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
-        let (mut entries, mut shared) = (Vec::new(), FxHashMap::default());
-        let mut row_of = |&entry: &u32| {
-            let next = entries.len() as u32;
-            let row = if dropout.is_off() { *shared.entry(entry).or_insert(next) } else { next };
-            entries.extend((row == next).then_some(entry));
-            row
-        };
-        let rows: Vec<Vec<u32>> = batch
-            .documents
-            .iter()
-            .map(|text| text.entries.iter().map(&mut row_of).collect())
-            .collect();
+        // The lexicon entry of each row of the layer's input, and the row of each document's words.
+        let (mut entries, mut rows) = (Vec::new(), Vec::new());
+        let mut row_of_entry = FxHashMap::default();
+        for text in &batch.documents {
+            // In training each document gets its own dropout mask for a word. In scoring there is no
+            // mask, so all documents can share the word's row.
+            if !dropout.is_off() {
+                row_of_entry.clear();
+            }
+            let mut own_rows = Vec::with_capacity(text.entries.len());
+            for &entry in &text.entries {
+                own_rows.push(*row_of_entry.entry(entry).or_insert_with(|| {
+                    entries.push(entry);
+                    entries.len() as u32 - 1
+                }));
+            }
+            rows.push(own_rows);
+        }
         let mut sentences = Csr::new(entries.len());
         for (text, rows) in batch.documents.iter().zip(rows) {
             for words in text.words.sentences() {

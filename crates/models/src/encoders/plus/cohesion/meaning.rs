@@ -1,14 +1,13 @@
-//! Likeness in meaning, which finds related words where no term is repeated.
+//! The similarity of two blocks in word vectors, which sees related words even if no term is repeated.
 
 use dsgseg_kernels::{add_scaled, dot};
 
-use crate::Lexicon;
-use crate::lexicon::DocumentWords;
+use crate::inputs::{DocumentWords, Lexicon};
 
 /// For each block size and the gap after each sentence: the cosine between the summed sentence
-/// vectors on the two sides. A sentence vector is its words' sum at unit length, less the
-/// document's mean.
-pub(super) fn block_likeness<const N: usize>(
+/// vectors on the two sides. A sentence vector is the sum of its words' vectors, scaled to length 1,
+/// minus the mean of those vectors in the document.
+pub(super) fn block_similarity<const N: usize>(
     text: &DocumentWords,
     lexicon: &Lexicon,
     sizes: [usize; N],
@@ -31,7 +30,7 @@ pub(super) fn block_likeness<const N: usize>(
             add_scaled(&mut left, -1.0, vector(sentence.wrapping_sub(size)));
             add_scaled(&mut right, -1.0, vector(sentence));
             add_scaled(&mut right, 1.0, vector(sentence + size));
-            // The floor turns the rounding dust of an empty or featureless block into zero.
+            // An empty block holds only rounding errors. The lower limit makes its cosine zero.
             dot(&left, &right) / (dot(&left, &left) * dot(&right, &right)).sqrt().max(1e-2)
         });
         gaps.collect()
@@ -50,7 +49,7 @@ mod tests {
         let mut lexicon = Lexicon::new(2);
         let sources =
             lexicon.add(&[&sentences], |_| Ok::<_, ()>(vec![2.0, 0.0, 0.0, 5.0])).unwrap();
-        let [single] = block_likeness(&sources[0].text, &lexicon, [1]);
+        let [single] = block_similarity(&sources[0].text, &lexicon, [1]);
         for (found, expected) in single.into_iter().zip([1.0, -1.0, 1.0, 0.0]) {
             assert!((found - expected).abs() < 1e-4);
         }

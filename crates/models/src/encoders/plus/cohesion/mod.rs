@@ -1,7 +1,7 @@
-//! How strongly the text on the two sides of a gap hangs together, through one tanh layer.
+//! Lexical cohesion: how alike the text is on the two sides of a gap. A tanh layer reads the features.
 //!
-//! These features compare words with each other and never name one, so they carry over to subjects
-//! that the training documents lack.
+//! The features say how much the two sides share, and not which words they share. So they work on
+//! subjects that the training documents lack.
 
 mod meaning;
 mod overlap;
@@ -15,18 +15,20 @@ use dsgseg_kernels::{Activation, LstmInput, Matrix};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::batch::Batch;
-use crate::encoder::Encoder;
+use crate::encoders::plus::config::PlusConfig;
+use crate::encoders::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
-use crate::{Error, Lexicon, NumberedDocument, Statistics};
 
-/// Sentences on each side of a gap.
+/// The sizes, in sentences, of the blocks that are compared across a gap.
 const BLOCKS: [usize; 6] = [1, 2, 3, 5, 8, 16];
-/// How far from a sentence its terms are looked for.
+/// How many sentences before and after a sentence are searched for its terms.
 const REACHES: [usize; 3] = [3, 10, usize::MAX];
-/// Overlaps as they are and as z-scores, the sentence's length, and the blocks' likeness in meaning.
+/// Each overlap of terms, raw and as a z-score; the sentence's length; each block size's cosine of
+/// word vectors.
 const FEATURES: usize = 2 * (BLOCKS.len() + 2 * REACHES.len()) + 1 + BLOCKS.len();
-/// Brings cosines and shares to about the spread of the z-scores.
+/// Cosines and shares are multiplied by this, so that they vary about as much as the z-scores.
 const SCALE: f32 = 3.0;
 
 #[derive(Module, Debug)]
@@ -38,17 +40,6 @@ pub(crate) struct Cohesion {
 }
 
 impl Cohesion {
-    pub(crate) fn new(width: usize, statistics: &Statistics, init: &Init) -> Self {
-        let idf = |count: u32| (statistics.documents as f32 / (1.0 + count as f32)).ln().max(0.0);
-        Self {
-            layer: LinearConfig::new(FEATURES, width).init(init),
-            idf: Arc::new(
-                statistics.terms.iter().map(|(term, count)| (term.clone(), idf(*count))).collect(),
-            ),
-            unseen_idf: idf(0),
-        }
-    }
-
     /// One row for the gap after each sentence.
     fn features(&self, document: &NumberedDocument<'_>, lexicon: &Lexicon) -> Matrix {
         let text = &document.text;
@@ -61,11 +52,11 @@ impl Cohesion {
         let terms = overlap::Terms::new(&numbered, idf.collect());
 
         let mut overlaps: Vec<Vec<f32>> =
-            BLOCKS.iter().map(|&size| terms.block_likeness(size)).collect();
+            BLOCKS.iter().map(|&size| terms.block_similarity(size)).collect();
         overlaps.extend(REACHES.iter().flat_map(|&reach| terms.recurring_shares(reach)));
         let mut columns: Vec<Vec<f32>> = overlaps.iter().map(|column| z_scores(column)).collect();
         columns.push(text.words.sentences().map(|words| (words.len() as f32).ln() - 3.0).collect());
-        let scaled = overlaps.into_iter().chain(meaning::block_likeness(text, lexicon, BLOCKS));
+        let scaled = overlaps.into_iter().chain(meaning::block_similarity(text, lexicon, BLOCKS));
         columns
             .extend(scaled.map(|column| column.into_iter().map(|value| SCALE * value).collect()));
 
@@ -79,12 +70,24 @@ fn z_scores(values: &[f32]) -> Vec<f32> {
     let count = values.len() as f32;
     let mean = values.iter().sum::<f32>() / count;
     let deviation = (values.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / count).sqrt();
-    // The constant keeps a document with next to no overlap from magnifying its noise.
+    // Without the 0.02, a document with almost no overlap would have its noise magnified.
     values.iter().map(|value| ((value - mean) / (deviation + 0.02)).clamp(-4.0, 4.0)).collect()
 }
 
-impl Encoder for Cohesion {
+impl SentenceEncoder for Cohesion {
+    type Config = PlusConfig;
     type Input = Matrix;
+
+    fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        let statistics = &resources.statistics;
+        let idf = |count: u32| (statistics.documents as f32 / (1.0 + count as f32)).ln().max(0.0);
+        let terms = statistics.terms.iter().map(|(term, count)| (term.clone(), idf(*count)));
+        Ok(Self {
+            layer: LinearConfig::new(FEATURES, config.cohesion).init(init),
+            idf: Arc::new(terms.collect()),
+            unseen_idf: idf(0),
+        })
+    }
 
     fn width(&self) -> usize {
         self.layer.outputs()
@@ -94,7 +97,7 @@ impl Encoder for Cohesion {
         &self,
         documents: &[NumberedDocument<'_>],
         lexicon: &Lexicon,
-    ) -> Result<Vec<Matrix>, Error> {
+    ) -> Result<Vec<Matrix>> {
         Ok(documents.par_iter().map(|document| self.features(document, lexicon)).collect())
     }
 

@@ -1,4 +1,4 @@
-//! Terms that sentences share, in time linear in the document.
+//! Features from the terms that sentences share. They take time in proportion to the document's length.
 
 use dsgseg_graph::Words;
 
@@ -19,18 +19,19 @@ impl Terms {
             terms
         };
         let sentences: Vec<Vec<u32>> = terms.sentences().map(distinct).collect();
-        let mut spread = vec![0.0; idf.len()];
-        sentences.iter().flatten().for_each(|&term| spread[term as usize] += 1.0);
+        let mut sentence_counts = vec![0.0; idf.len()];
+        sentences.iter().flatten().for_each(|&term| sentence_counts[term as usize] += 1.0);
         let smoothed = (sentences.len() + 1) as f64;
-        let weight =
-            |(&idf, spread): (&f32, f64)| (f64::from(idf) * (smoothed / spread).ln()).powi(2);
-        let squared_weights = idf.iter().zip(spread).map(weight).collect();
+        let weight = |(&idf, sentence_counts): (&f32, f64)| {
+            (f64::from(idf) * (smoothed / sentence_counts).ln()).powi(2)
+        };
+        let squared_weights = idf.iter().zip(sentence_counts).map(weight).collect();
         Self { sentences, idf, squared_weights }
     }
 
     /// For the gap after each sentence: the square root of the cosine between the `size` sentences
     /// on each side, where a term's value is its weight × √(the block's sentences that hold it).
-    pub(super) fn block_likeness(&self, size: usize) -> Vec<f32> {
+    pub(super) fn block_similarity(&self, size: usize) -> Vec<f32> {
         const LEFT: usize = 0;
         const RIGHT: usize = 1;
         let roots: Vec<f64> = (0..=size + 1).map(|count| (count as f64).sqrt()).collect();
@@ -46,7 +47,7 @@ impl Terms {
                 norms[side] += weight * change as f64;
                 count[side] = after;
             }
-            // Adding and taking away leaves rounding dust where there should be zero.
+            // After many additions and subtractions, a product that should be zero is only nearly zero.
             if product > 1e-7 {
                 (product / (norms[0] * norms[1]).sqrt()).sqrt().min(1.0)
             } else {
@@ -111,7 +112,7 @@ mod tests {
         };
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         for size in [1, 2, 3, 16] {
-            let found = terms.block_likeness(size);
+            let found = terms.block_similarity(size);
             for after in 1..7usize {
                 let (left, right) =
                     (block(after.saturating_sub(size), after), block(after, after + size));

@@ -1,0 +1,32 @@
+//! The `plus.*` settings.
+
+use burn::config::Config;
+use garde::Validate;
+
+/// The width of each encoder that dsg-plus adds. A width of zero leaves the encoder out.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct PlusConfig {
+    /// Lexical cohesion across the gap.
+    #[config(default = 0)]
+    #[garde(range(max = 4096))]
+    pub cohesion: usize,
+    /// The sentence's first two words.
+    #[config(default = 0)]
+    #[garde(range(max = 4096))]
+    pub cue_words: usize,
+    /// The maximum over the words of a ReLU layer.
+    #[config(default = 0)]
+    #[garde(range(max = 4096))]
+    pub pooled_words: usize,
+    /// Cohesion keeps the counts of only this many of the commonest terms; 0 keeps all.
+    #[config(default = 0)]
+    #[garde(range(max = 100_000_000))]
+    pub terms: usize,
+}
+
+impl PlusConfig {
+    /// Whether this `plus.*` key can change the model.
+    pub(crate) fn uses(&self, key: &str) -> bool {
+        key != "plus.terms" || self.cohesion > 0
+    }
+}

@@ -1,0 +1,52 @@
+//! The boundary head, which says of each gap whether the topic changes there.
+
+use burn::module::Module;
+use burn::tensor::Tensor;
+use burn::tensor::activation::log_softmax;
+use dsgseg_graph::Csr;
+use dsgseg_kernels::{Activation, Matrix, concat_columns, sparse_product, upload};
+
+use super::states::{Labels, SentenceStates};
+use crate::layers::{Init, Linear, LinearConfig};
+
+/// A linear layer on the state of the sentence before the gap.
+#[derive(Module, Debug)]
+pub(crate) struct BoundaryHead {
+    output: Linear,
+    /// Whether the layer also sees the state of the sentence after the gap.
+    both_sides: bool,
+}
+
+impl BoundaryHead {
+    pub(super) fn new(width: usize, both_sides: bool, init: &Init) -> Self {
+        let inputs = if both_sides { 2 * width } else { width };
+        Self { output: LinearConfig::new(inputs, 2).init(init), both_sides }
+    }
+
+    /// `[gaps, 2]`: the logits of no boundary and of a boundary.
+    pub(crate) fn forward(&self, SentenceStates { rows, lengths }: &SentenceStates) -> Tensor<2> {
+        let mut before_gaps = Vec::new();
+        let mut first = 0;
+        for length in lengths {
+            before_gaps.extend(first..first + length - 1);
+            first += length;
+        }
+        let states_at = |offset: usize| {
+            let chosen = before_gaps.iter().map(|sentence| sentence + offset);
+            sparse_product(Csr::selection(rows.dims()[0], chosen), rows.clone())
+        };
+        let input =
+            if self.both_sides { concat_columns(states_at(0), states_at(1)) } else { states_at(0) };
+        self.output.forward(input, Activation::None)
+    }
+
+    /// The cross-entropy, averaged over the batch's gaps.
+    pub(crate) fn loss(&self, states: &SentenceStates, labels: &[&Labels]) -> Tensor<1> {
+        let logits = self.forward(states);
+        let gaps = logits.dims()[0];
+        let boundaries = labels.iter().flat_map(|labels| &labels.boundaries);
+        let targets = boundaries.flat_map(|&cut| [f32::from(!cut), f32::from(cut)]).collect();
+        let targets = upload(Matrix::new(gaps, 2, targets), &logits.device());
+        (log_softmax(logits, 1) * targets).sum() / -(gaps as f32)
+    }
+}
