@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use dsgseg_corpus::text::Language;
 use dsgseg_prose::Markup;
-use dsgseg_prose::import::{Input, LIST_FILE, Options, SPLITS};
+use dsgseg_prose::import::{Input, LIST_FILE, Options, SPLITS, Shares};
 
 use super::flags::EncodingFlag;
 use super::summary::print_rows;
+use super::usage;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,6 +47,12 @@ pub(super) struct Args {
     /// Decides which documents go to dev and test
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// The share of the documents that goes to dev, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1, allow_negative_numbers = true)]
+    dev: f64,
+    /// The share that goes to test
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1, allow_negative_numbers = true)]
+    test: f64,
     #[command(flatten)]
     text: EncodingFlag,
 }
@@ -79,6 +86,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         encoding: args.text.encoding,
         limit: args.limit.map(usize::from),
         seed: args.seed,
+        shares: Shares::new(args.dev, args.test).ok_or_else(|| {
+            usage("--dev and --test are shares such as 0.2, and must add up to less than 1")
+        })?,
     };
     let summary = dsgseg_prose::import::import(&args.sources, &args.out, &options)?;
 

@@ -38,6 +38,42 @@ fn a_model_is_trained_on_two_corpora_and_fine_tuned_and_its_dev_pk_is_evals() {
 }
 
 #[test]
+fn eval_recognises_what_a_model_was_trained_and_fine_tuned_on() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("train sample --out a {TINY}")).succeeds();
+    sandbox.run("train sample/test --dev sample/dev --init a --out b").succeeds();
+    let notes =
+        |call: &str| sandbox.run(&format!("eval {call} --json")).json()["notes"].to_string();
+    assert_eq!(notes("sample/test --model a"), "null");
+    assert!(
+        notes("sample/test --model b").contains("4 of the 4 documents of sample/test are among")
+    );
+    assert!(notes("sample/train --model b").contains("16 of the 16"));
+}
+
+#[test]
+fn training_does_not_replace_another_programs_weights() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bert/model.safetensors", "theirs");
+    sandbox.run(&format!("train sample --out bert {TINY}")).fails(2, "Training would replace it");
+    assert_eq!(fs::read(sandbox.path().join("bert/model.safetensors")).unwrap(), b"theirs");
+}
+
+#[test]
+fn import_gives_dev_and_test_their_shares() {
+    let sandbox = Sandbox::new();
+    for number in 0..200 {
+        let sections = TOPICS.map(|topic| format!("## Part {number}\n\n{}\n\n", topic.join(" ")));
+        sandbox.write(&format!("book/{number}.md"), sections.concat());
+    }
+    sandbox.run("import book --dev 0 --test 0.5 --out halves").succeeds();
+    let size =
+        |split: &str| sandbox.path().join("halves").join(split).read_dir().map(Iterator::count);
+    assert!(size("dev").is_err() && (80..=120).contains(&size("test").unwrap()));
+    sandbox.run("import book --dev 0.5 --test 0.5 --out none").fails(2, "less than 1");
+}
+
+#[test]
 fn chinese_gets_its_own_words_and_an_english_model_says_that_it_cannot_read_it() {
     let sandbox = Sandbox::new();
     for number in 0..4 {

@@ -11,6 +11,7 @@ mod document;
 mod dump;
 mod error;
 mod output;
+mod shares;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,7 @@ pub use error::Error;
 use output::Output;
 pub use output::{LIST_FILE, SPLITS};
 use rayon::prelude::*;
+pub use shares::Shares;
 use sources::Page;
 
 use crate::Markup;
@@ -55,6 +57,8 @@ pub struct Options {
     pub limit: Option<usize>,
     /// Decides each document's split.
     pub seed: u64,
+    /// How much goes to dev and to test.
+    pub shares: Shares,
 }
 
 /// What was written, and what was not.

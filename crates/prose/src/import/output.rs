@@ -104,13 +104,15 @@ impl<'a> Output<'a> {
             origin: [page.source.clone(), page.name.clone()],
             file: file_name(&page.name, &document.text),
             text: document.text,
-            split: (ticket % 10).saturating_sub(7) as usize,
+            split: self.options.shares.split_of(ticket),
         });
         if self.seen.len() >= Self::HELD { self.write_held() } else { Ok(()) }
     }
 
     pub(crate) fn finish(mut self) -> Result<Summary> {
-        for empty in 0..SPLITS.len().min(self.held.len()) {
+        let wanted = (0..SPLITS.len()).filter(|&split| self.options.shares.fills(split));
+        let is_empty = |&split: &usize| self.summary.documents[split] == 0;
+        for empty in Vec::from_iter(wanted.take(self.held.len()).filter(is_empty)) {
             let size = |split| self.held.iter().filter(|held| held.split == split).count();
             let spare = |held: &Held| size(held.split) > 1 || held.split > empty;
             if let Some(place) = self.held.iter().rposition(spare).filter(|_| size(empty) == 0) {
