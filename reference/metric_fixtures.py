@@ -18,13 +18,9 @@ from numpy.typing import NDArray
 from scipy import stats
 
 FIXTURES = Path(__file__).parent.parent / "crates/metrics/tests/fixtures"
-OUR_RESAMPLES = 10_000
-SCIPY_RESAMPLES = 100_000
-MAX_EXACT = 16
 
 Lengths = list[int]
 Floats = NDArray[np.float64]
-Positions = NDArray[np.intp]
 
 
 @dataclass
@@ -44,10 +40,19 @@ class Corpus:
         pairs = [zip(self.references, seed, strict=True) for seed in seeds]
         return np.array([[pk_parts(*pair)[0] for pair in seed] for seed in pairs])
 
-    def difference(self, a: Positions, b: Positions, documents: Positions) -> float:
-        first = self.first_errors[a][:, documents].sum(axis=1).mean()
-        second = self.second_errors[b][:, documents].sum(axis=1).mean()
-        return float(100 * (first - second) / self.windows[documents].sum())
+    def scores(self, errors: Floats) -> Floats:
+        """Each seed's Pk."""
+        return np.asarray(100 * errors.sum(axis=1) / self.windows.sum())
+
+    def jackknife_variance(self) -> float:
+        """Of the difference between the two models' mean Pk, over documents."""
+        count = len(self.windows)
+        gaps = self.first_errors.mean(axis=0) - self.second_errors.mean(axis=0)
+        left_out = [
+            100 * np.delete(gaps, at).sum() / np.delete(self.windows, at).sum()
+            for at in range(count)
+        ]
+        return float((count - 1) * np.var(left_out))
 
 
 def pk_parts(reference: Lengths, predicted: Lengths) -> tuple[int, int]:
@@ -88,62 +93,31 @@ def noisy_corpus(
 
 
 def expected(corpora: list[Corpus]) -> dict[str, Any]:
-    """SciPy's interval and uncorrected p for the difference in mean Pk."""
-
-    def statistic(a: Positions, b: Positions, *documents: Positions) -> float:
-        pairs = zip(corpora, documents, strict=True)
-        return sum(corpus.difference(a, b, at) for corpus, at in pairs) / len(corpora)
-
-    sizes = [len(corpora[0].first), len(corpora[0].second)]
-    positions = [np.arange(n) for n in sizes + [len(c.windows) for c in corpora]]
-    interval = stats.bootstrap(
-        positions,
-        statistic,
-        vectorized=False,
-        method="percentile",
-        n_resamples=SCIPY_RESAMPLES // 2,
-        rng=0,
-    ).confidence_interval
-
-    first = np.concatenate([c.first_errors.mean(0) / c.windows.sum() for c in corpora])
-    second = np.concatenate([c.second_errors.mean(0) / c.windows.sum() for c in corpora])
-    test = stats.permutation_test(
-        (first, second),
-        lambda x, y, axis: (x - y).sum(axis=axis),
-        permutation_type="samples",
-        n_resamples=SCIPY_RESAMPLES,
-        batch=5_000,
-        rng=0,
-    )
-    p = float(test.pvalue)
-    # Four standard errors of a sampled p, and the least that we can report.
-    noise = 4 * math.sqrt(p * (1 - p) / OUR_RESAMPLES) + 2 / OUR_RESAMPLES
+    """The difference in mean Pk, with its interval and p from SciPy's t distribution."""
+    first = np.mean([c.scores(c.first_errors) for c in corpora], axis=0)
+    second = np.mean([c.scores(c.second_errors) for c in corpora], axis=0)
+    terms = [(stats.sem(scores) ** 2, len(scores) - 1) for scores in (first, second)]
+    terms += [(c.jackknife_variance() / len(corpora) ** 2, len(c.windows) - 1) for c in corpora]
+    variance = sum(value for value, _ in terms)
+    freedom = variance**2 / sum(value**2 / freedom for value, freedom in terms)
+    estimate, error = first.mean() - second.mean(), math.sqrt(variance)
     return {
-        "estimate": statistic(*positions),
-        "interval": [interval.low, interval.high],
-        "p": p,
-        "p_tolerance": 1e-12 if len(first) <= MAX_EXACT else noise,
+        "estimate": estimate,
+        "interval": stats.t.interval(0.95, freedom, estimate, error),
+        "p": 2 * stats.t.sf(abs(estimate) / error, freedom),
     }
 
 
 def scipy_case(corpora: list[Corpus]) -> dict[str, Any]:
-    differences = [expected([corpus]) for corpus in corpora]
-    mean = dict(differences[0]) if len(corpora) == 1 else expected(corpora)
-    # SciPy has no Holm correction, so this follows the definition.
-    raw = sorted(each["p"] for each in differences)
-    for each in differences:
-        scaled = [p * (len(raw) - rank) for rank, p in enumerate(raw) if p <= each["p"]]
-        each["p"] = min(1.0, max(scaled))
-        each["p_tolerance"] *= len(raw)
     return {
         "corpora": [describe(corpus) for corpus in corpora],
-        "differences": differences,
-        "mean": mean,
+        "differences": [expected([corpus]) for corpus in corpora],
+        "mean": expected(corpora),
     }
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:
-    pk = 100 * corpus.first_errors.sum(axis=1) / corpus.windows.sum()
+    pk = corpus.scores(corpus.first_errors)
     return {
         "references": corpus.references,
         "first": corpus.first,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dsgseg_experiment::report::Metric;
+use dsgseg_experiment::report::{Format, Metric};
 use dsgseg_io::command::Usage;
 
 use crate::report::print_from;
@@ -33,6 +33,9 @@ pub(crate) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Print the differences as a LaTeX table
+    #[arg(long, conflicts_with = "json")]
+    latex: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -40,8 +43,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
         return Err(Usage(format!("name two different rows, not `{}` twice", args.first)).into());
     }
     let rows = [args.first.as_str(), &args.second];
+    let format = match (args.json, args.latex) {
+        (true, _) => Format::Json,
+        (_, true) => Format::Latex,
+        _ => Format::Terminal,
+    };
     print_from(args.out.as_deref(), |folder| {
-        dsgseg_experiment::report::compare(folder, rows, args.metric, args.json)
+        dsgseg_experiment::report::compare(folder, rows, args.metric, format)
     })
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let selection = Selection { overrides: args.set, ..Selection::default() };
+    let selection = Selection { overrides: args.set, omits_external: true, ..Selection::default() };
     let experiment = Experiment::load(&workspace::experiment_file(&args.experiment)?, &selection)?;
     let setup = setup(workspace::out(), &args.store, &args.mirror, Backend::default())?;
     let lines = dsgseg_experiment::export(&experiment, &setup)?;

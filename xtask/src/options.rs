@@ -62,6 +62,7 @@ impl RunOptions {
             models: self.models.clone(),
             seeds: self.seeds.clone(),
             overrides: self.set.clone(),
+            omits_external: false,
         };
         let experiment = Experiment::load(&workspace::experiment_file(name)?, &selection)?;
         if !self.dry_run {

@@ -15,7 +15,8 @@ const EXAMPLES: &str = "\
 Examples:
   cargo xtask report                              every experiment in out/ and results/
   cargo xtask report results/standin              one folder
-  cargo xtask report quick --with windowdiff,f1   out/quick, with two more tables";
+  cargo xtask report quick --with windowdiff,f1   out/quick, with two more tables
+  cargo xtask report quick --rows textseg,dsg-seg --columns choi,MEAN7 --no-notes";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -30,25 +31,59 @@ pub(crate) struct Args {
     /// Leave rows and columns that have no figure out of the LaTeX tables
     #[arg(long)]
     compact: bool,
+    /// Show only these rows, in this order; a model's name stands for its whole grid
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    rows: Vec<String>,
+    /// Show only these columns of Table 2, in this order
+    #[arg(long, value_name = "X,Y", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// Leave out the notes below the tables
+    #[arg(long)]
+    no_notes: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let asked = Options { extras: args.with, is_compact: args.compact };
+    let asked = Options {
+        extras: args.with,
+        is_compact: args.compact,
+        rows: args.rows,
+        columns: args.columns,
+        hides_notes: args.no_notes,
+    };
     let plain = Options::default();
+    let is_selection = !(asked.rows.is_empty() && asked.columns.is_empty());
     let mut jobs = Vec::new();
     if let Some(folder) = &args.folder {
         jobs.push((named_output(folder)?, &asked));
     } else {
         for folder in all_outputs()? {
-            let is_scratch = folder.starts_with(workspace::out());
-            jobs.push((folder, if is_scratch { &asked } else { &plain }));
+            // The committed tables change only if their folder is named.
+            if folder.starts_with(workspace::out()) {
+                jobs.push((folder, &asked));
+            } else if !is_selection {
+                jobs.push((folder, &plain));
+            }
         }
     }
     // Everything is written before anything is printed, so that a closed pipe leaves no stale table.
-    let mut shown = Vec::new();
+    let (mut shown, mut refusals) = (Vec::new(), Vec::new());
     for (folder, options) in jobs {
-        shown.push(dsgseg_experiment::report::write(&folder, options)?);
-        tracing::info!("wrote the tables and report.html in {}", folder.display());
+        match dsgseg_experiment::report::write(&folder, options) {
+            Ok(tables) => {
+                shown.push(tables);
+                tracing::info!("wrote the tables and report.html in {}", folder.display());
+            }
+            Err(refusal @ (Error::UnknownRow { .. } | Error::NotFound(_))) => {
+                refusals.push(refusal.to_string());
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    if shown.is_empty() && refusals.is_empty() {
+        refusals.push("out/ holds no experiment; name a folder".to_owned());
+    }
+    if shown.is_empty() {
+        return Err(Usage(refusals.join("\n")).into());
     }
     Ok(write!(io::stdout().lock(), "{}", shown.join("\n"))?)
 }

@@ -71,6 +71,18 @@ impl Entry {
         }
     }
 
+    /// The same document, named as if it were in `folder`.
+    pub fn in_folder(&self, folder: &str) -> Self {
+        let id = format!("{folder}/{}", self.id);
+        let place = match &self.place {
+            Place::Memory(document) => {
+                Place::Memory(Arc::new(Document { id: id.clone(), ..Document::clone(document) }))
+            }
+            file => file.clone(),
+        };
+        Self { id, place, ..self.clone() }
+    }
+
     /// The whole document. It is an error if its file no longer holds it.
     pub fn load(&self) -> Result<Cow<'_, Document>> {
         let (file, pattern) = match &self.place {

@@ -3,11 +3,27 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use dsgseg_io::{is_web_page, read_text_as};
+use dsgseg_io::{Encoding, is_web_page, read_text_as};
 
 use crate::formats::{Format, chen};
 use crate::protocol::RawDocument;
-use crate::{CorpusFile, Error, Reader, Result};
+use crate::text::WordRule;
+use crate::{CorpusFile, Error, Result};
+
+/// How a corpus's files are read.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader {
+    /// The encoding that the user has named, if any.
+    pub encoding: Option<&'static Encoding>,
+    /// Finds the words, and so decides which sentences are too short.
+    pub rule: WordRule,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self { encoding: None, rule: WordRule::Unicode }
+    }
+}
 
 /// A file to read, with its titles if it is in the chen format.
 pub(crate) struct DocumentFile {

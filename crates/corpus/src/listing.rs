@@ -93,6 +93,14 @@ pub(crate) fn list(folder: &Path, companions: &mut Vec<String>) -> Result<Vec<Co
     Ok(files)
 }
 
+/// Whether a folder holds another that may have documents, and is named for no split.
+pub fn has_unsplit_folder(folder: &Path) -> bool {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        !is_ignored(&name) && Split::named(&name, true).is_none() && entry.path().is_dir()
+    })
+}
+
 pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
@@ -106,7 +114,7 @@ fn id_below(folder: &Path, path: &Path) -> String {
 }
 
 /// Whether a file or folder of this name is no part of a corpus.
-pub(crate) fn is_ignored(name: &str) -> bool {
+fn is_ignored(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name);
     // A document may well be called `license.ref`.
     let is_document = || name.to_ascii_lowercase().ends_with(".ref");

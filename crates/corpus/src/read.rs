@@ -5,35 +5,19 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use dsgseg_io::{Encoding, Fingerprint};
+use dsgseg_io::Fingerprint;
 use rayon::prelude::*;
 
 use crate::corpus::Place;
-use crate::document_file::{DocumentFile, FileWarning, Pattern};
+use crate::document_file::{DocumentFile, FileWarning, Pattern, Reader};
 use crate::formats::{Format, chen};
 use crate::listing::{self, file_name};
-use crate::text::WordRule;
 use crate::{Corpus, CorpusFile, Document, Entry, Error, Result};
 
 const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of two or more words \
     (one sentence a line; a wiki preface does not count)";
 /// Files that are read side by side.
 const AT_ONCE: usize = 256;
-
-/// How a corpus's files are read.
-#[derive(Clone, Copy, Debug)]
-pub struct Reader {
-    /// The encoding that the user has named, if any.
-    pub encoding: Option<&'static Encoding>,
-    /// Finds the words, and so decides which sentences are too short.
-    pub rule: WordRule,
-}
-
-impl Default for Reader {
-    fn default() -> Self {
-        Self { encoding: None, rule: WordRule::Unicode }
-    }
-}
 
 impl Reader {
     /// Reads a file or a folder by the paper's protocol, in order of file name, detecting the format.

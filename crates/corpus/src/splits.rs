@@ -1,7 +1,7 @@
+//! Recognising a corpus's train, dev and test splits by their names.
+
 use std::fs;
 use std::path::{Path, PathBuf};
-
-use crate::listing::is_ignored;
 
 /// What a part of a corpus is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,12 +49,4 @@ pub fn find_splits(folder: &Path) -> Vec<(Split, PathBuf)> {
         .collect();
     splits.sort();
     splits
-}
-
-/// Whether a folder holds another that may have documents, and is named for no split.
-pub fn has_unsplit_folder(folder: &Path) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        !is_ignored(&name) && Split::named(&name, true).is_none() && entry.path().is_dir()
-    })
 }

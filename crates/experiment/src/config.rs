@@ -2,19 +2,33 @@
 
 mod data;
 mod entry;
+mod external;
+mod grid;
+mod layers;
 mod rows;
 
 use std::path::Path;
 
-pub(crate) use self::data::{DataSettings, Named};
+pub(crate) use self::data::DataSettings;
 use self::entry::Entry;
-use self::rows::Layers;
+pub(crate) use self::external::External;
+use self::layers::Layers;
 pub(crate) use self::rows::Row;
 use crate::{Error, Result};
 
 const MAX_RUNS: usize = 10_000;
-const KEYS: &[&str] =
-    &["format", "extends", "description", "models", "seeds", "data", "settings", "model", "grid"];
+const KEYS: &[&str] = &[
+    "format",
+    "extends",
+    "description",
+    "models",
+    "add_models",
+    "seeds",
+    "data",
+    "settings",
+    "model",
+    "grid",
+];
 
 /// Models × seeds × a grid of settings, and the data to run them on.
 #[derive(Debug)]
@@ -45,12 +59,16 @@ pub struct Selection {
     pub seeds: Vec<u64>,
     /// `KEY=VALUE` for a setting, or for a key below `data`, `model` or `grid`.
     pub overrides: Vec<String>,
+    /// Whether to leave out the rows that are only scored, whose files may not exist yet.
+    pub omits_external: bool,
 }
 
 #[derive(Default)]
 struct PartialExperiment {
     description: String,
     models: Option<Entry>,
+    /// Each `add_models` since the last `models`.
+    added: Vec<Entry>,
     seeds: Vec<u64>,
     data: DataSettings,
     layers: Layers,
@@ -67,12 +85,31 @@ impl Experiment {
         for assignment in &selection.overrides {
             draft.set_from_command_line(assignment)?;
         }
-        let PartialExperiment { description, models, seeds, data, layers, overrides } = draft;
+        let PartialExperiment { description, models, added, seeds, data, layers, overrides } =
+            draft;
         let missing = |key| Error::config(path.display(), format!("`{key}` is missing"));
         let listed = models.ok_or_else(|| missing("models"))?;
         layers.check_models()?;
+        if data.folds.is_some() && data.scores_dev {
+            let cause =
+                "with `data.folds` every document is tested, so `data.score_on` cannot be dev";
+            return Err(Error::config(path.display(), cause));
+        }
 
-        let models = listed.not_empty(listed.names()?)?;
+        let mut models = listed.not_empty(listed.names()?)?;
+        for entry in &added {
+            for model in entry.names()? {
+                // A variant goes below its base, where a reader will compare them.
+                let lineage = match layers.is_external(&model) {
+                    true => Vec::new(),
+                    false => layers.lineage(&model, &entry.origin)?,
+                };
+                let base = models.iter().rposition(|listed| lineage.contains(&listed.as_str()));
+                if !models.contains(&model) {
+                    models.insert(base.map_or(models.len(), |base| base + 1), model);
+                }
+            }
+        }
         let mut experiment = Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             description,
@@ -85,14 +122,20 @@ impl Experiment {
             overrides,
             layers,
         };
-        let runs = (models.len().max(selection.models.len()) * experiment.chosen_seeds.len())
-            .saturating_mul(experiment.layers.grid_size());
+        let mut runs = 0_usize;
+        for model in chosen(&[models.clone(), selection.models.clone()].concat(), &[]) {
+            let repeats = experiment.chosen_seeds.len() * experiment.data.folds.unwrap_or(1);
+            runs = runs.saturating_add(experiment.layers.grid_size(&model).saturating_mul(repeats));
+        }
         if runs > MAX_RUNS {
-            let cause = format!("models × seeds × grid gives {runs} runs; the limit is {MAX_RUNS}");
+            let cause =
+                format!("models × grid × seeds × folds gives {runs} runs; the limit is {MAX_RUNS}");
             return Err(Error::config(path.display(), cause));
         }
         for model in &models {
-            experiment.add_model(model, &listed.origin)?;
+            if !(selection.omits_external && experiment.layers.is_external(model)) {
+                experiment.add_model(model, &listed.origin)?;
+            }
         }
         for model in &selection.models {
             experiment.add_model(model, "--models")?;
@@ -118,7 +161,7 @@ impl Experiment {
     /// Adds the rows of a model that has none yet.
     pub(crate) fn add_model(&mut self, model: &str, origin: &str) -> Result<()> {
         if self.rows.iter().all(|row| row.model != model) {
-            self.rows.extend(self.layers.rows(model, origin)?);
+            self.rows.extend(rows::of_model(&self.layers, model, origin)?);
         }
         Ok(())
     }
@@ -129,7 +172,8 @@ impl PartialExperiment {
         let (table, below) = entry.key.split_once('.').unwrap_or((&entry.key, ""));
         match (table, below.is_empty()) {
             ("description", true) => self.description = entry.text()?.to_owned(),
-            ("models", true) => self.models = Some(entry),
+            ("models", true) => (self.models, self.added) = (Some(entry), Vec::new()),
+            ("add_models", true) => self.added.push(entry),
             ("seeds", true) => {
                 let seed = |value: &toml::Value| u64::try_from(value.as_integer()?).ok();
                 self.seeds = entry.not_empty(entry.list("whole numbers from 0 up", seed)?)?;
@@ -140,7 +184,7 @@ impl PartialExperiment {
             ("grid", false) => self.layers.add_axis(entry.with_key(below))?,
             ("data" | "settings" | "grid", true) => return Err(entry.expected("a table")),
             ("model", true) => return Err(entry.refuse(unknown("key", table, ["models"]))),
-            _ if rows::check(&entry).is_ok() => {
+            _ if layers::check(&entry).is_ok() => {
                 return Err(entry.refuse(format!("`{}` belongs under [settings]", entry.key)));
             }
             _ if KEYS.contains(&table) => {
@@ -157,7 +201,8 @@ impl PartialExperiment {
             .map_err(|error| Error::config(&origin, error))?;
         let entry = Entry { key, value, origin };
         self.overrides.push(entry.to_string());
-        self.layers.remove_axis(&entry.key);
+        // A row that would have varied this key now has one value of it.
+        self.layers.grid.remove(&entry.key);
         match entry.key.split_once('.') {
             Some(("data" | "model" | "grid", _)) => self.set(entry),
             Some(("settings", key)) => self.layers.add_override(entry.with_key(key)),

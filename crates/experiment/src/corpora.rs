@@ -1,19 +1,25 @@
 //! Chooses an experiment's training corpora and test sets from what can be had here.
 
 mod choice;
+mod place;
 mod slice;
 mod training;
+mod warnings;
 
+use dsgseg_corpus::Corpus;
 use dsgseg_corpus::datasets::{Availability, Library};
-use dsgseg_corpus::{Corpus, overlap, overlap_warning};
 
-use self::choice::{Choice, blame, is_at_hand, parts_of};
+use self::choice::{Choice, blame, is_at_hand, terms_of};
+use self::place::Place;
+use self::slice::Part;
 pub(crate) use self::slice::Slice;
-use self::slice::{Part, Place};
 pub(crate) use self::training::TrainingData;
-use crate::config::{DataSettings, Named, Row};
-use crate::records::{Column, ColumnData, Store, TestSet};
-use crate::{Downloads, Error, Experiment, Result, portable_sum};
+use self::warnings::Warnings;
+use crate::config::{DataSettings, Row};
+use crate::names::Named;
+use crate::names::portable_sum;
+use crate::records::{Column, ColumnData, Id, Store, TestSet};
+use crate::{Downloads, Error, Experiment, Result};
 
 const NOT_DOWNLOADED: &str = "not downloaded yet";
 
@@ -24,8 +30,8 @@ pub(crate) struct Corpora {
     /// Preferred training corpora that could not be had.
     pub(crate) passed_over: Vec<String>,
     /// That corpus and then any that rows name for themselves, each as the experiment spells it.
-    /// The data is `None` while its download is only listed.
-    pub(crate) training: Vec<(String, Option<TrainingData>)>,
+    /// It has data for each fold, or once if there are no folds, or none while its download is only listed.
+    pub(crate) training: Vec<(String, Vec<TrainingData>)>,
     pub(crate) tests: Vec<Test>,
     /// Downloads that were listed and not made.
     pub(crate) downloads: Vec<String>,
@@ -35,12 +41,15 @@ pub(crate) struct Corpora {
 
 pub(crate) struct Test {
     pub(crate) slice: Option<Slice>,
+    /// For a cross-validated corpus, the part of `slice` that each fold tests on.
+    pub(crate) folds: Vec<Slice>,
     pub(crate) column: Column,
 }
 
 /// Finds the data in steps, so that the caller can stop before a training corpus is downloaded.
 pub(crate) struct Finder<'a> {
     settings: &'a DataSettings,
+    rows: &'a [Row],
     library: &'a Library,
     store: &'a Store,
     downloads: Downloads,
@@ -50,17 +59,25 @@ pub(crate) struct Finder<'a> {
     /// The training corpora's own test sets, and the others.
     places: [Vec<Place>; 2],
     other_tests: Vec<Test>,
-    /// Each test set that has been read, by name.
-    scored: Vec<(String, Corpus)>,
     listed: Vec<String>,
-    warnings: Vec<String>,
+    warnings: Warnings,
 }
 
 impl Corpora {
-    /// What a row trains on, if it trains and that is here.
-    pub(crate) fn training_of(&self, row: &Row) -> Option<&TrainingData> {
+    /// What a row trains on in one fold, if it trains and that is here. With `None` it is the only
+    /// data, or the first fold's.
+    pub(crate) fn training_of(&self, row: &Row, fold: Option<usize>) -> Option<&TrainingData> {
         let is_its = |(name, _): &&(String, _)| row.corpus_name().is_none_or(|own| own == name);
-        self.training.iter().find(is_its)?.1.as_ref().filter(|_| row.settings.is_trained())
+        let (_, folds) = self.training.iter().find(is_its)?;
+        folds.get(fold.unwrap_or(0)).filter(|_| row.settings.is_trained())
+    }
+}
+
+impl Test {
+    /// What a run of this fold is scored on, unless the corpus is unavailable.
+    pub(crate) fn for_fold(&self, fold: Option<usize>) -> Option<(&Id, &Slice)> {
+        let slice = fold.and_then(|fold| self.folds.get(fold)).or(self.slice.as_ref())?;
+        Some((self.column.test_set_for(fold)?, slice))
     }
 }
 
@@ -85,19 +102,19 @@ impl<'a> Finder<'a> {
         }
         let mut places = Vec::new();
         for sum in &sums {
-            for (_, [_, dev, test]) in parts_of(library, sum)? {
-                add_column(&mut places, if settings.scores_dev { dev } else { test }, &sum.origin)?;
+            for term in terms_of(library, sum, settings)? {
+                add_column(&mut places, term.tested, &sum.origin)?;
             }
         }
         let own = places.len();
         for test in &settings.tests {
             add_column(&mut places, Place::whole(&test.name), &test.origin)?;
         }
-        let (others, (other_tests, scored, listed, warnings)) =
-            (places.split_off(own), Default::default());
+        let (others, (other_tests, listed, warnings)) = (places.split_off(own), Default::default());
         let places = [places, others];
         Ok(Self {
             settings,
+            rows: &experiment.rows,
             library,
             store,
             downloads,
@@ -105,7 +122,6 @@ impl<'a> Finder<'a> {
             sums,
             places,
             other_tests,
-            scored,
             listed,
             warnings,
         })
@@ -124,10 +140,13 @@ impl<'a> Finder<'a> {
             test.column.corpus == column.corpus
                 && matches!(&test.column.data, ColumnData::Unavailable { reason } if reason != NOT_DOWNLOADED)
         };
-        let mut absent =
-            self.choice.absent.iter().flat_map(|sum| parts_of(self.library, sum)).flatten();
-        self.other_tests.iter().any(is_lost)
-            || absent.any(|(_, [.., test])| test.name == column.corpus)
+        let mut absent = self
+            .choice
+            .absent
+            .iter()
+            .flat_map(|sum| terms_of(self.library, sum, self.settings))
+            .flatten();
+        self.other_tests.iter().any(is_lost) || absent.any(|term| term.tested.name == column.corpus)
     }
 
     /// Reads the training corpora, fetching them if need be.
@@ -139,36 +158,34 @@ impl<'a> Finder<'a> {
         tests.append(&mut self.other_tests);
 
         let mut training = Vec::new();
-        for (sum, found) in read {
-            let (data, corpora) = found.unzip();
-            if let Some((data, [train, dev])) = data.as_ref().zip(corpora) {
-                let dev = (data.dev.source().name, dev);
-                for (name, held_out) in [&dev].into_iter().chain(&self.scored) {
-                    if let count @ 1.. = overlap(&train, held_out) {
-                        let (all, train) = (held_out.entries().len(), data.train.source().name);
-                        self.warnings.push(overlap_warning(count, all, name, &train));
-                    }
-                }
+        for (sum, folds) in read {
+            let mut of_sum = Vec::new();
+            for (fold, (data, [train, dev])) in folds.into_iter().enumerate() {
+                self.warnings.check_overlap(&data, [&train, &dev], fold);
+                of_sum.push(data);
             }
-            training.push((sum.name.clone(), data));
+            training.push((sum.name.clone(), of_sum));
         }
+        self.warnings.check_saved_models(self.rows.iter().flat_map(Row::files));
         Ok(Corpora {
             name: portable_sum(&self.choice.corpus.name),
             passed_over: self.choice.passed_over.iter().map(|it| portable_sum(&it.name)).collect(),
             training,
             tests,
             downloads: self.listed,
-            warnings: self.warnings,
+            warnings: self.warnings.notes,
         })
     }
 
-    /// The data, with its training and dev documents.
-    fn training(&mut self, sum: &Named) -> Result<Option<(TrainingData, [Corpus; 2])>> {
-        let (mut data, mut corpora) = (TrainingData::default(), [Vec::new(), Vec::new()]);
+    /// For each fold, or once, the data with its training and dev documents. Nothing if a download
+    /// is only listed.
+    fn training(&mut self, sum: &Named) -> Result<Vec<(TrainingData, [Corpus; 2])>> {
+        let terms = terms_of(self.library, sum, self.settings)?;
         let mut is_listed = false;
-        for (weight, [train, dev, test]) in parts_of(self.library, sum)? {
+        for term in &terms {
+            let [train, dev, test] = &term.splits[0];
             let found = self.library.availability(&train.corpus)?;
-            is_listed |= self.only_lists(&train, &found);
+            is_listed |= self.only_lists(train, &found);
             if is_listed {
                 continue;
             }
@@ -180,35 +197,23 @@ impl<'a> Finder<'a> {
                     sum.name
                 );
             }
-            for place in [&dev, &test].into_iter().filter(|place| place.is_held_out()) {
-                let note =
-                    format!("{} is a seeded tenth of a corpus that has no such split.", place.name);
-                if !self.warnings.contains(&note) {
-                    self.warnings.push(note);
-                }
-            }
-            let (slice, (corpus, _)) =
-                Slice::take(self.library, &train, Part::First(self.settings.train_documents))?;
-            data.train.0.push((slice, weight, corpus.stats()));
-            corpora[0].push((corpus, weight));
-            // Two corpora may share a dev set, as wiki-en and wiki-standin do.
-            if data.dev.0.iter().all(|(slice, ..)| slice.name() != dev.name) {
-                let (slice, (corpus, _)) =
-                    Slice::take(self.library, &dev, Part::First(self.settings.dev_documents))?;
-                data.dev.0.push((slice, 1.0, corpus.stats()));
-                corpora[1].push((corpus, 1.0));
+            for Place { name, .. } in [dev, test].into_iter().filter(|place| place.is_held_out()) {
+                self.warnings
+                    .add(format!("{name} is a seeded tenth of a corpus that has no such split."));
             }
         }
-        let corpora = corpora.map(Corpus::join);
-        data.needs_unicode_words = corpora[0].needs_unicode_words();
-        Ok((!is_listed).then_some((data, corpora)))
+        let folds = if is_listed { 0 } else { self.settings.folds.unwrap_or(1) };
+        (0..folds)
+            .map(|fold| TrainingData::read(&terms, fold, self.library, self.settings))
+            .collect()
     }
 
     fn test(&mut self, place: &Place) -> Result<Test> {
         let name = place.name.clone();
         let unavailable = |reason: &str| {
             let data = ColumnData::Unavailable { reason: reason.to_owned() };
-            Ok(Test { slice: None, column: Column { corpus: name.clone(), data } })
+            let column = Column { corpus: name.clone(), data, folds: Vec::new() };
+            Ok(Test { slice: None, folds: Vec::new(), column })
         };
         let found = self.library.availability(&place.corpus)?;
         if let Availability::Missing { reason } = &found {
@@ -217,24 +222,41 @@ impl<'a> Finder<'a> {
         if self.only_lists(place, &found) {
             return unavailable(NOT_DOWNLOADED);
         }
-        let sample = Part::Sample {
-            documents: self.settings.test_documents,
-            sentences: self.settings.test_sentences,
+        let fold_places = place.folds();
+        // Cross-validation tests every document, so it takes no sample.
+        let part = match fold_places.is_empty() {
+            true => Part::Sample {
+                documents: self.settings.test_documents,
+                sentences: self.settings.test_sentences,
+            },
+            false => Part::First(None),
         };
-        let (slice, (corpus, sampled_from)) = match Slice::take(self.library, place, sample) {
+        let (slice, (corpus, sampled_from)) = match Slice::take(self.library, place, part) {
             Err(error) if !is_at_hand(&found) => {
                 tracing::warn!("{name} is left out: {error}");
                 return unavailable("not in the mirror, and it could not be downloaded");
             }
             taken => taken?,
         };
-        let TestSet { id: test_set, .. } = match self.downloads {
-            Downloads::Allowed => self.store.add_test_set(&corpus.load()?)?,
-            Downloads::Listed => TestSet::of(&corpus.load()?),
-        };
-        self.scored.push((name.clone(), corpus));
-        let data = ColumnData::Present { test_set, sampled_from };
-        Ok(Test { slice: Some(slice), column: Column { corpus: name, data } })
+        let data = ColumnData::Present { test_set: self.add_test_set(&corpus)?, sampled_from };
+        let column = Column { corpus: name.clone(), data, folds: Vec::new() };
+        let mut test = Test { slice: Some(slice), folds: Vec::new(), column };
+        let mut fold_corpora = Vec::new();
+        for [.., tested] in fold_places {
+            let (slice, (corpus, _)) = Slice::take(self.library, &tested, part)?;
+            test.column.folds.push(self.add_test_set(&corpus)?);
+            test.folds.push(slice);
+            fold_corpora.push((tested.name, corpus));
+        }
+        self.warnings.add_test_set((name, corpus), fold_corpora);
+        Ok(test)
+    }
+
+    fn add_test_set(&self, corpus: &Corpus) -> Result<Id> {
+        Ok(match self.downloads {
+            Downloads::Allowed => self.store.add_test_set(&corpus.load()?)?.id,
+            Downloads::Listed => TestSet::of(&corpus.load()?).id,
+        })
     }
 
     /// Notes a download in place of making it, if that is all that this plan may do.

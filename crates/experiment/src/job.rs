@@ -1,62 +1,58 @@
 //! One run, from its data to its record.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+mod system;
 
-use dsgseg_corpus::Document;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
 use dsgseg_corpus::datasets::Library;
-use dsgseg_metrics::cuts::Cuts;
-use dsgseg_models::{Backend, Context, Model, Prediction, Settings};
-use dsgseg_train::CHECKPOINT_FILE;
+use dsgseg_models::{Backend, Context, MODEL_FILE, Model, SavedModel, Settings};
+use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 use serde::{Deserialize, Serialize};
 
+use self::system::System;
 use crate::corpora::{Slice, TrainingData};
-use crate::external::{External, SAVED};
-use crate::records::{Claim, Column, Id, Record, RunKey, Store, TestSet};
+use crate::input_file::InputFile;
+use crate::pretrained::{self, Asset};
+use crate::records::{
+    Claim, Column, Evaluation, Id, PortableCheckpoint, Record, RunKey, Store, TestSet,
+};
 use crate::{Error, Result, machine};
 
 /// All that a process needs to carry out one run, without the experiment file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
-    /// The row and the seed, for messages.
+    /// The row, the seed and the fold, for messages.
     pub(crate) title: String,
     pub(crate) preset: String,
     pub(crate) key: RunKey,
     /// Unlike the key's settings, these say where the vectors are on this machine.
     pub(crate) settings: BTreeMap<String, serde_json::Value>,
-    /// The training and dev sets, for a model that trains.
-    pub(crate) training: Option<TrainingData>,
-    /// For a row that is only scored.
-    pub(crate) external: Option<External>,
+    pub(crate) source: Source,
+    /// The vectors and the BERT that the key's `vectors` stands for.
+    pub(crate) assets: Vec<Asset>,
     pub(crate) tests: Vec<(Id, Slice)>,
     /// An estimate of the bytes that the run needs.
     pub(crate) memory: u64,
     pub(crate) backend: Backend,
     pub(crate) store: PathBuf,
+    pub(crate) out: PathBuf,
     pub(crate) cache: PathBuf,
     pub(crate) mirror: Option<PathBuf>,
     pub(crate) commit: Option<String>,
 }
 
-/// What makes a run's predictions.
-enum System {
-    Model(Model),
-    Cuts(Cuts),
-}
-
-impl System {
-    fn predict(&mut self, dataset: &str, documents: &[Document]) -> Result<Vec<Prediction>> {
-        let cuts = match self {
-            Self::Model(model) => return Ok(model.predict(documents)?),
-            Self::Cuts(cuts) => cuts,
-        };
-        let predict = |document| {
-            let segmentation = cuts.take(dataset, document)?;
-            let probabilities = segmentation.gaps().into_iter().map(f32::from).collect();
-            Ok(Prediction { probabilities, segmentation, topics: Vec::new() })
-        };
-        documents.iter().map(predict).collect()
-    }
+/// Where a run's predictions come from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Source {
+    /// A rule that needs no training.
+    Baseline,
+    /// A model that is trained here, from scratch or from `init`.
+    Trained { data: TrainingData, init: Option<InputFile> },
+    /// A model that was trained elsewhere.
+    Saved(InputFile),
+    /// Another system's answers.
+    Cuts { file: InputFile, forgives_invalid: bool },
 }
 
 impl Job {
@@ -77,14 +73,26 @@ impl Job {
 
         let library = Library::new(self.cache.clone(), self.mirror.clone());
         let folder = store.folder(&id);
+        self.check_assets()?;
         let (mut system, mut record) = self.system(earlier, &library, &folder)?;
         self.score(&mut system, &mut record, &library, &claim)?;
+        // They may have been replaced while the run was reading them.
+        self.check_assets()?;
         record.peak_memory_mb =
             record.peak_memory_mb.or_else(|| dsgseg_train::peak_memory_mb(std::process::id()));
         claim.finish(&record)?;
-        // Only now: until the record is stored, the checkpoint is what spares training again.
+        // Until the record is stored, the checkpoint is what spares training again.
         let _ = std::fs::remove_file(folder.join(CHECKPOINT_FILE));
         Ok(())
+    }
+
+    fn check_assets(&self) -> Result<()> {
+        let Some(planned) = &self.key.vectors else { return Ok(()) };
+        pretrained::check_unchanged(&self.assets, planned, &self.cache)
+    }
+
+    fn context(&self) -> Context {
+        Context { backend: self.backend, cache: self.cache.clone() }
     }
 
     /// The run's model or cuts, and its record so far.
@@ -92,62 +100,90 @@ impl Job {
         &self,
         earlier: Option<Record>,
         library: &Library,
-        folder: &std::path::Path,
+        folder: &Path,
     ) -> Result<(System, Record)> {
         let settings = Settings::from_effective(&self.settings)
             .map_err(|error| Error::Worker(error.to_string()))?;
-        let seed = self.key.seed.unwrap_or_default();
-        let context = Context { backend: self.backend, cache: self.cache.clone() };
-        let fresh = |training| Record {
+        let system = match &self.source {
+            Source::Cuts { file, forgives_invalid } => System::of_cuts(file, *forgives_invalid)?,
+            Source::Saved(file) => System::Model(file.open_model()?.load(&self.context())?),
+            Source::Baseline => {
+                let model = Model::baseline(&settings, self.key.seed.unwrap_or_default());
+                let untrained = || Error::Worker(format!("{} has no training data", self.title));
+                System::Model(model.ok_or_else(untrained)?)
+            }
+            Source::Trained { data, init } => {
+                let finished = earlier.as_ref().map(|_| self.finished_model(&settings, folder));
+                match finished.transpose()?.flatten() {
+                    Some(model) => System::Model(model),
+                    None => return self.train(&settings, data, init.as_ref(), library, folder),
+                }
+            }
+        };
+        Ok((system, earlier.unwrap_or_else(|| self.new_record())))
+    }
+
+    /// The model of a run that has finished before; `None` if its file is lost or damaged. Any other
+    /// fault is an error, since training again would replace a model that may be fine.
+    fn finished_model(&self, settings: &Settings, folder: &Path) -> Result<Option<Model>> {
+        let path = folder.join(MODEL_FILE);
+        if matches!(path.try_exists(), Ok(false)) {
+            tracing::warn!("{}: training again, since {} is gone", self.title, path.display());
+            return Ok(None);
+        }
+        let mut saved = match SavedModel::open(dsgseg_io::read(&path)?, &path) {
+            Err(error @ dsgseg_models::Error::Damaged { .. }) => {
+                tracing::warn!("{}: training again, since {error}", self.title);
+                return Ok(None);
+            }
+            opened => opened?,
+        };
+        // The run's name says that these have the same content, wherever they are now.
+        saved.settings.vectors.source.clone_from(&settings.vectors.source);
+        saved.settings.architecture.bert.model.clone_from(&settings.architecture.bert.model);
+        Ok(Some(saved.load(&self.context())?))
+    }
+
+    fn train(
+        &self,
+        settings: &Settings,
+        data: &TrainingData,
+        init: Option<&InputFile>,
+        library: &Library,
+        folder: &Path,
+    ) -> Result<(System, Record)> {
+        let (train, dev) = (data.train.open(library)?, data.dev.open(library)?);
+        let init = init.map(InputFile::open_model).transpose()?;
+        let mut record = self.new_record();
+        let portable = PortableCheckpoint::of(&self.out, &self.key.id());
+        record.changed_machine = portable.begin(&record.machine)?;
+        let job = TrainingJob {
+            settings,
+            seed: self.key.seed.unwrap_or_default(),
+            train: &train,
+            dev: &dev,
+            init: init.as_ref(),
+            folder,
+            portable_checkpoint: Some(&portable.file()),
+        };
+        let (fitted, cores_used) =
+            machine::with_cores_used(|| dsgseg_train::fit(&job, &self.context()));
+        let (model, training) = fitted?;
+        Ok((System::Model(model), Record { cores_used, training: Some(training), ..record }))
+    }
+
+    fn new_record(&self) -> Record {
+        Record {
             model: self.preset.clone(),
             key: self.key.clone(),
             commit: self.commit.clone(),
             machine: machine::describe(self.backend),
             peak_memory_mb: None,
             cores_used: None,
-            training,
+            changed_machine: false,
+            training: None,
             evaluations: BTreeMap::new(),
-        };
-
-        if let Some(external) = &self.external {
-            let file = external.unchanged()?;
-            let unknown = || {
-                Error::Data(format!(
-                    "{} are neither JSON nor the CSV of `--predictions`",
-                    external.description
-                ))
-            };
-            let system = match external.kind == SAVED {
-                true => System::Model(Model::load(file, &context)?),
-                false => System::Cuts(Cuts::read(file, None)?.ok_or_else(unknown)?),
-            };
-            return Ok((system, earlier.unwrap_or_else(|| fresh(None))));
         }
-        if let Some(model) = Model::baseline(&settings, seed) {
-            return Ok((System::Model(model), earlier.unwrap_or_else(|| fresh(None))));
-        }
-        if let Some(record) = earlier {
-            match Model::load(folder, &context) {
-                Ok(model) => return Ok((System::Model(model), record)),
-                Err(error) => tracing::warn!("{}: training again, since {error}", self.title),
-            }
-        }
-        let Some(TrainingData { train, dev, .. }) = &self.training else {
-            return Err(Error::Worker(format!("{} has no training data", self.title)));
-        };
-        let (train, dev) = (train.open(library)?, dev.open(library)?);
-        let job = dsgseg_train::TrainingJob {
-            settings: &settings,
-            seed,
-            train: &train,
-            dev: &dev,
-            init: None,
-            portable_checkpoint: None,
-            folder,
-        };
-        let (fitted, cores_used) = machine::with_cores_used(|| dsgseg_train::fit(&job, &context));
-        let (model, training) = fitted?;
-        Ok((System::Model(model), Record { cores_used, ..fresh(Some(training)) }))
     }
 
     fn score(
@@ -162,28 +198,29 @@ impl Job {
                 continue;
             }
             let documents = slice.open(library)?.load()?;
+            let (predictions, invalid) =
+                system.predict(Column::heading_of(slice.name()), &documents)?;
             let (probabilities, predicted): (Vec<_>, Vec<_>) =
-                (system.predict(Column::heading_of(slice.name()), &documents)?.into_iter())
-                    .map(|prediction| (prediction.probabilities, prediction.segmentation))
-                    .unzip();
+                predictions.into_iter().map(|it| (it.probabilities, it.segmentation)).unzip();
             let evaluation = claim.evaluate(&TestSet::of(&documents), &probabilities, predicted)?;
-            record.evaluations.insert(id.clone(), evaluation);
+            record.evaluations.insert(id.clone(), Evaluation { invalid, ..evaluation });
         }
         Ok(())
     }
 
     /// An error's text without this machine's folders, since failures are committed too.
     pub(crate) fn without_folders(&self, message: &str) -> String {
-        let folders = [(&self.store, "STORE"), (&self.cache, "CACHE")];
-        let message = self
-            .external
-            .iter()
-            .filter_map(|it| it.file.parent())
-            .fold(message.to_owned(), |text, folder| {
-                text.replace(&*folder.join("").to_string_lossy(), "")
-            });
-        folders
-            .iter()
-            .fold(message, |text, (folder, name)| text.replace(&*folder.to_string_lossy(), name))
+        let mut message = message.to_owned();
+        if let Source::Saved(file)
+        | Source::Cuts { file, .. }
+        | Source::Trained { init: Some(file), .. } = &self.source
+            && let Some(folder) = file.path.parent().filter(|folder| folder.is_absolute())
+        {
+            message = message.replace(&*folder.join("").to_string_lossy(), "");
+        }
+        for (folder, name) in [(&self.store, "STORE"), (&self.cache, "CACHE"), (&self.out, "OUT")] {
+            message = message.replace(&*folder.to_string_lossy(), name);
+        }
+        message
     }
 }

@@ -16,8 +16,10 @@ use dsgseg_models::Backend;
 
 use self::keys::Obstacle;
 pub(crate) use self::manifest::publish;
-use crate::config::{Named, Row};
+use crate::config::Row;
 use crate::corpora::{Corpora, Finder};
+use crate::job::Source;
+use crate::names::Named;
 use crate::pretrained::Pretrained;
 use crate::records::{Id, RunKey, Store};
 use crate::{Downloads, Experiment, Job, Result};
@@ -53,6 +55,7 @@ pub struct Plan {
 struct Run {
     row: Row,
     seed: Option<u64>,
+    fold: Option<usize>,
     /// `None` while some of its data is not here.
     key: Option<RunKey>,
     obstacle: Option<Obstacle>,
@@ -62,6 +65,12 @@ impl Plan {
     /// Finds the data and names each run.
     pub fn new(experiment: Experiment, setup: Setup, downloads: Downloads) -> Result<Self> {
         let previous = manifest::previous(&experiment, &setup.out)?;
+        match crate::report::refuse_foreign_files(&setup.out) {
+            Err(foreign @ crate::report::Error::Foreign(_)) => {
+                return Err(crate::Error::Config(foreign.to_string()));
+            }
+            checked => checked?,
+        }
         let copies = Store::new(&setup.out);
         let records = (previous.rows.iter().flat_map(|row| &row.runs))
             .filter_map(|run| copies.record(&run.id).transpose())
@@ -100,7 +109,7 @@ impl Plan {
         for run in self.chosen.iter().filter(|run| run.obstacle.is_none()) {
             if let Some(key) = &run.key
                 && seen.insert(key.id())
-                && !self.is_finished(&key.id())?
+                && !self.is_finished(&key.id(), run.fold)?
             {
                 jobs.push(self.job(run, key));
             }
@@ -148,8 +157,10 @@ impl Plan {
         for row in self.rows()?.iter().filter(is_chosen) {
             let obstacle = self.obstacle(row, downloads)?;
             for seed in keys::seeds(row, &seeds) {
-                let key = self.key(row, seed);
-                self.chosen.push(Run { row: row.clone(), seed, key, obstacle: obstacle.clone() });
+                for fold in self.folds(row) {
+                    let (key, obstacle) = (self.key(row, seed, fold), obstacle.clone());
+                    self.chosen.push(Run { row: row.clone(), seed, fold, key, obstacle });
+                }
             }
         }
         // Every row gets its first seed before any gets a second, so the tables fill early.
@@ -160,35 +171,40 @@ impl Plan {
         Ok(())
     }
 
-    fn test_sets(&self) -> impl Iterator<Item = &Id> + Clone {
-        self.corpora.tests.iter().filter_map(|test| test.column.test_set())
-    }
-
     /// A record in the output folder counts too: it may have been committed on another machine.
-    fn is_finished(&self, id: &Id) -> Result<bool> {
+    fn is_finished(&self, id: &Id, fold: Option<usize>) -> Result<bool> {
+        let test_sets = || self.corpora.tests.iter().filter_map(|it| it.column.test_set_for(fold));
         let has_it = |folder: &Path| -> Result<bool> {
-            Ok(Store::new(folder).record(id)?.is_some_and(|record| record.covers(self.test_sets())))
+            Ok(Store::new(folder).record(id)?.is_some_and(|record| record.covers(test_sets())))
         };
         Ok(has_it(&self.setup.store)? || has_it(&self.setup.out)?)
     }
 
-    fn job(&self, run: &Run, key: &RunKey) -> Job {
-        let training = self.corpora.training_of(&run.row);
-        let tests = self.corpora.tests.iter();
+    fn job(&self, Run { row, seed, fold, .. }: &Run, key: &RunKey) -> Job {
+        let training = self.corpora.training_of(row, *fold);
+        let external = row.external.as_ref().and_then(|it| Some((it, it.file(*seed)?.clone())));
+        let source = match (external, training) {
+            (Some((external, file)), _) if external.is_model => Source::Saved(file),
+            (Some((external, file)), _) => {
+                Source::Cuts { file, forgives_invalid: external.forgives_invalid }
+            }
+            (None, Some(data)) => Source::Trained { data: data.clone(), init: row.init.clone() },
+            (None, None) => Source::Baseline,
+        };
+        let tests = self.corpora.tests.iter().filter_map(|test| test.for_fold(*fold));
         Job {
-            title: crate::title(&run.row.label, run.seed),
-            preset: run.row.preset.clone(),
+            title: crate::names::title(&row.label, *seed, *fold),
+            preset: row.preset.clone(),
             key: key.clone(),
-            settings: run.row.settings.effective(),
-            training: training.cloned(),
-            external: run.row.external.clone(),
-            tests: tests
-                .filter_map(|test| test.column.test_set().cloned().zip(test.slice.clone()))
-                .collect(),
+            settings: row.settings.effective(),
+            source,
+            assets: keys::assets_of_run(row, *seed),
+            tests: tests.map(|(id, slice)| (id.clone(), slice.clone())).collect(),
             memory: cost::memory(
-                &run.row.settings,
+                &row.settings,
                 training.map_or(0, |data| data.train.total(|stats| stats.words)),
             ),
+            out: self.setup.out.clone(),
             backend: self.setup.backend,
             store: self.setup.store.clone(),
             cache: self.setup.cache.clone(),

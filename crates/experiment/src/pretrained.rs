@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use dsgseg_io::Fingerprint;
+use dsgseg_models::Settings;
+use serde::{Deserialize, Serialize};
 
-use crate::config::Named;
+use crate::names::{Named, portable};
 use crate::records::DataSource;
-use crate::{Downloads, Error, Result, portable};
+use crate::{Downloads, Error, Result};
 
 /// Joins the names, and the fingerprints, of a model that reads both vectors and BERT.
 const AND: &str = " + ";
 
 /// Something pretrained that a model reads, by its name or path on this machine.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Asset {
     Vectors(String),
     Bert(String),
@@ -126,7 +128,31 @@ impl Pretrained {
     }
 }
 
+/// Refuses assets whose content is no longer the one that a run was named after.
+pub(crate) fn check_unchanged(assets: &[Asset], planned: &DataSource, cache: &Path) -> Result<()> {
+    for (asset, fingerprint) in assets.iter().zip(planned.fingerprint.split(AND)) {
+        match asset.look_up(cache, Downloads::Allowed) {
+            Ok(State::Ready(found)) if found == fingerprint => {}
+            Ok(_) => return Err(Error::changed(&asset.name())),
+            Err(error) => return Err(Error::Data(error.to_string())),
+        }
+    }
+    Ok(())
+}
+
 impl Asset {
+    /// What a model with these settings reads.
+    pub(crate) fn all_of(settings: &Settings) -> Vec<Self> {
+        let vectors = settings.vector_source().map(|source| Self::Vectors(source.to_owned()));
+        let bert = settings.bert_model().map(|model| Self::Bert(model.to_owned()));
+        vectors.into_iter().chain(bert).collect()
+    }
+
+    pub(crate) fn source(&self) -> &str {
+        let (Self::Vectors(source) | Self::Bert(source)) = self;
+        source
+    }
+
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Vectors(source) => portable(source),
@@ -148,7 +174,7 @@ impl Asset {
         cache: &Path,
         downloads: Downloads,
     ) -> std::result::Result<State, Box<dyn std::error::Error>> {
-        let (Self::Vectors(source) | Self::Bert(source)) = self;
+        let source = self.source();
         if downloads == Downloads::Listed {
             let lacks_config =
                 || !dsgseg_embeddings::hub::has_file(source, dsgseg_embeddings::hub::CONFIG, cache);

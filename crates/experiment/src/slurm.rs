@@ -9,20 +9,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use dsgseg_models::Backend;
-use serde::{Deserialize, Serialize};
 
 use crate::records::{Manifest, Store};
 use crate::{Error, Job, Plan, Result, Sweep, machine};
 
 /// Slurm's default `MaxArraySize`, for when `scontrol` does not tell.
 const DEFAULT_LARGEST_ARRAY: usize = 1001;
-
-/// It has no version, since only the copy of the program that wrote it ever reads it.
-#[derive(Serialize, Deserialize)]
-struct Task {
-    job: Job,
-    out: PathBuf,
-}
 
 /// What the cluster and the user ask of a submission.
 pub struct Submission<'a> {
@@ -41,9 +33,9 @@ pub fn write_arrays(plan: &Plan, jobs: Vec<Job>, submission: &Submission) -> Res
     let folder = plan.setup.store.join(format!("slurm/{now}-{}", std::process::id()));
     let tasks = jobs.len();
     for (number, job) in jobs.into_iter().enumerate() {
-        let task = Task { job, out: plan.setup.out.clone() };
+        // A job has no version, since only this copy of the program ever reads it.
         dsgseg_io::write_with(&folder.join(format!("{number}.json")), |file| {
-            Ok(serde_json::to_writer(file, &task)?)
+            Ok(serde_json::to_writer(file, &job)?)
         })?;
     }
     let copy = folder.join("xtask");
@@ -140,9 +132,9 @@ fn quoted(word: &str) -> String {
 
 /// Carries out one task of an array, then rewrites its experiment's tables.
 pub fn run_task(file: &Path, sweep: &Sweep) -> Result<()> {
-    let Task { job, out } = serde_json::from_str(&dsgseg_io::read_text(file)?)
+    let job: Job = serde_json::from_str(&dsgseg_io::read_text(file)?)
         .map_err(|error| Error::config(file.display(), error))?;
-    let store = Store::new(&job.store);
+    let (store, out) = (Store::new(&job.store), job.out.clone());
     let outcome = sweep.run(vec![job], |_| {});
     let publisher = store.publisher()?;
     if let Some(manifest) = Manifest::read(&out)? {

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use dsgseg_train::CHECKPOINT_FILE;
 
-use crate::records::{Id, Outcome, Output, Store};
-use crate::{Result, count, title};
+use crate::Result;
+use crate::names::{count, title};
+use crate::records::{Id, Outcome, Output, PortableCheckpoint, Store};
 
 pub(crate) enum RunState {
     Done,
@@ -28,26 +29,29 @@ pub fn status(out: &Path, store: &Path) -> Result<String> {
             states.push((row.label.clone(), None, state));
         }
         for run in &row.runs {
-            let is_stored =
-                store.record(&run.id)?.is_some_and(|record| record.covers(output.test_sets.keys()));
-            let state = match (&output.runs[&run.id], RunState::of_unfinished(&store, &run.id)?) {
-                _ if is_stored => RunState::Done,
-                (Outcome::Finished(_), _) => RunState::Done,
-                (Outcome::Failed(cause), RunState::Waiting) => RunState::Failed(cause.clone()),
-                (_, state) => state,
-            };
-            states.push((title(&row.label, run.seed), Some(run.id.clone()), state));
+            let is_stored = store
+                .record(&run.id)?
+                .is_some_and(|record| record.covers(output.manifest.test_sets_of(run)));
+            let state =
+                match (&output.runs[&run.id], RunState::of_unfinished(&store, out, &run.id)?) {
+                    _ if is_stored => RunState::Done,
+                    (Outcome::Finished(_), _) => RunState::Done,
+                    (Outcome::Failed(cause), RunState::Waiting) => RunState::Failed(cause.clone()),
+                    (_, state) => state,
+                };
+            states.push((title(&row.label, run.seed, run.fold), Some(run.id.clone()), state));
         }
     }
     Ok(format!("{} in {}\n\n{}", output.manifest.experiment, out.display(), table(&states)))
 }
 
 impl RunState {
-    pub(crate) fn of_unfinished(store: &Store, id: &Id) -> Result<Self> {
+    pub(crate) fn of_unfinished(store: &Store, out: &Path, id: &Id) -> Result<Self> {
         Ok(match store.failure(id)? {
             _ if store.is_running(id) => Self::Running,
             Some(cause) => Self::Failed(cause),
             None if store.folder(id).join(CHECKPOINT_FILE).is_file() => Self::Interrupted,
+            None if PortableCheckpoint::of(out, id).file().is_file() => Self::Interrupted,
             None => Self::Waiting,
         })
     }

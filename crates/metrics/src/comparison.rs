@@ -1,78 +1,136 @@
-//! Whether one model's score really differs from another's.
+//! Whether one system's score really differs from another's.
+//!
+//! A difference between two means over seeds is uncertain for three independent reasons: the first
+//! system's seeds, the second's, and the choice of test documents. Their variances are added, as in
+//! Welch's t-test. The interval and the p value come from that one t distribution, so they agree.
 
-use rand::SeedableRng;
-use rand_xoshiro::Xoshiro256PlusPlus;
+use special::Beta;
 
 use crate::metric::{Ratio, sum};
-use crate::{Counts, Metric, bootstrap, permutation};
+use crate::{Counts, Metric, Summary};
 
-/// How many times the bootstrap and the permutation test draw.
-pub const RESAMPLES: usize = 10_000;
-
-/// Two models' results on one corpus, as `[seed][document]`.
+/// Two systems' results on one corpus, as `[seed][document]`.
 ///
-/// Both list the same documents in the same order. A model has at least one seed, and the same
+/// Both list the same documents in the same order. A system has at least one seed, and the same
 /// seeds in the same order on every corpus.
 #[derive(Clone, Debug)]
 pub struct Paired<'a> {
-    /// The first model's counts.
+    /// The first system's counts.
     pub first: Vec<&'a [Counts]>,
-    /// The second model's counts.
+    /// The second system's counts.
     pub second: Vec<&'a [Counts]>,
 }
 
-/// The first model's score less the second's, on each corpus and on average.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Comparison {
-    /// One difference a corpus, with `p` corrected for their number by Holm's method.
-    pub corpora: Vec<Difference>,
-    /// The difference in the unweighted mean over the corpora. It is one test, so `p` is as it is.
-    pub mean: Difference,
-}
-
-/// A difference in points.
+/// The first system's score less the second's, in points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {
     /// The difference between the two means over seeds.
     pub estimate: f64,
-    /// The 95% percentile bootstrap interval, over documents and seeds.
+    /// `None` if a variance cannot be estimated, because a system that depends on its seed has only
+    /// one, or a corpus has only one document.
+    pub uncertainty: Option<Uncertainty>,
+}
+
+/// How far a [`Difference`] may be from the one that all seeds and documents would give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Uncertainty {
+    /// The 95% confidence interval.
     pub interval: (f64, f64),
-    /// Two-sided, from a paired permutation test over documents. It takes the seeds as fixed.
+    /// Two-sided. It is below 0.05 exactly when the interval excludes zero.
     pub p: f64,
 }
 
-/// A [`Paired`] under one metric, as `[model][seed][document]`.
-pub(crate) type Ratios = [Vec<Vec<Ratio>>; 2];
+/// One term of the variance of a difference, with its degrees of freedom.
+struct Variance {
+    value: f64,
+    freedom: f64,
+}
 
-impl Comparison {
-    /// Compares two models on one or more corpora. The same input gives the same output.
-    pub fn of(corpora: &[Paired], metric: Metric) -> Self {
-        let ratios = |paired: &Paired| -> Ratios {
-            let of_seed = |seed: &&[Counts]| seed.iter().map(|it| it.ratio(metric)).collect();
-            [&paired.first, &paired.second].map(|seeds| seeds.iter().map(of_seed).collect())
-        };
-        let corpora = Vec::from_iter(corpora.iter().map(ratios));
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-        let (intervals, mean_interval) = bootstrap::intervals(&corpora, metric, &mut random);
-        let mut difference = |corpora: &[Ratios], interval| Difference {
-            estimate: corpora.iter().map(|corpus| estimate(corpus, metric)).sum::<f64>()
-                / corpora.len() as f64,
-            interval,
-            p: permutation::swap_test(corpora, metric, &mut random),
-        };
-        let mean = difference(&corpora, mean_interval);
-        let mut corpora: Vec<_> = (corpora.chunks(1).zip(intervals))
-            .map(|(corpus, interval)| difference(corpus, interval))
-            .collect();
-        permutation::holm(corpora.iter_mut().map(|each| &mut each.p).collect());
-        Self { corpora, mean }
+impl Difference {
+    /// The difference in the unweighted mean over `corpora`. `are_deterministic` says of each
+    /// system whether one run stands for every seed.
+    pub fn of(corpora: &[Paired], are_deterministic: [bool; 2], metric: Metric) -> Self {
+        let first = over_seeds(corpora.iter().map(|corpus| &corpus.first), metric);
+        let second = over_seeds(corpora.iter().map(|corpus| &corpus.second), metric);
+        let estimate = mean(&first) - mean(&second);
+
+        let mut variances = Vec::new();
+        for (scores, is_deterministic) in [&first, &second].into_iter().zip(are_deterministic) {
+            if !is_deterministic {
+                variances.push(variance_of_mean(scores));
+            }
+        }
+        // Each corpus's documents are drawn apart from the others', and it has an equal share of the mean.
+        let share = 1.0 / corpora.len() as f64;
+        variances
+            .extend(corpora.iter().map(|corpus| variance_over_documents(corpus, share, metric)));
+        let variances: Option<Vec<Variance>> = variances.into_iter().collect();
+        Self { estimate, uncertainty: variances.map(|all| Uncertainty::of(estimate, &all)) }
     }
 }
 
-fn estimate(corpus: &Ratios, metric: Metric) -> f64 {
-    let [first, second] = corpus.each_ref().map(|seeds| {
-        let scores = seeds.iter().map(|seed| metric.percent(sum(seed.iter().copied())));
-        scores.sum::<f64>() / seeds.len() as f64
-    });
-    first - second
+impl Uncertainty {
+    fn of(estimate: f64, variances: &[Variance]) -> Self {
+        /// Anything smaller is what rounding left of zero.
+        const NEGLIGIBLE: f64 = 1e-9;
+        let total: f64 = variances.iter().map(|variance| variance.value).sum();
+        let error = total.sqrt();
+        if error < NEGLIGIBLE {
+            let estimate = if estimate.abs() < NEGLIGIBLE { 0.0 } else { estimate };
+            return Self { interval: (estimate, estimate), p: f64::from(estimate == 0.0) };
+        }
+        // Satterthwaite's approximation.
+        let freedom =
+            total.powi(2) / variances.iter().map(|it| it.value.powi(2) / it.freedom).sum::<f64>();
+        // The two tails of Student's t beyond ±t hold I(freedom / (freedom + t²); freedom / 2, 1 / 2),
+        // where I is the regularised incomplete beta function.
+        let (a, b) = (freedom / 2.0, 0.5);
+        let ln_beta = a.ln_beta(b);
+        let critical_t = (freedom / 0.05_f64.inv_inc_beta(a, b, ln_beta) - freedom).sqrt();
+        let (margin, t) = (critical_t * error, estimate / error);
+        Self {
+            interval: (estimate - margin, estimate + margin),
+            p: (freedom / (freedom + t * t)).inc_beta(a, b, ln_beta),
+        }
+    }
+}
+
+/// Each seed's mean score over the corpora.
+fn over_seeds<'a>(
+    corpora: impl Iterator<Item = &'a Vec<&'a [Counts]>> + Clone,
+    metric: Metric,
+) -> Vec<f64> {
+    let seeds = corpora.clone().next().map_or(0, Vec::len);
+    let of_seed =
+        |seed: usize| mean(&Vec::from_iter(corpora.clone().map(|it| metric.of(it[seed]))));
+    (0..seeds).map(of_seed).collect()
+}
+
+fn variance_of_mean(scores: &[f64]) -> Option<Variance> {
+    let (deviation, count) = (Summary::of(scores.iter().copied())?.deviation?, scores.len() as f64);
+    Some(Variance { value: deviation.powi(2) / count, freedom: count - 1.0 })
+}
+
+/// The jackknife variance of `share` times the difference: each document is left out in turn, for
+/// both systems and all seeds at once. It estimates what a bootstrap over documents does, with no
+/// random draws.
+fn variance_over_documents(corpus: &Paired, share: f64, metric: Metric) -> Option<Variance> {
+    let documents = corpus.first[0].len();
+    let mut left_out = vec![0.0; documents];
+    for (seeds, sign) in [(&corpus.first, 1.0), (&corpus.second, -1.0)] {
+        for seed in seeds {
+            let ratios: Vec<Ratio> = seed.iter().map(|counts| counts.ratio(metric)).collect();
+            let total = sum(ratios.iter().copied());
+            for (difference, own) in left_out.iter_mut().zip(ratios) {
+                let score = metric.percent([total[0] - own[0], total[1] - own[1]]);
+                *difference += sign * share * score / seeds.len() as f64;
+            }
+        }
+    }
+    let (deviation, count) = (Summary::of(left_out)?.deviation?, documents as f64);
+    Some(Variance { value: (deviation * (count - 1.0)).powi(2) / count, freedom: count - 1.0 })
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
 }

@@ -6,7 +6,7 @@ use std::ops::Add;
 use dsgseg_corpus::Segmentation;
 use serde::Serialize;
 
-use crate::metric::Ratio;
+use crate::metric::{Ratio, sum};
 use crate::{CutKind, Metric, classify_cuts};
 
 /// Scoring takes memory for each sentence that a list of lengths claims, so a file that claims more
@@ -53,6 +53,13 @@ pub enum Error {
     /// They cover different numbers of sentences.
     #[error("the reference has {reference} sentences and the hypothesis has {predicted}")]
     Lengths { reference: usize, predicted: usize },
+}
+
+impl Metric {
+    /// Its value on a corpus.
+    pub fn of(self, documents: &[Counts]) -> f64 {
+        self.percent(sum(documents.iter().map(|counts| counts.ratio(self))))
+    }
 }
 
 impl Counts {

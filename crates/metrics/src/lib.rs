@@ -6,23 +6,21 @@
 //!
 //! [`Counts`] holds a document's errors and windows, and adds up over a corpus to give each [`Metric`]:
 //! Pk, WindowDiff, Boundary Similarity and F1. [`classify_cuts`] tells missed, false and near cuts
-//! apart, and [`best_threshold`] finds the best cut-off on a dev set. A [`Comparison`] tests a
-//! difference, and a [`Summary`] is the mean over seeds. The tests hold these to segeval and SciPy.
+//! apart, and [`best_threshold`] finds the best cut-off on a dev set. A [`Difference`] compares two
+//! systems, and a [`Summary`] is the mean over seeds. The tests hold these to segeval and SciPy.
 //!
 //! [`decode`] turns probabilities into cuts, and [`cuts`] reads files of cuts that other systems made.
 
-mod bootstrap;
 mod comparison;
 mod counts;
 pub mod cuts;
 pub mod decode;
 mod edits;
 mod metric;
-mod permutation;
 mod summary;
 mod threshold;
 
-pub use comparison::{Comparison, Difference, Paired, RESAMPLES};
+pub use comparison::{Difference, Paired, Uncertainty};
 pub use counts::{Counts, Error, MAX_SENTENCES, Scores, window_size};
 pub use edits::{CutKind, classify_cuts};
 pub use metric::Metric;

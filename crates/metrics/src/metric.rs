@@ -1,26 +1,24 @@
 //! The measures by name, each as a ratio of two sums over documents.
 
-use crate::Counts;
-
 /// A measure of some documents' cuts, in percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
-    /// See [`Counts::pk`].
+    /// See [`crate::Counts::pk`].
     Pk,
-    /// See [`Counts::windowdiff`].
+    /// See [`crate::Counts::windowdiff`].
     WindowDiff,
-    /// See [`Counts::boundary_similarity`].
+    /// See [`crate::Counts::boundary_similarity`].
     BoundarySimilarity,
-    /// See [`Counts::f1`].
+    /// See [`crate::Counts::f1`].
     F1,
-    /// See [`Counts::precision`].
+    /// See [`crate::Counts::precision`].
     Precision,
-    /// See [`Counts::recall`].
+    /// See [`crate::Counts::recall`].
     Recall,
     /// The mean of the documents' own Pk, which gives a short document the weight of a long one.
     /// Documents too short to have a window are left out.
     DocumentPk,
-    /// See [`Counts::cut_rate`].
+    /// See [`crate::Counts::cut_rate`].
     CutRate,
 }
 
@@ -36,11 +34,6 @@ impl Metric {
         Self::DocumentPk,
         Self::CutRate,
     ];
-
-    /// Its value on a corpus.
-    pub fn of(self, documents: &[Counts]) -> f64 {
-        self.percent(sum(documents.iter().map(|counts| counts.ratio(self))))
-    }
 
     /// Its field in CSV and JSON.
     pub fn field(self) -> &'static str {

@@ -31,7 +31,7 @@ impl Summary {
 }
 
 /// Interpolates linearly between the two nearest of the sorted values, as NumPy does.
-pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
+fn quantile(sorted: &[f64], share: f64) -> f64 {
     let position = share * (sorted.len() - 1) as f64;
     let (below, above) = (position.floor() as usize, position.ceil() as usize);
     sorted[below] + position.fract() * (sorted[above] - sorted[below])

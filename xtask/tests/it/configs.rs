@@ -9,14 +9,14 @@ fn every_shipped_experiment_is_valid() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../experiments");
     for file in folder.read_dir().unwrap() {
         let path = file.unwrap().path();
+        if path.is_dir() {
+            continue;
+        }
         let name = path.file_stem().unwrap().to_str().unwrap();
         let flags = "--dry-run --out out --set data.corpus=sample";
         let lab = Lab::new();
-        // One experiment names the shipped models by their paths in the checkout.
-        for model in ["dsg-plus", "dsg-multi"] {
-            let file = lab.path(format!("crates/dsgseg/model/{model}.safetensors"));
-            dsgseg_io::write(&file, model.as_bytes()).unwrap();
-        }
+        // One experiment names another system's cuts by their path in the checkout.
+        lab.write("experiments/cuts/texttiling.jsonl", "{}");
         let ended = lab.xtask(&format!("reproduce {name} {flags}"));
         // A row that names its own corpus is valid, but finds no mirror here.
         if name == "unseen-language" {

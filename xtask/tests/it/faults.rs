@@ -20,7 +20,7 @@ fn interrupted() -> Lab {
     let mut sweep = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     while !(lab.path("out/manifest.json").exists()
         && lab.run_folder("never-cut").join("record.json").exists()
-        && lab.run_folder("dsg-seg").join(CHECKPOINT_FILE).exists())
+        && has_checkpoint(&lab))
     {
         assert!(sweep.try_wait().unwrap().is_none(), "the sweep ended before it could be killed");
         sleep(Duration::from_millis(1));
@@ -33,6 +33,12 @@ fn interrupted() -> Lab {
     let status = statuses.find(|status| !status.contains("running"));
     assert_holds(&status.expect("the run's lock is never let go"), &["1 done, 1 interrupted"]);
     lab
+}
+
+/// The output folder's copy is the last to be written.
+fn has_checkpoint(lab: &Lab) -> bool {
+    let id = &lab.output().manifest.rows[1].runs[0].id;
+    lab.path(format!("out/checkpoints/{id}/{CHECKPOINT_FILE}")).exists()
 }
 
 fn uninterrupted() -> Lab {
@@ -49,6 +55,28 @@ fn a_killed_sweep_resumes_to_the_same_scores() {
     assert_holds(&ended.stderr, &["resum"]);
     lab.assert_same_scores(&uninterrupted());
     assert!(!lab.run_folder("dsg-seg").join(CHECKPOINT_FILE).exists());
+}
+
+#[test]
+fn another_machine_resumes_a_run_from_the_output_folder_alone() {
+    let (first, second) = (interrupted(), Lab::new());
+    fs::rename(first.path("out"), second.path("out")).unwrap();
+    let id = second.output().manifest.rows[1].runs[0].id.to_string();
+    assert_eq!(second.read(&format!("out/checkpoints/{id}/.gitignore")), "*\n");
+    let machines = format!("out/checkpoints/{id}/machines.json");
+    second.write(&machines, second.read(&machines).replace("ndarray", "tch-cpu"));
+
+    let flags = format!("{LONG} --models dsg-seg");
+    assert_holds(&second.reproduce(&flags).stderr, &["resum"]);
+    assert!(!second.path("out/checkpoints").exists());
+    let [resumed, unbroken] =
+        [&second, &uninterrupted()].map(|lab| lab.finished()[&("dsg-seg".into(), Some(0))].clone());
+    assert_eq!(
+        (&resumed.evaluations, resumed.dev_pk()),
+        (&unbroken.evaluations, unbroken.dev_pk())
+    );
+    // Its epochs ran on two kinds of machine, so Table 5 must not time it.
+    assert!(resumed.changed_machine && !unbroken.changed_machine);
 }
 
 #[test]

@@ -14,4 +14,6 @@ mod reports;
 mod reuse;
 #[cfg(unix)]
 mod slurm;
+mod staleness;
+mod study;
 mod web;

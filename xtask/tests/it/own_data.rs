@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::lab::{Lab, assert_holds};
 
 /// Ten documents with no splits and no sentence in common.
-fn write_corpus(lab: &Lab, name: &str) {
+pub(crate) fn write_corpus(lab: &Lab, name: &str) {
     for number in 0..10 {
         let line = |place| format!("Line {place} of {name} {number} says little.\n");
         let section = |start: usize| String::from_iter((start..start + 4).map(line));

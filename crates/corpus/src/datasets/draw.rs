@@ -31,6 +31,17 @@ pub fn hold_out(corpus: &Corpus, parts: usize, seed: u64) -> Option<(Corpus, Vec
     Some((select(corpus, &places[..left]), held.collect()))
 }
 
+/// Deals a corpus into `count` seeded folds, whose sizes differ by at most one document.
+pub fn folds(corpus: &Corpus, count: usize, seed: u64) -> Vec<Corpus> {
+    let places = by_ticket(corpus, seed);
+    let fold = |first: usize| {
+        let mut own = Vec::from_iter(places.iter().copied().skip(first).step_by(count));
+        own.sort_unstable();
+        select(corpus, &own)
+    };
+    (0..count).map(fold).collect()
+}
+
 fn by_ticket(corpus: &Corpus, seed: u64) -> Vec<usize> {
     let mut places = Vec::from_iter(0..corpus.entries().len());
     places.sort_by_cached_key(|&place| ticket(seed, &corpus.entries()[place].id));

@@ -21,7 +21,7 @@ mod tests;
 mod weighted;
 
 pub use bundled::NAME as SAMPLE;
-pub use draw::{hold_out, sample};
+pub use draw::{folds, hold_out, sample};
 pub use error::{Error, Result};
 pub use library::{Availability, Library, Splits, choose_mirror};
 pub use weighted::Weighted;

@@ -35,6 +35,8 @@ pub(crate) struct Entry {
     /// What else it, or the corpus that it is drawn from, may be called in a mirror.
     #[serde(default)]
     pub(crate) mirror_names: Vec<String>,
+    /// If it is only some files of such an archive, how their paths there start.
+    pub(crate) mirror_prefix: Option<String>,
     /// Of the unpacked files, since a host may pack the same files differently each time.
     pub(crate) checksum: Option<String>,
     pub(crate) draw: Option<Draw>,
@@ -120,7 +122,8 @@ impl Entry {
             wanted.then(|| format!("{to}/{below}").trim_start_matches('/').to_owned())
         });
         let in_mirror = path.strip_prefix(&self.name).and_then(|rest| rest.strip_prefix('/'));
-        in_mirror.map(String::from).or(in_source)
+        let in_other = self.mirror_prefix.as_ref().and_then(|prefix| path.strip_prefix(prefix));
+        in_mirror.or(in_other).map(String::from).or(in_source)
     }
 
     pub(crate) fn unexpected(&self, origin: impl Display, cause: impl Into<String>) -> Error {

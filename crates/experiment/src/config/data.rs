@@ -2,11 +2,13 @@
 
 use super::entry::Entry;
 use crate::Result;
+use crate::names::Named;
 
 const KEYS: &[&str] = &[
     "corpus",
     "train_documents",
     "dev_documents",
+    "folds",
     "score_on",
     "tests",
     "test_documents",
@@ -20,6 +22,8 @@ pub(crate) struct DataSettings {
     pub(crate) corpus: Vec<Named>,
     pub(crate) train_documents: Option<usize>,
     pub(crate) dev_documents: Option<usize>,
+    /// The number of folds, if the training corpora are cross-validated.
+    pub(crate) folds: Option<usize>,
     /// Whether the training corpora's columns are their dev splits, in place of their test splits.
     pub(crate) scores_dev: bool,
     /// Test sets besides the training corpus's own.
@@ -28,13 +32,6 @@ pub(crate) struct DataSettings {
     pub(crate) test_sentences: Option<usize>,
     /// Vector sources in order of preference; with none, each model keeps its own.
     pub(crate) vectors: Vec<Named>,
-}
-
-/// A corpus or a vector source, and the place in the experiment that names it.
-#[derive(Clone, Debug)]
-pub(crate) struct Named {
-    pub(crate) name: String,
-    pub(crate) origin: String,
 }
 
 impl DataSettings {
@@ -46,6 +43,11 @@ impl DataSettings {
             "corpus" => self.corpus = entry.not_empty(names()?)?,
             "train_documents" => self.train_documents = entry.cap()?,
             "dev_documents" => self.dev_documents = entry.cap()?,
+            "folds" => match entry.value.as_integer() {
+                Some(0) => self.folds = None,
+                Some(count @ 2..=100) => self.folds = Some(count as usize),
+                _ => return Err(entry.expected("a whole number from 2 to 100, or 0 for none")),
+            },
             "score_on" => match entry.text()? {
                 split @ ("dev" | "test") => self.scores_dev = split == "dev",
                 _ => return Err(entry.expected("\"dev\" or \"test\"")),

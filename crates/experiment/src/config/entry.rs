@@ -11,6 +11,8 @@ use crate::{Error, Result};
 /// The newest experiment format that this build reads.
 const FORMAT: i64 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
+/// The one key below `data.` that a grid or a model may set for itself.
+pub(super) const CORPUS: &str = "data.corpus";
 
 /// One `dotted.key = value`, from a file or from `--set`.
 #[derive(Clone, Debug)]
@@ -171,10 +173,12 @@ impl Entry {
 impl Display for Entry {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.value {
-            Value::String(sum) if self.key == super::rows::CORPUS => {
-                write!(formatter, "{}={}", self.key, crate::portable_sum(sum))
+            Value::String(sum) if self.key == CORPUS => {
+                write!(formatter, "{}={}", self.key, crate::names::portable_sum(sum))
             }
-            Value::String(word) => write!(formatter, "{}={}", self.key, crate::portable(word)),
+            Value::String(word) => {
+                write!(formatter, "{}={}", self.key, crate::names::portable(word))
+            }
             value => write!(formatter, "{}={value}", self.key),
         }
     }

@@ -156,3 +156,70 @@ fn any_mix_of_keys_and_values_is_read_or_refused_with_its_place() {
         }
     }
 }
+
+#[test]
+fn added_models_follow_their_base() {
+    let text = "add_models = ['lexical', 'uncut']\nmodel.uncut.base = 'never-cut'";
+    assert_eq!(
+        labels(&extending(text, &[]).unwrap()),
+        ["never-cut", "uncut", "dsg-seg", "lexical"]
+    );
+}
+
+#[test]
+fn a_models_own_grid_applies_to_it_and_its_variants_alone() {
+    let text = "
+        models = ['no-pmi', 'dsg-seg', 'deep', 'fixed']
+        model.dsg-seg.grid.train.rate = [0.1, 0.2]
+        model.deep = { base = 'dsg-seg', graph.steps = 3 }
+        model.fixed = { base = 'dsg-seg', train.rate = 0.3 }";
+    let expected = [
+        "no-pmi",
+        "dsg-seg train.rate=0.1",
+        "dsg-seg train.rate=0.2",
+        "deep train.rate=0.1",
+        "deep train.rate=0.2",
+        "fixed",
+    ];
+    assert_eq!(labels(&extending(text, &[]).unwrap()), expected);
+    let overridden = extending(text, &["train.rate=0.5"]).unwrap();
+    assert_eq!(labels(&overridden), ["no-pmi", "dsg-seg", "deep", "fixed"]);
+}
+
+#[test]
+fn a_fine_tuned_row_takes_only_the_shared_settings_that_leave_its_shape_alone() {
+    let text = "
+        models = ['tuned']
+        settings = { head.hidden = 7, train.epochs = 3 }
+        grid.head.layers = [1, 3]
+        model.tuned.init = 'dsg-plus'";
+    let experiment = extending(text, &[]).unwrap();
+    assert_eq!(labels(&experiment), ["tuned"]);
+    let settings = experiment.rows[0].settings.effective();
+    assert_eq!((&settings["head.hidden"], &settings["train.epochs"]), (&json!(96), &json!(3)));
+}
+
+#[test]
+fn mistakes_in_a_study_name_their_line() {
+    for (text, expected) in [
+        (
+            "model.a = { init = 'dsg-plus', head.hidden = 7 }",
+            "`head.hidden` cannot change with `init`",
+        ),
+        ("model.a = { init = 'dsg-plus', grid.head.layers = [1] }", "`head.layers` cannot change"),
+        ("model.a = { init = 'dsg-plus', base = 'dsg-seg' }", "not both"),
+        ("model.a.init = 'nowhere'", "nowhere"),
+        ("model.a = { base = 'dsg-seg', invalid = 'never-cut' }", "needs a row with `cuts`"),
+        ("model.a = { saved = 'dsg-plus', invalid = 'never-cut' }", "takes no other key"),
+        ("model.a = { saved = ['dsg-plus', 'dsg-multi'], deterministic = true }", "has one file"),
+        ("model.a = { saved = 'dsg-plus', grid.train.rate = [1] }", "can have no grid"),
+        ("model.a.saved = []", "must not be empty"),
+        ("data.folds = 1", "from 2 to 100"),
+    ] {
+        let message = extending(&format!("models = ['a']\n{text}"), &[]).unwrap_err().to_string();
+        assert!(
+            message.contains("test.toml:3: ") && message.contains(expected),
+            "{text}: {message}"
+        );
+    }
+}

@@ -2,8 +2,9 @@
 
 use dsgseg_corpus::datasets::{Availability, Library, SAMPLE, Weighted};
 
-use super::slice::Place;
-use crate::config::Named;
+use super::place::Place;
+use crate::config::DataSettings;
+use crate::names::Named;
 use crate::{Downloads, Error, Result};
 
 pub(super) struct Choice<'a> {
@@ -60,9 +61,35 @@ fn why_not(found: &Availability, downloads: Downloads) -> Option<String> {
     }
 }
 
-/// The weight and the three splits of each corpus in a sum.
-pub(super) fn parts_of(library: &Library, sum: &Named) -> Result<Vec<(f64, [Place; 3])>> {
-    let splits = |part: Weighted| Ok((part.weight, Place::splits(library, &part.corpus)?));
+/// One corpus of a sum.
+pub(super) struct Term {
+    pub(super) weight: f64,
+    /// Its train, dev and test splits: once, or for each fold.
+    pub(super) splits: Vec<[Place; 3]>,
+    /// Its column in the tables.
+    pub(super) tested: Place,
+}
+
+/// The corpora of a sum, divided as `settings` ask.
+pub(super) fn terms_of(
+    library: &Library,
+    sum: &Named,
+    settings: &DataSettings,
+) -> Result<Vec<Term>> {
+    let splits = |Weighted { corpus, weight }| {
+        let own = library.splits(&corpus)?;
+        Ok(match settings.folds {
+            Some(count) => {
+                let tested = Place::all_folds(&corpus, &own, count);
+                Term { weight, splits: tested.folds(), tested }
+            }
+            None => {
+                let splits = Place::splits(&corpus, &own);
+                let tested = splits[if settings.scores_dev { 1 } else { 2 }].clone();
+                Term { weight, splits: vec![splits], tested }
+            }
+        })
+    };
     let parts =
         Weighted::parse(&sum.name).and_then(|parts| parts.into_iter().map(splits).collect());
     parts.map_err(|error| blame(&sum.origin, error))
@@ -70,9 +97,9 @@ pub(super) fn parts_of(library: &Library, sum: &Named) -> Result<Vec<(f64, [Plac
 
 /// What the corpus of a sum that is furthest from being at hand would take.
 fn hardest_part(library: &Library, sum: &Named) -> Result<Availability> {
-    let found = parts_of(library, sum)?
+    let found = terms_of(library, sum, &DataSettings::default())?
         .into_iter()
-        .map(|(_, [train, ..])| library.availability(&train.corpus));
+        .map(|term| library.availability(&term.splits[0][0].corpus));
     let distance =
         |it: &Availability| (matches!(it, Availability::Missing { .. }), !is_at_hand(it));
     Ok(found

@@ -56,9 +56,15 @@ impl Plan {
     pub(super) fn scale_caption(&self) -> String {
         let experiment = &self.experiment;
         let mut parts = vec![experiment.description.trim_end_matches('.').to_owned()];
-        if let [(_, Some(data))] = &self.corpora.training[..] {
+        if let Some(folds) = experiment.data.folds {
+            parts.push(format!("{folds}-fold cross-validation"));
+        }
+        if let [(_, folds)] = &self.corpora.training[..]
+            && let Some(data) = folds.first()
+        {
             let [train, dev] = [&data.train, &data.dev].map(|it| it.total(|stats| stats.documents));
-            parts.push(format!("{train} training and {dev} dev documents"));
+            let which = if folds.len() > 1 { " in the first fold" } else { "" };
+            parts.push(format!("{train} training and {dev} dev documents{which}"));
         }
         let caps = [
             (experiment.data.test_documents, "documents"),
@@ -67,7 +73,8 @@ impl Plan {
         let caps: Vec<_> =
             caps.iter().filter_map(|&(cap, unit)| Some(format!("{} {unit}", cap?))).collect();
         if !caps.is_empty() {
-            parts.push(format!("each test set sampled to at most {}", caps.join(" and ")));
+            let each = if experiment.data.folds.is_some() { "each other" } else { "each" };
+            parts.push(format!("{each} test set sampled to at most {}", caps.join(" and ")));
         }
         if !experiment.overrides.is_empty() {
             parts.push(format!("changed by --set {}", experiment.overrides.join(", ")));

@@ -4,7 +4,7 @@ use super::Plan;
 use crate::config::Row;
 use crate::pretrained::{Asset, State};
 use crate::records::RunKey;
-use crate::{Downloads, Result};
+use crate::{Downloads, Error, Result};
 
 pub(super) const VECTOR_SOURCE: &str = "vectors.source";
 /// Settings that may hold a path. The content behind them names a run; where it lies does not.
@@ -20,21 +20,44 @@ pub(super) enum Obstacle {
 
 impl Plan {
     /// The key of one run of `row`, if its data is known.
-    pub(super) fn key(&mut self, row: &Row, seed: Option<u64>) -> Option<RunKey> {
-        let mut key = RunKey { settings: row.settings.identity(), seed, ..RunKey::default() };
-        key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
+    pub(super) fn key(
+        &mut self,
+        row: &Row,
+        seed: Option<u64>,
+        fold: Option<usize>,
+    ) -> Option<RunKey> {
+        let mut key = RunKey::default();
         if let Some(external) = &row.external {
-            key.settings = [(external.kind.clone(), external.fingerprint.as_str().into())].into();
+            // The file's content tells the seeds apart, so its place in the list is no part of the name.
+            let identity = external.identity(external.file(seed)?).into_iter();
+            key.settings.extend(identity.map(|(name, value)| (name.to_owned(), value.into())));
+        } else {
+            (key.settings, key.seed) = (row.settings.identity(), seed);
+            key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
         }
         if row.settings.is_trained() {
-            let data = self.corpora.training_of(row)?;
+            let data = self.corpora.training_of(row, fold)?;
             (key.train, key.dev) = (Some(data.train.source()), Some(data.dev.source()));
+            if row.settings.reads_headings() {
+                key.settings.insert("headings".into(), data.train.headings().into());
+            }
         }
-        let assets = assets(row);
+        if let Some(init) = &row.init {
+            key.settings.insert("init".into(), init.fingerprint.as_str().into());
+        }
+        let assets = assets_of_run(row, seed);
         if !assets.is_empty() {
             key.vectors = Some(self.pretrained.source(&assets)?);
         }
         Some(key)
+    }
+
+    /// A row that trains under cross-validation has a run for each fold.
+    pub(super) fn folds(&self, row: &Row) -> Vec<Option<usize>> {
+        match self.experiment.data.folds {
+            Some(count) if row.settings.is_trained() => (0..count).map(Some).collect(),
+            _ => vec![None],
+        }
     }
 
     /// Fetches what `row` needs, if that is allowed. A lost BERT costs its rows, but vectors are
@@ -46,31 +69,47 @@ impl Plan {
                 (State::Ready(_), _) => {}
                 (State::Remote(download), _) => awaited.push(download),
                 (State::Lost(reason), Asset::Vectors(source)) => {
-                    return Err(super::preflight::lost_vectors(source, &reason));
+                    return Err(lost_vectors(source, &reason));
                 }
                 (State::Lost(reason), Asset::Bert(model)) => {
                     let reason = reason.replace(&*self.setup.cache.to_string_lossy(), "CACHE");
                     return Ok(Some(Obstacle::Unavailable(
-                        reason.replace(model, &crate::portable(model)),
+                        reason.replace(model, &crate::names::portable(model)),
                     )));
                 }
             }
         }
-        let awaits_corpus = row.settings.is_trained() && self.corpora.training_of(row).is_none();
+        let awaits_corpus =
+            row.settings.is_trained() && self.corpora.training_of(row, None).is_none();
         Ok((awaits_corpus || !awaited.is_empty()).then_some(Obstacle::Download(awaited)))
     }
 }
 
+/// The vectors and BERTs that any run of `row` reads.
 pub(super) fn assets(row: &Row) -> Vec<Asset> {
-    let vectors = row.settings.vector_source().map(|source| Asset::Vectors(source.to_owned()));
-    let bert = row.settings.bert_model().map(|model| Asset::Bert(model.to_owned()));
-    vectors.into_iter().chain(bert).collect()
+    match &row.external {
+        Some(external) => external.files.iter().flat_map(|it| it.local_assets.clone()).collect(),
+        None => Asset::all_of(&row.settings),
+    }
 }
 
-/// One run serves every seed of a model that draws no random numbers.
-pub(super) fn seeds(row: &Row, seeds: &[u64]) -> Vec<Option<u64>> {
-    match row.settings.depends_on_seed() {
-        true => seeds.iter().copied().map(Some).collect(),
-        false => vec![None],
+pub(super) fn assets_of_run(row: &Row, seed: Option<u64>) -> Vec<Asset> {
+    match row.external.as_ref().and_then(|external| external.file(seed)) {
+        Some(file) => file.local_assets.clone(),
+        None => assets(row),
     }
+}
+
+/// One run serves every seed of a model that draws no random numbers. A row that is only scored has
+/// the seeds of its files, whatever the experiment's are.
+pub(super) fn seeds(row: &Row, seeds: &[u64]) -> Vec<Option<u64>> {
+    match &row.external {
+        Some(external) => external.seeds(),
+        None if row.settings.depends_on_seed() => seeds.iter().copied().map(Some).collect(),
+        None => vec![None],
+    }
+}
+
+pub(super) fn lost_vectors(source: &str, reason: &str) -> Error {
+    Error::Data(format!("the vectors `{source}` cannot be had: {reason}"))
 }

@@ -34,7 +34,11 @@ impl Plan {
                 downloads.extend(awaited);
             }
             let id = run.key.as_ref().map(|key| key.id());
-            states.push((crate::title(&run.row.label, run.seed), id, self.state(run)?));
+            states.push((
+                crate::names::title(&run.row.label, run.seed, run.fold),
+                id,
+                self.state(run)?,
+            ));
         }
         lines.push(format!("\n{}", status::table(&states)));
         lines.push(format!("To download:{}", if downloads.is_empty() { " nothing" } else { "" }));
@@ -45,9 +49,11 @@ impl Plan {
     fn state(&self, run: &Run) -> Result<RunState> {
         let id = run.key.as_ref().map(|key| key.id());
         Ok(match (id, &run.obstacle) {
-            (Some(id), _) if self.is_finished(&id)? => RunState::Done,
+            (Some(id), _) if self.is_finished(&id, run.fold)? => RunState::Done,
             (_, Some(Obstacle::Unavailable(reason))) => RunState::Unavailable(reason.clone()),
-            (Some(id), _) => RunState::of_unfinished(&Store::new(&self.setup.store), &id)?,
+            (Some(id), _) => {
+                RunState::of_unfinished(&Store::new(&self.setup.store), &self.setup.out, &id)?
+            }
             (None, _) => RunState::Waiting,
         })
     }

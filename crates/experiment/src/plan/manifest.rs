@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::Plan;
 use super::keys::{self, Obstacle};
+use crate::config::External;
 use crate::records::{
     Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store, TrainingSplit,
 };
@@ -40,7 +41,9 @@ pub(super) fn refuse_lost_columns(
 ) -> Result<()> {
     let is_scored = |id: &Id| records.iter().any(|record| record.covers([id]));
     let lost: Vec<_> = (previous.columns.iter())
-        .filter(|column| column.test_set().is_some_and(is_scored) && is_lost(column))
+        .filter(|column| {
+            column.test_set().into_iter().chain(&column.folds).any(is_scored) && is_lost(column)
+        })
         .map(|column| column.corpus.as_str())
         .collect();
     if lost.is_empty() {
@@ -72,7 +75,7 @@ impl Plan {
         }
         let rows = self.rows()?;
         let mut training: Vec<TrainingSplit> = Vec::new();
-        for data in self.corpora.training.iter().filter_map(|(_, data)| data.as_ref()) {
+        for data in self.corpora.training.iter().filter_map(|(_, folds)| folds.first()) {
             for split in data.train.summaries().chain(data.dev.summaries()) {
                 if training.iter().all(|earlier| earlier.corpus != split.corpus) {
                     training.push(split);
@@ -102,19 +105,30 @@ impl Plan {
 
         let earlier = previous.rows.iter().filter(|earlier| earlier.label == row.label);
         for run in earlier.flat_map(|earlier| &earlier.runs) {
-            let still_fits = self.key(row, run.seed).is_some_and(|key| key.id() == run.id);
-            if still_fits && (self.experiment.narrowed || self.is_finished(&run.id)?) {
+            let still_fits =
+                self.key(row, run.seed, run.fold).is_some_and(|key| key.id() == run.id);
+            if still_fits && (self.experiment.narrowed || self.is_finished(&run.id, run.fold)?) {
                 seeds.insert(run.seed);
             }
         }
-        let planned = |seed| Some(PlannedRun { seed, id: self.key(row, seed)?.id() });
-        let runs: Vec<_> = seeds.into_iter().filter_map(planned).collect();
+        let mut runs = Vec::new();
+        for seed in seeds {
+            for fold in self.folds(row) {
+                runs.extend(self.key(row, seed, fold).map(|key| PlannedRun {
+                    seed,
+                    fold,
+                    id: key.id(),
+                }));
+            }
+        }
         Ok(Row {
             label: row.label.clone(),
             model: row.preset.clone(),
             changes: row.changes.clone(),
             unavailable: unavailable.filter(|_| runs.is_empty()),
-            external: row.external.as_ref().map(|external| external.description.clone()),
+            external: row.external.as_ref().map(External::description),
+            deterministic: row.external.as_ref().is_some_and(|external| external.is_deterministic),
+            init: row.init.as_ref().map(|file| file.name.clone()),
             runs,
         })
     }
@@ -146,7 +160,8 @@ impl Plan {
                     "{} stays n/a, since earlier runs in this folder lack it; choose all their models and seeds to add it",
                     absent.corpus
                 );
-                (test.column, test.slice) = (absent.clone(), None);
+                *test =
+                    crate::corpora::Test { slice: None, folds: Vec::new(), column: absent.clone() };
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::keys;
 use crate::pretrained::{Asset, Pretrained, State};
-use crate::{Error, Experiment, Result};
+use crate::{Experiment, Result};
 
 /// Fails if a chosen row's vectors cannot be had. A lost BERT costs only its rows, so it warns.
 pub(super) fn ask_for_pretrained(
@@ -19,7 +19,7 @@ pub(super) fn ask_for_pretrained(
             let candidates = if is_shared { &shared[..] } else { std::slice::from_ref(&asset) };
             match last_loss(candidates, pretrained) {
                 Some((Asset::Vectors(source), reason)) => {
-                    return Err(lost_vectors(source, &reason));
+                    return Err(keys::lost_vectors(source, &reason));
                 }
                 Some((Asset::Bert(_), reason)) => {
                     tracing::warn!("{} cannot run: {reason}", row.label)
@@ -45,8 +45,4 @@ fn last_loss<'a>(
         loss = Some((asset, reason));
     }
     loss
-}
-
-pub(super) fn lost_vectors(source: &str, reason: &str) -> Error {
-    Error::Data(format!("the vectors `{source}` cannot be had: {reason}"))
 }

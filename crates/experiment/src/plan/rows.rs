@@ -17,7 +17,7 @@ impl Plan {
                 set.map_err(|error| Error::config("data.vectors", error))?;
             }
             if !row.has_own_words
-                && self.corpora.training_of(&row).is_some_and(|it| it.needs_unicode_words)
+                && self.corpora.training_of(&row, None).is_some_and(|it| it.needs_unicode_words)
             {
                 row.settings.words = WordRule::Unicode;
             }
@@ -50,7 +50,7 @@ impl Plan {
 
     /// The number of training documents, if `train.documents` asks for more.
     fn fewer_than_its_cap(&self, row: &Row) -> Option<usize> {
-        let available = self.corpora.training_of(row)?.train.total(|stats| stats.documents);
+        let available = self.corpora.training_of(row, None)?.train.total(|stats| stats.documents);
         (available < row.settings.train.documents).then_some(available)
     }
 }

@@ -37,12 +37,23 @@ impl Manifest {
         json::read_if_present(&Paths::new(folder).manifest())
     }
 
+    /// Every test set, those of the folds included.
     pub(crate) fn test_sets(&self) -> impl Iterator<Item = &Id> {
-        self.columns.iter().filter_map(Column::test_set)
+        self.columns.iter().flat_map(|column| column.test_set().into_iter().chain(&column.folds))
     }
 
-    pub(crate) fn runs(&self) -> impl Iterator<Item = &Id> {
-        self.rows.iter().flat_map(|row| &row.runs).map(|run| &run.id)
+    /// The test sets that a run must be scored on.
+    pub(crate) fn test_sets_of(&self, run: &PlannedRun) -> Vec<&Id> {
+        self.columns.iter().filter_map(|column| column.test_set_for(run.fold)).collect()
+    }
+
+    /// The number of folds; 0 without cross-validation.
+    pub(crate) fn folds(&self) -> usize {
+        self.columns.iter().map(|column| column.folds.len()).max().unwrap_or(0)
+    }
+
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &PlannedRun> {
+        self.rows.iter().flat_map(|row| &row.runs)
     }
 }
 
@@ -63,12 +74,20 @@ pub struct Column {
     /// Its documents, or why there are none.
     #[serde(flatten)]
     pub data: ColumnData,
+    /// If the corpus is cross-validated, each fold's test set. One after another they make the column's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folds: Vec<Id>,
 }
 
 impl Column {
     /// What the tables call the column of this corpus: its name, without the split `test`.
     pub fn heading_of(corpus: &str) -> &str {
         corpus.strip_suffix("/test").unwrap_or(corpus)
+    }
+
+    /// The part of the column that a run of this fold is scored on.
+    pub fn test_set_for(&self, fold: Option<usize>) -> Option<&Id> {
+        fold.and_then(|fold| self.folds.get(fold)).or(self.test_set())
     }
 
     /// The column's test set, unless it is unavailable.
@@ -99,7 +118,7 @@ pub enum ColumnData {
 }
 
 /// One model with one set of settings, over its seeds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// The row's name, unique in the experiment. A label that differs from `model` marks a
     /// variant, which Table 3 compares with the row labelled `model`.
@@ -109,20 +128,29 @@ pub struct Row {
     /// What a variant changes in `model`, each as `KEY=VALUE`. A grid's values are in the label.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<String>,
-    /// One run a seed, or a single one for a model that draws no random numbers.
+    /// One run a seed and fold, or a single one for a model that draws no random numbers.
     pub runs: Vec<PlannedRun>,
     /// Why the row cannot run here, such as weights that could not be had.
     pub unavailable: Option<String>,
     /// For a row that the experiment only scores, what it is: "the saved model NAME", say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub external: Option<String>,
+    /// Whether such a row's one file stands for every seed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deterministic: bool,
+    /// The saved model that the row fine-tunes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub init: Option<String>,
 }
 
 /// A run that an experiment asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlannedRun {
-    /// As in [`crate::records::RunKey::seed`].
+    /// As in [`crate::records::RunKey::seed`]. For a row that is only scored, its file's place in the list.
     pub seed: Option<u64>,
+    /// The fold that it is tested on, counting from 0, if it trains under cross-validation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fold: Option<usize>,
     /// From [`crate::records::RunKey::id`].
     pub id: Id,
 }

@@ -8,6 +8,7 @@
 //! store/                                     output/
 //!   runs/RUN/record.json or failure.json       manifest.json
 //!            probabilities/SET.safetensors     runs/RUN/record.json or failure.json
+//!                                              checkpoints/RUN/ (while it is unfinished)
 //!            (the trainer's own files)         test-sets/SET.json
 //!   test-sets/SET.json                         text/ (unless forbidden)
 //!   text/SET.json and SET-all.json
@@ -18,6 +19,7 @@ mod json;
 mod manifest;
 mod output;
 mod paths;
+mod portable_checkpoint;
 mod probabilities;
 mod publish;
 mod record;
@@ -28,6 +30,7 @@ pub use error::Error;
 pub use manifest::{Column, ColumnData, Manifest, PlannedRun, Row, TrainingSplit};
 pub use output::{Outcome, Output};
 pub use paths::Id;
+pub use portable_checkpoint::PortableCheckpoint;
 pub use publish::Publisher;
 pub use record::{DataSource, Evaluation, Machine, Record, RunKey};
 pub use store::{Claim, Store};

@@ -52,8 +52,13 @@ impl Output {
                 texts.extend(whole.map(|text| (id.clone(), text.documents)));
             }
         }
+        check_folds(&manifest, &test_sets)
+            .map_err(|it| Error::invalid(&copies.paths.manifest(), it))?;
         let runs = (manifest.runs())
-            .map(|run| Ok((run.clone(), read_outcome(&copies, run, &test_sets)?)))
+            .map(|run| {
+                let own = manifest.test_sets_of(run).into_iter().map(|id| &test_sets[id]);
+                Ok((run.id.clone(), read_outcome(&copies, &run.id, &Vec::from_iter(own))?))
+            })
             .collect::<Result<_>>()?;
         Ok(Self { manifest, test_sets, runs, example_texts, texts })
     }
@@ -77,16 +82,42 @@ fn read_test_set(paths: &Paths, id: &Id) -> Result<TestSet> {
     }
 }
 
-fn read_outcome(copies: &Store, run: &Id, test_sets: &BTreeMap<Id, TestSet>) -> Result<Outcome> {
+/// The tables join each seed's folds, so those must make up their column.
+fn check_folds(
+    manifest: &Manifest,
+    test_sets: &BTreeMap<Id, TestSet>,
+) -> std::result::Result<(), String> {
+    let count = manifest.folds();
+    for column in manifest.columns.iter().filter(|column| !column.folds.is_empty()) {
+        let joined = column.folds.iter().flat_map(|id| &test_sets[id].references);
+        let whole = column.test_set().into_iter().flat_map(|id| &test_sets[id].references);
+        if column.folds.len() != count || !joined.eq(whole) {
+            return Err(format!("the folds of {} do not make up its test set", column.corpus));
+        }
+    }
+    for row in &manifest.rows {
+        for seed in row.runs.chunk_by(|a, b| a.seed == b.seed) {
+            let folds = Vec::from_iter(seed.iter().map(|run| run.fold));
+            if folds != [None] && !folds.into_iter().eq((0..count).map(Some)) {
+                return Err(format!("{} does not have one run for each seed and fold", row.label));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn read_outcome(copies: &Store, run: &Id, test_sets: &[&TestSet]) -> Result<Outcome> {
     // Unlike the store's, a damaged record here is an error: the tables would change without it.
     let record: Option<Record> = json::read_if_present(&copies.paths.record(run))?;
-    let Some(mut record) = record.filter(|record| record.covers(test_sets.keys())) else {
+    let Some(mut record) =
+        record.filter(|record| record.covers(test_sets.iter().map(|set| &set.id)))
+    else {
         let failure = copies.failure(run)?;
         return Ok(failure.map_or(Outcome::NotRun, Outcome::Failed));
     };
     record.migrate();
     let misfit = (test_sets.iter())
-        .find_map(|(id, test_set)| test_set.misfit(&record.evaluations[id].predicted));
+        .find_map(|test_set| test_set.misfit(&record.evaluations[&test_set.id].predicted));
     match misfit {
         Some(misfit) => Err(Error::invalid(&copies.paths.record(run), misfit)),
         None => Ok(Outcome::Finished(Box::new(record))),

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 const ID_DIGITS: usize = 16;
+pub(crate) const CHECKPOINTS: &str = "checkpoints";
 const NO_TEXT: &str = ".no-corpus-text";
 
 /// The name of a run or a test set: 16 hexadecimal digits of a hash, and so a safe file name.
@@ -83,6 +84,11 @@ impl Paths {
 
     pub(crate) fn probabilities(&self, run: &Id, test_set: &Id) -> PathBuf {
         self.probabilities_folder(run).join(format!("{test_set}.safetensors"))
+    }
+
+    /// In an output folder, the folder for an unfinished run's checkpoint.
+    pub(crate) fn portable_checkpoint(&self, run: &Id) -> PathBuf {
+        self.root.join(CHECKPOINTS).join(&run.0)
     }
 
     pub(crate) fn test_set(&self, test_set: &Id) -> PathBuf {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use dsgseg_io::Lock;
 
-use crate::records::paths::Paths;
+use crate::records::paths::{CHECKPOINTS, Paths};
 use crate::records::record::Failure;
 use crate::records::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
 
@@ -40,7 +40,7 @@ impl Publisher<'_> {
         }
         let previous = Manifest::read(folder)?;
         let output = Paths::new(folder);
-        let runs = manifest.runs().map(|run| output.run(run));
+        let runs = manifest.runs().map(|run| output.run(&run.id));
         for part in runs.chain(["", "test-sets", "text"].map(|name| folder.join(name))) {
             dsgseg_io::remove_abandoned_writes(&part);
         }
@@ -48,7 +48,7 @@ impl Publisher<'_> {
             self.publish_test_set(test_set, &output)?;
         }
         for run in manifest.runs() {
-            self.publish_run(run, manifest, &output)?;
+            self.publish_run(&run.id, &manifest.test_sets_of(run), &output)?;
         }
         // After the files that it names, so that an interruption leaves a readable folder.
         json::write(&output.manifest(), manifest)?;
@@ -76,10 +76,13 @@ impl Publisher<'_> {
         Ok(())
     }
 
-    fn publish_run(&self, run: &Id, manifest: &Manifest, output: &Paths) -> Result<()> {
+    fn publish_run(&self, run: &Id, test_sets: &[&Id], output: &Paths) -> Result<()> {
         if let Some(stored) = self.store.record(run)? {
             let published = json::read_if_intact(&output.record(run))?;
-            json::write(&output.record(run), &merge(stored, published, manifest))?;
+            json::write(&output.record(run), &merge(stored, published, test_sets))?;
+            // The record has taken the place of the checkpoint.
+            let _ = fs::remove_dir_all(output.portable_checkpoint(run));
+            let _ = fs::remove_dir(output.root.join(CHECKPOINTS));
         }
         match self.store.failure(run)? {
             Some(message) => json::write(&output.failure(run), &Failure { message }),
@@ -90,8 +93,8 @@ impl Publisher<'_> {
 
     /// Removes the copies that only the previous manifest needed, if the store has the originals.
     fn prune(&self, previous: &Manifest, current: &Manifest, output: &Paths) -> Result<()> {
-        let runs: BTreeSet<_> = current.runs().collect();
-        for run in previous.runs().filter(|run| !runs.contains(run)) {
+        let runs: BTreeSet<_> = current.runs().map(|run| &run.id).collect();
+        for run in previous.runs().map(|run| &run.id).filter(|run| !runs.contains(run)) {
             json::remove(&output.failure(run))?;
             if self.store.paths.record(run).is_file() {
                 json::remove(&output.record(run))?;
@@ -112,11 +115,11 @@ impl Publisher<'_> {
 }
 
 /// The record to publish, given the store's and the one that the folder holds.
-fn merge(mut stored: Record, published: Option<Record>, manifest: &Manifest) -> Record {
+fn merge(mut stored: Record, published: Option<Record>, test_sets: &[&Id]) -> Record {
     let published = published.filter(|published| !stored.covers(published.evaluations.keys()));
     let in_store: BTreeSet<Id> = stored.evaluations.keys().cloned().collect();
-    stored.evaluations.retain(|id, _| manifest.test_sets().any(|wanted| wanted == id));
-    let is_complete = |record: &Record| record.covers(manifest.test_sets());
+    stored.evaluations.retain(|id, _| test_sets.contains(&id));
+    let is_complete = |record: &Record| record.covers(test_sets.iter().copied());
     match published {
         Some(mut published) if published.training == stored.training => {
             published.evaluations.retain(|id, _| !in_store.contains(id));

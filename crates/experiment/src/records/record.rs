@@ -25,6 +25,9 @@ pub struct Record {
     /// Processor time over elapsed time during training. Older and very short runs lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cores_used: Option<f64>,
+    /// Whether the run was begun on one kind of machine and finished on another.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub changed_machine: bool,
     /// `None` for a model that needs no training.
     pub training: Option<Training>,
     /// Predictions by test set. Test sets are no part of the key, so another one can be added
@@ -36,6 +39,11 @@ impl Record {
     /// Whether other work held up the training, so that its times say little about the model.
     pub fn was_held_up(&self) -> bool {
         self.cores_used.is_some_and(|cores| cores < 0.9)
+    }
+
+    /// The machine that all of its epochs ran on, if there is one.
+    pub fn only_machine(&self) -> Option<&Machine> {
+        (!self.changed_machine).then_some(&self.machine)
     }
 
     /// The run's Pk on its dev set, if it was trained and that was measured.
@@ -62,7 +70,8 @@ impl Record {
 /// Everything that decides a run's result, and so its name in the store.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunKey {
-    /// The resolved settings that this model uses.
+    /// The resolved settings that this model uses. The digests of its `init` model and of the
+    /// `headings` that it learns from stand among them, as does that of a `saved` or `cuts` file.
     pub settings: BTreeMap<String, serde_json::Value>,
     /// `None` for a model that draws no random numbers, so that one run serves every seed.
     pub seed: Option<u64>,
@@ -116,6 +125,9 @@ pub struct Evaluation {
     pub threshold_curve: Vec<(f32, f64)>,
     /// The predicted segment lengths of each document, in the test set's order.
     pub predicted: Vec<Segmentation>,
+    /// How many documents another system gave no valid answer for, if those count as never cutting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invalid: Option<usize>,
 }
 
 /// Why a run stopped without a record.

@@ -1,7 +1,45 @@
-//! Which rows may be marked as best. A grid's settings are chosen on dev, never on a test set.
+//! Choosing among a grid's rows. That is done on dev, never on a test set.
 
+use std::borrow::Cow;
+
+use crate::records::{Outcome, Output, PlannedRun, Row};
 use crate::report::columns::{ScoreColumn, mean};
 use crate::report::results::{ModelRow, Results};
+
+/// Scores an output folder, and decides which row stands for each grid.
+pub(crate) fn results_of(output: &Output) -> Results<'_> {
+    let mut results = Results::of(output);
+    let mut grids: Vec<Vec<usize>> = Vec::new();
+    for (place, model) in results.models.iter().enumerate() {
+        match grids.iter_mut().find(|grid| are_one_grid(&results.models[grid[0]], model)) {
+            Some(grid) => grid.push(place),
+            None => grids.push(vec![place]),
+        }
+    }
+    grids.retain(|grid| grid.len() > 1 && !results.models[grid[0]].runs.is_empty());
+
+    let mut choices = Vec::new();
+    for grid in grids {
+        let rows = Vec::from_iter(grid.iter().map(|&place| &*results.models[place].row));
+        let best = if output.manifest.folds() > 0 {
+            let row = Cow::Owned(best_of_each_fold(&rows, output));
+            let model =
+                ModelRow { is_choice: true, ..ModelRow::of(row, output, &results.datasets) };
+            choices.push((grid[grid.len() - 1], model));
+            None
+        } else {
+            best_on_dev(&grid, &results.models)
+        };
+        for place in grid {
+            results.models[place].is_chosen = Some(place) == best;
+        }
+    }
+    choices.sort_by_key(|(last, _)| std::cmp::Reverse(*last));
+    for (last, model) in choices {
+        results.models.insert(last + 1, model);
+    }
+    results
+}
 
 /// The rows among which `model` competes in a column; none if it cannot be marked there.
 pub(crate) fn rivals<'m>(
@@ -15,28 +53,50 @@ pub(crate) fn rivals<'m>(
         return Vec::new();
     }
     match column.is_dev {
-        true => grid_of(results, model),
-        false if is_chosen(results, model) => {
-            among.iter().copied().filter(|it| is_chosen(results, it)).collect()
+        true if !model.is_choice => {
+            results.finished().filter(|it| !it.is_choice && are_one_grid(it, model)).collect()
         }
-        false => Vec::new(),
+        false if model.is_chosen => among.iter().copied().filter(|it| it.is_chosen).collect(),
+        _ => Vec::new(),
     }
 }
 
-/// The finished rows of this row's model that have the same dev set, itself included.
-fn grid_of<'m>(results: &'m Results, model: &'m ModelRow) -> Vec<&'m ModelRow<'m>> {
-    let family = |it: &'m ModelRow| {
-        let dev = it.runs.first().and_then(|run| run.record.key.dev.as_ref());
-        (it.row.label.split(' ').next(), dev.map(|dev| &dev.fingerprint))
-    };
-    results.finished().filter(|other| family(other) == family(model)).collect()
+/// Whether two rows are of one model and have the same dev set. A grid over corpora has several.
+fn are_one_grid(a: &ModelRow, b: &ModelRow) -> bool {
+    fn family<'m>(model: &'m ModelRow) -> (Option<&'m str>, Option<&'m str>) {
+        let dev = model.records().next().and_then(|record| record.key.dev.as_ref());
+        (model.row.label.split(' ').next(), dev.map(|dev| dev.fingerprint.as_str()))
+    }
+    family(a) == family(b)
 }
 
-/// Whether the row is alone in its grid, or the first with the grid's best mean dev Pk.
-fn is_chosen(results: &Results, model: &ModelRow) -> bool {
-    let grid = grid_of(results, model);
-    let dev_pk = |it: &ModelRow| mean(it.runs.iter().filter_map(|run| run.record.dev_pk()));
-    let best =
-        grid.iter().filter_map(|it| Some((it, dev_pk(it)?))).min_by(|a, b| a.1.total_cmp(&b.1));
-    grid.len() < 2 || best.is_some_and(|(best, _)| best.row.label == model.row.label)
+/// The first of a grid's rows with the best mean dev Pk.
+fn best_on_dev(grid: &[usize], models: &[ModelRow]) -> Option<usize> {
+    let dev_pk =
+        |&at: &usize| Some((at, mean(models[at].runs.iter().filter_map(|it| it.dev_pk()))?));
+    Some(grid.iter().filter_map(dev_pk).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
+}
+
+/// A row that takes each of its runs from the grid's row that is best on that run's own dev set.
+///
+/// One fold's dev documents are other folds' test documents. Choosing one row by its mean over the
+/// folds would therefore tune on the test set.
+fn best_of_each_fold(grid: &[&Row], output: &Output) -> Row {
+    // A run that has not finished counts as the best, so that no choice is made without it.
+    let dev_pk = |run: &PlannedRun| match &output.runs[&run.id] {
+        Outcome::Finished(record) => record.dev_pk().unwrap_or(f64::INFINITY),
+        _ => f64::NEG_INFINITY,
+    };
+    let best = |first: &PlannedRun| {
+        let all = grid.iter().flat_map(|row| &row.runs);
+        let candidates = all.filter(|run| (run.seed, run.fold) == (first.seed, first.fold));
+        candidates.min_by(|a, b| dev_pk(a).total_cmp(&dev_pk(b))).cloned()
+    };
+    let is_shared = |word: &&str| grid.iter().all(|row| row.label.split(' ').any(|it| it == *word));
+    let shared = Vec::from_iter(grid[0].label.split(' ').filter(is_shared));
+    Row {
+        label: format!("{} best-on-dev", shared.join(" ")),
+        runs: grid[0].runs.iter().filter_map(best).collect(),
+        ..grid[0].clone()
+    }
 }

@@ -7,7 +7,8 @@ use dsgseg_metrics::Summary;
 use crate::records::Column;
 use crate::report::metric::Metric;
 use crate::report::paper;
-use crate::report::results::{ModelRow, Results, Run, heading};
+use crate::report::results::{ModelRow, Results, heading};
+use crate::report::run::Run;
 
 /// One column. Its value is the unweighted mean of a metric over its test sets.
 #[derive(Clone, Default)]
@@ -123,7 +124,7 @@ impl ScoreColumn {
     /// One run's value.
     pub(crate) fn value(&self, metric: Metric, run: &Run) -> Option<f64> {
         if self.is_dev {
-            return run.record.dev_pk();
+            return run.dev_pk();
         }
         mean(self.datasets.iter().map(|&dataset| {
             let counts = &run.counts[dataset];

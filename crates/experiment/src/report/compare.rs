@@ -1,19 +1,18 @@
 //! Two rows side by side, with the statistics that say whether they differ.
 
-use dsgseg_metrics::{Comparison, Difference, Metric, Paired, RESAMPLES};
+use dsgseg_metrics::{Difference, Metric, Paired, Uncertainty};
 use serde_json::json;
 
 use crate::report::columns::ScoreColumn;
 use crate::report::notes;
 use crate::report::results::{ModelRow, Results};
-use crate::report::table::{Line, Table, grouped, listed, signed, strings};
+use crate::report::table::{Line, MISSING, Table, grouped, listed, signed, strings};
 use crate::report::tables::runs;
 
-/// With fewer seeds, the bootstrap sees too little of how training varies.
+/// The interval is shown to cover from this many seeds on.
 const MIN_SEEDS: usize = 3;
-/// With fewer documents, a percentile interval is much too narrow.
+/// With fewer documents, their variance is too poorly known for a verdict.
 const MIN_DOCUMENTS: usize = 20;
-const SIGNIFICANCE: f64 = 0.05;
 
 /// Two rows under one metric.
 #[derive(Clone, Copy)]
@@ -58,7 +57,9 @@ impl Pair<'_> {
             json!({
                 "dataset": column.heading, "documents": self.documents(column),
                 "first_scores": first, "second_scores": second,
-                "difference": found.estimate, "interval": found.interval, "p": found.p,
+                "difference": found.estimate,
+                "interval": found.uncertainty.map(|it| it.interval),
+                "p": found.uncertainty.map(|it| it.p),
                 "verdict": self.verdict(column, *found),
             })
         };
@@ -79,19 +80,12 @@ impl Pair<'_> {
             };
             Paired { first: seeds(0), second: seeds(1) }
         };
-        let count = self.results.datasets.len();
-        let all = Comparison::of(&Vec::from_iter((0..count).map(paired)), self.metric);
+        let are_deterministic = self.models.map(ModelRow::is_seedless);
         let columns =
             ScoreColumn::standard(self.results).into_iter().filter(ScoreColumn::is_available);
         let with_difference = |column: ScoreColumn| {
-            let difference = match column.datasets[..] {
-                [only] => all.corpora[only],
-                ref some if some.len() == count => all.mean,
-                ref some => {
-                    Comparison::of(&Vec::from_iter(some.iter().copied().map(paired)), self.metric)
-                        .mean
-                }
-            };
+            let corpora = Vec::from_iter(column.datasets.iter().copied().map(paired));
+            let difference = Difference::of(&corpora, are_deterministic, self.metric);
             (column, difference)
         };
         columns.map(with_difference).collect()
@@ -99,13 +93,20 @@ impl Pair<'_> {
 
     /// A line under [`header`].
     pub(crate) fn line(self, name: &str, column: &ScoreColumn, found: Difference) -> Line {
+        let (interval, p) = match found.uncertainty {
+            None => (MISSING.to_owned(), MISSING.to_owned()),
+            Some(Uncertainty { interval: (low, high), p }) => (
+                format!("{} to {}", signed(low), signed(high)),
+                if p < 0.0001 { "<0.0001".to_owned() } else { format!("{p:.4}") },
+            ),
+        };
         Line::ours([
             name.to_owned(),
             self.verdict(column, found),
             grouped(self.documents(column)),
             signed(found.estimate),
-            format!("{} to {}", signed(found.interval.0), signed(found.interval.1)),
-            format!("{:.4}", found.p),
+            interval,
+            p,
         ])
     }
 
@@ -113,25 +114,24 @@ impl Pair<'_> {
         column.datasets.iter().map(|&at| self.results.datasets[at].test_set.documents.len()).sum()
     }
 
-    fn verdict(
-        self,
-        column: &ScoreColumn,
-        Difference { interval: (low, high), p, .. }: Difference,
-    ) -> String {
-        if self.documents(column) < MIN_DOCUMENTS {
-            "too few documents to tell".to_owned()
-        } else if self.models.into_iter().any(has_too_few_seeds) {
-            "too few seeds to tell".to_owned()
-        } else if p < SIGNIFICANCE && (high < 0.0 || low > 0.0) {
-            let [higher, lower] =
-                [high < 0.0, low > 0.0].map(|it| &self.models[usize::from(it)].row.label);
-            match self.metric.is_lower_better() {
-                Some(true) => format!("{lower} is better"),
-                Some(false) => format!("{higher} is better"),
-                None => format!("{higher} cuts more"),
-            }
-        } else {
-            "no clear difference".to_owned()
+    fn verdict(self, column: &ScoreColumn, found: Difference) -> String {
+        let has_documents = self.documents(column) >= MIN_DOCUMENTS;
+        if has_documents && self.models.into_iter().any(has_too_few_seeds) {
+            return "too few seeds to tell".to_owned();
+        }
+        let Some((low, high)) = found.uncertainty.filter(|_| has_documents).map(|it| it.interval)
+        else {
+            return "too few documents to tell".to_owned();
+        };
+        if low <= 0.0 && 0.0 <= high {
+            return "no clear difference".to_owned();
+        }
+        let [first, second] = self.models.map(|model| &model.row.label);
+        let (higher, lower) = if low > 0.0 { (first, second) } else { (second, first) };
+        match self.metric.is_lower_better() {
+            Some(true) => format!("{lower} is better"),
+            Some(false) => format!("{higher} is better"),
+            None => format!("{higher} cuts more"),
         }
     }
 }
@@ -145,18 +145,18 @@ fn has_too_few_seeds(model: &ModelRow) -> bool {
 }
 
 fn explain(results: &Results, models: [&ModelRow; 2], columns: &[ScoreColumn]) -> Vec<String> {
-    let mut notes = vec![format!(
-        "The interval is from {} bootstrap draws of documents and seeds. p is from a paired \
-         permutation test over documents, Holm-corrected for the number of corpora ({}); a mean's \
-         p is not corrected. A model is called better when p is below {SIGNIFICANCE} and the \
-         interval excludes zero.",
-        grouped(RESAMPLES),
-        results.datasets.len()
-    )];
+    let mut notes = strings([
+        "The interval and p are from one t distribution, whose variance adds those of each row's \
+         seeds and of the documents. A row is called better when the interval excludes zero, which \
+         is when p is below 0.05. Each line is a test of its own, with no correction for their number.",
+    ]);
     for model in models.into_iter().filter(|model| has_too_few_seeds(model)) {
+        let advice = match model.row.external {
+            Some(_) => " Give it a file for each seed, or mark it as deterministic.",
+            None => "",
+        };
         notes.push(format!(
-            "{} has too few seeds: {}, where a verdict takes {MIN_SEEDS}. The interval and p hold \
-             for these trained models, but miss how much another seed would differ.",
+            "{} has too few seeds: {}, where an interval takes 2 and a verdict {MIN_SEEDS}.{advice}",
             model.row.label,
             model.runs.len()
         ));
@@ -166,8 +166,7 @@ fn explain(results: &Results, models: [&ModelRow; 2], columns: &[ScoreColumn]) -
     let small = listed(small.map(|set| set.heading()));
     if !small.is_empty() {
         notes.push(format!(
-            "A verdict takes {MIN_DOCUMENTS} documents; with fewer, as in {small}, the interval \
-             is too narrow."
+            "A verdict takes {MIN_DOCUMENTS} documents, and there are fewer in {small}."
         ));
     }
     if results.datasets.iter().any(|set| set.is_choi()) {

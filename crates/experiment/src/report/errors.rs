@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use dsgseg_metrics::{Counts, CutKind, classify_cuts};
 
 use crate::report::render::plain;
-use crate::report::results::{Dataset, ModelRow, Results, Run};
+use crate::report::results::{Dataset, ModelRow, Results};
+use crate::report::run::{Run, count};
 use crate::report::table::listed;
 use crate::report::{Error, ErrorsOptions};
 
@@ -38,8 +39,9 @@ pub(crate) fn worst<'a>(
     limit: usize,
 ) -> Vec<Case<'a>> {
     let mut all = Vec::new();
-    for (dataset, counts) in results.datasets.iter().zip(&run.counts) {
+    for dataset in &results.datasets {
         if only.is_none_or(|name| [dataset.heading(), &dataset.column.corpus].contains(&name)) {
+            let counts = count(dataset.test_set, &dataset.evaluation(run).predicted);
             let wrong = counts.iter().enumerate().filter(|(_, it)| it.cuts()[1..] != [0; 3]);
             all.extend(wrong.map(|(place, counts)| (dataset, place, *counts)));
         }
@@ -55,7 +57,7 @@ pub(crate) fn worst<'a>(
         let (name, reference) =
             (&dataset.test_set.documents[place], &dataset.test_set.references[place]);
         let cuts =
-            classify_cuts(&reference.gaps(), &run.evaluation(dataset).predicted[place].gaps());
+            classify_cuts(&reference.gaps(), &dataset.evaluation(run).predicted[place].gaps());
         let text = dataset.text.and_then(|text| Some(text.get(name)?.into()));
         Case { dataset, name, counts, sentences: reference.sentences(), cuts, text }
     };
@@ -114,9 +116,8 @@ pub(crate) fn terminal(
     options: &mut ErrorsOptions,
 ) -> Result<String, Error> {
     let label = &model.row.label;
-    let is_asked = |run: &&Run| {
-        model.is_seedless() || options.seed.is_none_or(|it| run.record.key.seed == Some(it))
-    };
+    let is_asked =
+        |run: &&Run| model.is_seedless() || options.seed.is_none_or(|it| run.seed == Some(it));
     let run = model.runs.iter().find(is_asked).ok_or_else(|| {
         Error::NotFound(format!(
             "the finished seeds of `{label}` are {}",
@@ -130,7 +131,7 @@ pub(crate) fn terminal(
         return Err(Error::NotFound(format!("there is no test set `{name}`; they are {known}")));
     }
 
-    let seed = run.record.key.seed.map(|seed| format!(", seed {seed},")).unwrap_or_default();
+    let seed = run.seed.map(|seed| format!(", seed {seed},")).unwrap_or_default();
     let mut lines =
         vec![format!("The worst documents of {label}{seed} in {}", results.manifest.experiment)];
     let mut cases = worst(results, run, options.dataset, options.limit);

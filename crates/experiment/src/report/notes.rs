@@ -14,7 +14,7 @@ const MAX_MESSAGE_CHARS: usize = 240;
 /// The training corpus, vectors, scale, backends and seeds behind these models' figures.
 pub(crate) fn setup(results: &Results, models: &[&ModelRow]) -> Vec<(&'static str, String)> {
     let manifest = results.manifest;
-    let records = || (models.iter().flat_map(|model| &model.runs)).map(|run| run.record);
+    let records = || models.iter().flat_map(|model| model.records());
     let backends = BTreeSet::from_iter(records().map(|record| &record.machine.backend));
     let seeds = BTreeSet::from_iter(records().filter_map(|record| record.key.seed));
     let mut setup = vec![
@@ -103,15 +103,8 @@ pub(crate) fn models(models: &[&ModelRow]) -> Vec<String> {
             .push(format!("One run stands for every seed of {seedless}, where nothing is random."));
     }
     for model in models {
-        let Row { label, model: base, changes, external, .. } = model.row;
-        if !changes.is_empty() {
-            notes.push(format!("{label} is {base} with {}.", listed(changes)));
-        }
-        notes.extend(external.as_ref().map(|what| {
-            format!(
-                "{label} is {what}. It was not trained here, so it may have seen the test sets."
-            )
-        }));
+        notes.extend(what_it_is(model).filter(|note| !notes.contains(note)));
+        notes.extend(invalid_answers(model));
     }
     if models.iter().any(|model| !model.runs.is_empty() && !model.failures.is_empty()) {
         notes.push("‡ Some of the row's runs failed.".to_owned());
@@ -119,6 +112,44 @@ pub(crate) fn models(models: &[&ModelRow]) -> Vec<String> {
     notes.extend(capped(models));
     notes.extend(dsg_plus(models));
     notes
+}
+
+/// A sentence on a row that is no built-in model.
+fn what_it_is(model: &ModelRow) -> Option<String> {
+    let Row { label, model: base, changes, external, init, .. } = &*model.row;
+    let with =
+        if changes.is_empty() { String::new() } else { format!(" with {}", listed(changes)) };
+    if model.is_choice {
+        Some(format!(
+            "{label} takes, for each seed and fold, the row of its grid with the best dev Pk."
+        ))
+    } else if let Some(what) = external {
+        Some(format!(
+            "{label} is {what}. It was not trained here, so it may have seen the test sets."
+        ))
+    } else if let Some(init) = init {
+        Some(format!("{} is {init}, fine-tuned{with}.", label.split(' ').next()?))
+    } else {
+        (!changes.is_empty()).then(|| format!("{label} is {base}{with}."))
+    }
+}
+
+/// How often another system gave no valid answer, if that counts as never cutting.
+fn invalid_answers(model: &ModelRow) -> Option<String> {
+    let evaluations = || model.runs.iter().flat_map(|run| &run.evaluations);
+    let invalid = evaluations().filter_map(|it| it.invalid).reduce(|a, b| a + b)?;
+    let all: usize = evaluations().map(|it| it.predicted.len()).sum();
+    let seeds = match model.runs.len() {
+        1 => String::new(),
+        seeds => format!(", counted over its {seeds} seeds"),
+    };
+    Some(format!(
+        "{} has a missing or invalid answer for {} of {} documents{seeds}. Those are scored as never \
+         cutting.",
+        model.row.label,
+        grouped(invalid),
+        grouped(all)
+    ))
 }
 
 /// The rows that `train.documents` kept from some of the training set, unless their labels say so.
@@ -139,12 +170,7 @@ fn capped(models: &[&ModelRow]) -> Option<String> {
 pub(crate) fn unfinished(models: &[&ModelRow]) -> Vec<String> {
     let unavailable = (models.iter())
         .filter_map(|model| Some((model.row.label.clone(), model.row.unavailable.as_deref()?)));
-    let failures = models.iter().flat_map(|model| {
-        model.failures.iter().map(|&(seed, message)| match seed {
-            Some(seed) => (format!("{} seed {seed}", model.row.label), message),
-            None => (model.row.label.clone(), message),
-        })
-    });
+    let failures = models.iter().flat_map(|model| model.failures.iter().cloned());
     [explain("Not run", unavailable), explain("‡ Failed", failures)].concat()
 }
 

@@ -13,6 +13,7 @@ mod sizes;
 use std::collections::BTreeMap;
 
 use self::figures::Figures;
+pub(crate) use self::figures::NAMES as FIGURE_NAMES;
 use crate::report::render::{escape_html, html};
 use crate::report::results::Results;
 use crate::report::table::{Line, Table, listed, strings};
@@ -69,9 +70,9 @@ pub(crate) fn render(results: &Results, tables: &Tables) -> (String, Figures) {
 
 /// What was run and how much of it has finished, which holds for the whole page.
 fn setup(results: &Results, scores: &Table) -> String {
-    let models = || results.models.iter();
+    let models = || results.models.iter().filter(|model| !model.is_choice);
     let planned: usize = models().map(|model| model.row.runs.len()).sum();
-    let finished: usize = models().map(|model| model.runs.len()).sum();
+    let finished: usize = models().map(|model| model.records().count()).sum();
     let failed: usize = models().map(|model| model.failures.len()).sum();
     let mut runs = format!("{finished} of {planned} finished");
     if failed > 0 {
@@ -93,10 +94,10 @@ fn caution(results: &Results) -> Option<String> {
 /// Which code ran where.
 fn provenance(results: &Results) -> Table {
     let mut labels = BTreeMap::<_, Vec<&str>>::new();
-    for model in &results.models {
-        for run in &model.runs {
-            let commit = run.record.commit.as_deref().unwrap_or("unknown");
-            let group = labels.entry((commit, &run.record.machine)).or_default();
+    for model in results.models.iter().filter(|model| !model.is_choice) {
+        for record in model.records() {
+            let commit = record.commit.as_deref().unwrap_or("unknown");
+            let group = labels.entry((commit, &record.machine)).or_default();
             group.push(&model.row.label);
         }
     }

@@ -6,7 +6,7 @@ mod markdown;
 mod terminal;
 
 pub(crate) use html::{escape as escape_html, html};
-pub(crate) use latex::latex;
+pub(crate) use latex::{FIRST_LINE as LATEX_FIRST_LINE, latex};
 pub(crate) use markdown::markdown;
 pub(crate) use terminal::{plain, terminal};
 

@@ -1,13 +1,16 @@
 //! An output folder's records, scored once for every table and figure.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::Counts;
 use dsgseg_train::Training;
 
-use crate::records::{Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet};
+use crate::records::{
+    Column, Evaluation, Manifest, Outcome, Output, PlannedRun, Record, Row, TestSet,
+};
 use crate::report::Error;
+use crate::report::run::{Part, Run, count};
 use crate::report::table::{FAILED, NOT_RUN, listed};
 
 /// A model hardly cuts if its cut rate stays below this share of the true one on every test set.
@@ -27,6 +30,8 @@ pub(crate) struct Results<'a> {
 
 /// A test corpus that was at hand.
 pub(crate) struct Dataset<'a> {
+    /// Its place in [`Results::datasets`].
+    place: usize,
     pub(crate) column: &'a Column,
     pub(crate) test_set: &'a TestSet,
     /// The sentences of the test set's example, if the folder holds them.
@@ -37,36 +42,34 @@ pub(crate) struct Dataset<'a> {
 
 /// A row of the manifest and what became of its runs.
 pub(crate) struct ModelRow<'a> {
-    pub(crate) row: &'a Row,
-    /// The finished runs.
+    pub(crate) row: Cow<'a, Row>,
+    /// The finished seeds.
     pub(crate) runs: Vec<Run<'a>>,
-    /// Each failed run's seed and message.
-    pub(crate) failures: Vec<(Option<u64>, &'a str)>,
-}
-
-/// A finished run.
-pub(crate) struct Run<'a> {
-    pub(crate) record: &'a Record,
-    /// As `[dataset][document]`.
-    pub(crate) counts: Vec<Vec<Counts>>,
+    /// Each failed run's name and message.
+    pub(crate) failures: Vec<(String, &'a str)>,
+    /// Whether it may be marked as best on a test set. Of a grid's rows only one may.
+    pub(crate) is_chosen: bool,
+    /// Whether it has no runs of its own, and takes each fold's from the grid row that is best on dev.
+    pub(crate) is_choice: bool,
 }
 
 impl<'a> Results<'a> {
     pub(crate) fn of(output: &'a Output) -> Self {
         let manifest = &output.manifest;
         let datasets: Vec<_> = (manifest.columns.iter())
-            .filter_map(|column| {
-                let id = column.test_set()?;
-                Some(Dataset {
-                    column,
-                    test_set: &output.test_sets[id],
-                    example_text: output.example_texts.get(id).map(Vec::as_slice),
-                    text: output.texts.get(id),
-                })
+            .filter_map(|column| Some((column, column.test_set()?)))
+            .enumerate()
+            .map(|(place, (column, id))| Dataset {
+                place,
+                column,
+                test_set: &output.test_sets[id],
+                example_text: output.example_texts.get(id).map(Vec::as_slice),
+                text: output.texts.get(id),
             })
             .collect();
-        let models =
-            (manifest.rows.iter()).map(|row| ModelRow::of(row, output, &datasets)).collect();
+        let models = (manifest.rows.iter())
+            .map(|row| ModelRow::of(Cow::Borrowed(row), output, &datasets))
+            .collect();
         Self { manifest, datasets, models }
     }
 
@@ -76,7 +79,7 @@ impl<'a> Results<'a> {
 
     /// Whether the models learnt from the bundled sample, which is too small to rank them.
     pub(crate) fn is_pipeline_check(&self) -> bool {
-        self.manifest.training.iter().any(|split| split.corpus == SAMPLE)
+        self.manifest.training.iter().any(|split| split.corpus.split(' ').next() == Some(SAMPLE))
     }
 
     /// The row of this label, if it has a finished run.
@@ -85,12 +88,18 @@ impl<'a> Results<'a> {
         match self.model(&label) {
             Some(model) if !model.runs.is_empty() && !self.datasets.is_empty() => Ok(model),
             Some(_) => Err(Error::NoRuns { experiment, label }),
-            None => {
-                let labels = || self.models.iter().map(|model| model.row.label.as_str());
-                let hint = dsgseg_corpus::text::did_you_mean(&label, labels())
-                    .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
-                Err(Error::UnknownRow { experiment, label, hint })
-            }
+            None => Err(self.unknown_row(&label)),
+        }
+    }
+
+    pub(crate) fn unknown_row(&self, label: &str) -> Error {
+        let labels = || self.models.iter().map(|model| model.row.label.as_str());
+        let hint = dsgseg_corpus::text::did_you_mean(label, labels())
+            .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
+        Error::UnknownRow {
+            experiment: self.manifest.experiment.clone(),
+            label: label.into(),
+            hint,
         }
     }
 
@@ -110,39 +119,52 @@ impl Dataset<'_> {
         heading(self.column)
     }
 
+    /// What a run predicted for its documents.
+    pub(crate) fn evaluation<'r>(&self, run: &'r Run) -> &'r Evaluation {
+        &run.evaluations[self.place]
+    }
+
     pub(crate) fn is_choi(&self) -> bool {
         self.heading().eq_ignore_ascii_case("choi")
     }
 
     pub(crate) fn true_cut_rate(&self) -> f64 {
-        let counts = self.count(&self.test_set.references);
+        let counts = count(self.test_set, &self.test_set.references);
         counts.into_iter().sum::<Counts>().true_cut_rate()
-    }
-
-    fn count(&self, predicted: &[Segmentation]) -> Vec<Counts> {
-        (self.test_set.references.iter().zip(predicted))
-            .map(|(reference, predicted)| Counts::of(reference, predicted))
-            .collect::<Result<_, _>>()
-            .expect("an Output's predictions fit their test sets")
     }
 }
 
 impl<'a> ModelRow<'a> {
-    fn of(row: &'a Row, output: &'a Output, datasets: &[Dataset]) -> Self {
+    pub(crate) fn of(row: Cow<'a, Row>, output: &'a Output, datasets: &[Dataset]) -> Self {
         let (mut runs, mut failures) = (Vec::new(), Vec::new());
-        for planned in &row.runs {
-            match &output.runs[&planned.id] {
-                Outcome::Finished(record) => {
-                    let counts = (datasets.iter())
-                        .map(|set| set.count(&record.evaluations[&set.test_set.id].predicted))
-                        .collect();
-                    runs.push(Run { record, counts });
+        for planned in row.runs.chunk_by(|a, b| a.seed == b.seed) {
+            let mut parts = Vec::new();
+            for PlannedRun { seed, fold, id } in planned {
+                match &output.runs[id] {
+                    Outcome::Finished(record) => parts.push(Part { record, fold: *fold }),
+                    Outcome::Failed(message) => {
+                        failures.push((run_name(&row.label, *seed, *fold), message.as_str()));
+                    }
+                    Outcome::NotRun => {}
                 }
-                Outcome::Failed(message) => failures.push((planned.seed, message.as_str())),
-                Outcome::NotRun => {}
+            }
+            // A seed counts only once every document has been tested.
+            if parts.len() == planned.len() {
+                let columns = datasets.iter().map(|set| (set.column, set.test_set));
+                runs.push(Run::of(planned[0].seed, parts, columns));
             }
         }
-        Self { row, runs, failures }
+        Self { row, runs, failures, is_chosen: true, is_choice: false }
+    }
+
+    /// How many seeds the experiment asks for.
+    pub(crate) fn planned_seeds(&self) -> usize {
+        self.row.runs.chunk_by(|a, b| a.seed == b.seed).count()
+    }
+
+    /// The record of each finished seed and fold.
+    pub(crate) fn records(&self) -> impl Iterator<Item = &'a Record> {
+        self.runs.iter().flat_map(|run| &run.parts).map(|part| part.record)
     }
 
     /// The label, with a mark if the model hardly cuts or cuts almost every gap.
@@ -170,14 +192,15 @@ impl<'a> ModelRow<'a> {
     }
 
     /// Each finished run that was trained, with its history.
-    pub(crate) fn trainings(&self) -> impl Iterator<Item = (&Run<'a>, &'a Training)> {
-        (self.runs.iter()).filter_map(|run| Some((run, run.record.training.as_ref()?)))
+    pub(crate) fn trainings(&self) -> impl Iterator<Item = (&Part<'a>, &'a Training)> {
+        let parts = self.runs.iter().filter(|_| !self.is_choice).flat_map(|run| &run.parts);
+        parts.filter_map(|part| Some((part, part.record.training.as_ref()?)))
     }
 
     /// How many seeds stand behind the row's figures, or why none do. A double dagger points to
     /// the notes on failed runs.
     pub(crate) fn seeds(&self) -> String {
-        let planned = self.row.runs.len();
+        let planned = self.planned_seeds();
         match (self.runs.len(), self.failures.len()) {
             (0, 0) => NOT_RUN.to_owned(),
             (0, _) => FAILED.to_owned(),
@@ -189,7 +212,10 @@ impl<'a> ModelRow<'a> {
 
     /// Whether the result is the same for every seed, so that one run is all there is to know.
     pub(crate) fn is_seedless(&self) -> bool {
-        matches!(&self.row.runs[..], [only] if only.seed.is_none())
+        match self.row.external {
+            Some(_) => self.row.deterministic,
+            None => matches!(&self.row.runs[..], [only] if only.seed.is_none()),
+        }
     }
 
     /// The preset's name, if the row is that preset and not a variant of it.
@@ -198,13 +224,6 @@ impl<'a> ModelRow<'a> {
     }
 }
 
-impl Run<'_> {
-    pub(crate) fn evaluation(&self, dataset: &Dataset) -> &Evaluation {
-        &self.record.evaluations[&dataset.test_set.id]
-    }
-
-    /// The seed as text, empty for a model that has none.
-    pub(crate) fn seed(&self) -> String {
-        (self.record.key.seed).map_or_else(String::new, |seed| seed.to_string())
-    }
+fn run_name(label: &str, seed: Option<u64>, fold: Option<usize>) -> String {
+    crate::names::title(label, seed, fold).replace(", ", " ")
 }

@@ -21,6 +21,8 @@ pub(crate) struct Table {
     pub(crate) header: Vec<String>,
     /// How many leading columns hold text, and so align left.
     pub(crate) text_columns: usize,
+    /// Whether its columns are those of Table 2, which `--columns` chooses among.
+    pub(crate) has_test_set_columns: bool,
     pub(crate) lines: Vec<Line>,
     pub(crate) notes: Vec<String>,
     /// Further notes, for whoever runs the experiment. A paper has no use for them.
@@ -48,6 +50,19 @@ impl Table {
                 self.header.remove(column);
                 self.lines.iter_mut().for_each(|line| drop(line.cells.remove(column)));
             }
+        }
+    }
+
+    /// A copy with only these columns, in this order.
+    pub(crate) fn with_columns(&self, columns: &[usize]) -> Self {
+        let line = |line: &Line| Line {
+            cells: columns.iter().map(|&column| line.cells[column].clone()).collect(),
+            is_paper: line.is_paper,
+        };
+        Self {
+            header: columns.iter().map(|&column| self.header[column].clone()).collect(),
+            lines: self.lines.iter().map(line).collect(),
+            ..self.clone()
         }
     }
 

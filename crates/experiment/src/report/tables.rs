@@ -90,6 +90,11 @@ impl Extra {
         }
     }
 
+    /// The name of its files, without their extensions.
+    pub(crate) fn stem(self) -> String {
+        format!("table2-{}", self.name())
+    }
+
     fn table(self, results: &Results) -> Table {
         let metric = match self {
             Self::WindowDiff => Metric::WindowDiff,

@@ -57,6 +57,31 @@ pub(crate) fn parse(text: &str) -> Option<Result<Vec<Named>, String>> {
     Some(records.map_err(|it| it.to_string()).and_then(|all| (1..).zip(all).map(named).collect()))
 }
 
+/// As [`parse`], leaving out each record or line that is not valid.
+pub(crate) fn parse_valid(text: &str) -> Vec<Named> {
+    if let Some(Ok(all)) = parse(text) {
+        return all;
+    }
+    // A line that is no JSON stops a reader of the whole text, so then each line is read alone.
+    let values: Vec<Value> = (Deserializer::from_str(text).into_iter().collect::<Result<_, _>>())
+        .unwrap_or_else(|_| text.lines().filter_map(|line| line.parse().ok()).collect());
+    let record = |value: &Value| named((0, Record::deserialize(value).ok()?)).ok();
+    let lengths = |(name, lengths): (&String, &Value)| {
+        Some((
+            String::new(),
+            name.clone(),
+            Segments::Lengths(Segmentation::deserialize(lengths).ok()?),
+        ))
+    };
+    match &values[..] {
+        [Value::Array(records)] => records.iter().filter_map(record).collect(),
+        [only @ Value::Object(documents)] if record(only).is_none() => {
+            documents.iter().filter_map(lengths).collect()
+        }
+        records => records.iter().filter_map(record).collect(),
+    }
+}
+
 fn named(
     (number, Record { own, lengths, segments, source, record }): (usize, Record),
 ) -> Result<Named, String> {

@@ -63,6 +63,23 @@ impl Cuts {
         named.map(|named| Self::new(path, named.map_err(invalid)?)).transpose()
     }
 
+    /// The answers that can be read in a file where others may be garbled. A document that is
+    /// answered twice has no answer.
+    pub fn read_valid(path: &Path) -> Result<Self, Error> {
+        let text = dsgseg_io::read_text(path)?;
+        let mut named = predictions::parse_valid(&text).unwrap_or_else(|| json::parse_valid(&text));
+        let mut answers = BTreeMap::<_, usize>::new();
+        for (dataset, name, _) in &named {
+            *answers.entry((dataset.clone(), name.clone())).or_default() += 1;
+        }
+        named.retain(|(dataset, name, segments)| {
+            let is_too_long =
+                matches!(segments, Segments::Lengths(cuts) if cuts.sentences() > MAX_SENTENCES);
+            answers[&(dataset.clone(), name.clone())] == 1 && !is_too_long
+        });
+        Self::new(path, named)
+    }
+
     /// The reference cuts of a corpus, as a system's.
     pub fn of(origin: &Path, documents: Vec<Document>) -> Result<Self, Error> {
         let named = |it: Document| (String::new(), it.id, Segments::Lengths(it.reference));

@@ -32,20 +32,30 @@ pub fn predictions_csv<'a>(
 
 /// `None` if the first line does not name these columns.
 pub(crate) fn parse(text: &str) -> Option<Result<Vec<Named>, String>> {
+    let lines: Result<Vec<Line>, _> = reader(text)?.deserialize().collect();
+    Some(
+        lines.map_err(|it| it.to_string()).and_then(|lines| documents(lines).into_iter().collect()),
+    )
+}
+
+/// As [`parse`], leaving out each document that has a line missing or not valid.
+pub(crate) fn parse_valid(text: &str) -> Option<Vec<Named>> {
+    let lines = reader(text)?.deserialize().flatten().collect();
+    Some(documents(lines).into_iter().flatten().collect())
+}
+
+fn reader(text: &str) -> Option<csv::Reader<&[u8]>> {
     // Spreadsheets in many countries save with semicolons.
-    let reader = |delimiter: &u8| {
+    b",;\t".iter().find_map(|&delimiter| {
         let mut reader =
-            csv::ReaderBuilder::new().delimiter(*delimiter).from_reader(text.as_bytes());
+            csv::ReaderBuilder::new().delimiter(delimiter).from_reader(text.as_bytes());
         let header = reader.headers().ok()?;
         let has = |name: &&str| header.iter().any(|field| field == *name);
         ["document", "gap", "predicted"].iter().all(has).then_some(reader)
-    };
-    Some(read(b",;\t".iter().find_map(reader)?))
+    })
 }
 
-fn read(mut reader: csv::Reader<&[u8]>) -> Result<Vec<Named>, String> {
-    let mut lines: Vec<Line> =
-        reader.deserialize().collect::<Result<_, _>>().map_err(|it| it.to_string())?;
+fn documents(mut lines: Vec<Line>) -> Vec<Result<Named, String>> {
     lines.sort_by(|a, b| (&a.dataset, &a.document, a.gap).cmp(&(&b.dataset, &b.document, b.gap)));
     let named = |lines: &[Line]| {
         let Line { dataset, document, .. } = &lines[0];

@@ -2,6 +2,7 @@
 //!
 //! `reference/metric_fixtures.py` writes the fixtures.
 
+mod coverage;
 mod scipy;
 mod segeval;
 mod thresholds;

@@ -1,5 +1,5 @@
 use dsgseg_corpus::Segmentation;
-use dsgseg_metrics::{Comparison, Counts, Difference, Metric, Paired, Summary};
+use dsgseg_metrics::{Counts, Difference, Metric, Paired, Summary, Uncertainty};
 use serde::Deserialize;
 
 use crate::{assert_close, lengths};
@@ -26,7 +26,6 @@ struct Expected {
     estimate: f64,
     interval: (f64, f64),
     p: f64,
-    p_tolerance: f64,
 }
 
 impl Corpus {
@@ -42,7 +41,7 @@ fn cases() -> Vec<Case> {
         .collect()
 }
 
-fn paired<'a>(first: &'a [Vec<Counts>], second: &'a [Vec<Counts>]) -> Paired<'a> {
+pub(crate) fn paired<'a>(first: &'a [Vec<Counts>], second: &'a [Vec<Counts>]) -> Paired<'a> {
     Paired {
         first: first.iter().map(Vec::as_slice).collect(),
         second: second.iter().map(Vec::as_slice).collect(),
@@ -52,11 +51,10 @@ fn paired<'a>(first: &'a [Vec<Counts>], second: &'a [Vec<Counts>]) -> Paired<'a>
 #[track_caller]
 fn assert_matches(found: &Difference, expected: &Expected) {
     assert_close(found.estimate, expected.estimate, 1e-9);
-    // The two sides draw different resamples. Each end's standard error is about 0.7% of the width.
-    let noise = 0.03 * (expected.interval.1 - expected.interval.0);
-    assert_close(found.interval.0, expected.interval.0, noise);
-    assert_close(found.interval.1, expected.interval.1, noise);
-    assert_close(found.p, expected.p, expected.p_tolerance);
+    let Uncertainty { interval, p } = found.uncertainty.unwrap();
+    assert_close(interval.0, expected.interval.0, 1e-6);
+    assert_close(interval.1, expected.interval.1, 1e-6);
+    assert_close(p, expected.p, 1e-9);
 }
 
 #[test]
@@ -68,13 +66,12 @@ fn intervals_and_p_values_match() {
             .map(|corpus| (corpus.count(&corpus.first), corpus.count(&corpus.second)))
             .collect();
         let corpora: Vec<_> = counts.iter().map(|(a, b)| paired(a, b)).collect();
-        let comparison = Comparison::of(&corpora, Metric::Pk);
-        assert_eq!(comparison.corpora.len(), case.differences.len());
-        for (found, expected) in comparison.corpora.iter().zip(&case.differences) {
-            assert_matches(found, expected);
+        let compare = |corpora| Difference::of(corpora, [false; 2], Metric::Pk);
+        assert_eq!(corpora.len(), case.differences.len());
+        for (corpus, expected) in corpora.chunks(1).zip(&case.differences) {
+            assert_matches(&compare(corpus), expected);
         }
-        assert_matches(&comparison.mean, &case.mean);
-        assert_eq!(comparison, Comparison::of(&corpora, Metric::Pk));
+        assert_matches(&compare(&corpora), &case.mean);
     }
 }
 
@@ -95,18 +92,10 @@ fn summaries_match() {
 fn a_model_does_not_differ_from_itself() {
     let counts = Counts::of(&lengths(&[6, 3, 4]), &lengths(&[4, 4, 5])).unwrap();
     let seeds = [vec![counts; 30]];
-    let none = Difference { estimate: 0.0, interval: (0.0, 0.0), p: 1.0 };
-    assert_eq!(Comparison::of(&[paired(&seeds, &seeds)], Metric::Pk).corpora, [none]);
-}
-
-#[test]
-fn a_ratio_is_tested_by_swapping_whole_documents() {
-    // Precision is 1 of 1 and 1 of 3 against 0 of 1 and 1 of 1: 50 against 50, whereas swapping
-    // either document alone gives 25 against 100. So every swap is at least as extreme.
-    let count = |predicted: &[usize]| Counts::of(&lengths(&[3, 3]), &lengths(predicted)).unwrap();
-    let first = [vec![count(&[3, 3]), count(&[1, 2, 1, 2])]];
-    let second = [vec![count(&[2, 4]), count(&[3, 3])]];
-    let compare = |metric| Comparison::of(&[paired(&first, &second)], metric).mean;
-    assert_eq!((compare(Metric::Precision).estimate, compare(Metric::Precision).p), (0.0, 1.0));
-    assert_eq!(compare(Metric::Recall).estimate, 50.0);
+    let compare = |are_deterministic| {
+        Difference::of(&[paired(&seeds, &seeds)], are_deterministic, Metric::Pk)
+    };
+    assert_eq!(compare([true; 2]).uncertainty, Some(Uncertainty { interval: (0.0, 0.0), p: 1.0 }));
+    // One seed says nothing of how much the next would differ.
+    assert_eq!(compare([true, false]), Difference { estimate: 0.0, uncertainty: None });
 }

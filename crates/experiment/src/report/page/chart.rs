@@ -1,7 +1,6 @@
 //! Small SVG panels. Colours and strokes come from classes in `figure.css`.
 
 use super::axis::Axis;
-use super::figures::Figure;
 use crate::report::render::escape_html;
 
 pub(super) const WIDTH: f64 = 290.0;
@@ -12,6 +11,13 @@ const FOOT: f64 = 18.0;
 /// About the width of a character of a label.
 const CHARACTER: f64 = 5.7;
 const MAX_LABEL_CHARS: usize = 26;
+
+/// One panel. Its title is already escaped.
+pub(super) struct Figure {
+    pub(super) title: String,
+    pub(super) height: f64,
+    pub(super) shapes: String,
+}
 
 /// One SVG image under construction.
 pub(super) struct Panel {

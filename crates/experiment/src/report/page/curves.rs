@@ -3,8 +3,8 @@
 use dsgseg_train::Epoch;
 
 use super::axis::Axis;
-use super::chart::Plot;
-use super::figures::{Figure, Figures};
+use super::chart::{Figure, Plot};
+use super::figures::Figures;
 use super::{folded, introduce};
 use crate::report::columns::mean;
 use crate::report::results::{Dataset, ModelRow, Results};
@@ -84,7 +84,7 @@ pub(super) fn thresholds(results: &Results, figures: &mut Figures) -> String {
 }
 
 fn mean_curve(model: &ModelRow, dataset: &Dataset) -> Vec<(f64, f64)> {
-    let curves = || (model.runs.iter()).map(|run| &run.evaluation(dataset).threshold_curve);
+    let curves = || (model.runs.iter()).map(|run| &dataset.evaluation(run).threshold_curve);
     (curves().take(1).flatten().enumerate())
         .filter_map(|(step, &(threshold, _))| {
             let pk = mean(curves().filter_map(|curve| Some(curve.get(step)?.1)))?;

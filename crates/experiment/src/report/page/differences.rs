@@ -1,6 +1,6 @@
 //! Each row against one model, with the intervals that `compare` gives.
 
-use rayon::prelude::*;
+use dsgseg_metrics::Difference;
 
 use super::axis::Axis;
 use super::chart::Panel;
@@ -27,7 +27,7 @@ pub(super) fn render(results: &Results, figures: &mut Figures) -> String {
         models: [other, base],
         metric: Metric::Pk,
     }));
-    let found: Vec<_> = pairs.par_iter().map(|pair| pair.differences()).collect();
+    let found: Vec<_> = pairs.iter().map(|pair| pair.differences()).collect();
     let labels = Vec::from_iter(others.iter().map(|model| model.row.label.as_str()));
 
     // The means come last among the columns, and first here.
@@ -36,14 +36,18 @@ pub(super) fn render(results: &Results, figures: &mut Figures) -> String {
     let (mut panels, mut tables) = (Vec::new(), String::new());
     for place in places {
         let (column, differences) = (&found[0][place].0, || found.iter().map(|row| row[place].1));
+        let ends =
+            |it: Difference| it.uncertainty.map_or((it.estimate, it.estimate), |it| it.interval);
         let axis =
-            Axis::covering(differences().flat_map(|it| [it.interval.0, it.interval.1, 0.0]), 0.1);
+            Axis::covering(differences().map(ends).flat_map(|(low, high)| [low, high, 0.0]), 0.1);
         let (mut panel, span) = Panel::with_rows(&labels);
         panel.x_axis(axis, span);
         panel.vertical("guide", axis.place(0.0, span));
         for (row, it) in differences().enumerate() {
             let point = |value| (axis.place(value, span), Panel::row(row));
-            panel.path("link", &[point(it.interval.0), point(it.interval.1)], "");
+            if let Some((low, high)) = it.uncertainty.map(|it| it.interval) {
+                panel.path("link", &[point(low), point(high)], "");
+            }
             panel.dot("ours", point(it.estimate), &signed(it.estimate));
         }
         panels.push(panel.figure(&column.heading));
@@ -62,7 +66,7 @@ pub(super) fn render(results: &Results, figures: &mut Figures) -> String {
     }
     let caption = format!(
         "Each model's Pk less that of {}, in points: left of the line, the model is better. The 95% \
-         intervals are from a bootstrap over documents and seeds, and with few seeds they are too narrow.",
+         intervals allow for both the seeds and the documents. A row with one seed has none.",
         base.row.label
     );
     let key = [("ours", "the difference"), ("link", "its 95% interval")];

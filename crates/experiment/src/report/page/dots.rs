@@ -1,8 +1,8 @@
 //! Figures with one panel a test set and one row a model.
 
 use super::axis::Axis;
-use super::chart::Panel;
-use super::figures::{Figure, Figures};
+use super::chart::{Figure, Panel};
+use super::figures::Figures;
 use super::introduce;
 use crate::report::columns::{ScoreColumn, mean};
 use crate::report::metric::Metric;

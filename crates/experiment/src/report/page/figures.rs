@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::chart::WIDTH;
+use super::chart::{Figure, WIDTH};
 use crate::report::render::escape_html;
 
 pub(super) const STYLE: &str = include_str!("figure.css");
 /// Every figure's name, so that the file of one that no longer applies can be removed.
-const NAMES: [&str; 9] = [
+pub(crate) const NAMES: [&str; 9] = [
     "paper",
     "seeds",
     "differences",
@@ -22,13 +22,6 @@ const NAMES: [&str; 9] = [
 const COLUMNS: usize = 3;
 /// The height of a title, and of a line of the key.
 const LINE: f64 = 20.0;
-
-/// One panel. Its title is already escaped.
-pub(super) struct Figure {
-    pub(super) title: String,
-    pub(super) height: f64,
-    pub(super) shapes: String,
-}
 
 /// The SVG files of the figures so far.
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use dsgseg_corpus::Segmentation;
 
-use super::chart::Panel;
-use super::figures::{Figure, Figures};
+use super::chart::{Figure, Panel};
+use super::figures::Figures;
 use super::folded;
 use crate::report::render::escape_html;
 use crate::report::results::{Dataset, Results};
@@ -41,7 +41,7 @@ impl<'a> Sample<'a> {
         let document = dataset.test_set.example()?;
         let mut cuts = vec![("reference", &dataset.test_set.references[document])];
         cuts.extend(results.finished().map(|model| {
-            let predicted = &model.runs[0].evaluation(dataset).predicted[document];
+            let predicted = &dataset.evaluation(&model.runs[0]).predicted[document];
             (model.row.label.as_str(), predicted)
         }));
         let name = &dataset.test_set.documents[document];

@@ -18,6 +18,7 @@ pub(super) fn table(results: &Results) -> Table {
         setup: notes::setup(results, &models),
         header: scores::header(&columns, &ASIDES),
         text_columns: 1,
+        has_test_set_columns: true,
         data: vec![strings(["model", "dataset", "difference", "std", "seeds", "base"])],
         ..Table::default()
     };
@@ -31,8 +32,8 @@ pub(super) fn table(results: &Results) -> Table {
     }
     table.notes = vec![
         "An unsigned row is a model's own Pk, and each signed row below it is a difference from \
-         that mean, ± the signed row's standard deviation over seeds. The best of each group is \
-         in bold."
+         that mean. Its ± is the standard deviation of the difference between one seed of each, so \
+         it counts the spread of both rows. The best of each group is in bold."
             .to_owned(),
         scores::asides_note(results),
     ];
@@ -68,7 +69,9 @@ fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], grou
             let change = change(column, model, base);
             let own = scores::cell(results, column, Pk, model, group);
             cells.push(match change {
-                Some(change) => Cell { text: signed(change.mean), ..own },
+                Some(change) => {
+                    Cell { text: signed(change.mean), spread: change.deviation.map(decimal), ..own }
+                }
                 None if !column.is_available() => own,
                 None => MISSING.into(),
             });
@@ -82,8 +85,9 @@ fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], grou
     }
 }
 
-/// Each seed's Pk less the base's mean. Seeds are not paired: two models share no weights.
+/// The model's Pk less the base's. Their seeds are independent, so their variances add.
 fn change(column: &ScoreColumn, model: &ModelRow, base: &ModelRow) -> Option<Summary> {
-    let base = column.summary(Pk, base)?.mean;
-    Summary::of(column.values(Pk, model).into_iter().map(|pk| pk - base))
+    let (own, of_base) = (column.summary(Pk, model)?, column.summary(Pk, base)?);
+    let deviation = own.deviation.zip(of_base.deviation).map(|(a, b)| a.hypot(b));
+    Some(Summary { mean: own.mean - of_base.mean, deviation, median: own.median - of_base.median })
 }

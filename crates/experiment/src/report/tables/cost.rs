@@ -6,7 +6,8 @@ use dsgseg_metrics::Summary;
 use dsgseg_train::{StateCache, Training};
 
 use crate::records::Machine;
-use crate::report::results::{ModelRow, Results, Run};
+use crate::report::results::{ModelRow, Results};
+use crate::report::run::Part;
 use crate::report::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
 use crate::report::{notes, paper};
 
@@ -62,7 +63,8 @@ pub(super) fn table(results: &Results) -> Table {
 /// A row with no finished run is taken to need training unless it is a known baseline.
 fn needs_training(model: &ModelRow) -> bool {
     match model.runs.first() {
-        Some(run) => run.record.training.is_some(),
+        _ if model.is_choice || model.row.external.is_some() => false,
+        Some(_) => model.trainings().next().is_some(),
         None => !model.is_seedless() && model.row.model != "random",
     }
 }
@@ -70,7 +72,7 @@ fn needs_training(model: &ModelRow) -> bool {
 /// The trainings that other work did not hold up. If there are none, held-up ones are better than nothing.
 fn fit_to_time<'m, 'a>(
     model: &'m ModelRow<'a>,
-) -> impl Iterator<Item = (&'m Run<'a>, &'a Training)> {
+) -> impl Iterator<Item = (&'m Part<'a>, &'a Training)> {
     let only_held_up = is_only_held_up(model);
     model.trainings().filter(move |(run, _)| only_held_up || !run.record.was_held_up())
 }
@@ -84,7 +86,9 @@ fn common_machine<'a>(models: &[&ModelRow<'a>]) -> Option<&'a Machine> {
     let mut labels = BTreeMap::<_, Vec<_>>::new();
     for model in models {
         for (run, _) in fit_to_time(model) {
-            labels.entry(&run.record.machine).or_default().push(&model.row.label);
+            if let Some(machine) = run.record.only_machine() {
+                labels.entry(machine).or_default().push(&model.row.label);
+            }
         }
     }
     let most =
@@ -94,7 +98,10 @@ fn common_machine<'a>(models: &[&ModelRow<'a>]) -> Option<&'a Machine> {
 
 impl<'a> Cost<'a> {
     fn of(model: &'a ModelRow<'a>, machine: Option<&Machine>) -> Self {
-        let timed = || fit_to_time(model).filter(|(run, _)| Some(&run.record.machine) == machine);
+        let timed = || {
+            fit_to_time(model)
+                .filter(|(run, _)| machine.is_some() && run.record.only_machine() == machine)
+        };
         // The median ignores an epoch that other work on the machine slowed down.
         let typical_epoch = |training: &Training| {
             Summary::of(training.epochs.iter().map(|epoch| epoch.seconds)).map(|of| of.median)
@@ -102,7 +109,7 @@ impl<'a> Cost<'a> {
         Self {
             model,
             training: model.trainings().next().map(|(_, training)| training),
-            timed_seeds: timed().count(),
+            timed_seeds: BTreeSet::from_iter(timed().map(|(run, _)| run.record.key.seed)).len(),
             seconds: Summary::of(timed().filter_map(|(_, training)| typical_epoch(training))),
             memory: (timed().filter_map(|(run, _)| run.record.peak_memory_mb)).reduce(f64::max),
             state_cache: timed().find_map(|(_, training)| training.state_cache.as_ref()),
@@ -120,7 +127,7 @@ impl<'a> Cost<'a> {
         let seeds = if self.timed_seeds == self.model.runs.len() {
             self.model.seeds()
         } else {
-            format!("{} of {}", self.timed_seeds, self.model.row.runs.len())
+            format!("{} of {}", self.timed_seeds, self.model.planned_seeds())
         };
         let memory = self.memory.map(|mb| grouped(mb.round() as usize));
         Line::ours([
@@ -174,7 +181,7 @@ fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
         notes::machine(machine)
     )];
     let elsewhere = (costs.iter())
-        .filter(|cost| cost.model.runs.iter().any(|run| run.record.machine != *machine));
+        .filter(|cost| cost.model.records().any(|record| record.only_machine() != Some(machine)));
     let elsewhere = listed(elsewhere.map(|cost| &cost.model.row.label));
     if !elsewhere.is_empty() {
         notes.push(format!(
@@ -183,8 +190,7 @@ fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
         ));
     }
     let held_up = costs.iter().filter(|cost| {
-        let mut records = cost.model.runs.iter().map(|run| &run.record);
-        records.any(|record| record.machine == *machine && record.was_held_up())
+        cost.model.records().any(|record| record.machine == *machine && record.was_held_up())
     });
     let held_up = listed(held_up.map(|cost| &cost.model.row.label));
     if !held_up.is_empty() {

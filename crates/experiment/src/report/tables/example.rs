@@ -35,7 +35,7 @@ pub(super) fn table(results: &Results) -> Table {
         let label = &model.row.label;
         match model.runs.first() {
             Some(run) => {
-                let cuts = &run.evaluation(dataset).predicted[document];
+                let cuts = &dataset.evaluation(run).predicted[document];
                 let pk = run.counts[at][document].pk();
                 add(&mut table, label, &run.seed(), cuts, Some(pk));
             }

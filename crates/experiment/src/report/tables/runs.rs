@@ -18,6 +18,7 @@ pub(crate) fn seeds(results: &Results, models: &[&ModelRow], metric: Metric) -> 
         setup: notes::setup(results, models),
         header: strings(["Model", "Seed"].into_iter().chain(headings)),
         text_columns: 1,
+        has_test_set_columns: true,
         data: vec![strings(["model", "seed", "dataset", metric.field()])],
         ..Table::default()
     };

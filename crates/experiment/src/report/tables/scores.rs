@@ -26,6 +26,7 @@ pub(crate) fn table2(results: &Results) -> Table {
 pub(super) fn choi_subsets(results: &Results) -> Table {
     let columns = ScoreColumn::choi_subsets(results);
     let mut table = table(results, Metric::Pk, &columns, &[]);
+    table.has_test_set_columns = false;
     table.title += " on Choi, by range of segment lengths";
     let sizes = (columns.iter())
         .filter_map(|column| Some(format!("{} in {}", column.subset_size()?, column.heading)));
@@ -50,6 +51,7 @@ pub(super) fn table(
         setup: notes::setup(results, &models),
         header: header(columns, asides),
         text_columns: 1,
+        has_test_set_columns: true,
         data: vec![strings(["model", "dataset", metric.field(), "std", "seeds"])],
         ..Table::default()
     };
@@ -164,7 +166,19 @@ pub(super) fn add_notes(
     columns: &[ScoreColumn],
     models: &[&ModelRow],
 ) {
-    if columns.iter().any(|column| column.is_dev) {
+    if results.manifest.folds() > 0 {
+        table.notes.push(
+            "Under cross-validation each document is tested once a seed, by the model that was not \
+             trained on its fold. Any other test set has the mean of the folds' models."
+                .to_owned(),
+        );
+    }
+    if results.models.iter().any(|model| model.is_choice) {
+        table.notes.push(
+            "Dev is Pk on the dev sets. Of a grid's rows, only best-on-dev can be marked on a test set."
+                .to_owned(),
+        );
+    } else if columns.iter().any(|column| column.is_dev) {
         table.notes.push(
             "Dev is Pk on the dev set. Among the rows of one model's grid, the best on dev is the one \
              to choose, and only it can be marked on a test set."

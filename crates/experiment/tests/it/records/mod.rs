@@ -51,6 +51,7 @@ fn finish(store: &Store, test_set: &TestSet, seed: u64) -> (Id, Record) {
         machine: Machine::default(),
         peak_memory_mb: Some(12.5),
         cores_used: Some(1.5),
+        changed_machine: false,
         training: None,
         evaluations: BTreeMap::from([(test_set.id.clone(), evaluation.unwrap())]),
     };

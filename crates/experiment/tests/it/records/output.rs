@@ -12,17 +12,15 @@ fn manifest(seeds: &[u64]) -> Manifest {
     let present =
         ColumnData::Present { test_set: TestSet::of(&documents()).id, sampled_from: None };
     let absent = ColumnData::Unavailable { reason: "offline".to_owned() };
-    let column = |data| Column { corpus: "corpus".to_owned(), data };
-    let run = |&seed| PlannedRun { seed: Some(seed), id: key(seed).id() };
+    let column = |data| Column { corpus: "corpus".to_owned(), data, folds: Vec::new() };
+    let run = |&seed| PlannedRun { seed: Some(seed), fold: None, id: key(seed).id() };
     Manifest {
         columns: vec![column(present), column(absent)],
         rows: vec![Row {
             label: "dsg-seg".to_owned(),
             model: "dsg-seg".to_owned(),
             runs: seeds.iter().map(run).collect(),
-            unavailable: None,
-            changes: Vec::new(),
-            external: None,
+            ..Row::default()
         }],
         ..Manifest::default()
     }

@@ -1,7 +1,7 @@
 //! Choosing on dev, looking into errors, and tables for a paper.
 
 use dsgseg_experiment::records::Record;
-use dsgseg_experiment::report::{ErrorsOptions, Extra, Metric, Options};
+use dsgseg_experiment::report::{ErrorsOptions, Extra, Format, Metric, Options};
 
 use crate::report::lab::{EAGER, Lab, RIGHT, UNCUT};
 use crate::report::{assert_has, assert_lacks};
@@ -47,7 +47,8 @@ fn a_higher_score_wins_where_that_is_better_and_the_page_has_the_interval() {
     lab.seeds("dsg-seg", &[EAGER; 3]);
     lab.report();
     for rows in [["dsg-seg", "never-cut"], ["never-cut", "dsg-seg"]] {
-        let json = dsgseg_experiment::report::compare(&lab.folder, rows, Metric::F1, true).unwrap();
+        let json = dsgseg_experiment::report::compare(&lab.folder, rows, Metric::F1, Format::Json)
+            .unwrap();
         assert_has(&json, r#""verdict":"dsg-seg is better""#);
     }
     assert_has(&lab.read("report.html"), "<td>+25.00 to +25.00</td>");
@@ -84,7 +85,11 @@ fn latex_has_a_label_and_a_short_caption_and_no_advice_and_can_drop_what_is_empt
     let mut lab = Lab::new(&["choi"]);
     let data =
         dsgseg_experiment::records::ColumnData::Unavailable { reason: "pass --mirror".into() };
-    lab.manifest.columns.push(dsgseg_experiment::records::Column { corpus: "cities".into(), data });
+    lab.manifest.columns.push(dsgseg_experiment::records::Column {
+        corpus: "cities".into(),
+        data,
+        folds: Vec::new(),
+    });
     lab.seeds("dsg-seg", &[RIGHT]);
     lab.plan("no-pmi", Some(0));
     lab.report();

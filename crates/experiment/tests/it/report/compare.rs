@@ -18,7 +18,7 @@ fn compare(lab: &Lab, first: &str, second: &str) -> String {
         &lab.folder,
         [first, second],
         dsgseg_experiment::report::Metric::Pk,
-        false,
+        dsgseg_experiment::report::Format::Terminal,
     );
     let text = text.unwrap_or_else(|error| error.to_string());
     Vec::from_iter(text.split_whitespace()).join(" ")
@@ -29,9 +29,8 @@ fn a_steady_gain_is_found_in_either_order() {
     let lab = lab();
     let text = compare(&lab, "steady", "never-cut");
     assert_has(&text, "steady 2 25.00 25.00 25.00");
-    assert_has(&text, "choi steady is better 24 -25.00 -25.00 to -25.00 0.0002");
-    // Of the 2^6 ways to flip six documents, two are as extreme.
-    assert_has(&text, "manifesto too few documents to tell 6 -25.00 -25.00 to -25.00 0.0312");
+    assert_has(&text, "choi steady is better 24 -25.00 -25.00 to -25.00 <0.0001");
+    assert_has(&text, "manifesto too few documents to tell 6 -25.00 -25.00 to -25.00 <0.0001");
     assert_has(&text, "Choi's documents are not independent");
     assert_lacks(&text, "too few seeds");
     assert_has(&compare(&lab, "never-cut", "steady"), "choi steady is better 24 +25.00");
@@ -41,9 +40,10 @@ fn a_steady_gain_is_found_in_either_order() {
 fn a_gain_that_depends_on_the_seed_is_not_called_one() {
     let lab = lab();
     let text = compare(&lab, "erratic", "steady");
-    assert_has(&text, "choi no clear difference 24 -8.33 -25.00 to +25.00 0.0002");
+    // Seeds of 0, 0 and 50 have a standard error of 16.67, and t is 4.303 for two degrees of freedom.
+    assert_has(&text, "choi no clear difference 24 -8.33 -80.04 to +63.38 0.6667");
     let text = compare(&lab, "single", "steady");
-    assert_has(&text, "choi too few seeds to tell 24 -25.00");
+    assert_has(&text, "choi too few seeds to tell 24 -25.00 – –");
     assert_has(&text, "single has too few seeds: 1");
 }
 

@@ -70,7 +70,7 @@ impl Lab {
                 sampled_from: (corpus == "choi").then_some(920),
             };
             let corpus = corpus.to_owned();
-            lab.manifest.columns.push(Column { corpus, data });
+            lab.manifest.columns.push(Column { corpus, data, folds: Vec::new() });
             lab.test_sets.push(test_set);
         }
         lab
@@ -92,14 +92,11 @@ impl Lab {
             rows.push(Row {
                 label: label.to_owned(),
                 model: label.split(' ').next().unwrap().to_owned(),
-                runs: Vec::new(),
-                unavailable: None,
-                changes: Vec::new(),
-                external: None,
+                ..Row::default()
             });
         }
         let row = rows.iter_mut().find(|row| row.label == label).unwrap();
-        row.runs.push(PlannedRun { seed, id: key.id() });
+        row.runs.push(PlannedRun { seed, fold: None, id: key.id() });
         key
     }
 
@@ -130,6 +127,7 @@ impl Lab {
             let evaluation = Evaluation {
                 threshold_curve: vec![(0.0, 50.0), (0.5, 20.0)],
                 predicted: predicted.map(|each| lengths(each)).collect(),
+                invalid: None,
             };
             (test_set.id.clone(), evaluation)
         };
@@ -144,6 +142,7 @@ impl Lab {
             },
             peak_memory_mb: Some(1500.0),
             cores_used: None,
+            changed_machine: false,
             training: seed.map(training),
             evaluations: self.test_sets.iter().map(evaluate).collect(),
         };

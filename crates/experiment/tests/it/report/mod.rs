@@ -4,6 +4,7 @@
 mod choosing;
 mod compare;
 mod escaping;
+mod for_a_paper;
 mod lab;
 mod page;
 mod tables;

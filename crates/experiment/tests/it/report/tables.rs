@@ -20,7 +20,7 @@ fn table_2_has_means_deviations_the_best_and_the_papers_figures() {
     let mut lab = two_models(&["choi", "cities"]);
     let data = ColumnData::Unavailable { reason: "offline".to_owned() };
     let corpus = "wikisection".to_owned();
-    lab.manifest.columns.push(Column { corpus, data });
+    lab.manifest.columns.push(Column { corpus, data, folds: Vec::new() });
     let shown = lab.report();
 
     assert_has(
@@ -43,7 +43,7 @@ dsg-seg          2   12.50*  12.50*  12.50* 30.0  12.5  83.3
   paper              38.64   32.57   35.61
 ",
     );
-    assert_has(&lab.read("table2.tex"), r"& \textbf{12.50}\,{\scriptsize$\pm$17.68} &");
+    assert_has(&lab.read("table2.tex"), r"& \textbf{12.50}\,{\footnotesize$\pm$17.68} &");
     let csv = lab.read("table2.csv");
     assert!(csv.starts_with("model,dataset,pk,std,seeds\nnever-cut,choi,50.0000,,1\n"));
     assert_has(&csv, "dsg-seg,wikisection,n/a,,0\ndsg-seg,MEAN,12.5000,17.6777,2\n");
@@ -214,7 +214,8 @@ fn further_tables_are_written_on_request_and_then_kept_fresh() {
     lab.report();
     assert!(!lab.folder.join("table2-f1.md").exists());
     let extras = Extra::ALL.to_vec();
-    dsgseg_experiment::report::write(&lab.folder, &Options { is_compact: false, extras }).unwrap();
+    dsgseg_experiment::report::write(&lab.folder, &Options { extras, ..Options::default() })
+        .unwrap();
     for (name, records) in [
         ("windowdiff", "windowdiff,std,seeds\nlexical,choi,12.5000"),
         ("f1", "f1,std,seeds\nlexical,choi,80.0000"),

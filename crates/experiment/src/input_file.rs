@@ -1,0 +1,93 @@
+//! A saved model or a file of cuts that an experiment names, and the check that it stays the same.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dsgseg_corpus::Sketch;
+use dsgseg_io::Fingerprint;
+use dsgseg_models::{MODEL_FILE, SavedModel};
+use serde::{Deserialize, Serialize};
+
+use crate::names::portable;
+use crate::pretrained::Asset;
+use crate::{Error, Result};
+
+/// The models that the `dsgseg` crate ships, which an experiment may name in place of a path.
+static SHIPPED: [(&str, &[u8]); 2] = [
+    ("dsg-plus", include_bytes!("../../dsgseg/model/dsg-plus.safetensors")),
+    ("dsg-multi", include_bytes!("../../dsgseg/model/dsg-multi.safetensors")),
+];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct InputFile {
+    /// What the tables call it.
+    pub(crate) name: String,
+    /// Absolute, or else the name of a shipped model.
+    pub(crate) path: PathBuf,
+    /// Of its content, which enters the run's name.
+    pub(crate) fingerprint: String,
+    /// The vectors or the BERT that a model reads from a path, where they could be replaced.
+    pub(crate) local_assets: Vec<Asset>,
+    /// A model's training documents.
+    #[serde(skip)]
+    pub(crate) trained_on: Arc<Sketch>,
+}
+
+impl InputFile {
+    pub(crate) fn cuts(name: &str) -> Result<Self> {
+        Ok(Self::read(name, absolute(name))?.0)
+    }
+
+    /// A saved model's file or folder, or else a shipped model by name.
+    pub(crate) fn model(name: &str) -> Result<(Self, SavedModel)> {
+        let path = absolute(name);
+        let path = if path.is_dir() { path.join(MODEL_FILE) } else { path };
+        let is_shipped = !path.exists() && shipped(Path::new(name)).is_some();
+        let (mut file, bytes) = Self::read(name, if is_shipped { name.into() } else { path })?;
+        let saved = SavedModel::open(bytes, &file.path)?;
+        file.trained_on = Arc::new(saved.trained_on().clone());
+        file.local_assets = Asset::all_of(&saved.settings);
+        file.local_assets.retain(|asset| Path::new(asset.source()).is_absolute());
+        Ok((file, saved))
+    }
+
+    fn read(name: &str, path: PathBuf) -> Result<(Self, Vec<u8>)> {
+        let bytes = content(&path)?;
+        let file = Self {
+            name: portable(name),
+            path,
+            fingerprint: Fingerprint::new().add(&bytes).hex(),
+            local_assets: Vec::new(),
+            trained_on: Arc::default(),
+        };
+        Ok((file, bytes))
+    }
+
+    /// The content, unless it is no longer the one that the run was named after.
+    pub(crate) fn unchanged(&self) -> Result<Vec<u8>> {
+        let bytes = content(&self.path)?;
+        match Fingerprint::new().add(&bytes).hex() == self.fingerprint {
+            true => Ok(bytes),
+            false => Err(Error::changed(&self.name)),
+        }
+    }
+
+    pub(crate) fn open_model(&self) -> Result<SavedModel> {
+        Ok(SavedModel::open(self.unchanged()?, &self.path)?)
+    }
+}
+
+fn absolute(name: &str) -> PathBuf {
+    std::path::absolute(name).unwrap_or_else(|_| name.into())
+}
+
+fn shipped(name: &Path) -> Option<&'static [u8]> {
+    SHIPPED.iter().find(|(known, _)| Path::new(known) == name).map(|(_, bytes)| *bytes)
+}
+
+fn content(path: &Path) -> Result<Vec<u8>> {
+    match shipped(path) {
+        Some(bytes) => Ok(bytes.to_vec()),
+        None => Ok(dsgseg_io::read(path)?),
+    }
+}

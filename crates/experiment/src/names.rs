@@ -1,0 +1,46 @@
+//! What records and messages call files, corpora and runs.
+
+use std::path::Path;
+
+/// A name fit for records that travel between machines: an absolute path loses its folders, but for
+/// the one above a split, whose own name says too little.
+pub(crate) fn portable(name: &str) -> String {
+    let path = Path::new(name);
+    let Some(last) = path.file_name().filter(|_| path.is_absolute()) else {
+        return name.to_owned();
+    };
+    let split = path.file_stem().and_then(|stem| dsgseg_corpus::Split::of_word(stem.to_str()?));
+    match split.and(path.parent()).and_then(Path::file_name) {
+        Some(parent) => format!("{}/{}", parent.display(), last.display()),
+        None => last.display().to_string(),
+    }
+}
+
+/// The same for a sum of corpora with weights.
+pub(crate) fn portable_sum(text: &str) -> String {
+    let Ok(parts) = dsgseg_corpus::datasets::Weighted::parse(text) else { return text.to_owned() };
+    let parts = parts.iter().map(|part| match part.weight {
+        1.0 => portable(&part.corpus),
+        weight => format!("{}:{weight}", portable(&part.corpus)),
+    });
+    Vec::from_iter(parts).join("+")
+}
+
+/// What messages call a run. Folds are shown counting from 1.
+pub(crate) fn title(label: &str, seed: Option<u64>, fold: Option<usize>) -> String {
+    let mut title = label.to_owned();
+    title.extend(seed.map(|seed| format!(", seed {seed}")));
+    title.extend(fold.map(|fold| format!(", fold {}", fold + 1)));
+    title
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A corpus or a vector source, and the place in the experiment that names it.
+#[derive(Clone, Debug)]
+pub(crate) struct Named {
+    pub(crate) name: String,
+    pub(crate) origin: String,
+}

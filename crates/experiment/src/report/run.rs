@@ -1,0 +1,94 @@
+//! One seed of a row, with its folds joined and its documents counted.
+
+use std::borrow::Cow;
+
+use dsgseg_corpus::Segmentation;
+use dsgseg_metrics::{Counts, Summary};
+
+use crate::records::{Column, Evaluation, Record, TestSet};
+
+/// A finished seed.
+pub(crate) struct Run<'a> {
+    pub(crate) seed: Option<u64>,
+    /// One for each fold, or a single one.
+    pub(crate) parts: Vec<Part<'a>>,
+    /// As `[dataset][document]`. On a test set that every fold's model scored whole, a document's
+    /// counts are summed over those models, so that the scores are their mean.
+    pub(crate) counts: Vec<Vec<Counts>>,
+    /// For each dataset. On such a test set, the predictions are those of the first fold's model.
+    pub(crate) evaluations: Vec<Cow<'a, Evaluation>>,
+}
+
+/// One stored run.
+pub(crate) struct Part<'a> {
+    pub(crate) record: &'a Record,
+    pub(crate) fold: Option<usize>,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn of<'c>(
+        seed: Option<u64>,
+        parts: Vec<Part<'a>>,
+        columns: impl Iterator<Item = (&'c Column, &'c TestSet)>,
+    ) -> Self {
+        let (mut counts, mut evaluations) = (Vec::new(), Vec::new());
+        for (column, test_set) in columns {
+            let of_part = |part: &Part<'a>| {
+                &part.record.evaluations[column.test_set_for(part.fold).unwrap_or(&test_set.id)]
+            };
+            let each = Vec::from_iter(parts.iter().map(of_part));
+            let mut joined = Cow::Borrowed(each[0]);
+            if each.len() > 1 {
+                joined.to_mut().threshold_curve = mean_curve(&each);
+            }
+            if each.len() > 1 && !column.folds.is_empty() {
+                joined.to_mut().predicted =
+                    each.iter().flat_map(|it| it.predicted.clone()).collect();
+            }
+            let mut own = count(test_set, &joined.predicted);
+            for other in each.iter().skip(1).filter(|_| column.folds.is_empty()) {
+                for (sum, more) in own.iter_mut().zip(count(test_set, &other.predicted)) {
+                    *sum = *sum + more;
+                }
+            }
+            counts.push(own);
+            evaluations.push(joined);
+        }
+        Self { seed, parts, counts, evaluations }
+    }
+
+    /// The mean over its folds of Pk on the dev set.
+    pub(crate) fn dev_pk(&self) -> Option<f64> {
+        Some(Summary::of(self.parts.iter().filter_map(|part| part.record.dev_pk()))?.mean)
+    }
+
+    /// The seed as text, empty for a model that has none.
+    pub(crate) fn seed(&self) -> String {
+        self.seed.map_or_else(String::new, |seed| seed.to_string())
+    }
+}
+
+impl Part<'_> {
+    /// The seed of a trained run as text, followed by any fold.
+    pub(crate) fn seed(&self) -> String {
+        let mut text = self.record.key.seed.map_or_else(String::new, |seed| seed.to_string());
+        text.extend(self.fold.map(|fold| format!(" fold {}", fold + 1)));
+        text
+    }
+}
+
+pub(crate) fn count(test_set: &TestSet, predicted: &[Segmentation]) -> Vec<Counts> {
+    (test_set.references.iter().zip(predicted))
+        .map(|(reference, predicted)| Counts::of(reference, predicted))
+        .collect::<Result<_, _>>()
+        .expect("an Output's predictions fit their test sets")
+}
+
+fn mean_curve(evaluations: &[&Evaluation]) -> Vec<(f32, f64)> {
+    let mut curve = evaluations[0].threshold_curve.clone();
+    for (step, (_, pk)) in curve.iter_mut().enumerate() {
+        let each = evaluations.iter().filter_map(|it| Some(it.threshold_curve.get(step)?.1));
+        *pk = Summary::of(each).map_or(*pk, |summary| summary.mean);
+    }
+    curve
+}
