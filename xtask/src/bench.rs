@@ -17,7 +17,7 @@ use anyhow::Result;
 use dsgseg_corpus::Document;
 use dsgseg_corpus::datasets::Library;
 use dsgseg_io::command::Usage;
-use dsgseg_models::{Backend, Settings};
+use dsgseg_models::{Backend, Precision, Settings};
 
 use self::measure::Programs;
 use crate::libtorch;
@@ -40,6 +40,9 @@ pub(crate) struct Args {
     /// ndarray, tch-cpu or tch-cuda; the peer runs on the same device
     #[arg(long, default_value_t)]
     backend: Backend,
+    /// Leave out the bf16 rows. PyTorch's are very slow on a processor without bfloat16 instructions
+    #[arg(long, conflicts_with_all = ["scaling", "segment", "peers"])]
+    no_bf16: bool,
     /// In place of the peer, measure what ten times the input costs
     #[arg(long)]
     scaling: bool,
@@ -78,7 +81,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let table = if args.scaling {
             scaling::measure(&programs, model, &documents)?
         } else {
-            peer::measure(&programs, model, &documents)?
+            peer::measure(&programs, model, &documents, args.precisions())?
         };
         args.print(&format!("{model} on {} documents", documents.len()), &table)?;
     }
@@ -105,6 +108,10 @@ impl Args {
             Settings::preset(model).map_err(|error| Usage(error.to_string()))?;
         }
         Ok(models)
+    }
+
+    fn precisions(&self) -> &[Precision] {
+        if self.no_bf16 { &[Precision::F32] } else { &[Precision::F32, Precision::Bf16] }
     }
 
     fn documents(&self, library: &Library, model: &str) -> Result<Vec<Document>> {

@@ -1,32 +1,97 @@
-//! One model against its PyTorch forms, on the same documents.
+//! One model against its PyTorch forms, on the same documents and in each precision.
 
 use anyhow::{Context, Result};
 use dsgseg_corpus::Document;
+use dsgseg_models::Precision;
 
 use super::measure::{Figures, Programs};
 use super::{corpus, table};
 
-pub(super) fn measure(programs: &Programs, model: &str, documents: &[Document]) -> Result<String> {
+/// A program's label and its figures.
+type Row = (String, Figures);
+
+pub(super) fn measure(
+    programs: &Programs,
+    model: &str,
+    documents: &[Document],
+    precisions: &[Precision],
+) -> Result<String> {
     let peers: &[&str] = match model {
         "dsg-seg" => &["sparse", "dense"],
         "textseg" => &["textseg"],
         _ => &[],
     };
     let folder = corpus::write(documents.chunks(1))?;
-    let mut commands = vec![programs.ours(model, folder.path(), documents.len())];
-    commands.extend(peers.iter().map(|peer| programs.peer(peer, folder.path(), documents.len())));
+    let (mut labels, mut commands) = (Vec::new(), Vec::new());
+    for precision in precisions {
+        let mut command = programs.ours(model, folder.path(), documents.len());
+        command.args(["--set", &format!("precision={precision}")]);
+        labels.push(format!("dsgseg, {precision}"));
+        commands.push(command);
+    }
+    for peer in peers {
+        for precision in precisions {
+            let mut command = programs.peer(peer, folder.path(), documents.len());
+            command.args(["--precision", &precision.to_string()]);
+            labels.push(format!("peer.py --model {peer}, {precision}"));
+            commands.push(command);
+        }
+    }
     let figures = programs
         .in_turns(commands)
         .context("cannot measure (the peer needs numpy and torch in python3, or in $PYTHON)")?;
+    let rows: Vec<Row> = labels.into_iter().zip(figures).collect();
+    let (ours, theirs) = rows.split_at(precisions.len());
+    Ok(render(ours, theirs))
+}
 
-    let columns =
-        |figures: &Figures| [figures.prepare, figures.train, figures.score, figures.peak_memory_mb];
-    let ours = columns(&figures[0]);
+fn render(ours: &[Row], theirs: &[Row]) -> String {
     let mut text = table::heading(["prepare /s", "train /s", "score /s", "peak MB"]);
-    text += &table::row("dsgseg", ours, 1);
-    for (peer, theirs) in peers.iter().zip(figures[1..].iter().map(columns)) {
-        text += &table::row(&format!("peer.py --model {peer}"), theirs, 1);
-        text += &table::ratios(&format!("dsgseg ÷ {peer} peer"), ours, theirs);
+    for (label, figures) in ours.iter().chain(theirs) {
+        text += &table::row(label, columns(figures), 1);
     }
-    Ok(text)
+    if let [(first, below), (second, above)] = ours {
+        text += &table::ratios(&format!("{second} ÷ {first}"), columns(above), columns(below));
+    }
+    if !theirs.is_empty() {
+        for (label, figures) in ours {
+            let label = format!("{label} ÷ the peer's best");
+            text += &table::ratios(&label, columns(figures), columns(&best(theirs)));
+        }
+    }
+    text
+}
+
+fn columns(figures: &Figures) -> [Option<f64>; 4] {
+    [figures.prepare, figures.train, figures.score, figures.peak_memory_mb]
+}
+
+/// The highest of each rate and the least memory, whichever row has it.
+fn best(rows: &[Row]) -> Figures {
+    let all =
+        |figure: fn(&Figures) -> Option<f64>| rows.iter().filter_map(move |row| figure(&row.1));
+    Figures {
+        prepare: all(|figures| figures.prepare).reduce(f64::max),
+        train: all(|figures| figures.train).reduce(f64::max),
+        score: all(|figures| figures.score).reduce(f64::max),
+        peak_memory_mb: all(|figures| figures.peak_memory_mb).reduce(f64::min),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_figure_is_divided_by_the_peers_best_in_any_mode() {
+        let row = |label: &str, train, score, memory| {
+            let (train, score, peak_memory_mb) = (Some(train), Some(score), Some(memory));
+            (label.to_owned(), Figures { prepare: None, train, score, peak_memory_mb })
+        };
+        let ours = [row("a", 20.0, 60.0, 100.0), row("b", 30.0, 120.0, 100.0)];
+        let text = render(&ours, &[row("c", 10.0, 30.0, 500.0), row("d", 5.0, 40.0, 400.0)]);
+        let text = text.replace(' ', "");
+        assert!(text.contains("|b÷a|–|1.50|2.00|1.00|"), "{text}");
+        assert!(text.contains("|b÷thepeer'sbest|–|3.00|3.00|0.25|"), "{text}");
+    }
 }
