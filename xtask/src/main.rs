@@ -2,6 +2,7 @@
 
 mod ablate;
 mod bench;
+mod check_gpu;
 mod compare;
 mod data;
 mod errors;
@@ -48,6 +49,8 @@ enum Command {
     Data(data::Args),
     /// Measure speed and memory beside the PyTorch peer
     Bench(bench::Args),
+    /// Check every model on a GPU against the CPU, and time it
+    CheckGpu(check_gpu::Args),
     /// Submit an experiment's unfinished runs as a Slurm job array
     Slurm(slurm::Args),
     /// The process of one run, which a sweep starts
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Status(args) => status::run(args),
         Command::Data(args) => data::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::CheckGpu(args) => check_gpu::run(args),
         Command::Slurm(args) => slurm::run(args),
         Command::Worker => return dsgseg_experiment::work(),
     };

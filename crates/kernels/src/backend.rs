@@ -41,7 +41,7 @@ pub enum BackendError {
         "libtorch finds no GPU: {0}. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, and that LIBTORCH \
          is a CUDA build whose libraries are on LD_LIBRARY_PATH. PyPI's torch 2.11 needs a driver \
          for CUDA 13 and a GPU of sm_75 (T4, RTX 20) or newer; for an older one, install PyTorch's \
-         cu126 build. Or use --backend ndarray"
+         cu126 build. Without a GPU, use --backend tch-cpu or ndarray"
     )]
     NoGpu(String),
 }

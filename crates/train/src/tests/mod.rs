@@ -1,7 +1,5 @@
 //! Tests of whole models, and what they share.
 
-#[cfg(feature = "tch")]
-mod backends;
 mod bert;
 mod corpora;
 mod every_model;

@@ -1,0 +1,107 @@
+//! The documents and models that are checked. All of them are inside the binary, so that a copy of
+//! it works with no checkout and no network.
+
+use std::fs;
+
+use anyhow::Result;
+use dsgseg_corpus::datasets::Library;
+use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_models::{Backend, Context, MODEL_NAMES, Settings, parse_assignment};
+use tempfile::TempDir;
+
+macro_rules! tiny_bert_file {
+    ($name:literal) => {
+        ($name, include_bytes!(concat!("../../../crates/models/tests/fixtures/tiny-bert/", $name)))
+    };
+}
+
+/// A BERT with two layers of width 16 and random weights.
+const TINY_BERT: [(&str, &[u8]); 3] = [
+    tiny_bert_file!("config.json"),
+    tiny_bert_file!("vocab.txt"),
+    tiny_bert_file!("model.safetensors"),
+];
+
+/// The manual's example encoder, which is made of stock burn layers. It is not a named model.
+const EXAMPLE: &str = "example";
+
+/// Makes any model small and quick to train. The example's dropout is off because it is burn's,
+/// whose masks differ between backends.
+const NARROW: &str = "
+    vectors.width=16 graph.width=16 counts.vocabulary=300 counts.components=12 lstm.hidden=8
+    tree.width=8 tree.attention=4 example.width=16 example.dropout=0 head.hidden=12
+    train.batch_size=2 train.rate=0.01";
+
+/// Six documents of the sample have about as many words as one Wikipedia article.
+const DOCUMENTS_AN_ARTICLE: usize = 6;
+
+/// Every model that has weights to train.
+pub(super) fn models() -> Vec<&'static str> {
+    let is_trained = |name: &&str| Settings::preset(name).is_ok_and(|it| it.is_trained());
+    MODEL_NAMES.iter().copied().filter(is_trained).chain([EXAMPLE]).collect()
+}
+
+pub(super) struct Fixture {
+    /// Holds the tiny BERT and the cache.
+    folder: TempDir,
+    sample: Vec<Document>,
+}
+
+impl Fixture {
+    pub(super) fn new() -> Result<Self> {
+        let folder = TempDir::new()?;
+        fs::create_dir(folder.path().join("bert"))?;
+        for (name, bytes) in TINY_BERT {
+            fs::write(folder.path().join("bert").join(name), bytes)?;
+        }
+        let sample = Library::new(folder.path().join("cache"), None).load("sample/train", None)?;
+        Ok(Self { folder, sample })
+    }
+
+    pub(super) fn context(&self, backend: Backend) -> Context {
+        Context { backend, cache: self.folder.path().join("cache") }
+    }
+
+    /// The short documents that results are compared on.
+    pub(super) fn documents(&self) -> &[Document] {
+        &self.sample[..3]
+    }
+
+    /// Documents of a realistic length to time, each joined from several of the sample.
+    pub(super) fn articles(&self, count: usize) -> Vec<Document> {
+        let article = |number: usize| {
+            let (mut sentences, mut gaps) = (Vec::new(), Vec::new());
+            for part in self.sample.iter().cycle().skip(number).take(DOCUMENTS_AN_ARTICLE) {
+                gaps.extend((!sentences.is_empty()).then_some(true));
+                gaps.extend(part.reference.gaps());
+                sentences.extend_from_slice(&part.sentences);
+            }
+            let (id, reference) = (number.to_string(), Segmentation::from_gaps(gaps));
+            Document { id, sentences, reference, subsections: None, titles: Vec::new() }
+        };
+        (0..count).map(article).collect()
+    }
+
+    /// The model as it is named, except that it has hashed word vectors and the tiny BERT.
+    pub(super) fn full_width(&self, model: &str) -> Result<Settings> {
+        let mut settings = match model {
+            EXAMPLE => changed(Settings::default(), "encoder=example")?,
+            _ => Settings::preset(model)?,
+        };
+        settings.vectors.source = "hashed".into();
+        settings.architecture.bert.model = self.folder.path().join("bert").display().to_string();
+        Ok(settings)
+    }
+
+    pub(super) fn narrow(&self, model: &str) -> Result<Settings> {
+        changed(self.full_width(model)?, NARROW)
+    }
+}
+
+fn changed(mut settings: Settings, changes: &str) -> Result<Settings> {
+    for change in changes.split_whitespace() {
+        let (key, value) = parse_assignment(change)?;
+        settings.set(&key, &value)?;
+    }
+    Ok(settings)
+}
