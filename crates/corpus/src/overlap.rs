@@ -54,8 +54,8 @@ impl Sketch {
         let (count, all) = (self.count_in(corpus), corpus.entries().len());
         (count > 0).then(|| {
             format!(
-                "{count} of the {all} documents of {name} are among the training data of {model}, \
-                 so its scores on them are too good."
+                "{count} of the {all} documents of {name} seem to be among the training data of \
+                 {model}, in whole or in large part, so its scores on them are too good."
             )
         })
     }

@@ -149,8 +149,8 @@ fn a_fine_tuned_row_starts_from_its_model_and_is_named_after_it() {
         &lab.read("tuned/table2.md"),
         &[
             "tuned is start, fine-tuned with train.rate=0.0.",
-            "16 of the 16 documents of sample/train are among the training data of start",
+            "16 of the 16 documents of sample/train seem to be among the training data of start",
         ],
     );
-    assert!(!lab.read("tuned/table2.md").contains("bees/test are among"));
+    assert!(!lab.read("tuned/table2.md").contains("bees/test seem to be among"));
 }

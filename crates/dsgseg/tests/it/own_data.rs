@@ -46,7 +46,8 @@ fn eval_recognises_what_a_model_was_trained_and_fine_tuned_on() {
         |call: &str| sandbox.run(&format!("eval {call} --json")).json()["notes"].to_string();
     assert_eq!(notes("sample/test --model a"), "null");
     assert!(
-        notes("sample/test --model b").contains("4 of the 4 documents of sample/test are among")
+        notes("sample/test --model b")
+            .contains("4 of the 4 documents of sample/test seem to be among")
     );
     assert!(notes("sample/train --model b").contains("16 of the 16"));
 }
