@@ -1,4 +1,4 @@
-//! The figures that the README and the claims page quote, against the committed results.
+//! The figures that the README and the manual quote, against the committed results.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -50,7 +50,7 @@ fn source(experiment: &str, quoted: &Row) -> Table {
 
 #[test]
 fn quoted_rows_are_those_of_the_committed_tables() {
-    for file in ["README.md", "docs/claims.md"] {
+    for file in ["README.md", "docs/claims.md", "docs/own-data.md"] {
         for table in tables_with("Model", file) {
             let (mut experiment, mut model) = ("standin".to_owned(), String::new());
             for mut quoted in table {
@@ -75,12 +75,14 @@ fn quoted_rows_are_those_of_the_committed_tables() {
 #[test]
 fn quoted_intervals_and_verdicts_are_those_of_compare() {
     let (lab, mut printed) = (Lab::new(), BTreeMap::new());
-    for row in tables_with("95% interval", "docs/claims.md").concat() {
+    let quoted =
+        ["docs/claims.md", "docs/own-data.md"].map(|file| tables_with("95% interval", file));
+    for row in quoted.concat().concat() {
         let [experiment, first, second] = ["Experiment", "A", "B"].map(|name| row[name].clone());
-        let call = format!("compare {first} {second} --out");
-        let comparison = printed.entry((experiment.clone(), call.clone())).or_insert_with(|| {
+        let rows = [first, second];
+        let comparison = printed.entry((experiment.clone(), rows.clone())).or_insert_with(|| {
             let folder = in_checkout(&format!("results/{experiment}"));
-            Ended::of(lab.command(&call).arg(folder)).succeeded().stdout
+            Ended::of(lab.command("compare --out").arg(folder).args(rows)).succeeded().stdout
         });
         let start = format!("{} {} ", row["Test set"], row["Verdict"]);
         let end = format!(" {} {} {}", row["A − B"], row["95% interval"], row["p"]);
@@ -88,7 +90,7 @@ fn quoted_intervals_and_verdicts_are_those_of_compare() {
             comparison.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
         assert!(
             lines.any(|line| line.starts_with(&start) && line.ends_with(&end)),
-            "docs/claims.md has {row:?}, but compare prints:\n{comparison}"
+            "the manual has {row:?}, but compare prints:\n{comparison}"
         );
     }
 }
