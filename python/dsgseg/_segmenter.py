@@ -56,11 +56,11 @@ class Segmenter:
     """A loaded model. Threads can share one, and it survives pickling and `fork`.
 
     By default English goes to the shipped `dsg-plus` and other languages to `dsg-multi`. Each
-    downloads its word-piece table on first use. If it cannot, `lexical` steps in with a warning.
+    downloads its word-piece table on first use. If it cannot, that is a `ModelError`.
 
     Args:
         model: A folder from `dsgseg train`, or `dsg-plus`, `dsg-multi`, `lexical`, `never-cut`
-            or `every-N`. A model that is named is never replaced.
+            or `every-N`. A model that is named is used for every language.
         vectors: A folder with the model's word-piece table, in place of the model hub.
         cache: Where downloads are kept.
     """

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_models::{Backend, Context};
 
-use crate::model::{self, LEXICAL, SHIPPED};
+use crate::model::{self, LEXICAL};
+use crate::scorers::Scorers;
 use crate::scores::Scorer;
-use crate::{Error, Note, Segmenter};
+use crate::{Error, Segmenter};
 
 /// Chooses the model of a [`Segmenter`], and where its files are.
 #[derive(Clone, Debug, Default)]
@@ -19,14 +20,13 @@ pub struct Builder {
 
 impl Builder {
     /// A file or folder from `dsgseg train`, or a name: the shipped `dsg-plus` or `dsg-multi`,
-    /// `lexical`, `never-cut` or `every-N`. A model that is named is never replaced by another.
+    /// `lexical`, `never-cut` or `every-N`. A model that is named is used for every language.
     pub fn model(self, name_or_path: impl Into<PathBuf>) -> Self {
         Self { model: Some(name_or_path.into()), ..self }
     }
 
     /// Where the model's word vectors are now. For `dsg-plus` this is a folder with the
-    /// files of `sentence-transformers/all-MiniLM-L6-v2`, and defaults to `DSGSEG_VECTORS`. If
-    /// vectors that are named here cannot be used, that is an error and `lexical` does not step in.
+    /// files of `sentence-transformers/all-MiniLM-L6-v2`, and defaults to `DSGSEG_VECTORS`.
     pub fn vectors(self, path: impl Into<PathBuf>) -> Self {
         Self { vectors: Some(path.into()), ..self }
     }
@@ -43,22 +43,13 @@ impl Builder {
         let context = Context { backend: Backend::default(), cache };
         let vectors = self.vectors.as_deref();
         let Some(name) = self.model else {
-            let (scorer, name, substitution) = match model::shipped(SHIPPED, vectors, &context) {
-                Ok(model) => (Scorer::Trained(model), SHIPPED, None),
-                Err(Error::Vectors(cause)) if vectors.is_none() => {
-                    (Scorer::Lexical, LEXICAL, Some(Note::NoVectors { cause }))
-                }
-                Err(error) => return Err(error),
-            };
-            return Ok(
-                Segmenter::of(scorer, name.to_owned(), context.cache).by_language(substitution)
-            );
+            return Ok(Segmenter::of(Scorers::shipped(vectors, &context)?, context.cache));
         };
         let scorer = match model::baseline(&name) {
             Some(_) if name == Path::new(LEXICAL) => Scorer::Lexical,
             Some(rule) => Scorer::Rule(rule),
             None => Scorer::Trained(model::trained(&name, vectors, &context)?),
         };
-        Ok(Segmenter::of(scorer, name.display().to_string(), context.cache))
+        Ok(Segmenter::of(Scorers::One(scorer, name.display().to_string()), context.cache))
     }
 }

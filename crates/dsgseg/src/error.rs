@@ -1,7 +1,7 @@
 //! Why a call failed.
 
 /// Why a model could not be loaded, or a text segmented. Each message holds the whole cause.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An option is out of range, or names vectors that do not exist.

@@ -29,6 +29,7 @@ mod keywords;
 mod model;
 mod note;
 mod options;
+mod scorers;
 mod scores;
 mod segmented;
 mod segmenter;

@@ -32,6 +32,20 @@ pub(crate) fn shipped(
     open_shipped(name, vectors, context)?.load(context).map_err(describe)
 }
 
+/// Whether a model that is compiled in can be loaded with no download.
+pub(crate) fn is_at_hand(name: &str, context: &Context) -> bool {
+    open_shipped(name, None, context).is_ok_and(|saved| {
+        let download =
+            dsgseg_embeddings::availability(&saved.settings.vectors.source, &context.cache);
+        download.is_ok_and(|download| download.is_none())
+    })
+}
+
+/// The variable that can name a folder with a shipped model's word-piece table.
+pub(crate) fn table_variable(name: &str) -> &'static str {
+    COMPILED_IN[usize::from(name == MULTILINGUAL)].1
+}
+
 /// A saved model's file or folder, or else the shipped model by name. `vectors` replaces the
 /// source of word vectors that the model names.
 pub(crate) fn trained(

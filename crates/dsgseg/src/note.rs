@@ -6,14 +6,6 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Note {
-    /// The shipped model's word-piece table could not be had, so `lexical` was used.
-    #[non_exhaustive]
-    NoVectors {
-        /// What went wrong.
-        cause: String,
-    },
-    /// The text is not English, and the multilingual model could not be had, so `lexical` was used.
-    NotEnglish,
     /// The text or the other limits did not allow the number of segments that was asked for.
     #[non_exhaustive]
     SegmentCount {
@@ -37,14 +29,6 @@ pub enum Note {
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::NoVectors { cause } => write!(
-                f,
-                "using `lexical`, because the shipped model's word-piece table cannot be had: \
-                 {cause}. DSGSEG_VECTORS can name a folder that holds it"
-            ),
-            Self::NotEnglish => {
-                f.write_str("using `lexical`, because the text does not look like English, and the word-piece table of dsg-multi cannot be had")
-            }
             Self::SegmentCount { asked, given } if given > asked => {
                 write!(f, "the size limit or the headings need {given} segments, not the {asked} asked for")
             }

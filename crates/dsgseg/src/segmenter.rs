@@ -3,29 +3,24 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use dsgseg_corpus::text::Language;
 use dsgseg_metrics::cut_above;
-use dsgseg_models::{Backend, Context, GapScores};
+use dsgseg_models::GapScores;
 use dsgseg_prose::{Fragment, Prose};
 
 use crate::chunking::{Chunk, Chunker};
 use crate::keywords::describe;
-use crate::model::{self, LEXICAL, MULTILINGUAL};
+use crate::model::LEXICAL;
+use crate::scorers::Scorers;
 use crate::scores::Scorer;
 use crate::tokens::TokenCounter;
 use crate::{Builder, Error, Gap, Note, Options, Segment, Segmented};
 
 /// A loaded model. It is `Send` and `Sync`, so load it once and share it.
 pub struct Segmenter {
-    pub(crate) scorer: Scorer,
-    name: String,
-    /// Why this is not the model that was asked for.
-    substitution: Option<Note>,
-    /// Present if another model takes over for text that is not English. It is loaded on first need, and
-    /// is then `None` if it cannot be had.
-    multilingual: Option<OnceLock<Option<Scorer>>>,
+    pub(crate) scorers: Scorers,
     counters: Mutex<HashMap<String, Arc<TokenCounter>>>,
     cache: PathBuf,
 }
@@ -34,7 +29,7 @@ impl Segmenter {
     /// The shipped models: `dsg-plus` for English, and `dsg-multi` for any other language. Each fetches
     /// its word-piece table from the model hub, the first here and the second when a text needs it.
     ///
-    /// If a table cannot be had, `lexical` is used instead, and the result has a [`Note`] that says so.
+    /// A table that cannot be had is an [`Error::Vectors`]. [`Self::lexical`] needs none.
     pub fn new() -> Result<Self, Error> {
         Self::builder().build()
     }
@@ -52,7 +47,7 @@ impl Segmenter {
     /// # Ok::<(), dsgseg::Error>(())
     /// ```
     pub fn lexical() -> Self {
-        Self::of(Scorer::Lexical, LEXICAL.to_owned(), dsgseg_io::cache_dir())
+        Self::of(Scorers::One(Scorer::Lexical, LEXICAL.to_owned()), dsgseg_io::cache_dir())
     }
 
     /// For another model, or other places to look for its files.
@@ -65,11 +60,11 @@ impl Segmenter {
         options.check()?;
         let counter = self.counter(options)?;
         let prose = Prose::read_in(text, options.layout_of(text), options.named_language()?);
-        let (scorer, model, note) = self.scorer_for(prose.language());
-        let (model, mut notes) = (model.to_owned(), Vec::from_iter(note));
+        let (model, mut notes) = (self.scorers.name(prose.language()).to_owned(), Vec::new());
         if text.is_empty() {
             return Ok(Segmented { segments: Vec::new(), gaps: Vec::new(), model, notes });
         }
+        let scorer = self.scorers.for_language(prose.language(), &self.cache)?;
         notes.extend(prose.unclosed_fence().map(|line| Note::UnclosedFence { line }));
         notes
             .extend((options.min_seconds.is_some() && !prose.is_timed()).then_some(Note::NotTimed));
@@ -88,20 +83,8 @@ impl Segmenter {
         Ok(Segmented { segments, gaps, model, notes })
     }
 
-    pub(crate) fn of(scorer: Scorer, name: String, cache: PathBuf) -> Self {
-        Self {
-            scorer,
-            name,
-            substitution: None,
-            multilingual: None,
-            counters: Mutex::default(),
-            cache,
-        }
-    }
-
-    /// Keeps this scorer for English alone.
-    pub(crate) fn by_language(self, substitution: Option<Note>) -> Self {
-        Self { substitution, multilingual: Some(OnceLock::new()), ..self }
+    pub(crate) fn of(scorers: Scorers, cache: PathBuf) -> Self {
+        Self { scorers, counters: Mutex::default(), cache }
     }
 
     /// What counts tokens, if the options need that. Each tokenizer is loaded once.
@@ -113,40 +96,12 @@ impl Segmenter {
         }
         Ok(counters.get(name).cloned())
     }
-
-    fn scorer_for(&self, language: Language) -> (&Scorer, &str, Option<Note>) {
-        let Some(multilingual) =
-            self.multilingual.as_ref().filter(|_| language != Language::ENGLISH)
-        else {
-            return (&self.scorer, &self.name, self.substitution.clone());
-        };
-        match multilingual.get_or_init(|| self.load_multilingual()) {
-            Some(scorer) => (scorer, MULTILINGUAL, None),
-            None => (
-                &Scorer::Lexical,
-                LEXICAL,
-                Some(self.substitution.clone().unwrap_or(Note::NotEnglish)),
-            ),
-        }
-    }
-
-    fn load_multilingual(&self) -> Option<Scorer> {
-        let context = Context { backend: Backend::default(), cache: self.cache.clone() };
-        // It loads on threads of its own. A thread of the caller's pool that waited for parallel work
-        // would take up another text meanwhile, and then wait for itself.
-        let pool = rayon::ThreadPoolBuilder::new().build().ok()?;
-        let load = || pool.install(|| model::shipped(MULTILINGUAL, None, &context));
-        let loaded = std::thread::scope(|scope| scope.spawn(load).join()).ok()?;
-        loaded
-            .inspect_err(|error| tracing::warn!("{MULTILINGUAL} cannot be used: {error}"))
-            .ok()
-            .map(Scorer::Trained)
-    }
 }
 
 impl fmt::Debug for Segmenter {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Segmenter").field("model", &self.name).finish_non_exhaustive()
+        let model = self.scorers.name(Language::ENGLISH);
+        f.debug_struct("Segmenter").field("model", &model).finish_non_exhaustive()
     }
 }
 

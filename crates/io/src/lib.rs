@@ -17,6 +17,7 @@
 mod cache;
 #[cfg(feature = "command")]
 pub mod command;
+mod credentials;
 mod decode;
 mod error;
 #[cfg(feature = "fetch")]
@@ -31,6 +32,7 @@ mod table;
 mod write;
 
 pub use cache::{cache_dir, default_cache_dir, path_variable};
+pub use credentials::{hide_credentials, without_credentials};
 pub use decode::{decode, guess_encoding};
 pub use encoding_rs::Encoding;
 pub use error::{Cause, Error, Result};

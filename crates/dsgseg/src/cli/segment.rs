@@ -11,7 +11,7 @@ use super::flags::EncodingFlag;
 use super::input::{self, Document, Event, Input, Reader};
 use super::output::{Format, Printer};
 use super::usage;
-use crate::{Note, Options, Segmenter};
+use crate::{Options, Segmenter};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +36,7 @@ pub(super) struct Args {
     #[arg(value_name = "FILE|DIR|-")]
     paths: Vec<PathBuf>,
     /// A model saved by `dsgseg train`, or dsg-plus, dsg-multi, lexical or every-N [default: dsg-plus
-    /// for English and dsg-multi for other languages, or lexical where those cannot be had]
+    /// for English and dsg-multi for other languages]
     #[arg(long, value_name = "M")]
     model: Option<PathBuf>,
     /// Where the model's word vectors are; for dsg-plus, a folder with the files of
@@ -128,7 +128,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     std::thread::spawn(move || sources.iter().all(|source| reader.read(source)));
 
     let printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
-    let mut job = Job { args, segmenter, options, printer, failures: 0, has_warned: false };
+    let mut job = Job { args, segmenter, options, printer, failures: 0 };
     while let Some(batch) = next_batch(&events) {
         let large = batch
             .iter()
@@ -167,8 +167,6 @@ struct Job<'a, W> {
     options: Options,
     printer: Printer<W>,
     failures: usize,
-    /// Whether the user has been told that the model is missing, which is the same for every document.
-    has_warned: bool,
 }
 
 impl<W: Write> Job<'_, W> {
@@ -210,11 +208,7 @@ impl<W: Write> Job<'_, W> {
                 continue;
             }
             for note in result.notes() {
-                match note {
-                    Note::NoVectors { .. } if std::mem::replace(&mut self.has_warned, true) => {}
-                    Note::NoVectors { .. } => tracing::warn!("{note}"),
-                    _ => tracing::warn!("{}: {note}", document.name()),
-                }
+                tracing::warn!("{}: {note}", document.name());
             }
             self.printer.print(document, &result)?;
         }

@@ -15,6 +15,7 @@ use dsgseg_prose::{Break, Markup, Prose};
 
 use super::{WEIGHTS, Weights};
 use crate::Segmenter;
+use crate::scorers::Scorers;
 
 const CANDIDATES: [f32; 11] =
     [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0, 5000.0];
@@ -24,6 +25,7 @@ const CANDIDATES: [f32; 11] =
 fn fit_structure() {
     let folder = std::env::var("DSGSEG_DOCUMENTS").unwrap();
     let segmenter = Segmenter::builder().model("dsg-plus").build().unwrap();
+    let Scorers::One(scorer, _) = &segmenter.scorers else { unreachable!("the model is named") };
     let mut documents = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
         let Some(markup) = Markup::of_file(entry.path()) else { continue };
@@ -37,7 +39,7 @@ fn fit_structure() {
         if let Some(truth) =
             (1..=6).map(|level| Segmentation::from_gaps(cuts(level))).find(|it| it.segments() > 2)
         {
-            let probabilities = segmenter.scorer.read(&prose).unwrap().probabilities;
+            let probabilities = scorer.read(&prose).unwrap().probabilities;
             documents.push((Vec::from_iter(prose.breaks()), probabilities, truth));
         }
     }

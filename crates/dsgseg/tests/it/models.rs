@@ -99,19 +99,30 @@ fn vectors_that_a_flag_names_are_never_passed_over() {
 }
 
 #[test]
-fn without_its_table_the_shipped_model_gives_way_only_in_segment() {
+fn without_its_table_the_shipped_model_is_an_error_that_names_lexical() {
     let sandbox = with_corpus();
     let run = sandbox.run("segment a.txt --format json");
-    assert_topics(&texts(&run.json()));
-    assert!(
-        run.json()["model"] == "lexical" && run.log.contains("word-piece table"),
-        "{}",
-        run.log
-    );
+    run.fails(1, "--model lexical");
+    run.fails(1, "DSGSEG_VECTORS");
+    assert_eq!(run.out, "");
     for line in ["eval c", "segment a.txt --model dsg-plus"] {
         let run = sandbox.run(line);
         run.fails(1, "all-MiniLM-L6-v2");
         assert_eq!(run.out, "");
+    }
+}
+
+#[test]
+fn an_address_is_shown_without_its_password() {
+    let sandbox = with_corpus();
+    let address = "http://ann:secret@127.0.0.1/hub";
+    for line in ["segment a.txt", "eval c", &format!("segment a.txt --vectors {address}")] {
+        let run = Run::of(sandbox.command(line).env("HF_ENDPOINT", address));
+        assert!(
+            run.log.contains("http://127.0.0.1/hub") && !run.log.contains("secret"),
+            "{}",
+            run.log
+        );
     }
 }
 
@@ -127,11 +138,14 @@ fn with_hub_each_language_gets_its_shipped_model() {
 
     let mut command = sandbox.online("segment b.txt --format json");
     let run = Run::of(command.env("DSGSEG_MULTI_VECTORS", "c"));
-    assert!(
-        run.json()["model"] == "lexical" && run.log.contains("b.txt: using `lexical`"),
-        "{}",
-        run.log
-    );
+    run.fails(1, "--model lexical");
+    run.fails(1, "DSGSEG_MULTI_VECTORS");
+
+    // One table is enough for the texts that it serves.
+    let mut command = sandbox.online("segment a.txt b.txt --format jsonl");
+    let run = Run::of(command.env("DSGSEG_VECTORS", "c"));
+    run.fails(1, "a.txt: dsg-plus cannot be used");
+    assert!(run.out.contains("dsg-multi"), "{}", run.out);
 }
 
 #[test]

@@ -8,32 +8,10 @@ use dsgseg_io::{Lock, path_variable};
 use hf_hub::Cache;
 
 use crate::hub::integrity::{is_intact, write_receipt};
+use crate::hub::pins::{KnownFile, PINS, Pin};
 use crate::hub::{Error, Result};
 
 const OFFLINE: &str = "HF_HUB_OFFLINE";
-
-/// A file whose content is known, because a shipped model was trained on it.
-struct Pin {
-    model: &'static str,
-    file: &'static str,
-    bytes: u64,
-    sha256: &'static str,
-}
-
-const PINS: &[Pin] = &[
-    Pin {
-        model: "sentence-transformers/all-MiniLM-L6-v2",
-        file: "model.safetensors",
-        bytes: 90_868_376,
-        sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-    },
-    Pin {
-        model: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        file: "model.safetensors",
-        bytes: 470_641_600,
-        sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-    },
-];
 
 pub(crate) struct Hub<'a> {
     pins: &'static [Pin],
@@ -49,7 +27,12 @@ pub(crate) struct Hub<'a> {
 
 impl<'a> Hub<'a> {
     pub(crate) fn from_environment(cache: &'a Path) -> Self {
-        let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        let variable = |name| {
+            env::var(name)
+                .ok()
+                .map(|value| value.trim().to_owned())
+                .filter(|value| !value.is_empty())
+        };
         // `Cache::from_env` would miss two variables that Python honours, and panic with no home.
         let caches =
             || path_variable("XDG_CACHE_HOME").or(env::home_dir().map(|home| home.join(".cache")));
@@ -74,7 +57,7 @@ impl<'a> Hub<'a> {
             return Err(Error::NotInFolder { model: model.into(), file: file.into() });
         }
         let own = self.own_path(model, file);
-        if own.is_file() || self.shared.model(model.into()).get(file).is_some() {
+        if own.is_file() || self.shared_path(model, file).is_some_and(|path| path.is_file()) {
             tracing::warn!("the cached {file} of {model} is damaged, and must be downloaded again");
         }
         let address = self.reachable_address(model, file)?;
@@ -83,7 +66,7 @@ impl<'a> Hub<'a> {
             return Ok(path);
         }
         let _ = fs::remove_file(&own);
-        if let Some(bytes) = address.bytes {
+        if let Some(bytes) = address.bytes.filter(|_| file.ends_with(".safetensors")) {
             tracing::info!("downloading {model}: {} MB, only this once", bytes.div_ceil(1_000_000));
         }
         dsgseg_io::fetch::download(std::slice::from_ref(&address), &own)
@@ -99,8 +82,10 @@ impl<'a> Hub<'a> {
         if Path::new(model).is_dir() || !is_hub_name(model) {
             return Some(Path::new(model).join(file)).filter(|path| path.is_file());
         }
-        let pinned = self.pin(model, file).map(|pin| pin.sha256);
-        let places = [Some(self.own_path(model, file)), self.shared.model(model.into()).get(file)];
+        let pinned = self.known_file(model, file).map(|known| known.sha256);
+        // A file whose hash is known may come from another commit that has the same content.
+        let latest = pinned.and_then(|_| self.shared.model(model.into()).get(file));
+        let places = [Some(self.own_path(model, file)), self.shared_path(model, file), latest];
         places
             .into_iter()
             .flatten()
@@ -111,39 +96,65 @@ impl<'a> Hub<'a> {
         if !is_hub_name(model) {
             return Err(Error::NotAName { model: model.into() });
         }
-        let url = format!("{}/{model}/resolve/main/{file}", self.endpoint.trim_end_matches('/'));
+        let endpoint = self.endpoint.trim_end_matches('/');
+        let revision = self.pin(model).map_or("main", |pin| pin.commit);
+        let address = Address::new(format!("{endpoint}/{model}/resolve/{revision}/{file}"));
         if self.offline {
+            let url = address.url;
             return Err(dsgseg_io::fetch::Error::Offline { url, variable: OFFLINE }.into());
         }
-        let pin = self.pin(model, file);
+        let known = self.known_file(model, file);
         Ok(Address {
-            bytes: pin.map(|pin| pin.bytes),
-            sha256: pin.map(|pin| pin.sha256.to_owned()),
-            token: self.token.clone(),
-            ..Address::new(url)
+            bytes: known.map(|known| known.bytes),
+            sha256: known.map(|known| known.sha256.to_owned()),
+            ..address.with_token(self.token.clone())
         })
     }
 
     /// Moves a download into the shared cache. Where that cannot be done, it stays in ours.
     fn share(&self, own: &Path, model: &str, file: &str, address: &Address) -> Option<PathBuf> {
-        let commit = self.shares_downloads.then(|| address.header("x-repo-commit")).flatten();
-        // It becomes a folder's name.
-        let commit = commit.filter(|commit| {
-            commit.len() == 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
-        })?;
-        let repository = self.shared.model(model.into());
-        let snapshot = repository.pointer_path(&commit);
-        fs::create_dir_all(&snapshot).and_then(|()| repository.create_ref(&commit)).ok()?;
-        fs::rename(own, snapshot.join(file)).ok().map(|()| snapshot.join(file))
+        if !self.shares_downloads {
+            return None;
+        }
+        // Other libraries follow the cache's `main`, so a pinned commit must not become it.
+        if self.pin(model).is_none() {
+            // The commit becomes a folder's name.
+            let commit = address.header("x-repo-commit").filter(|commit| {
+                commit.len() == 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
+            })?;
+            self.shared.model(model.into()).create_ref(&commit).ok()?;
+            return move_into(own, self.snapshot(model, &commit).join(file));
+        }
+        move_into(own, self.shared_path(model, file)?)
+    }
+
+    /// Where the shared cache has the file at the pinned commit, or else at `main`.
+    fn shared_path(&self, model: &str, file: &str) -> Option<PathBuf> {
+        match self.pin(model) {
+            Some(pin) => Some(self.snapshot(model, pin.commit).join(file)),
+            None => self.shared.model(model.into()).get(file),
+        }
+    }
+
+    fn snapshot(&self, model: &str, commit: &str) -> PathBuf {
+        self.shared.model(model.into()).pointer_path(commit)
     }
 
     fn own_path(&self, model: &str, file: &str) -> PathBuf {
         self.cache.join("models").join(model.replace('/', "--")).join(file)
     }
 
-    fn pin(&self, model: &str, file: &str) -> Option<&Pin> {
-        self.pins.iter().find(|pin| pin.model == model && pin.file == file)
+    fn pin(&self, model: &str) -> Option<&Pin> {
+        self.pins.iter().find(|pin| pin.model == model)
     }
+
+    fn known_file(&self, model: &str, file: &str) -> Option<&KnownFile> {
+        self.pin(model)?.files.iter().find(|known| known.name == file)
+    }
+}
+
+fn move_into(from: &Path, to: PathBuf) -> Option<PathBuf> {
+    fs::create_dir_all(to.parent()?).and_then(|()| fs::rename(from, &to)).ok().map(|()| to)
 }
 
 /// Whether this has the form of a model's name on the hub: `name` or `owner/name`.

@@ -11,6 +11,7 @@
 mod client;
 mod error;
 mod integrity;
+mod pins;
 #[cfg(test)]
 #[path = "../../../io/src/fetch/test_support.rs"]
 #[allow(dead_code, reason = "these tests need no archives")]

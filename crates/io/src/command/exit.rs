@@ -21,8 +21,9 @@ pub fn exit_code(outcome: anyhow::Result<()>, is_bad_call: fn(&anyhow::Error) ->
 
 /// Prints an error and its causes to standard error.
 pub fn report(error: &anyhow::Error) {
+    let message = crate::hide_credentials(&describe(error));
     // If standard error is closed too, the exit code is all that is left to say it.
-    let _ = writeln!(io::stderr(), "error: {}", crate::command::printable(&describe(error)));
+    let _ = writeln!(io::stderr(), "error: {}", crate::command::printable(&message));
 }
 
 /// Our errors quote their source, so that each is a whole message. It is not said twice.

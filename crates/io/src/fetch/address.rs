@@ -1,6 +1,7 @@
 //! Where a file can be had, and how to tell that it is the right one.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -15,10 +16,10 @@ use crate::fetch::{Error, Result};
 const OVERRIDES: &str = "DSGSEG_SOURCES";
 
 /// One place that serves a file. Whatever is known of the file is checked.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(from = "WrittenAddress")]
 pub struct Address {
-    /// An HTTP or HTTPS address.
+    /// The HTTP or HTTPS address without any credentials, for showing and storing.
     pub url: String,
     /// The file's size.
     pub bytes: Option<u64>,
@@ -28,18 +29,56 @@ pub struct Address {
     pub md5: Option<String>,
     /// What `git hash-object` prints for it.
     pub git_blob: Option<String>,
-    /// Sent as a bearer token, to this host alone.
-    #[serde(skip)]
-    pub token: Option<String>,
+    /// What only a request may use.
+    pub secrets: Secrets,
+}
+
+/// The parts of an [`Address`] that may hold credentials. Only the HTTP client can read them.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Secrets {
+    /// The address as it was given.
+    pub(super) url: String,
+    pub(super) token: Option<String>,
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Secrets").finish_non_exhaustive()
+    }
+}
+
+/// An address as a TOML file has it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `url`")]
+struct WrittenAddress {
+    url: String,
+    bytes: Option<u64>,
+    sha256: Option<String>,
+    md5: Option<String>,
+    git_blob: Option<String>,
+}
+
+impl From<WrittenAddress> for Address {
+    fn from(WrittenAddress { url, bytes, sha256, md5, git_blob }: WrittenAddress) -> Self {
+        Self { bytes, sha256, md5, git_blob, ..Self::new(url) }
+    }
 }
 
 /// The addresses of the corpus or vector set `name`: those in the file that `DSGSEG_SOURCES`
 /// names, or else `built_in`.
 pub fn addresses_of(name: &str, built_in: &[Address]) -> Result<Vec<Address>> {
     let Some(path) = crate::path_variable(OVERRIDES) else { return Ok(built_in.to_vec()) };
-    let mut lists: BTreeMap<String, Vec<Address>> = toml::from_str(&crate::read_text(&path)?)
-        .map_err(|cause| Error::Sources { path, cause: Box::new(cause) })?;
+    let mut lists = parse_sources(&crate::read_text(&path)?, &path)?;
     Ok(lists.remove(name).unwrap_or_else(|| built_in.to_vec()))
+}
+
+fn parse_sources(text: &str, path: &Path) -> Result<BTreeMap<String, Vec<Address>>> {
+    // The parser's own report would quote the whole line, password and all.
+    toml::from_str(text).map_err(|error: toml::de::Error| {
+        let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
+        let cause = crate::hide_credentials(error.message());
+        Error::Sources { path: path.into(), line: 1 + before.matches('\n').count(), cause }
+    })
 }
 
 /// The first of the addresses that answers with the file.
@@ -57,7 +96,15 @@ pub fn first_that_answers(addresses: &[Address]) -> Result<&Address> {
 impl Address {
     /// An address of a file about which nothing is known.
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), ..Self::default() }
+        let secrets = Secrets { url: url.into(), token: None };
+        let url = crate::without_credentials(&secrets.url);
+        Self { url, bytes: None, sha256: None, md5: None, git_blob: None, secrets }
+    }
+
+    /// The same, with a bearer token that is sent to this host alone.
+    pub fn with_token(mut self, token: Option<String>) -> Self {
+        self.secrets.token = token;
+        self
     }
 
     /// Asks for the file's first bytes, and returns its size if the server tells it.
@@ -158,6 +205,30 @@ mod tests {
             std::fs::write(&file, "hello").unwrap();
             assert!(matches!(address.check(file.path()), Err(Error::WrongFile { .. })), "{pin}");
         }
+    }
+
+    #[test]
+    fn credentials_are_sent_and_never_shown() {
+        let server = Server::start(vec![reply(404, "", b"")]);
+        let url = server.url("file?key=secret").replace("://", "://ann:secret@");
+        let address: Address = toml::from_str(&format!("url = '{url}'")).unwrap();
+        assert_eq!(address.url, server.url("file?key=***"));
+        let refused = address.ask().unwrap_err();
+        assert!(matches!(refused, Error::Status { status: 404, .. }), "{refused}");
+        let request = &server.requests()[0];
+        assert!(
+            request.contains("get /file?key=secret ") && request.contains("authorization: basic")
+        );
+
+        let malformed = ["ann:secret@", "http://ann:top secret@"]
+            .map(|start| Address::new(server.url("").replace("http://", start)).ask().unwrap_err());
+        let mistyped = [format!("a = [{{ url = '{url}' ]"), format!("\na = ['{url}']")]
+            .map(|text| parse_sources(&text, Path::new("f")).unwrap_err());
+        assert!(mistyped[1].to_string().starts_with("f: line 2: invalid type"), "{}", mistyped[1]);
+        let address = address.with_token(Some("secret".into()));
+        let shown = format!("{address:?} {refused:?} {malformed:?} {mistyped:?}");
+        assert!(!shown.contains("secret@") && !shown.contains("=secret"), "{shown}");
+        assert!(!shown.contains("\"secret"), "{shown}");
     }
 
     #[test]

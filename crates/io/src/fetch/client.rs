@@ -1,7 +1,7 @@
 //! One HTTP request, and when to repeat it.
 
 use std::io::{self, Read};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Once};
 use std::time::{Duration, SystemTime};
 
 use ureq::config::RedirectAuthHeaders;
@@ -122,35 +122,60 @@ impl Answer {
     }
 }
 
-/// Gives a request the address's token and proxy, unless the network is forbidden.
-fn request(address: &Address, mut request: Request) -> Result<Request> {
+/// Sends the request that `make` builds for the address, unless the network is forbidden.
+///
+/// The hub refuses an expired token even for a public file. So a request that is refused with a token
+/// is sent once more without it.
+fn send(
+    address: &Address,
+    make: impl Fn(&str) -> Request,
+) -> std::result::Result<Response<Body>, Failure> {
     if is_offline() {
-        return Err(Error::Offline { url: address.url.clone(), variable: OFFLINE });
+        return Err(Error::Offline { url: address.url.clone(), variable: OFFLINE }.into());
     }
-    if let Some(token) = &address.token {
-        request = request.header("Authorization", format!("Bearer {token}"));
+    let call = |token: Option<&String>| {
+        let mut request = make(&address.secrets.url);
+        if let Some(token) = token {
+            request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        let host = request.uri_ref().and_then(|uri| uri.host());
+        if host.is_some_and(|host| matches!(host, "127.0.0.1" | "localhost")) {
+            request = request.config().proxy(None).build();
+        }
+        request.call().map_err(|error| no_answer(&address.url, error))
+    };
+    let is_refused = |response: &Response<Body>| matches!(response.status().as_u16(), 401 | 403);
+    let response = call(address.secrets.token.as_ref())?;
+    if address.secrets.token.is_none() || !is_refused(&response) {
+        return Ok(response);
     }
-    let host = request.uri_ref().and_then(|uri| uri.host());
-    let is_local = host.is_some_and(|host| matches!(host, "127.0.0.1" | "localhost"));
-    Ok(if is_local { request.config().proxy(None).build() } else { request })
+    let response = call(None)?;
+    if !is_refused(&response) {
+        static WARNING: Once = Once::new();
+        WARNING.call_once(|| {
+            tracing::warn!(
+                "the server refused your token, so {} is fetched without it",
+                address.url
+            );
+        });
+    }
+    Ok(response)
 }
 
 /// A header of the server's own answer, before any redirect. Some mirrors of the model hub name a file's commit
 /// only in answer to HEAD.
 pub(crate) fn first_header(address: &Address, name: &str) -> Option<String> {
-    let head = request(address, AGENT.head(&address.url)).ok()?;
-    let response = head.config().max_redirects(0).build().call().ok()?;
+    let response = send(address, |url| AGENT.head(url).config().max_redirects(0).build()).ok()?;
     header(&response, name).map(str::to_owned)
 }
 
 /// Asks for a file, or for a `range` of its bytes such as `500-`, following redirects.
 pub(crate) fn get(address: &Address, range: Option<&str>) -> std::result::Result<Answer, Failure> {
     let url = &address.url;
-    let mut request = request(address, AGENT.get(url))?;
-    if let Some(range) = range {
-        request = request.header("Range", format!("bytes={range}"));
-    }
-    let response = request.call().map_err(|error| no_answer(url, error))?;
+    let response = send(address, |url| match range {
+        Some(range) => AGENT.get(url).header("Range", format!("bytes={range}")),
+        None => AGENT.get(url),
+    })?;
     if !response.status().is_success() {
         return Err(refusal(url, &response));
     }
@@ -178,7 +203,13 @@ fn refusal(url: &str, response: &Response<Body>) -> Failure {
     if !matches!(status, 408 | 429 | 500..) {
         return Error::Status { url, status }.into();
     }
-    match header(response, "retry-after").and_then(wait_of).unwrap_or_default() {
+    let quotas = response.headers().get_all("ratelimit").iter().filter_map(|it| it.to_str().ok());
+    let until_renewed = || quotas.flat_map(|it| it.split(',')).filter_map(wait_for_quota).max();
+    match header(response, "retry-after")
+        .and_then(wait_of)
+        .or_else(until_renewed)
+        .unwrap_or_default()
+    {
         wait if wait > LONGEST_WAIT => {
             let cause = format!("the server asks for a wait of {} minutes", wait.as_secs() / 60);
             Error::Transfer { url, cause: cause.into() }.into()
@@ -192,6 +223,16 @@ fn wait_of(value: &str) -> Option<Duration> {
     let until_date =
         || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
     value.parse().ok().map(Duration::from_secs).or_else(until_date)
+}
+
+/// The wait for a quota in a `RateLimit` header, if that quota is used up. In `"resolvers";r=0;t=55`,
+/// no requests remain, and more are allowed in 55 seconds.
+fn wait_for_quota(quota: &str) -> Option<Duration> {
+    let parameter =
+        |name| quota.split(';').find_map(|part| part.trim().strip_prefix(name)?.parse().ok());
+    parameter("t=")
+        .filter(|_| parameter("r=").is_none_or(|left| left == 0))
+        .map(Duration::from_secs)
 }
 
 /// An unreachable host is not tried again, so that a machine with no network fails in seconds.
@@ -208,6 +249,11 @@ fn no_answer(url: &str, error: ureq::Error) -> Failure {
         ureq::Error::Timeout(stage) => {
             (!matches!(stage, Timeout::Resolve | Timeout::Connect), error.into())
         }
+        // The client's own message would quote the address.
+        ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
+            (false, "it is no valid HTTP or HTTPS address, or the token is malformed".into())
+        }
+        ureq::Error::Protocol(cause) => (false, crate::hide_credentials(&cause.to_string()).into()),
         _ => (false, error.into()),
     };
     let error = Error::Transfer { url: url.into(), cause };
@@ -221,7 +267,7 @@ fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fetch::test_support::{Server, reply};
+    use crate::fetch::test_support::{Server, ok, reply};
 
     #[test]
     fn retry_after_sets_the_wait_unless_it_is_too_long() {
@@ -233,5 +279,27 @@ mod tests {
         };
         assert_eq!([wait("7"), wait("soon"), wait("86400")], [Some(7), Some(0), None]);
         assert!((30..=90).contains(&wait(&in_a_minute).unwrap()));
+    }
+
+    #[test]
+    fn a_used_up_quota_sets_the_wait() {
+        let wait = |headers: &str| {
+            let server = Server::start(vec![reply(429, &format!("{headers}\r\n"), b"")]);
+            let failure = get(&Address::new(server.url("file")), None).err().unwrap();
+            failure.retry_after.map(|wait| wait.as_secs())
+        };
+        assert_eq!(wait("RateLimit: \"resolvers\";r=0;t=55"), Some(55));
+        assert_eq!(wait("RateLimit: \"api\";r=9;t=200, \"resolvers\"; t=7; r=0"), Some(7));
+        assert_eq!(wait("RateLimit: \"resolvers\";r=0;t=55\r\nRetry-After: 3"), Some(3));
+        assert_eq!(wait("RateLimit: \"resolvers\";r=0;t=86400"), None);
+    }
+
+    #[test]
+    fn a_stale_token_does_not_block_a_public_file() {
+        let server = Server::start(vec![reply(401, "", b""), ok(b"hello")]);
+        let address = Address::new(server.url("file")).with_token(Some("stale".into()));
+        assert_eq!(address.ask().unwrap(), Some(5));
+        let has_token = |request: &String| request.contains("authorization: bearer stale");
+        assert_eq!(Vec::from_iter(server.requests().iter().map(has_token)), [true, false]);
     }
 }

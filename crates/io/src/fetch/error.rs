@@ -28,12 +28,8 @@ pub enum Error {
     #[error("{}", if .0.is_empty() { "it has no address".to_owned() } else { .0.join("; and ") })]
     NoAddress(Vec<String>),
     /// The file of addresses that `DSGSEG_SOURCES` names is malformed.
-    #[error("{}: {cause}", path.display())]
-    Sources {
-        path: PathBuf,
-        #[source]
-        cause: Box<toml::de::Error>,
-    },
+    #[error("{}: line {line}: {cause}", path.display())]
+    Sources { path: PathBuf, line: usize, cause: String },
     /// A login or error page stood in for the file.
     #[error("{origin} is a web page, not the file expected; a login or a quota may be in the way")]
     WebPage { origin: String },

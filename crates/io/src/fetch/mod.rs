@@ -4,6 +4,8 @@
 //! downloading, and [`download`] tries them in turn, resumes a broken transfer and checks the hash.
 //! [`Archive`] reads a compressed tar.
 //!
+//! An address keeps its credentials apart, in [`Secrets`], so no message or file can hold them.
+//!
 //! `DSGSEG_OFFLINE=1` forbids all use of the network.
 
 mod address;
@@ -15,7 +17,7 @@ mod partial;
 #[cfg(test)]
 mod test_support;
 
-pub use address::{Address, addresses_of, first_that_answers, sha256};
+pub use address::{Address, Secrets, addresses_of, first_that_answers, sha256};
 pub use archive::{Archive, Compression, Member};
 pub use client::{is_offline, is_set};
 pub use download::{download, download_then};

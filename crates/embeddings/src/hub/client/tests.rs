@@ -3,6 +3,13 @@ use tempfile::tempdir;
 use super::*;
 use crate::hub::test_support::{Server, ok, reply};
 
+const HELLO: &str = "5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03";
+const PINNED: &[Pin] = &[Pin {
+    model: "a/b",
+    commit: "c0ffee",
+    files: &[KnownFile { name: "table", bytes: 6, sha256: HELLO }],
+}];
+
 fn hub<'a>(server: &Server, cache: &'a Path) -> Hub<'a> {
     Hub {
         pins: &[],
@@ -43,13 +50,47 @@ fn downloads_once_with_the_token_and_again_after_damage() {
 
 #[test]
 fn a_pinned_file_is_checked_wherever_it_came_from() {
-    const HELLO: &str = "5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03";
     let (server, cache) = (Server::start(vec![ok(b"hallo\n"), ok(b"hello\n")]), tempdir().unwrap());
-    let pins = &[Pin { model: "a/b", file: "table", bytes: 6, sha256: HELLO }];
-    let hub = Hub { pins, ..hub(&server, cache.path()) };
+    let hub = Hub { pins: PINNED, ..hub(&server, cache.path()) };
     dsgseg_io::write(&cache.path().join("models/a--b/table"), b"jello\n").unwrap();
     assert!(hub.get("a/b", "table").unwrap_err().to_string().contains("its SHA-256 is"));
     assert_eq!(fs::read(hub.get("a/b", "table").unwrap()).unwrap(), b"hello\n");
+}
+
+#[test]
+fn a_pinned_model_is_fetched_at_its_commit_whatever_main_has_become() {
+    let (server, cache) = (Server::start(vec![ok(b"hello\n"), ok(b"{}")]), tempdir().unwrap());
+    let hub = Hub { pins: PINNED, shares_downloads: true, ..hub(&server, cache.path()) };
+    let repository = cache.path().join("shared/models--a--b");
+    for (path, content) in [
+        ("refs/main", "new"),
+        ("snapshots/new/table", "other"),
+        ("snapshots/new/config.json", "[]"),
+    ] {
+        dsgseg_io::write(&repository.join(path), content.as_bytes()).unwrap();
+    }
+    for (place, file) in ["table", "config.json"].into_iter().enumerate() {
+        let path = hub.get("a/b", file).unwrap();
+        assert_eq!(path, repository.join("snapshots/c0ffee").join(file));
+        assert_eq!(hub.find("a/b", file), Some(path));
+        assert!(server.requests()[place].starts_with(&format!("get /a/b/resolve/c0ffee/{file} ")));
+    }
+    assert_eq!(fs::read_to_string(repository.join("refs/main")).unwrap(), "new");
+}
+
+#[test]
+fn the_endpoints_password_is_in_no_message_and_no_file() {
+    // The reply breaks off, so that the label of an unfinished download is left in the cache.
+    let broken = b"HTTP/1.1 200 -\r\nContent-Length: 9\r\n\r\nhello".to_vec();
+    let (server, cache) = (Server::start(vec![broken, reply(400, "", b"")]), tempdir().unwrap());
+    let endpoint = server.url("").replace("://", "://ann:secret@");
+    for offline in [false, true] {
+        let hub = Hub { endpoint: endpoint.clone(), offline, ..hub(&server, cache.path()) };
+        let message = hub.get("a/b", "table").unwrap_err().to_string();
+        assert!(message.contains(&server.url("a/b")) && !message.contains("secret"), "{message}");
+    }
+    let label = fs::read_to_string(cache.path().join("models/a--b/.table.part.toml")).unwrap();
+    assert!(label.contains(&server.url("a/b")) && !label.contains("secret"), "{label}");
 }
 
 #[test]
@@ -68,7 +109,7 @@ fn a_download_goes_where_hugging_faces_libraries_find_it() {
 #[test]
 fn a_mistyped_name_is_explained() {
     for status in [401, 403, 404] {
-        let (server, cache) = (Server::start(vec![reply(status, "", b"")]), tempdir().unwrap());
+        let (server, cache) = (Server::start(vec![reply(status, "", b""); 2]), tempdir().unwrap());
         let message =
             hub(&server, cache.path()).get("a/typo", "vocab.txt").unwrap_err().to_string();
         assert!(message.starts_with("a/typo: no such model, or it is private"), "{message}");
