@@ -89,9 +89,13 @@ class Segmenter:
         self, path: StrPath, *, encoding: str | None = None, **options: Unpack[Options]
     ) -> Segments:
         """As `segment`, on a file that is decoded and recognised as the command would do it."""
-        text, kind = _native.read_file(path, encoding)
+        text, kind = _native.read_file(path, encoding, options.get("input") is not None)
         options.setdefault("input", kind)
         return self._segment([text], options)[0]
+
+    def count_tokens(self, text: str, tokenizer: StrPath | None = None) -> int:
+        """The length of `text` as `max_tokens` counts it, with the special tokens."""
+        return self._native.count_tokens(_SURROGATE.sub("\ufffd", text), tokenizer)
 
     def probabilities(self, sentences: Sequence[str]) -> list[float]:
         """The probability of a boundary at each of the n - 1 gaps between n sentences."""

@@ -105,3 +105,18 @@ def test_python_and_the_command_agree_on_every_case(shipped):
             absent = dict.fromkeys(["page", "time_start", "time_end", "tokens"])
             score = pytest.approx(theirs["score"], rel=1e-6)
             assert dataclasses.asdict(ours) == absent | theirs | {"score": score}
+
+
+def test_without_a_table_the_default_model_is_an_error_that_names_lexical(tmp_path, monkeypatch):
+    for variable in ["DSGSEG_VECTORS", "DSGSEG_MULTI_VECTORS"]:
+        monkeypatch.setenv(variable, str(tmp_path))
+    with pytest.raises(dsgseg.ModelError, match="--model lexical"):
+        dsgseg.Segmenter()
+
+
+def test_a_format_that_is_not_read_is_refused(lexical, tmp_path):
+    path = tmp_path / "notes.org"
+    path.write_text("* Bees\nBees fly.\n")
+    with pytest.raises(dsgseg.DataError, match="pandoc"):
+        lexical.segment_file(path)
+    assert lexical.segment_file(path, input="text")[0].text == path.read_text()

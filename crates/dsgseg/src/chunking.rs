@@ -16,6 +16,9 @@ use crate::{Error, Note, Options};
 
 /// After so many searches, a segment that is still over the limit is simply halved.
 const CAREFUL_SEARCHES: usize = 4;
+/// The pace of speech. It decides whether a last turn with no end is long enough for a segment of its
+/// own, and never gives a time that is shown.
+const BYTES_A_SECOND: f64 = 15.0;
 
 pub(crate) struct Chunker<'a> {
     prose: &'a Prose<'a>,
@@ -104,7 +107,10 @@ impl<'a> Chunker<'a> {
                 .options
                 .segments
                 .filter(|&most| self.options.threshold.is_none() || cut(None).segments() > most);
-            let chosen = cut(asked);
+            let mut chosen = cut(asked);
+            if chosen.segments() < self.options.fewest_segments {
+                chosen = cut(Some(self.options.fewest_segments));
+            }
             let chunks: Vec<_> = Vec::from_iter(chosen.ranges())
                 .into_par_iter()
                 .map(|range| self.chunk(range))
@@ -186,7 +192,9 @@ impl<'a> Chunker<'a> {
                 latest = [latest[0].max(milliseconds(start)), latest[1].max(milliseconds(end))];
                 Some(latest)
             });
-            Some(Minimum { places: places.collect::<Option<_>>()?, least: milliseconds(least) })
+            let mut places: Vec<_> = places.collect::<Option<_>>()?;
+            places.last_mut()?[1] += milliseconds(self.prose.open_end() as f64 / BYTES_A_SECOND);
+            Some(Minimum { places, least: milliseconds(least) })
         });
         chars.into_iter().chain(seconds).collect()
     }

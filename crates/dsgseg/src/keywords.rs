@@ -1,17 +1,14 @@
 //! The words that tell a segment from the others.
 
-use std::hash::Hasher;
-
-use dsgseg_corpus::text::{Language, Sentence, is_stop_word};
+use dsgseg_corpus::text::Sentence;
 use dsgseg_prose::{Fragment, Prose};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::titles::best_phrase;
+use crate::titles::{Usage, best_phrase};
+use crate::vocabulary::{Term, Vocabulary, Worth, greeted, term};
 
 const KEYWORDS: usize = 5;
-/// Longer "words" are hashes, addresses or encoded data.
-const MAX_BYTES: usize = 48;
 /// Only so many fragments of a segment are read, spread over it, which bounds the memory.
 const MAX_FRAGMENTS: usize = 2000;
 
@@ -21,39 +18,37 @@ pub(crate) struct Description {
     pub(crate) phrase: String,
 }
 
-/// A hash that the forms of one word share.
-pub(crate) type Term = u64;
-
 /// Describes each segment by its words, which weigh their count in it times their rarity among segments.
 pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Description> {
-    let language = prose.language();
     let read = |fragments: &[Fragment]| {
         let some = fragments.iter().step_by(fragments.len().div_ceil(MAX_FRAGMENTS));
         Vec::from_iter(some.map(|fragment| prose.excerpt(fragment.bytes.clone())))
     };
     // Reading twice costs less than holding every segment's words of a large file.
-    let mut spread = FxHashMap::<Term, u32>::default();
+    let (mut spread, mut names) = (FxHashMap::<Term, u32>::default(), FxHashSet::default());
     for batch in segments.chunks(1024) {
-        let terms = batch.par_iter().map(|fragments| {
-            FxHashSet::from_iter(read(fragments).iter().flat_map(Sentence::words).map(term))
+        let found = batch.par_iter().map(|fragments| {
+            let sentences = read(fragments);
+            let terms = FxHashSet::from_iter(sentences.iter().flat_map(Sentence::words).map(term));
+            (terms, Vec::from_iter(sentences.iter().flat_map(greeted)))
         });
-        terms
-            .collect::<Vec<_>>()
-            .into_iter()
-            .flatten()
-            .for_each(|term| *spread.entry(term).or_default() += 1);
+        for (terms, greeted) in found.collect::<Vec<_>>() {
+            terms.into_iter().for_each(|term| *spread.entry(term).or_default() += 1);
+            names.extend(greeted);
+        }
     }
+    let speakers = prose.speakers().into_iter().chain(names.iter().map(String::as_str));
+    let vocabulary = Vocabulary::new(prose.language(), speakers);
 
     let descriptions = segments.par_iter().map(|fragments| {
         let sentences = read(fragments);
-        let mut found = candidates(&sentences, language);
-        for (term, candidate) in &mut found {
-            candidate.weight *= ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
-        }
-        let phrase = best_phrase(&sentences, language, |word| {
-            let term = term(word);
-            Some((term, found.get(&term).filter(|_| is_telling(word, language))?.weight))
+        let mut found = candidates(&sentences, &vocabulary);
+        let rarity = |term: &Term| ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
+        let phrase = best_phrase(&sentences, &vocabulary, |term| {
+            let Candidate { weight: count, capitalised, .. } = found[&term];
+            Usage { count, capitalised, rarity: rarity(&term) }
         });
+        found.iter_mut().for_each(|(term, candidate)| candidate.weight *= rarity(term));
         let mut ranked = Vec::from_iter(found.into_values());
         ranked.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then(a.order.cmp(&b.order)));
         Description {
@@ -68,53 +63,34 @@ struct Candidate<'a> {
     /// The first spelling met, or a later one in lower case.
     word: &'a str,
     weight: f64,
+    capitalised: f64,
     /// Breaks ties in favour of the word that comes first.
     order: usize,
 }
 
 /// The words of a segment that could be key words, each with its count.
-fn candidates(sentences: &[Sentence], language: Language) -> FxHashMap<Term, Candidate<'_>> {
+fn candidates<'a>(
+    sentences: &'a [Sentence],
+    vocabulary: &Vocabulary,
+) -> FxHashMap<Term, Candidate<'a>> {
     let mut found = FxHashMap::default();
-    for word in sentences.iter().flat_map(Sentence::words).filter(|word| is_telling(word, language))
+    for word in sentences
+        .iter()
+        .flat_map(Sentence::words)
+        .filter(|word| vocabulary.worth(word) > Worth::None)
     {
         let order = found.len();
-        let candidate = found.entry(term(word)).or_insert(Candidate { word, weight: 0.0, order });
+        let candidate = found.entry(term(word)).or_insert(Candidate {
+            word,
+            weight: 0.0,
+            capitalised: 0.0,
+            order,
+        });
         candidate.weight += 1.0;
+        candidate.capitalised += f64::from(word.contains(char::is_uppercase));
         if candidate.word.starts_with(char::is_uppercase) && word.starts_with(char::is_lowercase) {
             candidate.word = word;
         }
     }
     found
-}
-
-/// Of the first six letters in lower case, without a plural's s.
-fn term(word: &str) -> Term {
-    let mut hash = FxHasher::default();
-    let singular = word.strip_suffix('s').unwrap_or(word);
-    match singular.is_ascii() {
-        true => {
-            singular.bytes().take(6).for_each(|it| hash.write_u32(it.to_ascii_lowercase().into()))
-        }
-        false => singular
-            .chars()
-            .flat_map(char::to_lowercase)
-            .take(6)
-            .for_each(|it| hash.write_u32(it.into())),
-    }
-    hash.finish()
-}
-
-fn is_telling(word: &str, language: Language) -> bool {
-    let is_long_enough = match word.chars().count() {
-        0 | 1 => false,
-        2 => !word.contains(char::is_lowercase),
-        _ => true,
-    };
-    let is_own_stop_word =
-        || language.stop_words().is_some_and(|words| words.contains(&*word.to_lowercase()));
-    is_long_enough
-        && word.len() <= MAX_BYTES
-        && word.starts_with(char::is_alphabetic)
-        && !is_stop_word(word)
-        && (language == Language::ENGLISH || !is_own_stop_word())
 }

@@ -36,6 +36,7 @@ mod segmenter;
 mod structure;
 mod titles;
 mod tokens;
+mod vocabulary;
 
 // The command lives in this crate so that it shares the shipped model. It is not part of the API.
 pub use builder::Builder;

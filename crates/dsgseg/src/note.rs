@@ -18,6 +18,10 @@ pub enum Note {
     ShortSegment,
     /// A least number of seconds was asked for, and the text has no times.
     NotTimed,
+    /// The text was said to be timed, and no time could be read in it.
+    NoTimes,
+    /// The tokenizer does not know the text's script, so it counts too few tokens.
+    UnknownScript,
     /// A code fence is never closed, so all that follows it is one block of code.
     #[non_exhaustive]
     UnclosedFence {
@@ -40,6 +44,12 @@ impl fmt::Display for Note {
                  or a heading comes first",
             ),
             Self::NotTimed => f.write_str("the text has no times, so the least number of seconds has no effect"),
+            Self::NoTimes => f.write_str("no time could be read, so it is read as plain text"),
+            Self::UnknownScript => f.write_str(
+                "the tokenizer cannot read some of this text, and counts a whole run of it as one unknown \
+                 token; name the tokenizer of your embedding model, or a multilingual one such as \
+                 sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            ),
             Self::UnclosedFence { line } => {
                 write!(f, "the code fence on line {line} is never closed, so all that follows it is read as code")
             }

@@ -18,6 +18,8 @@ pub struct Options {
     pub(crate) threshold: Option<f32>,
     pub(crate) detail: Option<f32>,
     pub(crate) segments: Option<usize>,
+    /// The command's chapters need this many segments, where the other options allow it.
+    pub(crate) fewest_segments: usize,
     pub(crate) min_sentences: Option<usize>,
     pub(crate) min_chars: Option<usize>,
     pub(crate) min_seconds: Option<f64>,
@@ -29,7 +31,7 @@ pub struct Options {
 }
 
 /// Counts tokens when a limit is set and no tokenizer is named. The shipped model has fetched it already.
-const DEFAULT_TOKENIZER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+pub(crate) const DEFAULT_TOKENIZER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 /// Every segment holds a copy of its overlap, so this bounds the size of the result.
 const MAX_OVERLAP: usize = 100;
 
@@ -54,7 +56,7 @@ pub enum Layout {
     Latex,
     /// MediaWiki's markup. Templates are not expanded.
     Wikitext,
-    /// SRT, WebVTT, Whisper's text or JSON, or a transcript with a time on each turn.
+    /// Subtitles, or a transcript with times in lines, in JSON or in a table.
     Timed,
 }
 

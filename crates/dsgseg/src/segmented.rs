@@ -91,7 +91,8 @@ impl<'a> Segment<'a> {
         self.tokens
     }
 
-    /// Its own heading, or else a phrase from it. It is empty only if the segment has no word.
+    /// Its own heading, or else one phrase from it, with no filler or speaker's name. It is empty only if
+    /// the segment has no other word.
     pub fn title(&self) -> &str {
         &self.title
     }

@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use dsgseg_corpus::text::Language;
 use dsgseg_metrics::cut_above;
 use dsgseg_models::GapScores;
-use dsgseg_prose::{Fragment, Prose};
+use dsgseg_prose::{Fragment, Markup, Prose};
 
 use crate::chunking::{Chunk, Chunker};
 use crate::keywords::describe;
 use crate::model::LEXICAL;
+use crate::options::DEFAULT_TOKENIZER;
 use crate::scorers::Scorers;
 use crate::scores::Scorer;
 use crate::tokens::TokenCounter;
@@ -59,12 +60,14 @@ impl Segmenter {
     pub fn segment<'a>(&self, text: &'a str, options: &Options) -> Result<Segmented<'a>, Error> {
         options.check()?;
         let counter = self.counter(options)?;
-        let prose = Prose::read_in(text, options.layout_of(text), options.named_language()?);
+        let markup = options.layout_of(text);
+        let prose = Prose::read_in(text, markup, options.named_language()?);
         let (model, mut notes) = (self.scorers.name(prose.language()).to_owned(), Vec::new());
         if text.is_empty() {
             return Ok(Segmented { segments: Vec::new(), gaps: Vec::new(), model, notes });
         }
         let scorer = self.scorers.for_language(prose.language(), &self.cache)?;
+        notes.extend((markup == Markup::Timed && !prose.is_timed()).then_some(Note::NoTimes));
         notes.extend(prose.unclosed_fence().map(|line| Note::UnclosedFence { line }));
         notes
             .extend((options.min_seconds.is_some() && !prose.is_timed()).then_some(Note::NotTimed));
@@ -74,6 +77,13 @@ impl Segmenter {
         let wanted = options.threshold.map_or(own_cuts, |threshold| cut_above(scores, threshold));
         let chunker = Chunker::new(&prose, options, counter.as_deref())?;
         let chunks = chunker.chunks(scores, &wanted, &mut notes);
+        let is_unknown = |chunk: &Chunk| {
+            counter
+                .as_ref()
+                .zip(chunk.tokens)
+                .is_some_and(|(it, tokens)| it.cannot_read(&chunk.content, tokens))
+        };
+        notes.extend(chunks.iter().any(is_unknown).then_some(Note::UnknownScript));
 
         let segments = assemble(text, &prose, &chunker.fragments, chunks, (scorer, &reading));
         let gap_before = |fragment: &Fragment| {
@@ -83,18 +93,29 @@ impl Segmenter {
         Ok(Segmented { segments, gaps, model, notes })
     }
 
+    /// The length of `text` as [`Options::max_tokens`] counts it, with the special tokens. `tokenizer`
+    /// is as for [`Options::tokenizer`].
+    pub fn count_tokens(&self, text: &str, tokenizer: Option<&str>) -> Result<usize, Error> {
+        let counter = self.counter_named(tokenizer.unwrap_or(DEFAULT_TOKENIZER))?;
+        Ok(counter.added() + counter.count(text))
+    }
+
     pub(crate) fn of(scorers: Scorers, cache: PathBuf) -> Self {
         Self { scorers, counters: Mutex::default(), cache }
     }
 
-    /// What counts tokens, if the options need that. Each tokenizer is loaded once.
+    /// What counts tokens, if the options need that.
     pub(crate) fn counter(&self, options: &Options) -> Result<Option<Arc<TokenCounter>>, Error> {
-        let Some(name) = options.tokenizer_name() else { return Ok(None) };
+        options.tokenizer_name().map(|name| self.counter_named(name)).transpose()
+    }
+
+    /// Each tokenizer is loaded once.
+    fn counter_named(&self, name: &str) -> Result<Arc<TokenCounter>, Error> {
         let mut counters = self.counters.lock().unwrap_or_else(PoisonError::into_inner);
         if !counters.contains_key(name) {
             counters.insert(name.to_owned(), TokenCounter::open(name, &self.cache)?.into());
         }
-        Ok(counters.get(name).cloned())
+        Ok(counters[name].clone())
     }
 }
 

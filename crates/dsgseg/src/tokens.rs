@@ -53,6 +53,17 @@ impl TokenCounter {
         count
     }
 
+    /// Whether `text`, which has this many `tokens`, has so few because much of it is unknown.
+    pub(crate) fn cannot_read(&self, text: &str, tokens: usize) -> bool {
+        /// A known token seldom has more bytes, so a text of shorter ones is not tokenized again.
+        const LONG_TOKEN: usize = 8;
+        let Self::HuggingFace(tokenizer) = self else { return false };
+        let start = &text[..text.floor_char_boundary(AT_ONCE)];
+        !start.is_ascii()
+            && text.len() > LONG_TOKEN * tokens.saturating_sub(self.added())
+            && 4 * tokenizer.unknown_bytes(start) > start.len()
+    }
+
     /// The special tokens that the model adds to any text.
     pub(crate) fn added(&self) -> usize {
         match self {

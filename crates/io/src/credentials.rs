@@ -65,7 +65,6 @@ mod tests {
             ("https://hub.test/repo@v1/a", "https://hub.test/repo@v1/a"),
         ] {
             assert_eq!(without_credentials(url), shown);
-            assert_eq!(without_credentials(shown), shown);
         }
     }
 

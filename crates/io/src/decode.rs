@@ -26,8 +26,11 @@ pub fn decode(
         return Err(Error::Binary { path: origin.into(), format });
     }
     if is_damaged {
-        let line =
-            text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+        let sound = match encoding == UTF_8 {
+            true => bytes.utf8_chunks().next().map(|chunk| chunk.valid()),
+            false => text.split(char::REPLACEMENT_CHARACTER).next(),
+        };
+        let line = sound.unwrap_or_default().split('\n').count();
         return Err(Error::Encoding { path: origin.into(), line, encoding: encoding.name() });
     }
     if stated.is_none() && encoding != UTF_8 {
@@ -47,8 +50,13 @@ pub fn decode(
 
 /// The likeliest encoding of bytes that do not state theirs.
 pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // The detector would say the same, a hundred times more slowly.
-    if str::from_utf8(bytes).is_ok() {
+    // One bad byte makes the detector rule UTF-8 out, and any other encoding would garble the rest.
+    let (mut sound, mut stray) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        sound += chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count();
+        stray += usize::from(chunk.invalid().len() == 1);
+    }
+    if sound >= stray {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -124,7 +132,10 @@ mod tests {
 
     #[test]
     fn what_cannot_be_read_is_refused_with_its_cause() {
-        let cases: [(&[u8], &str, &str); 7] = [
+        let cases: [(&[u8], &str, &str); 10] = [
+            (b"caf\xc3\xa9\nna\xc3", "", "f: line 2 is not valid UTF-8"),
+            (b"\xef\xbf\xbd caf\xc3\xa9\n\n\x92s", "", "f: line 3 is not valid UTF-8"),
+            (b"cut in a quote\xe2\x80", "", "f: line 1 is not valid UTF-8"),
             (b"\x1f\x8b\x08\0\0\0\0\0", "", "f is a binary file (gz), not text"),
             (b"%PDF-1.7\n", "", "f is a PDF file, not text"),
             (b"T\0h\0e\0", "", "no byte-order mark, pass `--encoding utf-16le`"),

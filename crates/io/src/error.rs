@@ -24,8 +24,8 @@ pub enum Error {
     /// The file is not text. Its `format` is given where that is known.
     #[error("{} is {}", path.display(), describe_binary(*format))]
     Binary { path: PathBuf, format: Option<&'static str> },
-    /// The file is not in the encoding that it or the user claims.
-    #[error("{}: line {line} is not valid {encoding}", path.display())]
+    /// The file is not in the encoding that it or the user claims, or it is UTF-8 with a bad byte.
+    #[error("{}: line {line} is not valid {encoding}; mend it, or name the encoding with `--encoding`", path.display())]
     Encoding { path: PathBuf, line: usize, encoding: &'static str },
 }
 

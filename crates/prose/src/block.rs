@@ -17,6 +17,8 @@ pub(crate) struct Blocks {
     pub(crate) blocks: Vec<Block>,
     /// For timed text, in order.
     pub(crate) cues: Vec<Cue>,
+    /// Whether the text does not say when the last cue ends.
+    pub(crate) has_open_end: bool,
     /// Where a code fence starts that is never closed.
     pub(crate) unclosed_fence: Option<usize>,
 }

@@ -2,7 +2,8 @@
 
 use dsgseg_corpus::text::ends_sentence;
 
-use crate::block::{Block, Blocks, Break, Kind};
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::readers::is_bare_timing;
 
 /// A list of up to this many bytes is kept whole with its lead-in.
 const SHORT_LIST: usize = 600;
@@ -30,16 +31,19 @@ pub(crate) fn join_interrupted(read: &mut Blocks) {
     });
 }
 
-/// Binds a lead-in to its list, formula or code, and a formula to the rest of its sentence.
+/// Binds a lead-in to its list, formula or code, a speaker's name and time to the words, and a
+/// formula to the rest of its sentence.
 pub(crate) fn bind(read: &mut Blocks) {
     for place in 1..read.blocks.len() {
         let (first, second) = (&read.blocks[place - 1], &read.blocks[place]);
         let lead = read.seen(first);
         let has_colon = lead.ends_with([':', '：']);
+        let opens_turn = lead.len() <= 2 * LABEL && is_bare_timing(&lead.replace(LINE_ENDS, " "));
         let is_set_off = |block: &Block| matches!(block.kind, Kind::Whole | Kind::Table);
         let starts_list = first.kind == Kind::Running && second.kind == Kind::Item;
         let is_led_in = first.kind.is_running()
-            && (has_colon && (starts_list || lead.len() <= LABEL)
+            && (opens_turn
+                || has_colon && (starts_list || lead.len() <= LABEL)
                 || second.kind == Kind::Whole
                 || is_set_off(second) && !ends_sentence(lead));
         let goes_on = is_set_off(first)

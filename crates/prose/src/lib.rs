@@ -20,12 +20,15 @@ mod grain;
 #[cfg(feature = "import")]
 pub mod import;
 mod markup;
+mod names;
 mod outline;
 mod place;
 mod prose;
 mod readers;
 mod span;
+mod speakers;
 mod titles;
+mod unread;
 mod visible;
 
 pub use block::Break;
@@ -35,3 +38,4 @@ pub use outline::{Part, outline, outline_of_page};
 pub use place::Place;
 pub use prose::Prose;
 pub use readers::wikitext::Wiki;
+pub use unread::Unread;

@@ -1,7 +1,7 @@
 use std::path::Path;
 
+use crate::readers::is_timed;
 use crate::readers::lines::lines;
-use crate::readers::{is_timed, is_whisper};
 
 /// How a text is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Markup {
     Latex,
     /// MediaWiki's markup.
     Wikitext,
-    /// Subtitles, or a transcript with times, in lines or in JSON.
+    /// Subtitles, or a transcript with times, in lines, in JSON or in a table.
     Timed,
     /// Each line that is not blank is one sentence.
     Lines,
@@ -28,7 +28,7 @@ impl Markup {
     /// The markup that a file's extension stands for.
     pub fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "md" | "markdown" | "mdx" => Some(Self::Markdown),
+            "md" | "markdown" | "mdx" | "mdown" | "mkd" | "qmd" | "rmd" => Some(Self::Markdown),
             "html" | "htm" | "xhtml" => Some(Self::Html),
             "rst" | "rest" => Some(Self::Rst),
             "tex" | "latex" => Some(Self::Latex),
@@ -43,10 +43,14 @@ impl Markup {
         let start = text.trim_start();
         let opens =
             |mark: &str| start.get(..mark.len()).is_some_and(|it| it.eq_ignore_ascii_case(mark));
-        if opens("<!doctype html") || opens("<html") {
+        // An XML declaration or a comment may come first.
+        let head = start[..start.floor_char_boundary(1000)].to_ascii_lowercase();
+        let is_later = (opens("<?xml") || opens("<!--"))
+            && (head.contains("<html") || head.contains("<!doctype html"));
+        if opens("<!doctype html") || opens("<html") || is_later {
             return Self::Html;
         }
-        if is_timed(start) || is_whisper(text) {
+        if is_timed(text) {
             return Self::Timed;
         }
         if lines(start).take(30).any(|line| start[line].starts_with("\\documentclass")) {
@@ -104,6 +108,7 @@ mod tests {
             "Text.\n# of pages: 1",
             "# of pages\n    Text.\n    More.",
             "9:00 Tea\n9:30 Talk\n10:00 End",
+            "10:00:01 INFO started\n10:00:02 INFO ready\n10:00:09 WARN slow",
             "Title\n~~~~~\nText.",
         ] {
             assert_eq!(Markup::detect(text), Markup::Plain, "{text:?}");

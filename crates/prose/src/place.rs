@@ -90,6 +90,12 @@ impl Prose<'_> {
         Some(time(first, bytes.start)..time(last, bytes.end))
     }
 
+    /// The size in bytes of the last words, if the text says when they start but not when they end.
+    pub fn open_end(&self) -> usize {
+        let last = self.read.cues.last().filter(|_| self.read.has_open_end);
+        last.map_or(0, |cue| self.read.visible.of(cue.bytes.clone()).len())
+    }
+
     fn title_of(&self, heading: &Block) -> String {
         let (seen, mut title) = (self.read.seen(heading), String::new());
         // Plain text keeps the marks of a lone Markdown heading.

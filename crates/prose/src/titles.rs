@@ -6,6 +6,7 @@ use dsgseg_corpus::text::{ends_sentence, is_full_stop};
 use unicode_normalization::char::is_combining_mark;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::readers::is_bare_timing;
 use crate::readers::lines::{columns, is_wide, starts_item};
 
 const MAX_WIDTH: usize = 80;
@@ -52,6 +53,9 @@ pub(crate) fn is_title(line: &str) -> bool {
     if line.len() > 4 * MAX_WIDTH || line.contains(LINE_ENDS) || columns(line) > MAX_WIDTH {
         return false;
     }
+    if is_bare_timing(line) {
+        return false;
+    }
     // A full stop may follow a label, as in "IV. Results" or "Part 2. Tides".
     let follows_sentence =
         line.split(' ').rev().skip(1).any(|word| {
@@ -60,9 +64,11 @@ pub(crate) fn is_title(line: &str) -> bool {
     let is_bare = !follows_sentence
         && line.ends_with(|c: char| c.is_alphanumeric() || is_combining_mark(c) || c == ')')
         && !ends_sentence(line);
-    let has_number = starts_item(line)
-        || line.split(' ').take(2).any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    let has_number =
+        starts_item(line) || line.split(' ').take(2).any(|it| it.starts_with(char::is_numeric));
+    // In a script with no capitals, only its length tells "Article 2." from a sentence.
     let is_numbered = has_number
+        && (line.contains(char::is_uppercase) || line.split(' ').count() <= 4)
         && line.rsplit(' ').next().is_some_and(|last| !last.starts_with(char::is_lowercase))
         && line.split(' ').all(|word| word.len() < 5 || !word.starts_with(char::is_lowercase));
     let is_capitals = line.contains(' ')
@@ -70,7 +76,7 @@ pub(crate) fn is_title(line: &str) -> bool {
         && !line.contains(char::is_lowercase);
     line.trim_start_matches(['#', ' '])
         .starts_with(|c: char| c == '§' || c.is_alphanumeric() && !c.is_lowercase())
-        && (is_bare || (is_numbered || is_capitals) && line.ends_with('.'))
+        && (is_bare || (is_numbered || is_capitals) && line.ends_with(['.', '।', '．']))
 }
 
 /// The level that a title's number implies: 2 for "3.1 Scope", and 1 if it has none.

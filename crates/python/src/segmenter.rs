@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsgseg::{Builder, Error, Layout, Options, Segment, Segmented};
 use dsgseg_io::Encoding;
-use dsgseg_prose::Markup;
+use dsgseg_prose::{Markup, Unread};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -76,6 +76,17 @@ impl Segmenter {
         worker::run(py, |_| Ok(Self(builder.build().map_err(raise)?.into())))
     }
 
+    fn count_tokens(
+        &self,
+        py: Python,
+        text: String,
+        tokenizer: Option<PathBuf>,
+    ) -> PyResult<usize> {
+        let (segmenter, name) =
+            (self.0.clone(), tokenizer.map(|it| it.to_string_lossy().into_owned()));
+        worker::run(py, move |_| segmenter.count_tokens(&text, name.as_deref()).map_err(raise))
+    }
+
     fn segment_many(
         &self,
         py: Python,
@@ -92,11 +103,13 @@ impl Segmenter {
     }
 }
 
-/// A file's text, and the `input` that its extension stands for.
+/// A file's text, and the `input` that its extension stands for. A format that we do not read is
+/// refused, unless the caller `has_input` of their own.
 #[pyfunction]
 pub(crate) fn read_file(
     path: PathBuf,
     encoding: Option<&str>,
+    has_input: bool,
 ) -> PyResult<(String, Option<&'static str>)> {
     let named = |label: &str| {
         let unknown = || {
@@ -105,6 +118,17 @@ pub(crate) fn read_file(
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
     };
     let text = dsgseg_io::read_text_as(&path, encoding.map(named).transpose()?);
+    let unread = match &text {
+        Ok(text) => Unread::of(&path, text).filter(|_| !has_input),
+        Err(dsgseg_io::Error::Binary { format, .. }) => {
+            let extensions = [path.extension().and_then(|it| it.to_str()), *format];
+            extensions.into_iter().flatten().find_map(Unread::with_extension)
+        }
+        Err(_) => None,
+    };
+    if let Some(format) = unread {
+        return Err(DataError::new_err(format!("{} {format}", path.display())));
+    }
     let input = Markup::of_file(&path).and_then(|markup| match markup {
         Markup::Markdown => Some("markdown"),
         Markup::Html => Some("html"),

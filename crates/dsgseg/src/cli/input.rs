@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use dsgseg_io::{Encoding, MAX_TEXT_BYTES, is_clutter};
-use dsgseg_prose::Markup;
+use dsgseg_prose::{Markup, Unread};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::WalkDir;
 
 use super::records::{self, Fields, Lines};
-use super::unread;
 use crate::Layout;
 
 const STANDARD_INPUT: &str = "-";
@@ -34,7 +33,7 @@ pub(super) enum Input {
     Srt,
     /// WebVTT captions
     Vtt,
-    /// Whisper's text or JSON, or another transcript with times
+    /// Whisper's text, TSV or JSON, or another transcript with times
     Whisper,
     /// One JSON object a line, or an array of them, each a document
     Jsonl,
@@ -109,7 +108,7 @@ fn by_extension(path: &Path) -> Option<Input> {
         (Some(Markup::Rst), _) => Some(Input::Rst),
         (Some(Markup::Latex), _) => Some(Input::Latex),
         (Some(Markup::Wikitext), _) => Some(Input::Wikitext),
-        (_, "srt") => Some(Input::Srt),
+        (_, "srt" | "sbv") => Some(Input::Srt),
         (_, "vtt") => Some(Input::Vtt),
         (_, "jsonl" | "ndjson") => Some(Input::Jsonl),
         _ => None,
@@ -187,16 +186,12 @@ impl<F: Fn(Event) -> bool> Reader<F> {
             }
             false => Err(error),
         };
-        if let Some(refusal) = unread::refusal_by_name(&file.path)
-            .filter(|_| file.input.is_none() && file.path.exists())
-        {
-            return leave_out(refusal);
-        }
+        let refusal = |format: Unread| anyhow!("{} {format}", file.name());
         let text = match file.text(self.encoding) {
             Err(error @ dsgseg_io::Error::Binary { format, .. }) => {
-                return leave_out(
-                    format.and_then(|it| unread::refusal(&file.name(), it)).unwrap_or(error.into()),
-                );
+                let extensions = [file.path.extension().and_then(|it| it.to_str()), format];
+                let unread = extensions.into_iter().flatten().find_map(Unread::with_extension);
+                return leave_out(unread.map_or(error.into(), refusal));
             }
             text => text?,
         };
@@ -210,15 +205,12 @@ impl<F: Fn(Event) -> bool> Reader<F> {
             Some(Input::Srt | Input::Vtt | Input::Whisper) => Layout::Timed,
             Some(Input::Jsonl) | None => Layout::Auto,
         };
+        let unread =
+            matches!(layout, Layout::Auto | Layout::Timed).then(|| Unread::of(&file.path, &text));
         if layout == Layout::Auto
             && text.trim_start().starts_with(['{', '['])
             && Markup::detect(&text) != Markup::Timed
         {
-            if let Some(refusal) =
-                unread::refusal(&file.name(), "rtf").filter(|_| text.starts_with("{\\rtf"))
-            {
-                return leave_out(refusal);
-            }
             if starts_array(&text) && records::elements(&text).is_ok() {
                 return self.array(file, &text);
             }
@@ -227,15 +219,15 @@ impl<F: Fn(Event) -> bool> Reader<F> {
                 [first, &text].iter().any(|json| records::parse(json, &self.field).is_ok());
             let advice = "give `--input jsonl`, or `--input text` to segment the JSON itself";
             ensure!(!is_record, "{} looks like JSON Lines; {advice}", file.name());
-            // A transcript with one NaN or stray comma would pass for prose.
-            if file.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
+        }
+        if let Some(format) = unread.flatten() {
+            // One NaN or stray comma is enough to hide a transcript's times.
+            if Some(format) == Unread::with_extension("json")
                 && let Err(cause) = serde_json::from_str::<serde::de::IgnoredAny>(&text)
             {
-                tracing::warn!(
-                    "{} is not JSON ({cause}), so it is read as plain text",
-                    file.name()
-                );
+                return leave_out(anyhow!("{} is not JSON ({cause})", file.name()));
             }
+            return leave_out(refusal(format));
         }
         Ok((self.send)(Event::Document(Document {
             source: file.source(),

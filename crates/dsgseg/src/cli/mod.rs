@@ -13,7 +13,6 @@ mod stats;
 mod summary;
 mod topics;
 mod train;
-mod unread;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

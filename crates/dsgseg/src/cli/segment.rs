@@ -27,6 +27,8 @@ Examples:
 
 /// Video sites refuse a shorter chapter.
 const MIN_CHAPTER_SECONDS: f64 = 10.0;
+/// YouTube ignores a shorter list of chapters.
+const MIN_CHAPTERS: usize = 3;
 
 /// Cut text where its subject changes
 #[derive(clap::Args)]
@@ -199,7 +201,7 @@ impl<W: Write> Job<'_, W> {
                 result => result?,
             };
             if self.args.format == Format::Chapters
-                && result.segments().iter().any(|it| it.seconds().is_none())
+                && result.segments().first().is_none_or(|it| it.seconds().is_none())
             {
                 self.fail(anyhow!(
                     "{} has no times, so it has no chapters; give subtitles or a timed transcript",
@@ -209,6 +211,12 @@ impl<W: Write> Job<'_, W> {
             }
             for note in result.notes() {
                 tracing::warn!("{}: {note}", document.name());
+            }
+            if self.args.format == Format::Chapters && result.segments().len() < MIN_CHAPTERS {
+                let (name, count) = (document.name(), result.segments().len());
+                tracing::warn!(
+                    "{name}: YouTube ignores fewer than three chapters, and the text and the limits allow only {count}"
+                );
             }
             self.printer.print(document, &result)?;
         }
@@ -239,7 +247,11 @@ impl Args {
         let options = self.max_tokens.into_iter().fold(options, Options::max_tokens);
         let options = self.tokenizer.iter().fold(options, Options::tokenizer);
         let options = self.at_headings.into_iter().fold(options, Options::at_headings);
-        let options = self.language.iter().fold(options, Options::language);
+        let mut options = self.language.iter().fold(options, Options::language);
+        let has_own_count = self.segments.is_some() || self.threshold.is_some();
+        if self.format == Format::Chapters && !has_own_count {
+            options.fewest_segments = MIN_CHAPTERS;
+        }
         // A bad call should fail before any download.
         options.check()?;
         Ok(options)

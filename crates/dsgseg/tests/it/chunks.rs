@@ -51,7 +51,7 @@ fn a_title_is_a_phrase_and_key_words_are_no_function_words() {
     let text = "So we have seven ideas for package relay. A parent and its child go by package relay. Package relay is neat.";
     assert_eq!(
         map(text, Options::new().segments(1), |it| it.title().to_owned()),
-        ["package relay"]
+        ["ideas for package relay"]
     );
     for (text, first) in [
         ("Der Zug und die Bahn sind nicht da, und der Zug ist auch nicht für die Stadt.", "Zug"),
@@ -76,7 +76,7 @@ fn no_control_byte_is_printed() {
     let sandbox = Sandbox::new();
     sandbox.write("a\x1b.md", "# \x1b[2JBees\n\nThey \u{9b}fly\x07 far\x7f.").write("b.txt", "So.");
     for format in ["text", "json", "jsonl", "markdown", "html"] {
-        let run = sandbox.run(&format!("segment . --format {format}"));
+        let run = sandbox.run(&format!("segment . --model lexical --format {format}"));
         assert!(
             run.succeeds().contains("fly")
                 && !run.out.contains(|c: char| c.is_control() && c != '\n'),

@@ -70,7 +70,8 @@ fn with_mirror_every_form_keeps_the_cuts_of_plain_text() {
     let documents = Library::new(dsgseg_io::cache_dir(), choose_mirror(None).unwrap())
         .load("wiki-50", None)
         .unwrap();
-    let segmenter = Segmenter::new().unwrap();
+    // The forms must agree under any model, so a machine with no model hub can check them too.
+    let segmenter = Segmenter::new().unwrap_or_else(|_| Segmenter::lexical());
     for (name, layout, write) in forms {
         let [mut all, mut kept, mut inside] = [0; 3];
         for document in &documents {

@@ -42,8 +42,11 @@ fn a_broken_transcript_is_not_silently_taken_for_prose() {
     let (sandbox, json) =
         (Sandbox::new(), "{\"segments\": [\n{\"start\": NaN, \"text\": \"Hi.\"}]}");
     let run = sandbox.write("a.json", json).run(&format!("{SEGMENT} a.json"));
-    assert_eq!(texts(&run.json()).concat(), json);
-    assert!(run.log.contains("a.json is not JSON (expected value at line 2"), "{}", run.log);
+    run.fails(1, "a.json is not JSON (expected value at line 2");
+    assert_eq!(
+        texts(&sandbox.run(&format!("{SEGMENT} a.json --input text")).json()).concat(),
+        json
+    );
 }
 
 #[test]

@@ -14,3 +14,6 @@ mod own_data;
 mod properties;
 mod records;
 mod support;
+mod text_cases;
+mod titles;
+mod transcript_cases;

@@ -122,3 +122,16 @@ pub(crate) fn assert_topics(texts: &[&str]) {
 pub(crate) fn each(document: &Value, field: &str) -> Vec<Value> {
     document["segments"].as_array().unwrap().iter().map(|segment| segment[field].clone()).collect()
 }
+
+/// Runs `segment --model lexical` among the files of `tests/cases`.
+pub(crate) fn segment_case(line: &str) -> Run {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&format!("segment {line} --model lexical"));
+    Run::of(command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")))
+}
+
+/// The content of a file of `tests/cases`, as one segment.
+pub(crate) fn whole_content(file: &str) -> String {
+    let document = segment_case(&format!("{file} --segments 1 --format json")).json();
+    each(&document, "content")[0].as_str().unwrap().to_owned()
+}

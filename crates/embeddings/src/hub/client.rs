@@ -66,7 +66,8 @@ impl<'a> Hub<'a> {
             return Ok(path);
         }
         let _ = fs::remove_file(&own);
-        if let Some(bytes) = address.bytes.filter(|_| file.ends_with(".safetensors")) {
+        let is_announced = file.ends_with(".safetensors") && !dsgseg_io::fetch::is_offline();
+        if let Some(bytes) = address.bytes.filter(|_| is_announced) {
             tracing::info!("downloading {model}: {} MB, only this once", bytes.div_ceil(1_000_000));
         }
         dsgseg_io::fetch::download(std::slice::from_ref(&address), &own)

@@ -106,6 +106,16 @@ impl Tokenizer {
         self.split(text).len()
     }
 
+    /// How many bytes of `text` become the unknown token.
+    pub fn unknown_bytes(&self, text: &str) -> usize {
+        let Ok(found) = self.inner.encode(text, false) else { return 0 };
+        let tokens = found.get_ids().iter().zip(found.get_offsets());
+        tokens
+            .filter(|&(&id, _)| Some(id) == self.unknown)
+            .map(|(_, (start, end))| end - start)
+            .sum()
+    }
+
     /// How many special tokens the model adds to a text.
     pub fn added(&self) -> usize {
         self.around.iter().map(Vec::len).sum()

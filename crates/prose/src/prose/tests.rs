@@ -242,7 +242,7 @@ fn every_kind_of_timed_text_gives_its_words_once() {
 #[test]
 fn content_has_no_furniture_and_whole_words() {
     let text =
-        "The maker of the \0ne old in\u{ad}strument, a vi-\n\n7\n\x0colin, is a well-known man.\n";
+        "The maker of the \0ne old in\u{ad}strument, a vi-\n\n1\n\x0colin, is a well-known man.\n";
     assert_eq!(
         content(text).0,
         "The maker of the ne old instrument, a violin, is a well-known man."
@@ -273,4 +273,40 @@ fn a_place_has_lines_a_page_and_the_enclosing_headings() {
         Vec::from_iter(shown),
         ["1..=4 Some(1) A/B true", "6..=6 Some(2) A/B false", "8..=10 Some(2) A/C true"]
     );
+}
+
+#[test]
+fn what_only_looks_like_a_timing_or_a_repeat_is_kept() {
+    let subtitles = |cues: &[&str]| {
+        let cue = |(at, words)| format!("{at}\n00:00:0{at},000 --> 00:00:0{at},900\n{words}\n\n");
+        content(&String::from_iter(cues.iter().enumerate().map(cue))).0
+    };
+    let chorus = ["Row the boat ashore", "Row the boat ashore", "1999"];
+    assert_eq!(subtitles(&chorus), chorus.join(" "));
+    let odd = ["NOTE the a <b and c> d", "10:30", "Vec<T> &c. {x} R&D;"];
+    assert_eq!(subtitles(&odd), odd.join(" "));
+    assert_eq!(
+        subtitles(&["Ann: It rains", "Ann: all day.", "Ann: Go in."]),
+        "Ann: It rains all day.\nAnn: Go in."
+    );
+
+    let turns = "Ann  0:01\nWe meet at\n10:30 on Monday.\nBo  0:05\n-5 degrees.\nAnn  0:07\nSo.\nBo  0:09\nYes.";
+    let said = "Ann: We meet at 10:30 on Monday.\nBo: -5 degrees.\nAnn: So.\nBo: Yes.";
+    assert_eq!(content(turns), (said.into(), Some(1.0..9.0)));
+}
+
+#[test]
+fn one_mistyped_time_moves_no_other() {
+    let text = "00:01.000 --> 00:02.000\nOne.\n\n10:02.000 --> 00:03.000\nTwo.\n\n00:04.000 --> 00:05.000\nThree.";
+    let prose = Prose::read(text, Markup::Timed);
+    let times = prose.fragments(None).into_iter().map(|it| prose.seconds(it.bytes).unwrap());
+    assert_eq!(Vec::from_iter(times), [1.0..2.0, 2.0..4.0, 4.0..5.0]);
+}
+
+#[test]
+fn a_hyphen_that_belongs_to_the_words_survives_a_line_end() {
+    let text = "A well-known maker and a less well-\nknown one sold pre-\nand post-war vio-\nlins to the band.";
+    let joined =
+        "A well-known maker and a less well-known one sold pre- and post-war violins to the band.";
+    assert_eq!(content(text).0, joined);
 }

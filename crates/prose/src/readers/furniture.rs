@@ -1,4 +1,6 @@
 //! Page furniture in text from a PDF: page numbers, and running headers and footers.
+//!
+//! A line is furniture only if it repeats at page breaks, with nothing changing but the page's number.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -6,176 +8,191 @@ use std::ops::Range;
 use dsgseg_corpus::text::ends_sentence;
 
 use super::lines::{columns, is_rule, lines};
+use super::page_number::{PageNumber, page_number};
 
-/// Headers and footers are sought in this many lines on each side of a page break.
+/// Furniture is sought in this many lines at each end of a page, besides the page's number.
 const REACH: usize = 2;
 const MAX_HEADER_WIDTH: usize = 100;
 /// A line that is this wide and has no final punctuation stops in mid-sentence.
 const FULL_WIDTH: usize = 30;
-/// A page has at least this many lines.
-const MIN_PAGE_LINES: usize = 3;
+/// Where only bare numbers mark the pages, a page has at least this many bytes. The numbers of a
+/// list or a table are closer together.
+const MIN_PAGE_BYTES: usize = 300;
 
 /// The lines that are furniture, in order.
 pub(super) fn furniture(text: &str) -> Vec<Range<usize>> {
-    let is_sign =
-        |line: Range<usize>| page_number(&text[line.clone()]).is_some() || is_rule(&text[line]);
-    if !text.contains('\x0c') && !lines(text).any(is_sign) {
+    let is_sign = |line: &str| page_number(line).is_some_and(|it| it.is_alone()) || is_rule(line);
+    let has_feeds = text.contains('\x0c');
+    if !has_feeds && !lines(text).any(|line| is_sign(&text[line])) {
         return Vec::new();
     }
-    let pages = Pages { text, lines: lines(text).filter(|line| !line.is_empty()).collect() };
-    let mut found = pages.numbers();
-    let is_page_rule =
-        |&at: &usize| is_rule(pages.line(at)) && pages.is_open(at) && pages.goes_on(at);
-    found.extend((0..pages.lines.len()).filter(is_page_rule));
-    found.extend(pages.headers(&found));
-    found.into_iter().map(|at| pages.lines[at].clone()).collect()
+    let book = Book { text, lines: lines(text).filter(|line| !line.is_empty()).collect() };
+    let (pages, mut found) = match has_feeds {
+        true => (book.pages_between_feeds(), BTreeSet::new()),
+        false => book.pages_between_numbers(),
+    };
+    found.extend(book.numbered(&pages));
+    found.extend(book.repeated(&pages, &found));
+    found.extend((0..book.lines.len()).filter(|&at| book.is_page_rule(at)));
+    found.into_iter().map(|at| book.lines[at].clone()).collect()
 }
 
-struct Pages<'a> {
+struct Book<'a> {
     text: &'a str,
-    /// Those that are not blank.
+    /// Those that are not blank. Everything here counts in these lines.
     lines: Vec<Range<usize>>,
 }
 
-impl Pages<'_> {
-    /// The lines that are page numbers. Numbers that count up are judged together, since a chapter's
-    /// number looks the same, but never interrupts a sentence.
-    fn numbers(&self) -> BTreeSet<usize> {
-        let mut series: Vec<(Vec<usize>, bool)> = Vec::new();
-        let mut ending_in = HashMap::new();
-        for at in 0..self.lines.len() {
-            let Some((number, is_marked)) = page_number(self.line(at)) else { continue };
-            let is_apart = |&place: &usize| {
-                series[place].0.last().is_some_and(|last| at - last >= MIN_PAGE_LINES)
-            };
-            let place =
-                ending_in.remove(&number.wrapping_sub(1)).filter(is_apart).unwrap_or(series.len());
-            series.resize(series.len().max(place + 1), Default::default());
-            ending_in.insert(number, place);
-            series[place].0.push(at);
-            series[place].1 |= is_marked
-                || self.is_open(at) && (self.goes_on(at) || series[place].0.len() > 1)
-                || self.follows_form_feed(at)
-                || self.follows_form_feed(at + 1);
-        }
-        series.into_iter().filter(|(_, is_pages)| *is_pages).flat_map(|(lines, _)| lines).collect()
+impl Book<'_> {
+    /// The lines of each page. A blank page has none, but has a number.
+    fn pages_between_feeds(&self) -> Vec<Range<usize>> {
+        let feeds = (0..=self.lines.len())
+            .flat_map(|at| std::iter::repeat_n(at, self.space_before(at).matches('\x0c').count()));
+        self.pages_ending_at(feeds)
     }
 
-    /// The lines that recur beside the page breaks, whatever numbers they hold.
-    fn headers(&self, numbers: &BTreeSet<usize>) -> Vec<usize> {
-        let count = self.lines.len();
-        let feeds = Vec::from_iter((1..=count).filter(|&at| self.follows_form_feed(at)));
-        let pages = feeds.len().max(numbers.len());
-        let around = |(before, after): (usize, usize)| {
-            before.saturating_sub(REACH)..count.min(after + REACH)
+    /// The pages of a text with no form feeds, and the lines that number them.
+    fn pages_between_numbers(&self) -> (Vec<Range<usize>>, BTreeSet<usize>) {
+        // Each series holds lines that are written alike and whose numbers count up.
+        let (mut series, mut awaited) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        for at in 0..self.lines.len() {
+            let Some(found) = page_number(self.line(at)).filter(PageNumber::is_alone) else {
+                continue;
+            };
+            let is_a_page_on = |&place: &usize| {
+                let last = series[place][series[place].len() - 1];
+                found.is_marked || self.lines[at].start - self.lines[last].end >= MIN_PAGE_BYTES
+            };
+            let place = awaited.remove(&(found.frame, found.number)).filter(is_a_page_on);
+            let place = place.unwrap_or(series.len());
+            series.resize(series.len().max(place + 1), Vec::new());
+            series[place].push(at);
+            awaited.insert((found.frame, found.number + 1), place);
+        }
+        // Chapters' numbers count up too, but they never interrupt a sentence.
+        let is_of_pages = |at: &usize| {
+            page_number(self.line(*at)).is_some_and(|it| it.is_marked) || self.interrupts(*at)
         };
-        let breaks = (feeds.iter().chain([&0, &count]).map(|&at| (at, at)))
-            .chain(numbers.iter().map(|&at| (at, at + 1)));
-        let mut by_words = HashMap::<String, Vec<usize>>::new();
-        for at in BTreeSet::from_iter(breaks.flat_map(around)) {
-            let line = self.line(at);
-            let words =
-                String::from_iter(line.chars().filter(|c| c.is_alphabetic())).to_lowercase();
-            let is_heading =
-                ["", "chapter", "section", "part", "article"].contains(&words.as_str());
-            if pages > 0 && !is_heading && columns(line) <= MAX_HEADER_WIDTH {
-                by_words.entry(words).or_default().push(at);
+        series.retain(|lines| lines.len() > 1 && lines.iter().any(is_of_pages));
+        let numbers = BTreeSet::from_iter(series.into_iter().flatten());
+        (self.pages_ending_at(numbers.iter().map(|at| at + 1)), numbers)
+    }
+
+    fn pages_ending_at(&self, ends: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+        let mut start = 0;
+        let mut pages = Vec::from_iter(ends.map(|end| std::mem::replace(&mut start, end)..end));
+        pages.extend((start < self.lines.len()).then_some(start..self.lines.len()));
+        pages
+    }
+
+    /// The lines at the ends of pages that are alike but for a number that rises with the page.
+    fn numbered(&self, pages: &[Range<usize>]) -> Vec<usize> {
+        let mut series = HashMap::<_, Vec<(usize, usize)>>::new();
+        for (place, page) in pages.iter().enumerate() {
+            for at in ends_of(page.clone(), REACH + 1) {
+                let Some(found) = page_number(self.line(at)) else { continue };
+                let offset = found.number as isize - (place + 1) as isize;
+                // Among other words, a number may as well be an invoice's, unless it is the page's own.
+                if found.is_alone() || found.is_marked || offset == 0 {
+                    series.entry((found.frame, offset)).or_default().push((place, at));
+                }
             }
         }
-        // A book's header changes with the chapter, so it need not be on most pages.
-        let recurs = |lines: &Vec<usize>| match ends_sentence(self.line(lines[0]))
-            || self.line(lines[0]).starts_with(char::is_lowercase)
-                && self.line(lines[0]).contains(' ')
-        {
-            true => lines.len() >= 2 && (pages * 3 / 4..=pages + 1).contains(&lines.len()),
-            false => lines.len() >= 3 || lines.len() == 2 && pages <= 4,
-        };
-        by_words.into_values().filter(recurs).flatten().collect()
+        series.retain(|(frame, offset), lines| {
+            let (first, last) = (lines[0].0, lines[lines.len() - 1].0);
+            match page_count(lines) {
+                1 => *frame == ["", ""] && *offset == 0 && pages.len() == 2,
+                // Books put the number in one place on left-hand pages, and in another on the right.
+                count => last - first < 2 * count && (count > 2 || pages.len() <= 5),
+            }
+        });
+        series.into_values().flatten().map(|(_, at)| at).collect()
     }
 
-    fn line(&self, at: usize) -> &str {
-        self.lines.get(at).map_or("", |line| &self.text[line.clone()])
+    /// The lines that stand unchanged at the ends of neighbouring pages.
+    fn repeated(&self, pages: &[Range<usize>], numbers: &BTreeSet<usize>) -> Vec<usize> {
+        let mut places = HashMap::<&str, Vec<(usize, usize)>>::new();
+        for (place, page) in pages.iter().enumerate() {
+            let rest =
+                Vec::from_iter(ends_of(page.clone(), REACH + 2).filter(|at| !numbers.contains(at)));
+            for at in ends_of(0..rest.len(), REACH).map(|index| rest[index]) {
+                if columns(self.line(at)) <= MAX_HEADER_WIDTH {
+                    places.entry(self.line(at)).or_default().push((place, at));
+                }
+            }
+        }
+        // A line that also comes with other figures, or inside the pages, is part of the text.
+        let without_figures = |line: &str| line.replace(char::is_numeric, "");
+        let mut counts =
+            HashMap::<String, usize>::from_iter(places.keys().map(|it| (without_figures(it), 0)));
+        for at in (0..self.lines.len()).filter(|at| !numbers.contains(at)) {
+            counts.entry(without_figures(self.line(at))).and_modify(|count| *count += 1);
+        }
+
+        let mut found = Vec::new();
+        for (line, places) in places {
+            // The title page may hold the header's words once more.
+            let spare = usize::from(!line.contains(char::is_numeric));
+            if counts[&without_figures(line)] > places.len() + spare
+                || !line.contains(char::is_alphabetic)
+            {
+                continue;
+            }
+            let is_everywhere =
+                page_count(&places) > 1 && 4 * page_count(&places) + 2 >= 3 * pages.len();
+            if is_everywhere {
+                found.extend(places.iter().map(|&(_, at)| at));
+            } else if !ends_sentence(line) {
+                // A chapter's header, or the title of a few slides. It stays where it first stands.
+                let runs = places.chunk_by(|a, b| b.0 - a.0 <= 2).filter(|run| page_count(run) > 2);
+                found.extend(runs.flat_map(|run| &run[1..]).map(|&(_, at)| at));
+            }
+        }
+        found
     }
 
-    /// Whether the line before this one stops in mid-sentence.
-    fn is_open(&self, at: usize) -> bool {
+    /// Whether this is a row such as `-----` in the middle of a sentence, and no underline.
+    fn is_page_rule(&self, at: usize) -> bool {
+        is_rule(self.line(at))
+            && self.space_before(at).matches('\n').count() > 1
+            && self.follows_open_sentence(at)
+            && self.line(at + 1).starts_with(char::is_lowercase)
+    }
+
+    /// Whether a sentence stops before this line and goes on after it, past any header.
+    fn interrupts(&self, at: usize) -> bool {
+        self.follows_open_sentence(at)
+            && (at + 1..=at + REACH).any(|next| self.line(next).starts_with(char::is_lowercase))
+    }
+
+    fn follows_open_sentence(&self, at: usize) -> bool {
         let before = self.line(at.wrapping_sub(1));
         columns(before) >= FULL_WIDTH
             && !ends_sentence(before)
             && !before.ends_with([':', '|', '>'])
     }
 
-    /// Whether a line soon after this one, past any header, starts in mid-sentence.
-    fn goes_on(&self, at: usize) -> bool {
-        let reach = if is_rule(self.line(at)) { 1 } else { REACH };
-        let is_underline = is_rule(self.line(at)) && self.between(at).matches('\n').count() < 2;
-        !is_underline
-            && (at + 1..=at + reach).any(|next| self.line(next).starts_with(char::is_lowercase))
-    }
-
-    fn follows_form_feed(&self, at: usize) -> bool {
-        self.between(at).contains('\x0c')
+    fn line(&self, at: usize) -> &str {
+        self.lines.get(at).map_or("", |line| &self.text[line.clone()])
     }
 
     /// The white space before a line, or at the end of the text.
-    fn between(&self, at: usize) -> &str {
+    fn space_before(&self, at: usize) -> &str {
         let start = self.lines.get(at.wrapping_sub(1)).map_or(0, |line| line.end);
         &self.text[start..self.lines.get(at).map_or(self.text.len(), |line| line.start)]
     }
 }
 
-/// The number on a line such as `12`, `- 12 -`, `12 / 30` or `Page 12 of 30`, and whether more than
-/// the number says that it is a page's.
-fn page_number(line: &str) -> Option<(usize, bool)> {
-    const WORDS: [&str; 8] = ["page", "p", "of", "seite", "von", "página", "de", "sur"];
-    if line.len() > 24
-        || line.ends_with(['.', ':'])
-        || line.contains(|c: char| !c.is_alphanumeric() && !" -–—/.[]".contains(c))
-    {
-        return None;
-    }
-    let parts = line.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
-    let (numbers, words): (Vec<_>, Vec<_>) =
-        parts.partition(|part| part.bytes().all(|it| it.is_ascii_digit()));
-    let is_known = words.iter().all(|word| WORDS.contains(&word.to_lowercase().as_str()));
-    let is_total = numbers.len() == 2 && (!words.is_empty() || line.contains('/'));
-    let is_dashed = line.starts_with(['-', '–', '—']) && line.ends_with(['-', '–', '—']);
-    let is_bare = words.is_empty() && !is_total && !is_dashed;
-    let is_page = is_known && (numbers.len() == 1 || is_total) && (!is_bare || numbers[0] == line);
-    Some((
-        numbers.first().filter(|it| is_page && it.len() <= 4)?.parse().ok()?,
-        !words.is_empty() || is_dashed,
-    ))
+/// On how many pages these lines stand. Each comes after its page's place, in order.
+fn page_count(lines: &[(usize, usize)]) -> usize {
+    lines.chunk_by(|a, b| a.0 == b.0).count()
+}
+
+/// The first and the last `count` of a range, each once.
+fn ends_of(range: Range<usize>, count: usize) -> impl Iterator<Item = usize> {
+    let head_end = range.end.min(range.start + count);
+    (range.start..head_end).chain(head_end.max(range.end.saturating_sub(count))..range.end)
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn found(text: &str) -> Vec<&str> {
-        furniture(text).into_iter().map(|line| &text[line]).collect()
-    }
-
-    #[test]
-    fn numbers_and_headers_are_found_with_or_without_form_feeds() {
-        for feed in ["", "\x0c"] {
-            let page = |(number, name)| {
-                format!(
-                    "Notes 199{number}\nsails to {name}.\nIt is {name}.\nThe ferry from {name} leaves at six and\n\n{number}\n{feed}"
-                )
-            };
-            let text = String::from_iter((1..).zip(["Skye", "Mull"]).map(page));
-            assert_eq!(found(&text), ["Notes 1991", "1", "Notes 1992", "2"]);
-        }
-        assert_eq!(
-            found("It rains.\n\nPage 3 of 9\n\nIt snows.\n- 4 -\n"),
-            ["Page 3 of 9", "- 4 -"]
-        );
-    }
-
-    #[test]
-    fn chapter_numbers_and_underlines_are_no_furniture() {
-        assert!(found("1\n\nIt rains.\nIt snows.\n\n2\n\nIt thaws.\n- 3\n").is_empty());
-        assert!(found("Why the ferry leaves at six each day\n-----\nferries are slow.").is_empty());
-    }
-}
+mod tests;

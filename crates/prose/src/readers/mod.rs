@@ -1,23 +1,21 @@
 //! One reader a markup.
 
 mod builder;
-mod captions;
-mod cues;
 mod dialects;
 mod furniture;
 mod html;
 mod latex;
 pub(crate) mod lines;
 mod markdown;
+mod page_number;
 mod plain;
 mod rst;
-mod whisper;
+mod timed;
 pub(crate) mod wikitext;
 
 use std::sync::LazyLock;
 
-pub(crate) use captions::is_timed;
-pub(crate) use whisper::is_whisper;
+pub(crate) use timed::{is_bare_timing, is_timed, timed_speaker};
 
 use crate::block::Blocks;
 use crate::{Markup, Wiki, bonds, titles};
@@ -27,7 +25,7 @@ pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
     static ENGLISH_WIKI: LazyLock<Wiki> = LazyLock::new(|| Wiki::new(&[], &[]));
     let mut read = match markup {
         Markup::Lines => return Some(plain::read_lines(text)),
-        Markup::Timed => return whisper::read(text).or_else(|| captions::read(text)),
+        Markup::Timed => return timed::read(text),
         Markup::Plain => plain::read(text),
         Markup::Markdown => markdown::read(text),
         Markup::Html => html::read(text),
@@ -40,6 +38,9 @@ pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
     }
     if matches!(markup, Markup::Plain | Markup::Markdown | Markup::Html) {
         titles::mark(text, &mut read, markup == Markup::Html);
+    }
+    if matches!(markup, Markup::Markdown | Markup::Html) {
+        timed::read_times(&mut read);
     }
     bonds::bind(&mut read);
     Some(read)

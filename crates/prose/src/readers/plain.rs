@@ -1,6 +1,7 @@
 //! Plain text. The one hard question is whether a line ends because it is full or because the
 //! author ended it.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use dsgseg_corpus::text::ends_sentence;
@@ -16,6 +17,8 @@ use crate::visible::{Style as Shown, Visible};
 const WRAP_WIDTHS: Range<usize> = 30..160;
 /// A heading with no blank line around it is at most this wide.
 const MAX_CROWDED_TITLE: usize = 60;
+/// A hyphen before one of these divides no word, as in "pre- and post-war".
+const CONJUNCTIONS: [&str; 4] = ["and", "or", "und", "oder"];
 
 /// Each line as one sentence. Blank lines mean nothing, as in a corpus file.
 pub(crate) fn read_lines(text: &str) -> Blocks {
@@ -114,7 +117,7 @@ fn cleaned(text: &str, furniture: &[Range<usize>]) -> Visible {
         }
         shown = shown.max(range.end);
     };
-    let mut furniture = furniture.iter().peekable();
+    let (mut furniture, compounds) = (furniture.iter().peekable(), compounds(text));
     for (at, mark) in text.match_indices(['-', '\u{ad}', '\0']) {
         while let Some(line) = furniture.next_if(|line| line.start <= at) {
             hide(line.clone());
@@ -129,13 +132,36 @@ fn cleaned(text: &str, furniture: &[Range<usize>]) -> Visible {
             && text[..at].ends_with(char::is_alphabetic)
             && text[next..].starts_with(char::is_lowercase)
             && text[end..next].contains(['\n', '\r']);
-        if is_divided || mark != "-" {
+        if is_divided && mark == "-" && CONJUNCTIONS.contains(&word_after(text, next)) {
+            continue;
+        }
+        if is_divided
+            && mark == "-"
+            && compounds.contains(&[word_before(text, at), word_after(text, next)])
+        {
+            hide(end..next);
+        } else if is_divided || mark != "-" {
             hide(at..if is_divided { next } else { end });
         }
     }
     furniture.cloned().for_each(&mut hide);
     hide(text.len()..text.len());
     visible
+}
+
+/// The pairs of words that have a hyphen between them inside a line. They keep it at a line's end too.
+fn compounds(text: &str) -> HashSet<[&str; 2]> {
+    let pairs =
+        text.match_indices('-').map(|(at, _)| [word_before(text, at), word_after(text, at + 1)]);
+    pairs.filter(|pair| !pair.contains(&"")).collect()
+}
+
+fn word_before(text: &str, at: usize) -> &str {
+    &text[text[..at].trim_end_matches(char::is_alphabetic).len()..at]
+}
+
+fn word_after(text: &str, at: usize) -> &str {
+    &text[at..text.len() - text[at..].trim_start_matches(char::is_alphabetic).len()]
 }
 
 /// How the lines between two blank lines were written.
@@ -168,7 +194,8 @@ impl Style {
 
     fn runs_on(&self, line: &str, next: &str, is_page_break: bool) -> bool {
         let is_wrap = self.width.is_some_and(|width| is_full(line, next, width));
-        let is_cut_off = is_page_break && columns(line) >= WRAP_WIDTHS.start;
+        let is_figure = line.ends_with(char::is_lowercase) && !next.contains(char::is_alphabetic);
+        let is_cut_off = (is_page_break || is_figure) && columns(line) >= WRAP_WIDTHS.start;
         let continues =
             !ends_sentence(line) && (is_cut_off || next.starts_with(char::is_lowercase));
         self.is_punctuated && (is_wrap || continues)

@@ -1,0 +1,155 @@
+//! Which words of a text may describe it.
+
+use std::hash::Hasher;
+use std::sync::LazyLock;
+
+use dsgseg_corpus::text::{Language, Sentence, is_stop_word};
+use rustc_hash::{FxHashSet, FxHasher};
+
+/// Longer "words" are hashes, addresses or encoded data.
+const MAX_BYTES: usize = 48;
+
+/// Sounds and words that only keep speech going, and what transcribers write for noises.
+const FILLERS: &str = "\
+    ah aha ahem aight alright anyways applause basically bye crosstalk dude dunno eh erm gonna gosh \
+    gotcha gotta ha haha heck hello hey hi hm huh inaudible kinda laughs laughter lemme literally lol \
+    mhm mm nah nope oh ok okay oops sorta stuff totally uh uhm um unintelligible wanna whoa woah wow ya \
+    yay yea yeah yep yup äh ähm euh bah ehm";
+/// Words that speech is full of, and that have a meaning too. They may be key words, but spoil a title.
+const CHATTER: &str = "\
+    absolutely actually amazing awesome bit bunch cool couple course crazy definitely exactly feel folks \
+    fun good great guess guy guys honestly interesting kind kinds know like little lot lots mean nice \
+    obviously people pretty probably right sorry sort sorts super sure talk talked talking thank thanks \
+    thing things think welcome two three four five six seven eight nine ten";
+/// What comes just before the name of someone who is present. "I'm" is the words `I` and `m`.
+const GREETINGS: [&[&str]; 9] = [
+    &["i", "m"],
+    &["i", "am"],
+    &["name", "is"],
+    &["joined", "by"],
+    &["thank", "you"],
+    &["thanks"],
+    &["welcome"],
+    &["hey"],
+    &["hi"],
+];
+
+/// A hash that the forms of one word share.
+pub(crate) type Term = u64;
+
+/// How much a word says about the subject, least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Worth {
+    /// A filler, or a speaker's name.
+    Noise,
+    /// A function word, a number or a single letter.
+    None,
+    /// It may be a key word, but no part of a title.
+    Chatter,
+    /// A common word, such as "open" or "second". A title may have it beside a telling one.
+    Common,
+    Telling,
+}
+
+pub(crate) struct Vocabulary {
+    pub(crate) language: Language,
+    /// The words of the speakers' names, as they are written and in capitals.
+    names: FxHashSet<String>,
+}
+
+impl Vocabulary {
+    pub(crate) fn new<'a>(language: Language, speakers: impl Iterator<Item = &'a str>) -> Self {
+        let forms = |word: &str| [word.to_owned(), word.to_uppercase()];
+        let words = |name| Vec::from_iter(Sentence::new(name).words().flat_map(forms));
+        Self { language, names: speakers.flat_map(words).collect() }
+    }
+
+    pub(crate) fn worth(&self, word: &str) -> Worth {
+        static LISTS: LazyLock<[FxHashSet<&str>; 2]> =
+            LazyLock::new(|| [FILLERS, CHATTER].map(|list| list.split(' ').collect()));
+        let ([fillers, chatter], is_english) = (&*LISTS, self.language == Language::ENGLISH);
+        let has_capital = word.contains(char::is_uppercase);
+        let lowered = has_capital.then(|| word.to_lowercase());
+        let lower = lowered.as_deref().unwrap_or(word);
+        let is_listed = || self.language.stop_words().is_some_and(|words| words.contains(lower));
+        let is_acronym = || has_capital && word.len() <= 5 && !word.contains(char::is_lowercase);
+        let is_too_short = match word.chars().take(3).count() {
+            0 | 1 => true,
+            2 => word.contains(char::is_lowercase),
+            _ => false,
+        };
+        // A speaker who is called Wood leaves "wood" free.
+        let is_name = !self.names.is_empty()
+            && (self.names.contains(word)
+                || has_capital && self.names.contains(&word.to_uppercase()));
+        if is_name || fillers.contains(lower) || is_drawn_out(lower) {
+            Worth::Noise
+        } else if is_too_short
+            || word.len() > MAX_BYTES
+            || !word.starts_with(char::is_alphabetic)
+            || is_stop_word(lower)
+            || !is_english && is_listed()
+        {
+            Worth::None
+        } else if is_english && chatter.contains(lower) {
+            Worth::Chatter
+        } else if is_english && is_listed() && !is_acronym() {
+            Worth::Common
+        } else {
+            Worth::Telling
+        }
+    }
+}
+
+/// Whether this is a sound such as "umm", "hmmm" or "ooh".
+fn is_drawn_out(word: &str) -> bool {
+    let is_made_of = |letters: &str| word.bytes().all(|it| letters.as_bytes().contains(&it));
+    word.len() > 2
+        && word != "hum"
+        && word != "mum"
+        && ["uhm", "oh", "ah"].into_iter().any(is_made_of)
+}
+
+/// The names in "I'm Ann Vale," or "Thanks, Bo." Many transcripts name their speakers in no other way.
+pub(crate) fn greeted(sentence: &Sentence) -> Vec<String> {
+    let (text, words) = (sentence.text(), Vec::from_iter(sentence.words()));
+    let after = |word: &str| &text[word.as_ptr().addr() - text.as_ptr().addr() + word.len()..];
+    let is_name = |word: &&&str| {
+        word.starts_with(char::is_uppercase)
+            && word.contains(char::is_lowercase)
+            && !is_stop_word(word)
+    };
+    let name_at = |at: usize| {
+        let is_greeting = |greeting: &&[&str]| {
+            at >= greeting.len()
+                && words[at - greeting.len()..]
+                    .iter()
+                    .zip(*greeting)
+                    .all(|(a, b)| a.eq_ignore_ascii_case(b))
+        };
+        let name = &words[at..at + words[at..].iter().take(3).take_while(is_name).count()];
+        // "I'm Python's release manager" and "I'm Rust developer" name nobody.
+        let rest = after(name.last().filter(|_| GREETINGS.iter().any(is_greeting))?);
+        let ends = rest.is_empty()
+            || [".", ",", "!", "?", " and ", " from "].iter().any(|it| rest.starts_with(it));
+        ends.then(|| name.join(" "))
+    };
+    (1..words.len()).filter_map(name_at).collect()
+}
+
+/// The hash of a word's first six letters in lower case, without a plural's s.
+pub(crate) fn term(word: &str) -> Term {
+    let mut hash = FxHasher::default();
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    match singular.is_ascii() {
+        true => {
+            singular.bytes().take(6).for_each(|it| hash.write_u32(it.to_ascii_lowercase().into()))
+        }
+        false => singular
+            .chars()
+            .flat_map(char::to_lowercase)
+            .take(6)
+            .for_each(|it| hash.write_u32(it.into())),
+    }
+    hash.finish()
+}
