@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
+from ._foreign import refuse_foreign
 from ._metadata import metadata
 from ._segmenter import Options, Segmenter
 
@@ -20,14 +21,38 @@ class TopicTextSplitter(TextSplitter):
 
     It takes the options of `Segmenter.segment`, such as `max_tokens`. A chunk is a segment's
     content. Its metadata has its offsets, title and headings, and keeps the document's own keys.
+    It always has `start_index`, whatever `add_start_index` says.
     """
 
-    def __init__(self, segmenter: Segmenter | None = None, **options: Unpack[Options]) -> None:
-        super().__init__()
+    def __init__(
+        self,
+        segmenter: Segmenter | None = None,
+        *,
+        add_start_index: bool = True,
+        **options: Unpack[Options],
+    ) -> None:
+        refuse_foreign(options)
+        super().__init__(add_start_index=add_start_index)
         self._segmenter = segmenter or Segmenter()
         self._options = options
         # A bad option should fail here, and not in the middle of a pipeline.
         self._segmenter.segment("", **options)
+
+    @classmethod
+    def from_tiktoken_encoder(cls, *_: object, **__: object) -> NoReturn:
+        """Refused, since dsgseg counts tokens itself."""
+        raise TypeError(
+            f'dsgseg counts tokens itself; use {cls.__name__}(max_tokens=…, tokenizer="cl100k_base")'
+            ", or o200k_base, p50k_base or r50k_base"
+        )
+
+    @classmethod
+    def from_huggingface_tokenizer(cls, tokenizer: object, **_: object) -> NoReturn:
+        """Refused, since dsgseg counts tokens itself."""
+        name = getattr(tokenizer, "name_or_path", None) or "its name, folder or tokenizer.json"
+        raise TypeError(
+            f'dsgseg counts tokens itself; use {cls.__name__}(max_tokens=…, tokenizer="{name}")'
+        )
 
     def split_text(self, text: str) -> list[str]:
         return [document.page_content for document in self.create_documents([text])]

@@ -1,4 +1,6 @@
 import pickle
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -40,5 +42,76 @@ def test_llamaindex():
     assert expected.items() <= second.metadata.items()
     assert second.get_content(MetadataMode.EMBED) == "title: Mine\n\nShips\n\nShips need sails."
     assert first.next_node.node_id == second.node_id and first.ref_doc_id == document.doc_id
-    with pytest.raises(TypeError, match="chunk_size"):
+    with pytest.raises(TypeError, match="`chunk_size`; use `max_tokens`"):
         TopicNodeParser(chunk_size=9)
+    with pytest.raises(TypeError, match="a name or a path"):
+        TopicNodeParser(tokenizer=str.split)
+
+
+def test_langchains_own_arguments_work_or_name_the_option_to_use(lexical):
+    pytest.importorskip("langchain_text_splitters")
+    from dsgseg.langchain import TopicTextSplitter
+
+    for call, advice in [
+        (lambda: TopicTextSplitter(lexical, chunk_size=9), "`max_tokens` or `max_chars`"),
+        (lambda: TopicTextSplitter(lexical, chunk_overlap=0), "`overlap`"),
+        (lambda: TopicTextSplitter.from_tiktoken_encoder(chunk_size=9), 'tokenizer="cl100k_base"'),
+        (
+            lambda: TopicTextSplitter.from_huggingface_tokenizer(
+                SimpleNamespace(name_or_path="a/b"), chunk_size=9
+            ),
+            'tokenizer="a/b"',
+        ),
+    ]:
+        with pytest.raises(TypeError, match=advice):
+            call()
+    splitter = TopicTextSplitter(lexical, add_start_index=True, at_headings=2)
+    chunks = pickle.loads(pickle.dumps(splitter)).create_documents([TEXT])
+    assert [chunk.metadata["start_index"] for chunk in chunks] == [0, SECOND]
+
+
+def test_a_llamaindex_pipeline_is_saved_and_loaded(tmp_path):
+    pytest.importorskip("llama_index.core")
+    from llama_index.core import Document
+    from llama_index.core.ingestion import IngestionPipeline
+    from llama_index.core.node_parser.loading import load_parser
+
+    from dsgseg.llamaindex import TopicNodeParser
+
+    def run(parser, is_saved):
+        pipeline = IngestionPipeline(transformations=[parser])
+        if is_saved:
+            pipeline.load(str(tmp_path))
+        nodes = pipeline.run(documents=[Document(text=TEXT)])
+        pipeline.persist(str(tmp_path))
+        return [(node.node_id, node.text) for node in nodes]
+
+    parser = TopicNodeParser(model=Path("lexical"), at_headings=2, tokenizer=Path("cl100k_base"))
+    nodes = run(parser, is_saved=False)
+    assert len(nodes) == 2
+    for loaded in [TopicNodeParser.from_json(parser.to_json()), load_parser(parser.to_dict())]:
+        assert run(loaded, is_saved=True) == nodes
+    assert len(run(TopicNodeParser(model="lexical", segments=1), is_saved=True)) == 1
+
+
+def test_metadata_that_llamaindex_embeds_counts_against_the_limit(lexical, text):
+    pytest.importorskip("llama_index.core")
+    from llama_index.core import Document
+    from llama_index.core.schema import MetadataMode
+
+    from dsgseg.llamaindex import TopicNodeParser
+
+    def nodes(**arguments):
+        parser = TopicNodeParser(model="lexical", max_tokens=24, tokenizer="cl100k_base")
+        return parser.get_nodes_from_documents([Document(text=text, **arguments)])
+
+    tagged = nodes(metadata={"file": "notes/2024/bees and ships.txt"})
+    embedded = [node.get_content(MetadataMode.EMBED) for node in tagged]
+    assert all(whole.startswith("file: notes") for whole in embedded)
+    assert max(lexical.count_tokens(whole, "cl100k_base") for whole in embedded) <= 24
+    assert " ".join(node.text for node in tagged) == text and len(tagged) > len(nodes())
+
+    summary = {"summary": text}
+    with pytest.raises(ValueError, match="excluded_embed_metadata_keys"):
+        nodes(metadata=summary)
+    assert len(nodes(metadata=summary, excluded_embed_metadata_keys=["summary"])) == len(nodes())
