@@ -108,6 +108,12 @@ mod tests {
             "Text.\n# of pages: 1",
             "# of pages\n    Text.\n    More.",
             "9:00 Tea\n9:30 Talk\n10:00 End",
+            "Results\nAnn Vale 2:10\nBo Reed 2:15\nCy Dole 2:31",
+            "Ann: The lap took\n1:23\nBo: and the next\n1:45\nAnn: Right.",
+            &String::from_iter(
+                (16..19).map(|it| format!("Heaps 3:{it}\n{}\n", "It was warm. ".repeat(9))),
+            ),
+            r#"{"segments": [{"start": 0, "text": "One."}, {"start": 2, "words": [{"word": "Two."}]}]}"#,
             "10:00:01 INFO started\n10:00:02 INFO ready\n10:00:09 WARN slow",
             "Title\n~~~~~\nText.",
         ] {

@@ -88,8 +88,8 @@ impl<L: Iterator<Item = Range<usize>>> Cues<'_, L> {
     fn opens_next_cue(&mut self, line: &str, is_after_blank: bool, is_before_blank: bool) -> bool {
         let is_number = line.bytes().all(|it| it.is_ascii_digit());
         let is_id = self.is_vtt || line.contains(char::is_numeric) && !line.contains(' ');
-        let is_dropped =
-            self.style.is_subtitles() && (is_after_blank && is_id || is_number && !is_before_blank);
+        let is_dropped = self.style.is_subtitles()
+            && (is_after_blank && is_id || is_number && !is_before_blank && !self.is_vtt);
         let is_speaker = self.style.name_place == Some(NamePlace::Above) && is_name(line);
         let next = self.lines.peek().filter(|_| is_dropped || is_speaker);
         next.is_some_and(|next| self.style.timing(&self.text[next.clone()]).is_some())

@@ -59,7 +59,14 @@ fn entries<'a>(
             depth > 0 || cue.end.is_some() || matches!(cue.pieces.first(), Some(Piece::Voice(..)))
         };
         let mut cues = list.iter().take(200).filter_map(|entry| cue(text, entry, 1.0));
-        return cues.any(|cue| cue.start.is_some() && is_spoken(&cue)).then_some(("", list));
+        // Words in a shape that we do not know would be lost, so such a file is not read at all.
+        let is_unknown = |entry: &&RawValue| {
+            (entry.get().starts_with('"') || entry.get().contains("\"words\""))
+                && cue(text, entry, 1.0).is_none()
+        };
+        let is_read =
+            cues.any(|cue| cue.start.is_some() && is_spoken(&cue)) && !list.iter().any(is_unknown);
+        return is_read.then_some(("", list));
     }
     let object = serde_json::from_str::<Object>(json).ok().filter(|_| depth < DEEPEST)?;
     LISTS.iter().find_map(|&key| {

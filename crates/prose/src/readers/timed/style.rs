@@ -100,14 +100,33 @@ pub(crate) fn is_timed(text: &str) -> bool {
     }
     let labels = sample.iter().filter(|line| label(line).is_some()).count();
     let is_named = style.name_place.is_some() || timings.iter().all(|it| !it.speaker.is_empty());
-    let is_dialogue = is_named || 2 * labels >= sample.len() - timings.len() && labels > 1;
+    let is_dialogue = 2 * labels >= sample.len() - timings.len()
+        && labels > 1
+        && (first.has_hours || timings.len() >= 3);
     let is_clear = timings.iter().all(|it| it.form == Form::SetOff && it.has_hours);
     let steps_back = timings.windows(2).filter(|pair| pair[1].start < pair[0].start).count();
     let is_meeting = style.opening_time.is_some() && is_named && first.has_hours;
     (first.start < LATEST_START || is_meeting)
+        && is_spoken(&sample, &places, &timings)
         && steps_back <= timings.len() / 10
         && (timings.len() >= 3 && is_dense
-            || timings.len() >= 2 && (is_dialogue || is_clear && early > 0))
+            || timings.len() >= 2 && (is_named || is_dialogue || is_clear && early > 0))
+}
+
+/// Whether words follow most of the times, and could be said in them. That is not so in a list of
+/// results such as `Ann 2:10`, or under a verse's number such as `John 3:16`.
+fn is_spoken(lines: &[&str], places: &[usize], timings: &[Timing]) -> bool {
+    /// Far more characters than anybody says in a second.
+    const FASTEST: f64 = 50.0;
+    let cues = places.iter().zip(timings).zip(places[1..].iter().chain([&lines.len()]));
+    let lengths = Vec::from_iter(cues.map(|((&at, timing), &next)| {
+        lines[at + 1..next].iter().chain([&timing.rest]).map(|it| it.chars().count()).sum::<usize>()
+    }));
+    let (first, last) = (&timings[0], &timings[timings.len() - 1]);
+    let said: usize = lengths[..lengths.len() - 1].iter().sum();
+    let is_surely_a_time = first.has_hours || first.form == Form::SetOff;
+    3 * lengths.iter().filter(|&&length| length > 0).count() > lengths.len()
+        && (is_surely_a_time || said as f64 <= FASTEST * (last.start - first.start))
 }
 
 /// The lines of a transcript. A time such as `[00:01:00]` inside a paragraph starts one too.
