@@ -13,8 +13,8 @@
 //! This crate knows no scores.
 
 mod block;
-mod bonds;
 mod content;
+mod detect;
 mod fragments;
 mod grain;
 #[cfg(feature = "import")]
@@ -27,7 +27,6 @@ mod prose;
 mod readers;
 mod span;
 mod speakers;
-mod titles;
 mod unread;
 mod visible;
 

@@ -90,6 +90,11 @@ impl Prose<'_> {
         Some(time(first, bytes.start)..time(last, bytes.end))
     }
 
+    /// The line of a code fence that is never closed, which makes all the rest one block of code.
+    pub fn unclosed_fence(&self) -> Option<usize> {
+        self.read.unclosed_fence.map(|at| 1 + line_ends(self.text, 0..at))
+    }
+
     /// The size in bytes of the last words, if the text says when they start but not when they end.
     pub fn open_end(&self) -> usize {
         let last = self.read.cues.last().filter(|_| self.read.has_open_end);
@@ -106,7 +111,7 @@ impl Prose<'_> {
 }
 
 /// The number of line ends in these bytes. A carriage return alone is one.
-pub(crate) fn line_ends(text: &str, bytes: Range<usize>) -> usize {
+fn line_ends(text: &str, bytes: Range<usize>) -> usize {
     let text = text.as_bytes();
     bytes
         .filter(|&at| text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'))

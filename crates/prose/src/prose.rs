@@ -62,11 +62,6 @@ impl<'a> Prose<'a> {
         !self.read.cues.is_empty()
     }
 
-    /// The line of a code fence that is never closed, which makes all the rest one block of code.
-    pub fn unclosed_fence(&self) -> Option<usize> {
-        self.read.unclosed_fence.map(|at| 1 + crate::place::line_ends(self.text, 0..at))
-    }
-
     /// The number of sentences.
     pub fn sentence_count(&self) -> usize {
         self.spans.len()

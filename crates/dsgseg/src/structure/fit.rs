@@ -9,13 +9,13 @@
 //! whose F1 is within a point of the best, which leaves the model the most say in untidier text.
 
 use dsgseg_corpus::Segmentation;
+use dsgseg_corpus::text::Language;
 use dsgseg_metrics::Counts;
 use dsgseg_metrics::decode::{expected_cuts, with_odds_times};
 use dsgseg_prose::{Break, Markup, Prose};
 
 use super::{WEIGHTS, Weights};
 use crate::Segmenter;
-use crate::scorers::Scorers;
 
 const CANDIDATES: [f32; 11] =
     [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0, 5000.0];
@@ -25,7 +25,7 @@ const CANDIDATES: [f32; 11] =
 fn fit_structure() {
     let folder = std::env::var("DSGSEG_DOCUMENTS").unwrap();
     let segmenter = Segmenter::builder().model("dsg-plus").build().unwrap();
-    let Scorers::One(scorer, _) = &segmenter.scorers else { unreachable!("the model is named") };
+    let scorer = segmenter.scorers.for_language(Language::ENGLISH, "".as_ref()).unwrap();
     let mut documents = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
         let Some(markup) = Markup::of_file(entry.path()) else { continue };

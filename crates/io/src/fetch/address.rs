@@ -9,7 +9,6 @@ use std::path::Path;
 use serde::Deserialize;
 use sha2::Digest;
 
-use crate::fetch::client::{self, Failure, Retries};
 use crate::fetch::{Error, Result};
 
 /// Names a TOML file whose lists of addresses replace the built-in ones.
@@ -81,18 +80,6 @@ fn parse_sources(text: &str, path: &Path) -> Result<BTreeMap<String, Vec<Address
     })
 }
 
-/// The first of the addresses that answers with the file.
-pub fn first_that_answers(addresses: &[Address]) -> Result<&Address> {
-    let mut failures = Vec::new();
-    for address in addresses {
-        match address.ask() {
-            Ok(_) => return Ok(address),
-            Err(error) => failures.push(error.to_string()),
-        }
-    }
-    Err(Error::NoAddress(failures))
-}
-
 impl Address {
     /// An address of a file about which nothing is known.
     pub fn new(url: impl Into<String>) -> Self {
@@ -105,29 +92,6 @@ impl Address {
     pub fn with_token(mut self, token: Option<String>) -> Self {
         self.secrets.token = token;
         self
-    }
-
-    /// Asks for the file's first bytes, and returns its size if the server tells it.
-    pub fn ask(&self) -> Result<Option<u64>> {
-        let mut retries = Retries::default();
-        loop {
-            match self.ask_once() {
-                Ok(size) => return Ok(size),
-                Err(failure) => retries.wait_or_give_up(failure)?,
-            }
-        }
-    }
-
-    /// A header of the server's own answer, before any redirect.
-    pub fn header(&self, name: &str) -> Option<String> {
-        client::first_header(self, name)
-    }
-
-    fn ask_once(&self) -> std::result::Result<Option<u64>, Failure> {
-        let mut answer = client::get(self, Some("0-255"))?;
-        answer.read_start(self)?;
-        self.check_size(answer.size)?;
-        Ok(answer.size)
     }
 
     pub(crate) fn check_size(&self, found: Option<u64>) -> Result<()> {
@@ -188,7 +152,7 @@ fn git_blob(mut file: File) -> io::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fetch::test_support::{Server, ok, reply};
+    use crate::fetch::test_support::{Server, reply};
 
     #[test]
     fn each_hash_is_that_of_the_usual_tool() {
@@ -229,23 +193,5 @@ mod tests {
         let shown = format!("{address:?} {refused:?} {malformed:?} {mistyped:?}");
         assert!(!shown.contains("secret@") && !shown.contains("=secret"), "{shown}");
         assert!(!shown.contains("\"secret"), "{shown}");
-    }
-
-    #[test]
-    fn asking_gives_the_size_and_passes_over_what_is_not_the_file() {
-        let part = reply(206, "Content-Range: bytes 0-1/9000\r\n", b"ab");
-        let server = Server::start(vec![
-            reply(404, "", b""),
-            ok(b"<html>Over quota"),
-            part.clone(),
-            part.clone(),
-            part,
-        ]);
-        let addresses = [(), (), (), ()].map(|()| Address::new(server.url("file")));
-        let mut addresses = addresses.to_vec();
-        (addresses[2].bytes, addresses[3].bytes) = (Some(5), Some(9000));
-        assert_eq!(first_that_answers(&addresses).unwrap(), &addresses[3]);
-        assert_eq!(addresses[0].ask().unwrap(), Some(9000));
-        assert!(server.requests().iter().all(|request| request.contains("range: bytes=0-255")));
     }
 }

@@ -10,6 +10,7 @@
 
 mod address;
 mod archive;
+mod ask;
 mod client;
 mod download;
 mod error;
@@ -17,8 +18,9 @@ mod partial;
 #[cfg(test)]
 mod test_support;
 
-pub use address::{Address, Secrets, addresses_of, first_that_answers, sha256};
+pub use address::{Address, Secrets, addresses_of, sha256};
 pub use archive::{Archive, Compression, Member};
+pub use ask::first_that_answers;
 pub use client::{is_offline, is_set};
 pub use download::{download, download_then};
 pub use error::{Error, Result};

@@ -1,5 +1,6 @@
 //! One reader a markup.
 
+mod bonds;
 mod builder;
 mod dialects;
 mod furniture;
@@ -11,14 +12,15 @@ mod page_number;
 mod plain;
 mod rst;
 mod timed;
+mod titles;
 pub(crate) mod wikitext;
 
 use std::sync::LazyLock;
 
-pub(crate) use timed::{is_bare_timing, is_timed, timed_speaker};
+pub(crate) use timed::{is_timed, timed_speaker};
 
 use crate::block::Blocks;
-use crate::{Markup, Wiki, bonds, titles};
+use crate::{Markup, Wiki};
 
 /// `None` if the markup's parser gives up on the text.
 pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {

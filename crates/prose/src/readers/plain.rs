@@ -8,9 +8,9 @@ use dsgseg_corpus::text::ends_sentence;
 
 use super::furniture::furniture;
 use super::lines::{columns, is_rule, is_wide, lines, starts_item};
+use super::titles::{has_inner_stop, is_title, level_of};
 use crate::block::{Block, Blocks, Break, Kind};
 use crate::grain::{self, GRAIN};
-use crate::titles::{has_inner_stop, is_title, level_of};
 use crate::visible::{Style as Shown, Visible};
 
 /// The widths, in columns, at which people and programs wrap text.

@@ -118,8 +118,8 @@ pub(crate) fn is_timed(text: &str) -> bool {
 fn is_spoken(lines: &[&str], places: &[usize], timings: &[Timing]) -> bool {
     /// Far more characters than anybody says in a second.
     const FASTEST: f64 = 50.0;
-    let cues = places.iter().zip(timings).zip(places[1..].iter().chain([&lines.len()]));
-    let lengths = Vec::from_iter(cues.map(|((&at, timing), &next)| {
+    let cues = places.iter().zip(timings).zip(places[1..].iter().copied().chain([lines.len()]));
+    let lengths = Vec::from_iter(cues.map(|((&at, timing), next)| {
         lines[at + 1..next].iter().chain([&timing.rest]).map(|it| it.chars().count()).sum::<usize>()
     }));
     let (first, last) = (&timings[0], &timings[timings.len() - 1]);

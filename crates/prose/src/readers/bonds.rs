@@ -2,8 +2,8 @@
 
 use dsgseg_corpus::text::ends_sentence;
 
+use super::timed::is_bare_timing;
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
-use crate::readers::is_bare_timing;
 
 /// A list of up to this many bytes is kept whole with its lead-in.
 const SHORT_LIST: usize = 600;

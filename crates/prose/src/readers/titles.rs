@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use dsgseg_corpus::text::{ends_sentence, is_full_stop};
 use unicode_normalization::char::is_combining_mark;
 
+use super::lines::{columns, is_wide, starts_item};
+use super::timed::is_bare_timing;
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
-use crate::readers::is_bare_timing;
-use crate::readers::lines::{columns, is_wide, starts_item};
 
 const MAX_WIDTH: usize = 80;
 /// Below every level that markup can state.
