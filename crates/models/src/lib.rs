@@ -32,6 +32,7 @@ mod scoring;
 mod settings;
 mod storage;
 
+pub use bert::check_bert_config;
 pub use dsgseg_kernels::{Backend, Precision, release_buffers};
 pub use encoders::{Architecture, EncoderKind};
 pub use error::Error;

@@ -67,18 +67,21 @@ impl Pipeline {
         context: &Context,
     ) -> Result<Self> {
         let (device, cache) = (context.backend.device()?, &*context.cache);
-        let (is_training, projection) = match purpose {
-            Purpose::Training => (true, None),
-            Purpose::Saved(projection) => (false, projection),
+        let (is_saved, projection) = match purpose {
+            Purpose::Training => (false, None),
+            Purpose::Saved(projection) => (true, projection),
         };
         let open_vectors = |_| Vectors::open(&settings.vectors, projection, cache);
         let vectors = settings.vector_source().map(open_vectors).transpose()?;
         let open_bert = |_| {
-            let config = &settings.architecture.bert;
-            // A saved model that was tuned has its own copy of every weight.
-            let needs_weights = is_training || config.frozen;
-            Bert::open(config, needs_weights, context.backend, settings.precision, cache)
-                .map(Arc::new)
+            Bert::open(
+                &settings.architecture.bert,
+                is_saved,
+                context.backend,
+                settings.precision,
+                cache,
+            )
+            .map(Arc::new)
         };
         let resources = Resources {
             vector_width: vectors.as_ref().map_or(0, Vectors::width),

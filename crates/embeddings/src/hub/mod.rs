@@ -24,7 +24,7 @@ pub use client::is_hub_name;
 use dsgseg_io::fetch::Address;
 pub use error::Error;
 
-use crate::pretrained::{Tokenizer, WeightFile};
+use crate::pretrained::{Tokenizer, WeightFile, shard_names};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -32,6 +32,8 @@ type Result<T> = std::result::Result<T, Error>;
 pub const CONFIG: &str = "config.json";
 /// The file that holds its weights.
 pub const WEIGHTS: &str = "model.safetensors";
+/// A large model has this list of files in place of [`WEIGHTS`].
+const SHARD_INDEX: &str = "model.safetensors.index.json";
 const TOKENIZER: &str = "tokenizer.json";
 /// Older BERTs have these two in place of [`TOKENIZER`].
 const VOCABULARY: &str = "vocab.txt";
@@ -55,12 +57,25 @@ pub fn address(model: &str, name: &str) -> Result<Address> {
 /// Asks whether the hub has the model's weights, and downloads nothing.
 pub fn ask(model: &str) -> Result<()> {
     let answer = address(model, WEIGHTS)?.ask();
-    answer.map(drop).map_err(|cause| Error::of_download(model, WEIGHTS, cause))
+    match answer.map(drop).map_err(|cause| Error::of_download(model, WEIGHTS, cause)) {
+        Err(Error::NotOnHub { .. }) if address(model, SHARD_INDEX)?.ask().is_ok() => Ok(()),
+        answer => answer,
+    }
 }
 
 /// The model's weights.
 pub fn weights(model: &str, cache: &Path) -> Result<WeightFile> {
-    Ok(WeightFile::open(file(model, WEIGHTS, cache)?)?)
+    let is_sharded = !has_file(model, WEIGHTS, cache) && has_file(model, SHARD_INDEX, cache);
+    let index = match file(model, if is_sharded { SHARD_INDEX } else { WEIGHTS }, cache) {
+        Ok(index) if is_sharded => index,
+        Err(error @ Error::NotOnHub { .. }) => match file(model, SHARD_INDEX, cache) {
+            Err(Error::NotOnHub { .. }) => return Err(error),
+            index => index?,
+        },
+        whole => return Ok(WeightFile::open(whole?)?),
+    };
+    let shards = shard_names(&index)?.into_iter().map(|name| file(model, &name, cache));
+    Ok(WeightFile::open_shards(&index, shards.collect::<Result<_>>()?)?)
 }
 
 /// The model's tokenizer.
@@ -79,8 +94,14 @@ pub fn tokenizer(model: &str, cache: &Path) -> Result<Tokenizer> {
 
 /// Whether [`weights`] and [`tokenizer`] would need no download.
 pub fn is_at_hand(model: &str, cache: &Path) -> bool {
-    has_file(model, WEIGHTS, cache)
+    (has_file(model, WEIGHTS, cache) || has_shards(model, cache))
         && (has_file(model, TOKENIZER, cache) || has_vocabulary(model, cache))
+}
+
+fn has_shards(model: &str, cache: &Path) -> bool {
+    let index = Hub::from_environment(cache).find(model, SHARD_INDEX);
+    let names = index.and_then(|index| shard_names(&index).ok());
+    names.is_some_and(|names| names.iter().all(|name| has_file(model, name, cache)))
 }
 
 fn has_vocabulary(model: &str, cache: &Path) -> bool {

@@ -1,56 +1,17 @@
 //! The files of a model in Hugging Face's layout.
 //!
-//! A [`WeightFile`] reads `model.safetensors` one tensor at a time, and a [`Tokenizer`] reads any
-//! `tokenizer.json`. Word vectors and BERT are both made from these.
+//! A [`WeightFile`] reads `model.safetensors`, or its shards, one tensor at a time. A [`Tokenizer`]
+//! reads any `tokenizer.json`. Word vectors and BERT are both made from these.
 //!
 //! Everything here takes a path. The `hub` module finds or downloads the files, so this module knows
 //! neither the network nor burn.
 
+mod error;
+mod shard;
 mod tokenizer;
 mod weight_file;
 
-use std::path::{Path, PathBuf};
-
-use dsgseg_io::Cause;
+pub use error::Error;
+pub(crate) use shard::shard_names;
 pub use tokenizer::Tokenizer;
 pub use weight_file::WeightFile;
-
-/// Why a model's file cannot be used.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// It could not be read.
-    #[error(transparent)]
-    Files(#[from] dsgseg_io::Error),
-    /// Its content is wrong.
-    #[error("{}: {cause}", path.display())]
-    Malformed {
-        path: PathBuf,
-        #[source]
-        cause: Cause,
-    },
-    /// It is not the kind of file that its name says.
-    #[error("{}: not {expected} ({cause}); get it again", path.display())]
-    Unparsable {
-        path: PathBuf,
-        expected: &'static str,
-        #[source]
-        cause: Cause,
-    },
-}
-
-type Result<T> = std::result::Result<T, Error>;
-
-impl Error {
-    /// A fault in the content of `path`.
-    pub fn malformed(path: &Path, cause: impl Into<Cause>) -> Self {
-        Self::Malformed { path: path.to_owned(), cause: cause.into() }
-    }
-
-    fn unparsable(path: &Path, expected: &'static str, cause: impl Into<Cause>) -> Self {
-        Self::Unparsable { path: path.to_owned(), expected, cause: cause.into() }
-    }
-
-    fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |cause| dsgseg_io::Error::Read { path: path.to_owned(), cause }.into()
-    }
-}

@@ -11,7 +11,7 @@ use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::processors::bert::BertProcessing;
 use tokenizers::{Model, ModelWrapper, NormalizerWrapper};
 
-use crate::pretrained::{Error, Result};
+use super::error::{Error, Result};
 
 /// Splits text into a model's word pieces.
 ///

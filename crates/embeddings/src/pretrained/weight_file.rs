@@ -1,69 +1,66 @@
 //! The weights of a BERT-type model, read one tensor at a time.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use dsgseg_io::Fingerprint;
 use half::{bf16, f16};
 use safetensors::Dtype;
-use safetensors::tensor::{Metadata, TensorInfo};
+use safetensors::tensor::TensorInfo;
 
-use crate::pretrained::{Error, Result};
+use super::error::{Error, Result};
+use super::shard::Shard;
 
 /// Far above the width of any published word-piece table.
 const MAX_WIDTH: usize = 16_384;
-const PIECES: &str = "embeddings.word_embeddings.weight";
-/// BERT's header is 25 KB.
-const MAX_HEADER: u64 = 16 << 20;
+/// The name of the word-piece table in most models, and its name in ModernBERT.
+const PIECES: [&str; 2] = ["embeddings.word_embeddings.weight", "embeddings.tok_embeddings.weight"];
 
-/// A model's `model.safetensors`, with tensors named as in a bare `BertModel` of `transformers`.
+/// A model's `model.safetensors`, or all of its shards. Tensors are named as in `transformers`' bare
+/// model, such as `BertModel`.
 pub struct WeightFile {
-    path: PathBuf,
-    metadata: Metadata,
-    data_start: u64,
+    /// The one with the word-piece table is first.
+    shards: Vec<Shard>,
     /// What a task's wrapper puts before every name, such as `bert.`.
     prefix: String,
+    piece_name: &'static str,
     piece_shape: [usize; 2],
 }
 
 impl WeightFile {
-    /// Reads the header.
+    /// Reads the header of a single file.
     pub fn open(path: PathBuf) -> Result<Self> {
-        let (metadata, data_start) = read_header(&path)?;
-        let names = metadata.offset_keys();
-        let table = names.iter().find_map(|name| {
-            let shape = <[usize; 2]>::try_from(metadata.info(name)?.shape.as_slice()).ok()?;
-            let is_usable = shape[0] > 0 && (1..=MAX_WIDTH).contains(&shape[1]);
-            is_usable.then_some((name.strip_suffix(PIECES)?.to_owned(), shape))
-        });
-        let Some((prefix, piece_shape)) = table else {
-            let cause = format!("not a BERT-type model: it has no table `{PIECES}`");
-            return Err(Error::malformed(&path, cause));
-        };
-        Ok(Self { path, metadata, data_start, prefix, piece_shape })
+        Self::open_shards(&path.clone(), vec![path])
+    }
+
+    /// Reads the header of each shard. `origin` names them together in an error.
+    pub(crate) fn open_shards(origin: &Path, paths: Vec<PathBuf>) -> Result<Self> {
+        let mut shards = paths.into_iter().map(Shard::open).collect::<Result<Vec<_>>>()?;
+        for index in 0..shards.len() {
+            if let Some((prefix, piece_name, piece_shape)) = find_piece_table(&shards[index]) {
+                shards.swap(0, index);
+                return Ok(Self { shards, prefix, piece_name, piece_shape });
+            }
+        }
+        let cause = format!("not a BERT-type model: it has no table `{}`", PIECES[0]);
+        Err(Error::malformed(origin, cause))
     }
 
     /// Whether the file has this tensor.
     pub fn contains(&self, name: &str) -> bool {
-        self.info(name).is_some()
+        self.find(name).is_some()
     }
 
     /// A tensor's row-major values, which must be finite and have this `shape`.
     pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-        let fault = |cause: String| Error::malformed(&self.path, format!("`{name}` {cause}"));
-        let info = self.info(name).ok_or_else(|| fault("is missing".into()))?;
+        let missing = || Error::malformed(self.path(), format!("`{name}` is missing"));
+        let (shard, info) = self.find(name).ok_or_else(missing)?;
+        let fault = |cause: String| Error::malformed(&shard.path, format!("`{name}` {cause}"));
         if info.shape != shape {
             return Err(fault(format!("has shape {:?}, not {shape:?}", info.shape)));
         }
-        let (start, end) = info.data_offsets;
-        let mut bytes = vec![0; end - start];
-        File::open(&self.path)
-            .and_then(|mut file| {
-                file.seek(SeekFrom::Start(self.data_start + start as u64))?;
-                file.read_exact(&mut bytes)
-            })
-            .map_err(Error::reading(&self.path))?;
+        let bytes = shard.read(info)?;
         let pairs = bytes.as_chunks().0.iter();
         let values: Vec<f32> = match info.dtype {
             Dtype::F32 => bytes.as_chunks().0.iter().map(|x| f32::from_le_bytes(*x)).collect(),
@@ -77,23 +74,24 @@ impl WeightFile {
         Ok(values)
     }
 
-    /// A digest of the whole file.
+    /// A digest of every byte of every shard.
     pub fn identity(&self) -> Result<String> {
-        let mut file = File::open(&self.path).map_err(Error::reading(&self.path))?;
         let (mut identity, mut part) = (Fingerprint::new(), Vec::new());
-        loop {
-            part.clear();
-            let read = (&mut file).take(1 << 20).read_to_end(&mut part);
-            if read.map_err(Error::reading(&self.path))? == 0 {
-                return Ok(identity.hex());
+        for Shard { path, .. } in &self.shards {
+            let mut file = File::open(path).map_err(Error::reading(path))?;
+            while (&mut file).take(1 << 20).read_to_end(&mut part).map_err(Error::reading(path))?
+                > 0
+            {
+                identity.add(&part);
+                part.clear();
             }
-            identity.add(&part);
         }
+        Ok(identity.hex())
     }
 
-    /// Where the file is.
+    /// The file that holds the word-piece table.
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.shards[0].path
     }
 
     /// The number of word pieces, and their width.
@@ -103,38 +101,27 @@ impl WeightFile {
 
     /// The word-piece input embeddings.
     pub fn pieces(&self) -> Result<Vec<f32>> {
-        self.tensor(PIECES, &self.piece_shape)
+        self.tensor(self.piece_name, &self.piece_shape)
     }
 
-    fn info(&self, name: &str) -> Option<&TensorInfo> {
+    fn find(&self, name: &str) -> Option<(&Shard, &TensorInfo)> {
         let name = format!("{}{name}", self.prefix);
         // Checkpoints converted from TensorFlow keep its names for a layer norm's parameters.
         let old_name = name
             .replace("LayerNorm.weight", "LayerNorm.gamma")
             .replace("LayerNorm.bias", "LayerNorm.beta");
-        (self.metadata.info(&name)).or_else(|| self.metadata.info(&old_name))
+        self.shards.iter().find_map(|shard| {
+            Some((shard, shard.metadata.info(&name).or_else(|| shard.metadata.info(&old_name))?))
+        })
     }
 }
 
-/// The header and where the data starts. `safetensors` itself reads only whole files in memory.
-fn read_header(path: &Path) -> Result<(Metadata, u64)> {
-    const EXPECTED: &str = "a whole safetensors file";
-    let damaged = |cause: &str| Error::unparsable(path, EXPECTED, cause);
-    let mut file = File::open(path).map_err(Error::reading(path))?;
-    let file_size = file.metadata().map_err(Error::reading(path))?.len();
-    let mut size = [0; 8];
-    file.read_exact(&mut size).map_err(|_| damaged("it is too short"))?;
-    let size = u64::from_le_bytes(size);
-    if size > MAX_HEADER.min(file_size - 8) {
-        return Err(damaged("it has no header"));
-    }
-    let mut header = vec![0; size as usize];
-    file.read_exact(&mut header).map_err(Error::reading(path))?;
-    let metadata: Metadata = serde_json::from_slice(&header)
-        .map_err(|error| Error::unparsable(path, EXPECTED, error))?;
-    let data_start = 8 + size;
-    if metadata.data_len() as u64 != file_size - data_start {
-        return Err(damaged("its size is not what its header says"));
-    }
-    Ok((metadata, data_start))
+/// If this shard has the word-piece table: the prefix of its name, the rest of it, and its shape.
+fn find_piece_table(shard: &Shard) -> Option<(String, &'static str, [usize; 2])> {
+    shard.metadata.offset_keys().iter().find_map(|name| {
+        let piece_name = PIECES.into_iter().find(|table| name.ends_with(table))?;
+        let shape = <[usize; 2]>::try_from(shard.metadata.info(name)?.shape.as_slice()).ok()?;
+        let is_usable = shape[0] > 0 && (1..=MAX_WIDTH).contains(&shape[1]);
+        is_usable.then_some((name.strip_suffix(piece_name)?.to_owned(), piece_name, shape))
+    })
 }

@@ -1,7 +1,7 @@
-//! A BERT checkpoint in use.
+//! An open checkpoint: its sizes, its tokenizer and its weights.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use dsgseg_embeddings::hub;
 use dsgseg_embeddings::pretrained::{Tokenizer, WeightFile};
@@ -9,94 +9,101 @@ use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Backend, Matrix, Precision};
 use rand::SeedableRng;
 
-use super::config::{BertConfig, Pooling};
+use super::config::{BertConfig, Pooling, Tuning};
+use super::config_json;
 use super::error::Error;
-use super::model::BertModel;
+use super::loader::Loader;
 use super::shape::BertShape;
 use super::states::{CacheCost, StateCache, TokenIds};
-use super::weights;
-use crate::layers::{Generator, Init, load_weights};
+use super::transformer::PretrainedTransformer;
+use crate::layers::{Generator, Init};
 
-/// The parts of a checkpoint.
-struct BertFiles {
-    /// Its `config.json`.
-    config: PathBuf,
-    /// Its tokenizer.
-    tokenizer: Tokenizer,
-    /// Frozen BERT always needs them. A tuned one that has been saved has weights of its own.
-    weights: Option<WeightFile>,
-}
-
-/// A checkpoint's sizes, tokenizer and weights.
+/// A checkpoint of BERT or of one of its relatives.
 pub struct Bert {
     config: BertConfig,
     shape: BertShape,
-    files: BertFiles,
+    tokenizer: Tokenizer,
+    /// Absent for a saved model that has its own copy of every weight.
+    weights: Option<WeightFile>,
     identity: String,
-    /// Present when BERT is frozen.
+    /// Present when the transformer is frozen.
     states: Option<StateCache>,
 }
 
+/// Refuses a checkpoint whose architecture is not supported. It downloads only `config.json`.
+pub fn check_bert_config(model: &str, cache: &Path) -> Result<(), Error> {
+    read_shape(&hub::file(model, hub::CONFIG, cache)?).map(drop)
+}
+
+fn read_shape(path: &Path) -> Result<BertShape, Error> {
+    config_json::parse(&dsgseg_io::read_text(path)?)
+        .map_err(|cause| Error::Config { path: path.to_owned(), cause: cause.into() })
+}
+
 impl Bert {
-    /// Checks the files against each other. If BERT is frozen, it loads the weights too, and keeps
-    /// its states under `cache`.
+    /// Finds or downloads the files, and checks them against each other. `is_saved` says that a saved
+    /// model will supply the trained weights. A frozen transformer keeps its states under `cache`.
     pub(crate) fn open(
         config: &BertConfig,
-        needs_weights: bool,
+        is_saved: bool,
         backend: Backend,
         precision: Precision,
         cache: &Path,
     ) -> Result<Self, Error> {
-        let files = BertFiles {
-            config: hub::file(&config.model, hub::CONFIG, cache)?,
-            tokenizer: hub::tokenizer(&config.model, cache)?,
-            weights: needs_weights.then(|| hub::weights(&config.model, cache)).transpose()?,
-        };
-        let shape = read_shape(&files)?.first_layers(config.layers);
+        // The small files come first, so that an unusable checkpoint costs no large download.
+        let path = hub::file(&config.model, hub::CONFIG, cache)?;
+        let mut shape = read_shape(&path)?;
+        let tokenizer = hub::tokenizer(&config.model, cache)?;
+        check_tokenizer(&tokenizer, &shape)
+            .map_err(|cause| Error::Config { path, cause: cause.into() })?;
+        shape.layers = config.layers_in_use(shape.layers);
+        let tuning = config.tuning();
+        let needs_weights = !is_saved || tuning != Tuning::Whole;
+        let weights = needs_weights.then(|| hub::weights(&config.model, cache)).transpose()?;
+
         let mut identity = Fingerprint::new();
-        identity.add(files.tokenizer.identity()).add(shape.identity());
-        let states = match files.weights.as_ref().filter(|_| config.frozen) {
-            Some(file) => {
+        identity.add(tokenizer.identity()).add(shape.identity());
+        let mut states = None;
+        match tuning {
+            Tuning::Frozen => {
                 // Every weight is loaded, so this generator is never used.
-                let init = Init::new(&backend.device()?, Generator::seed_from_u64(0))
+                let init = &Init::new(&backend.device()?, Generator::seed_from_u64(0))
                     .with_precision(precision);
-                let model = load_weights(shape.init(config.pooling, &init), |name, shape| {
-                    weights::read(file, name, shape).inspect(|weight| {
-                        identity.add(Vec::from_iter(
-                            weight.values.iter().flat_map(|x| x.to_le_bytes()),
-                        ));
-                    })
-                })?;
+                let (file, digest) = (weights.as_ref(), Some(&mut identity));
+                let model = PretrainedTransformer::load(
+                    &shape,
+                    &mut Loader { file, tuning, init, digest },
+                )?;
                 let mut key = identity.clone();
                 key.add([u8::from(config.pooling == Pooling::Mean)]);
                 // Each precision has its own states. Leaving float32 out keeps older caches in use.
                 if precision != Precision::F32 {
                     key.add(precision.to_string());
                 }
-                Some(StateCache::new(model, shape.state_width(), &key.hex(), backend, cache))
+                let (key, width) = (key.hex(), shape.state_width());
+                states = Some(StateCache::new(model, config.pooling, width, &key, backend, cache));
             }
-            None => None,
-        };
-        Ok(Self { config: config.clone(), shape, files, identity: identity.hex(), states })
+            Tuning::Whole => {}
+        }
+        let (config, identity) = (config.clone(), identity.hex());
+        Ok(Self { config, shape, tokenizer, weights, identity, states })
     }
 
-    /// Its sizes.
+    /// Its sizes, with only the layers that are in use.
     pub(crate) fn shape(&self) -> &BertShape {
         &self.shape
     }
 
     /// `[CLS]`, as many of the text's pieces as the model has positions for, and `[SEP]`.
     pub(crate) fn tokenize(&self, text: &str) -> Vec<u32> {
-        self.files.tokenizer.sentence(text, self.shape.max_position_embeddings)
+        self.tokenizer.sentence(text, self.shape.max_tokens())
     }
 
-    /// The transformer, for tuning. It starts from the pretrained weights if those were given.
-    pub(crate) fn init(&self, init: &Init) -> Result<BertModel, Error> {
-        let model = self.shape.init(self.config.pooling, init);
-        match &self.files.weights {
-            Some(file) => Ok(load_weights(model, |name, shape| weights::read(file, name, shape))?),
-            None => Ok(model),
-        }
+    /// The transformer, for training.
+    pub(crate) fn init(&self, init: &Init) -> Result<PretrainedTransformer, Error> {
+        let (file, tuning) = (self.weights.as_ref(), self.config.tuning());
+        let mut loader = Loader { file, tuning, init, digest: None };
+        Ok(PretrainedTransformer::load(&self.shape, &mut loader)?)
     }
 
     /// A digest of all that a saved model still takes from the checkpoint.
@@ -109,24 +116,24 @@ impl Bert {
         if saved == self.identity { Ok(()) } else { Err(Error::Changed(self.config.model.clone())) }
     }
 
-    /// Frozen BERT only: computes the documents' states ahead of their use.
+    /// For a frozen transformer: computes the documents' states, and writes them to the cache.
     pub(crate) fn store_states(&self, documents: &[TokenIds]) -> Result<(), Error> {
         self.frozen().store(documents).map_err(Error::States)
     }
 
-    /// Frozen BERT only: what [`BertModel::forward`] gives for a document. States are read batch by
-    /// batch, because a corpus's run to gigabytes.
+    /// For a frozen transformer: what [`PretrainedTransformer::pooled_states`] gives for a document.
+    /// They are read from disk for each batch, because the states of a corpus take gigabytes.
     pub(crate) fn states(&self, document: &TokenIds) -> Matrix {
         self.frozen().read(document)
     }
 
-    /// For frozen BERT, what the states of the documents so far cost to store.
+    /// For a frozen transformer: what it cost to store the states of the documents so far.
     pub fn cache_cost(&self) -> Option<CacheCost> {
         self.states.as_ref().map(StateCache::cost)
     }
 
     fn frozen(&self) -> &StateCache {
-        self.states.as_ref().expect("only frozen BERT is asked for states")
+        self.states.as_ref().expect("only a frozen transformer is asked for states")
     }
 }
 
@@ -136,21 +143,13 @@ impl fmt::Debug for Bert {
     }
 }
 
-fn read_shape(BertFiles { config, tokenizer, .. }: &BertFiles) -> Result<BertShape, Error> {
-    let unfit = |cause| Error::Config { path: config.clone(), cause };
-    let shape: BertShape = serde_json::from_str(&dsgseg_io::read_text(config)?)
-        .map_err(|cause| unfit(cause.into()))?;
-    shape.check().map_err(|cause| unfit(cause.into()))?;
+fn check_tokenizer(tokenizer: &Tokenizer, shape: &BertShape) -> Result<(), String> {
     let (size, pieces) = (shape.vocab_size, tokenizer.vocabulary_size());
     if pieces > size {
-        return Err(unfit(
-            format!("vocab_size is {size}, but the tokenizer has {pieces} pieces").into(),
-        ));
+        return Err(format!("vocab_size is {size}, but the tokenizer has {pieces} pieces"));
     }
-    match tokenizer.sentence("", shape.max_position_embeddings).len() {
-        2 => Ok(shape),
-        _ => Err(unfit(
-            "the tokenizer beside it does not put [CLS] and [SEP] around a sentence".into(),
-        )),
+    if tokenizer.added() != 2 {
+        return Err("the tokenizer beside it does not put [CLS] and [SEP] around a sentence".into());
     }
+    Ok(())
 }

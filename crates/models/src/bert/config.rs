@@ -4,7 +4,7 @@ use burn::config::Config;
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
-/// Which BERT to use, and how.
+/// Which pretrained transformer to use, and how.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct BertConfig {
     /// A hub name or a folder.
@@ -19,7 +19,7 @@ pub struct BertConfig {
     #[config(default = 0)]
     #[garde(range(max = 64))]
     pub layers: usize,
-    /// Longer sentences are cut.
+    /// A sentence is cut after this many words.
     #[config(default = 64)]
     #[garde(range(min = 1, max = 4096))]
     pub max_words: usize,
@@ -35,6 +35,26 @@ pub struct BertConfig {
     #[config(default = 0.001)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub rate: f64,
+}
+
+/// Which of a transformer's weights are trained.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Tuning {
+    /// None of them.
+    Frozen,
+    /// All of them.
+    Whole,
+}
+
+impl BertConfig {
+    pub(super) fn tuning(&self) -> Tuning {
+        if self.frozen { Tuning::Frozen } else { Tuning::Whole }
+    }
+
+    /// How many layers are used, of a checkpoint that has `available`.
+    pub(super) fn layers_in_use(&self, available: usize) -> usize {
+        if self.layers == 0 { available } else { self.layers.min(available) }
+    }
 }
 
 /// How a layer's states of a sentence's word pieces become one state.

@@ -1,3 +1,5 @@
+//! What can be wrong with a checkpoint.
+
 use std::path::PathBuf;
 
 use dsgseg_io::Cause;
@@ -5,7 +7,7 @@ use dsgseg_io::Cause;
 /// Why a BERT checkpoint cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// Its `config.json` is damaged, or describes a model that is not BERT.
+    /// Its `config.json` is damaged, or describes a model that is not supported.
     #[error("{}: {cause}", path.display())]
     Config {
         path: PathBuf,

@@ -1,24 +1,27 @@
-//! BERT.
+//! Pretrained transformers: BERT, RoBERTa, XLM-R, DistilBERT and ModernBERT.
 //!
-//! [`BertModel`] is the transformer as a burn module, with the parts and names that it has in
-//! `transformers`. It reads sentences packed end to end, and gives each one's pooled state at every
-//! layer. [`Bert`] is a checkpoint in use: it tokenizes, loads the pretrained weights and, when they
-//! are frozen, keeps each document's states on disk. [`BertConfig`] holds the `bert.*` settings.
+//! [`Bert`] is an open checkpoint of any of these. It tokenizes text, and builds the
+//! [`PretrainedTransformer`], which is a burn module. When the weights are frozen, it keeps each
+//! document's states on disk instead. [`BertConfig`] holds the `bert.*` settings.
 
 mod checkpoint;
+mod classic;
 mod config;
+mod config_json;
 mod error;
-mod model;
+mod loader;
+mod modern;
 mod moments;
 mod shape;
 mod states;
 #[cfg(test)]
 mod tests;
-mod weights;
+mod transformer;
 
 pub(crate) use checkpoint::Bert;
+pub use checkpoint::check_bert_config;
 pub(crate) use config::BertConfig;
 pub(crate) use error::Error;
-pub(crate) use model::BertModel;
 pub(crate) use moments::Moments;
 pub(crate) use states::TokenIds;
+pub(crate) use transformer::PretrainedTransformer;

@@ -1,8 +1,8 @@
 //! Frozen BERT's states, computed once and kept on disk for every epoch and seed.
 //!
-//! Each document has a file, named by its word pieces: the seconds that it took as an `f64`, then
-//! its states in half precision, then a checksum, all little-endian. Files appear whole or not at all, so a fill can
-//! be killed and resumed, or shared between processes.
+//! Each document has a file, named by a hash of its word pieces. The file holds the seconds that the
+//! states took as an `f64`, the states in half precision, and a checksum, all little-endian. A file
+//! appears whole or not at all, so filling the cache can be resumed, or shared between processes.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,7 +16,8 @@ use dsgseg_kernels::{Backend, Matrix, download};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::model::BertModel;
+use super::config::Pooling;
+use super::transformer::PretrainedTransformer;
 use crate::layers::SeededDropout;
 
 /// The numbers of a document's word pieces, sentence by sentence.
@@ -25,9 +26,10 @@ pub(crate) type TokenIds = Vec<Vec<u32>>;
 /// The version of the files' layout. It is in the folder's name, so that releases with different layouts can share a cache.
 const VERSION: u32 = 2;
 const HEADER: usize = size_of::<f64>();
-/// Documents computed together, and so the most that an interruption loses.
+/// How many documents are computed together, which is the most work that an interruption loses.
 const GROUP: usize = 16;
-/// Tokens in a batch: enough to pay for reading the weights, in about 150 MB for BERT-base.
+/// The tokens in a batch. With fewer, reading the weights would take most of the time. With this many,
+/// BERT-base needs about 150 MB.
 const BATCH_TOKENS: usize = 4096;
 
 /// What storing some documents' states cost, whichever process computed them.
@@ -40,7 +42,8 @@ pub struct CacheCost {
 }
 
 pub(crate) struct StateCache {
-    model: BertModel,
+    model: PretrainedTransformer,
+    pooling: Pooling,
     width: usize,
     folder: PathBuf,
     /// The bytes and seconds of each file that has been stored or found.
@@ -51,7 +54,8 @@ impl StateCache {
     /// Backends round differently, so each has its own folder: a run's result must not depend on
     /// which run came before it.
     pub(crate) fn new(
-        model: BertModel,
+        model: PretrainedTransformer,
+        pooling: Pooling,
         width: usize,
         identity: &str,
         backend: Backend,
@@ -59,15 +63,15 @@ impl StateCache {
     ) -> Self {
         let folder =
             cache.join("bert-states").join(format!("{}.{backend}.v{VERSION}", &identity[..32]));
-        Self { model, width, folder, costs: Mutex::default() }
+        Self { model, pooling, width, folder, costs: Mutex::default() }
     }
 
     /// Computes and writes the states of those documents that have none yet.
     pub(crate) fn store(&self, documents: &[TokenIds]) -> Result<(), dsgseg_io::Error> {
         let mut missing: Vec<&TokenIds> =
             documents.iter().filter(|pieces| !self.find(pieces)).collect();
-        // Taking turns only saves repeated work, so it is skipped where it fails. A rayon thread
-        // must not wait, since the lock's holder may need that thread.
+        // The lock only keeps two processes from doing the same work, so we go on if taking it fails.
+        // A rayon thread must not wait for it, because the lock's holder may need that thread.
         let may_wait = !missing.is_empty() && rayon::current_thread_index().is_none();
         let _turn = may_wait.then(|| dsgseg_io::Lock::for_making(&self.folder));
         missing.retain(|pieces| !self.find(pieces));
@@ -130,7 +134,7 @@ impl StateCache {
         }
     }
 
-    /// Each document's file. The time is shared out by word pieces.
+    /// The content of each document's file. A document's share of the time is its share of the tokens.
     fn compute(&self, documents: &[&TokenIds]) -> Vec<Vec<u8>> {
         let sentences: Vec<&[u32]> =
             documents.iter().copied().flatten().map(Vec::as_slice).collect();
@@ -165,7 +169,11 @@ impl StateCache {
             let batch;
             (batch, rest) = rest.split_at(fitting.count().max(1));
             let inputs: Vec<&[u32]> = batch.iter().map(|&sentence| sentences[sentence]).collect();
-            let rows = download(self.model.forward(&inputs, &mut SeededDropout::off()));
+            let rows = download(self.model.pooled_states(
+                &inputs,
+                self.pooling,
+                &mut SeededDropout::off(),
+            ));
             for (row, sentence) in batch.iter().enumerate() {
                 states[sentence * self.width..][..self.width].copy_from_slice(rows.row(row));
             }

@@ -10,7 +10,7 @@ use dsgseg_kernels::{LstmInput, scale_rows, sparse_product};
 use rayon::prelude::*;
 
 use super::sentence_encoder::SentenceEncoder;
-use crate::bert::{Bert, BertConfig, BertModel, Moments, TokenIds};
+use crate::bert::{Bert, BertConfig, Moments, PretrainedTransformer, TokenIds};
 use crate::error::Result;
 use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, SeededDropout};
@@ -18,14 +18,15 @@ use crate::layers::{Init, SeededDropout};
 #[derive(Module, Debug)]
 pub(crate) struct BertSentences {
     /// Present when BERT's weights are trained.
-    transformer: Option<BertModel>,
+    transformer: Option<PretrainedTransformer>,
     /// A logit for each layer. Their softmax gives each layer's share of the mix.
     mix: Param<Tensor<2>>,
     #[module(skip)]
     bert: Arc<Bert>,
     #[module(skip)]
     moments: Option<Moments>,
-    max_words: usize,
+    #[module(skip)]
+    config: BertConfig,
 }
 
 impl SentenceEncoder for BertSentences {
@@ -40,7 +41,7 @@ impl SentenceEncoder for BertSentences {
             transformer: (!config.frozen).then(|| bert.init(init)).transpose()?,
             mix: init.uniform([bert.shape().depth(), 1], 0.0),
             moments: resources.statistics.bert_states.clone(),
-            max_words: config.max_words,
+            config: config.clone(),
             bert,
         })
     }
@@ -60,7 +61,7 @@ impl SentenceEncoder for BertSentences {
     fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<TokenIds>> {
         let documents: Vec<TokenIds> = documents
             .par_iter()
-            .map(|document| tokenize(&self.bert, document.sentences, self.max_words))
+            .map(|document| tokenize(&self.bert, document.sentences, self.config.max_words))
             .collect();
         if self.transformer.is_none() {
             self.bert.store_states(&documents)?;
@@ -78,7 +79,7 @@ impl SentenceEncoder for BertSentences {
         let states = match &self.transformer {
             Some(transformer) => {
                 let sentences = inputs.iter().copied().flatten().map(Vec::as_slice);
-                transformer.forward(&Vec::from_iter(sentences), dropout)
+                transformer.pooled_states(&Vec::from_iter(sentences), self.config.pooling, dropout)
             }
             None => {
                 let states = inputs.iter().map(|ids| match &self.moments {

@@ -59,6 +59,11 @@ impl Init {
         self.lazy([rows, columns], move || Matrix::zeros(rows, columns))
     }
 
+    /// A parameter that starts with these values.
+    pub fn given(&self, matrix: Matrix) -> Param<Tensor<2>> {
+        self.lazy(matrix.shape(), move || matrix)
+    }
+
     fn lazy(
         &self,
         shape: [usize; 2],

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::config::Pooling;
 use super::{Bert, BertConfig, Error, TokenIds};
 
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tiny-bert");
 
 fn config(model: &str) -> BertConfig {
@@ -17,17 +18,18 @@ fn config(model: &str) -> BertConfig {
 }
 
 fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Error> {
-    Bert::open(config, true, Backend::Ndarray, Precision::F32, cache)
+    Bert::open(config, false, Backend::Ndarray, Precision::F32, cache)
 }
 
-/// A copy of the tiny model with one file changed.
-fn edited(file: &str, edit: impl FnOnce(&mut Vec<u8>)) -> TempDir {
+/// A copy of a tiny checkpoint in which the first `from` of one file is replaced by `to`.
+fn edited(checkpoint: &str, file: &str, from: &str, to: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
-    for name in ["config.json", "vocab.txt", "model.safetensors"] {
-        fs::write(folder.path().join(name), fs::read(Path::new(TINY).join(name)).unwrap()).unwrap();
+    for entry in fs::read_dir(Path::new(FIXTURES).join(checkpoint)).unwrap() {
+        let entry = entry.unwrap();
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
     }
-    let mut bytes = fs::read(folder.path().join(file)).unwrap();
-    edit(&mut bytes);
-    fs::write(folder.path().join(file), bytes).unwrap();
+    let text = fs::read_to_string(folder.path().join(file)).unwrap();
+    assert!(text.contains(from), "{checkpoint}/{file} has no {from}");
+    fs::write(folder.path().join(file), text.replacen(from, to, 1)).unwrap();
     folder
 }
