@@ -98,11 +98,6 @@ impl Network {
         }
         losses
     }
-
-    /// Whether the parameter of this name starts from BERT's checkpoint.
-    pub fn is_pretrained(name: &str) -> bool {
-        name.starts_with("encoders.bert.transformer.")
-    }
 }
 
 fn side_by_side(left: LstmInput, right: LstmInput) -> LstmInput {

@@ -74,14 +74,11 @@ impl Pipeline {
         let open_vectors = |_| Vectors::open(&settings.vectors, projection, cache);
         let vectors = settings.vector_source().map(open_vectors).transpose()?;
         let open_bert = |_| {
-            Bert::open(
-                &settings.architecture.bert,
-                is_saved,
-                context.backend,
-                settings.precision,
-                cache,
-            )
-            .map(Arc::new)
+            // Two encoders share the `bert.*` settings, and each ignores one of these.
+            let mut config = settings.architecture.bert.clone();
+            config.frozen &= settings.architecture.uses("bert.frozen");
+            config.embeddings_only &= settings.architecture.uses("bert.embeddings_only");
+            Bert::open(&config, is_saved, context.backend, settings.precision, cache).map(Arc::new)
         };
         let resources = Resources {
             vector_width: vectors.as_ref().map_or(0, Vectors::width),

@@ -87,14 +87,12 @@ impl Learner {
         });
         let mut gradients = GradientsParams::from_grads(losses.total.backward(), &network);
 
-        let Settings { train, architecture, .. } = &self.settings;
+        let train = &self.settings.train;
         if train.clip_norm > 0.0 {
             clip_norm(&network, &mut gradients, train.clip_norm);
         }
         let factor = rate_factor(train, self.steps, epochs);
-        let rate_of = |name: &str| {
-            factor * if Network::is_pretrained(name) { architecture.bert.rate } else { train.rate }
-        };
+        let rate_of = |name: &str| factor * self.settings.rate_of(name);
         self.network = Some(self.optimizer.step(network, gradients, &rate_of));
         losses.total = losses.total.without_autodiff();
         losses

@@ -1,5 +1,6 @@
 //! The fused operations, each in its own file.
 
+mod adapted_linear;
 mod attention;
 mod concat;
 mod dropout;
@@ -15,6 +16,7 @@ mod scale_rows;
 mod sparse;
 mod tree_lstm;
 
+pub use adapted_linear::adapted_linear;
 pub use attention::attention;
 pub use concat::concat_columns;
 pub use dropout::dropout;

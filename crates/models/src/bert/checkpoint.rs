@@ -83,6 +83,9 @@ impl Bert {
                 let (key, width) = (key.hex(), shape.state_width());
                 states = Some(StateCache::new(model, config.pooling, width, &key, backend, cache));
             }
+            Tuning::Adapters { .. } => {
+                identity.add(weights.as_ref().expect("adapters need the weights").identity()?);
+            }
             Tuning::Whole => {}
         }
         let (config, identity) = (config.clone(), identity.hex());

@@ -7,6 +7,7 @@ use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{attention, gelu, sparse_product};
 
+use super::config::Tuning;
 use super::loader::{Loader, Result};
 use super::shape::{BertShape, Family};
 use crate::layers::{LayerNorm, Parameter, Projection, SeededDropout};
@@ -80,7 +81,7 @@ impl BertModel {
         let layers = (0..shape.layers).map(|index| BertLayer::load(index, shape, loader));
         let encoder = BertEncoder { layer: layers.collect::<Result<_>>()? };
         let pooler = match shape.family {
-            Family::Bert { .. } => {
+            Family::Bert { .. } if !matches!(loader.tuning, Tuning::Adapters { .. }) => {
                 Some(Dense { dense: loader.projection("pooler.dense", [shape.hidden_size; 2])? })
             }
             _ => None,

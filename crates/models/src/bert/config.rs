@@ -31,7 +31,20 @@ pub struct BertConfig {
     #[config(default = false)]
     #[garde(skip)]
     pub standardise: bool,
-    /// The learning rate of BERT's own weights.
+    /// The most tokens that `encoder=windows` reads together.
+    #[config(default = 192)]
+    #[garde(range(min = 8, max = 8192))]
+    pub window: usize,
+    /// Whether `encoder=windows` uses the embeddings alone, and none of the layers.
+    #[config(default = false)]
+    #[garde(skip)]
+    pub embeddings_only: bool,
+    /// The rank of the low-rank adapters that are trained in place of the weights; 0 trains the
+    /// weights themselves.
+    #[config(default = 0)]
+    #[garde(range(max = 1024))]
+    pub rank: usize,
+    /// The learning rate of the transformer's weights, or of its adapters.
     #[config(default = 0.001)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub rate: f64,
@@ -44,16 +57,33 @@ pub(super) enum Tuning {
     Frozen,
     /// All of them.
     Whole,
+    /// The biases, the layer norms, and a low-rank adapter on each linear layer.
+    Adapters { rank: usize },
 }
 
 impl BertConfig {
     pub(super) fn tuning(&self) -> Tuning {
-        if self.frozen { Tuning::Frozen } else { Tuning::Whole }
+        match self.rank {
+            _ if self.frozen => Tuning::Frozen,
+            0 => Tuning::Whole,
+            rank => Tuning::Adapters { rank },
+        }
+    }
+
+    /// The learning rate of the transformer's parameter that has this name.
+    pub(crate) fn rate_of(&self, name: &str) -> f64 {
+        /// Beside adapters, biases and layer norms learn at this share of the adapters' rate.
+        const SHARE: f64 = 0.375;
+        if self.rank == 0 || name.contains(".adapter.") { self.rate } else { SHARE * self.rate }
     }
 
     /// How many layers are used, of a checkpoint that has `available`.
     pub(super) fn layers_in_use(&self, available: usize) -> usize {
-        if self.layers == 0 { available } else { self.layers.min(available) }
+        match self.layers {
+            _ if self.embeddings_only => 0,
+            0 => available,
+            layers => layers.min(available),
+        }
     }
 }
 

@@ -17,6 +17,9 @@ pub enum Error {
     /// Its files could not be found or downloaded.
     #[error(transparent)]
     Hub(#[from] dsgseg_embeddings::hub::Error),
+    /// `bert.window` is longer than the checkpoint can read.
+    #[error("bert.window is {window}, but {model} reads at most {most} tokens together")]
+    Window { model: String, window: usize, most: usize },
     /// It is not the one that a saved model was trained with.
     #[error("{0} has changed since the model was trained with it; restore it, or train again")]
     Changed(String),

@@ -5,7 +5,7 @@ use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Matrix, upload};
 
 use super::config::Tuning;
-use crate::layers::{Init, LayerNorm, Parameter, Projection};
+use crate::layers::{Adapter, Init, LayerNorm, Parameter, Projection};
 
 pub(super) type Result<T> = std::result::Result<T, Error>;
 
@@ -72,7 +72,11 @@ impl Loader<'_> {
             } else {
                 self.no_bias(outputs)
             };
-            Projection { weight, bias, precision: self.init.precision() }
+            let adapter = match self.tuning {
+                Tuning::Adapters { rank } => Some(Adapter::new([inputs, outputs], rank, self.init)),
+                Tuning::Frozen | Tuning::Whole => None,
+            };
+            Projection { weight, bias, adapter, precision: self.init.precision() }
         }))
     }
 

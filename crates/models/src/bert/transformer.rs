@@ -63,6 +63,20 @@ impl PretrainedTransformer {
         all
     }
 
+    /// `[tokens, hidden]`: each token's state after the last layer.
+    pub(crate) fn token_states(
+        &self,
+        sequences: &[&[u32]],
+        dropout: &mut SeededDropout,
+    ) -> Tensor<2> {
+        let lengths: Vec<usize> = sequences.iter().map(|ids| ids.len()).collect();
+        let mut states = self.embed(sequences, dropout);
+        for index in 0..self.layers() {
+            states = self.layer(index, states, &lengths, dropout);
+        }
+        states
+    }
+
     fn layers(&self) -> usize {
         match self {
             Self::Classic(model) => model.encoder.layer.len(),

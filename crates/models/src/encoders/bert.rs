@@ -48,7 +48,8 @@ impl SentenceEncoder for BertSentences {
 
     fn uses(config: &BertConfig, key: &str) -> bool {
         match key {
-            "bert.rate" => !config.frozen,
+            "bert.window" | "bert.embeddings_only" => false,
+            "bert.rate" | "bert.rank" => !config.frozen,
             "bert.standardise" => config.frozen,
             _ => true,
         }

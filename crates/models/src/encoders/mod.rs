@@ -13,6 +13,7 @@ mod plus;
 mod sentence_encoder;
 mod sentence_graphs;
 mod tree;
+mod windows;
 
 use burn::config::Config;
 use burn::module::Module;
@@ -51,6 +52,8 @@ pub enum EncoderKind {
     Tree,
     /// The states of BERT's layers, for each sentence alone.
     Bert,
+    /// A pretrained transformer over windows of neighbouring sentences.
+    Windows,
     /// Stock burn layers over the words, as an example to copy.
     Example,
     /// No main encoder: only those that the `plus.*` settings turn on.
@@ -82,6 +85,7 @@ encoder_enum! {
     Lstm(lstm::WordLstm) from lstm,
     Tree(tree::TreeLstm) from tree,
     Bert(bert::BertSentences) from bert,
+    Windows(windows::SentenceWindows) from bert,
     Example(example::MeanOfWords) from example,
     Cohesion(plus::Cohesion) from plus,
     CueWords(plus::CueWords) from plus,

@@ -18,9 +18,13 @@ pub(crate) struct BoundaryHead {
 }
 
 impl BoundaryHead {
-    pub(super) fn new(width: usize, both_sides: bool, init: &Init) -> Self {
+    pub(super) fn new(width: usize, both_sides: bool, initial_bias: f64, init: &Init) -> Self {
         let inputs = if both_sides { 2 * width } else { width };
-        Self { output: LinearConfig::new(inputs, 2).init(init), both_sides }
+        let mut output = LinearConfig::new(inputs, 2).init(init);
+        if initial_bias != 0.0 {
+            output.bias = init.given(Matrix::new(1, 2, vec![0.0, initial_bias as f32]));
+        }
+        Self { output, both_sides }
     }
 
     /// `[gaps, 2]`: the logits of no boundary and of a boundary.

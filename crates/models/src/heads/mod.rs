@@ -33,6 +33,11 @@ pub struct HeadConfig {
     #[config(default = false)]
     #[garde(skip)]
     pub both_sides: bool,
+    /// The boundary's logit starts with this bias, so that training need not first learn how rare
+    /// boundaries are; 0 starts it at random, as the paper does.
+    #[config(default = 0.0)]
+    #[garde(range(min = -20.0, max = 20.0))]
+    pub initial_bias: f64,
     /// Longer documents are cut into chunks of this many sentences; 0 keeps them whole.
     #[config(default = 0)]
     #[garde(custom(holds_a_gap))]
@@ -66,7 +71,7 @@ impl HeadConfig {
             .init(init);
         let width = context.width();
         let heads = Heads {
-            boundary: BoundaryHead::new(width, self.both_sides, init),
+            boundary: BoundaryHead::new(width, self.both_sides, self.initial_bias, init),
             topic: (topics > 0).then(|| TopicHead::new(width, topics, self.topic_weight, init)),
         };
         (context, heads)

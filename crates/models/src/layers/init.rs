@@ -54,7 +54,7 @@ impl Init {
         })
     }
 
-    /// A matrix of zeros, for a parameter whose real values are loaded from a file.
+    /// A matrix of zeros.
     pub fn zeros(&self, [rows, columns]: [usize; 2]) -> Param<Tensor<2>> {
         self.lazy([rows, columns], move || Matrix::zeros(rows, columns))
     }

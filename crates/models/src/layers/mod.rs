@@ -27,6 +27,6 @@ pub use init::{Generator, Init, draw_weights, with_seed};
 pub use linear::{Linear, LinearConfig, fan_in_bound};
 pub use lstm::{BiLstm, BiLstmConfig};
 pub use named::{MapNamed, VisitNamed, map_named, visit_named};
-pub(crate) use projection::{LayerNorm, Parameter, Projection};
+pub(crate) use projection::{Adapter, LayerNorm, Parameter, Projection};
 pub(crate) use transformer_layer::{GatedFeedForward, RotaryAttention, TransformerLayer};
 pub use weights::{Weight, Weights, load_weights, weights_of};

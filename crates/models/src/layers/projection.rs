@@ -2,7 +2,12 @@
 
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
-use dsgseg_kernels::{Activation, Matrix, Precision, add_layer_norm, linear, upload};
+use dsgseg_kernels::{
+    Activation, Matrix, Precision, adapted_linear, add_layer_norm, linear, upload,
+};
+
+use super::init::Init;
+use super::linear::fan_in_bound;
 
 /// A matrix of a transformer.
 #[derive(Module, Debug)]
@@ -28,14 +33,39 @@ pub(crate) struct Projection {
     pub(crate) weight: Parameter,
     /// `[1, outputs]`
     pub(crate) bias: Parameter,
+    pub(crate) adapter: Option<Adapter>,
     #[module(skip)]
     pub(crate) precision: Precision,
+}
+
+/// A low-rank adapter (LoRA): `down × up` is added to a weight that stays fixed.
+#[derive(Module, Debug)]
+pub(crate) struct Adapter {
+    /// `[inputs, rank]`
+    down: Param<Tensor<2>>,
+    /// `[rank, outputs]`. It starts at zero, so training starts from the pretrained layer.
+    up: Param<Tensor<2>>,
+}
+
+impl Adapter {
+    pub(crate) fn new([inputs, outputs]: [usize; 2], rank: usize, init: &Init) -> Self {
+        Self {
+            down: init.uniform([inputs, rank], fan_in_bound(inputs)),
+            up: init.zeros([rank, outputs]),
+        }
+    }
 }
 
 impl Projection {
     /// From `[rows, inputs]` to `[rows, outputs]`.
     pub(crate) fn forward(&self, input: Tensor<2>) -> Tensor<2> {
-        linear(input, self.weight.val(), self.bias.val(), Activation::None, self.precision)
+        let (weight, bias) = (self.weight.val(), self.bias.val());
+        match &self.adapter {
+            Some(Adapter { down, up }) => {
+                adapted_linear(input, [weight, bias], [down.val(), up.val()], self.precision)
+            }
+            None => linear(input, weight, bias, Activation::None, self.precision),
+        }
     }
 }
 

@@ -95,6 +95,17 @@ impl Settings {
             || key.ends_with(".dropout")
     }
 
+    /// The learning rate of the parameter that has this name, before warm-up and decay.
+    pub fn rate_of(&self, parameter: &str) -> f64 {
+        const PRETRAINED: [&str; 2] =
+            ["encoders.bert.transformer.", "encoders.windows.transformer."];
+        if PRETRAINED.iter().any(|prefix| parameter.starts_with(prefix)) {
+            self.architecture.bert.rate_of(parameter)
+        } else {
+            self.train.rate
+        }
+    }
+
     /// The counts from the training documents that this model needs.
     pub fn statistics_request(&self) -> StatisticsRequest {
         let Architecture { counts, plus, head, .. } = &self.architecture;

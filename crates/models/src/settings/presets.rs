@@ -21,6 +21,7 @@ pub const MODEL_NAMES: &[&str] = &[
     "no-sentnode",
     "no-pmi",
     "dsg-plus",
+    "cross-segment",
 ];
 
 const DSG_PLUS: &str = "
@@ -31,12 +32,23 @@ const DSG_PLUS: &str = "
     augment.mixtures=0.25 augment.paragraphs=0.25
     decoder=expected-pk save.half=true";
 
+const CROSS_SEGMENT: &str = "
+    encoder=windows bert.model=sentence-transformers/all-MiniLM-L6-v2
+    bert.layers=3 bert.rank=32 bert.rate=0.0004
+    vectors.length=6 plus.cohesion=64
+    head.hidden=128 head.dropout=0.1 head.both_sides=true head.initial_bias=-2.5
+    head.max_sentences=200
+    train.batch_size=4 train.rate=0.002 train.epochs=3 train.weight_decay=0.01
+    train.warmup_steps=100 train.decay=linear train.clip_norm=1
+    decoder=expected-pk";
+
 impl Settings {
     /// The settings of a named model.
     pub fn preset(model: &str) -> Result<Self, SettingError> {
         let changes = match model {
             "dsg-seg" => String::new(),
             "dsg-plus" => DSG_PLUS.into(),
+            "cross-segment" => CROSS_SEGMENT.into(),
             "no-pmi" => "graph.word_edges=uniform".into(),
             "no-sentnode" => "encoder=sentence-graphs".into(),
             "random" | "never-cut" | "lexical" => format!("encoder={model}"),

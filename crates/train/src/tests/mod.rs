@@ -10,6 +10,7 @@ mod options;
 mod precision;
 mod pytorch;
 mod stored;
+mod windows;
 
 use std::path::Path;
 
@@ -37,7 +38,7 @@ const TINY_BERT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../models/tests/fi
 const EXAMPLE: &str = "example";
 const TINY: &str = "vectors.source=hashed vectors.width=16 graph.width=16 counts.vocabulary=300 \
     counts.components=12 lstm.hidden=8 tree.width=8 tree.attention=4 example.width=16 head.hidden=12 train.epochs=2 \
-    train.batch_size=2 train.rate=0.02";
+    train.batch_size=2 train.rate=0.02 train.decay=none train.warmup_steps=0 bert.window=96";
 
 fn trained_models() -> impl Iterator<Item = &'static str> {
     let named = MODEL_NAMES.iter().copied();
