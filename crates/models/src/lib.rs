@@ -13,7 +13,7 @@
 //! | `scoring` | [`Model`]: a trained network or a [`Baseline`], ready to score documents |
 //! | `pipeline` | [`Pipeline`]: opens the word vectors or the BERT, and makes a network's input |
 //! | `settings` | [`Settings`]: all that can change a result, by dotted keys such as `graph.width` |
-//! | `network` | [`Network`]: the encoders, a Bi-LSTM over their rows, and the heads |
+//! | `network` | [`Network`]: the encoders, a Bi-LSTM or a transformer over their rows, and the heads |
 //! | `encoders` | One file for each sentence encoder. `example.rs` is the one to copy |
 //! | `heads` | What the network predicts, and the loss for each prediction |
 //! | `inputs` | Documents as numbered words, batches, and counts from the training set |

@@ -1,4 +1,4 @@
-//! The network: sentence encoders side by side, a Bi-LSTM over their rows, then the heads.
+//! The network: sentence encoders side by side, a Bi-LSTM or a transformer over their rows, then the heads.
 
 use burn::module::Module;
 use burn::tensor::Tensor;
@@ -6,9 +6,9 @@ use dsgseg_kernels::{LstmInput, concat_columns};
 
 use crate::encoders::{Architecture, Encoder, EncoderInput};
 use crate::error::Result;
-use crate::heads::{Heads, Labels, SentenceStates};
+use crate::heads::{CoherenceHead, ContextLayers, Heads, Labels, SentenceStates};
 use crate::inputs::{Batch, DocumentWords, Lexicon, NumberedDocument, Resources};
-use crate::layers::{BiLstm, Init, SeededDropout};
+use crate::layers::{Init, SeededDropout};
 
 /// The weights of a trained model, of any kind.
 #[derive(Module, Debug)]
@@ -16,7 +16,7 @@ pub struct Network {
     /// Each gives a row for every sentence. The paper's models have one, and dsg-plus has four.
     encoders: Vec<Encoder>,
     /// Reads a document's rows in order, so that a sentence's state depends on its neighbours.
-    context: BiLstm,
+    context: ContextLayers,
     heads: Heads,
 }
 
@@ -61,6 +61,17 @@ impl Network {
         lexicon: &Lexicon,
         dropout: &mut SeededDropout,
     ) -> SentenceStates {
+        let sentences = self.encode(examples, lexicon, dropout);
+        self.context.forward(sentences, &lengths_of(examples), dropout)
+    }
+
+    /// The encoders' rows for every sentence of the examples, side by side.
+    fn encode(
+        &self,
+        examples: &[&Example],
+        lexicon: &Lexicon,
+        dropout: &mut SeededDropout,
+    ) -> LstmInput {
         let documents = examples.iter().map(|example| &example.text).collect();
         let batch = Batch { documents, lexicon, device: self.heads.devices().remove(0) };
         let mut parts = Vec::new();
@@ -68,10 +79,7 @@ impl Network {
             let inputs = examples.iter().map(|example| &example.inputs[index]);
             parts.push(encoder.forward(&batch, inputs, dropout));
         }
-        let sentences = parts.into_iter().reduce(side_by_side).expect("a network has an encoder");
-        let lengths: Vec<usize> = examples.iter().map(|example| example.sentences()).collect();
-        let rows = self.context.forward(sentences, &lengths, dropout);
-        SentenceStates { rows, lengths }
+        parts.into_iter().reduce(side_by_side).expect("a network has an encoder")
     }
 
     /// `[gaps, 2]`, one document after another: the logits of no boundary and of a boundary.
@@ -88,16 +96,32 @@ impl Network {
     /// that is already weighted, so training minimises their plain sum.
     pub fn losses(
         &self,
-        states: &SentenceStates,
+        examples: &[&Example],
         labels: &[&Labels],
+        lexicon: &Lexicon,
+        dropout: &mut SeededDropout,
     ) -> Vec<(&'static str, Tensor<1>)> {
-        let Heads { boundary, topic } = &self.heads;
-        let mut losses = vec![("boundary", boundary.loss(states, labels))];
+        let Heads { boundary, topic, coherence } = &self.heads;
+        let (sentences, lengths) = (self.encode(examples, lexicon, dropout), lengths_of(examples));
+        let corrupted = coherence
+            .as_ref()
+            .map(|_| CoherenceHead::corrupt(&sentences, &lengths, dropout.seed()));
+        let states = self.context.forward(sentences, &lengths, dropout);
+
+        let mut losses = vec![("boundary", boundary.loss(&states, labels))];
         if let Some(topic) = topic {
-            losses.push(("topic", topic.loss(states, labels)));
+            losses.push(("topic", topic.loss(&states, labels)));
+        }
+        if let (Some(coherence), Some(corrupted)) = (coherence, corrupted) {
+            let corrupted = self.context.forward(corrupted, &lengths, dropout);
+            losses.push(("coherence", coherence.loss(&states, &corrupted)));
         }
         losses
     }
+}
+
+fn lengths_of(examples: &[&Example]) -> Vec<usize> {
+    examples.iter().map(|example| example.sentences()).collect()
 }
 
 fn side_by_side(left: LstmInput, right: LstmInput) -> LstmInput {

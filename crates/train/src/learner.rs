@@ -118,7 +118,7 @@ pub(crate) fn losses_on(
 ) -> Losses {
     let (examples, labels): (Vec<&Example>, Vec<&Labels>) =
         batch.iter().map(|(example, labels)| (*example, labels)).unzip();
-    Losses::of(network.losses(&network.forward(&examples, lexicon, dropout), &labels))
+    Losses::of(network.losses(&examples, &labels, lexicon, dropout))
 }
 
 /// First visits the trained network to collect its weights. Then moves each weight of the averaged

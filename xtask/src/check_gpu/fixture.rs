@@ -30,7 +30,7 @@ const EXAMPLE: &str = "example";
 const NARROW: &str = "
     vectors.width=16 graph.width=16 counts.vocabulary=300 counts.components=12 lstm.hidden=8
     tree.width=8 tree.attention=4 example.width=16 example.dropout=0 head.hidden=12
-    train.batch_size=2 train.rate=0.01";
+    transformer.width=10 train.batch_size=2 train.rate=0.01 train.warmup_steps=0";
 
 /// Six documents of the sample have about as many words as one Wikipedia article.
 const DOCUMENTS_AN_ARTICLE: usize = 6;
@@ -90,6 +90,8 @@ impl Fixture {
         };
         settings.vectors.source = "hashed".into();
         settings.architecture.bert.model = self.folder.path().join("bert").display().to_string();
+        // The tiny BERT has no more positions than this.
+        settings.architecture.bert.window = 128;
         Ok(settings)
     }
 

@@ -95,8 +95,8 @@ fn compute(
     let mut gradients = Weights::new();
     for (pass, network) in [("trained", network), ("frozen", frozen)] {
         let mut generator = Generator::seed_from_u64(0);
-        let states = network.forward(&examples, &lexicon, &mut SeededDropout::on(&mut generator));
-        let losses = network.losses(&states, &Vec::from_iter(&labels));
+        let dropout = &mut SeededDropout::on(&mut generator);
+        let losses = network.losses(&examples, &Vec::from_iter(&labels), &lexicon, dropout);
         let loss = Tensor::cat(losses.into_iter().map(|(_, loss)| loss).collect(), 0).sum();
         let from = GradientsParams::from_grads(loss.backward(), &network);
         visit_named(&network, &mut Collect { pass, from, into: &mut gradients });

@@ -12,6 +12,7 @@ mod lstm;
 mod plus;
 mod sentence_encoder;
 mod sentence_graphs;
+mod transformer;
 mod tree;
 mod windows;
 
@@ -50,6 +51,8 @@ pub enum EncoderKind {
     Lstm,
     /// A Tree-LSTM over the words.
     Tree,
+    /// A transformer over the words, trained from scratch.
+    Transformer,
     /// The states of BERT's layers, for each sentence alone.
     Bert,
     /// A pretrained transformer over windows of neighbouring sentences.
@@ -84,6 +87,7 @@ encoder_enum! {
     Latent(counts::Latent) from counts,
     Lstm(lstm::WordLstm) from lstm,
     Tree(tree::TreeLstm) from tree,
+    Transformer(transformer::WordTransformer) from transformer,
     Bert(bert::BertSentences) from bert,
     Windows(windows::SentenceWindows) from bert,
     Example(example::MeanOfWords) from example,
@@ -111,6 +115,9 @@ pub struct Architecture {
     #[config(default = "tree::TreeConfig::new()")]
     #[garde(dive)]
     pub tree: tree::TreeConfig,
+    #[config(default = "transformer::WordTransformerConfig::new()")]
+    #[garde(dive)]
+    pub transformer: transformer::WordTransformerConfig,
     #[config(default = "BertConfig::new()")]
     #[garde(dive)]
     pub bert: BertConfig,

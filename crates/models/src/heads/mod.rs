@@ -1,6 +1,8 @@
 //! What a network predicts from the states of a document's sentences. Each head has its own loss.
 
 mod boundary;
+mod coherence;
+mod context;
 mod states;
 mod topic;
 
@@ -9,19 +11,29 @@ use burn::module::Module;
 use garde::Validate;
 
 use self::boundary::BoundaryHead;
+pub(crate) use self::coherence::CoherenceHead;
+use self::context::ContextKind;
+pub(crate) use self::context::ContextLayers;
 pub use self::states::{Labels, SentenceStates};
 use self::topic::TopicHead;
 pub use self::topic::TopicPrediction;
-use crate::layers::{BiLstm, BiLstmConfig, Init};
+use crate::layers::{BiLstmConfig, Init, TransformerConfig};
 
-/// The `head.*` settings: the Bi-LSTM that all heads share, and the heads on top of it.
+/// In each layer of a transformer, a sentence attends to this many sentences on each side.
+const REACH: usize = 16;
+
+/// The `head.*` settings: the layers that all heads share, and the heads on top of it.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct HeadConfig {
-    /// Units in each direction.
+    /// What reads the sentences in order.
+    #[config(default = "ContextKind::Lstm")]
+    #[garde(skip)]
+    pub context: ContextKind,
+    /// The Bi-LSTM's units in each direction. A state is twice this wide, in a transformer too.
     #[config(default = 256)]
     #[garde(range(min = 1, max = 4096))]
     pub hidden: usize,
-    /// Bi-LSTM layers.
+    /// The number of layers.
     #[config(default = 2)]
     #[garde(range(min = 1, max = 16))]
     pub layers: usize,
@@ -50,6 +62,10 @@ pub struct HeadConfig {
     #[config(default = 0.1)]
     #[garde(range(min = 0.0, max = 1000.0))]
     pub topic_weight: f64,
+    /// The weight of the coherence loss; 0 leaves it out.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 1000.0))]
+    pub coherence: f64,
 }
 
 fn holds_a_gap(&sentences: &usize, (): &()) -> garde::Result {
@@ -61,18 +77,28 @@ fn holds_a_gap(&sentences: &usize, (): &()) -> garde::Result {
 pub(crate) struct Heads {
     pub(crate) boundary: BoundaryHead,
     pub(crate) topic: Option<TopicHead>,
+    pub(crate) coherence: Option<CoherenceHead>,
 }
 
 impl HeadConfig {
-    /// The Bi-LSTM over rows `inputs` wide, and the heads. The training set has `topics` topic labels.
-    pub(crate) fn init(&self, inputs: usize, topics: usize, init: &Init) -> (BiLstm, Heads) {
-        let context = BiLstmConfig::new(inputs, self.hidden, self.layers)
-            .with_dropout(self.dropout)
-            .init(init);
-        let width = context.width();
+    /// The shared layers over rows `inputs` wide, and the heads. The training set has `topics` topic labels.
+    pub(crate) fn init(&self, inputs: usize, topics: usize, init: &Init) -> (ContextLayers, Heads) {
+        let width = 2 * self.hidden;
+        let context = match self.context {
+            ContextKind::Lstm => {
+                let config = BiLstmConfig::new(inputs, self.hidden, self.layers);
+                ContextLayers::Lstm(config.with_dropout(self.dropout).init(init))
+            }
+            ContextKind::Transformer => {
+                let config = TransformerConfig::new(inputs, width, self.layers, REACH);
+                ContextLayers::Transformer(config.with_dropout(self.dropout).init(init))
+            }
+        };
         let heads = Heads {
             boundary: BoundaryHead::new(width, self.both_sides, self.initial_bias, init),
             topic: (topics > 0).then(|| TopicHead::new(width, topics, self.topic_weight, init)),
+            coherence: (self.coherence > 0.0)
+                .then(|| CoherenceHead::new(width, self.coherence, init)),
         };
         (context, heads)
     }

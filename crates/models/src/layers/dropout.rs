@@ -26,6 +26,11 @@ impl<'a> SeededDropout<'a> {
         self.0.is_none()
     }
 
+    /// A seed for any other random choice in this pass. In scoring it is always the same.
+    pub fn seed(&mut self) -> u64 {
+        self.0.as_mut().map_or(0, |generator| generator.random())
+    }
+
     /// Zeroes each value with probability `rate`, and scales the rest by 1 / (1 − `rate`).
     pub fn apply(&mut self, values: Tensor<2>, rate: f64) -> Tensor<2> {
         match self.draw(rate) {

@@ -1,7 +1,7 @@
 //! The burn modules that encoders share.
 //!
-//! [`Linear`], [`BiLstm`] and [`GatedGraph`] are ordinary `Module`s, made by a config's `init`. Their
-//! `forward` calls a fused operation of `dsgseg-kernels`. Stock `burn::nn` layers can stand beside
+//! [`Linear`], [`BiLstm`], [`GatedGraph`] and [`Transformer`] are ordinary `Module`s, made by a config's
+//! `init`. Their `forward` calls a fused operation of `dsgseg-kernels`. Stock `burn::nn` layers can stand beside
 //! them in any module.
 //!
 //! burn has one random generator for the whole process, so these layers bring their own. [`Init`]
@@ -18,6 +18,7 @@ mod linear;
 mod lstm;
 mod named;
 mod projection;
+mod transformer;
 mod transformer_layer;
 mod weights;
 
@@ -28,5 +29,6 @@ pub use linear::{Linear, LinearConfig, fan_in_bound};
 pub use lstm::{BiLstm, BiLstmConfig};
 pub use named::{MapNamed, VisitNamed, map_named, visit_named};
 pub(crate) use projection::{Adapter, LayerNorm, Parameter, Projection};
+pub use transformer::{Transformer, TransformerConfig};
 pub(crate) use transformer_layer::{GatedFeedForward, RotaryAttention, TransformerLayer};
 pub use weights::{Weight, Weights, load_weights, weights_of};

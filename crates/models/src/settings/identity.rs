@@ -24,6 +24,8 @@ fn implied_values() -> Vec<(&'static str, Value)> {
         ("bert.window", json!(192)),
         ("example.dropout", json!(0.1)),
         ("example.width", json!(128)),
+        ("head.coherence", json!(0.0)),
+        ("head.context", json!("lstm")),
         ("head.initial_bias", json!(0.0)),
         ("head.topic_weight", json!(0.1)),
         ("head.topics", json!(0)),

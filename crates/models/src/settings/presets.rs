@@ -22,6 +22,7 @@ pub const MODEL_NAMES: &[&str] = &[
     "no-pmi",
     "dsg-plus",
     "cross-segment",
+    "cats",
 ];
 
 const DSG_PLUS: &str = "
@@ -42,6 +43,12 @@ const CROSS_SEGMENT: &str = "
     train.warmup_steps=100 train.decay=linear train.clip_norm=1
     decoder=expected-pk";
 
+const CATS: &str = "
+    encoder=transformer vectors.length=6
+    head.context=transformer head.hidden=64 head.layers=4 head.dropout=0.1 head.coherence=0.1
+    head.initial_bias=-2.5
+    train.rate=0.001 train.warmup_steps=200 train.clip_norm=1";
+
 impl Settings {
     /// The settings of a named model.
     pub fn preset(model: &str) -> Result<Self, SettingError> {
@@ -49,6 +56,7 @@ impl Settings {
             "dsg-seg" => String::new(),
             "dsg-plus" => DSG_PLUS.into(),
             "cross-segment" => CROSS_SEGMENT.into(),
+            "cats" => CATS.into(),
             "no-pmi" => "graph.word_edges=uniform".into(),
             "no-sentnode" => "encoder=sentence-graphs".into(),
             "random" | "never-cut" | "lexical" => format!("encoder={model}"),

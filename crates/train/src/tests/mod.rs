@@ -1,6 +1,7 @@
 //! Tests of whole models, and what they share.
 
 mod bert;
+mod cats;
 mod corpora;
 mod every_model;
 mod faults;
@@ -38,7 +39,7 @@ const TINY_BERT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../models/tests/fi
 const EXAMPLE: &str = "example";
 const TINY: &str = "vectors.source=hashed vectors.width=16 graph.width=16 counts.vocabulary=300 \
     counts.components=12 lstm.hidden=8 tree.width=8 tree.attention=4 example.width=16 head.hidden=12 train.epochs=2 \
-    train.batch_size=2 train.rate=0.02 train.decay=none train.warmup_steps=0 bert.window=96";
+    train.batch_size=2 train.rate=0.02 train.decay=none train.warmup_steps=0 bert.window=96 transformer.width=10";
 
 fn trained_models() -> impl Iterator<Item = &'static str> {
     let named = MODEL_NAMES.iter().copied();

@@ -1,0 +1,62 @@
+//! The sentence encoder of CATS: a transformer over a sentence's words, then the maximum over them.
+
+use burn::config::Config;
+use burn::module::Module;
+use dsgseg_graph::Csr;
+use dsgseg_kernels::{LstmInput, group_max};
+use garde::Validate;
+
+use super::sentence_encoder::SentenceEncoder;
+use crate::error::Result;
+use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::layers::{Init, SeededDropout, Transformer, TransformerConfig};
+
+/// A word attends to this many words on each side, which covers the whole of most sentences.
+const REACH: usize = 32;
+
+/// The `transformer.*` settings.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct WordTransformerConfig {
+    /// The width of a word's state.
+    #[config(default = 128)]
+    #[garde(range(min = 1, max = 4096))]
+    pub width: usize,
+    /// The number of layers.
+    #[config(default = 2)]
+    #[garde(range(min = 1, max = 16))]
+    pub layers: usize,
+    /// The dropout rate of the word vectors and inside each layer.
+    #[config(default = 0.1)]
+    #[garde(range(min = 0.0, max = 0.99))]
+    pub dropout: f64,
+}
+
+#[derive(Module, Debug)]
+pub(crate) struct WordTransformer {
+    words: Transformer,
+}
+
+impl SentenceEncoder for WordTransformer {
+    type Config = WordTransformerConfig;
+    type Input = ();
+
+    fn new(config: &WordTransformerConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        let words =
+            TransformerConfig::new(resources.vector_width, config.width, config.layers, REACH);
+        Ok(Self { words: words.with_dropout(config.dropout).init(init) })
+    }
+
+    fn width(&self) -> usize {
+        self.words.width()
+    }
+
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
+        Ok(vec![(); documents.len()])
+    }
+
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
+        let (vectors, lengths) = batch.word_vectors(usize::MAX);
+        let states = self.words.forward(LstmInput::Dense(vectors), &lengths, dropout);
+        LstmInput::Dense(group_max(Csr::runs(&lengths), states))
+    }
+}

@@ -1,0 +1,29 @@
+//! A transformer over the sentences, and the coherence loss.
+
+use dsgseg_corpus::text::Sentence;
+
+use super::{TestRun, logits_and_gradients, tiny, untrained};
+
+#[test]
+fn every_weight_of_cats_gets_a_gradient() {
+    let run = TestRun::new();
+    let (pipeline, network) = untrained(&tiny("cats", ""), &run.documents, &run.context);
+    let names = Vec::from_iter(dsgseg_models::layers::weights_of(&network).into_keys());
+    let results = logits_and_gradients(&pipeline, network, &run.documents);
+    for name in names {
+        assert!(results[&format!("gradient/{name}")].values.iter().any(|&it| it != 0.0), "{name}");
+    }
+}
+
+#[test]
+fn a_transformer_layer_sees_sixteen_sentences_on_each_side() {
+    let run = TestRun::new();
+    let model = run.fit(&tiny("cats", "head.layers=1 train.epochs=1"), 0).unwrap().0;
+    let [plain, changed] = ["The same again.", "Something else entirely."].map(|middle| {
+        let mut sentences = vec![Sentence::new("The same again."); 60];
+        sentences[30] = Sentence::new(middle);
+        model.probabilities(&[&sentences]).unwrap().remove(0)
+    });
+    let affected = (0..59).filter(|&gap| plain[gap] != changed[gap]);
+    assert_eq!(Vec::from_iter(affected), Vec::from_iter(14..=46));
+}
