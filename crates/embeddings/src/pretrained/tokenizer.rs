@@ -9,7 +9,7 @@ use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::processors::bert::BertProcessing;
-use tokenizers::{Model, ModelWrapper, NormalizerWrapper};
+use tokenizers::{Model, ModelWrapper, NormalizerWrapper, PreTokenizerWrapper};
 
 use super::error::{Error, Result};
 
@@ -21,6 +21,33 @@ pub struct Tokenizer {
     /// The special tokens before and after a sentence: for BERT, `[CLS]` and `[SEP]`.
     around: [Vec<u32>; 2],
     unknown: Option<u32>,
+    /// Present for a tokenizer of BERT's kind.
+    plain_words: Option<PlainWords>,
+}
+
+/// All that BERT's normaliser and pre-tokenizer do to a word of ASCII letters and digits. Running the
+/// two takes several times as long as finding the word's pieces, and most words are of this kind.
+#[derive(Clone, Copy)]
+enum PlainWords {
+    Unchanged,
+    Lowercased,
+}
+
+impl PlainWords {
+    fn of(tokenizer: &tokenizers::Tokenizer) -> Option<Self> {
+        // An added token is matched before anything else, unless it cannot occur in such a word.
+        let added = tokenizer.get_added_vocabulary().get_vocab();
+        if !added.keys().all(|token| token.contains(|c: char| c.is_ascii_punctuation())) {
+            return None;
+        }
+        match (tokenizer.get_normalizer()?, tokenizer.get_pre_tokenizer()?) {
+            (
+                NormalizerWrapper::BertNormalizer(rules),
+                PreTokenizerWrapper::BertPreTokenizer(_),
+            ) => Some(if rules.lowercase { Self::Lowercased } else { Self::Unchanged }),
+            _ => None,
+        }
+    }
 }
 
 /// The parts of `tokenizer_config.json` that change a split.
@@ -79,7 +106,7 @@ impl Tokenizer {
             ModelWrapper::WordPiece(model) => model.token_to_id(&model.unk_token),
             _ => inner.token_to_id("<unk>"),
         };
-        Ok(Self { inner, around, unknown })
+        Ok(Self { plain_words: PlainWords::of(&inner), inner, around, unknown })
     }
 
     /// The pieces of `text` between the model's special tokens, cut to `limit` in all.
@@ -91,7 +118,7 @@ impl Tokenizer {
 
     /// A word's pieces, or the unknown token if it has none.
     pub fn word(&self, word: &str) -> Vec<u32> {
-        let pieces = self.split(word);
+        let pieces = self.split_plain_word(word).unwrap_or_else(|| self.split(word));
         if pieces.is_empty() { Vec::from_iter(self.unknown) } else { pieces }
     }
 
@@ -150,6 +177,19 @@ impl Tokenizer {
         .hex()
     }
 
+    /// What [`Self::split`] gives, if the word and the tokenizer allow the shortcut of [`PlainWords`].
+    fn split_plain_word(&self, word: &str) -> Option<Vec<u32>> {
+        if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return None;
+        }
+        let model = self.inner.get_model();
+        let pieces = match self.plain_words? {
+            PlainWords::Unchanged => model.tokenize(word),
+            PlainWords::Lowercased => model.tokenize(&word.to_ascii_lowercase()),
+        };
+        Some(pieces.ok()?.iter().map(|piece| piece.id).collect())
+    }
+
     fn split(&self, text: &str) -> Vec<u32> {
         // Only a model that has no unknown token can fail here, and `new` refuses those.
         self.inner
@@ -180,6 +220,27 @@ mod tests {
         let cased = Tokenizer::from_vocabulary(&vocabulary, Some(&options)).unwrap();
         assert_eq!(cased.sentence(text, 99), [1, 0, 0, 0, 3, 2]);
         assert_ne!(cased.identity(), uncased.identity());
+    }
+
+    #[test]
+    fn the_shortcut_for_plain_words_gives_the_same_pieces() {
+        let folder = tempfile::tempdir().unwrap();
+        let [vocabulary, options] = ["vocab.txt", "options"].map(|name| folder.path().join(name));
+        std::fs::write(&vocabulary, "[UNK]\n[CLS]\n[SEP]\nriver\nRiver\n##bank\n##s\n##1\n_")
+            .unwrap();
+        for lowercase in [true, false] {
+            std::fs::write(&options, format!(r#"{{"do_lower_case": {lowercase}}}"#)).unwrap();
+            let mut tokenizer = Tokenizer::from_vocabulary(&vocabulary, Some(&options)).unwrap();
+            let long = format!("river{}", "s".repeat(100));
+            for word in ["river", "Riverbanks", "RIVER", "river1", "riverx", &long] {
+                assert_eq!(tokenizer.split_plain_word(word), Some(tokenizer.split(word)), "{word}");
+            }
+            for word in ["", "river_bank", "rivér", "river bank"] {
+                assert_eq!(tokenizer.split_plain_word(word), None);
+            }
+            tokenizer.inner.add_tokens(&[tokenizers::AddedToken::from("verb", false)]);
+            assert!(PlainWords::of(&tokenizer.inner).is_none());
+        }
     }
 
     #[test]

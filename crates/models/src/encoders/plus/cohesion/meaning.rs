@@ -21,15 +21,22 @@ pub(super) fn block_similarity<const N: usize>(
         add_scaled(&mut mean, (count as f32).recip(), vector);
     }
     vectors.chunks_mut(width).for_each(|vector| add_scaled(vector, -1.0, &mean));
-    let vector = |sentence: usize| vectors.chunks(width).nth(sentence).unwrap_or_default();
+    let zeros = vec![0.0; width];
+    let vector = |sentence: usize| vectors.chunks(width).nth(sentence).unwrap_or(&zeros);
     sizes.map(|size| {
-        let (mut left, mut right) = (vec![0.0; width], vec![0.0; width]);
+        let (mut left, mut right) = (zeros.clone(), zeros.clone());
         (0..size).for_each(|sentence| add_scaled(&mut right, 1.0, vector(sentence)));
         let gaps = (0..count).map(|sentence| {
-            add_scaled(&mut left, 1.0, vector(sentence));
-            add_scaled(&mut left, -1.0, vector(sentence.wrapping_sub(size)));
-            add_scaled(&mut right, -1.0, vector(sentence));
-            add_scaled(&mut right, 1.0, vector(sentence + size));
+            // The gap moves on by one sentence, which passes from the right block to the left one.
+            let (passing, leaving, entering) =
+                (vector(sentence), vector(sentence.wrapping_sub(size)), vector(sentence + size));
+            let changes = passing.iter().zip(leaving).zip(entering);
+            for ((left, right), ((passing, leaving), entering)) in
+                left.iter_mut().zip(&mut right).zip(changes)
+            {
+                *left = *left + passing - leaving;
+                *right = *right - passing + entering;
+            }
             // An empty block holds only rounding errors. The lower limit makes its cosine zero.
             dot(&left, &right) / (dot(&left, &left) * dot(&right, &right)).sqrt().max(1e-2)
         });

@@ -44,12 +44,16 @@ impl Cohesion {
     fn features(&self, document: &NumberedDocument<'_>, lexicon: &Lexicon) -> Matrix {
         let text = &document.text;
         let terms: Vec<String> = document.spellings.iter().map(|word| term(word)).collect();
-        let (numbered, distinct) = Words::number(
-            text.words.sentences().map(|words| words.iter().map(|&word| &terms[word as usize])),
-        );
+        // Each distinct word is looked up once, and not each time that it occurs.
+        let (term_of_word, distinct) = Words::number([&terms].into_iter());
+        let term_of_word = term_of_word.sentences().next().unwrap_or_default();
+        let sentences = text
+            .words
+            .sentences()
+            .map(|words| words.iter().map(|&word| term_of_word[word as usize]).collect());
         let idf =
             distinct.iter().map(|&term| self.idf.get(term).copied().unwrap_or(self.unseen_idf));
-        let terms = overlap::Terms::new(&numbered, idf.collect());
+        let terms = overlap::Terms::new(sentences.collect(), idf.collect());
 
         let mut overlaps: Vec<Vec<f32>> =
             BLOCKS.iter().map(|&size| terms.block_similarity(size)).collect();

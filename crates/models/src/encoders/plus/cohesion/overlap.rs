@@ -1,7 +1,5 @@
 //! Features from the terms that sentences share. They take time in proportion to the document's length.
 
-use dsgseg_graph::Words;
-
 /// A document as the distinct terms of each sentence.
 pub(super) struct Terms {
     sentences: Vec<Vec<u32>>,
@@ -11,14 +9,12 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn new(terms: &Words, idf: Vec<f32>) -> Self {
-        let distinct = |terms: &[u32]| {
-            let mut terms = terms.to_vec();
+    /// `sentences` has the terms of each sentence, as indices into `idf`.
+    pub(super) fn new(mut sentences: Vec<Vec<u32>>, idf: Vec<f32>) -> Self {
+        for terms in &mut sentences {
             terms.sort_unstable();
             terms.dedup();
-            terms
-        };
-        let sentences: Vec<Vec<u32>> = terms.sentences().map(distinct).collect();
+        }
         let mut sentence_counts = vec![0.0; idf.len()];
         sentences.iter().flatten().for_each(|&term| sentence_counts[term as usize] += 1.0);
         let smoothed = (sentences.len() + 1) as f64;
@@ -35,24 +31,21 @@ impl Terms {
         const LEFT: usize = 0;
         const RIGHT: usize = 1;
         let roots: Vec<f64> = (0..=size + 1).map(|count| (count as f64).sqrt()).collect();
-        let mut counts = vec![[0usize; 2]; self.idf.len()];
+        let root = |count: u16| roots[usize::from(count)];
+        // For each term, the number of sentences that hold it in each block.
+        let mut counts = vec![[0u16; 2]; self.idf.len()];
         let (mut product, mut norms) = (0.0, [0.0; 2]);
         // The blocks slide, so only the terms that enter or leave one change the sums.
-        let mut shift = |sentence: usize, side: usize, change: isize| {
+        let mut shift = |sentence: usize, side: usize, change: i16| {
             for &term in self.sentences.get(sentence).into_iter().flatten() {
                 let (count, weight) =
                     (&mut counts[term as usize], self.squared_weights[term as usize]);
                 let after = count[side].wrapping_add_signed(change);
-                product += weight * (roots[after] - roots[count[side]]) * roots[count[1 - side]];
-                norms[side] += weight * change as f64;
+                product += weight * (root(after) - root(count[side])) * root(count[1 - side]);
+                norms[side] += weight * f64::from(change);
                 count[side] = after;
             }
-            // After many additions and subtractions, a product that should be zero is only nearly zero.
-            if product > 1e-7 {
-                (product / (norms[0] * norms[1]).sqrt()).sqrt().min(1.0)
-            } else {
-                0.0
-            }
+            (product, norms)
         };
         for sentence in 0..size {
             shift(sentence, RIGHT, 1);
@@ -61,7 +54,13 @@ impl Terms {
             shift(sentence, RIGHT, -1);
             shift(sentence + size, RIGHT, 1);
             shift(sentence.wrapping_sub(size), LEFT, -1);
-            shift(sentence, LEFT, 1) as f32
+            let (product, [left, right]) = shift(sentence, LEFT, 1);
+            // After many additions and subtractions, a product that should be zero is only nearly zero.
+            if product > 1e-7 {
+                (product / (left * right).sqrt()).sqrt().min(1.0) as f32
+            } else {
+                0.0
+            }
         });
         gaps.collect()
     }
@@ -92,11 +91,14 @@ impl Terms {
 
 #[cfg(test)]
 mod tests {
+    use dsgseg_graph::Words;
+
     use super::*;
 
     fn terms(text: &[&str]) -> Terms {
         let (words, distinct) = Words::number(text.iter().map(|sentence| sentence.split(' ')));
-        Terms::new(&words, (1..=distinct.len()).map(|idf| idf as f32).collect())
+        let sentences = words.sentences().map(<[u32]>::to_vec).collect();
+        Terms::new(sentences, (1..=distinct.len()).map(|idf| idf as f32).collect())
     }
 
     #[test]
