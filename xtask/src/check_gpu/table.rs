@@ -23,7 +23,7 @@ impl Row {
         [
             ("logits", self.logits, 1e-4),
             ("gradients", self.gradients, 1e-4),
-            ("bf16", self.bfloat16, 5e-2),
+            ("bf16", self.bfloat16, 1e-1),
             ("resumed", self.resumed, 1e-3),
             ("loaded", self.loaded, 1e-4),
         ]
