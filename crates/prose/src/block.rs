@@ -21,6 +21,11 @@ pub(crate) struct Blocks {
     pub(crate) has_open_end: bool,
     /// Where a code fence starts that is never closed.
     pub(crate) unclosed_fence: Option<usize>,
+    /// The bullet or number of each block that starts a list item, by the block's start. Scorers do
+    /// not see these.
+    pub(crate) markers: Vec<(usize, String)>,
+    /// Footnotes that are written inside their sentences. Scorers do not see these either.
+    pub(crate) notes: Option<Box<Blocks>>,
 }
 
 impl Blocks {
@@ -63,6 +68,8 @@ pub(crate) enum Kind {
     Heading(u8),
     /// A line that only looks like a heading.
     Title(u8),
+    /// The title of a box or a tab. It belongs to the text that follows it, but starts no section.
+    Label,
     /// Front matter or a rule, which belongs to the text that follows it and says nothing itself.
     Lead,
 }
@@ -74,7 +81,7 @@ impl Kind {
 
     /// Whether no cut may fall after it.
     pub(crate) fn leads(self) -> bool {
-        matches!(self, Self::Heading(_) | Self::Title(_) | Self::Lead)
+        matches!(self, Self::Heading(_) | Self::Title(_) | Self::Label | Self::Lead)
     }
 
     pub(crate) fn level(self) -> Option<u8> {

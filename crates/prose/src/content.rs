@@ -5,42 +5,19 @@ use std::ops::Range;
 use dsgseg_corpus::text::is_unspaced;
 
 use crate::Prose;
-use crate::block::{Block, Break, Kind, LINE_ENDS};
-use crate::readers::lines::starts_item;
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
 
-/// A longer first row is not repeated. It is probably a whole page that is laid out as a table.
+/// A first row of more bytes than this is too long to repeat in each part of a divided table.
 const MAX_HEADER: usize = 500;
 
 impl Prose<'_> {
     /// These bytes without markup, timings or page furniture. Running text is on one line a paragraph,
-    /// and code and tables keep their lines.
+    /// and code and tables keep their lines. Footnotes come last.
     pub fn content(&self, bytes: Range<usize>) -> String {
         let mut content = String::new();
-        let mut after_paragraph = false;
-        for block in self.blocks_in(&bytes).filter(|block| block.kind != Kind::Lead) {
-            let part = block.range.start.max(bytes.start)..block.range.end.min(bytes.end);
-            let seen = self.read.visible.of(part.clone());
-            if seen.trim().is_empty() {
-                continue;
-            }
-            let is_set_off = block.kind.leads() || matches!(block.kind, Kind::Whole | Kind::Table);
-            if !content.is_empty() {
-                let is_apart = after_paragraph || is_set_off || block.before >= Break::Paragraph;
-                content += if is_apart { "\n\n" } else { "\n" };
-            }
-            after_paragraph = is_set_off;
-            match block.kind {
-                Kind::Whole | Kind::Table => {
-                    content += seen.trim_start_matches(LINE_ENDS).trim_end()
-                }
-                Kind::Item
-                    if part.start == block.range.start && !starts_item(seen.trim_start()) =>
-                {
-                    content += "- ";
-                    push_as_line(seen, &mut content);
-                }
-                _ => push_as_line(seen, &mut content),
-            }
+        self.read.push_content(&bytes, &mut content);
+        if let Some(notes) = &self.read.notes {
+            notes.push_content(&bytes, &mut content);
         }
         content
     }
@@ -56,9 +33,46 @@ impl Prose<'_> {
 
     /// The blocks that overlap these bytes, or that hold the place of an empty range.
     pub(crate) fn blocks_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Block> {
-        let (blocks, end) = (&self.read.blocks, bytes.end);
-        let first = blocks.partition_point(|block| block.range.end <= bytes.start);
-        blocks[first..].iter().take_while(move |block| block.range.start < end)
+        self.read.blocks_in(bytes)
+    }
+}
+
+impl Blocks {
+    fn push_content(&self, bytes: &Range<usize>, content: &mut String) {
+        let mut after_paragraph = true;
+        for block in self.blocks_in(bytes).filter(|block| block.kind != Kind::Lead) {
+            let part = block.range.start.max(bytes.start)..block.range.end.min(bytes.end);
+            let seen = self.visible.of(part.clone());
+            if seen.trim().is_empty() {
+                continue;
+            }
+            let is_set_off = block.kind.leads() || matches!(block.kind, Kind::Whole | Kind::Table);
+            if !content.is_empty() {
+                let is_apart = after_paragraph || is_set_off || block.before >= Break::Paragraph;
+                *content += if is_apart { "\n\n" } else { "\n" };
+            }
+            after_paragraph = is_set_off;
+            if self.visible.of(block.range.start..part.start).trim_start().is_empty() {
+                *content += self.marker(block);
+            }
+            match block.kind {
+                Kind::Whole | Kind::Table => {
+                    *content += seen.trim_start_matches(LINE_ENDS).trim_end()
+                }
+                _ => push_as_line(seen, content),
+            }
+        }
+    }
+
+    fn marker(&self, block: &Block) -> &str {
+        let found = self.markers.binary_search_by_key(&block.range.start, |(start, _)| *start);
+        found.map_or("", |place| &self.markers[place].1)
+    }
+
+    fn blocks_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Block> {
+        let end = bytes.end;
+        let first = self.blocks.partition_point(|block| block.range.end <= bytes.start);
+        self.blocks[first..].iter().take_while(move |block| block.range.start < end)
     }
 }
 

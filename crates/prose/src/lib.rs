@@ -1,7 +1,8 @@
 //! Internal to dsgseg: sentences, and the places where a cut may fall, in text as people write it.
 //!
 //! Each [`Markup`] has a reader in `readers/`, and all give the same thing: blocks with their spans,
-//! and the text that a person would see. Two views are made of that.
+//! and the text that a person would see. The readers of HTML, Markdown, reStructuredText, LaTeX and
+//! wikitext get there by way of one tree of elements. Two views are made of the blocks.
 //!
 //! [`Prose`] is for cutting. Its sentences' spans tile the text, and a place where a cut is forbidden
 //! is simply not a gap: a code block is one sentence, and a heading shares the span of the sentence
@@ -15,6 +16,8 @@
 mod block;
 mod content;
 mod detect;
+mod divide;
+mod encoding;
 mod fragments;
 mod grain;
 #[cfg(feature = "import")]
@@ -31,6 +34,7 @@ mod unread;
 mod visible;
 
 pub use block::Break;
+pub use encoding::declared_encoding;
 pub use fragments::Fragment;
 pub use markup::Markup;
 pub use outline::{Part, outline, outline_of_page};

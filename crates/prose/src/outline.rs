@@ -21,14 +21,14 @@ pub enum Part {
     Fragment,
 }
 
-/// The parts of `text`, or `None` if it cannot be parsed. The language is detected unless it is given.
-pub fn outline(text: &str, markup: Markup, language: Option<Language>) -> Option<Vec<Part>> {
-    Some(parts(&readers::read(text, markup)?, markup, language))
+/// The parts of `text`. The language is detected unless it is given.
+pub fn outline(text: &str, markup: Markup, language: Option<Language>) -> Vec<Part> {
+    parts(&readers::read(text, markup).unwrap_or_default(), markup, language)
 }
 
 /// The same for a page of this wiki.
-pub fn outline_of_page(text: &str, wiki: &Wiki, language: Option<Language>) -> Option<Vec<Part>> {
-    Some(parts(&wiki.read(text)?, Markup::Wikitext, language))
+pub fn outline_of_page(text: &str, wiki: &Wiki, language: Option<Language>) -> Vec<Part> {
+    parts(&wiki.read(text), Markup::Wikitext, language)
 }
 
 fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part> {
@@ -45,7 +45,7 @@ fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part>
         let is_label = is_punctuated && !is_sentence && text.chars().nth(LABEL_CHARS).is_none();
         match block.kind {
             Kind::Lead => {}
-            Kind::Title(_) => parts.push(Part::Fragment),
+            Kind::Title(_) | Kind::Label => parts.push(Part::Fragment),
             Kind::Heading(level) => parts.push(Part::Heading(level.into(), tidy(text))),
             Kind::Whole | Kind::Table | Kind::Line => parts.push(Part::Block),
             // A wiki's lists are mostly names and sources, and WIKI-727K leaves them out too.

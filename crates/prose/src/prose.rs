@@ -6,10 +6,11 @@ use dsgseg_corpus::text::{Language, Sentence, ends_sentence, trimmed};
 use rayon::prelude::*;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::divide::divide_plain;
 use crate::grain::{self, GRAIN};
 use crate::span::Span;
 use crate::visible::Visible;
-use crate::{Markup, fragments, readers};
+use crate::{Markup, readers};
 
 /// Past these lengths, in characters, a "sentence" with or without a full stop is taken for
 /// unpunctuated text, and divided into stand-in sentences so that it can still be cut by topic.
@@ -117,7 +118,8 @@ fn spans(text: &str, read: &Blocks, language: Language) -> Vec<Span> {
             let mut span = waiting.take().unwrap_or(Span { start, body: 0..0, before, level: 0 });
             if block.kind.leads() {
                 // Beside real headings, a line that looks like one is often only a caption.
-                let is_weak = has_headings && matches!(block.kind, Kind::Title(_));
+                let is_weak = block.kind == Kind::Label
+                    || has_headings && matches!(block.kind, Kind::Title(_));
                 span.before =
                     span.before.max(if is_weak { Break::Paragraph } else { Break::Section });
                 span.level = block
@@ -153,9 +155,7 @@ fn bodies(text: &str, visible: &Visible, block: &Block, language: Language) -> V
             && seen.split_whitespace().map(|it| it.chars().count() + 1).sum::<usize>() > limit
         {
             bodies.extend(
-                visible.divide(body, |seen, range| {
-                    fragments::divide_plain(seen, range, STAND_IN_LENGTH)
-                }),
+                visible.divide(body, |seen, range| divide_plain(seen, range, STAND_IN_LENGTH)),
             );
         } else if let Some(last) = bodies.last_mut().filter(|last| is_tiny && last.len() < GRAIN) {
             last.end = body.end;
@@ -185,7 +185,7 @@ fn cut_before_block(text: &str, between: Range<usize>) -> usize {
     // Lines such as `<a id="x"></a>` and `:::tip` open what follows them.
     let opens = |line: &str| {
         let is_opener =
-            ["<", "!!!", "???", ":::", "\\begin"].iter().any(|mark| line.starts_with(mark));
+            ["<", "!!!", "???", ":::", "\\begin", ".. _"].iter().any(|mark| line.starts_with(mark));
         is_opener && !line.starts_with("</") && line != ":::"
     };
     let (mut cut, mut end) = (last_line_end + 1, last_line_end);

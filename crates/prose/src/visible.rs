@@ -67,6 +67,11 @@ impl Visible {
         true
     }
 
+    /// Where the last piece ends in the source.
+    pub(crate) fn end(&self) -> usize {
+        self.pieces.last().map_or(0, |last| last.source.end)
+    }
+
     /// What is seen of these bytes.
     pub(crate) fn of(&self, source: Range<usize>) -> &str {
         &self.text[self.place(source)]

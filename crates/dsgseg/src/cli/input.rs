@@ -155,12 +155,15 @@ impl InputFile {
     }
 
     fn text(&self, encoding: Option<&'static Encoding>) -> Result<String, dsgseg_io::Error> {
-        if self.path != Path::new(STANDARD_INPUT) {
-            return dsgseg_io::read_text_as(&self.path, encoding);
-        }
         let (path, mut bytes) = (PathBuf::from(self.name()), Vec::new());
-        match io::stdin().take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes) {
-            Ok(size) if size as u64 <= MAX_TEXT_BYTES => dsgseg_io::decode(bytes, encoding, &path),
+        if self.path.metadata().is_ok_and(|it| it.len() > MAX_TEXT_BYTES) {
+            return Err(dsgseg_io::Error::TooLarge { path, limit: MAX_TEXT_BYTES });
+        }
+        match self.open().and_then(|it| it.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)) {
+            Ok(size) if size as u64 <= MAX_TEXT_BYTES => {
+                let encoding = encoding.or_else(|| dsgseg_prose::declared_encoding(&bytes));
+                dsgseg_io::decode(bytes, encoding, &path)
+            }
             Ok(_) => Err(dsgseg_io::Error::TooLarge { path, limit: MAX_TEXT_BYTES }),
             Err(cause) => Err(dsgseg_io::Error::Read { path, cause }),
         }

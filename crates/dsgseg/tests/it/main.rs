@@ -8,6 +8,7 @@ mod forms;
 mod import;
 mod inputs;
 mod limits;
+mod markup_cases;
 mod mirror;
 mod models;
 mod own_data;

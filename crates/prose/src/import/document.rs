@@ -7,7 +7,7 @@ use dsgseg_corpus::text::{Sentence, WordRule};
 use dsgseg_corpus::{MIN_SENTENCES, is_kept};
 
 use crate::import::Options;
-use crate::import::sources::{Page, Syntax};
+use crate::import::page::{Page, Reason, Syntax};
 use crate::{Markup, Part, outline, outline_of_page};
 
 /// Sections that list sources, and whose start is too easy to spot.
@@ -22,27 +22,6 @@ const BACK_MATTER: [&str; 7] = [
 ];
 /// Wikitext that is still there when its page has a mistake, such as a template that is never closed.
 const WIKI_MARKS: [&str; 8] = ["{{", "}}", "[[", "]]", "{|", "||", "<ref", "</"];
-
-/// Why a page is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
-    /// Its extension names no markup.
-    UnknownKind,
-    /// It is no text, or may not be read.
-    Unreadable,
-    /// Its parser gave up.
-    Unparsed,
-    /// A wiki's talk page, template or the like.
-    NoArticle,
-    /// It only points to another page.
-    Redirect,
-    /// It has no boundary to learn.
-    OneSection,
-    /// The protocol would drop it.
-    TooShort,
-    /// An earlier page has the same text.
-    Duplicate,
-}
 
 /// A kind of thing that is left out of a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +54,6 @@ pub(crate) fn convert(page: &Page, options: &Options) -> Result<Document, (Reaso
         }
     };
     let refuse = |reason| (reason, String::new());
-    let parts = parts.ok_or(refuse(Reason::Unparsed))?;
     let level = options.level.or_else(|| usual_level(&parts)).ok_or(refuse(Reason::OneSection))?;
     let is_wikitext = matches!(syntax, Syntax::Wiki(..) | Syntax::Markup(Markup::Wikitext));
     match write(parts, level, is_wikitext) {
@@ -85,12 +63,22 @@ pub(crate) fn convert(page: &Page, options: &Options) -> Result<Document, (Reaso
     }
 }
 
-/// The highest level that is used twice. One that is used once is the document's title.
+/// The highest level that heads two sections with text. A level that heads one is the document's title,
+/// and a heading with no text below it may be the name of the site.
 fn usual_level(parts: &[Part]) -> Option<usize> {
     let mut counts = BTreeMap::<usize, usize>::new();
+    // The levels of the open sections that have no sentence yet.
+    let mut waiting = Vec::new();
     for part in parts {
-        if let Part::Heading(level, _) = part {
-            *counts.entry(*level).or_default() += 1;
+        match part {
+            Part::Heading(level, _) => {
+                waiting.retain(|earlier| earlier < level);
+                waiting.push(*level);
+            }
+            Part::Sentence(_) => {
+                waiting.drain(..).for_each(|it| *counts.entry(it).or_default() += 1)
+            }
+            _ => {}
         }
     }
     counts.into_iter().find(|&(_, count)| count > 1).map(|(level, _)| level)
@@ -103,7 +91,9 @@ fn write(parts: Vec<Part>, level: usize, is_wikitext: bool) -> Document {
     let mut waiting: Vec<(usize, String)> = Vec::new();
     // The level of the back matter that is being passed over.
     let mut skipped = None;
-    let mut is_first_heading = true;
+    // Whether no heading has had a sentence below it yet.
+    let mut is_at_top = true;
+    let mut has_heading = false;
     for part in parts {
         let mut note = |what| *document.dropped.entry(what).or_default() += 1;
         match part {
@@ -112,7 +102,8 @@ fn write(parts: Vec<Part>, level: usize, is_wikitext: bool) -> Document {
                 skipped = BACK_MATTER.contains(&title.to_lowercase().as_str()).then_some(own);
                 waiting.retain(|(earlier, _)| *earlier < own);
                 // The text below the document's own title is its preface.
-                let is_title = std::mem::take(&mut is_first_heading) && own < level;
+                let is_title = is_at_top && own < level;
+                has_heading = true;
                 match skipped {
                     Some(_) => note(Dropped::BackMatter),
                     None if is_title => {}
@@ -134,6 +125,7 @@ fn write(parts: Vec<Part>, level: usize, is_wikitext: bool) -> Document {
                     note(Dropped::Fragments);
                     continue;
                 }
+                is_at_top &= !has_heading;
                 document.segments += usize::from(waiting.iter().any(|(own, _)| *own <= level));
                 for (own, title) in waiting.drain(..) {
                     let (written, title) =
@@ -146,23 +138,6 @@ fn write(parts: Vec<Part>, level: usize, is_wikitext: bool) -> Document {
         }
     }
     document
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::UnknownKind => {
-                "not a kind of file that is imported (--input can name its markup)"
-            }
-            Self::Unreadable => "could not be read",
-            Self::Unparsed => "too tangled to parse",
-            Self::NoArticle => "not an article",
-            Self::Redirect => "a redirect",
-            Self::OneSection => "fewer than two headings with text below them",
-            Self::TooShort => "fewer than three sentences below its headings",
-            Self::Duplicate => "the same text as an earlier document",
-        })
-    }
 }
 
 impl fmt::Display for Dropped {

@@ -9,7 +9,7 @@ use dsgseg_corpus::text::Language;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::Wiki;
-use crate::import::sources::{Page, Syntax, Visit};
+use crate::import::page::{Page, Syntax, Visit};
 use crate::import::{Error, Reason, Result};
 
 /// MediaWiki itself stores no page over 2 MiB.
@@ -82,6 +82,8 @@ struct Dump {
     title: String,
     /// Of the page's last revision.
     text: String,
+    /// Whether a `<content>` is open. It holds a further slot of the page, and not the article.
+    is_in_slot: bool,
     left_out: Option<Reason>,
 }
 
@@ -98,6 +100,7 @@ impl Dump {
                 self.namespace =
                     ["6", "14"].iter().position(|key| attribute("key").as_deref() == Some(key));
             }
+            "content" => self.is_in_slot = true,
             "redirect" => self.left_out = self.left_out.or(Some(Reason::Redirect)),
             _ => {}
         }
@@ -106,6 +109,8 @@ impl Dump {
     fn close(&mut self, name: &str) {
         let content = take(&mut self.content);
         match (name, self.namespace) {
+            ("content" | "revision", _) => self.is_in_slot = false,
+            _ if self.is_in_slot => {}
             ("namespace", Some(place)) => self.namespaces[place] = content.to_lowercase(),
             ("title", _) => self.title = content,
             ("text", _) => self.text = content,

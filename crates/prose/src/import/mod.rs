@@ -11,6 +11,7 @@ mod document;
 mod dump;
 mod error;
 mod output;
+mod page;
 mod shares;
 mod sources;
 
@@ -18,15 +19,16 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-pub use document::{Dropped, Reason};
+pub use document::Dropped;
 use dsgseg_corpus::text::Language;
 use dsgseg_io::Encoding;
 pub use error::Error;
 use output::Output;
 pub use output::{LIST_FILE, SPLITS};
+use page::Page;
+pub use page::Reason;
 use rayon::prelude::*;
 pub use shares::Shares;
-use sources::Page;
 
 use crate::Markup;
 

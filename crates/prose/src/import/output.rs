@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use dsgseg_io::{Fingerprint, Lock, to_csv};
 
 use crate::import::document::Document;
-use crate::import::sources::Page;
+use crate::import::page::Page;
 use crate::import::{Error, Options, Reason, Result, Summary};
 
 /// The folders of a corpus.

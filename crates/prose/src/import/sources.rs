@@ -4,35 +4,15 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use dsgseg_corpus::text::Language;
+use dsgseg_io::MAX_TEXT_BYTES;
 use dsgseg_io::fetch::{Archive, Compression};
 use dsgseg_io::{Progress, is_clutter};
 use walkdir::WalkDir;
 
+use crate::Markup;
+use crate::import::page::{Page, Syntax, Visit};
 use crate::import::{Error, Input, Options, Reason, Result, dump};
-use crate::{Markup, Wiki};
-
-/// One text that may become a document.
-pub(crate) struct Page {
-    /// Its file, for the list of documents.
-    pub(crate) source: String,
-    /// Its path below the source that was named, or its title in a dump. It decides the split.
-    pub(crate) name: String,
-    pub(crate) text: String,
-    /// Or else why it is left out unread, with any details.
-    pub(crate) syntax: Result<Syntax, (Reason, String)>,
-}
-
-#[derive(Clone)]
-pub(crate) enum Syntax {
-    Markup(Markup),
-    Wiki(Arc<Wiki>, Option<Language>),
-}
-
-/// Takes a page, and says whether more are wanted.
-pub(crate) type Visit<'a> = &'a mut dyn FnMut(Page) -> Result<ControlFlow<()>>;
 
 /// Visits the pages of all the sources, each folder's in order of name.
 pub(crate) fn for_each_page(sources: &[PathBuf], options: &Options, visit: Visit) -> Result<()> {
@@ -85,7 +65,14 @@ fn read_file(
         };
         return dump::read(xml, &source, visit);
     }
-    let read = || dsgseg_io::read_text_as(path, options.encoding).map_err(Error::from);
+    let read = || {
+        if path.metadata().is_ok_and(|it| it.len() > MAX_TEXT_BYTES) {
+            return Err(
+                dsgseg_io::Error::TooLarge { path: path.into(), limit: MAX_TEXT_BYTES }.into()
+            );
+        }
+        decode(dsgseg_io::read(path)?, path, options)
+    };
     visit(page(source, name, options, read))
 }
 
@@ -108,7 +95,7 @@ fn read_archive(
             return Ok(());
         }
         let origin = Path::new(source).join(&name);
-        let read = || Ok(dsgseg_io::decode(member.read()?, options.encoding, &origin)?);
+        let read = || decode(member.read()?, &origin, options);
         match visit(page(source.to_owned(), name, options, read)) {
             Ok(ControlFlow::Continue(())) => Ok(()),
             stopped => Err(Stop(stopped.err())),
@@ -136,6 +123,11 @@ fn page(
         None => (String::new(), Err((Reason::UnknownKind, String::new()))),
     };
     Page { source, name, text, syntax }
+}
+
+fn decode(bytes: Vec<u8>, origin: &Path, options: &Options) -> Result<String> {
+    let encoding = options.encoding.or_else(|| crate::declared_encoding(&bytes));
+    Ok(dsgseg_io::decode(bytes, encoding, origin)?)
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {

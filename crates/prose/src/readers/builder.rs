@@ -1,18 +1,25 @@
 //! What the readers of markup share: collecting blocks and visible text from start to end.
 
+use std::mem::take;
 use std::ops::Range;
 
 use crate::block::{Block, Blocks, Break, Kind};
 use crate::visible::{Style, Visible};
 
+#[derive(Default)]
 pub(super) struct Builder<'a> {
     pub(super) text: &'a str,
     /// How many lists are open.
     pub(super) lists: usize,
+    /// The bullet or number of the next block.
+    pub(super) marker: String,
+    markers: Vec<(usize, String)>,
     visible: Visible,
     blocks: Vec<Block>,
     /// The break before the next text, or `None` if that text continues the last block.
     before: Option<Break>,
+    /// Whether the next block belongs to the last one, as a definition does to its term.
+    is_bound: bool,
     /// Where the markup that opens the next block starts.
     opening: Option<usize>,
     /// How many calls of `begin` await their `end`.
@@ -21,8 +28,7 @@ pub(super) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        let (visible, blocks) = Default::default();
-        Self { text, lists: 0, visible, blocks, before: None, opening: None, depth: 0 }
+        Self { text, ..Self::default() }
     }
 
     /// The next text starts a block.
@@ -38,6 +44,11 @@ impl<'a> Builder<'a> {
         self.separate(if self.lists == 0 { Break::Paragraph } else { Break::Plain });
     }
 
+    /// The next block is kept with the last one, unless a rule parts them.
+    pub(super) fn bind(&mut self) {
+        self.is_bound = self.depth == 0;
+    }
+
     /// The markup from `at` on belongs to the next block, so no cut parts them.
     pub(super) fn opens_at(&mut self, at: usize) {
         self.opening.get_or_insert(at);
@@ -51,9 +62,6 @@ impl<'a> Builder<'a> {
     /// Starts a heading or a whole block, which takes all text until `end`. Inside another, it is
     /// only a part of that one.
     pub(super) fn begin(&mut self, at: usize, kind: Kind) {
-        if matches!(kind, Kind::Heading(_)) {
-            self.abandon();
-        }
         if self.depth == 0 {
             self.push(at..at, kind);
         }
@@ -65,18 +73,6 @@ impl<'a> Builder<'a> {
             self.depth = depth;
             self.extend(at);
         }
-    }
-
-    /// Ends whatever was begun, since its end is missing or it is only layout.
-    pub(super) fn abandon(&mut self) {
-        self.depth = 0;
-    }
-
-    /// A whole block, all of it visible.
-    pub(super) fn whole(&mut self, range: Range<usize>) {
-        self.begin(range.start, Kind::Whole);
-        self.show(range.clone(), Style::Text);
-        self.end(range.end);
     }
 
     /// These bytes are seen as they are.
@@ -93,40 +89,46 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Keeps the words on either side of `at` apart.
-    pub(super) fn space(&mut self, at: usize) {
-        self.replace(at..at, " ");
-    }
-
-    /// Starts a table's cell, unless no table is open.
-    pub(super) fn cell(&mut self, opener: Range<usize>) {
-        let is_first = self.visible.of(0..usize::MAX).ends_with('\n');
-        match self.is_in_table() {
-            true => self.replace(opener, if is_first { "| " } else { " | " }),
-            false => self.space(opener.end),
+    /// These bytes are seen as `text`, even if they are none or lie before what has been added.
+    pub(super) fn put(&mut self, range: Range<usize>, text: &str, style: Style) {
+        let start = range.start.max(self.end_of_text());
+        let range = start..range.end.max(start);
+        let last_is_empty = self.blocks.last().is_some_and(|last| last.range.start == start);
+        if range.is_empty() && !text.trim().is_empty() && (last_is_empty || !self.continues()) {
+            // Text that stands for no bytes cannot open a block, so it ends the block before.
+            if last_is_empty {
+                self.blocks.pop();
+                self.depth = 0;
+            }
+            self.visible.add(range, &format!(" {text}"), false, style);
+            return self.extend(start);
         }
+        self.add(range, text, false, style);
     }
 
-    /// Ends a table's row.
-    pub(super) fn end_row(&mut self, at: usize) {
-        if self.is_in_table() && !self.visible.of(0..usize::MAX).ends_with('\n') {
-            self.replace(at..at, " |\n");
-        }
+    /// How far the source has been used. Nothing can be added before this place.
+    pub(super) fn end_of_text(&self) -> usize {
+        self.visible.end().max(self.blocks.last().map_or(0, |last| last.range.end))
     }
 
-    pub(super) fn is_in_table(&self) -> bool {
-        self.depth > 0 && self.blocks.last().is_some_and(|last| last.kind == Kind::Table)
+    pub(super) fn last_char(&self) -> Option<char> {
+        self.visible.of(0..usize::MAX).chars().next_back()
     }
 
     pub(super) fn finish(self) -> Blocks {
-        Blocks { visible: self.visible, blocks: self.blocks, ..Blocks::default() }
+        let Self { visible, blocks, markers, .. } = self;
+        Blocks { visible, blocks, markers, ..Blocks::default() }
+    }
+
+    /// Whether the next text goes on in the last block.
+    fn continues(&self) -> bool {
+        let is_running = self.blocks.last().is_some_and(|last| last.kind.is_running());
+        self.depth > 0 || is_running && self.before.is_none()
     }
 
     fn add(&mut self, mut range: Range<usize>, mut text: &str, is_copy: bool, style: Style) {
-        let is_running = self.blocks.last().is_some_and(|last| last.kind.is_running());
-        let continues = self.depth > 0 || is_running && self.before.is_none();
         let is_blank = text.trim().is_empty();
-        if !continues && !is_blank {
+        if !self.continues() && !is_blank {
             if is_copy {
                 text = text.trim_start();
                 range.start = range.end - text.len();
@@ -140,12 +142,15 @@ impl<'a> Builder<'a> {
     }
 
     fn push(&mut self, range: Range<usize>, kind: Kind) {
-        // A parser may place a node past the end of the text.
-        let range =
-            self.text.floor_char_boundary(range.start)..self.text.floor_char_boundary(range.end);
         let last_end = self.blocks.last().map_or(0, |last| last.range.end);
         let start = self.opening.take().unwrap_or(range.start).min(range.start).max(last_end);
-        let before = self.before.take().unwrap_or(Break::Plain);
+        let mut before = self.before.take().unwrap_or(Break::Plain);
+        if take(&mut self.is_bound) && before != Break::Section {
+            before = Break::Bound;
+        }
+        if !self.marker.is_empty() {
+            self.markers.push((start, take(&mut self.marker)));
+        }
         self.visible.add(start..start, "\n", false, Style::Text);
         self.blocks.push(Block { range: start..range.end.max(start), kind, before });
     }

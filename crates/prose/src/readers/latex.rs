@@ -1,50 +1,45 @@
-//! LaTeX. Only TeX itself can parse it, so this reads the common commands and expands no macro. An
-//! unknown command is not seen, and its arguments are.
+//! LaTeX. Only TeX itself can parse it, so this knows the common commands and expands the document's
+//! own macros. Any other command stays as it is written.
 
+mod commands;
+mod environments;
+mod expand;
+mod expanded;
+mod groups;
+mod input;
+mod symbols;
+mod verbatim;
+
+use std::collections::HashMap;
 use std::ops::Range;
 
-use super::builder::Builder;
-use super::is_in;
-use crate::block::{Blocks, Kind, LINE_ENDS};
-use crate::visible::Style;
+use self::expanded::Expanded;
+use self::groups::{Ending, closers};
+use super::search::Search;
+use super::tree::Tree;
+use super::without_lone_returns;
+use crate::block::{Blocks, Kind};
 
-const SECTIONS: [&str; 6] =
-    ["part", "chapter", "section", "subsection", "subsubsection", "paragraph"];
-/// Environments that hold no running text.
-const WHOLE: &str = "equation align alignat gather multline eqnarray displaymath math figure table \
-    wrapfigure tabular tabularx longtable verbatim Verbatim lstlisting minted algorithm algorithmic \
-    tikzpicture thebibliography comment";
-const LISTS: &str = "itemize enumerate description";
-/// Commands whose first argument is not seen.
-const HIDE_ONE: &str = "label ref eqref pageref autoref cref Cref footnote thanks index input include \
-    includegraphics bibliography bibliographystyle usepackage documentclass vspace hspace href color \
-    textcolor title author date pagestyle thispagestyle marginpar";
-/// Commands whose first two are not.
-const HIDE_TWO: &str = "newcommand renewcommand providecommand setlength setcounter newtheorem";
-/// Each accent's command, and its combining mark.
-const ACCENTS: [(&str, char); 8] = [
-    ("'", '\u{301}'),
-    ("`", '\u{300}'),
-    ("^", '\u{302}'),
-    ("\"", '\u{308}'),
-    ("~", '\u{303}'),
-    ("c", '\u{327}'),
-    ("v", '\u{30c}'),
-    ("H", '\u{30b}'),
-];
-const SYMBOLS: [(&str, &str); 6] =
-    [("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("~", " "), ("&", " ")];
-/// An inline formula or an optional argument that is longer than this was never closed.
-const MAX_INLINE: usize = 1000;
+const LIGATURES: [(&str, &str); 5] =
+    [("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("~", " ")];
 
 pub(super) fn read(text: &str) -> Blocks {
-    const BODY: &str = r"\begin{document}";
-    let at = text.find(BODY).map_or(0, |at| at + BODY.len());
-    let mut reader = Reader { found: Builder::new(text), at, heading_end: None };
-    while reader.at < text.len() {
-        reader.step();
-    }
-    let mut read = reader.found.finish();
+    let expanded = expand::expand(&without_lone_returns(text));
+    let mut reader = Reader {
+        tree: Tree::new(text),
+        text: &expanded.text,
+        expanded: &expanded,
+        search: Search::new(&expanded.text),
+        closers: closers(&expanded.text),
+        at: 0,
+        groups: Vec::new(),
+        environments: Vec::new(),
+        starts_cell: false,
+    };
+    reader.preamble();
+    reader.paragraph();
+    reader.read_to(expanded.text.len());
+    let mut read = reader.tree.finish();
     // Level 1 is a chapter in a book, and a section in an article.
     let levels = read.blocks.iter_mut().filter_map(|block| match &mut block.kind {
         Kind::Heading(level) => Some(level),
@@ -56,175 +51,129 @@ pub(super) fn read(text: &str) -> Blocks {
     read
 }
 
+/// Its places are in the expanded text.
 struct Reader<'a> {
-    found: Builder<'a>,
+    tree: Tree<'a>,
+    text: &'a str,
+    expanded: &'a Expanded,
+    search: Search<'a>,
+    closers: HashMap<usize, usize>,
     /// How far the text has been read.
     at: usize,
-    /// Where the title that is being read ends.
-    heading_end: Option<usize>,
+    /// The place of the closing bracket of each open group that matters.
+    groups: Vec<(usize, Ending)>,
+    /// The name of each open environment, and its element.
+    environments: Vec<(&'a str, &'static str)>,
+    /// Whether the next text starts a table's cell.
+    starts_cell: bool,
 }
 
 impl<'a> Reader<'a> {
+    /// Of the preamble, only the title page's words are seen.
+    fn preamble(&mut self) {
+        let Some(body) = self.text.find("\\begin{document}") else { return };
+        for (start, _) in self.text[..body].match_indices('\\') {
+            let name = verbatim::name_of(&self.text[start..]);
+            if start >= self.at && super::is_in(commands::TITLE_PAGE, name) {
+                self.at = start;
+                self.step();
+                self.read_to(self.groups.last().map_or(0, |(end, _)| end + 1));
+            }
+        }
+        self.at = self.at.max(body);
+    }
+
+    fn read_to(&mut self, end: usize) {
+        while self.at < end {
+            self.step();
+        }
+    }
+
     fn step(&mut self) {
-        let rest = self.rest();
-        if let Some((mark, seen)) = SYMBOLS.iter().find(|(mark, _)| rest.starts_with(mark)) {
-            let range = self.advance(mark.len());
-            self.found.replace(range, seen);
-        } else if rest.starts_with(char::is_whitespace) {
-            let range = self.advance(rest.len() - rest.trim_start().len());
-            let space = &rest[..range.len()];
-            self.found.show(range, Style::Text);
-            if LINE_ENDS.iter().any(|&end| space.matches(end).count() > 1) {
-                self.found.paragraph();
-            }
-        } else {
-            match rest.as_bytes()[0] {
-                b'%' => drop(self.advance(rest.find(LINE_ENDS).unwrap_or(rest.len()))),
-                b'{' | b'}' => drop(self.advance(1)),
-                b'$' if rest.starts_with("$$") => self.whole(self.at, 2, "$$"),
-                b'$' => self.formula(1, "$"),
-                b'\\' => self.command(),
-                _ => {
-                    let first = rest.ceil_char_boundary(1);
-                    let ends = |c: char| c.is_whitespace() || "\\%{}$~&`'-".contains(c);
-                    let range =
-                        self.advance(rest[first..].find(ends).map_or(rest.len(), |at| first + at));
-                    self.found.show(range, Style::Text);
-                }
-            }
+        if let Some((end, ending)) = self.groups.pop_if(|(end, _)| *end <= self.at) {
+            self.at = self.at.max(end + 1);
+            return self.end_group(end, ending);
         }
-        if let Some(end) = self.heading_end.take_if(|end| *end <= self.at) {
-            self.found.end(end);
-        }
-    }
-
-    fn command(&mut self) {
-        let (start, rest) = (self.at, &self.rest()[1..]);
-        let letters = rest.bytes().take_while(u8::is_ascii_alphabetic).count();
-        let name = &rest[..letters.max(rest.ceil_char_boundary(1))];
-        self.at += 1 + name.len();
-        if letters > 0 && self.rest().starts_with('*') {
-            self.at += 1;
-        }
-        if let Some(level) = SECTIONS.iter().position(|known| *known == name) {
-            // In a title, this would search the same braces again.
-            if self.heading_end.is_none() {
-                self.skip_options();
-                self.found.begin(start, Kind::Heading(level as u8 + 1));
-                self.heading_end = Some(self.at + self.group_length());
+        let (start, rest) = (self.at, self.rest());
+        if rest.starts_with(char::is_whitespace) {
+            let space = self.advance(rest.len() - rest.trim_start().len());
+            self.expanded.show(space.clone(), &mut self.tree);
+            if self.text[space].matches('\n').nth(1).is_some() {
+                self.paragraph();
             }
             return;
         }
-        if let Some((_, mark)) = ACCENTS.iter().find(|(known, _)| *known == name) {
-            let letter = self.rest().trim_start_matches(['{', '\\', ' ']);
-            if let Some(c) = letter.chars().next().filter(char::is_ascii_alphabetic) {
-                self.at += self.rest().len() - letter.len() + 1;
-                self.found.replace(start..self.at, &format!("{c}{mark}"));
-            }
+        if self.starts_cell && self.start_cell() {
             return;
         }
-        match name {
-            "begin" | "end" => self.environment(start, name == "begin"),
-            "[" => self.whole(start, 0, r"\]"),
-            "(" => self.formula(0, r"\)"),
-            "verb" => {
-                let mark = &self.rest()[..self.rest().ceil_char_boundary(1)];
-                let code = self.inline(mark.len(), mark);
-                self.found.show(code, Style::Code);
-            }
-            "item" | "par" => self.found.paragraph(),
-            "%" | "$" | "&" | "#" | "_" | "{" | "}" => {
-                self.found.show(start + 1..self.at, Style::Text)
-            }
-            "\\" | " " | "," | ";" | "quad" | "newline" => self.found.replace(start..self.at, " "),
-            "LaTeX" | "TeX" => self.found.show(start + 1..self.at, Style::Text),
-            "ss" => self.found.replace(start..self.at, "ß"),
-            "dots" | "ldots" => self.found.replace(start..self.at, "…"),
+        if let Some((mark, seen)) = LIGATURES.iter().find(|(mark, _)| rest.starts_with(mark)) {
+            self.at += mark.len();
+            return self.replace(start, seen);
+        }
+        match rest.as_bytes()[0] {
+            b'{' | b'}' => self.at += 1,
+            b'&' if self.is_in_table() => (self.at, self.starts_cell) = (start + 1, true),
+            b'$' if rest.starts_with("$$") => self.formula(start + 2, "$$"),
+            b'$' => self.formula(start + 1, "$"),
+            b'\\' => self.command(),
             _ => {
-                let hides_one = is_in(HIDE_ONE, name) || name.contains("cite");
-                for _ in 0..usize::from(hides_one) + 2 * usize::from(is_in(HIDE_TWO, name)) {
-                    self.skip_options();
-                    self.at += self.group_length();
-                }
+                let first = rest.ceil_char_boundary(1);
+                let length =
+                    rest[first..].find(['\\', '{', '}', ']', '$', '~', '&', '`', '\'', '-', '\n']);
+                let words = self.advance(length.map_or(rest.len(), |length| first + length));
+                self.expanded.show(words, &mut self.tree);
             }
         }
     }
 
-    fn environment(&mut self, start: usize, is_begin: bool) {
-        let group = self.advance(self.group_length());
-        let name = self.found.text[group].trim().trim_matches(['{', '}']);
-        match (name.trim_end_matches('*'), is_begin) {
-            ("document", false) => self.at = self.found.text.len(),
-            (plain, true) if is_in(WHOLE, plain) => {
-                return self.whole(start, 0, &format!(r"\end{{{name}}}"));
-            }
-            (plain, true) if is_in(LISTS, plain) => self.found.lists += 1,
-            (plain, false) if is_in(LISTS, plain) => {
-                self.found.lists = self.found.lists.saturating_sub(1)
-            }
-            _ => {}
+    /// A formula from here, whose TeX starts at `inner`. It keeps its dollars if it has commands.
+    fn formula(&mut self, inner: usize, closer: &str) {
+        let mut end = self.search.next(closer, inner);
+        while let Some(at) = end.filter(|&at| is_escaped(&self.text[inner..at])) {
+            end = self.search.next(closer, at + 1);
         }
-        self.skip_options();
-        self.found.paragraph();
-    }
-
-    /// A block from `start` to the next `closer`, which is sought `skip` bytes on.
-    fn whole(&mut self, start: usize, skip: usize, closer: &str) {
-        let rest = &self.rest()[skip..];
-        let inside = self.at + skip..self.at + skip + rest.find(closer).unwrap_or(rest.len());
-        self.at = (inside.end + closer.len()).min(self.found.text.len());
-        self.found.begin(start, Kind::Whole);
-        self.found.show(inside, Style::Text);
-        self.found.end(self.at);
-    }
-
-    /// A formula is seen only if it reads well without TeX, as `n + 1` does.
-    fn formula(&mut self, opener: usize, closer: &str) {
-        let inside = self.inline(opener, closer);
-        if !self.found.text[inside.clone()].contains(['\\', '{']) {
-            self.found.show(inside, Style::Code);
-        }
-    }
-
-    /// Passes an opener of this length and the text up to its `closer`, and returns that text's range.
-    fn inline(&mut self, opener: usize, closer: &str) -> Range<usize> {
-        self.at += opener;
-        let rest = self.rest();
-        let length = rest[..rest.floor_char_boundary(MAX_INLINE)].find(closer);
-        let inside = self.advance(length.unwrap_or(0));
-        self.at += length.map_or(0, |_| closer.len());
-        inside
-    }
-
-    fn skip_options(&mut self) {
-        while self.rest().starts_with('[') {
-            self.inline(1, "]");
-        }
-    }
-
-    /// The length of the `{…}` that comes next, or 0 if none does.
-    fn group_length(&self) -> usize {
-        let rest = self.rest();
-        if !rest.trim_start().starts_with('{') {
-            return 0;
-        }
-        let (mut depth, mut is_escaped) = (0, false);
-        let closes = |byte: u8| {
-            if !is_escaped {
-                depth += i64::from(byte == b'{') - i64::from(byte == b'}');
-            }
-            is_escaped = !is_escaped && byte == b'\\';
-            depth == 0 && byte == b'}'
+        let paragraph_end =
+            ["\n\n", "\n\r\n"].map(|it| self.search.next(it, inner).unwrap_or(usize::MAX));
+        let Some(end) = end.filter(|end| paragraph_end.iter().all(|it| end < it)) else {
+            let opener = self.advance(inner - self.at);
+            return self.expanded.show(opener, &mut self.tree);
         };
-        rest.bytes().position(closes).map_or(rest.len(), |at| at + 1)
+        let outer = self.advance(end + closer.len() - self.at);
+        match closer {
+            "$$" | "\\]" => self.wrap("pre", outer, inner..end),
+            _ if self.text[inner..end].contains(['\\', '{']) => {
+                self.wrap("code", outer.clone(), outer)
+            }
+            _ => self.wrap("code", outer, inner..end),
+        }
+    }
+
+    fn paragraph(&mut self) {
+        self.tree.paragraph(self.expanded.source(self.at..self.at).start);
+    }
+
+    /// The bytes from `start` to here are seen as `text`.
+    fn replace(&mut self, start: usize, text: &str) {
+        self.tree.replace(self.expanded.source(start..self.at), text);
+    }
+
+    fn wrap(&mut self, name: &str, outer: Range<usize>, inner: Range<usize>) {
+        self.tree.open(name, self.expanded.source(outer.start..outer.start));
+        self.expanded.show(inner, &mut self.tree);
+        self.tree.close(name, self.expanded.end(outer.end));
     }
 
     fn rest(&self) -> &'a str {
-        &self.found.text[self.at..]
+        &self.text[self.at..]
     }
 
     fn advance(&mut self, length: usize) -> Range<usize> {
         self.at += length;
         self.at - length..self.at
     }
+}
+
+/// Whether a backslash escapes whatever follows this text.
+fn is_escaped(before: &str) -> bool {
+    (before.len() - before.trim_end_matches('\\').len()) % 2 == 1
 }

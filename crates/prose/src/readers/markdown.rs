@@ -1,15 +1,22 @@
 //! Markdown, read by pulldown-cmark.
 
+mod dialects;
+mod fences;
+mod wrappers;
+
+use std::iter::Peekable;
+use std::mem::take;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::builder::Builder;
-use super::dialects::{Fences, as_commonmark};
-use super::html::{Html, show_text};
+use self::dialects::as_commonmark;
+use self::fences::Fences;
+use self::wrappers::{Wrapper, fence_title};
+use super::html::Embedded;
+use super::tree::Tree;
 use super::without_lone_returns;
-use crate::block::{Blocks, Break, Kind};
-use crate::visible::Style;
+use crate::block::Blocks;
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -19,24 +26,34 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_MATH);
 
 pub(super) fn read(text: &str) -> Blocks {
-    let mut reader = Reader {
-        found: Builder::new(text),
-        html: Html::default(),
-        links: 0,
-        images: 0,
-        unclosed_fence: None,
-    };
-    let mut source = without_lone_returns(text);
+    let (mut tree, mut source) = (Tree::new(text), without_lone_returns(text));
     if let Some(end) = front_matter(&source) {
-        reader.found.begin(0, Kind::Lead);
-        reader.found.end(end);
+        tree.front_matter(end);
         source.replace_range(..end, &"\n".repeat(end));
     }
-    let source = as_commonmark(source);
-    for (event, range) in Parser::new_ext(&source, EXTENSIONS).into_offset_iter() {
-        reader.take(&event, range, &source);
-    }
-    Blocks { unclosed_fence: reader.unclosed_fence, ..reader.found.finish() }
+    let (source, wrappers) = as_commonmark(source);
+    let events = || Parser::new_ext(&source, EXTENSIONS).into_offset_iter();
+
+    let is_html =
+        |event: &Event| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_));
+    let html = text.contains("</").then(events).into_iter().flatten().filter(|it| is_html(&it.0));
+    let tags = wrappers.iter().filter(|it| it.is_html).map(|it| it.range.clone());
+    let mut html = Vec::from_iter(html.map(|(_, range)| range).chain(tags));
+    html.sort_by_key(|range| range.start);
+
+    let mut reader = Reader {
+        tree,
+        source: &source,
+        html: Embedded::new(text, html.into_iter()),
+        wrappers: wrappers.into_iter().peekable(),
+        numbers: Vec::new(),
+        image: None,
+        is_in_head: false,
+        unclosed_fence: None,
+    };
+    events().for_each(|(event, range)| reader.take(event, range));
+    reader.take_wrappers(text.len());
+    Blocks { unclosed_fence: reader.unclosed_fence, ..reader.tree.finish() }
 }
 
 /// Where YAML or TOML at the very top ends. Further down, `---` is a rule.
@@ -52,78 +69,166 @@ fn front_matter(text: &str) -> Option<usize> {
 }
 
 struct Reader<'a> {
-    found: Builder<'a>,
-    html: Html,
-    /// How many links are open.
-    links: usize,
-    /// How many images are open. Their descriptions are not seen.
-    images: usize,
+    tree: Tree<'a>,
+    /// The text as CommonMark. Each byte is in its place.
+    source: &'a str,
+    html: Embedded,
+    wrappers: Peekable<std::vec::IntoIter<Wrapper>>,
+    /// For each open list, its last item's number.
+    numbers: Vec<Option<u64>>,
+    /// The bytes of the open image, its title, and its description so far.
+    image: Option<(Range<usize>, String, String)>,
+    is_in_head: bool,
     unclosed_fence: Option<usize>,
 }
 
 impl Reader<'_> {
-    fn take(&mut self, event: &Event, range: Range<usize>, source: &str) {
-        let found = &mut self.found;
+    fn take(&mut self, event: Event, range: Range<usize>) {
+        if self.image.is_some() {
+            return self.take_in_image(event, range);
+        }
+        if !matches!(event, Event::End(_)) {
+            self.take_wrappers(range.start);
+        }
+        let (tree, written) = (&mut self.tree, &self.source[range.clone()]);
         match event {
-            Event::Start(Tag::Heading { level, .. }) => {
-                found.begin(range.start, Kind::Heading(*level as u8));
+            Event::Start(tag) => self.start(tag, range),
+            Event::End(TagEnd::Strikethrough) if !written.starts_with("~~") => {
+                tree.show(range.end - 1..range.end);
             }
-            Event::Start(Tag::CodeBlock(kind)) => {
-                found.begin(range.start, Kind::Whole);
-                let is_last = source[range.end..].trim_start().is_empty();
-                if kind.is_fenced() && is_last && Fences::is_left_open(&source[range.clone()]) {
+            Event::End(tag) => {
+                self.numbers
+                    .truncate(self.numbers.len() - usize::from(matches!(tag, TagEnd::List(_))));
+                self.is_in_head &= tag != TagEnd::TableHead;
+                self.name_of(tag).inspect(|name| self.tree.close(name, range.end));
+            }
+            Event::Text(seen) if *seen == *written => tree.show(range),
+            Event::Text(seen) => tree.replace(range, &seen),
+            Event::Code(_) => {
+                let ticks = written.len() - written.trim_start_matches('`').len();
+                tree.wrap("code", range.clone(), range.start + ticks..range.end - ticks);
+            }
+            Event::InlineMath(_) => tree.wrap("code", range.clone(), range),
+            Event::DisplayMath(_) => tree.wrap("pre", range.clone(), range),
+            Event::InlineHtml(_) => self.html.read(self.source, range, tree),
+            Event::TaskListMarker(is_done) => {
+                tree.replace(range, if is_done { "[x] " } else { "[ ] " })
+            }
+            Event::SoftBreak | Event::HardBreak => tree.space(range.end),
+            Event::Rule => tree.open("hr", range),
+            Event::Html(_) | Event::FootnoteReference(_) => {}
+        }
+    }
+
+    fn start(&mut self, tag: Tag, range: Range<usize>) {
+        let (tree, written) = (&mut self.tree, &self.source[range.clone()]);
+        let here = range.start..range.start;
+        match tag {
+            Tag::Paragraph => return tree.paragraph(range.start),
+            Tag::HtmlBlock => {
+                tree.paragraph(range.start);
+                tree.close("p", range.start);
+                return self.html.read(self.source, range, tree);
+            }
+            Tag::Item => return self.item(range),
+            Tag::Image { title, .. } => {
+                return self.image = Some((range, title.into_string(), String::new()));
+            }
+            // Single tildes are more often an index, or "about", than struck text.
+            Tag::Strikethrough if !written.starts_with("~~") => {
+                return tree.show(range.start..range.start + 1);
+            }
+            Tag::Link { ref dest_url, .. } => {
+                tree.open_with("a", here, vec![("href", dest_url.chars().take(1).collect())]);
+                return;
+            }
+            Tag::CodeBlock(CodeBlockKind::Fenced(ref info)) => {
+                let is_last = self.source[range.end..].trim_start().is_empty();
+                if is_last && Fences::is_left_open(written) {
                     self.unclosed_fence = Some(range.start);
                 }
+                let first_line = written.find('\n').unwrap_or(written.len());
+                self.label(range.start..range.start + first_line, &fence_title(info));
             }
-            Event::DisplayMath(_) => found.whole(range),
-            Event::Start(Tag::Table(_)) => found.begin(range.start, Kind::Table),
-            // The bar or the space before a cell stands for its opener.
-            Event::Start(Tag::TableCell) => found.cell(
-                range.start - usize::from(source[..range.start].ends_with(['|', ' ']))..range.start,
-            ),
-            Event::End(TagEnd::TableHead | TagEnd::TableRow) => found.end_row(range.end),
-            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table) => {
-                found.end(range.end)
+            Tag::List(_) => self.numbers.push(None),
+            Tag::TableHead => self.is_in_head = true,
+            _ => {}
+        }
+        self.name_of(tag.to_end()).inspect(|name| self.tree.open(name, here));
+    }
+
+    fn name_of(&self, tag: TagEnd) -> Option<&'static str> {
+        Some(match tag {
+            TagEnd::Paragraph => "p",
+            TagEnd::Heading(level) => ["h1", "h2", "h3", "h4", "h5", "h6"][level as usize - 1],
+            TagEnd::CodeBlock => "pre",
+            TagEnd::List(_) => "ul",
+            TagEnd::Item => "li",
+            TagEnd::DefinitionListTitle => "dt",
+            TagEnd::DefinitionListDefinition => "dd",
+            TagEnd::Table => "table",
+            TagEnd::TableHead | TagEnd::TableRow => "tr",
+            TagEnd::TableCell if self.is_in_head => "th",
+            TagEnd::TableCell => "td",
+            TagEnd::Strikethrough => "del",
+            TagEnd::Link => "a",
+            _ => return None,
+        })
+    }
+
+    /// An item keeps the number that its author wrote. Where each has the same, they count up.
+    fn item(&mut self, range: Range<usize>) {
+        let written = self.source[range.clone()].trim_start();
+        let rest = written.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = written[..written.len() - rest.len()].parse::<u64>().ok();
+        let (Some(number), Some(last)) = (number, self.numbers.last_mut()) else {
+            return self.tree.item(range.start..range.start, None);
+        };
+        let number = *last.insert(last.map_or(number, |last| number.max(last + 1)));
+        // A year that ends a sentence may stand alone on its line.
+        let is_empty = rest[1..].trim_start().is_empty();
+        let marker = if is_empty { String::new() } else { format!("{number}{}", &rest[..1]) };
+        self.tree.item(range.start..range.start, Some(marker));
+        if is_empty {
+            self.tree.show(range);
+        }
+    }
+
+    fn take_in_image(&mut self, event: Event, range: Range<usize>) {
+        let Some((image, title, description)) = &mut self.image else { return };
+        match event {
+            Event::Text(seen) | Event::Code(seen) | Event::InlineMath(seen) => {
+                *description += &seen
             }
-            Event::Rule => found.separate(Break::Section),
-            Event::Start(Tag::Paragraph) => {
-                found.abandon();
-                found.paragraph();
-            }
-            Event::Start(Tag::Item | Tag::DefinitionListTitle) => found.separate(Break::Plain),
-            Event::Start(Tag::DefinitionListDefinition) => found.separate(Break::Bound),
-            Event::Start(Tag::List(_)) => found.lists += 1,
-            Event::End(TagEnd::List(_)) => found.lists = found.lists.saturating_sub(1),
-            Event::Start(Tag::Link { .. }) => self.links += 1,
-            Event::End(TagEnd::Link) => self.links -= 1,
-            Event::Start(Tag::Image { .. }) => self.images += 1,
-            Event::End(TagEnd::Image) => self.images -= 1,
-            Event::Start(Tag::HtmlBlock) => {
-                found.separate(Break::Plain);
-                self.html.read(&source[range.clone()], range.start, found);
-            }
-            Event::InlineHtml(_) => self.html.read(&source[range.clone()], range.start, found),
-            // An element that is left open must not hide the rest of the document.
-            Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock | TagEnd::Item) => {
-                self.html = Html::default()
-            }
-            _ if self.images > 0 || self.html.is_hiding() => {}
-            Event::SoftBreak | Event::HardBreak => found.space(range.end),
-            Event::InlineMath(_) => found.show(range, Style::Link),
-            Event::Text(text) => {
-                let style = if self.links > 0 { Style::Link } else { Style::Text };
-                // The parser gives an entity as a text of its own.
-                match text.len() == range.len() {
-                    true => found.show(range, style),
-                    false => show_text(range, style, found),
-                }
-            }
-            Event::Code(_) => {
-                let source = &found.text[range.clone()];
-                let ticks = source.len() - source.trim_start_matches('`').len();
-                found.show(range.start + ticks..range.end - ticks, Style::Code);
+            Event::SoftBreak | Event::HardBreak => description.push(' '),
+            Event::End(TagEnd::Image) if range == *image => {
+                self.tree.open_with(
+                    "img",
+                    range,
+                    vec![("alt", take(description)), ("title", take(title))],
+                );
+                self.image = None;
             }
             _ => {}
+        }
+    }
+
+    /// Reads the wrappers that start before `at`.
+    fn take_wrappers(&mut self, at: usize) {
+        while let Some(wrapper) = self.wrappers.next_if(|it| it.range.start < at) {
+            if wrapper.is_html {
+                self.html.read(self.tree.text, wrapper.range.clone(), &mut self.tree);
+            }
+            self.label(wrapper.range, &wrapper.title);
+        }
+    }
+
+    /// These bytes are seen as the title of a box, if there is one.
+    fn label(&mut self, range: Range<usize>, title: &str) {
+        if !title.is_empty() {
+            self.tree.open_label(range.start..range.start);
+            self.tree.replace(range.clone(), title);
+            self.tree.close_label(range.end);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 mod bonds;
 mod builder;
-mod dialects;
+mod entities;
 mod furniture;
 mod html;
 mod latex;
@@ -11,20 +11,19 @@ mod markdown;
 mod page_number;
 mod plain;
 mod rst;
+mod search;
 mod timed;
 mod titles;
+mod tree;
 pub(crate) mod wikitext;
-
-use std::sync::LazyLock;
 
 pub(crate) use timed::{is_timed, timed_speaker};
 
 use crate::block::Blocks;
 use crate::{Markup, Wiki};
 
-/// `None` if the markup's parser gives up on the text.
+/// `None` if a timed text has no cue.
 pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
-    static ENGLISH_WIKI: LazyLock<Wiki> = LazyLock::new(|| Wiki::new(&[], &[]));
     let mut read = match markup {
         Markup::Lines => return Some(plain::read_lines(text)),
         Markup::Timed => return timed::read(text),
@@ -32,8 +31,8 @@ pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
         Markup::Markdown => markdown::read(text),
         Markup::Html => html::read(text),
         Markup::Latex => latex::read(text),
-        Markup::Rst => rst::read(text)?,
-        Markup::Wikitext => ENGLISH_WIKI.read(text)?,
+        Markup::Rst => rst::read(text),
+        Markup::Wikitext => Wiki::default().read(text),
     };
     if matches!(markup, Markup::Plain | Markup::Markdown) {
         bonds::join_interrupted(&mut read);
@@ -48,8 +47,7 @@ pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
     Some(read)
 }
 
-/// A copy with a line feed for each lone carriage return, byte for byte. The parsers take one for a
-/// line end in only some places.
+/// A copy with a line feed in place of each lone carriage return, so that every line ends in one.
 fn without_lone_returns(text: &str) -> String {
     let is_lone = |at: usize| !text[at + 1..].starts_with('\n');
     text.char_indices().map(|(at, c)| if c == '\r' && is_lone(at) { '\n' } else { c }).collect()
@@ -58,4 +56,9 @@ fn without_lone_returns(text: &str) -> String {
 /// Whether `name` is one of the `names`, which have spaces between them.
 fn is_in(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|known| known == name)
+}
+
+fn capitalized(word: &str) -> String {
+    let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+    first.to_uppercase() + rest
 }

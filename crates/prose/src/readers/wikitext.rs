@@ -1,159 +1,178 @@
-//! MediaWiki's wikitext, read by parse-wiki-text. Templates are not expanded.
+//! MediaWiki's wikitext, read in two passes: one pairs the brackets, and one reads the text between them.
 
-mod guards;
+mod brackets;
+mod lines;
+mod links;
+mod templates;
 
-use std::time::Duration;
+use std::ops::Range;
 
-use parse_wiki_text_2::{Configuration, ConfigurationSource, Node, Parameter, Positioned};
-
-use self::guards::{as_ascii, nesting, without_unclosed};
-use super::builder::Builder;
+use self::brackets::{Brackets, Kind};
+use super::html::Embedded;
+use super::tree::Tree;
 use super::{is_in, without_lone_returns};
-use crate::block::{Blocks, Break, Kind};
-use crate::visible::Style;
+use crate::block::Blocks;
 
-const EXTENSION_TAGS: &str = "categorytree ce charinsert chem gallery graph hiero imagemap indicator \
-    inputbox mapframe maplink math nowiki poem pre ref references score section source syntaxhighlight \
-    templatedata templatestyles timeline";
-const MAGIC_WORDS: &str =
-    "DISAMBIG FORCETOC HIDDENCAT INDEX NOEDITSECTION NOGALLERY NOINDEX NOTOC TOC";
-const MEDIA: &str = "jpg jpeg png svg gif tif tiff ogg ogv webm webp pdf";
-/// The parser's tree is walked and freed by recursion.
-const MAX_DEPTH: usize = 200;
+/// Brackets that are nested deeper than this stay as they are written, which bounds the recursion.
+const MAX_DEPTH: usize = 40;
+/// Besides those that start with `NO` or name the `TOC`.
+const SWITCHES: &str = "DISAMBIG HIDDENCAT INDEX STATICREDIRECT NEWSECTIONLINK";
 
 /// What differs from one wiki to another.
-pub struct Wiki(Configuration);
+#[derive(Default)]
+pub struct Wiki {
+    /// Its own names for files and for categories, in lower case.
+    files: Vec<String>,
+    categories: Vec<String>,
+}
 
 impl Wiki {
     /// A wiki that has these names for its files and categories, besides the English ones.
     pub fn new(files: &[&str], categories: &[&str]) -> Self {
-        let words = |names: &'static str| Vec::from_iter(names.split_whitespace());
-        let spellings = |names: &[&str], english: &[&str]| {
-            let cased = [names, english].concat().into_iter().flat_map(|name| {
-                let lower = name.to_lowercase();
-                let first = lower.ceil_char_boundary(1);
-                [name.to_owned(), lower[..first].to_uppercase() + &lower[first..], lower]
-            });
-            Vec::from_iter(cased.map(|name| as_ascii(&name)))
-        };
-        let (files, categories) =
-            (spellings(files, &["file", "image"]), spellings(categories, &["category"]));
-        Self(Configuration::new(&ConfigurationSource {
-            category_namespaces: &Vec::from_iter(categories.iter().map(String::as_str)),
-            extension_tags: &words(EXTENSION_TAGS),
-            file_namespaces: &Vec::from_iter(files.iter().map(String::as_str)),
-            link_trail: "",
-            magic_words: &words(MAGIC_WORDS),
-            protocols: &["//", "ftp://", "http://", "https://", "mailto:"],
-            redirect_magic_words: &["REDIRECT"],
-        }))
+        let lower = |names: &[&str]| names.iter().map(|name| name.to_lowercase()).collect();
+        Self { files: lower(files), categories: lower(categories) }
     }
 
-    /// `None` if the text is nested too deeply, or takes the parser over a second, and one more for each 4 MB.
-    pub(crate) fn read(&self, text: &str) -> Option<Blocks> {
-        let source = as_ascii(&without_lone_returns(text).replace("\r\n", " \n"));
-        let source = without_unclosed(source);
-        let limit = Duration::from_secs(1 + source.len() as u64 / 4_000_000);
-        let parse = || self.0.parse_with_timeout(&source, limit).ok();
-        let parsed = (nesting(&source) <= MAX_DEPTH).then(parse)??;
-        let mut found = Builder::new(text);
-        read_nodes(&parsed.nodes, Style::Text, &mut found);
-        Some(found.finish())
+    pub(crate) fn read(&self, text: &str) -> Blocks {
+        let source = without_lone_returns(text);
+        let brackets = Brackets::new(&source);
+        let html = Embedded::new(&source, brackets.tags());
+        let (tree, brackets) = (Tree::new(text), &brackets);
+        let mut reader = Reader { wiki: self, source: &source, brackets, html, tree, depth: 0 };
+        reader.lines(0..text.len());
+        reader.tree.finish()
     }
 }
 
-fn read_nodes(nodes: &[Node], style: Style, found: &mut Builder) {
-    for node in nodes {
-        let range = node.start()..node.end();
-        match node {
-            Node::Text { .. } => found.show(range, style),
-            Node::CharacterEntity { character, .. } => found.replace(range, &character.to_string()),
-            Node::ParagraphBreak { .. } => found.paragraph(),
-            Node::HorizontalDivider { .. } => found.separate(Break::Section),
-            Node::Heading { level, nodes, .. } => {
-                found.begin(range.start, Kind::Heading(*level));
-                read_nodes(nodes, style, found);
-                found.end(range.end);
+struct Reader<'a> {
+    wiki: &'a Wiki,
+    source: &'a str,
+    brackets: &'a Brackets,
+    html: Embedded,
+    tree: Tree<'a>,
+    /// How many brackets are open.
+    depth: usize,
+}
+
+impl Reader<'_> {
+    /// Reads bytes whose line starts mean nothing.
+    fn inline(&mut self, range: Range<usize>) {
+        let mut shown = range.start;
+        for (outer, kind) in self.brackets.within(range.clone()) {
+            self.words(shown..outer.start);
+            shown = outer.end;
+            self.depth += 1;
+            match kind {
+                Kind::Comment => {}
+                _ if self.depth > MAX_DEPTH => self.tree.show(outer),
+                Kind::Template => self.template(outer),
+                Kind::Link => self.link(outer),
+                Kind::Address => self.address(outer),
+                Kind::Tag => self.html.read(self.source, outer, &mut self.tree),
+                Kind::Extension(inner) => self.extension(outer, inner.clone()),
             }
-            Node::Link { target, text, .. } if is_seen(target, text) => {
-                read_nodes(text, Style::Link, found)
+            self.depth -= 1;
+        }
+        self.words(shown..range.end);
+    }
+
+    /// Shows text without the quotes of bold and italics, and without switches such as `__NOTOC__`.
+    fn words(&mut self, range: Range<usize>) {
+        let (mut shown, mut at) = (range.start, range.start);
+        while let Some(next) = self.source[at..range.end].find(['\'', '_']) {
+            let (start, rest) = (at + next, &self.source[at + next..range.end]);
+            let quotes = rest.len() - rest.trim_start_matches('\'').len();
+            let switch = rest.strip_prefix("__").and_then(|it| {
+                let name = it.split(|c: char| !c.is_ascii_uppercase()).next()?;
+                let is_known =
+                    name.contains("TOC") || name.starts_with("NO") || is_in(SWITCHES, name);
+                (is_known && it[name.len()..].starts_with("__")).then_some(name.len() + 4)
+            });
+            at = start + switch.unwrap_or(quotes.max(1));
+            let hidden = switch.unwrap_or(match quotes {
+                0 | 1 => 0,
+                4 => 3,
+                _ => quotes.min(5),
+            });
+            if hidden > 0 {
+                self.tree.show_escaped(shown..at - hidden);
+                shown = at;
             }
-            // The address runs up to the first space.
-            Node::ExternalLink { nodes, .. } => {
-                if let [Node::Text { value, start, end }, rest @ ..] = &nodes[..] {
-                    found
-                        .show(value.find(' ').map_or(*end, |at| start + at + 1)..*end, Style::Link);
-                    read_nodes(rest, Style::Link, found);
-                }
+        }
+        self.tree.show_escaped(shown..range.end);
+    }
+
+    /// An element such as `<math>` or `<ref>`, which MediaWiki does not read as HTML.
+    fn extension(&mut self, outer: Range<usize>, inner: Range<usize>) {
+        let tag = &self.source[outer.start..inner.start];
+        match &*brackets::name_of(&tag[1..]) {
+            _ if inner.is_empty() => {}
+            "nowiki" => self.tree.show_escaped(inner),
+            "math" | "chem" | "ce" if !self.is_alone(&outer) => {
+                self.tree.wrap("code", outer, inner)
             }
-            Node::OrderedList { items, .. } | Node::UnorderedList { items, .. } => {
-                read_list(items.iter().map(|item| &item.nodes), found);
+            "source" | "syntaxhighlight" if tag.contains("inline") => {
+                self.tree.wrap("code", outer, inner)
             }
-            Node::DefinitionList { items, .. } => {
-                read_list(items.iter().map(|item| &item.nodes), found)
+            "math" | "chem" | "ce" | "pre" | "source" | "syntaxhighlight" => {
+                self.tree.wrap("pre", outer, inner)
             }
-            Node::Template { name, parameters, .. } => read_template(name, parameters, found),
-            Node::Tag { name, nodes, .. } if is_in("nowiki poem", name) => {
-                read_nodes(nodes, style, found)
+            "ref" => {
+                self.tree.open_note(outer.start..inner.start);
+                self.inline(inner);
+                self.tree.close_note(outer.end);
             }
-            Node::Tag { name, .. } if is_in("pre source syntaxhighlight", name) => {
-                found.whole(range)
-            }
-            Node::Table { .. } | Node::Preformatted { .. } => found.whole(range),
-            Node::StartTag { name, .. } if name == "table" => found.begin(range.start, Kind::Whole),
-            Node::EndTag { name, .. } if name == "table" => found.end(range.end),
-            Node::StartTag { name, .. } if name == "br" => found.space(range.end),
-            Node::StartTag { name, .. } | Node::EndTag { name, .. }
-                if is_in("blockquote div p li", name) =>
-            {
-                found.paragraph();
-            }
+            "gallery" | "imagemap" => self.gallery(outer, inner),
+            "references" => self.inline(inner),
+            "hiero" | "score" => self.tree.show(inner),
             _ => {}
         }
     }
-}
 
-fn read_list<'a>(items: impl Iterator<Item = &'a Vec<Node<'a>>>, found: &mut Builder) {
-    found.lists += 1;
-    for nodes in items {
-        found.paragraph();
-        read_nodes(nodes, Style::Text, found);
+    /// Whether nothing but white space and other templates shares a line with these bytes.
+    fn is_alone(&self, range: &Range<usize>) -> bool {
+        let before = self.source[..range.start].trim_end_matches([' ', '\t']);
+        let after = self.source[range.end..].trim_start_matches([' ', '\t']);
+        let starts =
+            before.is_empty() || ["\n", "\n:", "-->"].iter().any(|it| before.ends_with(it));
+        let ends =
+            after.is_empty() || ["\r", "\n", "{{", "<!--"].iter().any(|it| after.starts_with(it));
+        ends && (starts || before.ends_with("}}") && self.source[range.clone()].contains('\n'))
     }
-    found.lists -= 1;
-    found.paragraph();
-}
 
-/// Links to other languages' pages are not, nor are pictures whose prefix this wiki has not told.
-fn is_seen(target: &str, text: &[Node]) -> bool {
-    let Some((prefix, name)) = target.split_once(':') else { return true };
-    let is_bare = matches!(text, [Node::Text { value, .. }] if *value == target);
-    let is_language =
-        !prefix.is_empty() && prefix.bytes().all(|it| it.is_ascii_lowercase() || it == b'-');
-    let is_media =
-        name.rsplit_once('.').is_some_and(|(_, end)| is_in(MEDIA, &end.trim().to_lowercase()));
-    !(is_bare && is_language || is_media)
-}
+    /// These bytes without the white space around them.
+    fn trimmed(&self, range: Range<usize>) -> Range<usize> {
+        let rest = self.source[range.clone()].trim_start();
+        range.end - rest.len()..range.end - rest.len() + rest.trim_end().len()
+    }
 
-/// Most templates are boxes and citations. A few common ones hold a part of the sentence.
-fn read_template(name: &[Node], parameters: &[Parameter], found: &mut Builder) {
-    let [Node::Text { value: name, .. }] = name else { return };
-    let unnamed = Vec::from_iter(parameters.iter().filter(|parameter| parameter.name.is_none()));
-    let is_range = |at: usize| {
-        let second = unnamed.get(at).map(|parameter| &parameter.value[..]);
-        matches!(second, Some([Node::Text { value, .. }]) if is_in("to and or by x -", value) || *value == as_ascii("–"))
-    };
-    let seen = match name.trim().to_lowercase().as_str() {
-        "convert" | "cvt" if is_range(1) => 0..4,
-        "convert" | "cvt" => 0..2,
-        "lang" | "transl" | "transliteration" => unnamed.len().saturating_sub(1)..unnamed.len(),
-        "nowrap" | "nobr" | "small" | "sic" | "nihongo" | "ill" | "val" | "math" | "mvar" => 0..1,
-        name if name.starts_with("lang-") => 0..1,
-        _ => 0..0,
-    };
-    for (place, parameter) in unnamed.iter().take(seen.end).skip(seen.start).enumerate() {
-        if place > 0 {
-            found.space(parameter.start);
+    /// The first place of any of `marks` in these bytes, outside brackets.
+    fn find(&self, marks: &[&str], range: Range<usize>) -> Option<usize> {
+        let (bytes, mut inner) =
+            (&self.source.as_bytes()[..range.end], self.brackets.within(range.clone()));
+        let (mut at, mut next) = (range.start, inner.next());
+        while at < range.end {
+            if let Some((outer, _)) = next.as_ref().filter(|(outer, _)| outer.start == at) {
+                (at, next) = (outer.end, inner.next());
+            } else if marks.iter().any(|mark| {
+                mark.as_bytes()[0] == bytes[at] && bytes[at..].starts_with(mark.as_bytes())
+            }) {
+                return Some(at);
+            } else {
+                at += 1;
+            }
         }
-        read_nodes(&parameter.value, Style::Link, found);
+        None
+    }
+
+    /// Divides these bytes at each `mark` that is outside brackets.
+    fn split(&self, mark: &str, mut range: Range<usize>) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        while let Some(at) = self.find(&[mark], range.clone()) {
+            parts.push(range.start..at);
+            range.start = at + mark.len();
+        }
+        parts.push(range);
+        parts
     }
 }

@@ -1,0 +1,156 @@
+//! Lines that only wrap Markdown: the marks of boxes and tabs, JSX components, and `<div>`s.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use crate::readers::entities::decoded;
+use crate::readers::{capitalized, is_in};
+
+/// Elements that only wrap Markdown. So does every JSX component, whose name is capitalised.
+const ELEMENTS: &str = "div section details aside article center";
+/// The marks that open a box or a tab in MkDocs, Docusaurus, pandoc and MyST.
+const MARKS: [&str; 6] = ["!!! ", "??? ", "???+ ", "=== \"", "===+ \"", ":::"];
+/// Kinds of box whose name tells the reader something.
+const KINDS: &str = "note tip hint info important warning caution danger attention error example \
+    question success failure bug abstract summary";
+
+pub(super) struct Wrapper {
+    /// One line, or a tag of several.
+    pub(super) range: Range<usize>,
+    /// What is seen of it.
+    pub(super) title: String,
+    pub(super) is_html: bool,
+}
+
+pub(super) struct Wrappers<'a> {
+    text: &'a str,
+    /// The names that some end tag has.
+    closed: HashSet<&'a str>,
+    /// No tag that starts before this place ends in its own paragraph.
+    searched: usize,
+}
+
+impl<'a> Wrappers<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text, closed: text.split("</").skip(1).map(name_of).collect(), searched: 0 }
+    }
+
+    /// The wrapper that this trimmed line starts, if any.
+    pub(super) fn at(&mut self, start: usize, line: &str) -> Option<Wrapper> {
+        let range = start..start + line.len();
+        if line.starts_with('<') {
+            return self.tag(range);
+        }
+        let is_import = line.starts_with("import ")
+            && (line.contains(" from ") || line[7..].starts_with(['\'', '"']))
+            && line.trim_end_matches(';').ends_with(['\'', '"']);
+        let title = match MARKS.iter().any(|mark| line.starts_with(mark)) {
+            true => {
+                let rest = line.trim_start_matches(['!', '?', '=', ':', '+', ' ']);
+                // MkDocs heads any box with its name, but a `:::` block may only have a class.
+                let is_name = !line.starts_with(':') && !rest.contains([' ', '"']);
+                if is_name { capitalized(rest) } else { box_title(rest) }
+            }
+            // kramdown ends a block with `^`.
+            false => (is_import || line == "^").then(String::new)?,
+        };
+        Some(Wrapper { range, title, is_html: false })
+    }
+
+    fn tag(&mut self, mut range: Range<usize>) -> Option<Wrapper> {
+        let line = &self.text[range.clone()];
+        let name = name_of(line[1..].trim_start_matches('/'));
+        // Old HTML is in capitals throughout, as in `<TABLE>`.
+        let is_component =
+            name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        if is_component && !line.contains('>') {
+            range.end = self.end_of_tag(range.end)?;
+        }
+        let tag = &self.text[range.clone()];
+        let inside = tag[1..].strip_suffix('>')?;
+        let is_one_tag = tag.len() > line.len() || !inside.contains('<');
+        let is_meant = inside.ends_with('/') || inside.contains('=') || self.closed.contains(name);
+        let is_html = is_in(ELEMENTS, name) || !is_component && tag.contains(" markdown=");
+        let title =
+            ["title", "label", "summary", "caption"].iter().find_map(|it| value_of(it, tag));
+        let title = title.filter(|_| is_component).map(decoded).unwrap_or_default();
+        (is_one_tag && (is_html || is_component && is_meant)).then_some(Wrapper {
+            range,
+            title,
+            is_html,
+        })
+    }
+
+    /// The end of the first line after `at` that ends a tag, unless a blank line comes first.
+    fn end_of_tag(&mut self, at: usize) -> Option<usize> {
+        if at < self.searched {
+            return None;
+        }
+        self.searched = at;
+        for (place, line) in self.text[at..].split_inclusive('\n').enumerate() {
+            if line.trim_end().ends_with('>') {
+                let end = self.searched + line.trim_end().len();
+                self.searched = end;
+                return Some(end);
+            }
+            if place > 0 && line.trim().is_empty() {
+                break;
+            }
+            self.searched += line.len();
+        }
+        None
+    }
+}
+
+fn name_of(tag: &str) -> &str {
+    tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default()
+}
+
+/// The value in `name="value"`.
+fn value_of<'a>(name: &str, attributes: &'a str) -> Option<&'a str> {
+    let mut found = attributes.match_indices(name).map(|(at, _)| attributes.split_at(at));
+    let value = found.find_map(|(before, rest)| {
+        rest[name.len()..].strip_prefix('=').filter(|_| before.ends_with([' ', '\t', '\n', '{']))
+    })?;
+    let quote = value.chars().next().filter(|c| "\"'".contains(*c))?;
+    value[1..].split(quote).next()
+}
+
+/// The title after a code fence, as in `{note} No meat` or `python title="Sum"`.
+pub(super) fn fence_title(info: &str) -> String {
+    match value_of("title", info) {
+        Some(title) => title.into(),
+        None if info.starts_with('{') && !info.starts_with("{code") => box_title(info),
+        None => String::new(),
+    }
+}
+
+/// "Danger: No meat" for `danger "No meat"`, `danger[No meat]`, `{danger} No meat` and the like.
+fn box_title(line: &str) -> String {
+    let line = line.trim_end_matches([':', ' ']);
+    let (kind, title) = match line.strip_prefix('{').and_then(|it| it.rsplit_once('}')) {
+        Some((inside, rest)) => {
+            let kind = inside.split(' ').next().unwrap_or_default().rsplit(['.', '-']).next();
+            (kind.unwrap_or_default(), value_of("title", inside).unwrap_or(rest))
+        }
+        None => line.split_at(line.find([' ', '[', '"', '{']).unwrap_or(line.len())),
+    };
+    let (is_known, title) = (is_in(KINDS, &kind.to_lowercase()), title.trim());
+    let enclosed = [('"', '"'), ('[', ']')].iter().find_map(|&(opener, closer)| {
+        let (before, rest) = title.split_once(opener)?;
+        let is_option = before.split_whitespace().all(|word| is_in("inline end", word));
+        Some(rest.rsplit_once(closer).filter(|it| is_option && !it.1.contains(' '))?.0)
+    });
+    let title = match enclosed {
+        Some(title) => title,
+        None if title.starts_with('{') => value_of("title", title).unwrap_or_default(),
+        // The first word names no kind of box that we know, so it may be the title's own.
+        None if !is_known && !title.is_empty() && !line.starts_with('{') => line,
+        None => title,
+    };
+    match (is_known, title) {
+        (true, "") => capitalized(kind),
+        (true, _) => format!("{}: {title}", capitalized(kind)),
+        (false, _) => title.into(),
+    }
+}

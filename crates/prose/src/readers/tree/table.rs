@@ -1,0 +1,103 @@
+//! Tables, as one line a row with bars between the cells.
+
+use super::element::Element;
+use super::pen::Pen;
+use crate::visible::Style;
+
+/// A table with no header cell only lays out a page if one of its cells has this many bytes.
+const LONG_CELL: usize = 600;
+/// Any table does if a cell has this many.
+const PAGE_IN_A_CELL: usize = 2000;
+/// Each cell pays for this many empty ones, which bounds what huge spans can add to the text.
+const EMPTY_CELLS: usize = 16;
+
+/// Whether a table only places the parts of a page, so that its cells are paragraphs.
+pub(super) fn is_layout(table: &Element) -> bool {
+    let holds = table.summary;
+    let has_parts = holds.has_heading || holds.has_table || holds.longest_cell > LONG_CELL;
+    let is_column = holds.widest_row == 1 && holds.longest_cell > LONG_CELL / 4;
+    table.has("role", "presentation none")
+        || holds.longest_cell > PAGE_IN_A_CELL
+        || !holds.has_header_cell && (has_parts || is_column)
+}
+
+/// The place in a table. A cell that spans others is followed by empty ones, so that each cell stays
+/// in its column.
+pub(super) struct Grid {
+    /// The rows that have begun.
+    row: usize,
+    column: usize,
+    /// The columns of the row that have been written.
+    written: usize,
+    width: usize,
+    /// For each column, the last row that a cell so far covers.
+    covered: Vec<usize>,
+    /// How many more empty cells may be written.
+    budget: usize,
+    /// Whether the row has a word.
+    has_words: bool,
+}
+
+impl Grid {
+    pub(super) fn new(table: &Element) -> Self {
+        let (width, covered) = (table.summary.widest_row, Vec::new());
+        Self { row: 0, column: 0, written: 0, width, covered, budget: 256, has_words: false }
+    }
+
+    /// No span reaches from a table's head into its body.
+    pub(super) fn start_group(&mut self) {
+        self.covered.clear();
+    }
+
+    /// Ends the last row at `at`, and starts the next.
+    pub(super) fn next_row(&mut self, at: usize, pen: &mut Pen) {
+        pen.end_struck();
+        if self.has_words || !pen.is_fresh {
+            self.pass_covered();
+            self.fill(self.column.min(self.width), pen);
+            pen.prefix += if self.written == 0 { "\n" } else { " |\n" };
+            pen.found.put(at..at, &pen.prefix, Style::Text);
+        }
+        pen.prefix.clear();
+        pen.is_fresh = true;
+        (self.row, self.column, self.written, self.has_words) = (self.row + 1, 0, 0, false);
+    }
+
+    pub(super) fn start_cell(&mut self, cell: &Element, pen: &mut Pen) {
+        pen.end_struck();
+        self.has_words |= !pen.is_fresh;
+        pen.is_fresh = true;
+        self.budget += EMPTY_CELLS;
+        self.pass_covered();
+        self.fill(self.column + 1, pen);
+        self.width = self.width.max(self.written);
+
+        let span = |name| cell.number(name).and_then(|it| usize::try_from(it).ok());
+        let extra = span("colspan").unwrap_or(1).saturating_sub(1).min(self.budget);
+        self.budget -= extra;
+        let last_row = match span("rowspan").unwrap_or(1) {
+            0 => usize::MAX,
+            rows => self.row + rows - 1,
+        };
+        let columns = self.column..self.column + 1 + extra;
+        self.covered.resize(self.covered.len().max(columns.end), 0);
+        self.column = columns.end;
+        self.covered[columns].fill(last_row);
+    }
+
+    /// Moves past the columns that cells from above reach into.
+    fn pass_covered(&mut self) {
+        while self.budget > 0 && self.covered.get(self.column).is_some_and(|it| *it >= self.row) {
+            self.column += 1;
+            self.budget -= 1;
+        }
+    }
+
+    /// Opens cells until the row has `count`.
+    fn fill(&mut self, count: usize, pen: &mut Pen) {
+        while self.written < count {
+            pen.prefix += if self.written == 0 { "| " } else { " | " };
+            self.written += 1;
+        }
+    }
+}
