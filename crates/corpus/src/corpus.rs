@@ -12,10 +12,11 @@ use crate::document_file::{DocumentFile, Pattern};
 use crate::text::{Language, Sentence};
 use crate::{Document, Error, Result, Segmentation, Stats};
 
-/// Documents that are read side by side.
+/// How many documents are read in parallel.
 const AT_ONCE: usize = 256;
 
-/// Documents in order, at under a kilobyte each. Only those that share a file are held whole.
+/// Documents in order. One that has a file to itself takes under a kilobyte of memory, because its
+/// text is read again when it is needed. Any other is kept in memory whole.
 #[derive(Clone)]
 pub struct Corpus {
     entries: Vec<Entry>,
@@ -37,23 +38,27 @@ pub struct Entry {
     pub weight: f64,
     /// Which of the joined corpora it comes from, counting from 0.
     pub part: usize,
-    /// Its number of sentences whose words the paper's rule gets wrong.
+    /// How many of its sentences `WordRule::Paper` splits wrongly, as it does Chinese.
     needing_unicode: usize,
+    /// For finding documents that are in both a training set and a test set.
     pub(crate) sentence_hashes: Box<[u32]>,
-    /// [`Document::titles`], a line each.
+    /// The segments' headings ([`Document::titles`]), a line each.
     headings: Box<str>,
     /// Of the sentences and headings, to notice a file that is edited while it is in use.
     checksum: u64,
     place: Place,
 }
 
+/// Where a document's text is.
 #[derive(Clone)]
 pub(crate) enum Place {
     Memory(Arc<Document>),
+    /// The file, and what the corpus's files look like, which reading it again needs.
     File(Arc<DocumentFile>, Arc<Pattern>),
 }
 
 impl Entry {
+    /// Without a `place` to read it from again, the document is kept in memory.
     pub(crate) fn new(document: Document, place: Option<Place>) -> Self {
         let sentences = || document.sentences.iter();
         Self {
@@ -92,7 +97,9 @@ impl Entry {
         // Any warning about this file was given when the corpus was opened.
         let silence = tracing::Dispatch::none();
         let (mut drafts, _) = tracing::dispatcher::with_default(&silence, || file.read(pattern))?;
-        let document = drafts.pop().and_then(|draft| draft.finish(&self.id, true));
+        // The document keeps `id` as its name, with nothing added.
+        let is_only_file = true;
+        let document = drafts.pop().and_then(|draft| draft.finish(&self.id, is_only_file));
         let is_same = |it: &Document| {
             (&it.reference, &it.subsections) == (&self.reference, &self.subsections)
                 && checksum(it) == self.checksum

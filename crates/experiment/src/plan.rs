@@ -98,7 +98,7 @@ impl Plan {
         let mut plan =
             Self { experiment, setup, corpora, pretrained, vectors: None, chosen: Vec::new() };
         plan.choose_runs(downloads)?;
-        plan.hold_back_new_columns(&previous, &records)?;
+        plan.keep_columns_unavailable(&previous, &records)?;
         Ok(plan)
     }
 

@@ -21,7 +21,7 @@ pub struct Paired<'a> {
     pub second: Vec<&'a [Counts]>,
 }
 
-/// The first system's score less the second's, in points.
+/// The first system's score minus the second's, in percentage points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {
     /// The difference between the two means over seeds.
@@ -31,7 +31,7 @@ pub struct Difference {
     pub uncertainty: Option<Uncertainty>,
 }
 
-/// How far a [`Difference`] may be from the one that all seeds and documents would give.
+/// How far a [`Difference`] may be from the true one, which unlimited seeds and documents would give.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Uncertainty {
     /// The 95% confidence interval.
@@ -48,10 +48,10 @@ struct Variance {
 
 impl Difference {
     /// The difference in the unweighted mean over `corpora`. `are_deterministic` says of each
-    /// system whether one run stands for every seed.
+    /// system whether its result is the same for every seed.
     pub fn of(corpora: &[Paired], are_deterministic: [bool; 2], metric: Metric) -> Self {
-        let first = over_seeds(corpora.iter().map(|corpus| &corpus.first), metric);
-        let second = over_seeds(corpora.iter().map(|corpus| &corpus.second), metric);
+        let first = score_of_each_seed(corpora.iter().map(|corpus| &corpus.first), metric);
+        let second = score_of_each_seed(corpora.iter().map(|corpus| &corpus.second), metric);
         let estimate = mean(&first) - mean(&second);
 
         let mut variances = Vec::new();
@@ -60,7 +60,7 @@ impl Difference {
                 variances.push(variance_of_mean(scores));
             }
         }
-        // Each corpus's documents are drawn apart from the others', and it has an equal share of the mean.
+        // Each corpus's documents are an independent sample, and it has an equal share of the mean.
         let share = 1.0 / corpora.len() as f64;
         variances
             .extend(corpora.iter().map(|corpus| variance_over_documents(corpus, share, metric)));
@@ -71,7 +71,7 @@ impl Difference {
 
 impl Uncertainty {
     fn of(estimate: f64, variances: &[Variance]) -> Self {
-        /// Anything smaller is what rounding left of zero.
+        /// Anything smaller is floating-point noise.
         const NEGLIGIBLE: f64 = 1e-9;
         let total: f64 = variances.iter().map(|variance| variance.value).sum();
         let error = total.sqrt();
@@ -96,7 +96,7 @@ impl Uncertainty {
 }
 
 /// Each seed's mean score over the corpora.
-fn over_seeds<'a>(
+fn score_of_each_seed<'a>(
     corpora: impl Iterator<Item = &'a Vec<&'a [Counts]>> + Clone,
     metric: Metric,
 ) -> Vec<f64> {
@@ -120,9 +120,9 @@ fn variance_over_documents(corpus: &Paired, share: f64, metric: Metric) -> Optio
     for (seeds, sign) in [(&corpus.first, 1.0), (&corpus.second, -1.0)] {
         for seed in seeds {
             let ratios: Vec<Ratio> = seed.iter().map(|counts| counts.ratio(metric)).collect();
-            let total = sum(ratios.iter().copied());
+            let [numerator, denominator] = sum(ratios.iter().copied());
             for (difference, own) in left_out.iter_mut().zip(ratios) {
-                let score = metric.percent([total[0] - own[0], total[1] - own[1]]);
+                let score = metric.percent([numerator - own[0], denominator - own[1]]);
                 *difference += sign * share * score / seeds.len() as f64;
             }
         }

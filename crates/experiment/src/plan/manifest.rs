@@ -12,7 +12,8 @@ use crate::records::{
 };
 use crate::{Error, Experiment, Result, config};
 
-/// Copies the manifest's records to `out`, rewrites the tables there, and returns Table 2.
+/// Copies the manifest's records to `out`, rewrites the tables there, and returns the main table of
+/// scores (Table 2) for a terminal.
 pub(crate) fn publish(publisher: &Publisher, manifest: &Manifest, out: &Path) -> Result<String> {
     publisher.publish(manifest, out)?;
     Ok(crate::report::write(out, &crate::report::Options::default())?)
@@ -67,10 +68,12 @@ impl Plan {
     }
 
     fn manifest(&mut self, previous: &Manifest) -> Result<Manifest> {
+        // `--models` or `--seeds` chooses what runs now, and must not drop the folder's other rows.
         if self.experiment.narrowed {
+            // A label is a model's name, followed by the values of its grid.
             for model in previous.rows.iter().filter_map(|row| row.label.split(' ').next()) {
-                // A variant that the file no longer defines simply goes.
-                let _ = self.experiment.add_model(model, "");
+                // This fails for a variant that the experiment file no longer defines. Its row is dropped.
+                let _ = self.experiment.add_model(model, "the earlier manifest");
             }
         }
         let rows = self.rows()?;
@@ -103,6 +106,8 @@ impl Plan {
         let mut seeds: BTreeSet<_> = chosen.iter().map(|run| run.seed).collect();
         seeds.extend(keys::seeds(row, &self.experiment.seeds));
 
+        // A seed that an earlier call added stays if it has finished. While the command line chooses
+        // runs it also stays unfinished, since another process may be running it.
         let earlier = previous.rows.iter().filter(|earlier| earlier.label == row.label);
         for run in earlier.flat_map(|earlier| &earlier.runs) {
             let still_fits =
@@ -133,29 +138,32 @@ impl Plan {
         })
     }
 
-    /// A run counts only if it has every column. So a test set that the folder's earlier runs
-    /// lacked stays out until they are all chosen, and can be scored on it.
-    pub(super) fn hold_back_new_columns(
+    /// Keeps a test set `n/a` if it was unavailable before and this call would leave some finished
+    /// runs without a score on it.
+    ///
+    /// The tables show only runs that have a score in every column, so adding the column would hide
+    /// those runs. A call that chooses all of them scores them, and adds the column.
+    pub(super) fn keep_columns_unavailable(
         &mut self,
         previous: &Manifest,
         records: &[Record],
     ) -> Result<()> {
         let manifest = self.manifest(previous)?;
-        let mut others: BTreeSet<&Id> =
+        let mut not_chosen: BTreeSet<&Id> =
             manifest.rows.iter().flat_map(|row| &row.runs).map(|run| &run.id).collect();
         for run in self.chosen.iter().filter(|run| run.obstacle.is_none()) {
             if let Some(key) = &run.key {
-                others.remove(&key.id());
+                not_chosen.remove(&key.id());
             }
         }
-        if !records.iter().any(|record| others.contains(&record.key.id())) {
+        if !records.iter().any(|record| not_chosen.contains(&record.key.id())) {
             return Ok(());
         }
         for absent in previous.columns.iter().filter(|column| column.test_set().is_none()) {
-            let is_new = |test: &&mut crate::corpora::Test| {
+            let is_now_available = |test: &&mut crate::corpora::Test| {
                 test.column.corpus == absent.corpus && test.slice.is_some()
             };
-            if let Some(test) = self.corpora.tests.iter_mut().find(is_new) {
+            if let Some(test) = self.corpora.tests.iter_mut().find(is_now_available) {
                 tracing::warn!(
                     "{} stays n/a, since earlier runs in this folder lack it; choose all their models and seeds to add it",
                     absent.corpus

@@ -50,6 +50,7 @@ impl Publisher<'_> {
         for run in manifest.runs() {
             self.publish_run(&run.id, &manifest.test_sets_of(run), &output)?;
         }
+        self.remove_finished_checkpoints(manifest, &output);
         // After the files that it names, so that an interruption leaves a readable folder.
         json::write(&output.manifest(), manifest)?;
         if let Some(previous) = previous {
@@ -80,14 +81,28 @@ impl Publisher<'_> {
         if let Some(stored) = self.store.record(run)? {
             let published = json::read_if_intact(&output.record(run))?;
             json::write(&output.record(run), &merge(stored, published, test_sets))?;
-            // The record has taken the place of the checkpoint.
-            let _ = fs::remove_dir_all(output.portable_checkpoint(run));
-            let _ = fs::remove_dir(output.root.join(CHECKPOINTS));
         }
         match self.store.failure(run)? {
             Some(message) => json::write(&output.failure(run), &Failure { message }),
             None if self.store.folder(run).is_dir() => json::remove(&output.failure(run)),
             None => Ok(()),
+        }
+    }
+
+    /// A published record takes the place of its run's checkpoint. These only take up space, so
+    /// failing to remove one is no error.
+    fn remove_finished_checkpoints(&self, manifest: &Manifest, output: &Paths) {
+        let mut is_idle = true;
+        for run in manifest.runs().map(|run| &run.id) {
+            if self.store.is_running(run) {
+                is_idle = false;
+            } else if self.store.paths.record(run).is_file() {
+                let _ = fs::remove_dir_all(output.portable_checkpoint(run));
+            }
+        }
+        // A running job may be about to make its own folder in this one.
+        if is_idle {
+            let _ = fs::remove_dir(output.root.join(CHECKPOINTS));
         }
     }
 

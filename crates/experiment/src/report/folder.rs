@@ -28,10 +28,13 @@ pub struct Options {
 pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     let output = Output::read(folder)?;
     let mut results = results_of(&output);
-    let (page, figures) = page::render(&results, &Tables::of(&results));
+    let mut tables = Tables::of(&results);
+    let (page, figures) = page::render(&results, &tables);
     let history = dsgseg_io::to_csv(tables::runs::history(&results));
-    selection::keep_rows(&mut results, &options.rows)?;
-    let tables = Tables::of(&results);
+    if !options.rows.is_empty() {
+        selection::keep_rows(&mut results, &options.rows)?;
+        tables = Tables::of(&results);
+    }
     selection::check_columns(&tables.scores, &options.columns)?;
     refuse_foreign_files(folder)?;
     dsgseg_io::remove_abandoned_writes(folder);

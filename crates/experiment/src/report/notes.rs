@@ -95,8 +95,7 @@ pub(crate) fn models(models: &[&ModelRow]) -> Vec<String> {
     if models.iter().any(|model| model.cuts_almost_every_gap()) {
         notes.push("§ Cuts almost every gap: at least nine in ten, on every test set.".to_owned());
     }
-    let seedless =
-        models.iter().filter(|model| model.is_seedless() && model.row.external.is_none());
+    let seedless = models.iter().filter(|model| model.is_seedless());
     let seedless = listed(seedless.map(|model| &model.row.label));
     if !seedless.is_empty() {
         notes

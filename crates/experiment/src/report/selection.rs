@@ -22,10 +22,8 @@ pub(crate) fn keep_rows(results: &mut Results, names: &[String]) -> Result<(), E
         }
         labels.extend(found);
     }
-    if !names.is_empty() {
-        results.models.retain(|model| labels.contains(&model.row.label));
-        results.models.sort_by_key(|model| labels.iter().position(|it| *it == model.row.label));
-    }
+    results.models.retain(|model| labels.contains(&model.row.label));
+    results.models.sort_by_key(|model| labels.iter().position(|it| *it == model.row.label));
     Ok(())
 }
 
