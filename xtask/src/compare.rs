@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     })
 }
 
-/// By its name on the command line, or its field in JSON.
+/// Parses a metric from its name on the command line, or from its field name in JSON.
 fn metric(name: &str) -> Result<Metric, String> {
     let found = Metric::ALL.into_iter().find(|metric| metric.field() == name.replace('-', "_"));
     found.ok_or_else(|| {

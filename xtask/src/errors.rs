@@ -45,7 +45,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let (library, mut corpora) = (args.mirror.library()?, BTreeMap::new());
-    // A committed folder holds no text, so it comes from the corpus, unless that needs a download.
+    // A committed folder holds no text, so read it from the corpus, unless that needs a download.
     let mut find_text = |corpus: &str, document: &str| {
         let open = || match library.availability(corpus).ok()? {
             Availability::OnDisk | Availability::InMirror => library.open(corpus, None).ok(),

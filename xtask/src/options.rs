@@ -56,7 +56,7 @@ pub(crate) struct MirrorOption {
 
 impl RunOptions {
     /// Reads and checks the experiment. Unless this is a dry run, it then makes sure that this
-    /// program holds the backend, which may restart it.
+    /// program was built with the backend, which may mean rebuilding and restarting it.
     pub(crate) fn experiment(&self, name: &str) -> Result<Experiment> {
         let selection = Selection {
             models: self.models.clone(),

@@ -9,7 +9,7 @@ use dsgseg_experiment::{Plan, Sweep};
 use crate::options::RunOptions;
 use crate::workspace;
 
-/// A long sweep shows Table 2 so far when a run ends, at most this often.
+/// The least time between two printings of the unfinished Table 2 during a sweep.
 const BETWEEN_TABLES: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub(crate) fn run(Args { experiment, options }: Args) -> Result<()> {
     if plan.lacks_real_data() {
         print_committed_table(&name)?;
     }
-    // Before any training, so that an output folder that cannot be written costs none.
+    // Publish before training, so that an unwritable output folder fails before any time is spent.
     plan.publish()?;
 
     let jobs = plan.jobs()?;
@@ -54,7 +54,8 @@ pub(crate) fn run(Args { experiment, options }: Args) -> Result<()> {
     printed
 }
 
-/// Shows real figures to someone who can train only on the sample.
+/// Prints the committed Table 2, so that someone who can train only on the sample sees real
+/// figures.
 fn print_committed_table(experiment: &str) -> Result<()> {
     let mut folders = [experiment, "quick"].map(|name| format!("results/{name}")).into_iter();
     let Some(folder) = folders.find(|folder| workspace::root().join(folder).is_dir()) else {

@@ -7,7 +7,8 @@ use std::process::Command;
 use anyhow::Result;
 use dsgseg_io::command::Usage;
 
-/// The checkout, or the current folder if the program has been carried away from it.
+/// The checkout that this program was built in, or the current folder if that is not on this
+/// machine.
 pub(crate) fn root() -> PathBuf {
     let built_in = Path::new(env!("CARGO_MANIFEST_DIR")).parent();
     built_in.filter(|root| root.join("experiments").is_dir()).unwrap_or(Path::new(".")).to_owned()
@@ -50,8 +51,8 @@ pub(crate) fn commit() -> Option<String> {
     Some(if changes.is_empty() { revision } else { format!("{revision}-dirty") })
 }
 
-/// Whether the checkout's code is known to be that of `commit`, as [`commit`] names it. What a dirty
-/// checkout held is not known.
+/// Whether the checkout's code is known to be that of `commit`, as [`commit`] names it. False for a
+/// `-dirty` commit, since its changes were not recorded.
 pub(crate) fn has_the_code_of(commit: &str) -> bool {
     commit.bytes().all(|byte| byte.is_ascii_hexdigit())
         && git(&["diff", "--quiet", commit, "--", "crates", "Cargo.lock"]).is_some()
@@ -68,7 +69,7 @@ fn git(arguments: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// This very program. On Linux the path still leads to it after a rebuild has replaced its file.
+/// The path of the running program. On Linux it stays valid after a rebuild has replaced the file.
 pub(crate) fn own_program() -> PathBuf {
     let running = Path::new("/proc/self/exe");
     match running.exists() {
@@ -93,7 +94,8 @@ pub(crate) fn cargo(verb: &str, binary: &str, tch: bool) -> Command {
     cargo
         .args([verb, "--release", "--bin", binary, "--manifest-path"])
         .arg(root().join("Cargo.toml"));
-    // `cargo run` set these for this program. Some build scripts watch them, and would run again.
+    // Remove the variables that `cargo run` set for this program. Some build scripts watch them,
+    // and would run again.
     for (name, _) in env::vars_os() {
         if ["CARGO_PKG_", "CARGO_MANIFEST_"]
             .iter()

@@ -1,4 +1,4 @@
-//! A corpus of any size: what is known of each document, and a way to read its text again.
+//! A corpus of any size: a summary of each document, and a way to read its text again.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -15,8 +15,8 @@ use crate::{Document, Error, Result, Segmentation, Stats};
 /// How many documents are read in parallel.
 const AT_ONCE: usize = 256;
 
-/// Documents in order. One that has a file to itself takes under a kilobyte of memory, because its
-/// text is read again when it is needed. Any other is kept in memory whole.
+/// A list of documents. A document that has a file to itself takes under a kilobyte of memory,
+/// because its text is read again when needed. All other documents stay in memory whole.
 #[derive(Clone)]
 pub struct Corpus {
     entries: Vec<Entry>,
@@ -34,17 +34,18 @@ pub struct Entry {
     pub subsections: Option<Segmentation>,
     /// Its number of words.
     pub words: usize,
-    /// How many times an epoch it is trained on, on average.
+    /// How many times it is trained on in each epoch, on average.
     pub weight: f64,
     /// Which of the joined corpora it comes from, counting from 0.
     pub part: usize,
     /// How many of its sentences `WordRule::Paper` splits wrongly, as it does Chinese.
     needing_unicode: usize,
-    /// For finding documents that are in both a training set and a test set.
+    /// Hashes of its longer sentences, to find documents that are in both a training and a test
+    /// set.
     pub(crate) sentence_hashes: Box<[u32]>,
     /// The segments' headings ([`Document::titles`]), a line each.
     headings: Box<str>,
-    /// Of the sentences and headings, to notice a file that is edited while it is in use.
+    /// A hash of the sentences and headings, to notice a file that is edited while it is in use.
     checksum: u64,
     place: Place,
 }
@@ -53,7 +54,7 @@ pub struct Entry {
 #[derive(Clone)]
 pub(crate) enum Place {
     Memory(Arc<Document>),
-    /// The file, and what the corpus's files look like, which reading it again needs.
+    /// The document's file, and the corpus's [`Pattern`], which is needed to parse the file again.
     File(Arc<DocumentFile>, Arc<Pattern>),
 }
 
@@ -119,7 +120,7 @@ impl Corpus {
         Self { entries, fingerprint: fingerprint.map(OnceLock::from).unwrap_or_default() }
     }
 
-    /// Corpora one after another, each with the weight of its documents.
+    /// Concatenates corpora. Each comes with the weight to give its documents.
     pub fn join(mut parts: Vec<(Self, f64)>) -> Self {
         if let [(_, 1.0)] = parts[..] {
             return parts.remove(0).0;
@@ -191,7 +192,7 @@ impl Corpus {
         Ok(shares)
     }
 
-    /// Whether the paper's word rule gets over 2% of its sentences wrong. English text that quotes
+    /// Whether `WordRule::Paper` splits over 2% of its sentences wrongly. English text that quotes
     /// other scripts stays far below that.
     pub fn needs_unicode_words(&self) -> bool {
         let total = |count: fn(&Entry) -> usize| self.entries.iter().map(count).sum::<usize>();

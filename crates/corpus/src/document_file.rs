@@ -1,4 +1,4 @@
-//! Reading one file of a corpus, and telling a document from a stray.
+//! Reading one file of a corpus, and telling documents from unrelated ("stray") files.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -50,7 +50,8 @@ impl FileWarning {
     }
 }
 
-/// The extension and format of a corpus's first clear document, by which doubtful files are judged.
+/// The extension and format of the first file that is clearly a document. Files that may or may not
+/// be documents are compared with it.
 pub(crate) struct Pattern {
     extension: String,
     /// `None` for the chen format.
@@ -101,7 +102,8 @@ impl DocumentFile {
         };
         let (format, warning) = match Format::detect(&text) {
             Some(format) => {
-                // A title underlined with `=` is enough for a note to pass as the ref format.
+                // A note whose title is underlined with `=` is detected as the ref format, so warn
+                // if the extension differs too.
                 let unlike_ref = format == Format::Ref && extension != pattern.extension;
                 let unlike = unlike_ref || pattern.format != Some(format);
                 (format, unlike.then_some(FileWarning::Unlike))
@@ -137,7 +139,7 @@ impl Pattern {
                 a document with no `==========` line needs a name that ends in `.ref`";
             return Err(Error::corpus(root, cause));
         };
-        // A lone file cannot be a stray, so say what is wrong with it.
+        // The user must have meant the only file as the corpus, so say what is wrong with it.
         let (path, extension) = (&only.file.path, only.file.extension());
         let text = read_text_as(path, only.reader.encoding)?;
         match extension.as_str() {
@@ -183,7 +185,8 @@ fn needs_import(root: &Path) -> Error {
     Error::corpus(root, cause)
 }
 
-/// Markup that underlines its headings with `=`, and so passes for the ref format; and backups.
+/// Whether this is the extension of a backup, or of markup that underlines headings with `=` and so
+/// looks like the ref format.
 fn is_notes(extension: &str) -> bool {
     matches!(extension, "md" | "markdown" | "mdx" | "rst" | "bak" | "orig")
 }

@@ -1,3 +1,5 @@
+//! The errors of reading a corpus.
+
 use std::path::{Path, PathBuf};
 
 /// Why a corpus could not be read, or a segmentation built.

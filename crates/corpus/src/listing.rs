@@ -45,7 +45,7 @@ pub fn list_files(folder: &Path) -> Result<Vec<CorpusFile>> {
     list(folder, &mut Vec::new())
 }
 
-/// [`list_files`], which adds to `companions` the ids that are left out as READMEs and the like.
+/// As [`list_files`], and adds to `companions` the ids of the READMEs and the like that it skips.
 pub(crate) fn list(folder: &Path, companions: &mut Vec<String>) -> Result<Vec<CorpusFile>> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -63,7 +63,7 @@ pub(crate) fn list(folder: &Path, companions: &mut Vec<String>) -> Result<Vec<Co
             Ok(entry) => entry,
             Err(error) => {
                 let path = error.path().unwrap_or(folder).to_owned();
-                // An editor's lock file is a hidden link to nowhere.
+                // Skip ignored names even if unreadable: an editor's lock file is a dangling link.
                 if path != folder && is_ignored(&file_name(&path)) {
                     continue;
                 }
@@ -93,7 +93,7 @@ pub(crate) fn list(folder: &Path, companions: &mut Vec<String>) -> Result<Vec<Co
     Ok(files)
 }
 
-/// Whether a folder holds another that may have documents, and is named for no split.
+/// Whether `folder` has a subfolder that is neither ignored nor named for a split.
 pub fn has_unsplit_folder(folder: &Path) -> bool {
     std::fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| {
         let name = entry.file_name().to_string_lossy().into_owned();
@@ -105,7 +105,8 @@ pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-/// Cuts bytes rather than comparing components, which would double the time to list a folder.
+/// The path relative to `folder`, with `/`. It slices bytes, because comparing path components
+/// would double the time to list a folder.
 fn id_below(folder: &Path, path: &Path) -> String {
     let below = &path.as_os_str().as_encoded_bytes()[folder.as_os_str().len()..];
     let id = String::from_utf8_lossy(below);

@@ -10,7 +10,8 @@ pub const MIN_SENTENCES: usize = 3;
 
 /// Whether the protocol keeps a sentence whose words were found by `rule`.
 pub fn is_kept(sentence: &Sentence, rule: WordRule) -> bool {
-    // Dictionaries disagree on where Chinese words end, and any character can be one.
+    // Two ideographs are enough: dictionaries disagree on where Chinese words end, and any one
+    // character can be a word.
     let ideographs = || sentence.text().matches(is_ideograph).count();
     sentence.word_count() >= MIN_WORDS || rule == WordRule::Unicode && ideographs() >= MIN_WORDS
 }
@@ -24,16 +25,17 @@ pub(crate) enum Cut {
     Segment,
 }
 
-/// A document as a reader meets it, sentence by sentence and cut by cut.
+/// A document that a parser is building, sentence by sentence and cut by cut.
 pub(crate) struct RawDocument {
     rule: WordRule,
     id: String,
     has_subsections: bool,
     sentences: Vec<Sentence>,
-    /// What comes before each sentence.
+    /// The kind of cut before each sentence.
     cuts: Vec<Cut>,
     pending: Cut,
-    /// The heading of each segment so far, and the one that waits for a sentence.
+    /// The heading of each segment so far. `title` is the next one, until its segment has a
+    /// sentence.
     titles: Vec<String>,
     title: String,
 }
@@ -63,7 +65,7 @@ impl RawDocument {
         Self { has_subsections: true, ..Self::new(rule) }
     }
 
-    /// Whether its file holds nothing else, so that reading it again costs no more than it does.
+    /// Whether it is the only document in its file, so that it is cheap to read again.
     pub(crate) fn is_whole_file(&self) -> bool {
         self.id.is_empty()
     }

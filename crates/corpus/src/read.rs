@@ -16,7 +16,7 @@ use crate::{Corpus, CorpusFile, Document, Entry, Error, Result};
 
 const ALL_TOO_SHORT: &str = "holds no document of at least three sentences of two or more words \
     (one sentence a line; a wiki preface does not count)";
-/// Files that are read side by side.
+/// How many files are read in parallel.
 const AT_ONCE: usize = 256;
 
 impl Reader {
@@ -47,7 +47,8 @@ impl Reader {
         Ok(drafts.into_iter().filter_map(|draft| draft.finish(name, true)).collect())
     }
 
-    /// Hands over the documents a batch at a time, each with the place to read it again if it has one.
+    /// Passes the documents to `take` in batches. A document that can be read again comes with its
+    /// [`Place`].
     fn scan(
         self,
         path: &Path,
@@ -104,7 +105,7 @@ impl Reader {
     }
 }
 
-/// A folder's files. Logs those left out for their names alone, since one may be a document.
+/// Lists a folder's files, and logs any skipped for their name alone, since one may be a document.
 fn list_aloud(folder: &Path) -> Result<Vec<CorpusFile>> {
     let mut companions = Vec::new();
     let files = listing::list(folder, &mut companions)?;
@@ -119,7 +120,7 @@ fn list_aloud(folder: &Path) -> Result<Vec<CorpusFile>> {
     Ok(files)
 }
 
-/// The file, and its other half if it is in the chen format.
+/// The file, and for the chen format the matching `.text` or `.segmenttitles` file.
 fn with_partner(path: &Path) -> Vec<CorpusFile> {
     let named = |path: &Path| CorpusFile { id: file_name(path), path: path.into() };
     let is_half = |file: &CorpusFile| [chen::TEXT, chen::TITLES].contains(&&*file.extension());

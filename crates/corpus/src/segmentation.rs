@@ -1,3 +1,5 @@
+//! A document's division into segments, as lengths, gaps or ranges.
+
 use std::iter::repeat_n;
 use std::ops::Range;
 

@@ -36,7 +36,7 @@ impl Split {
     }
 }
 
-/// The entries of a folder that are named for a split, in order. Anything else has none.
+/// The entries of a folder that are named for a split, sorted. Empty if the path is not a folder.
 pub fn find_splits(folder: &Path) -> Vec<(Split, PathBuf)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut splits: Vec<_> = entries

@@ -1,3 +1,5 @@
+//! Counts of a corpus's documents, segments, sentences and words.
+
 use serde::{Deserialize, Serialize};
 
 use crate::text::Sentence;

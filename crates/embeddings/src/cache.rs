@@ -1,4 +1,4 @@
-//! What the cached tables share: their place, their staleness test and their number format.
+//! What the cached tables share: their paths, their staleness test and their number format.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ pub(crate) fn entry(cache: &Path, kind: &str, key: &Fingerprint) -> PathBuf {
     folder(cache).join(format!("{}.v{VERSION}.{kind}", &key.hex()[..32]))
 }
 
-/// A key for the file that `path` leads to.
+/// A cache key made from the canonical form of `path`.
 pub(crate) fn place(path: &Path) -> Result<Fingerprint> {
     let path = fs::canonicalize(path).map_err(Error::reading(path))?;
     let mut key = Fingerprint::new();
@@ -34,7 +34,7 @@ pub(crate) fn stamp(path: &Path) -> Result<String> {
     let modified = metadata.modified().map_err(Error::reading(path))?;
     let age = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
     let stamp = format!("{} {}", metadata.len(), age.as_nanos());
-    // `cp -p`, `tar` and `rsync` set the time of modification, but no program can set this one.
+    // Add the ctime: `cp -p`, `tar` and `rsync` set the modification time, but cannot set this.
     #[cfg(unix)]
     let stamp = {
         use std::os::unix::fs::MetadataExt;

@@ -1,4 +1,4 @@
-//! Why vectors could not be had.
+//! The errors of loading word vectors.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use dsgseg_io::Cause;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
-/// Why vectors could not be had.
+/// Why vectors could not be found, fetched or read.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The source is no known name, file, folder or hub name.

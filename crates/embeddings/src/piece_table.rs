@@ -1,4 +1,4 @@
-//! The reduced word-piece table and its cache.
+//! A pretrained model's word-piece embeddings, narrowed by PCA and cached.
 
 use std::fs;
 use std::path::Path;
@@ -30,7 +30,7 @@ impl PieceTable {
         cache: &Path,
     ) -> Result<Self> {
         let weights = crate::hub::weights(model, cache)?;
-        // Together these two are most of the time that a short text takes.
+        // Load the tokenizer and the table in parallel: they are most of the time for a short text.
         let (tokenizer, reduced) = std::thread::scope(|scope| {
             let tokenizer = scope
                 .spawn(|| crate::hub::tokenizer(model, cache).map(|it| (it.vocabulary_size(), it)));
@@ -47,7 +47,7 @@ impl PieceTable {
         Ok(Self { tokenizer, projection, rows })
     }
 
-    /// The projection, and the rows that it gives.
+    /// The projection to `width`, and the projected table as half-precision bytes.
     fn reduce(
         weights: &WeightFile,
         model: &str,

@@ -60,8 +60,8 @@ impl VectorFile<'_> {
     }
 }
 
-/// gensim-data's copy, by the size and MD5 in its `list.json`, then a copy on the hub, which must
-/// have the SHA-256 of Google's own file.
+/// The addresses of the Google News vectors: first gensim-data's copy, checked by the size and MD5
+/// in its `list.json`, then a copy on the hub, checked by the SHA-256 of Google's own file.
 fn google_news_addresses() -> Result<Vec<Address>> {
     let gensim = Address {
         bytes: Some(1_743_563_840),
@@ -114,7 +114,7 @@ pub fn describe(source: &str) -> String {
     }
 }
 
-/// `owner/name`, unless it reads like the path of a vector file that is missing.
+/// Whether `name` has the form `owner/name` and does not look like a missing vector file's path.
 fn names_hub_model(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let is_file =

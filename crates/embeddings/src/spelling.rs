@@ -16,7 +16,7 @@ pub(crate) fn fill_at_random(word: &str, row: &mut [f32]) {
     }
 }
 
-/// A 96-bit name for a word. Even among 10⁸ words, two share one with odds under 10⁻¹³.
+/// A 96-bit hash of a word. Even among 10⁸ words, the odds of a collision are under 10⁻¹³.
 pub(crate) fn key(word: &str) -> u128 {
     let bytes = digest(word).into_iter().take(12);
     bytes.fold(0, |key, byte| key << 8 | u128::from(byte))

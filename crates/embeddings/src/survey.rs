@@ -1,4 +1,4 @@
-//! What can be said of a source without loading its vectors.
+//! A vector source's availability and identity, found without loading its vectors.
 
 use std::path::Path;
 
@@ -27,7 +27,7 @@ pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
     })
 }
 
-/// Asks whether a source that is not here could be downloaded, and downloads nothing.
+/// Checks that a source could be downloaded, without downloading it.
 pub fn ask(source: &str) -> Result<()> {
     match VectorSource::parse(source)? {
         VectorSource::Model(model) => Ok(crate::hub::ask(model)?),
@@ -35,9 +35,9 @@ pub fn ask(source: &str) -> Result<()> {
     }
 }
 
-/// A digest of the source's content, wherever it is. Downloads the source if need be.
+/// A digest of the source's content that does not depend on its path. Downloads it if need be.
 ///
-/// A model's covers all of its weights, so that it serves for BERT as an encoder too.
+/// A model's digest covers all of its weights, so it also identifies BERT used as an encoder.
 pub fn identity(source: &str, cache: &Path) -> Result<String> {
     match VectorSource::parse(source)? {
         VectorSource::File(file) => {

@@ -36,7 +36,7 @@ pub struct Experiment {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) data: DataSettings,
-    /// Every row of the tables, chosen or not.
+    /// Every row of the tables, including models that the command line did not choose to run.
     pub(crate) rows: Vec<Row>,
     /// The file's seeds.
     pub(crate) seeds: Vec<u64>,
@@ -67,7 +67,7 @@ pub struct Selection {
 struct PartialExperiment {
     description: String,
     models: Option<Entry>,
-    /// Each `add_models` since the last `models`.
+    /// The `add_models` entries that came after the last `models` entry.
     added: Vec<Entry>,
     seeds: Vec<u64>,
     data: DataSettings,
@@ -140,7 +140,8 @@ impl Experiment {
         for model in &selection.models {
             experiment.add_model(model, "--models")?;
         }
-        // An inherited corpus that no row trains on must not be downloaded.
+        // If every trained row names its own corpus, replace the experiment's corpus with one of
+        // them, so that an unused corpus is not downloaded.
         let mut trained = experiment.rows.iter().filter(|row| row.settings.is_trained());
         if trained.clone().all(|row| row.corpus.is_some())
             && let Some(first) = trained.find_map(|row| row.corpus.clone())
@@ -201,7 +202,7 @@ impl PartialExperiment {
             .map_err(|error| Error::config(&origin, error))?;
         let entry = Entry { key, value, origin };
         self.overrides.push(entry.to_string());
-        // A row that would have varied this key now has one value of it.
+        // Setting a key on the command line fixes its value, so the grid no longer varies it.
         self.layers.grid.remove(&entry.key);
         match entry.key.split_once('.') {
             Some(("data" | "model" | "grid", _)) => self.set(entry),
@@ -211,7 +212,7 @@ impl PartialExperiment {
     }
 }
 
-/// What was asked for, each once, or else the default.
+/// `asked`, or `default` if `asked` is empty, without duplicates.
 fn chosen<T: Clone + PartialEq>(asked: &[T], default: &[T]) -> Vec<T> {
     let items = if asked.is_empty() { default } else { asked };
     let first = |&(at, item): &(usize, &T)| !items[..at].contains(item);

@@ -1,4 +1,4 @@
-//! Chooses an experiment's training corpora and test sets from what can be had here.
+//! Chooses an experiment's training corpora and test sets from those available on this machine.
 
 mod choice;
 mod place;
@@ -27,13 +27,14 @@ const NOT_DOWNLOADED: &str = "not downloaded yet";
 pub(crate) struct Corpora {
     /// The experiment's training corpus, by the name that records give it.
     pub(crate) name: String,
-    /// Preferred training corpora that could not be had.
+    /// Training corpora that the experiment prefers, but that were not available or not downloaded.
     pub(crate) passed_over: Vec<String>,
-    /// That corpus and then any that rows name for themselves, each as the experiment spells it.
-    /// It has data for each fold, or once if there are no folds, or none while its download is only listed.
+    /// The experiment's training corpus, then any that rows name for themselves, each as the
+    /// experiment spells it. Each has one `TrainingData` for each fold, or one if there are no
+    /// folds, or none if a dry run did not download it.
     pub(crate) training: Vec<(String, Vec<TrainingData>)>,
     pub(crate) tests: Vec<Test>,
-    /// Downloads that were listed and not made.
+    /// The downloads that a dry run listed instead of making.
     pub(crate) downloads: Vec<String>,
     /// What a reader of the scores must be told about the data.
     pub(crate) warnings: Vec<String>,
@@ -54,9 +55,10 @@ pub(crate) struct Finder<'a> {
     store: &'a Store,
     downloads: Downloads,
     choice: Choice<'a>,
-    /// The chosen corpus, and then those that rows name.
+    /// The training corpora, each of which may be a sum such as `a+b`: the chosen one first, then
+    /// any that rows name for themselves.
     sums: Vec<&'a Named>,
-    /// The training corpora's own test sets, and the others.
+    /// The test splits of the training corpora, and then the test sets in `data.tests`.
     places: [Vec<Place>; 2],
     other_tests: Vec<Test>,
     listed: Vec<String>,
@@ -64,8 +66,8 @@ pub(crate) struct Finder<'a> {
 }
 
 impl Corpora {
-    /// What a row trains on in one fold, if it trains and that is here. With `None` it is the only
-    /// data, or the first fold's.
+    /// What a row trains on in `fold`, or in the first fold if that is `None`. Returns `None` if
+    /// the row needs no training or its corpus is not downloaded.
     pub(crate) fn training_of(&self, row: &Row, fold: Option<usize>) -> Option<&TrainingData> {
         let is_its = |(name, _): &&(String, _)| row.corpus_name().is_none_or(|own| own == name);
         let (_, folds) = self.training.iter().find(is_its)?;
@@ -127,14 +129,14 @@ impl<'a> Finder<'a> {
         })
     }
 
-    /// Reads the test sets besides the training corpora's own, fetching them if need be.
+    /// Reads the test sets in `data.tests`, fetching them if need be.
     pub(crate) fn read_other_tests(&mut self) -> Result<()> {
         let tests = self.places[1].clone().into_iter().map(|place| self.test(&place));
         self.other_tests = tests.collect::<Result<_>>()?;
         Ok(())
     }
 
-    /// Whether the experiment asks for the corpus of this column, and it cannot be had here.
+    /// Whether the experiment asks for this column's corpus, but the corpus is unavailable.
     pub(crate) fn lacks(&self, column: &Column) -> bool {
         let is_lost = |test: &Test| {
             test.column.corpus == column.corpus
@@ -177,8 +179,8 @@ impl<'a> Finder<'a> {
         })
     }
 
-    /// For each fold, or once, the data with its training and dev documents. Nothing if a download
-    /// is only listed.
+    /// The training data of each fold (one without cross-validation), with its training and dev
+    /// documents. Empty if a dry run only lists the corpus's download.
     fn training(&mut self, sum: &Named) -> Result<Vec<(TrainingData, [Corpus; 2])>> {
         let terms = terms_of(self.library, sum, self.settings)?;
         let mut is_listed = false;
@@ -259,7 +261,8 @@ impl<'a> Finder<'a> {
         })
     }
 
-    /// Notes a download in place of making it, if that is all that this plan may do.
+    /// In a dry run, lists the download that `place` needs and returns true. Otherwise returns
+    /// false.
     fn only_lists(&mut self, place: &Place, found: &Availability) -> bool {
         let (Downloads::Listed, Availability::Download { addresses, size }) =
             (self.downloads, found)

@@ -13,7 +13,7 @@ pub enum Error {
     /// Data that the experiment cannot do without is absent or has changed.
     #[error("{0}")]
     Data(String),
-    /// The child process of a run could not be started, or was misinformed.
+    /// The child process of a run could not be started, or was given an invalid job.
     #[error("{0}")]
     Worker(String),
     /// Some runs failed; each line names one and its cause.
@@ -50,7 +50,7 @@ impl Error {
         Self::Config(format!("{origin}: {cause}"))
     }
 
-    /// What a run read is no longer what it was named after.
+    /// The error for data that has changed since the run's id was computed from it.
     pub(crate) fn changed(name: &str) -> Self {
         Self::Data(format!("{name} has changed since the runs were planned"))
     }

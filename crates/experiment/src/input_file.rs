@@ -24,11 +24,11 @@ pub(crate) struct InputFile {
     pub(crate) name: String,
     /// Absolute, or else the name of a shipped model.
     pub(crate) path: PathBuf,
-    /// Of its content, which enters the run's name.
+    /// A hash of its content, which is part of the run's id.
     pub(crate) fingerprint: String,
-    /// The vectors or the BERT that a model reads from a path, where they could be replaced.
+    /// The vectors or BERT that the model reads from a local path, whose content could change.
     pub(crate) local_assets: Vec<Asset>,
-    /// A model's training documents.
+    /// For a model, a sketch of its training documents, to warn of overlap with a test set.
     #[serde(skip)]
     pub(crate) trained_on: Arc<Sketch>,
 }
@@ -63,7 +63,7 @@ impl InputFile {
         Ok((file, bytes))
     }
 
-    /// The content, unless it is no longer the one that the run was named after.
+    /// The file's content. Fails if it has changed since the run's id was computed.
     pub(crate) fn unchanged(&self) -> Result<Vec<u8>> {
         let bytes = content(&self.path)?;
         match Fingerprint::new().add(&bytes).hex() == self.fingerprint {

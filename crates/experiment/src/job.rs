@@ -29,7 +29,7 @@ pub struct Job {
     /// Unlike the key's settings, these say where the vectors are on this machine.
     pub(crate) settings: BTreeMap<String, serde_json::Value>,
     pub(crate) source: Source,
-    /// The vectors and the BERT that the key's `vectors` stands for.
+    /// The vectors and the BERT whose fingerprints are in `key.vectors`.
     pub(crate) assets: Vec<Asset>,
     pub(crate) tests: Vec<(Id, Slice)>,
     /// An estimate of the bytes that the run needs.
@@ -57,7 +57,7 @@ pub(crate) enum Source {
 
 impl Job {
     /// Trains or resumes, scores each test set and stores the record. Does only what is missing,
-    /// and waits if another process has the run.
+    /// and waits if another process is doing the same run.
     pub(crate) fn run(&self) -> Result<()> {
         let (store, id) = (Store::new(&self.store), self.key.id());
         if store.is_running(&id) {
@@ -76,12 +76,12 @@ impl Job {
         self.check_assets()?;
         let (mut system, mut record) = self.system(earlier, &library, &folder)?;
         self.score(&mut system, &mut record, &library, &claim)?;
-        // They may have been replaced while the run was reading them.
+        // Check again: the vectors or BERT may have been replaced while the run was reading them.
         self.check_assets()?;
         record.peak_memory_mb =
             record.peak_memory_mb.or_else(|| dsgseg_train::peak_memory_mb(std::process::id()));
         claim.finish(&record)?;
-        // Until the record is stored, the checkpoint is what spares training again.
+        // Removed only now, because a crash before the record is stored must be able to resume.
         let _ = std::fs::remove_file(folder.join(CHECKPOINT_FILE));
         Ok(())
     }
@@ -138,7 +138,8 @@ impl Job {
             }
             opened => opened?,
         };
-        // The run's name says that these have the same content, wherever they are now.
+        // Use the current paths of the vectors and BERT. Their content is the same as in training,
+        // because it is hashed into the run's id.
         saved.settings.vectors.source.clone_from(&settings.vectors.source);
         saved.settings.architecture.bert.model.clone_from(&settings.architecture.bert.model);
         Ok(Some(saved.load(&self.context())?))

@@ -4,10 +4,11 @@
 //! - **Gives out** a record for each run, and the tables and the report page that the records make.
 //! - **Must not know** how a model computes.
 //!
-//! An [`Experiment`] is a checked file. A [`Plan`] adds the data that can be had here, and with it the
-//! name of each run. Each unfinished run becomes a [`Job`], which a [`Sweep`] hands to a child process.
-//! [`write_arrays`] hands the jobs to Slurm instead, and [`status`] says how far they have come.
-//! [`export`] gives the test sentences to another system, whose cuts can then be a row.
+//! An [`Experiment`] is a checked file. A [`Plan`] adds the data that is available on this machine,
+//! and computes the id of each run from it. Each unfinished run becomes a [`Job`], which a
+//! [`Sweep`] hands to a child process. [`write_arrays`] hands the jobs to Slurm instead, and
+//! [`status`] says how far they have come. [`export`] gives the test sentences to another system,
+//! whose cuts can then be a row.
 //!
 //! [`records`] stores what the runs leave behind, and [`report`] builds the tables from that alone.
 

@@ -10,7 +10,8 @@ use dsgseg_models::Backend;
 use crate::records::Machine;
 
 pub(crate) const THREADS: &str = "RAYON_NUM_THREADS";
-/// Those of our operations, of libtorch, and of the matrix product in burn's own operations.
+/// The variables that set the thread counts of our operations, of libtorch, and of burn's matrix
+/// product.
 pub(crate) const THREAD_VARIABLES: [&str; 3] = [THREADS, "OMP_NUM_THREADS", "MATMUL_NUM_THREADS"];
 pub(crate) const VISIBLE_GPUS: &str = "CUDA_VISIBLE_DEVICES";
 
@@ -31,8 +32,8 @@ pub(crate) fn threads() -> usize {
     asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
 }
 
-/// Does `work`, and tells how many cores this process kept busy meanwhile, on average. Short work gets no
-/// figure, since opening files would decide it.
+/// Does `work`, and measures how many cores this process kept busy, on average. Work of under a
+/// minute gets no figure, because waiting for files would dominate it.
 pub(crate) fn with_cores_used<T>(work: impl FnOnce() -> T) -> (T, Option<f64>) {
     let (started, busy_since) = (Instant::now(), ProcessTime::try_now());
     let done = work();
@@ -59,8 +60,8 @@ fn processor() -> Option<String> {
     first_processor(&std::fs::read_to_string("/proc/cpuinfo").ok()?)
 }
 
-/// Virtual machines give one name, such as "AMD EPYC", to generations of very different speed, so
-/// the family and model numbers go with it.
+/// The first processor's name, with its family and model numbers. Virtual machines give one name,
+/// such as "AMD EPYC", to generations of very different speed.
 fn first_processor(cpuinfo: &str) -> Option<String> {
     let field = |wanted: &str| {
         let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-/// A name fit for records that travel between machines: an absolute path loses its folders, but for
-/// the one above a split, whose own name says too little.
+/// A name for records that are shared between machines. An absolute path is cut to its last
+/// component. A split keeps its parent folder too, since `test` alone says too little.
 pub(crate) fn portable(name: &str) -> String {
     let path = Path::new(name);
     let Some(last) = path.file_name().filter(|_| path.is_absolute()) else {
@@ -16,7 +16,7 @@ pub(crate) fn portable(name: &str) -> String {
     }
 }
 
-/// The same for a sum of corpora with weights.
+/// As [`portable`], for a sum of corpora with weights.
 pub(crate) fn portable_sum(text: &str) -> String {
     let Ok(parts) = dsgseg_corpus::datasets::Weighted::parse(text) else { return text.to_owned() };
     let parts = parts.iter().map(|part| match part.weight {

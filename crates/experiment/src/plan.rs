@@ -1,4 +1,4 @@
-//! An experiment joined to the data that can be had here: which runs it needs, and which are left.
+//! An experiment joined to the available data: which runs it needs, and which are unfinished.
 
 mod captions;
 mod cost;
@@ -56,7 +56,7 @@ struct Run {
     row: Row,
     seed: Option<u64>,
     fold: Option<usize>,
-    /// `None` while some of its data is not here.
+    /// `None` while some of its data is not downloaded.
     key: Option<RunKey>,
     obstacle: Option<Obstacle>,
 }
@@ -83,7 +83,8 @@ impl Plan {
 
         let library = Library::new(setup.cache.clone(), setup.mirror.clone());
         let store = Store::new(&setup.store);
-        // All that can stop the experiment, or leave a gap in it, comes before any large download.
+        // Check everything that could stop the experiment, or leave a gap in its tables, before any
+        // large download.
         let mut finder = Finder::new(&experiment, &library, &store, downloads)?;
         if downloads == Downloads::Allowed {
             preflight::ask_for_pretrained(&experiment, &mut pretrained)?;
@@ -133,7 +134,7 @@ impl Plan {
         Ok(commits)
     }
 
-    /// Whether the bundled sample stands in for a real corpus that could not be had.
+    /// Whether the bundled sample is used because no real corpus was available.
     pub fn lacks_real_data(&self) -> bool {
         self.corpora.name == dsgseg_corpus::datasets::SAMPLE && !self.corpora.passed_over.is_empty()
     }
@@ -171,7 +172,8 @@ impl Plan {
         Ok(())
     }
 
-    /// A record in the output folder counts too: it may have been committed on another machine.
+    /// Looks in the output folder as well as the store, since a record there may have been
+    /// committed on another machine.
     fn is_finished(&self, id: &Id, fold: Option<usize>) -> Result<bool> {
         let test_sets = || self.corpora.tests.iter().filter_map(|it| it.column.test_set_for(fold));
         let has_it = |folder: &Path| -> Result<bool> {

@@ -1,4 +1,4 @@
-//! Word vectors and BERT weights: whether they can be had, and what names their content.
+//! Word vectors and BERT weights: whether they are available, and their fingerprints.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -23,11 +23,11 @@ pub(crate) enum Asset {
 
 #[derive(Clone, Debug)]
 pub(crate) enum State {
-    /// It is here, and this is its fingerprint.
+    /// It is on disk, and this is its fingerprint.
     Ready(String),
-    /// It is not here, and this is what would be downloaded.
+    /// It is not on disk, and this is what would be downloaded.
     Remote(String),
-    /// It cannot be had, for this reason.
+    /// It cannot be read or downloaded, for this reason.
     Lost(String),
 }
 
@@ -37,7 +37,7 @@ pub(crate) struct Pretrained {
     states: BTreeMap<Asset, State>,
     /// Fingerprints by name, from runs that finished earlier and perhaps on another machine.
     recorded: BTreeMap<String, String>,
-    /// The assets whose addresses have been asked, and those whose loss has been told.
+    /// The assets whose servers have been checked. `told` has the assets already warned about.
     asked: BTreeSet<Asset>,
     told: BTreeSet<Asset>,
 }
@@ -57,7 +57,7 @@ impl Pretrained {
         }
     }
 
-    /// The first of the candidates that can be had, or else the last.
+    /// The first available candidate, or else the last.
     pub(crate) fn choose_vectors<'a>(
         &mut self,
         candidates: &'a [Named],
@@ -79,7 +79,7 @@ impl Pretrained {
         }
     }
 
-    /// The asset's state without downloading it. It is lost if none of its addresses answers.
+    /// The asset's state without downloading it. It is `Lost` if none of its addresses answers.
     pub(crate) fn ask(&mut self, asset: &Asset) -> State {
         let state = self.state(asset, Downloads::Listed);
         if matches!(state, State::Remote(_))
@@ -116,7 +116,8 @@ impl Pretrained {
         state
     }
 
-    /// How a run's key names these assets, if each is here or was recorded earlier.
+    /// The name and fingerprint of these assets in a run's key, if each is on disk or was recorded
+    /// by an earlier run.
     pub(crate) fn source(&mut self, assets: &[Asset]) -> Option<DataSource> {
         let fingerprint = |asset: &Asset| match self.state(asset, Downloads::Listed) {
             State::Ready(fingerprint) => Some(fingerprint),
@@ -128,7 +129,7 @@ impl Pretrained {
     }
 }
 
-/// Refuses assets whose content is no longer the one that a run was named after.
+/// Fails if an asset's content has changed since the run's id was computed.
 pub(crate) fn check_unchanged(assets: &[Asset], planned: &DataSource, cache: &Path) -> Result<()> {
     for (asset, fingerprint) in assets.iter().zip(planned.fingerprint.split(AND)) {
         match asset.look_up(cache, Downloads::Allowed) {
@@ -163,7 +164,7 @@ impl Asset {
     fn ask(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
         match self {
             Self::Vectors(source) => Ok(dsgseg_embeddings::ask(source)?),
-            // Looking it up says which file the folder lacks.
+            // A local folder has no server to ask. `look_up` reports any file that it lacks.
             Self::Bert(model) if Path::new(model).is_dir() => Ok(()),
             Self::Bert(model) => Ok(dsgseg_embeddings::hub::ask(model)?),
         }
@@ -188,7 +189,7 @@ impl Asset {
         if let Self::Vectors(_) = self {
             return Ok(State::Ready(content));
         }
-        // BERT reads this besides the weights and tokenizer, which make it a vector source too.
+        // `content` covers the weights and tokenizer. As an encoder, BERT also reads its config.
         let config = dsgseg_io::read(&dsgseg_embeddings::hub::file(
             source,
             dsgseg_embeddings::hub::CONFIG,

@@ -1,4 +1,4 @@
-//! A Slurm job array, one task a run.
+//! A Slurm job array, with one task for each run.
 //!
 //! An array's folder holds its jobs and a copy of the program, so that editing the experiment or
 //! rebuilding while tasks wait in the queue changes none of them.
@@ -33,7 +33,7 @@ pub fn write_arrays(plan: &Plan, jobs: Vec<Job>, submission: &Submission) -> Res
     let folder = plan.setup.store.join(format!("slurm/{now}-{}", std::process::id()));
     let tasks = jobs.len();
     for (number, job) in jobs.into_iter().enumerate() {
-        // A job has no version, since only this copy of the program ever reads it.
+        // The job file needs no format version, since only this copy of the program reads it.
         dsgseg_io::write_with(&folder.join(format!("{number}.json")), |file| {
             Ok(serde_json::to_writer(file, &job)?)
         })?;
@@ -49,7 +49,7 @@ pub fn write_arrays(plan: &Plan, jobs: Vec<Job>, submission: &Submission) -> Res
         let array = Array {
             folder: &folder,
             tasks: number * size..tasks.min((number + 1) * size),
-            // Slurm limits each array by itself, so they share the limit out.
+            // Slurm applies the limit to each array separately, so it is divided among the arrays.
             at_once: submission.at_once.map(|most| ((most + arrays - 1 - number) / arrays).max(1)),
             backend: plan.setup.backend,
             asks_for_gpu: plan.setup.backend == Backend::TchCuda && !names_gpus(submission.options),

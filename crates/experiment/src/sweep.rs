@@ -1,5 +1,5 @@
-//! Runs jobs side by side, each in a process of its own: a crash then costs one run, and peak
-//! memory is that run's alone.
+//! Runs jobs in parallel, each in its own process. A crash then loses only one run, and peak memory
+//! is measured for that run alone.
 
 mod child;
 
@@ -23,8 +23,8 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Runs every job, whatever becomes of the others. As each one ends, it calls `after_each` with
-    /// the number that have not.
+    /// Runs every job, even if some fail. As each job ends, it calls `after_each` with the number
+    /// still unfinished.
     pub fn run(&self, mut waiting: Vec<Job>, mut after_each: impl FnMut(usize)) -> Result<()> {
         let total = waiting.len();
         let on_gpu = waiting.iter().any(|job| matches!(job.backend, Backend::TchCuda));
@@ -55,8 +55,8 @@ impl Sweep {
                         job.title
                     );
                     let mut worker = (self.worker)();
-                    // The share does not depend on how many runs are left, so that Table 5 can
-                    // compare a run that is added later with the others.
+                    // A job's number of threads does not depend on how many runs are left, so that
+                    // Table 5 can compare a run that is added later with the earlier ones.
                     worker.envs(share(slot, count, threads, &gpus));
                     let sender = sender.clone();
                     scope.spawn(move || sender.send((slot, attempt(worker, &job, tag_logs))));
@@ -80,7 +80,8 @@ struct Slots {
 }
 
 impl Slots {
-    /// A free slot, if the job fits beside the others. A job always fits alone.
+    /// Takes a free slot, if there is memory for `bytes` more. A job is always allowed to run
+    /// alone.
     fn take(&mut self, bytes: u64) -> Option<usize> {
         let slot = self.taken.iter().position(Option::is_none)?;
         let used: u64 = self.taken.iter().flatten().sum();
@@ -93,7 +94,8 @@ impl Slots {
     }
 }
 
-/// The first job that no other process has, so that two sweeps of one store share the work.
+/// The first job that no other process is running, or else the first, so that two sweeps of one
+/// store share the work.
 fn next(waiting: &[Job]) -> Option<usize> {
     let is_free = |job: &Job| !Store::new(&job.store).is_running(&job.key.id());
     waiting.iter().position(is_free).or((!waiting.is_empty()).then_some(0))
@@ -120,7 +122,7 @@ fn attempt(worker: Command, job: &Job, tag_logs: bool) -> Option<String> {
         .unwrap_or_else(|error| Some(format!("its process could not be run: {error}")))?;
     tracing::error!("{} failed: {cause}", job.title);
     let (store, id) = (Store::new(&job.store), job.key.id());
-    // Another process may be trying the run already, and its outcome is then the later one.
+    // If another process is already retrying the run, its outcome is newer, so store nothing.
     if !store.is_running(&id)
         && let Err(error) =
             store.claim(&id).and_then(|claim| claim.fail(&job.without_folders(&cause)))

@@ -1,3 +1,5 @@
+//! Where the cache folder is.
+
 use std::env;
 use std::path::PathBuf;
 
@@ -12,7 +14,7 @@ pub fn default_cache_dir() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(env::temp_dir).join("dsgseg")
 }
 
-/// The path in an environment variable. One that is empty counts as unset.
+/// The path in an environment variable. An empty variable is treated as unset.
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -1,3 +1,5 @@
+//! Turning a file's bytes into text, whatever their encoding.
+
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -17,7 +19,8 @@ pub fn decode(
     let stated = Encoding::for_bom(&bytes).map(|(marked, _)| marked).or(encoding);
     let encoding = stated.unwrap_or_else(|| guess_encoding(&bytes));
     let (text, is_damaged) = encoding.decode_with_bom_removal(&bytes);
-    // A PDF extractor leaves a NUL for each ligature that it does not know. More than that is no text.
+    // A PDF extractor leaves a NUL for each ligature that it does not know, so up to one in 20
+    // bytes is tolerated. More than that means a binary file.
     let nuls = text.matches('\0').count();
     let is_stray =
         20 * nuls <= text.len() && (stated.is_some() || encoding == UTF_8) && !is_damaged;
@@ -40,7 +43,7 @@ pub fn decode(
         );
     }
     match text {
-        // Taking over the bytes spares a copy of the file.
+        // The bytes are already the text, so reuse their buffer instead of copying the file.
         Cow::Borrowed(text) if text.len() == bytes.len() => {
             Ok(String::from_utf8(bytes).unwrap_or_default())
         }
@@ -50,7 +53,8 @@ pub fn decode(
 
 /// The likeliest encoding of bytes that do not state theirs.
 pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // One bad byte makes the detector rule UTF-8 out, and any other encoding would garble the rest.
+    // Stay with UTF-8 unless bad bytes outnumber valid multi-byte characters. The detector rules
+    // UTF-8 out on one bad byte, and any other encoding would garble the rest.
     let (mut sound, mut stray) = (0, 0);
     for chunk in bytes.utf8_chunks() {
         sound += chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count();

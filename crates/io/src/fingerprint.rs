@@ -1,3 +1,5 @@
+//! A stable hash that identifies content.
+
 use sha2::{Digest, Sha256};
 
 /// A SHA-256 hash of a sequence of byte strings, the same on every machine.

@@ -1,6 +1,6 @@
 //! What kind of file this is, for leaving it out or for naming it in an error.
 
-/// Whether a name in a folder is that of a hidden file, a backup, or a file manager's litter.
+/// Whether this is the name of a hidden file, a backup, or a file that a file manager made.
 pub fn is_clutter(name: &str) -> bool {
     name.starts_with('.')
         || name.ends_with('~')
@@ -15,8 +15,8 @@ pub fn is_web_page(start: &[u8]) -> bool {
     })
 }
 
-/// The usual extension of a binary file that starts with these bytes. Text can start as some
-/// formats do, so ask only about a file that is being refused.
+/// The usual extension of a binary file that starts with these bytes. Some text starts like a
+/// binary format, so call this only to describe a file that is already being refused.
 pub fn binary_format(start: &[u8]) -> Option<&'static str> {
     let found = infer::get(start).filter(|found| found.matcher_type() != infer::MatcherType::Text);
     found.map(|found| found.extension())

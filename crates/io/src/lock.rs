@@ -1,3 +1,5 @@
+//! File locks between processes.
+
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::Path;
@@ -12,7 +14,8 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Locks `path`, making it and its folder if need be. Calls `on_wait` first if another holds it.
+    /// Locks `path`, making it and its folder if need be. If another process holds the lock, calls
+    /// `on_wait` and then waits.
     pub fn wait_for(path: &Path, on_wait: impl FnOnce()) -> Result<Self> {
         if let Some(lock) = Self::try_take(path)? {
             return Ok(lock);
@@ -22,7 +25,7 @@ impl Lock {
         locked.map_err(|cause| Error::Write { path: path.into(), cause })
     }
 
-    /// As [`Self::wait_for`], but gives `None` at once if another holds it.
+    /// As [`Self::wait_for`], but returns `None` at once if another process holds the lock.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
         let locked = open(path).and_then(|file| match file.try_lock() {
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -31,8 +34,8 @@ impl Lock {
         locked.map_err(|cause| Error::Write { path: path.into(), cause })
     }
 
-    /// Waits until no other process is making `target`, a file or folder in the cache, and keeps
-    /// others waiting. Deletes what killed writes left beside it.
+    /// Takes the lock for making `target`, a file or folder in the cache, waiting for any other
+    /// process that is making it. Deletes the temporary files that killed writers left beside it.
     pub fn for_making(target: &Path) -> Result<Self> {
         let name = target.file_name().unwrap_or_default().to_string_lossy();
         let lock = Self::wait_for(&target.with_file_name(format!(".{name}.lock")), || {

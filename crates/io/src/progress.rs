@@ -95,7 +95,7 @@ impl Drop for Progress {
     }
 }
 
-/// Standard error, with the bars lifted while a line is written.
+/// Standard error, with the progress bars hidden while a line is written.
 #[cfg(feature = "command")]
 pub(crate) struct AboveBars;
 

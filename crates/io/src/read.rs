@@ -1,10 +1,12 @@
+//! Reading whole files, within size limits.
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use crate::{Encoding, Error, Result, decode};
 
-/// The most that is read as one text.
+/// The size limit of a text file, in bytes.
 pub const MAX_TEXT_BYTES: u64 = 1 << 30;
 const MAX_BYTES: u64 = 8 << 30;
 

@@ -1,4 +1,6 @@
-/// What [`seal`] adds.
+//! CRC-32 checksums that detect damage to cached data.
+
+/// The size of the checksum that [`seal`] appends.
 pub const SEAL_BYTES: usize = size_of::<u32>();
 
 /// The bytes, followed by their checksum.

@@ -1,3 +1,5 @@
+//! Writing files atomically, and removing what an interrupted write leaves.
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -6,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
-/// How the name of a file starts until it is whole.
+/// The prefix of a temporary file's name while it is being written.
 const PARTIAL: &str = ".partial-";
 
 /// Writes a whole file, as [`write_with`] does.
@@ -21,15 +23,15 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
     replace(path, fill).map_err(|cause| Error::Write { path: path.into(), cause })
 }
 
-/// Deletes what killed writes left directly in `folder`. A write that is under way holds a lock on
-/// its file, and is left alone.
+/// Deletes the temporary files that killed writers left directly in `folder`. A write that is under
+/// way holds a lock on its file, and is left alone.
 pub fn remove_abandoned_writes(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(PARTIAL.as_bytes())
             && let Ok(file) = File::options().read(true).write(true).open(entry.path())
             && file.try_lock().is_ok()
         {
-            // One that stays only wastes space.
+            // A file that cannot be removed only wastes space.
             let _ = fs::remove_file(entry.path());
         }
     }
@@ -38,19 +40,21 @@ pub fn remove_abandoned_writes(folder: &Path) {
 /// A new, locked file in `folder`.
 fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
     loop {
-        // The default for a temporary file is to be private, which would stop a store being shared.
+        // `tempfile` makes private files by default, which would keep users from sharing a store.
         let create = |path: &Path| File::create_new(path);
         let temporary = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, create)?;
-        // Where the file system has no locks, nobody can take this file for abandoned either.
+        // Ignore failure: on a file system without locks, `remove_abandoned_writes` cannot lock the
+        // file either, and leaves it alone.
         let _ = temporary.as_file().lock();
-        // Until it was locked, it looked abandoned.
+        // Another process may have deleted it as abandoned before it was locked. If so, try again.
         if temporary.path().exists() {
             return Ok(temporary);
         }
     }
 }
 
-/// A link is written through, not replaced.
+/// The file to replace. A symbolic link is resolved, so that its target is replaced and not the
+/// link.
 fn destination(path: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }

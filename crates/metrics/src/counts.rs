@@ -9,12 +9,12 @@ use serde::Serialize;
 use crate::metric::{Ratio, sum};
 use crate::{CutKind, Metric, classify_cuts};
 
-/// Scoring takes memory for each sentence that a list of lengths claims, so a file that claims more
-/// than this is refused.
+/// The most sentences that a file of segment lengths may add up to. Scoring takes memory for each
+/// sentence, so a small file could otherwise exhaust it.
 pub const MAX_SENTENCES: usize = 100_000_000;
 
-/// What the metrics are ratios of. Add the counts of documents to score a corpus: its Pk is
-/// summed errors over summed windows, as segeval computes it.
+/// The counts from which the metrics are computed. Add the counts of documents to score a corpus:
+/// its Pk is summed errors over summed windows, as segeval computes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     documents: usize,
@@ -141,12 +141,12 @@ impl Counts {
         self.windows
     }
 
-    /// How many windows count against Pk.
+    /// How many windows are Pk errors.
     pub fn pk_errors(&self) -> usize {
         self.pk_errors
     }
 
-    /// How many windows count against WindowDiff.
+    /// How many windows are WindowDiff errors.
     pub fn windowdiff_errors(&self) -> usize {
         self.windowdiff_errors
     }

@@ -4,10 +4,11 @@
 //! - **Gives out** cuts, scores, and the interval and p value of a difference between two systems.
 //! - **Must not know** any model, or burn.
 //!
-//! [`Counts`] holds a document's errors and windows, and adds up over a corpus to give each [`Metric`]:
-//! Pk, WindowDiff, Boundary Similarity and F1. [`classify_cuts`] tells missed, false and near cuts
-//! apart, and [`best_threshold`] finds the best cut-off on a dev set. A [`Difference`] compares two
-//! systems, and a [`Summary`] is the mean over seeds. The tests hold these to segeval and SciPy.
+//! [`Counts`] holds a document's errors and windows, and adds up over a corpus to give each
+//! [`Metric`]: Pk, WindowDiff, Boundary Similarity and F1. [`classify_cuts`] tells missed, false
+//! and near cuts apart, and [`best_threshold`] finds the best cut-off on a dev set. A
+//! [`Difference`] compares two systems, and a [`Summary`] is the mean over seeds. The tests check
+//! these against segeval and SciPy.
 //!
 //! [`decode`] turns probabilities into cuts, and [`cuts`] reads files of cuts that other systems made.
 

@@ -79,7 +79,7 @@ impl Metric {
 
     pub(crate) fn percent(self, [part, whole]: Ratio) -> f64 {
         match self {
-            // The margin is for sums of fractions, which may not cancel exactly.
+            // Not `> 0.0`, because subtracting floats can leave a tiny remainder in place of zero.
             _ if whole > 1e-9 => 100.0 * part / whole,
             // With no cut on either side, the two segmentations are the same.
             Self::BoundarySimilarity => 100.0,

@@ -16,8 +16,8 @@ pub fn cut_above(probabilities: &[f32], threshold: f32) -> Segmentation {
 ///
 /// # Panics
 ///
-/// Unless there is exactly one probability for each gap of each reference. A model that loses a
-/// gap has a bug, which a score must not hide.
+/// If there is not exactly one probability for each gap of each reference. A model that loses a gap
+/// has a bug, which a score must not hide.
 pub fn threshold_curve(
     references: &[&Segmentation],
     probabilities: &[Vec<f32>],
@@ -36,8 +36,8 @@ pub fn threshold_curve(
         .collect()
 }
 
-/// The best point of [`threshold_curve`]. Of equal ones it is the lowest threshold, which is the
-/// furthest from never cutting.
+/// The best point of [`threshold_curve`]. A tie goes to the lowest threshold, which is the furthest
+/// from never cutting.
 pub fn best_threshold(
     references: &[&Segmentation],
     probabilities: &[Vec<f32>],

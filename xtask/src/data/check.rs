@@ -1,11 +1,11 @@
-//! `cargo xtask data check`: ask every address, and download nothing.
+//! `cargo xtask data check`: check that every address answers, without downloading anything.
 
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use dsgseg_corpus::datasets::Library;
 
-/// Prints a line an address. Fails if a corpus or vector set has addresses and none answers.
+/// Prints a line for each address. Fails if a corpus or vector set has addresses and none answers.
 pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -> Result<()> {
     let mut lost = Vec::new();
     for name in names {

@@ -12,7 +12,7 @@ use crate::{CorpusFile, list_files};
 const RECEIPT: &str = ".receipt.toml";
 const VERSION: u32 = 1;
 
-/// What a corpus held when it was installed: all there is to go by if the registry has no checksum.
+/// The checksum of a corpus when it was installed, for use if the registry has none.
 #[derive(Deserialize)]
 struct Receipt {
     version: u32,

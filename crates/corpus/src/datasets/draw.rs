@@ -1,5 +1,5 @@
-//! Seeded samples. Each id gets a ticket from a hash and the lowest tickets win, so a sample
-//! depends neither on the order in which files arrive nor on a random-number library.
+//! Seeded samples. Each document's "ticket" is a hash of the seed and its id, and the lowest
+//! tickets are drawn. A sample thus depends neither on file order nor on a random-number library.
 
 use std::collections::{BTreeMap, BinaryHeap};
 use std::path::Path;
@@ -21,8 +21,8 @@ pub fn sample(corpus: &Corpus, count: usize, seed: u64) -> Corpus {
     select(corpus, &places)
 }
 
-/// Takes a seeded tenth of a corpus for each of `parts`. Gives what is left and those parts, or
-/// `None` if nothing would be left.
+/// Splits off `parts` seeded samples, each a tenth of the corpus. Returns the remaining documents
+/// and the samples, or `None` if no document would remain.
 pub fn hold_out(corpus: &Corpus, parts: usize, seed: u64) -> Option<(Corpus, Vec<Corpus>)> {
     let places = by_ticket(corpus, seed);
     let size = places.len().div_ceil(10);
@@ -74,7 +74,8 @@ impl<'a> Sampler<'a> {
         Self { draw, kept: BTreeMap::new() }
     }
 
-    /// Enters the file `SPLIT/…`, reading it only if its ticket is among the lowest so far.
+    /// Considers the file `SPLIT/…` for the sample. It is read only if its ticket is among the
+    /// lowest so far.
     pub(crate) fn offer(&mut self, id: String, content: Content) -> Result<()> {
         let split = id.split('/').next().unwrap_or_default();
         let Some((split, &places)) = self.draw.documents.get_key_value(split) else {
@@ -95,7 +96,7 @@ impl<'a> Sampler<'a> {
         Ok(())
     }
 
-    /// The content of each file drawn, by id, or which split has too few.
+    /// The content of each file drawn, by id. The error says which split has too few documents.
     pub(crate) fn finish(self) -> std::result::Result<BTreeMap<String, Vec<u8>>, String> {
         for (split, &places) in &self.draw.documents {
             let found = self.kept.get(split.as_str()).map_or(0, BinaryHeap::len);
@@ -107,7 +108,8 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// Only files that the protocol keeps are drawn, so that each split has its full size when read.
+/// Whether this is a wiki document that survives the filters in `protocol.rs`. Only such files are
+/// drawn, so that each split has its full size when it is read.
 fn is_document(id: &str, content: &[u8]) -> bool {
     let text = dsgseg_io::decode(content.into(), None, Path::new(id)).unwrap_or_default();
     let reader = Reader { encoding: None, rule: WordRule::Paper };

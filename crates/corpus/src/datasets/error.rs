@@ -1,6 +1,8 @@
+//! The errors of finding and fetching corpora.
+
 use std::path::PathBuf;
 
-/// Why a corpus could not be had.
+/// Why a corpus could not be found, fetched or read.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// Its files could not be read as a corpus.
@@ -12,23 +14,23 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] dsgseg_io::Error),
-    /// The caller named no corpus. `hint` says what could be meant.
+    /// The name matches no file, folder or registered corpus. `hint` suggests what was meant.
     #[error("{name}: no such file, folder or corpus; {hint}")]
     Unknown { name: String, hint: String },
     /// The caller named a whole corpus where one split is needed.
     #[error("{name} has the splits train, dev and test; name one, as in {name}/test")]
     NeedsSplit { name: String },
-    /// A folder has splits, but not exactly one to train on and at most one to tune on, or
-    /// other folders beside them.
+    /// A folder's splits are ambiguous: it does not have exactly one training split and at most one
+    /// dev split, or it has other folders beside them.
     #[error("{}: cannot tell which of its splits to use; name one, or rename any that is no split", folder.display())]
     UnclearSplits { folder: PathBuf },
     /// A corpus's weight is out of range.
     #[error("{text}: a weight must be above 0 and at most {limit}")]
     Weight { text: String, limit: f64 },
-    /// The mirror is not there.
+    /// The mirror's path is not a folder.
     #[error("the mirror {} is not a folder", mirror.display())]
     NoMirror { mirror: PathBuf },
-    /// The corpus is nowhere to be had.
+    /// The corpus is not on disk or in the mirror, and cannot be downloaded.
     #[error("{name} cannot be had: {reason}")]
     Missing { name: String, reason: String },
     /// What was found is not the corpus that the registry describes.

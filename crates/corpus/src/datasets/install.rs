@@ -8,7 +8,7 @@ use crate::datasets::origin::{Origin, for_each_file};
 use crate::datasets::registry::Entry;
 use crate::datasets::{Error, Result, checksum};
 
-/// The list of a drawn corpus's files, beside its splits.
+/// The file, beside the split folders, that lists which files a sampled corpus drew.
 const DRAWN_FILES: &str = "files.txt";
 const MAX_BYTES: u64 = 16 << 30;
 const MAX_FILES: usize = 1_000_000;
@@ -25,7 +25,7 @@ pub(crate) fn install(entry: &Entry, origin: &Origin, folder: &Path) -> Result<(
         }
         Origin::Public(addresses) => addresses,
     };
-    // The archive is stored, not streamed, so that an interruption costs none of its bytes.
+    // The archive is stored, not streamed, so that an interrupted download can resume.
     let archive = folder.with_file_name(format!(".{}.archive", entry.name));
     dsgseg_io::fetch::download_then(addresses, &archive, |address| {
         match install_from(entry, (&archive, &address.url), folder) {

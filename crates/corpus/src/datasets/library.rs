@@ -1,3 +1,5 @@
+//! Finding a corpus by its path or its name, and loading it.
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -21,16 +23,16 @@ pub struct Library {
     pub(crate) registry: Registry,
 }
 
-/// What loading a corpus would take.
+/// Where a corpus would be loaded from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Availability {
-    /// Reading it.
+    /// It is on disk and only needs reading.
     OnDisk,
-    /// Unpacking it from the mirror.
+    /// It must be unpacked from the mirror.
     InMirror,
-    /// A download from one of these addresses. Its size is given in words.
+    /// It must be downloaded from one of these addresses. `size` is text to show the user.
     Download { addresses: Vec<Address>, size: String },
-    /// It cannot be had.
+    /// It is not on disk or in the mirror, and cannot be downloaded.
     Missing { reason: String },
 }
 
@@ -45,8 +47,8 @@ pub struct Splits {
     pub test: Option<String>,
 }
 
-/// The mirror that a flag names, which must be a folder, or else the one in `DSGSEG_MIRROR`, which
-/// is checked only when a corpus is sought there.
+/// The mirror folder: `flag` if given, or else `DSGSEG_MIRROR`. The flag is checked now, but the
+/// variable only when a corpus is looked for there.
 pub fn choose_mirror(flag: Option<&Path>) -> Result<Option<PathBuf>> {
     match flag {
         Some(mirror) if mirror.is_dir() => Ok(Some(mirror.into())),
@@ -197,7 +199,7 @@ impl Library {
         }
     }
 
-    /// `None` when there is nothing to fetch.
+    /// Where to install the corpus from, or `None` if it is already installed or bundled.
     fn origin(&self, entry: &Entry) -> Result<Option<Origin>> {
         let present = entry.name == bundled::NAME || self.folder(entry).is_dir();
         (!present).then(|| Origin::find(entry, self.mirror.as_deref())).transpose()
@@ -208,7 +210,8 @@ impl Library {
     }
 }
 
-/// A path that cannot be examined counts, so that reading it reports the real cause.
+/// Whether `corpus` is an existing path. A path that we lack permission to examine is assumed to
+/// exist, so that reading it reports the real cause.
 pub(crate) fn is_path(corpus: &str) -> bool {
     let denied = |error: std::io::Error| error.kind() == std::io::ErrorKind::PermissionDenied;
     Path::new(corpus).try_exists().unwrap_or_else(denied)

@@ -8,7 +8,7 @@ use crate::datasets::checksum::corpus_files;
 use crate::datasets::registry::Entry;
 use crate::datasets::{Error, Result};
 
-/// Gives a file's content. Most of WIKI-727K is never asked for.
+/// Reads a file's content on demand, because a sample skips most files of WIKI-727K.
 pub(crate) type Content<'a> = &'a mut dyn FnMut() -> Result<Vec<u8>>;
 
 pub(crate) enum Origin {
@@ -55,7 +55,8 @@ pub(crate) fn for_each_file(
         let mut files = corpus_files(entry, path)?.into_iter();
         return files.try_for_each(|file| visit(file.id, &mut || Ok(dsgseg_io::read(&file.path)?)));
     }
-    // A mirror's archive has an extension, and a download does not.
+    // A mirror's archive shows its compression by its extension. A download has no such extension,
+    // so the registry's compression is used.
     let registered = entry.source.as_ref().map(|source| source.compression).unwrap_or_default();
     Archive::open(path, Compression::of(path).unwrap_or(registered), origin)?.for_each(
         |mut member| match entry.id_of(member.name()) {

@@ -27,17 +27,18 @@ pub(crate) struct Entry {
     pub(crate) has_splits: bool,
     /// For a corpus that is all for training: the corpus whose dev and test splits go with it.
     pub(crate) scored_on: Option<String>,
-    /// The rule that its sentences are kept by, if not Unicode's.
+    /// The word rule that decides which sentences are too short to keep. The default is Unicode.
     pub(crate) words: Option<WordRule>,
     /// Whether fetching it means gigabytes, so that it is fetched only by name.
     #[serde(default)]
     pub(crate) is_large: bool,
-    /// What else it, or the corpus that it is drawn from, may be called in a mirror.
+    /// Other names in a mirror for this corpus, or for the corpus that it is sampled from.
     #[serde(default)]
     pub(crate) mirror_names: Vec<String>,
-    /// If it is only some files of such an archive, how their paths there start.
+    /// If the corpus is only part of a mirror's archive, the path prefix of its files there.
     pub(crate) mirror_prefix: Option<String>,
-    /// Of the unpacked files, since a host may pack the same files differently each time.
+    /// A checksum of the unpacked files. The archive's own would not do, since a host may pack the
+    /// same files differently each time.
     pub(crate) checksum: Option<String>,
     pub(crate) draw: Option<Draw>,
     pub(crate) source: Option<PublicArchive>,
@@ -48,7 +49,7 @@ pub(crate) struct Entry {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Draw {
     pub(crate) seed: u64,
-    /// How many of each split.
+    /// How many documents to draw from each split.
     pub(crate) documents: BTreeMap<String, usize>,
 }
 
@@ -60,9 +61,9 @@ pub(crate) struct PublicArchive {
     pub(crate) addresses: Vec<Address>,
     #[serde(default)]
     pub(crate) compression: Compression,
-    /// In words.
+    /// The size of the download, as text to show the user.
     pub(crate) size: String,
-    /// From folders of the archive, at any depth, to folders of the corpus.
+    /// Maps folders of the archive, at any depth, to folders of the corpus.
     pub(crate) folders: BTreeMap<String, String>,
     /// The extensions of the files to keep, if not all are.
     pub(crate) extensions: Option<Vec<String>>,

@@ -5,7 +5,7 @@ use crate::datasets::{Error, Result};
 
 const MAX_WEIGHT: f64 = 100.0;
 
-/// A corpus to train on, and how many times an epoch each of its documents is used.
+/// A corpus to train on, and how many times each of its documents is used in an epoch.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weighted {
     /// A name or a path.

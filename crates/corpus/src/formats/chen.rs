@@ -11,7 +11,7 @@ use crate::{Error, Result};
 pub(crate) const TEXT: &str = "text";
 pub(crate) const TITLES: &str = "segmenttitles";
 
-/// A segment ends where the title changes. `path` is that of the titles.
+/// Starts a segment wherever the title changes. `path` is the titles file, for error messages.
 pub(crate) fn parse(
     text: &str,
     titles: &str,
@@ -51,9 +51,11 @@ pub(crate) fn parse(
     Ok(drafts)
 }
 
-/// One line for each of `titles` titles, or else the number of lines that are not blank.
+/// The lines of `text`, one for each title. If the counts do not match, the error is the number of
+/// lines that are not blank.
 ///
-/// A blank line is either padding or an empty paragraph that has a title: the count tells which.
+/// A blank line is either padding or an empty paragraph that has a title. The number of titles
+/// tells which.
 fn aligned(text: &str, titles: usize) -> std::result::Result<Vec<&str>, usize> {
     let all: Vec<_> = lines(text).collect();
     let filled: Vec<_> = all.iter().copied().filter(|line| !line.is_empty()).collect();

@@ -1,4 +1,4 @@
-//! One reader a format, and how to tell the formats apart.
+//! A parser for each corpus format, and how to tell the formats apart.
 
 pub(crate) mod chen;
 mod separated;
@@ -20,7 +20,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    /// The format whose marks the text holds.
+    /// The format whose markers (headings, separators or JSON keys) appear in the text.
     pub(crate) fn detect(text: &str) -> Option<Self> {
         if wikisection::is_marked(text) {
             Some(Self::WikiSection)

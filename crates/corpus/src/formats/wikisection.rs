@@ -18,7 +18,7 @@ struct Article {
     annotations: Vec<Section>,
 }
 
-/// Counted in characters.
+/// A section's span in the article's text, in characters and not bytes.
 #[derive(Deserialize)]
 struct Section {
     begin: usize,

@@ -25,12 +25,14 @@ impl Language {
         let share = BYTES / parts.len().div_ceil(step).max(1);
         let starts = parts.step_by(step).map(|part| &part[..part.floor_char_boundary(share)]);
         let sample = Vec::from_iter(starts).join(" ");
-        // whatlang counts letters, and a Chinese character says as much as several.
+        // whatlang picks the script with the most letters, but a Chinese character says as much as
+        // several Latin ones. So ASCII is dropped if over a quarter of the letters are unspaced.
         let letters = || sample.chars().filter(|c| c.is_alphabetic());
         let is_mixed = 4 * letters().filter(|&c| is_unspaced(c)).count() > letters().count();
         let sample = if is_mixed { sample.replace(|c: char| c.is_ascii(), "") } else { sample };
         let Some(found) = whatlang::detect(&sample) else { return Self::ENGLISH };
-        // It names Mandarin, Iranian Persian and Bokmål, where other libraries name the wider language.
+        // whatlang names Mandarin, Iranian Persian and Bokmål, where the other libraries use the
+        // macrolanguage.
         let code = match found.lang().code() {
             "cmn" => "zho",
             "pes" => "fas",
@@ -75,14 +77,14 @@ impl FromStr for Language {
     }
 }
 
-/// Whether the words bear out whatlang's verdict on a text in the Latin script. It goes by groups of
-/// letters, which mislead it on lists, names and code.
+/// Whether a Latin-script text has enough stop words of `language` to confirm whatlang's guess.
+/// whatlang uses letter trigrams, which mislead it on lists, names and code.
 fn is_borne_out(language: Language, is_reliable: bool, text: &str) -> bool {
     let Some(own) = language.stop_words() else { return is_reliable };
     let text = text.to_lowercase();
     let words =
         Vec::from_iter(text.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()));
-    // A single letter is as often a variable or an initial.
+    // Single letters are skipped, since they are as likely to be variables or initials.
     let count = |is_known: &dyn Fn(&str) -> bool| {
         words.iter().filter(|word| word.len() > 1 && is_known(word)).count()
     };

@@ -1,9 +1,10 @@
 //! What a word and a sentence are.
 //!
 //! [`split_sentences`] finds sentences by the rules of a [`Language`], and [`split_paragraph`] also
-//! copes with what people's own files add to them. A [`Sentence`] knows its words by a [`WordRule`]:
-//! the paper's, or one for any script. [`term`] and [`is_stop_word`] reduce words for the measures of
-//! cohesion and for key words. [`did_you_mean`] corrects a mistyped name.
+//! copes with footnote marks, emoji and stray quotes. A [`Sentence`] finds its words by a
+//! [`WordRule`]: the one from the paper, or one for any script. [`term`] and [`is_stop_word`]
+//! reduce words for the measures of cohesion and for key words. [`did_you_mean`] corrects a
+//! mistyped name.
 //!
 //! Corpora, prose and models all take their words from here, so they agree. This module knows no
 //! file, format or model.

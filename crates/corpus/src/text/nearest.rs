@@ -1,3 +1,5 @@
+//! Suggesting the known name that a mistyped one was meant to be.
+
 /// The question "did you mean `x`?", if one of the known names is much like `name`.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     nearest(name, known).map(|nearest| format!("did you mean `{nearest}`?"))

@@ -12,7 +12,7 @@ const LONGEST_WITH_PAIRS: usize = 300;
 const PAIRED: &str = "\"'()[]{}“”‘’„«»‹›「」『』《》（）";
 /// Abbreviations that never end a sentence.
 const NEVER_LAST: &str = "approx cf vs viz resp incl bzw gem vgl ggf inkl sog evtl";
-/// Those that end none when a number or a bracket follows.
+/// Abbreviations that do not end a sentence when a number or a bracket follows.
 const BEFORE_NUMBERS: &str =
     "al eq eqs eqn fig figs tab sec ch no nos vol pp ref refs art abs nr ca";
 /// Languages that write an ordinal number with a full stop, as in "3. Mai".
@@ -24,7 +24,8 @@ pub fn split_paragraph(text: &str, language: Language) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for range in split_sentences(&view, language) {
         let sentence = &view[range.clone()];
-        // Indentation must not count, or the same text would split differently as a web page.
+        // Each run of white space is measured as one byte, or the same text would split differently
+        // when indented in a web page.
         let length = || sentence.split_whitespace().map(|word| word.len() + 1).sum::<usize>();
         if sentence.len() < LONGEST_WITH_PAIRS
             || length() <= LONGEST_WITH_PAIRS
@@ -38,7 +39,8 @@ pub fn split_paragraph(text: &str, language: Language) -> Vec<Range<usize>> {
             .extend(parts.into_iter().map(|part| range.start + part.start..range.start + part.end));
     }
 
-    // What was blanked between two sentences stays with the first, up to the last line end or space.
+    // Characters that were blanked between two sentences, such as a footnote mark, join the first
+    // sentence, up to the last line end or space between the two.
     let cuts = found.windows(2).map(|pair| {
         let between = &text[pair[0].end..pair[1].start];
         let last = between.rfind(['\n', '\r']).or_else(|| between.rfind(char::is_whitespace));
@@ -89,8 +91,8 @@ fn view(text: &str, language: Language) -> String {
     String::from_utf8(view).expect("only ASCII was replaced")
 }
 
-/// The bytes at the start of `after` that refer to a footnote: `[^8]`, `[8]`, or the bare `8` that
-/// is left of a superscript. `word` stands before the full stop.
+/// The length in bytes of a footnote mark at the start of `after`: `[^8]`, `[8]`, or a bare `8`
+/// that was once a superscript. `word` is the word before the full stop.
 fn footnote_length(word: &str, after: &str) -> usize {
     const LONGEST: usize = 24;
     let mut rest = after;

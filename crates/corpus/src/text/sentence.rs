@@ -1,3 +1,5 @@
+//! A sentence's text, with the positions of its words.
+
 use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
@@ -49,7 +51,8 @@ impl Sentence {
         sentences.iter().map(again).collect()
     }
 
-    /// Whether the paper's rule would find other words than these.
+    /// Whether `WordRule::Paper` would split this sentence differently from the Unicode rule in
+    /// use.
     pub fn needs_unicode_words(&self) -> bool {
         self.rule == Some(WordRule::Unicode) && WordRule::Paper.spans(&self.text) != self.spans
     }

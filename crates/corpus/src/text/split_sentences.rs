@@ -1,10 +1,12 @@
+//! Sentence splitting with sentencex, a window at a time so that it takes linear time.
+
 use std::ops::Range;
 
 use crate::text::Language;
 
-/// sentencex takes more than linear time in a paragraph's length, so it sees this much at once.
+/// Bytes given to sentencex at once, because its time is more than linear in a paragraph's length.
 const WINDOW: usize = 4096;
-/// A cut this near a window's end lacks the text after it, and is left to the next window.
+/// A cut within this many bytes of a window's end lacks context, so the next window decides it.
 const MARGIN: usize = 512;
 
 /// The byte range of each sentence, without the white space around it, in linear time.
@@ -16,14 +18,15 @@ pub fn split_sentences(text: &str, language: Language) -> Vec<Range<usize>> {
     while start < text.len() {
         let end = text.floor_char_boundary(start + WINDOW);
         let trusted = if end == text.len() { end } else { text.floor_char_boundary(end - MARGIN) };
-        // sentencex takes "1990) " for a list marker, and all that follows for one item. It sees no
-        // marker before a form feed, which has the same length.
+        // sentencex takes "1990) " for a list marker, and all that follows for one item. Replacing
+        // the space with a form feed hides the marker and keeps the byte offsets.
         let window = text[start..end].replace(") ", ")\x0c");
         let found = sentencex::get_sentence_boundaries(language.code(), &window);
         let ends = found.iter().map(|sentence| start + sentence.end_byte);
         cuts.extend(ends.filter(|&cut| cut <= trusted));
 
-        // Starting again at a sentence keeps quotation marks paired, but must make real progress.
+        // Start the next window at a sentence, which keeps quotation marks paired. If that would
+        // advance by less than half a window, start at a word instead.
         start = match cuts.last() {
             Some(&cut) if end < text.len() && cut >= start + WINDOW / 2 => cut,
             _ if end < text.len() => word_start(text, trusted),
@@ -37,7 +40,8 @@ pub fn split_sentences(text: &str, language: Language) -> Vec<Range<usize>> {
     ranges.map(|range| trimmed(text, range)).filter(|range| !range.is_empty()).collect()
 }
 
-/// The white space shortly before `at`, or `at` if there is none: half of "Dr." would be misread.
+/// The offset of white space shortly before `at`, or `at` if there is none. A window that started
+/// in the middle of "Dr." would misread it.
 fn word_start(text: &str, at: usize) -> usize {
     let from = text.floor_char_boundary(at - MARGIN);
     text[from..at].rfind(char::is_whitespace).map_or(at, |space| from + space)

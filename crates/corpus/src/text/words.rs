@@ -11,8 +11,9 @@ use unicode_normalization::char::is_combining_mark;
 pub enum WordRule {
     /// A run of letters, digits and `_`. A whole Chinese clause is then one word.
     Paper,
-    /// The same with combining marks. Runs in a script without spaces are divided by ICU, which has
-    /// dictionaries for Chinese and Japanese, and models for Thai, Lao, Khmer and Burmese.
+    /// As `Paper`, but combining marks are part of a word. Runs in a script without spaces are
+    /// divided by ICU, which has dictionaries for Chinese and Japanese, and models for Thai, Lao,
+    /// Khmer and Burmese.
     Unicode,
 }
 
@@ -60,11 +61,12 @@ pub fn is_unspaced(c: char) -> bool {
 
 /// Adds the words of one run.
 fn divide(text: &str, [start, end]: Span, words: &mut Vec<Span>) {
-    /// ICU takes more than linear time in a run's length. Real text has punctuation long before this.
+    /// Bytes given to ICU at once, because its time is more than linear in a run's length. Real
+    /// text has punctuation long before this.
     const AT_ONCE: usize = 1024;
     let (mut run, mut start) = (&text[start as usize..end as usize], start);
     if !run.contains(is_unspaced) {
-        // The mark that makes a symbol an emoji is no word by itself.
+        // A run of only combining marks, such as an emoji's variation selector, is not a word.
         return words.extend(run.contains(|c| !is_combining_mark(c)).then_some([start, end]));
     }
     let segmenter = WordSegmenter::new_auto(WordBreakInvariantOptions::default());
@@ -89,7 +91,8 @@ const IN_WORD: [bool; 256] = {
 
 /// The runs of marked offsets in a text of `length` bytes.
 fn runs(length: usize, marks: impl Iterator<Item = (usize, bool)>) -> Box<[Span]> {
-    // Every offset is written, and kept only at an edge: word lengths defeat branch prediction.
+    // This loop has no branch, because word lengths defeat branch prediction. Every offset is
+    // written, but `count` advances only where a word starts or ends.
     let mut edges = vec![0; length + 1];
     let (mut count, mut inside) = (0, false);
     for (at, marked) in marks {

@@ -1,4 +1,4 @@
-//! `dsgseg eval`.
+//! `dsgseg eval`: score a model against a corpus's own boundaries.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -99,7 +99,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 /// A warning, if over a fifth of the corpus is in languages that the model was not trained on.
 fn unread_languages(model: &Model, name: &str, corpus: &Corpus) -> anyhow::Result<Option<String>> {
     let known = model.languages();
-    // A model of several languages has a multilingual table, and so reads others too.
+    // A model trained on more than three languages is taken to have multilingual word vectors,
+    // which let it read other languages too.
     if known.is_empty() || known.len() > 3 {
         return Ok(None);
     }

@@ -1,4 +1,4 @@
-//! `dsgseg score`.
+//! `dsgseg score`: score another tool's segmentations against a reference.
 
 use std::path::Path;
 
@@ -57,7 +57,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         );
     }
 
-    // A file for a whole experiment names each test set as its column is headed.
+    // A file of cuts may cover several test sets. It names each by its column heading, which is the
+    // corpus's name without `/test`.
     let dataset = match &hypotheses.datasets()[..] {
         [only] => only.clone(),
         _ => args.reference.trim_end_matches('/').trim_end_matches("/test").to_owned(),

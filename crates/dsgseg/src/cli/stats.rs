@@ -1,4 +1,4 @@
-//! `dsgseg stats`.
+//! `dsgseg stats`: count a corpus's documents, sentences, segments and words.
 
 use super::flags::CorpusFlags;
 use super::summary::SummaryFlags;

@@ -90,7 +90,8 @@ pub(super) fn print_rows(rows: &[(&str, String)]) -> io::Result<()> {
     let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
     let mut out = io::stdout().lock();
     rows.iter().try_for_each(|(label, value)| {
-        // A value may quote a file's name, and must not drive the terminal.
+        // A value may quote a file's name, so replace control characters that a terminal would
+        // obey.
         writeln!(out, "{label:width$}  {}", value.replace(char::is_control, " "))
     })
 }

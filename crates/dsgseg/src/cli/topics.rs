@@ -6,19 +6,19 @@ use serde::Serialize;
 
 use crate::scores::SURE;
 
-/// In percent, on the reference's own segments.
+/// Scores of the topic labels, in percent, on the reference's own segments.
 #[derive(Serialize)]
 pub(super) struct TopicScores {
-    /// The segments whose heading is one of the model's labels.
+    /// The share of segments whose heading is one of the model's labels.
     labelled: f64,
-    /// Of those, the ones for which the model's best label is right.
+    /// The share of `labelled` segments for which the model's best label is right.
     accuracy: f64,
-    /// The same for always giving the heading that is commonest among them.
+    /// The accuracy of always answering `commonest`, the most frequent heading of those segments.
     commonest_accuracy: f64,
     commonest: String,
-    /// The segments, of all, to which `segment` would give a topic.
+    /// The share of all segments to which `dsgseg segment` would give a topic.
     given: f64,
-    /// Of those, the ones where it is the heading, word for word.
+    /// The share of `given` topics that are exactly the segment's heading.
     precision: f64,
 }
 

@@ -1,4 +1,4 @@
-//! `dsgseg train`.
+//! `dsgseg train`: train or fine-tune a model on segmented documents.
 
 use std::path::{Path, PathBuf};
 
@@ -88,7 +88,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         .with_context(|| format!("cannot make the folder {}", args.out.display()))?;
     let (saved, checkpoint) = (args.out.join(MODEL_FILE), args.out.join(CHECKPOINT_FILE));
     if saved.exists() {
-        // Pretrained transformers keep their weights under the same name.
+        // Replace only a dsgseg model: pretrained transformers use the same file name.
         if let Err(error) = SavedModel::open(dsgseg_io::read(&saved)?, &saved) {
             return Err(usage(format!(
                 "{error}. Training would replace it; move it, or give another --out"

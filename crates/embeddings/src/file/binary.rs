@@ -5,11 +5,12 @@ use std::io::{BufRead, Read};
 use super::entries::{Entries, Fault, Parsed};
 use crate::cache::floats;
 
-/// word2vec's own limit is 100 bytes.
+/// The longest token, in bytes. word2vec's own limit is 100.
 const MAX_TOKEN: usize = 1024;
-/// No trained vector holds such a number, but bytes read out of step soon do.
+/// No trained vector holds a number this large, but floats read at a wrong offset soon do.
 const MAX_VALUE: f32 = 1e6;
-/// Smaller numbers are allowed but rare, whereas any that ends in a space's byte is near 1e-19.
+/// Smaller numbers are allowed but rare. A float whose last byte is a space is near 1e-19, so a
+/// tiny value suggests that the floats were read at a wrong offset.
 const SMALLEST_USUAL: f32 = 1e-15;
 
 #[derive(Default)]
@@ -56,8 +57,8 @@ impl Entries for BinaryEntries {
     }
 }
 
-/// Which space ends the token. The format cannot say when a token holds spaces, so the first one
-/// that is followed by believable numbers is taken.
+/// The offset of the space that ends the token. A token may itself hold spaces, and the format does
+/// not mark its end, so this is the first space that plausible numbers follow.
 fn token_end(entry: &[u8], size: usize) -> Option<usize> {
     let all_after = |space: usize, is_believable: fn(f32) -> bool| {
         let row = entry.get(space + 1..space + 1 + size);

@@ -19,7 +19,7 @@ use crate::{Error, Result, cache, spelling};
 /// What files call their entry for unknown words, in order of preference.
 pub(super) const UNKNOWN: [&str; 4] = ["UNK", "<unk>", "<UNK>", "[UNK]"];
 const SLOT: usize = size_of::<u128>();
-/// Slots in a block. Memory holds one slot for each: 400 KB for three million words.
+/// Slots in a block. Each block's first slot stays in memory: 400 KB for three million words.
 const BLOCK: usize = 128;
 
 pub(super) struct Index {
@@ -45,7 +45,7 @@ impl Header {
         u64::from(row) * (self.width * size_of::<f32>() + SEAL_BYTES) as u64
     }
 
-    /// For the first slot of a block, or for the end of the slots.
+    /// The byte offset of `slot`, which must be the first of a block or the total number of slots.
     fn slot_start(&self, slot: usize) -> u64 {
         self.row_start(self.rows) + (slot * SLOT + slot.div_ceil(BLOCK) * SEAL_BYTES) as u64
     }

@@ -15,7 +15,7 @@ use super::text::{self, MAX_LINE, TextEntries};
 use crate::settings::MAX_WIDTH;
 use crate::{Error, Result};
 
-/// Google News, among the largest files in use, has three million.
+/// The most vectors in a file. Google News, among the largest in use, has three million.
 const MAX_ENTRIES: u64 = 100_000_000;
 
 pub(super) struct VectorReader {

@@ -5,9 +5,9 @@ use std::io::{BufRead, Read};
 
 use super::entries::{Entries, Fault, Parsed};
 
-/// Room for the widest vectors at 64 bytes a number.
+/// The longest line, in bytes: room for the widest vectors at 64 bytes a number.
 pub(super) const MAX_LINE: usize = 1 << 20;
-/// Lines that the guesses about a file look at.
+/// How many lines are examined to guess a file's format and width.
 const SAMPLE_LINES: usize = 100;
 
 pub(super) struct TextEntries {
@@ -90,7 +90,7 @@ fn parse<'a>(line: &'a [u8], values: &mut [f32]) -> Result<&'a [u8], String> {
 /// The number of vectors and their width, if `line` is a word2vec header.
 pub(super) fn header(line: &[u8]) -> Option<[u64; 2]> {
     let whole = |field: &[u8]| {
-        // A number too large to parse is still a claim, to be refused as one.
+        // A number too large to parse becomes `u64::MAX`, so that the size limits refuse it.
         let value = || str::from_utf8(field).ok()?.parse().ok();
         (field.iter().all(u8::is_ascii_digit)).then(|| value().unwrap_or(u64::MAX))
     };
@@ -98,7 +98,8 @@ pub(super) fn header(line: &[u8]) -> Option<[u64; 2]> {
     numbers.try_into().ok()
 }
 
-/// The commonest count of numbers on the first lines, so that one odd line is blamed for itself.
+/// The commonest count of numbers on the first lines. Taking the first line's count would blame
+/// every other line if the first were the faulty one.
 pub(super) fn usual_width(sample: &[u8]) -> usize {
     let widths: Vec<usize> = first_lines(sample).map(trailing_numbers).collect();
     let mut counts = BTreeMap::new();

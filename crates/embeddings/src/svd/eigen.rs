@@ -16,8 +16,8 @@ pub(crate) fn leading(matrix: &Mat<f64>, count: usize) -> Vec<(f64, Vec<f64>)> {
 
 /// Settles a component's arbitrary sign: its largest entry becomes positive.
 ///
-/// Entries within a millionth of the largest count as tied and the first of them decides, so that
-/// rounding cannot.
+/// Entries within a millionth of the largest are treated as tied, and the first of them decides, so
+/// that rounding error cannot flip the sign.
 pub(crate) fn fix_sign(component: &mut [f64]) {
     let largest = component.iter().fold(0.0, |most, x| x.abs().max(most));
     let decider = component.iter().find(|x| x.abs() >= largest * (1.0 - 1e-6));

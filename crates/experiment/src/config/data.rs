@@ -24,7 +24,7 @@ pub(crate) struct DataSettings {
     pub(crate) dev_documents: Option<usize>,
     /// The number of folds, if the training corpora are cross-validated.
     pub(crate) folds: Option<usize>,
-    /// Whether the training corpora's columns are their dev splits, in place of their test splits.
+    /// Whether the training corpora are scored on their dev splits instead of their test splits.
     pub(crate) scores_dev: bool,
     /// Test sets besides the training corpus's own.
     pub(crate) tests: Vec<Named>,

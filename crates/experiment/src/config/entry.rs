@@ -51,7 +51,8 @@ fn read_chain(path: &Path, visited: &mut Vec<PathBuf>) -> Result<Vec<Entry>> {
         return Err(extends.refuse(format!("{} ends up extending itself", parent.display())));
     }
     let mut inherited = read_chain(&parent, visited)?;
-    // What is true of a file, such as being the paper's protocol, need not be of its descendants.
+    // Mark an inherited description as adapted. What it says of the parent file, such as that it
+    // follows the paper's protocol, may not be true of this one.
     for description in inherited.iter_mut().filter(|entry| entry.key == "description") {
         let name = parent.file_stem().unwrap_or_default().display();
         description.value = format!("adapted from {name} ({})", description.text()?).into();
@@ -88,7 +89,7 @@ fn parse(text: &str, path: &Path) -> Result<Vec<Entry>> {
     let refuse = |error: toml::de::Error| {
         Error::config(origin(error.span().map_or(0, |span| span.start)), error.message())
     };
-    // One parse has the positions and the other the values.
+    // Parse twice: `DeTable` has the keys' positions, and `Table` has the values.
     let positions = DeTable::parse(text).map_err(refuse)?;
     let values: Table = text.parse().map_err(refuse)?;
     let mut entries = Vec::new();

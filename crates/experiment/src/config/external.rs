@@ -17,9 +17,9 @@ pub(crate) struct External {
     pub(crate) files: Vec<InputFile>,
     /// Whether the files are saved models, and not cuts.
     pub(crate) is_model: bool,
-    /// Whether the only file stands for every seed.
+    /// Whether the system has no randomness, so that its one file is used for every seed.
     pub(crate) is_deterministic: bool,
-    /// Whether a missing or bad answer counts as never cutting. Otherwise it is an error.
+    /// Whether a missing or bad answer is scored as a document with no cuts, instead of failing.
     pub(crate) forgives_invalid: bool,
 }
 
@@ -80,14 +80,14 @@ impl External {
         self.files.get(self.seeds().iter().position(|own| *own == seed)?)
     }
 
-    /// What names the run of `file`, in place of a model's settings.
+    /// The keys that are hashed into the name of `file`'s run, in place of a model's settings.
     pub(crate) fn identity(&self, file: &InputFile) -> Vec<(&'static str, String)> {
         let mut keys = vec![(if self.is_model { SAVED } else { CUTS }, file.fingerprint.clone())];
         keys.extend(self.forgives_invalid.then(|| (INVALID, "never-cut".to_owned())));
         keys
     }
 
-    /// For the note under the tables.
+    /// The row's files in words, for the note under the tables.
     pub(crate) fn description(&self) -> String {
         let what = match (self.is_model, self.files.len()) {
             (true, 1) => "the saved model",

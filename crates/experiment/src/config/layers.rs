@@ -11,8 +11,8 @@ use crate::{Error, Result};
 pub(super) const BASE: &str = "base";
 pub(super) const INIT: &str = "init";
 
-/// In order of application: the built-in or saved model, `shared`, the model's own table (a
-/// variant's after its base's), the grid, `overrides`.
+/// Settings apply in this order, and later ones win: the built-in or saved model, `shared`, the
+/// model's own table (a variant's after its base's), the grid, `overrides`.
 #[derive(Debug, Default)]
 pub(super) struct Layers {
     pub(super) shared: Vec<Entry>,
@@ -93,7 +93,7 @@ impl Layers {
         self.models.iter().filter(move |(name, _)| name == model).map(|(_, entry)| entry)
     }
 
-    /// The entry that holds for `key` in `[model.NAME]`.
+    /// The entry that takes effect for `key` in `[model.NAME]`, which is the last one.
     pub(super) fn last<'a>(&'a self, model: &'a str, key: &str) -> Option<&'a Entry> {
         self.table(model).filter(|entry| entry.key == key).last()
     }
@@ -107,8 +107,8 @@ impl Layers {
         [SAVED, CUTS].iter().any(|key| self.last(model, key).is_some())
     }
 
-    /// The experiment's grid, with the own grids of a model and its bases. A variant that sets a key
-    /// does not inherit its base's axis for that key.
+    /// The experiment's grid, plus the `[model.NAME.grid]` axes of a model and its bases. A variant
+    /// that sets a key does not inherit its base's axis for that key.
     pub(super) fn grid(&self, lineage: &[&str]) -> Grid {
         let mut grid = self.grid.clone();
         for (place, model) in lineage.iter().enumerate() {
@@ -127,7 +127,7 @@ impl Layers {
         self.lineage(model, "").map_or(1, |lineage| self.grid(&lineage).size())
     }
 
-    /// The names from the model that `model` starts from down to `model` itself. The first is a
+    /// The chain of `base` models that leads to `model`, ending with `model` itself. The first is a
     /// built-in model, or has `init`.
     pub(super) fn lineage<'a>(&'a self, model: &'a str, origin: &'a str) -> Result<Vec<&'a str>> {
         let (mut names, mut origin) = (vec![model], origin);

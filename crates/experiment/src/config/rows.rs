@@ -23,7 +23,8 @@ pub(crate) struct Row {
     pub(crate) settings: Settings,
     /// Whether the row reads word vectors and leaves their source to `data.vectors`.
     pub(crate) shared_vectors: bool,
-    /// Whether its word rule is fixed. Otherwise the rule follows from its corpus.
+    /// Whether its word rule is set by `words` or by `init`. Otherwise it is chosen from the
+    /// corpus.
     pub(crate) has_own_words: bool,
     /// What it trains on, if not on the experiment's corpus.
     pub(crate) corpus: Option<Named>,
@@ -65,8 +66,9 @@ impl Row {
     }
 }
 
-/// The rows of one model. A label names only the grid values that change the model, so an axis that
-/// it does not use makes no extra rows, and its usual settings keep its plain name.
+/// The rows of one model. A label names only the grid values that change the model. An axis that
+/// the model does not use thus adds no rows, and the row with its usual settings has its plain
+/// name.
 pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec<Row>> {
     if layers.is_external(model) {
         return Ok(vec![external_row(layers, model)?]);
@@ -101,7 +103,7 @@ fn external_row(layers: &Layers, model: &str) -> Result<Row> {
     Ok(Row { external, ..Row::plain(model, model, settings) })
 }
 
-/// All that makes a model's rows, apart from the point of the grid.
+/// Everything that determines a model's rows, except the grid values.
 struct Recipe<'a> {
     start: Row,
     /// What applies before the grid: `[settings]`, and a built-in model's own table.
@@ -130,7 +132,8 @@ impl<'a> Recipe<'a> {
         let mut start =
             Row { init: Some(file), ..Row::plain(model, first, saved.tuning_settings()) };
         let mut own = settings_in(lineage);
-        // These say where the model's vectors are now. Loading it checks that they are the same.
+        // These keys only say where the saved model's vectors now are, so they may change. Loading
+        // the model checks that the vectors are the same.
         for moved in own.extract_if(.., |it| ["vectors.source", "bert.model"].contains(&&*it.key)) {
             apply(&mut start.settings, moved)?;
         }
@@ -153,7 +156,8 @@ impl<'a> Recipe<'a> {
         let is_tuned = row.init.is_some();
         let mut entries = [&self.inherited[..], &self.own].concat();
         entries.extend(point.iter().chain(self.overrides));
-        // A width that is meant for the models trained from scratch must not stop a fine-tuned one.
+        // A fine-tuned row ignores settings that its saved weights fix, such as a width that is
+        // meant for the models trained from scratch.
         entries.retain(|entry| !is_tuned || is_tunable(entry));
         for entry in &entries {
             apply(&mut row.settings, entry)?;

@@ -16,8 +16,9 @@ pub(super) struct Choice<'a> {
 }
 
 impl<'a> Choice<'a> {
-    /// The first real corpus that is at hand, which spares a download of gigabytes; else the first
-    /// whose address answers; else the bundled sample, if it is a candidate.
+    /// Chooses the first real corpus that is on disk or in the mirror, which saves a download of
+    /// gigabytes; else the first that can be downloaded; else the bundled sample, if it is a
+    /// candidate.
     pub(super) fn among(
         candidates: &'a [Named],
         library: &Library,
@@ -50,7 +51,7 @@ impl<'a> Choice<'a> {
     }
 }
 
-/// Why a corpus cannot be downloaded. A plan that only lists its downloads asks no address.
+/// Why a corpus cannot be downloaded, if it cannot. A dry run does not contact any server.
 fn why_not(found: &Availability, downloads: Downloads) -> Option<String> {
     match found {
         Availability::Missing { reason } => Some(reason.clone()),
@@ -61,10 +62,10 @@ fn why_not(found: &Availability, downloads: Downloads) -> Option<String> {
     }
 }
 
-/// One corpus of a sum.
+/// One corpus of a sum such as `wiki-en+talks:3`.
 pub(super) struct Term {
     pub(super) weight: f64,
-    /// Its train, dev and test splits: once, or for each fold.
+    /// Its train, dev and test splits: one set for each fold, or a single set without folds.
     pub(super) splits: Vec<[Place; 3]>,
     /// Its column in the tables.
     pub(super) tested: Place,
@@ -95,7 +96,7 @@ pub(super) fn terms_of(
     parts.map_err(|error| blame(&sum.origin, error))
 }
 
-/// What the corpus of a sum that is furthest from being at hand would take.
+/// The availability of the least available corpus in a sum.
 fn hardest_part(library: &Library, sum: &Named) -> Result<Availability> {
     let found = terms_of(library, sum, &DataSettings::default())?
         .into_iter()
@@ -109,7 +110,7 @@ fn hardest_part(library: &Library, sum: &Named) -> Result<Availability> {
         .unwrap_or(Availability::OnDisk))
 }
 
-/// A wrong name is a mistake at its place in the experiment.
+/// Reports a wrong corpus name or weight as a mistake in the experiment, at `origin`.
 pub(super) fn blame(origin: &str, error: dsgseg_corpus::datasets::Error) -> Error {
     use dsgseg_corpus::datasets::Error::{UnclearSplits, Unknown, Weight};
     match error {

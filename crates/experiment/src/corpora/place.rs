@@ -25,7 +25,8 @@ pub(super) struct Place {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Draw {
     All,
-    /// Of `tenths` that are taken out, the one with this number, or with `None` what is left.
+    /// `tenths` tenths of the corpus are held out. This is the one numbered `tenth`, or the
+    /// remaining documents if that is `None`.
     HeldOut {
         tenths: usize,
         tenth: Option<usize>,
@@ -53,7 +54,8 @@ impl Place {
         Self { corpus: corpus.to_owned(), name: portable(corpus), draw: Draw::All }
     }
 
-    /// A corpus's train, dev and test splits. Any that it lacks is a seeded tenth of the first.
+    /// A corpus's train, dev and test splits. A missing dev or test split is made from a seeded
+    /// tenth of the training split.
     pub(super) fn splits(corpus: &str, splits: &Splits) -> [Self; 3] {
         let tenths = usize::from(splits.dev.is_none()) + usize::from(splits.test.is_none());
         let place = |split, own: Option<&String>, tenth| match own {

@@ -12,15 +12,15 @@ pub(crate) struct Slice {
     place: Place,
     part: Part,
     pub(crate) fingerprint: String,
-    /// Of the headings, which only a topic head reads.
+    /// A fingerprint of the headings, which only a topic head reads.
     pub(crate) headings: String,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Part {
-    /// The first documents by name, which spares reading the others.
+    /// The first documents in order of name, so that the rest need not be read.
     First(Option<usize>),
-    /// A seeded sample of whole documents, within both caps as far as one document allows.
+    /// A seeded sample of whole documents within both limits, but never less than one document.
     Sample { documents: Option<usize>, sentences: Option<usize> },
 }
 
@@ -49,7 +49,7 @@ impl Slice {
         &self.place.name
     }
 
-    /// Finds the documents again, refusing any but those that the run was named after.
+    /// Reads the documents again. Fails if they have changed since the run's id was computed.
     pub(crate) fn open(&self, library: &Library) -> Result<Corpus> {
         let (again, (corpus, _)) = Self::take(library, &self.place, self.part)?;
         if (&again.fingerprint, &again.headings) != (&self.fingerprint, &self.headings) {

@@ -57,7 +57,8 @@ impl Sum {
         Ok(Corpus::join(parts.collect::<Result<_>>()?))
     }
 
-    /// How a run's key names it. A single corpus goes by its own fingerprint.
+    /// Its name and fingerprint in a run's key. A single corpus of weight 1 keeps its own
+    /// fingerprint.
     pub(crate) fn source(&self) -> DataSource {
         let name = Vec::from_iter(self.0.iter().map(|(slice, ..)| slice.name())).join("+");
         if let [(only, 1.0, _)] = &self.0[..] {

@@ -1,4 +1,4 @@
-//! Says in words what an experiment really used, so that no table passes for the paper's.
+//! Captions that say what an experiment really used, so that no table is mistaken for the paper's.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::pretrained::Asset;
 const STAND_IN: &str = "wiki-standin";
 
 impl Plan {
-    /// What the reader must know when a preferred corpus or vector source could not be had.
+    /// What the reader must know when a preferred corpus or vector source was not available.
     pub fn substitutions(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(preferred) = self.corpora.passed_over.first() {
@@ -89,7 +89,8 @@ pub(super) fn vectors(rows: &[Row]) -> String {
     let berts = assets.iter().filter(|asset| matches!(asset, Asset::Bert(_))).count();
     let describe = |asset: &Asset| match asset {
         Asset::Vectors(source) => dsgseg_embeddings::describe(source),
-        // Otherwise a small stand-in's scores could pass for those of the real BERT.
+        // Say which models read which BERT, or a small stand-in's scores could be taken for the
+        // real BERT's.
         Asset::Bert(_) if berts > 1 => {
             let readers = rows.iter().filter(|row| keys::assets(row).contains(asset));
             let models = BTreeSet::from_iter(readers.map(|row| row.model.as_str()));

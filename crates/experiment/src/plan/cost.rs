@@ -23,8 +23,8 @@ pub(super) fn rank(preset: &str, settings: &Settings) -> usize {
     ORDER.iter().position(is_row).unwrap_or(ORDER.len())
 }
 
-/// The bytes that a run on a corpus of so many `words` may hold. It errs on the high side of the
-/// peaks in the committed Table 5s.
+/// An estimate of a run's peak memory in bytes, for a corpus of `words` words. It errs on the high
+/// side of the peaks in the committed Table 5s.
 pub(super) fn memory(settings: &Settings, words: usize) -> u64 {
     /// A weight, its gradient, Adam's two moments, the best epoch's copy, and a checkpoint of these
     /// while it is being written.

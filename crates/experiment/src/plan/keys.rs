@@ -1,4 +1,4 @@
-//! What names a row's runs, and what may keep them from starting.
+//! The keys that identify a row's runs, and what may keep the runs from starting.
 
 use super::Plan;
 use crate::config::Row;
@@ -7,14 +7,15 @@ use crate::records::RunKey;
 use crate::{Downloads, Error, Result};
 
 pub(super) const VECTOR_SOURCE: &str = "vectors.source";
-/// Settings that may hold a path. The content behind them names a run; where it lies does not.
+/// Settings that may hold a path. They are left out of a run's key, which hashes their files'
+/// content instead.
 const LOCATIONS: [&str; 2] = [VECTOR_SOURCE, "bert.model"];
 
 #[derive(Clone)]
 pub(super) enum Obstacle {
-    /// These downloads come first; none are named when it is the training corpus that is awaited.
+    /// These vectors or BERTs must be downloaded first. Empty if only the training corpus must be.
     Download(Vec<String>),
-    /// The row's BERT cannot be had, for this reason.
+    /// The row's BERT is unavailable, for this reason.
     Unavailable(String),
 }
 
@@ -28,7 +29,8 @@ impl Plan {
     ) -> Option<RunKey> {
         let mut key = RunKey::default();
         if let Some(external) = &row.external {
-            // The file's content tells the seeds apart, so its place in the list is no part of the name.
+            // The key has no seed, because each seed has its own file and the file's content is
+            // hashed.
             let identity = external.identity(external.file(seed)?).into_iter();
             key.settings.extend(identity.map(|(name, value)| (name.to_owned(), value.into())));
         } else {
@@ -60,8 +62,8 @@ impl Plan {
         }
     }
 
-    /// Fetches what `row` needs, if that is allowed. A lost BERT costs its rows, but vectors are
-    /// part of the protocol, so without them the experiment stops.
+    /// Fetches what `row` needs, if that is allowed. An unavailable BERT blocks only the rows that
+    /// read it. Unavailable vectors stop the experiment, because they are part of the protocol.
     pub(super) fn obstacle(&mut self, row: &Row, downloads: Downloads) -> Result<Option<Obstacle>> {
         let mut awaited = Vec::new();
         for asset in assets(row) {

@@ -33,7 +33,8 @@ pub(super) fn previous(experiment: &Experiment, out: &Path) -> Result<Manifest> 
     }
 }
 
-/// Going on without a test set that the folder's runs were scored on would blank its column.
+/// Fails if a test set that the folder's runs were scored on is now unavailable, because going on
+/// would blank its column.
 pub(super) fn refuse_lost_columns(
     previous: &Manifest,
     records: &[Record],
@@ -106,8 +107,8 @@ impl Plan {
         let mut seeds: BTreeSet<_> = chosen.iter().map(|run| run.seed).collect();
         seeds.extend(keys::seeds(row, &self.experiment.seeds));
 
-        // A seed that an earlier call added stays if it has finished. While the command line chooses
-        // runs it also stays unfinished, since another process may be running it.
+        // Keep a seed that an earlier command added if its run has finished. With `--models` or
+        // `--seeds`, keep it even if unfinished, since another process may be running it.
         let earlier = previous.rows.iter().filter(|earlier| earlier.label == row.label);
         for run in earlier.flat_map(|earlier| &earlier.runs) {
             let still_fits =

@@ -1,10 +1,11 @@
-//! Asks whether the vectors and BERT can be had, before gigabytes are downloaded in vain.
+//! Checks that the vectors and BERT are available, before gigabytes are downloaded in vain.
 
 use super::keys;
 use crate::pretrained::{Asset, Pretrained, State};
 use crate::{Experiment, Result};
 
-/// Fails if a chosen row's vectors cannot be had. A lost BERT costs only its rows, so it warns.
+/// Fails if a chosen row's vectors are unavailable. An unavailable BERT blocks only the rows that
+/// read it, so it gets a warning.
 pub(super) fn ask_for_pretrained(
     experiment: &Experiment,
     pretrained: &mut Pretrained,
@@ -31,7 +32,7 @@ pub(super) fn ask_for_pretrained(
     Ok(())
 }
 
-/// The last candidate and why it is lost, unless one of them can be had.
+/// If every candidate is unavailable, the last candidate and the reason.
 fn last_loss<'a>(
     candidates: &'a [Asset],
     pretrained: &mut Pretrained,

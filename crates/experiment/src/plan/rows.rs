@@ -28,7 +28,7 @@ impl Plan {
                 };
                 row.label = Vec::from_iter(row.label.split(' ').map(relabel)).join(" ");
             }
-            // Every cap past the size of the corpus trains on the same documents.
+            // Caps above the corpus's size all train on the same documents, so keep one such row.
             if rows.iter().all(|earlier| earlier.label != row.label) {
                 rows.push(row);
             }

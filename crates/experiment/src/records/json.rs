@@ -57,7 +57,7 @@ pub(crate) fn read_if_present<T: DeserializeOwned>(path: &Path) -> Result<Option
 /// As [`read_if_present`], with a warning and `None` for a damaged file. One from a newer version,
 /// or one that the system refuses to read, is still an error.
 pub(crate) fn read_if_intact<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    // A sweep reads each record again after every run.
+    // Warn once for each file, because a sweep reads each record again after every run.
     static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     match read_if_present(path) {
         Err(error @ (Error::Invalid { .. } | Error::File(dsgseg_io::Error::TooLarge { .. }))) => {

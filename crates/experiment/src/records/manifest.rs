@@ -74,7 +74,8 @@ pub struct Column {
     /// Its documents, or why there are none.
     #[serde(flatten)]
     pub data: ColumnData,
-    /// If the corpus is cross-validated, each fold's test set. One after another they make the column's.
+    /// If the corpus is cross-validated, each fold's test set. Concatenated, they are the column's
+    /// test set.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub folds: Vec<Id>,
 }
@@ -103,14 +104,14 @@ impl Column {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum ColumnData {
-    /// The corpus was at hand.
+    /// The corpus was available.
     Present {
         /// The documents that were scored.
         test_set: Id,
         /// The whole corpus's number of documents, when only a sample was scored.
         sampled_from: Option<usize>,
     },
-    /// The corpus could not be had, and the column reads `n/a`.
+    /// The corpus was unavailable, and the column reads `n/a`.
     Unavailable {
         /// Why not.
         reason: String,
@@ -128,14 +129,14 @@ pub struct Row {
     /// What a variant changes in `model`, each as `KEY=VALUE`. A grid's values are in the label.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<String>,
-    /// One run a seed and fold, or a single one for a model that draws no random numbers.
+    /// One run for each seed and fold, or a single run for a model that draws no random numbers.
     pub runs: Vec<PlannedRun>,
-    /// Why the row cannot run here, such as weights that could not be had.
+    /// Why the row cannot run here, such as weights that could not be downloaded.
     pub unavailable: Option<String>,
     /// For a row that the experiment only scores, what it is: "the saved model NAME", say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub external: Option<String>,
-    /// Whether such a row's one file stands for every seed.
+    /// Whether an external row has no randomness, so that its one file is used for every seed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub deterministic: bool,
     /// The saved model that the row fine-tunes.

@@ -21,7 +21,7 @@ pub struct Output {
     pub runs: BTreeMap<Id, Outcome>,
     /// The sentences of each test set's example document, where the folder may and does hold them.
     pub example_texts: BTreeMap<Id, Vec<String>>,
-    /// The same for all of its documents, by name.
+    /// The sentences of every document, by test set and then by document name.
     pub texts: BTreeMap<Id, BTreeMap<String, Vec<String>>>,
 }
 
@@ -82,7 +82,8 @@ fn read_test_set(paths: &Paths, id: &Id) -> Result<TestSet> {
     }
 }
 
-/// The tables join each seed's folds, so those must make up their column.
+/// Checks that the folds add up to their column and that each seed has every fold, because the
+/// tables join each seed's folds.
 fn check_folds(
     manifest: &Manifest,
     test_sets: &BTreeMap<Id, TestSet>,
@@ -107,7 +108,7 @@ fn check_folds(
 }
 
 fn read_outcome(copies: &Store, run: &Id, test_sets: &[&TestSet]) -> Result<Outcome> {
-    // Unlike the store's, a damaged record here is an error: the tables would change without it.
+    // A damaged record is an error here, unlike in the store: the tables would change without it.
     let record: Option<Record> = json::read_if_present(&copies.paths.record(run))?;
     let Some(mut record) =
         record.filter(|record| record.covers(test_sets.iter().map(|set| &set.id)))

@@ -104,7 +104,8 @@ impl Paths {
     }
 
     /// Whether the folder may hold corpus text. The corpora are not ours to publish, so a folder
-    /// that is meant to be committed says no with a marker file, in it or in any folder above.
+    /// that is meant to be committed forbids it with a `.no-corpus-text` file, in it or in any
+    /// folder above.
     pub(crate) fn may_hold_text(&self) -> bool {
         let is_marked = |folder: &Path| folder.join(NO_TEXT).exists();
         self.root.canonicalize().is_ok_and(|path| !path.ancestors().any(is_marked))

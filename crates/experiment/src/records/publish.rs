@@ -31,7 +31,8 @@ impl Store {
 impl Publisher<'_> {
     /// Makes `folder` self-contained for `manifest`, from the runs that have ended so far.
     ///
-    /// A record or an evaluation that the folder has and the store lacks, as in a fresh clone, stays.
+    /// A record or an evaluation that is in the folder but not in the store, as in a fresh clone,
+    /// is kept.
     pub fn publish(&self, manifest: &Manifest, folder: &Path) -> Result<()> {
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
         if folder.canonicalize().ok() == self.store.paths.root.canonicalize().ok() {
@@ -51,7 +52,7 @@ impl Publisher<'_> {
             self.publish_run(&run.id, &manifest.test_sets_of(run), &output)?;
         }
         self.remove_finished_checkpoints(manifest, &output);
-        // After the files that it names, so that an interruption leaves a readable folder.
+        // Written after the files that it names, so that an interruption leaves a readable folder.
         json::write(&output.manifest(), manifest)?;
         if let Some(previous) = previous {
             self.prune(&previous, manifest, &output)?;
@@ -89,8 +90,8 @@ impl Publisher<'_> {
         }
     }
 
-    /// A published record takes the place of its run's checkpoint. These only take up space, so
-    /// failing to remove one is no error.
+    /// Removes the checkpoints of runs that have a record. A leftover checkpoint only takes up
+    /// space, so failing to remove one is not an error.
     fn remove_finished_checkpoints(&self, manifest: &Manifest, output: &Paths) {
         let mut is_idle = true;
         for run in manifest.runs().map(|run| &run.id) {
@@ -100,7 +101,7 @@ impl Publisher<'_> {
                 let _ = fs::remove_dir_all(output.portable_checkpoint(run));
             }
         }
-        // A running job may be about to make its own folder in this one.
+        // Keep `checkpoints/` while a job runs, since it may be about to make its folder there.
         if is_idle {
             let _ = fs::remove_dir(output.root.join(CHECKPOINTS));
         }
@@ -141,7 +142,8 @@ fn merge(mut stored: Record, published: Option<Record>, test_sets: &[&Id]) -> Re
             stored.evaluations.append(&mut published.evaluations);
             stored
         }
-        // Two trainings gave two models, whose scores must not be mixed.
+        // The records are of two different trainings, whose scores must not be mixed. Keep the
+        // published one, unless only the store's is complete.
         Some(published) if is_complete(&published) || !is_complete(&stored) => published,
         _ => stored,
     }

@@ -36,7 +36,8 @@ pub struct Record {
 }
 
 impl Record {
-    /// Whether other work held up the training, so that its times say little about the model.
+    /// Whether training averaged under 0.9 of a core, which means that other work slowed it and its
+    /// times say little about the model.
     pub fn was_held_up(&self) -> bool {
         self.cores_used.is_some_and(|cores| cores < 0.9)
     }
@@ -52,7 +53,7 @@ impl Record {
         training.dev_pk.or(training.kept()?.dev_pk)
     }
 
-    /// Gives the first release's figures their right names.
+    /// Renames the dev figures that the first release stored for a run with augmented data.
     pub(crate) fn migrate(&mut self) {
         let is_on = |key: &str| self.key.settings.get(key).is_some_and(|share| *share != 0.0);
         if is_on("augment.mixtures") || is_on("augment.paragraphs") {
@@ -70,8 +71,8 @@ impl Record {
 /// Everything that decides a run's result, and so its name in the store.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunKey {
-    /// The resolved settings that this model uses. The digests of its `init` model and of the
-    /// `headings` that it learns from stand among them, as does that of a `saved` or `cuts` file.
+    /// The resolved settings that this model uses. They include the digests of its `init` model, of
+    /// the `headings` that it learns from, and of a `saved` or `cuts` file.
     pub settings: BTreeMap<String, serde_json::Value>,
     /// `None` for a model that draws no random numbers, so that one run serves every seed.
     pub seed: Option<u64>,
@@ -125,7 +126,7 @@ pub struct Evaluation {
     pub threshold_curve: Vec<(f32, f64)>,
     /// The predicted segment lengths of each document, in the test set's order.
     pub predicted: Vec<Segmentation>,
-    /// How many documents another system gave no valid answer for, if those count as never cutting.
+    /// With `invalid = "never-cut"`, how many documents another system gave no valid answer for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub invalid: Option<usize>,
 }

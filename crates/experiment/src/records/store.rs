@@ -10,8 +10,8 @@ use crate::records::record::Failure;
 use crate::records::test_set::{ExampleText, WholeText};
 use crate::records::{Error, Evaluation, Id, Record, Result, TestSet, json, probabilities};
 
-/// One plain folder a run. Reading needs no lock, since files are replaced atomically; writing
-/// a run needs its [`Claim`].
+/// One plain folder for each run. Reading needs no lock, since files are replaced atomically;
+/// writing a run needs its [`Claim`].
 #[derive(Clone, Debug)]
 pub struct Store {
     pub(crate) paths: Paths,
@@ -28,7 +28,7 @@ impl Store {
         self.paths.run(run)
     }
 
-    /// The run's record, if it has finished. A damaged one counts as absent, with a warning.
+    /// The run's record, if it has finished. A damaged one is treated as absent, with a warning.
     pub fn record(&self, run: &Id) -> Result<Option<Record>> {
         json::read_if_intact(&self.paths.record(run))
     }
@@ -44,8 +44,8 @@ impl Store {
         Lock::is_held(&self.paths.run_lock(run))
     }
 
-    /// Takes the right to write a run, waiting for whoever has it. They may finish the run
-    /// meanwhile, so look for its record afterwards. Deletes what a killed writer left.
+    /// Takes the right to write a run, waiting for any process that has it. That process may finish
+    /// the run, so look for its record afterwards. Deletes the temporary files of a killed writer.
     pub fn claim(&self, run: &Id) -> Result<Claim> {
         let lock = Lock::wait_for(&self.paths.run_lock(run), || {})?;
         for folder in [self.folder(run), self.paths.probabilities_folder(run)] {

@@ -9,7 +9,7 @@ use crate::records::Id;
 
 /// The length, in sentences, of the document in the paper's Table 4.
 const IDEAL_EXAMPLE_SENTENCES: usize = 25;
-/// A longer document cannot be read at a glance, so it is no example.
+/// The longest example, in sentences. A longer document cannot be read at a glance.
 const MAX_EXAMPLE_SENTENCES: usize = 80;
 
 /// A test corpus's documents by name and reference segmentation. It is stored once, whatever

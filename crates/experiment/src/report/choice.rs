@@ -6,7 +6,7 @@ use crate::records::{Outcome, Output, PlannedRun, Row};
 use crate::report::columns::{ScoreColumn, mean};
 use crate::report::results::{ModelRow, Results};
 
-/// Scores an output folder, and decides which row stands for each grid.
+/// Scores an output folder, and chooses the row that represents each grid.
 pub(crate) fn results_of(output: &Output) -> Results<'_> {
     let mut results = Results::of(output);
     let mut grids: Vec<Vec<usize>> = Vec::new();
@@ -61,7 +61,8 @@ pub(crate) fn rivals<'m>(
     }
 }
 
-/// Whether two rows are of one model and have the same dev set. A grid over corpora has several.
+/// Whether two rows are of one model and have the same dev set. A grid over corpora has several dev
+/// sets, and so is treated as several grids.
 fn are_one_grid(a: &ModelRow, b: &ModelRow) -> bool {
     fn family<'m>(model: &'m ModelRow) -> (Option<&'m str>, Option<&'m str>) {
         let dev = model.records().next().and_then(|record| record.key.dev.as_ref());
@@ -82,7 +83,8 @@ fn best_on_dev(grid: &[usize], models: &[ModelRow]) -> Option<usize> {
 /// One fold's dev documents are other folds' test documents. Choosing one row by its mean over the
 /// folds would therefore tune on the test set.
 fn best_of_each_fold(grid: &[&Row], output: &Output) -> Row {
-    // A run that has not finished counts as the best, so that no choice is made without it.
+    // An unfinished run ranks first, so that the chosen row has no score until every candidate has
+    // finished.
     let dev_pk = |run: &PlannedRun| match &output.runs[&run.id] {
         Outcome::Finished(record) => record.dev_pk().unwrap_or(f64::INFINITY),
         _ => f64::NEG_INFINITY,

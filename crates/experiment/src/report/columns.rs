@@ -14,14 +14,14 @@ use crate::report::run::Run;
 #[derive(Clone, Default)]
 pub(crate) struct ScoreColumn {
     pub(crate) heading: String,
-    /// Positions in [`Results::datasets`]; none for a corpus that could not be had.
+    /// Positions in [`Results::datasets`]. Empty for an unavailable corpus.
     pub(crate) datasets: Vec<usize>,
     pub(crate) is_mean: bool,
     /// Whether it is the dev set's column, which has only Pk and no test set.
     pub(crate) is_dev: bool,
-    /// The documents that count, if not all do.
+    /// The positions of the documents to score, or `None` for all of them.
     documents: Option<Vec<usize>>,
-    /// The paper's matching test sets; none unless every one of ours has a match.
+    /// The positions of the paper's matching test sets. Empty unless each of ours has a match.
     paper: Vec<usize>,
 }
 
@@ -38,7 +38,7 @@ impl ScoreColumn {
         test_sets.chain(Self::means(results)).collect()
     }
 
-    /// The same after the dev set, if the experiment has variants to choose among.
+    /// The standard columns, preceded by the dev set's if there are variants to choose among.
     pub(crate) fn for_pk(results: &Results) -> Vec<Self> {
         let has_variants = results.models.iter().any(|model| model.preset().is_none());
         let dev = Self { heading: "Dev".to_owned(), is_dev: true, ..Self::default() };
@@ -57,13 +57,14 @@ impl ScoreColumn {
         columns
     }
 
-    /// The mean over every test set at hand.
+    /// The mean over every available test set.
     pub(crate) fn overall(results: &Results) -> Self {
         Self::mean(results, "MEAN", (0..results.datasets.len()).collect())
     }
 
-    /// MEAN over everything, and MEAN7 if the paper's test sets other than WIKI-SECTION are at
-    /// hand. When those seven are everything, only MEAN7, since the paper's MEAN has eight.
+    /// MEAN over all test sets, and MEAN7 if the paper's seven other than WIKI-SECTION are
+    /// available. If there are only those seven, MEAN is left out, since the paper's MEAN has
+    /// eight.
     fn means(results: &Results) -> Vec<Self> {
         let ours_for = |theirs| {
             (results.datasets.iter()).position(|set| paper::test_set(set.heading()) == Some(theirs))

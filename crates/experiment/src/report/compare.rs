@@ -1,4 +1,4 @@
-//! Two rows side by side, with the statistics that say whether they differ.
+//! A comparison of two rows, with the statistics that say whether they differ.
 
 use dsgseg_metrics::{Difference, Metric, Paired, Uncertainty};
 use serde_json::json;
@@ -9,9 +9,9 @@ use crate::report::results::{ModelRow, Results};
 use crate::report::table::{Line, MISSING, Table, grouped, listed, signed, strings};
 use crate::report::tables::runs;
 
-/// The interval is shown to cover from this many seeds on.
+/// The fewest seeds for a verdict: the interval's coverage has been checked from this many up.
 const MIN_SEEDS: usize = 3;
-/// With fewer documents, their variance is too poorly known for a verdict.
+/// The fewest documents for a verdict. With fewer, their variance is too poorly known.
 const MIN_DOCUMENTS: usize = 20;
 
 /// Two rows under one metric.
@@ -49,7 +49,7 @@ impl Pair<'_> {
         [runs::seeds(results, &models, metric), differences]
     }
 
-    /// The same for a script.
+    /// The content of [`Self::tables`] as JSON.
     pub(crate) fn json(self) -> serde_json::Value {
         let differences = self.differences();
         let describe = |(column, found): &(ScoreColumn, Difference)| {

@@ -10,7 +10,8 @@ use crate::report::run::{Run, count};
 use crate::report::table::listed;
 use crate::report::{Error, ErrorsOptions};
 
-/// With fewer windows, one slip gives a document a Pk near 100, and it would crowd out real failures.
+/// Documents with fewer Pk windows than this rank last. One slip gives them a Pk near 100, so they
+/// would crowd out real failures.
 const MIN_WINDOWS: usize = 10;
 
 pub(crate) struct Case<'a> {
@@ -24,7 +25,7 @@ pub(crate) struct Case<'a> {
 
 /// One line of a document as it is shown.
 pub(crate) enum Step<'a> {
-    /// Its number from 1, and its text if that is at hand.
+    /// Its number, counting from 1, and its text, which is empty if unavailable.
     Sentence(usize, &'a str),
     /// The kind, and what to call it.
     Cut(CutKind, &'static str),

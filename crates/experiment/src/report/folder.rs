@@ -1,4 +1,5 @@
-//! Writing the tables, the page and the figures into an output folder, and nothing over anyone else's.
+//! Writing the tables, the page and the figures into an output folder, without overwriting a file
+//! that dsgseg did not write.
 
 use std::path::{Path, PathBuf};
 
@@ -64,7 +65,7 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     }
     for (extra, table) in &tables.extras {
         let (stem, is_asked) = (extra.stem(), options.extras.contains(extra));
-        // A table that was asked for once must not go stale as more runs finish.
+        // Also rewrite an extra table that exists, so that it does not go stale as runs finish.
         if is_asked || folder.join(format!("{stem}.md")).exists() {
             let text = write_table(&stem, table)?;
             shown.extend(is_asked.then_some(text));
@@ -78,8 +79,8 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
 
 /// Refuses a folder where [`write`] would replace a file that it did not write.
 ///
-/// The manifest is written before any table, so without one no such file is ours. With one, a file
-/// is ours if it starts as ours do.
+/// The manifest is written before any table, so in a folder without a manifest no file is ours. In
+/// a folder with one, a file is ours if it begins as the generated file does.
 pub fn refuse_foreign_files(folder: &Path) -> Result<(), Error> {
     let is_output = Manifest::read(folder)?.is_some();
     for (name, starts) in generated_files() {

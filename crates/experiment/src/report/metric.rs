@@ -12,7 +12,7 @@ pub(crate) fn title(metric: Metric) -> String {
 
 /// A value's rank, the best being the least; `None` if neither direction is better.
 pub(crate) fn rank(metric: Metric, value: f64) -> Option<f64> {
-    // As printed, so that figures which look the same are marked the same.
+    // Rounded as it is printed, so that figures which look the same are marked the same.
     let value = (value * 100.0).round();
     metric.is_lower_better().map(|is_lower| if is_lower { value } else { -value })
 }

@@ -133,7 +133,7 @@ fn what_it_is(model: &ModelRow) -> Option<String> {
     }
 }
 
-/// How often another system gave no valid answer, if that counts as never cutting.
+/// A note on how often another system gave no valid answer, for `invalid = "never-cut"`.
 fn invalid_answers(model: &ModelRow) -> Option<String> {
     let evaluations = || model.runs.iter().flat_map(|run| &run.evaluations);
     let invalid = evaluations().filter_map(|it| it.invalid).reduce(|a, b| a + b)?;
@@ -151,7 +151,7 @@ fn invalid_answers(model: &ModelRow) -> Option<String> {
     ))
 }
 
-/// The rows that `train.documents` kept from some of the training set, unless their labels say so.
+/// A note on the rows whose training set `train.documents` capped, unless their labels say so.
 fn capped(models: &[&ModelRow]) -> Option<String> {
     let capped = listed(models.iter().filter_map(|model| {
         let (run, training) = model.trainings().next()?;
@@ -173,7 +173,7 @@ pub(crate) fn unfinished(models: &[&ModelRow]) -> Vec<String> {
     [explain("Not run", unavailable), explain("‡ Failed", failures)].concat()
 }
 
-/// The caution that goes wherever dsg-plus's scores do.
+/// The caution that is printed with every table of dsg-plus's scores.
 pub(crate) fn dsg_plus(models: &[&ModelRow]) -> Option<String> {
     let note = "dsg-plus is ours, not the paper's, and its test scores are not blind: its \
         augmentation was designed knowing what Choi, Cities and Elements look like, and five \
@@ -182,7 +182,7 @@ pub(crate) fn dsg_plus(models: &[&ModelRow]) -> Option<String> {
     models.iter().any(is_scored).then(|| note.to_owned())
 }
 
-/// One note a reason, naming everything that it applies to.
+/// One note for each reason, naming everything that it applies to.
 fn explain<'a>(state: &str, reasons: impl Iterator<Item = (String, &'a str)>) -> Vec<String> {
     let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     for (name, reason) in reasons {

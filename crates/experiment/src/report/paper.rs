@@ -8,10 +8,10 @@ pub(crate) const CITATION: &str = "Xu Shaoyang, Jiang Feng and Li Peifeng, \"Top
 pub(crate) const TEST_SETS: usize = 8;
 /// The position of WIKI-SECTION, which MEAN7 leaves out.
 pub(crate) const WIKISECTION: usize = 1;
-/// The corpus that we use where WIKI-10K cannot be had.
+/// The corpus that we use when WIKI-10K is unavailable.
 pub(crate) const STAND_IN: &str = "wiki-standin";
 
-/// The position of the paper's test set that goes beside one of ours.
+/// The position of the paper's test set that corresponds to our column `heading`.
 pub(crate) fn test_set(heading: &str) -> Option<usize> {
     Some(match heading {
         "wiki-10k" | STAND_IN => 0,
@@ -26,7 +26,8 @@ pub(crate) fn test_set(heading: &str) -> Option<usize> {
     })
 }
 
-/// Table 1: the name, documents, segment length and segments a document of a test set's corpus.
+/// Table 1's figures for a test set's corpus: name, documents, segment length, segments per
+/// document.
 pub(crate) fn corpus(test_set: usize) -> [&'static str; 4] {
     [
         ["all of WIKI-727K", "727,746", "13.6 ± 20.3", "3.48 ± 2.23"],

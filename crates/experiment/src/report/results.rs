@@ -15,7 +15,7 @@ use crate::report::table::{FAILED, NOT_RUN, listed};
 
 /// A model hardly cuts if its cut rate stays below this share of the true one on every test set.
 const HARDLY_CUTS: f64 = 0.1;
-/// It cuts almost every gap if it cuts this percentage of them on every test set.
+/// A model cuts almost every gap if it cuts at least this percentage of them on every test set.
 const ALMOST_EVERY_GAP: f64 = 90.0;
 /// The training set of the bundled sample.
 const SAMPLE: &str = "sample/train";
@@ -28,7 +28,7 @@ pub(crate) struct Results<'a> {
     pub(crate) models: Vec<ModelRow<'a>>,
 }
 
-/// A test corpus that was at hand.
+/// A test corpus that was available.
 pub(crate) struct Dataset<'a> {
     /// Its place in [`Results::datasets`].
     place: usize,
@@ -36,7 +36,7 @@ pub(crate) struct Dataset<'a> {
     pub(crate) test_set: &'a TestSet,
     /// The sentences of the test set's example, if the folder holds them.
     pub(crate) example_text: Option<&'a [String]>,
-    /// The same for all its documents, by name.
+    /// The sentences of every document by name, if the folder holds them.
     pub(crate) text: Option<&'a BTreeMap<String, Vec<String>>>,
 }
 
@@ -49,7 +49,8 @@ pub(crate) struct ModelRow<'a> {
     pub(crate) failures: Vec<(String, &'a str)>,
     /// Whether it may be marked as best on a test set. Of a grid's rows only one may.
     pub(crate) is_chosen: bool,
-    /// Whether it has no runs of its own, and takes each fold's from the grid row that is best on dev.
+    /// Whether this is a best-on-dev row. It has no runs of its own, and takes each fold's run from
+    /// the grid row that is best on dev.
     pub(crate) is_choice: bool,
 }
 
@@ -148,7 +149,8 @@ impl<'a> ModelRow<'a> {
                     Outcome::NotRun => {}
                 }
             }
-            // A seed counts only once every document has been tested.
+            // A seed is scored only once all its folds have finished, so that every document is
+            // tested.
             if parts.len() == planned.len() {
                 let columns = datasets.iter().map(|set| (set.column, set.test_set));
                 runs.push(Run::of(planned[0].seed, parts, columns));
@@ -197,8 +199,8 @@ impl<'a> ModelRow<'a> {
         parts.filter_map(|part| Some((part, part.record.training.as_ref()?)))
     }
 
-    /// How many seeds stand behind the row's figures, or why none do. A double dagger points to
-    /// the notes on failed runs.
+    /// The Seeds cell: how many seeds have finished, or why none has. A double dagger points to the
+    /// notes on failed runs.
     pub(crate) fn seeds(&self) -> String {
         let planned = self.planned_seeds();
         match (self.runs.len(), self.failures.len()) {

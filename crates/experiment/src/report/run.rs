@@ -15,7 +15,8 @@ pub(crate) struct Run<'a> {
     /// As `[dataset][document]`. On a test set that every fold's model scored whole, a document's
     /// counts are summed over those models, so that the scores are their mean.
     pub(crate) counts: Vec<Vec<Counts>>,
-    /// For each dataset. On such a test set, the predictions are those of the first fold's model.
+    /// One for each dataset. If every fold's model scored the whole test set, the predictions are
+    /// the first fold's.
     pub(crate) evaluations: Vec<Cow<'a, Evaluation>>,
 }
 

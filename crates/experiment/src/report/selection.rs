@@ -7,8 +7,8 @@ use crate::report::table::{Table, listed};
 /// The columns that name a line, which are always kept.
 const NAMING_COLUMNS: [&str; 3] = ["Model", "Seeds", "Seed"];
 
-/// Keeps the named rows, in that order. A model's name stands for all the rows of its grid, unless a
-/// row has just that name.
+/// Keeps the named rows, in that order. A model's name selects all the rows of its grid, unless a
+/// row has exactly that name.
 pub(crate) fn keep_rows(results: &mut Results, names: &[String]) -> Result<(), Error> {
     let mut labels: Vec<String> = Vec::new();
     for name in names {

@@ -2,13 +2,13 @@
 
 use dsgseg_metrics::Summary;
 
-/// Stands in a cell that has no figure.
+/// The text of a cell that has no figure.
 pub(crate) const MISSING: &str = "–";
 
-/// Stands in a cell of a corpus that could not be had.
+/// The text of a cell whose corpus is unavailable.
 pub(crate) const UNAVAILABLE: &str = "n/a";
 
-/// Stand for the seeds of a row that has no finished run.
+/// The text of the Seeds cell of a row that has no finished run.
 pub(crate) const NOT_RUN: &str = "not run";
 pub(crate) const FAILED: &str = "failed";
 

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-/// A fault in the call rather than in the work.
+/// A mistake in how the command was called, as opposed to a failure of its work.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Usage(pub String);
 
-/// Reports a failure, and gives 2 for a bad call and 1 for any other. A closed pipe is no failure.
-/// `is_bad_call` knows the errors, besides [`Usage`], that are the caller's fault.
+/// Reports a failure, and returns 2 for a usage error and 1 for any other. A closed pipe is not a
+/// failure. `is_bad_call` recognises the usage errors other than [`Usage`].
 pub fn exit_code(outcome: anyhow::Result<()>, is_bad_call: fn(&anyhow::Error) -> bool) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
@@ -22,11 +22,12 @@ pub fn exit_code(outcome: anyhow::Result<()>, is_bad_call: fn(&anyhow::Error) ->
 /// Prints an error and its causes to standard error.
 pub fn report(error: &anyhow::Error) {
     let message = crate::hide_credentials(&describe(error));
-    // If standard error is closed too, the exit code is all that is left to say it.
+    // If standard error is closed, the exit code still reports the failure.
     let _ = writeln!(io::stderr(), "error: {}", crate::command::printable(&message));
 }
 
-/// Our errors quote their source, so that each is a whole message. It is not said twice.
+/// The error and its causes as one message. Our errors already quote their source, so a cause that
+/// is in the message so far is skipped.
 fn describe(error: &anyhow::Error) -> String {
     let messages = error.chain().map(ToString::to_string);
     let whole = messages.reduce(|said, cause| match said.contains(&cause) {

@@ -1,3 +1,5 @@
+//! Logging to standard error, safely for the terminal and the progress bars.
+
 use std::io::{self, Write};
 
 use tracing::level_filters::LevelFilter;
@@ -8,7 +10,7 @@ use crate::progress::AboveBars;
 pub fn init_logging() {
     let setting = std::env::var("DSGSEG_LOG").ok().filter(|setting| !setting.is_empty());
     let level = setting.as_deref().unwrap_or("info").parse::<LevelFilter>();
-    // Fails only when a subscriber is already in place, which then serves.
+    // This fails only when a subscriber is already installed, which then receives the logs.
     let _ = tracing_subscriber::fmt()
         .with_max_level(*level.as_ref().unwrap_or(&LevelFilter::INFO))
         .with_target(false)
@@ -20,7 +22,8 @@ pub fn init_logging() {
     }
 }
 
-/// Standard error. A line of the log may quote a file's name or its text.
+/// Standard error, with control characters replaced, since a log line may quote a file's name or
+/// text.
 struct Log;
 
 impl Write for Log {

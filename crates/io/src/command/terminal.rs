@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// The text with each control character, but tabs and line ends, replaced by a symbol for it.
+/// The text with each control character, except tabs and line ends, replaced by a visible symbol.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
     if !text.contains(is_unsafe) {

@@ -17,7 +17,8 @@ pub(crate) fn cuts(segments: &[String], sentences: &[Sentence]) -> Result<Segmen
         starts.push(text.len());
         text += &letters(&without_placeholders(segment));
     }
-    // From the end, since what the reference lacks is mostly at the start, and may repeat a sentence.
+    // Match sentences from the end backwards. Text that the reference lacks, such as a preface, is
+    // mostly at the start, and may repeat a sentence.
     let (mut spans, mut end) = (Vec::new(), text.len());
     for (place, sentence) in sentences.iter().enumerate().rev() {
         let wanted = letters(sentence.text());

@@ -13,7 +13,7 @@ struct Record {
     #[serde(flatten)]
     own: Identity,
     lengths: Option<Segmentation>,
-    /// The rest are the fields of `dsgseg segment`.
+    /// This field and those below it are the ones that `dsgseg segment` writes.
     segments: Option<Vec<Segment>>,
     source: Option<String>,
     #[serde(default)]
@@ -32,7 +32,7 @@ struct Segment {
     text: String,
 }
 
-/// `None` if the text is no JSON, or is a WikiSection corpus.
+/// `None` if the text is not JSON, or is a WikiSection corpus.
 pub(crate) fn parse(text: &str) -> Option<Result<Vec<Named>, String>> {
     let start = text.trim_start();
     let first = Deserializer::from_str(text).into_iter::<Value>().next()?;
@@ -62,7 +62,7 @@ pub(crate) fn parse_valid(text: &str) -> Vec<Named> {
     if let Some(Ok(all)) = parse(text) {
         return all;
     }
-    // A line that is no JSON stops a reader of the whole text, so then each line is read alone.
+    // One invalid line makes parsing the whole text fail, so fall back to parsing each line alone.
     let values: Vec<Value> = (Deserializer::from_str(text).into_iter().collect::<Result<_, _>>())
         .unwrap_or_else(|_| text.lines().filter_map(|line| line.parse().ok()).collect());
     let record = |value: &Value| named((0, Record::deserialize(value).ok()?)).ok();

@@ -40,7 +40,8 @@ pub struct Cuts {
     origin: PathBuf,
     /// By dataset, which may be empty, and by document.
     documents: BTreeMap<(String, String), Segments>,
-    /// For each end of a document's path, without its extension, the documents that have it.
+    /// Document names by dataset and path suffix, without the extension: `a/b.txt` is under both
+    /// `a/b` and `b`.
     by_ending: BTreeMap<(String, String), Vec<String>>,
 }
 
@@ -57,14 +58,15 @@ impl Cuts {
     pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Option<Self>, Error> {
         let text = dsgseg_io::read_text_as(path, encoding)?;
         let named = json::parse(&text).or_else(|| predictions::parse(&text));
-        // A corpus may happen to start with a brace.
+        // A corpus file may happen to start with a brace. If parsing failed and the text has
+        // separator lines, treat it as a corpus.
         let named = named.filter(|parsed| parsed.is_ok() || !text.contains("\n========"));
         let invalid = |cause| Error::Invalid { path: path.into(), cause: format!(": {cause}") };
         named.map(|named| Self::new(path, named.map_err(invalid)?)).transpose()
     }
 
-    /// The answers that can be read in a file where others may be garbled. A document that is
-    /// answered twice has no answer.
+    /// Reads the valid answers in a file and skips the garbled ones. A document that is answered
+    /// twice is skipped too.
     pub fn read_valid(path: &Path) -> Result<Self, Error> {
         let text = dsgseg_io::read_text(path)?;
         let mut named = predictions::parse_valid(&text).unwrap_or_else(|| json::parse_valid(&text));
@@ -80,7 +82,7 @@ impl Cuts {
         Self::new(path, named)
     }
 
-    /// The reference cuts of a corpus, as a system's.
+    /// A corpus's reference cuts, taken as a system's predictions.
     pub fn of(origin: &Path, documents: Vec<Document>) -> Result<Self, Error> {
         let named = |it: Document| (String::new(), it.id, Segments::Lengths(it.reference));
         Self::new(origin, documents.into_iter().map(named).collect())
@@ -142,8 +144,9 @@ impl Cuts {
         documents.collect::<Option<_>>().ok_or(refuse)
     }
 
-    /// Removes the cuts that go with `reference`. They have its name, or else they alone have a path
-    /// that ends in its name, whatever the extension. Cuts of no dataset serve any.
+    /// Removes and returns the cuts for `reference`. They are those with its exact name, or else
+    /// the only ones whose path ends in its name, ignoring extensions. Cuts that name no dataset
+    /// match any `dataset`.
     pub fn take(&mut self, dataset: &str, reference: &Document) -> Result<Segmentation, Error> {
         let id = &reference.id;
         let names_in = |dataset: &str| {

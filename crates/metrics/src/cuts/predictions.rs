@@ -30,7 +30,7 @@ pub fn predictions_csv<'a>(
     dsgseg_io::to_csv([header].into_iter().chain(lines))
 }
 
-/// `None` if the first line does not name these columns.
+/// `None` if the header lacks `document`, `gap` or `predicted`.
 pub(crate) fn parse(text: &str) -> Option<Result<Vec<Named>, String>> {
     let lines: Result<Vec<Line>, _> = reader(text)?.deserialize().collect();
     Some(

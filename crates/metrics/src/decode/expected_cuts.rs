@@ -2,8 +2,8 @@
 
 use dsgseg_corpus::Segmentation;
 
-/// Two doubtful cuts stay this share of the mean segment length apart, since the gaps around one
-/// boundary often all score high.
+/// The least distance between two uncertain cuts, as a share of the mean segment length. It is
+/// needed because the gaps around one boundary often all score high.
 const SPACING: f64 = 0.25;
 
 /// As many cuts as the probabilities add up to, at the likeliest gaps. A gap above one half is

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use dsgseg_corpus::Segmentation;
 
-/// Weight of a cut's own price, log p − 1. Pk alone is blind to a second cut in a window.
+/// The weight of each cut's own term, log p − 1. Without that term a second cut in a window would
+/// be free, because Pk does not notice it.
 const CUT_WEIGHT: f64 = 0.02;
 
 /// The cuts with the least expected Pk, when each gap is a boundary with its own probability.
@@ -22,7 +23,8 @@ pub fn least_expected_pk(probabilities: &[f32]) -> Segmentation {
     let mut best: Vec<Choice> = Vec::with_capacity(probabilities.len());
     // The best last cut that shares no window with the current gap.
     let mut distant = Choice::NO_CUT;
-    // Those that do share one, best first, less the gain of every window up to their own.
+    // The earlier cuts that do share a window with it, best first. Each total is stored minus the
+    // gain of every window up to that cut's last.
     let mut close: VecDeque<Choice> = VecDeque::new();
     for (gap, &probability) in probabilities.iter().enumerate() {
         if let Some(leaving) = gap.checked_sub(k) {
@@ -76,7 +78,7 @@ fn window_size(probabilities: &[f32]) -> usize {
 
 /// Entry i is the sum of 1 − 2q over the windows before window i, which spans gaps i to i + k − 1.
 fn summed_gains(probabilities: &[f32], k: usize) -> Vec<f64> {
-    // The floor keeps a certain boundary from making every later difference ∞ − ∞.
+    // The floor keeps a probability of 1 from giving log 0, which would make later windows NaN.
     let log_kept =
         running_sums(probabilities.iter().map(|&p| (1.0 - f64::from(p)).max(1e-12).ln()));
     running_sums(log_kept.windows(k + 1).map(|window| 1.0 - 2.0 * (window[k] - window[0]).exp()))

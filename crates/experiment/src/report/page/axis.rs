@@ -33,7 +33,7 @@ impl Axis {
         }
     }
 
-    /// The same for values of at least 1, on a logarithmic scale.
+    /// An axis that holds all the values, which must be at least 1, on a logarithmic scale.
     pub(super) fn logarithmic(values: impl IntoIterator<Item = f64>) -> Self {
         Self { is_logarithmic: true, ..Self::covering(values.into_iter().map(f64::log10), 1.0) }
     }

@@ -1,4 +1,4 @@
-//! Figures with one panel a trained model.
+//! Figures with one panel for each trained model.
 
 use dsgseg_train::Epoch;
 

@@ -1,4 +1,4 @@
-//! Figures with one panel a test set and one row a model.
+//! Figures with one panel for each test set and one row for each model.
 
 use super::axis::Axis;
 use super::chart::{Figure, Panel};
@@ -91,7 +91,7 @@ fn dot(class: &'static str, name: &str, value: f64) -> Dot {
     Dot { class, value, tip }
 }
 
-/// A panel a column: each model's dots, joined by a line, and a vertical guide.
+/// A panel for each column: each model's dots, joined by a line, and a vertical guide.
 fn panels(
     results: &Results,
     models: &[&ModelRow],

@@ -7,7 +7,8 @@ use crate::report::errors::{Case, Step, worst};
 use crate::report::render::escape_html;
 use crate::report::results::Results;
 
-/// The page stays small; `cargo xtask errors` shows any number of each.
+/// How many documents of a row, and errors of a document, the page shows. They are few to keep it
+/// small; `cargo xtask errors` shows any number.
 const DOCUMENTS: usize = 3;
 const ERRORS: usize = 8;
 

@@ -1,4 +1,4 @@
-//! Panels side by side under a key: once for the page, and once as an SVG file.
+//! Lays out a figure's panels and its key twice: as HTML for the page, and as an SVG file.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -31,7 +31,7 @@ pub(crate) struct Figures(BTreeMap<&'static str, String>);
 type Key<'a> = [(&'a str, &'a str)];
 
 impl Figures {
-    /// Keeps the figure's file, and returns it for the page.
+    /// Stores the figure as an SVG file to write later, and returns its HTML for the page.
     pub(super) fn add(
         &mut self,
         name: &'static str,

@@ -75,7 +75,7 @@ impl<'a> Sample<'a> {
         panel.figure(&self.title)
     }
 
-    /// The sentences, with the names of those who cut between them.
+    /// The sentences, and between them the labels of the rows that cut there.
     fn text(&self) -> Option<String> {
         let mut items = String::new();
         for (position, sentence) in self.dataset.example_text?.iter().enumerate() {

@@ -12,7 +12,7 @@ use crate::report::metric::Metric;
 use crate::report::results::{ModelRow, Results};
 use crate::report::table::decimal;
 
-/// A panel a column, with a line for each set of rows that differ only in `train.documents`.
+/// A panel for each column, with a line for each set of rows that differ only in `train.documents`.
 pub(super) fn render(results: &Results, figures: &mut Figures) -> String {
     let mut series = BTreeMap::<String, BTreeMap<usize, &ModelRow>>::new();
     for model in results.finished() {

@@ -11,12 +11,12 @@ pub(crate) const FIRST_LINE: &str = "% Needs the booktabs and graphicx packages.
 /// The widest float, in points. It fits across two columns of a conference paper. On the narrow line
 /// of LaTeX's plain `article` it is scaled to three quarters at the least.
 const PAGE_WIDTH: f64 = 450.0;
-/// A mean character of `\small` text, and the space between two columns, in points.
+/// The mean width of a `\small` character, and the space between two columns, in points.
 const CHARACTER: f64 = 4.4;
 const GAP: f64 = 8.0;
-/// The lines of text that one float may hold, and leave room for its notes.
+/// The most lines of text in one float that still leave room for its notes.
 const PAGE_LINES: usize = 32;
-/// A line's name wraps beyond this many characters, and any other text beyond the second.
+/// The first column wraps beyond `LONGEST_NAME` characters, and other text beyond `LONGEST_TEXT`.
 const LONGEST_NAME: usize = 30;
 const LONGEST_TEXT: usize = 44;
 
@@ -66,7 +66,7 @@ fn wraps_at(table: &Table, column: usize) -> Option<usize> {
     (column < table.text_columns && characters(table, column) > longest).then_some(longest)
 }
 
-/// The table as few narrower ones as fit the page. Each repeats the text columns.
+/// Splits the table into as few narrower ones as fit the page. Each repeats the text columns.
 fn by_width(table: &Table) -> Vec<Table> {
     let widths = Vec::from_iter((0..table.header.len()).map(|column| {
         wraps_at(table, column).unwrap_or_else(|| characters(table, column)) as f64 * CHARACTER
@@ -86,7 +86,8 @@ fn by_width(table: &Table) -> Vec<Table> {
     parts
 }
 
-/// The table as shorter ones that fit the page. The paper's figures stay below ours.
+/// Splits the table into shorter ones that fit the page. A "paper" line stays with our line above
+/// it.
 fn by_length(table: &Table) -> Vec<Table> {
     let wraps = Vec::from_iter((0..table.text_columns).map(|column| wraps_at(table, column)));
     let height = |line: &Line| {

@@ -1,5 +1,5 @@
-//! Aligned plain text. To stay narrow, deviations get a line of their own, and a hyphenated
-//! heading two.
+//! Aligned plain text. To keep tables narrow, deviations go on a line of their own, and a long
+//! hyphenated heading is split over two lines.
 
 use super::escape_with;
 use crate::report::table::{Cell, Line, Table, UNAVAILABLE};
@@ -71,7 +71,8 @@ fn span(columns: &[Column]) -> usize {
     total - columns.last().map_or(0, |last| last.gap)
 }
 
-/// A lone column of `n/a` is left to its note. Several stay, since then they are the news.
+/// The columns to print. A single all-`n/a` column is hidden, since a note explains it. Several are
+/// shown, because the reader should notice that so much is missing.
 fn shown_columns(table: &Table) -> Vec<usize> {
     let ours = || table.lines.iter().filter(|line| !line.is_paper);
     let is_available = |&column: &usize| ours().any(|line| line.cells[column].text != UNAVAILABLE);
@@ -122,7 +123,7 @@ fn wrap(text: &str, first_indent: &str, indent: &str) -> String {
     lines.into_iter().map(|line| line + "\n").collect()
 }
 
-/// Text that cannot drive a terminal.
+/// The text with its control characters replaced, so that it cannot send a terminal escape codes.
 pub(crate) fn plain(text: &str) -> String {
     escape_with(text, |_| None)
 }

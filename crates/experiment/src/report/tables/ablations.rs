@@ -85,7 +85,7 @@ fn add_group(table: &mut Table, results: &Results, columns: &[ScoreColumn], grou
     }
 }
 
-/// The model's Pk less the base's. Their seeds are independent, so their variances add.
+/// The model's Pk minus the base's. Their seeds are independent, so their variances add.
 fn change(column: &ScoreColumn, model: &ModelRow, base: &ModelRow) -> Option<Summary> {
     let (own, of_base) = (column.summary(Pk, model)?, column.summary(Pk, base)?);
     let deviation = own.deviation.zip(of_base.deviation).map(|(a, b)| a.hypot(b));

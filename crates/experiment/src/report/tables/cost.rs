@@ -69,7 +69,8 @@ fn needs_training(model: &ModelRow) -> bool {
     }
 }
 
-/// The trainings that other work did not hold up. If there are none, held-up ones are better than nothing.
+/// The trainings to take times from: those that other work on the machine did not slow down, or all
+/// of them if every one was slowed.
 fn fit_to_time<'m, 'a>(
     model: &'m ModelRow<'a>,
 ) -> impl Iterator<Item = (&'m Part<'a>, &'a Training)> {
@@ -81,7 +82,7 @@ fn is_only_held_up(model: &ModelRow) -> bool {
     model.trainings().all(|(run, _)| run.record.was_held_up())
 }
 
-/// The machine that ran the most models, and of those the most runs.
+/// The machine that ran the most models. A tie goes to the one with the most runs.
 fn common_machine<'a>(models: &[&ModelRow<'a>]) -> Option<&'a Machine> {
     let mut labels = BTreeMap::<_, Vec<_>>::new();
     for model in models {

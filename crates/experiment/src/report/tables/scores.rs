@@ -1,4 +1,4 @@
-//! Table 2 and its kin: one metric, for each model on each test set.
+//! Table 2 and the tables like it: one metric, for each model on each test set.
 
 use dsgseg_metrics::Summary;
 
@@ -11,7 +11,7 @@ use crate::report::table::{
 };
 use crate::report::{notes, paper};
 
-/// Shown beside Pk, which alone rewards a model for not cutting.
+/// Metrics shown beside Pk, because Pk alone rewards a model for not cutting.
 pub(super) const ASIDES: [(&str, Metric); 3] =
     [("Cuts", Metric::CutRate), ("WD", Metric::WindowDiff), ("F1", Metric::F1)];
 
@@ -38,7 +38,7 @@ pub(super) fn choi_subsets(results: &Results) -> Table {
     table
 }
 
-/// One line a model. `asides` are further metrics, as means over all test sets.
+/// A line for each model. `asides` are further metrics, as means over all test sets.
 pub(super) fn table(
     results: &Results,
     metric: Metric,

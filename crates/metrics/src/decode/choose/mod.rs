@@ -11,23 +11,23 @@ use self::search::Search;
 /// Limits on a segmentation. When they conflict, `reach` wins, then the minimums.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits<'a> {
-    /// For each sentence, the furthest end of a segment that starts there. It never falls, and it
-    /// always lets one sentence in. With none, there is no such limit.
+    /// For each sentence, the furthest end of a segment that starts there. The values never
+    /// decrease, and each allows at least one sentence. `None` means no maximum length.
     pub reach: Option<&'a [usize]>,
     /// The fewest sentences in a segment.
     pub min_sentences: usize,
-    /// Other least lengths, such as in characters or in time.
+    /// Other minimum lengths, such as in characters or in time.
     pub minimums: &'a [Minimum],
     /// The number of segments.
     pub segments: Option<usize>,
 }
 
-/// A least length of a segment, on some scale.
+/// A minimum length of a segment, on some scale such as characters or time.
 #[derive(Clone, Debug)]
 pub struct Minimum {
-    /// Where each sentence starts and ends on that scale. Neither ever falls.
+    /// Where each sentence starts and ends on that scale. Neither value ever decreases.
     pub places: Vec<[u64; 2]>,
-    /// The length to reach.
+    /// The minimum length.
     pub least: u64,
 }
 
@@ -36,19 +36,20 @@ impl Minimum {
     pub fn shortfall(&self, sentences: Range<usize>) -> u64 {
         let whole = self.places[self.places.len() - 1][1];
         let (start, end) = (self.places[sentences.start][0], self.places[sentences.end - 1][1]);
-        // Asking for more than the whole changes nothing, and could overflow the search's sums.
+        // Cap the minimum just above the document's length. A larger one would give the same cuts,
+        // and could overflow the search's sums.
         (start + self.least.min(whole + 1)).saturating_sub(end)
     }
 }
 
-/// How much a set number of segments should favour even lengths, in nats. Without it, the two
-/// gaps around one doubtful boundary would both be taken before a weaker boundary elsewhere.
+/// How strongly even lengths are favoured when the number of segments is set, in nats. Without it,
+/// the two gaps around one doubtful boundary would both be cut before a weaker boundary elsewhere.
 const EVENNESS: f64 = 0.5;
 
-/// Otherwise evenness only breaks ties.
+/// The weight of evenness when the number of segments is not set: only enough to break ties.
 const TIE_BREAK: f64 = 1e-4;
 
-/// Every wanted cut is worth at least this and every other costs as much, which outweighs ties.
+/// The least that a wanted cut earns and an unwanted cut costs. It outweighs [`TIE_BREAK`].
 const MARGIN: f64 = 0.01;
 
 /// The segmentation nearest to `wanted` that respects `limits`; `wanted` itself if it does and

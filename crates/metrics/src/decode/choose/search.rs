@@ -1,15 +1,16 @@
 //! The dynamic programme behind [`choose`](super::choose).
 //!
-//! A segment's reward is concave in its length, limits included. Two things follow. A later start
-//! that overtakes an earlier one stays ahead, so a queue of leaders replaces the inner loop. And
-//! the best total is concave in the number of segments, so a bonus for each segment can steer the
-//! search to any number. Both need exact comparisons, hence integers.
+//! A segment's reward is concave in its length, limits included. Two things follow. Once a later
+//! start scores better than an earlier one it stays better, so a queue of the leading starts
+//! replaces the inner loop. And the best total is concave in the number of segments, so a bonus for
+//! each segment can steer the search to any number. Both need exact comparisons, so scores are
+//! integers.
 
 use std::collections::VecDeque;
 
 use super::Limits;
 
-/// Integer units to a nat.
+/// One nat in the fixed-point units of the search.
 const NAT: i128 = 1 << 32;
 
 /// A search's result: 0, the first sentence of each later segment, and the number of sentences.
@@ -21,7 +22,8 @@ pub(super) struct Search<'a> {
     /// What a segment earns, by its length.
     rewards: Vec<i128>,
     limits: Limits<'a>,
-    /// A bonus that outweighs all values together, but not one sentence missing from a segment.
+    /// The largest bonus for a segment. It outweighs all `values` together, but not the penalty for
+    /// a segment that is one sentence too short.
     max_bonus: i128,
 }
 
@@ -75,14 +77,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The best segmentation when each segment earns `bonus` besides.
+    /// The best segmentation when each segment earns an extra `bonus`.
     pub(super) fn best(&self, bonus: i128) -> Edges {
         let sentences = self.values.len();
         let reach = |start: usize| self.limits.reach.map_or(sentences, |reach| reach[start]);
-        // The best total of the sentences before each start, with that start's own earnings.
+        // For each start: the best total of the sentences before it, plus what starting there
+        // earns.
         let mut opening = Vec::with_capacity(sentences);
         let mut start_of = vec![0; sentences + 1];
-        // Starts that are or will be the best, each with the first end for which it is.
+        // The starts that are the best for this end or a later one, each with the first such end.
         let mut leaders: VecDeque<(usize, usize)> = VecDeque::new();
         let mut best_so_far = 0;
         for start in 0..sentences {
@@ -128,9 +131,9 @@ fn first_where(mut low: usize, mut high: usize, test: impl Fn(usize) -> bool) ->
     high
 }
 
-/// Joins the head of `many` to the tail of `few` to make `count` segments, when ties make the
-/// bonus skip that number. The joining segment lies inside one of `few` and around one of `many`,
-/// so it keeps the limits that both kept.
+/// Joins the head of `many` to the tail of `few` to make `count` segments, for when ties mean that
+/// no bonus gives that number. The segment at the joint lies inside a segment of `few` and contains
+/// one of `many`, so it meets the limits that both met.
 fn splice(few: &[usize], many: &[usize], count: usize) -> Edges {
     let extra = count + 1 - few.len();
     let join = (1..few.len()).take_while(|&edge| many[edge + extra] > few[edge]).count() + 1;

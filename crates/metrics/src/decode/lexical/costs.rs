@@ -13,11 +13,11 @@ pub(super) struct Costs {
     terms: Vec<u32>,
     /// Where each sentence starts in `terms`, and where the last one ends.
     starts: Vec<usize>,
-    /// How much f log(f + 1) grows when f does, by f.
+    /// Entry f is how much f log(f + 1) grows when a count goes from f to f + 1.
     steps: Vec<f64>,
     /// Each term's count in the segment being priced; all zero between calls.
     counts: Vec<u32>,
-    /// The price of having a segment at all.
+    /// The fixed cost of each segment.
     overhead: f64,
 }
 
@@ -51,7 +51,7 @@ impl Costs {
         self.starts.len() - 1
     }
 
-    /// The cost of the first of `sentences` as a segment, of the first two, and so on.
+    /// The costs of ever longer segments: the first of `sentences` alone, the first two, and so on.
     pub(super) fn growing(&mut self, sentences: impl Iterator<Item = usize> + Clone) -> Vec<f64> {
         let terms_of = |index: usize| &self.terms[self.starts[index]..self.starts[index + 1]];
         let vocabulary = self.counts.len().max(1) as f64;

@@ -13,8 +13,8 @@ use self::costs::Costs;
 /// The longest segment considered, in sentences. It keeps the search linear.
 const MAX_SENTENCES: usize = 80;
 
-/// Nats of cost to one unit of log-odds. Words are not independent, as the costs assume, so raw
-/// differences would push almost every score to 0 or 1.
+/// How many nats of cost make one unit of log-odds. The costs assume that words are independent,
+/// which they are not, so raw differences would push almost every score to 0 or 1.
 const TEMPERATURE: f64 = 2.0;
 
 /// The segmentation of least cost.
@@ -34,8 +34,9 @@ pub fn lexical(sentences: &[Sentence]) -> Segmentation {
 /// A score from 0 to 1 for each gap between `sentences`, which are lists of words.
 ///
 /// `prior` holds each gap's log-odds from evidence other than the words. The cuts of the cheapest
-/// segmentation score by what it would cost to remove them. The other gaps score below 0.5, by
-/// what it costs to add them, best first, so that a runner-up's neighbours do not rank with it.
+/// segmentation score by what it would cost to remove them. The other gaps score below 0.5, by what
+/// it costs to add them. They are added best first, each given those before it, so that the gaps
+/// next to a near miss do not score as high as it does.
 pub fn lexical_scores(sentences: &[Vec<&str>], prior: &[f32]) -> Vec<f32> {
     let mut costs = Costs::new(sentences.iter().map(|words| words.iter().copied()));
     let bonus = |gap: usize| TEMPERATURE * f64::from(prior[gap]);
@@ -58,7 +59,8 @@ pub fn lexical_scores(sentences: &[Vec<&str>], prior: &[f32]) -> Vec<f32> {
     scores
 }
 
-/// A logistic curve near 0.5 whose tails flatten slowly, so that strong cuts can still be ranked.
+/// Maps a saving to a score from 0 to 1. The curve is logistic near 0.5, but its tails flatten more
+/// slowly, so that strong cuts can still be ranked.
 fn score(saving: f64) -> f32 {
     let log_odds = 2.0 * (saving / TEMPERATURE / 2.0).asinh();
     (1.0 / (1.0 + (-log_odds).exp())) as f32
