@@ -212,16 +212,31 @@ impl Job {
     /// An error's text without this machine's folders, since failures are committed too.
     pub(crate) fn without_folders(&self, message: &str) -> String {
         let mut message = message.to_owned();
-        if let Source::Saved(file)
-        | Source::Cuts { file, .. }
-        | Source::Trained { init: Some(file), .. } = &self.source
-            && let Some(folder) = file.path.parent().filter(|folder| folder.is_absolute())
-        {
-            message = message.replace(&*folder.join("").to_string_lossy(), "");
-        }
-        for (folder, name) in [(&self.store, "STORE"), (&self.cache, "CACHE"), (&self.out, "OUT")] {
+        let mut folders = vec![(&self.store, "STORE"), (&self.cache, "CACHE"), (&self.out, "OUT")];
+        folders.extend(self.mirror.iter().map(|mirror| (mirror, "MIRROR")));
+        for (folder, name) in folders {
             message = message.replace(&*folder.to_string_lossy(), name);
         }
+        for input in self.inputs().into_iter().filter(|input| input.is_absolute()) {
+            if let Some(folder) = input.parent().filter(|folder| folder.parent().is_some()) {
+                message = message.replace(&*folder.join("").to_string_lossy(), "");
+            }
+        }
         message
+    }
+
+    /// The name or path of each corpus, vector source and file that the run reads.
+    fn inputs(&self) -> Vec<&Path> {
+        let mut inputs = Vec::from_iter(self.assets.iter().map(|asset| Path::new(asset.source())));
+        inputs.extend(self.tests.iter().map(|(_, slice)| slice.corpus()));
+        match &self.source {
+            Source::Baseline => {}
+            Source::Saved(file) | Source::Cuts { file, .. } => inputs.push(&file.path),
+            Source::Trained { data, init } => {
+                inputs.extend(data.train.slices().chain(data.dev.slices()).map(Slice::corpus));
+                inputs.extend(init.iter().map(|file| &*file.path));
+            }
+        }
+        inputs
     }
 }

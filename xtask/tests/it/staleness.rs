@@ -35,8 +35,9 @@ fn vectors_that_are_swapped_after_planning_fail_the_run() {
     // Slurm's tasks are planned now and run later.
     lab.script("bin/sbatch", "true");
     let path = format!("{}:{}", lab.path("bin").display(), std::env::var("PATH").unwrap());
-    let call = "slurm tiny.toml --out out --models dsg-seg --set data.vectors=vectors.txt";
-    Ended::of(lab.command(call).env("PATH", path)).succeeded();
+    let mut call = lab.command("slurm tiny.toml --out out --models dsg-seg --set");
+    call.arg(format!("data.vectors={}", lab.path("vectors.txt").display()));
+    Ended::of(call.env("PATH", path)).succeeded();
     let array = lab.path("store/slurm").read_dir().unwrap().next().unwrap().unwrap().path();
     let task = format!("slurm --task {}", array.join("0.json").display());
 
@@ -46,6 +47,12 @@ fn vectors_that_are_swapped_after_planning_fail_the_run() {
     fs::File::open(lab.path("vectors.txt")).unwrap().set_modified(modified).unwrap();
     lab.xtask(&task).failed(1, &["vectors.txt has changed since the runs were planned"]);
     assert!(lab.finished().is_empty());
+
+    // A failure is committed with the results, so it must not name this machine's folders.
+    fs::remove_file(lab.path("vectors.txt")).unwrap();
+    lab.xtask(&task).failed(1, &["vectors.txt"]);
+    let failure = fs::read_to_string(lab.run_folder("dsg-seg").join("failure.json")).unwrap();
+    assert!(!failure.contains(lab.path("").to_str().unwrap()), "{failure}");
 
     write_vectors(&lab, "vectors.txt", 1);
     lab.xtask(&task).succeeded();

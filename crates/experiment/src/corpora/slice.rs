@@ -49,6 +49,11 @@ impl Slice {
         &self.place.name
     }
 
+    /// The name or path that it is read from.
+    pub(crate) fn corpus(&self) -> &std::path::Path {
+        self.place.corpus.as_ref()
+    }
+
     /// Reads the documents again. Fails if they have changed since the run's id was computed.
     pub(crate) fn open(&self, library: &Library) -> Result<Corpus> {
         let (again, (corpus, _)) = Self::take(library, &self.place, self.part)?;

@@ -52,6 +52,10 @@ impl TrainingData {
 }
 
 impl Sum {
+    pub(crate) fn slices(&self) -> impl Iterator<Item = &Slice> {
+        self.0.iter().map(|(slice, ..)| slice)
+    }
+
     pub(crate) fn open(&self, library: &Library) -> Result<Corpus> {
         let parts = self.0.iter().map(|(slice, weight, _)| Ok((slice.open(library)?, *weight)));
         Ok(Corpus::join(parts.collect::<Result<_>>()?))
