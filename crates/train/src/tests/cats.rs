@@ -5,6 +5,25 @@ use dsgseg_corpus::text::Sentence;
 use super::{TestRun, logits_and_gradients, tiny, untrained};
 
 #[test]
+fn either_context_learns_to_tell_a_passage_from_its_corrupted_copy() {
+    // The rows of cats are dense, and those of freq-sr are sparse.
+    for (model, context) in
+        [("cats", "transformer"), ("freq-sr", "transformer"), ("freq-sr", "lstm")]
+    {
+        let changes = format!(
+            "head.context={context} head.coherence=1 head.layers=1 head.dropout=0 \
+             transformer.layers=1 transformer.dropout=0 \
+             train.batch_size=1 train.rate=0.005 train.epochs=40 train.patience=40"
+        );
+        let epochs = TestRun::new().fit(&tiny(model, &changes), 0).unwrap().1.epochs;
+        let losses = Vec::from_iter(epochs.iter().map(|epoch| epoch.losses["coherence"]));
+        // A head that cannot tell them apart has a loss of 1.
+        let late = losses[30..].iter().sum::<f64>() / 10.0;
+        assert!((losses[0] - 1.0).abs() < 0.2 && late < 0.3, "{model}: {losses:?}");
+    }
+}
+
+#[test]
 fn every_weight_of_cats_gets_a_gradient() {
     let run = TestRun::new();
     let (pipeline, network) = untrained(&tiny("cats", ""), &run.documents, &run.context);
