@@ -30,9 +30,14 @@ const FIRST_WORDS: usize = 40;
 const LINKS: [&str; 8] = ["of", "for", "in", "on", "with", "and", "versus", "vs"];
 const ARTICLES: [&str; 3] = ["the", "a", "an"];
 /// Words that mostly come before a verb, and after one.
-const BEFORE_VERB: &str =
-    "to i we you they he she it can will would could should ll d not t re m just that who";
-const AFTER_VERB: &str = "the a an it them you that this your their my our me up out";
+const BEFORE_VERB: &[&str] = &[
+    "to", "i", "we", "you", "they", "he", "she", "it", "can", "will", "would", "could", "should",
+    "ll", "d", "not", "t", "re", "m", "just", "that", "who",
+];
+const AFTER_VERB: &[&str] = &[
+    "the", "a", "an", "it", "them", "you", "that", "this", "your", "their", "my", "our", "me",
+    "up", "out",
+];
 
 /// How a segment uses a word.
 pub(crate) struct Usage {
@@ -159,9 +164,9 @@ fn doubts(words: &[Word], phrase: Range<usize>, is_english: bool) -> i32 {
     let before = words[phrase.start].is_joined.then(|| &words[phrase.start - 1]);
     let after = words.get(phrase.end).filter(|word| word.is_joined);
     let is_telling = |word: Option<&Word>| word.is_some_and(|it| it.worth == Worth::Telling);
-    let is_in = |list: &str, word: Option<&Word>| {
+    let is_in = |list: &[&str], word: Option<&Word>| {
         is_english
-            && word.is_some_and(|word| list.split(' ').any(|it| it.eq_ignore_ascii_case(word.text)))
+            && word.is_some_and(|word| list.iter().any(|it| it.eq_ignore_ascii_case(word.text)))
     };
     let last = words[phrase.end - 1].text;
     let signs = [
