@@ -120,3 +120,9 @@ def test_a_format_that_is_not_read_is_refused(lexical, tmp_path):
     with pytest.raises(dsgseg.DataError, match="pandoc"):
         lexical.segment_file(path)
     assert lexical.segment_file(path, input="text")[0].text == path.read_text()
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares(lexical, tmp_path):
+    path = tmp_path / "page.html"
+    path.write_bytes(b"<meta charset=iso-8859-15><p>It costs 20 \xa4.")
+    assert lexical.segment_file(path)[0].content == "It costs 20 €."

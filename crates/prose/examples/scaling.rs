@@ -14,7 +14,59 @@ use dsgseg_prose::{Markup, Prose};
 const MAX_RATIO: f64 = 13.0;
 
 /// Each run is `unit`, or `start§unit§closer`: the start once, the unit many times, and the closer as often.
-const RUNS: [(Markup, &[&str]); 5] = [
+const RUNS: [(Markup, &[&str]); 7] = [
+    (
+        Markup::Plain,
+        &[
+            "It rains. ",
+            "a\n",
+            "a-\n",
+            "a-",
+            "-",
+            "\n",
+            "\x0c",
+            "a\x0c",
+            "Notes\nIt rains.\n1\n\x0c",
+            "Page 1\n",
+            "1\n",
+            "-----\n\n",
+            "Title\n\nIt rains.\n\n",
+            "Ann:\n\n",
+            "Tools:\n§- a\n§",
+            "\u{ad}",
+            "Ann  0:01\n\n",
+            "The ferry leaves each morning from the old\n\n",
+            ")",
+            "1. ",
+        ],
+    ),
+    (
+        Markup::Timed,
+        &[
+            "1\n00:00:01,000 --> 00:00:02,000\nIt rains.\n\n",
+            "WEBVTT\n\n§NOTE a\n\n§",
+            "0:01 --> 0:02\n§<§",
+            "0:01 --> 0:02\n§<v a>b§",
+            "0:01 --> 0:02\n§&a§",
+            "0:01 --> 0:02\n§{\\§",
+            "0:01 --> 0:02\n§a\n§",
+            "0:01 --> 0:02\n§\n§",
+            "0:01 --> 0:02\n§)§0:01\n",
+            "0:01 a a a a a a a a\n0:02 a a a a a a a a a\n",
+            "Ann  0:01\nHi.\nBo  0:02\n",
+            "Ann\n1 minute\nHi\n",
+            "[00:00:01] a ",
+            "0:01\n§Ann: a\n§",
+            "[",
+            "0:",
+            "[§{\"start\":1,\"end\":2,\"text\":\"a\"},§",
+            "[{\"start\":1,\"end\":2,\"text\":\"§\\n§",
+            "{\"data\":",
+            "start,end,text\n§1,2,\"a\"\"b\"\n§",
+            "start,end,text\n1,2,a\n§\"§",
+            "start,text\n1,§,§",
+        ],
+    ),
     (
         Markup::Html,
         &[

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsgseg::{Builder, Error, Layout, Options, Segment, Segmented};
-use dsgseg_io::Encoding;
+use dsgseg_io::{Encoding, MAX_TEXT_BYTES};
 use dsgseg_prose::{Markup, Unread};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -117,7 +117,16 @@ pub(crate) fn read_file(
         };
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
     };
-    let text = dsgseg_io::read_text_as(&path, encoding.map(named).transpose()?);
+    let encoding = encoding.map(named).transpose()?;
+    let text = match path.metadata() {
+        Ok(file) if file.len() > MAX_TEXT_BYTES => {
+            Err(dsgseg_io::Error::TooLarge { path: path.clone(), limit: MAX_TEXT_BYTES })
+        }
+        _ => dsgseg_io::read(&path).and_then(|bytes| {
+            let encoding = encoding.or_else(|| dsgseg_prose::declared_encoding(&bytes));
+            dsgseg_io::decode(bytes, encoding, &path)
+        }),
+    };
     let unread = match &text {
         Ok(text) => Unread::of(&path, text).filter(|_| !has_input),
         Err(dsgseg_io::Error::Binary { format, .. }) => {
