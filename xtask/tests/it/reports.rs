@@ -50,6 +50,15 @@ fn a_table_says_what_each_variant_changes() {
 }
 
 #[test]
+fn tables_name_the_rows_that_used_bf16() {
+    let lab = Lab::new();
+    lab.reproduce("--set precision=bf16");
+    for table in ["out/table2.md", "out/table5.md"] {
+        assert_holds(&lab.read(table), &["With bf16 products: dsg-seg."]);
+    }
+}
+
+#[test]
 fn a_caption_with_two_berts_says_which_rows_read_each() {
     let lab = Lab::new();
     lab.write(

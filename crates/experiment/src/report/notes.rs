@@ -17,12 +17,18 @@ pub(crate) fn setup(results: &Results, models: &[&ModelRow]) -> Vec<(&'static st
     let records = || models.iter().flat_map(|model| model.records());
     let backends = BTreeSet::from_iter(records().map(|record| &record.machine.backend));
     let seeds = BTreeSet::from_iter(records().filter_map(|record| record.key.seed));
+    let in_bf16 = models.iter().filter(|model| {
+        let mut precisions =
+            model.records().filter_map(|record| record.key.settings.get("precision"));
+        precisions.any(|precision| precision == "bf16")
+    });
     let mut setup = vec![
         ("Experiment", manifest.experiment.clone()),
         ("Training corpus", manifest.corpus.clone()),
         ("Vectors", manifest.vectors.clone()),
         ("Scale", manifest.scale.clone()),
         ("Backend", listed(backends)),
+        ("With bf16 products", listed(in_bf16.map(|model| &model.row.label))),
         ("Seeds", listed(seeds.iter().map(u64::to_string))),
     ];
     setup.retain(|(_, value)| !value.is_empty());
