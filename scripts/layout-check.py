@@ -14,7 +14,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 RESERVED = re.compile(
-    r'(^|/)(con|prn|aux|nul|com\d|lpt\d) *(\.[^/]*)?(/|$)|[<>:"\\|?*\x00-\x1f]|[. ](/|$)', re.I
+    r'(^|/)(con|prn|aux|nul|com\d|lpt\d) *(\.[^/]*)?(/|$)|[<>:"\\|?*\x00-\x1f]|[. ](/|$)',
+    re.IGNORECASE,
 )
 
 Module = tuple[str, ...]

@@ -185,6 +185,10 @@ impl Asset {
                 return Ok(State::Remote(format!("{source} from the model hub")));
             }
         }
+        if let Self::Bert(_) = self {
+            // This needs only the small config, so it comes before the weights are downloaded.
+            dsgseg_models::check_bert_config(source, cache)?;
+        }
         let content = dsgseg_embeddings::identity(source, cache)?;
         if let Self::Vectors(_) = self {
             return Ok(State::Ready(content));

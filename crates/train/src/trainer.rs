@@ -54,6 +54,7 @@ impl Trainer<'_> {
 
         let network = state.learner.network();
         let mut train = DataLoader::new(job.train, pipeline, network, policy.kept_words)?;
+        // The dev set gets a smaller share of the memory, as it is usually about a tenth as large.
         let mut dev = DevSet::new(job.dev, pipeline, network, policy.kept_words / 6)?;
         let (parameters, documents) = (network.num_params(), job.train.entries().len());
         let how = if train.is_streamed() { ", streamed from disk" } else { "" };
@@ -120,14 +121,17 @@ impl Trainer<'_> {
         let left = chunks.get(done.batches * size..).unwrap_or_default();
         let progress = Progress::items(&format!("epoch {epoch}"), left.len() as u64);
         let mut sums = Losses::upload(done.loss, &done.losses, &pipeline.device);
-        // An older checkpoint has only the total of its batches, so this epoch's parts are unknown.
+        // A checkpoint from an older release has only the total loss, so each head's share of it is
+        // unknown for this epoch.
         let lacks_parts = done.batches > 0 && done.losses.is_empty();
+        // The loader uses its copy of the network only to prepare inputs, never its weights.
         train.for_each_batch(left, size, state.learner.for_scoring(), |batch, lexicon| {
-            let passed = state.epochs.len() as f64 + done.batches as f64 / steps as f64;
-            sums.add(state.learner.step(batch, lexicon, &mut done.dropout, passed));
+            let epochs_passed = state.epochs.len() as f64 + done.batches as f64 / steps as f64;
+            sums.add(state.learner.step(batch, lexicon, &mut done.dropout, epochs_passed));
             if lacks_parts {
                 sums.by_name.clear();
             }
+            // With `train.average`, this updates the moving average of the weights.
             state.learner.update_average(steps);
             done.batches += 1;
             progress.advance(batch.len() as u64);

@@ -135,12 +135,20 @@ fn a_file_is_read_once_until_it_changes() {
     assert_eq!(embed("a"), [1.0, 2.0]);
     let first_identity = identity(&source, &sandbox.cache()).unwrap();
 
-    // Garbage of the same size and time shows that even a new word does not rescan the file.
-    let modified = fs::metadata(&source).unwrap().modified().unwrap();
-    sandbox.write("v.txt", b"????????????");
-    let file = File::options().write(true).open(&source).unwrap();
-    file.set_modified(modified).unwrap();
-    assert_eq!(embed("b"), [3.0, 4.0]);
+    // Even a new word does not rebuild the index.
+    let indexed = || fs::metadata(&sandbox.entries("words")[0]).unwrap().modified().unwrap();
+    let first_indexed = indexed();
+    assert_eq!((embed("b"), indexed()), (vec![3.0, 4.0], first_indexed));
+
+    // Another file of the same size and time, as `cp -p` leaves it, is noticed.
+    if cfg!(unix) {
+        let modified = fs::metadata(&source).unwrap().modified().unwrap();
+        // A file system's clock advances in steps of a few milliseconds.
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        sandbox.write("v.txt", b"a 1 2\nb 3 5\n");
+        File::options().write(true).open(&source).unwrap().set_modified(modified).unwrap();
+        assert_eq!(embed("b"), [3.0, 5.0]);
+    }
 
     sandbox.write("v.txt", b"a 1 2\nb 3 4.5\n");
     assert_eq!(embed("b"), [3.0, 4.5]);

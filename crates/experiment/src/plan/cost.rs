@@ -7,10 +7,12 @@ const MB: u64 = 1 << 20;
 /// The order in which the rows of one seed start, lowest first. dsg-seg and dsg-plus lead, so that
 /// an early table says something. The rest go longest first, so that no core is idle at the end.
 pub(super) fn rank(preset: &str, settings: &Settings) -> usize {
-    const ORDER: [&str; 9] = [
+    const ORDER: [&str; 11] = [
         "dsg-seg",
         "dsg-plus",
+        "windows",
         "bert",
+        "transformer",
         "lstm",
         "sentence-graphs",
         "tree",
@@ -34,7 +36,9 @@ pub(super) fn memory(settings: &Settings, words: usize) -> u64 {
     }
     let settings = settings.effective();
     let number = |key: &str| settings.get(key).and_then(|value| value.as_u64()).unwrap_or(0);
-    let is_tuned = settings.get("bert.frozen").is_some_and(|frozen| frozen == false);
+    // Adapters have few weights, but their transformer keeps as many activations as a tuned one.
+    let is_tuned = settings["encoder"] == "windows"
+        || settings.get("bert.frozen").is_some_and(|frozen| frozen == false);
     // The other encoders have too few weights to matter.
     let weights = match number("bert.layers") {
         0 if is_tuned => 112_000_000,
