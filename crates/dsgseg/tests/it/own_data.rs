@@ -85,7 +85,7 @@ fn chinese_gets_its_own_words_and_an_english_model_says_that_it_cannot_read_it()
         assert_eq!(run.log.contains("words=unicode"), is_chinese, "{}", run.log);
         let run = sandbox.run(&format!("eval zh --model {corpus}-model --json"));
         assert_eq!(run.log.contains("trained on English, but 100%"), !is_chinese, "{}", run.log);
-        assert_eq!(run.json().get("notes").is_none(), is_chinese);
+        assert_eq!(run.json()["notes"].to_string().contains("cannot read"), !is_chinese);
     }
 }
 
