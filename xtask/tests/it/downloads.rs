@@ -188,7 +188,7 @@ fn data_check_asks_every_address_and_downloads_nothing() {
     );
 
     web.put(
-        "/sentence-transformers/all-MiniLM-L6-v2/resolve/main/model.safetensors",
+        "/sentence-transformers/all-MiniLM-L6-v2/resolve/1110a243fdf4706b3f48f1d95db1a4f5529b4d41/model.safetensors",
         vec![0; 9],
         vec![],
     );
