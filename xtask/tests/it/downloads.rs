@@ -77,7 +77,7 @@ fn online() -> (Lab, Web) {
         addresses(&["/wikisection.tar.gz"]),
     );
     sources.extend(
-        ["choi", "clinical", "elements", "cities", "wiki-50", "manifesto"]
+        ["wiki-727k", "choi", "clinical", "elements", "cities", "wiki-50", "manifesto"]
             .map(|name| format!("{name} = []\n")),
     );
     lab.write("sources.toml", sources);

@@ -101,7 +101,13 @@ impl Book<'_> {
         series.retain(|(frame, offset), lines| {
             let (first, last) = (lines[0].0, lines[lines.len() - 1].0);
             match page_count(lines) {
-                1 => *frame == ["", ""] && *offset == 0 && pages.len() == 2,
+                // In one or two pages a number has no room to repeat, so it must be the page's own.
+                1 => {
+                    let closes_only_page = pages.len() == 1
+                        && lines[0].1 + 1 == self.lines.len()
+                        && self.space_before(self.lines.len()).contains('\x0c');
+                    *frame == ["", ""] && *offset == 0 && (pages.len() == 2 || closes_only_page)
+                }
                 // Books put the number in one place on left-hand pages, and in another on the right.
                 count => last - first < 2 * count && (count > 2 || pages.len() <= 5),
             }

@@ -73,3 +73,13 @@ fn chapter_numbers_and_underlines_are_no_furniture() {
     assert!(found(&format!("1\n\n{chapter}\n\n2\n\n{chapter}\n- 3\n")).is_empty());
     assert!(found("Why the ferry leaves at six each day\n-----\nferries are slow.").is_empty());
 }
+
+#[test]
+fn the_only_page_loses_its_own_number_at_its_foot_and_no_other() {
+    let found = |text: &str| super::furniture(text).len();
+    assert_eq!(found("The heap is warm.\n\n1\n\x0c"), 1);
+    for kept in ["The heap is warm.\n\n1\n", "The heap is warm.\n\n7\n\x0c", "1\n\nThe heap.\n\x0c"]
+    {
+        assert_eq!(found(kept), 0, "{kept:?}");
+    }
+}
