@@ -3,10 +3,11 @@
 use dsgseg_corpus::text::Sentence;
 use dsgseg_prose::{Fragment, Prose};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::titles::{Usage, best_phrase};
 use crate::vocabulary::{Term, Vocabulary, Worth, greeted, term};
+use crate::words::{Word, WordReader};
 
 const KEYWORDS: usize = 5;
 /// Only so many fragments of a segment are read, spread over it, which bounds the memory.
@@ -29,7 +30,9 @@ pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Descripti
     for batch in segments.chunks(1024) {
         let found = batch.par_iter().map(|fragments| {
             let sentences = read(fragments);
-            let terms = FxHashSet::from_iter(sentences.iter().flat_map(Sentence::words).map(term));
+            let room = sentences.iter().map(Sentence::word_count).sum::<usize>() / 2;
+            let mut terms = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
+            terms.extend(sentences.iter().flat_map(Sentence::words).map(term));
             (terms, Vec::from_iter(sentences.iter().flat_map(greeted)))
         });
         for (terms, greeted) in found.collect::<Vec<_>>() {
@@ -40,54 +43,57 @@ pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Descripti
     let speakers = prose.speakers().into_iter().chain(names.iter().map(String::as_str));
     let vocabulary = Vocabulary::new(prose.language(), speakers);
 
-    let descriptions = segments.par_iter().map(|fragments| {
+    let describe_one = |reader: &mut WordReader, fragments: &&[Fragment]| {
         let sentences = read(fragments);
-        let mut found = candidates(&sentences, &vocabulary);
-        let rarity = |term: &Term| ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
-        let phrase = best_phrase(&sentences, &vocabulary, |term| {
-            let Candidate { weight: count, capitalised, .. } = found[&term];
-            Usage { count, capitalised, rarity: rarity(&term) }
-        });
-        found.iter_mut().for_each(|(term, candidate)| candidate.weight *= rarity(term));
-        let mut ranked = Vec::from_iter(found.into_values());
-        ranked.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then(a.order.cmp(&b.order)));
-        Description {
-            keywords: ranked.iter().take(KEYWORDS).map(|it| it.word.to_owned()).collect(),
-            phrase,
+        let words = Vec::from_iter(sentences.iter().map(|sentence| reader.words(sentence)));
+        let mut found = candidates(&words);
+        for (term, candidate) in &mut found {
+            candidate.rarity = ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
         }
-    });
-    descriptions.collect()
+        let phrase = best_phrase(&sentences, &words, |term| {
+            let Candidate { count, capitalised, rarity, .. } = found[&term];
+            Usage { count, capitalised, rarity }
+        });
+        Description { keywords: keywords(found.into_values().collect()), phrase }
+    };
+    segments.par_iter().map_init(|| WordReader::new(&vocabulary), describe_one).collect()
+}
+
+fn keywords(mut candidates: Vec<Candidate>) -> Vec<String> {
+    let weight = |it: &Candidate| it.count * it.rarity;
+    let best_first =
+        |a: &Candidate, b: &Candidate| weight(b).total_cmp(&weight(a)).then(a.order.cmp(&b.order));
+    if candidates.len() > KEYWORDS {
+        candidates.select_nth_unstable_by(KEYWORDS, best_first);
+        candidates.truncate(KEYWORDS);
+    }
+    candidates.sort_unstable_by(best_first);
+    candidates.iter().map(|it| it.word.to_owned()).collect()
 }
 
 struct Candidate<'a> {
     /// The first spelling met, or a later one in lower case.
     word: &'a str,
-    weight: f64,
+    count: f64,
     capitalised: f64,
+    /// Its inverse document frequency among the segments.
+    rarity: f64,
     /// Breaks ties in favour of the word that comes first.
     order: usize,
 }
 
 /// The words of a segment that could be key words, each with its count.
-fn candidates<'a>(
-    sentences: &'a [Sentence],
-    vocabulary: &Vocabulary,
-) -> FxHashMap<Term, Candidate<'a>> {
-    let mut found = FxHashMap::default();
-    for word in sentences
-        .iter()
-        .flat_map(Sentence::words)
-        .filter(|word| vocabulary.worth(word) > Worth::None)
-    {
-        let order = found.len();
-        let candidate = found.entry(term(word)).or_insert(Candidate {
-            word,
-            weight: 0.0,
-            capitalised: 0.0,
-            order,
-        });
-        candidate.weight += 1.0;
-        candidate.capitalised += f64::from(word.contains(char::is_uppercase));
+fn candidates<'a>(words: &[Vec<Word<'a>>]) -> FxHashMap<Term, Candidate<'a>> {
+    let room = words.iter().map(Vec::len).sum::<usize>() / 3;
+    let mut found = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
+    for Word { text: word, class, .. } in words.iter().flatten() {
+        if class.worth <= Worth::None {
+            continue;
+        }
+        let new = Candidate { word, count: 0.0, capitalised: 0.0, rarity: 0.0, order: found.len() };
+        let candidate = found.entry(class.term).or_insert(new);
+        candidate.count += 1.0;
+        candidate.capitalised += f64::from(class.has_capital);
         if candidate.word.starts_with(char::is_uppercase) && word.starts_with(char::is_lowercase) {
             candidate.word = word;
         }

@@ -37,6 +37,7 @@ mod structure;
 mod titles;
 mod tokens;
 mod vocabulary;
+mod words;
 
 // The command lives in this crate so that it shares the shipped model. It is not part of the API.
 pub use builder::Builder;

@@ -127,9 +127,12 @@ pub(crate) fn greeted(sentence: &Sentence) -> Vec<String> {
                     .zip(*greeting)
                     .all(|(a, b)| a.eq_ignore_ascii_case(b))
         };
+        if !words[at].starts_with(char::is_uppercase) || !GREETINGS.iter().any(is_greeting) {
+            return None;
+        }
         let name = &words[at..at + words[at..].iter().take(3).take_while(is_name).count()];
         // "I'm Python's release manager" and "I'm Rust developer" name nobody.
-        let rest = after(name.last().filter(|_| GREETINGS.iter().any(is_greeting))?);
+        let rest = after(name.last()?);
         let ends = rest.is_empty()
             || [".", ",", "!", "?", " and ", " from "].iter().any(|it| rest.starts_with(it));
         ends.then(|| name.join(" "))

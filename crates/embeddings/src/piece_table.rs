@@ -98,15 +98,19 @@ impl PieceTable {
     /// Adds the vectors of the word's pieces to `sum`. Scaled to a fixed length, their sum and
     /// their mean are the same vector.
     pub(crate) fn add_pieces(&self, word: &str, sum: &mut [f32]) {
+        /// So many numbers are converted at once, which needs no allocation.
+        const PART: usize = 64;
         let size = sum.len() * HALF;
-        let mut halves = Vec::with_capacity(sum.len());
-        let mut floats = vec![0.0; sum.len()];
+        let (mut halves, mut floats) = ([f16::ZERO; PART], [0.0; PART]);
         for piece in self.tokenizer.word(word) {
             let (row, _) = self.rows[piece as usize * size..][..size].as_chunks();
-            halves.clear();
-            halves.extend(row.iter().map(|bytes| f16::from_le_bytes(*bytes)));
-            halves.convert_to_f32_slice(&mut floats);
-            sum.iter_mut().zip(&floats).for_each(|(sum, x)| *sum += x);
+            for (sums, bytes) in sum.chunks_mut(PART).zip(row.chunks(PART)) {
+                for (half, bytes) in halves.iter_mut().zip(bytes) {
+                    *half = f16::from_le_bytes(*bytes);
+                }
+                halves.convert_to_f32_slice(&mut floats);
+                sums.iter_mut().zip(floats).for_each(|(sum, value)| *sum += value);
+            }
         }
     }
 }

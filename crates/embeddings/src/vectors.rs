@@ -11,6 +11,9 @@ use crate::source::VectorSource;
 use crate::svd::Projection;
 use crate::{Error, Result, VectorSettings, spelling};
 
+/// The number of vectors that are scaled together.
+const TOGETHER: usize = 8;
+
 /// A frozen vector for every word.
 pub struct Vectors {
     table: Table,
@@ -81,9 +84,12 @@ impl Vectors {
     pub fn embed(&self, words: &[&str]) -> Result<Vec<f32>> {
         let mut matrix = vec![0.0; words.len() * self.width];
         let fill_each = |matrix: &mut [f32], fill: &(dyn Fn(&str, &mut [f32]) + Sync)| {
-            matrix.par_chunks_mut(self.width).zip(words).for_each(|(row, word)| {
-                fill(word, row);
-                scale_to(self.length, row);
+            let groups = matrix.par_chunks_mut(TOGETHER * self.width);
+            groups.zip(words.par_chunks(TOGETHER)).for_each(|(rows, words)| {
+                for (row, word) in rows.chunks_mut(self.width).zip(words) {
+                    fill(word, row);
+                }
+                scale_to(self.length, rows, self.width);
             });
         };
         match &self.table {
@@ -97,10 +103,17 @@ impl Vectors {
     }
 }
 
-fn scale_to(length: f32, row: &mut [f32]) {
-    let norm = row.iter().map(|value| value * value).sum::<f32>().sqrt();
-    if norm > 0.0 {
-        let scale = length / norm;
+/// Gives each of up to [`TOGETHER`] rows this length, unless it is all zeros.
+fn scale_to(length: f32, rows: &mut [f32], width: usize) {
+    // Each addition of one row's sum waits for the one before. The sums of several rows overlap.
+    let mut squares = [0.0; TOGETHER];
+    for column in 0..width {
+        for (row, sum) in squares.iter_mut().enumerate() {
+            *sum += rows.get(row * width + column).map_or(0.0, |value| value * value);
+        }
+    }
+    for (row, square) in rows.chunks_mut(width).zip(squares).filter(|&(_, square)| square > 0.0) {
+        let scale = length / square.sqrt();
         row.iter_mut().for_each(|value| *value *= scale);
     }
 }

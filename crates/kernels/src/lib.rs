@@ -31,6 +31,6 @@ mod torch;
 
 pub use adam::{AdamState, AdamStep};
 pub use backend::{Backend, BackendError, download, upload};
-pub use cpu::{Matrix, add_scaled, dot, release_buffers};
+pub use cpu::{Matrix, add_scaled, dot, exp, maximum, release_buffers, vectorised};
 pub use ops::*;
 pub use precision::Precision;

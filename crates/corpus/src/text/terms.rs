@@ -8,6 +8,9 @@ const TERM_LETTERS: usize = 6;
 
 /// The word in lower case, cut to six letters: a crude stem that needs no dictionary.
 pub fn term(word: &str) -> String {
+    if word.is_ascii() {
+        return word[..word.len().min(TERM_LETTERS)].to_ascii_lowercase();
+    }
     word.chars().flat_map(char::to_lowercase).take(TERM_LETTERS).collect()
 }
 

@@ -5,14 +5,14 @@ use std::f32::consts::LOG2_E;
 /// Runs `work` compiled for the widest instructions that this processor has. Only code that is
 /// inlined into it gains, so the closure must be marked `#[inline(always)]`.
 #[inline(always)]
-pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
 /// eˣ, with a relative error of about 2e-7. x is clamped to ±60, so that products of the result do
 /// not become subnormals, which are slow.
 #[inline(always)]
-pub(crate) fn exp(x: f32) -> f32 {
+pub fn exp(x: f32) -> f32 {
     // Adding 1.5 × 2²³ rounds to an integer and leaves that integer in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     // ln 2 is split in two. The first part has so few bits that its multiples are exact.
@@ -61,6 +61,21 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
+/// The largest value.
+#[inline(always)]
+pub fn maximum(values: &[f32]) -> f32 {
+    // As in `dot`, sixteen separate results let the compiler use vector instructions.
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let mut most = [f32::NEG_INFINITY; 16];
+    let (chunks, rest) = values.as_chunks::<16>();
+    for chunk in chunks {
+        for lane in 0..16 {
+            most[lane] = larger(most[lane], chunk[lane]);
+        }
+    }
+    most.iter().chain(rest).copied().fold(f32::NEG_INFINITY, larger)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,6 +87,15 @@ mod tests {
             assert!((tanh(x) - x.tanh()).abs() < 3e-7, "tanh({x})");
         }
         assert_eq!((sigmoid(f32::INFINITY), tanh(-1e30)), (1.0, -1.0));
+    }
+
+    #[test]
+    fn the_maximum_is_found_in_any_place() {
+        for place in 0..37 {
+            let mut values = [-3.0; 37];
+            values[place] = -1.0;
+            assert_eq!(maximum(&values), -1.0);
+        }
     }
 
     #[test]

@@ -12,8 +12,8 @@ mod sums;
 mod tile;
 mod view;
 
-pub use math::{add_scaled, dot};
-pub(crate) use math::{exp, sigmoid, tanh, vectorised};
+pub use math::{add_scaled, dot, exp, maximum, vectorised};
+pub(crate) use math::{sigmoid, tanh};
 pub use matrix::Matrix;
 pub use pool::release_buffers;
 pub(crate) use product::{Packed, transposed_product};

@@ -4,17 +4,15 @@ mod head;
 
 use std::ops::Range;
 
-use burn::backend::NdArray;
 use burn::tensor::{Device, Tensor, activation};
 use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
 use self::head::AttentionHead;
-use super::dropout::dropout;
+use super::dropout::{Dropout, dropout};
 use super::sparse::sparse_product;
-use crate::autodiff::primitive;
 use crate::backend::upload;
-use crate::cpu::{Matrix, Shared, View, ViewMut};
+use crate::cpu::{Matrix, View, ViewMut};
 use crate::op::{Backward, Op};
 use crate::precision::Precision;
 
@@ -73,16 +71,11 @@ impl Attention {
         Some(dropout(Tensor::ones(shape, device), rate, seed))
     }
 
-    fn keep_on_host(&self) -> Option<Shared> {
-        self.keep(&Device::ndarray()).map(|keep| Shared::new(primitive::<NdArray>(keep)))
-    }
-
     /// A sentence's heads, each with its columns.
     fn heads_of<'a>(
         &'a self,
         sentence: usize,
         [query, key, value]: [View<'a>; 3],
-        keep: Option<View<'a>>,
     ) -> impl Iterator<Item = (Range<usize>, AttentionHead<'a>)> {
         let (queries, keys) = (&self.queries[sentence], &self.keys[sentence]);
         let width = key.width() / self.heads;
@@ -90,12 +83,12 @@ impl Attention {
             let columns = head * width..(head + 1) * width;
             let part =
                 |all: View<'a>, rows: &Range<_>| all.rows(rows.clone()).columns(columns.clone());
-            let factors = head * self.longest..head * self.longest + keys.len();
             let head = AttentionHead {
                 query: part(query, queries),
                 key: part(key, keys),
                 value: part(value, keys),
-                keep: keep.map(|keep| keep.rows(queries.clone()).columns(factors)),
+                dropout: self.dropout.map(|(rate, seed)| Dropout { rate, seed }),
+                mask_corner: [queries.start, head * self.longest],
                 precision: self.precision,
             };
             (columns, head)
@@ -116,11 +109,9 @@ impl Op<3> for Attention {
     type Saved = ();
 
     fn forward(&self, inputs: [View<'_>; 3], _: bool) -> (Matrix, ()) {
-        let keep = self.keep_on_host();
-        let keep = keep.as_ref().map(Shared::view);
         let mut output = Matrix::scratch(inputs[0].height(), inputs[0].width());
         split(&mut output, &self.queries).enumerate().for_each(|(sentence, mut output)| {
-            for (columns, head) in self.heads_of(sentence, inputs, keep) {
+            for (columns, head) in self.heads_of(sentence, inputs) {
                 head.forward(output.reborrow().columns(columns));
             }
         });
@@ -128,15 +119,13 @@ impl Op<3> for Attention {
     }
 
     fn backward(&self, pass: Backward<'_, 3>, (): ()) -> [Option<Matrix>; 3] {
-        let keep = self.keep_on_host();
-        let keep = keep.as_ref().map(Shared::view);
         let mut pulled = pass.inputs.map(|input| Matrix::scratch(input.height(), input.width()));
         let [query, key, value] = &mut pulled;
         let parts = (split(query, &self.queries), split(key, &self.keys), split(value, &self.keys));
         parts.into_par_iter().enumerate().for_each(|(sentence, parts)| {
             let mut parts = <[_; 3]>::from(parts);
             let gradient = pass.gradient.rows(self.queries[sentence].clone());
-            for (columns, head) in self.heads_of(sentence, pass.inputs, keep) {
+            for (columns, head) in self.heads_of(sentence, pass.inputs) {
                 let parts = parts.each_mut().map(|part| part.reborrow().columns(columns.clone()));
                 head.backward(gradient.columns(columns), parts);
             }

@@ -12,9 +12,10 @@ pub fn dropout(values: Tensor<2>, rate: f32, seed: u64) -> Tensor<2> {
     Dropout { rate, seed }.apply([values])
 }
 
-struct Dropout {
-    rate: f32,
-    seed: u64,
+#[derive(Clone, Copy)]
+pub(super) struct Dropout {
+    pub(super) rate: f32,
+    pub(super) seed: u64,
 }
 
 impl Dropout {
@@ -29,21 +30,25 @@ impl Dropout {
     }
 
     fn mask(&self, values: View<'_>) -> Matrix {
-        let (cutoff, scale) = self.cutoff_and_scale();
         Matrix::from_rows(values.height(), values.width(), |row, line| {
-            let key = self.row_key(row);
-            let values = values.row(row);
-            vectorised(
-                #[inline(always)]
-                move || {
-                    let mut place = key;
-                    for (out, value) in line.iter_mut().zip(values) {
-                        *out = value * scale * f32::from(scramble(place) >= cutoff);
-                        place = place.wrapping_add(1);
-                    }
-                },
-            );
+            line.copy_from_slice(values.row(row));
+            self.mask_in_place([row, 0], line);
         })
+    }
+
+    /// Applies the mask to a part of one row, which starts at this row and column.
+    pub(super) fn mask_in_place(&self, [row, column]: [usize; 2], values: &mut [f32]) {
+        let (cutoff, scale) = self.cutoff_and_scale();
+        let mut place = self.row_key(row).wrapping_add(column as u32);
+        vectorised(
+            #[inline(always)]
+            move || {
+                for value in values {
+                    *value = *value * scale * f32::from(scramble(place) >= cutoff);
+                    place = place.wrapping_add(1);
+                }
+            },
+        );
     }
 }
 

@@ -3,7 +3,7 @@
 use burn::tensor::{Int, Tensor, TensorData};
 use dsgseg_graph::Csr;
 
-use crate::cpu::{Matrix, View};
+use crate::cpu::{Matrix, View, vectorised};
 use crate::op::{Backward, Op};
 
 /// Row `g` is the element-wise maximum of the rows that `groups` lists in its row `g`. No group may
@@ -20,11 +20,16 @@ impl Op<1> for GroupMax {
     fn forward(&self, [values]: [View<'_>; 1], _: bool) -> (Matrix, ()) {
         let output = Matrix::from_rows(self.0.rows(), values.width(), |group, best| {
             best.fill(f32::NEG_INFINITY);
-            for (member, _) in self.0.row(group) {
-                for (best, &value) in best.iter_mut().zip(values.row(member as usize)) {
-                    *best = if *best > value { *best } else { value };
-                }
-            }
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (member, _) in self.0.row(group) {
+                        for (best, &value) in best.iter_mut().zip(values.row(member as usize)) {
+                            *best = if *best > value { *best } else { value };
+                        }
+                    }
+                },
+            );
         });
         (output, ())
     }
@@ -38,11 +43,16 @@ impl Op<1> for GroupMax {
             for (member, _) in self.0.row(group) {
                 let compared = values.row(member as usize).iter().zip(pass.output.row(group));
                 let shares = d_values.row_mut(member as usize).iter_mut().zip(&mut unclaimed);
-                for ((value, best), (sum, unclaimed)) in compared.zip(shares) {
-                    let share = if value == best { *unclaimed } else { 0.0 };
-                    *sum += share;
-                    *unclaimed -= share;
-                }
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for ((value, best), (sum, unclaimed)) in compared.zip(shares) {
+                            let share = if value == best { *unclaimed } else { 0.0 };
+                            *sum += share;
+                            *unclaimed -= share;
+                        }
+                    },
+                );
             }
         }
         [Some(d_values)]

@@ -3,7 +3,7 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
 use burn::tensor::activation::log_softmax;
-use dsgseg_kernels::{Activation, Matrix, upload};
+use dsgseg_kernels::{Activation, Matrix, exp, maximum, upload, vectorised};
 
 use super::states::{Labels, SentenceStates};
 use crate::layers::{Init, Linear, LinearConfig};
@@ -27,11 +27,20 @@ pub struct TopicPrediction {
 impl TopicPrediction {
     /// From one sentence's logits.
     pub fn of(logits: &[f32]) -> Self {
-        let labels = (0..).zip(&logits[..logits.len() - 1]);
-        let (label, best) = labels.max_by(|a, b| a.1.total_cmp(b.1)).expect("a head has a label");
-        // The softmax of the best logit is 1 / Σ exp(logit − best).
-        let sum: f32 = logits.iter().map(|logit| (logit - best).exp()).sum();
-        Self { label, probability: sum.recip() }
+        let labels = &logits[..logits.len() - 1];
+        vectorised(
+            #[inline(always)]
+            || {
+                let best = maximum(labels);
+                let label = labels.iter().rposition(|&logit| logit == best).unwrap_or(0) as u16;
+                // The softmax of the best logit is 1 / Σ exp(logit − best).
+                let mut shares = logits.to_vec();
+                for share in &mut shares {
+                    *share = exp(*share - best);
+                }
+                Self { label, probability: shares.iter().sum::<f32>().recip() }
+            },
+        )
     }
 }
 

@@ -74,11 +74,22 @@ impl Lexicon {
                 document.text.entries.push(entry);
             }
         }
-        self.vectors.reserve(new_words.len() * self.width);
+        let size = self.numbers.len() * self.width;
         for words in new_words.chunks(PART) {
-            self.vectors.extend(embed(words)?);
+            let vectors = embed(words)?;
+            if vectors.len() == size {
+                // These are all the vectors, as is usual in scoring, so they need no copy.
+                self.vectors = vectors;
+            } else {
+                self.vectors.reserve(size - self.vectors.len());
+                self.vectors.extend(vectors);
+            }
         }
         Ok(numbered)
+    }
+
+    pub(crate) fn entries(&self) -> usize {
+        self.numbers.len()
     }
 
     pub(crate) fn width(&self) -> usize {

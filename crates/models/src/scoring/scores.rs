@@ -9,7 +9,7 @@ use crate::network::{Example, Network};
 use crate::pipeline::Prepared;
 
 /// A batch for scoring ends once it has this many words, which bounds its memory.
-const BATCH_WORDS: usize = 24_000;
+const BATCH_WORDS: usize = 48_000;
 
 /// A model's output for each of a document's n − 1 gaps, before any cut is chosen.
 #[derive(Clone, Debug, Default, PartialEq)]

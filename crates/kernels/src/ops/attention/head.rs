@@ -1,14 +1,16 @@
 //! One attention head over one sentence, on one thread.
 
-use crate::cpu::{Matrix, Packed, View, ViewMut, dot, exp, vectorised};
+use crate::cpu::{Matrix, Packed, View, ViewMut, dot, exp, maximum, vectorised};
+use crate::ops::dropout::Dropout;
 use crate::precision::Precision;
 
 pub(super) struct AttentionHead<'a> {
     pub(super) query: View<'a>,
     pub(super) key: View<'a>,
     pub(super) value: View<'a>,
-    /// What dropout multiplies each attention weight by, `[queries, keys]`.
-    pub(super) keep: Option<View<'a>>,
+    pub(super) dropout: Option<Dropout>,
+    /// All heads and sentences share one mask. This head's part starts at this row and column.
+    pub(super) mask_corner: [usize; 2],
     pub(super) precision: Precision,
 }
 
@@ -52,7 +54,7 @@ impl AttentionHead<'_> {
             #[inline(always)]
             || {
                 for line in weights.values_mut().chunks_exact_mut(keys) {
-                    let most = line.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+                    let most = maximum(line);
                     for score in line {
                         *score = (*score - most) * scale;
                     }
@@ -73,11 +75,10 @@ impl AttentionHead<'_> {
     }
 
     fn drop_out(&self, weights: &mut Matrix) {
-        let Some(keep) = self.keep else { return };
-        for row in 0..keep.height() {
-            for (weight, factor) in weights.row_mut(row).iter_mut().zip(keep.row(row)) {
-                *weight *= factor;
-            }
+        let Some(dropout) = self.dropout else { return };
+        let [first_row, column] = self.mask_corner;
+        for row in 0..self.query.height() {
+            dropout.mask_in_place([first_row + row, column], weights.row_mut(row));
         }
     }
 }

@@ -18,6 +18,15 @@ pub struct PlusConfig {
     #[config(default = 0)]
     #[garde(range(max = 4096))]
     pub pooled_words: usize,
+    /// The sentence's punctuation, capitals and digits.
+    #[config(default = 0)]
+    #[garde(range(max = 4096))]
+    pub form: usize,
+    /// Whether cohesion gives rare words more weight when it compares word vectors, and compares each
+    /// sentence with its neighbours too.
+    #[config(default = false)]
+    #[garde(skip)]
+    pub weigh_words: bool,
     /// Cohesion keeps the counts of only this many of the commonest terms; 0 keeps all.
     #[config(default = 0)]
     #[garde(range(max = 100_000_000))]
@@ -27,6 +36,6 @@ pub struct PlusConfig {
 impl PlusConfig {
     /// Whether this `plus.*` key can change the model.
     pub(crate) fn uses(&self, key: &str) -> bool {
-        key != "plus.terms" || self.cohesion > 0
+        !matches!(key, "plus.terms" | "plus.weigh_words") || self.cohesion > 0
     }
 }

@@ -5,20 +5,22 @@
 
 mod meaning;
 mod overlap;
+mod terms;
 
 use std::sync::Arc;
 
 use burn::module::Module;
-use dsgseg_corpus::text::term;
-use dsgseg_graph::Words;
 use dsgseg_kernels::{Activation, LstmInput, Matrix};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::meaning::SentenceVectors;
+use self::overlap::Terms;
+use self::terms::TermTable;
 use crate::encoders::plus::config::PlusConfig;
 use crate::encoders::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::inputs::{Batch, DocumentWords, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 
 /// The sizes, in sentences, of the blocks that are compared across a gap.
@@ -28,6 +30,9 @@ const REACHES: [usize; 3] = [3, 10, usize::MAX];
 /// Each overlap of terms, raw and as a z-score; the sentence's length; each block size's cosine of
 /// word vectors.
 const FEATURES: usize = 2 * (BLOCKS.len() + 2 * REACHES.len()) + 1 + BLOCKS.len();
+/// `plus.weigh_words` adds each block's cosine as a z-score, and four likenesses of a sentence to
+/// its neighbours, raw and as z-scores.
+const WEIGHTED_FEATURES: usize = FEATURES + BLOCKS.len() + 2 * 4;
 /// Cosines and shares are multiplied by this, so that they vary about as much as the z-scores.
 const SCALE: f32 = 3.0;
 
@@ -37,36 +42,40 @@ pub(crate) struct Cohesion {
     #[module(skip)]
     idf: Arc<FxHashMap<String, f32>>,
     unseen_idf: f32,
+    weigh_words: bool,
 }
 
 impl Cohesion {
     /// One row for the gap after each sentence.
-    fn features(&self, document: &NumberedDocument<'_>, lexicon: &Lexicon) -> Matrix {
-        let text = &document.text;
-        let terms: Vec<String> = document.spellings.iter().map(|word| term(word)).collect();
-        // Each distinct word is looked up once, and not each time that it occurs.
-        let (term_of_word, distinct) = Words::number([&terms].into_iter());
-        let term_of_word = term_of_word.sentences().next().unwrap_or_default();
-        let sentences = text
-            .words
-            .sentences()
-            .map(|words| words.iter().map(|&word| term_of_word[word as usize]).collect());
-        let idf =
-            distinct.iter().map(|&term| self.idf.get(term).copied().unwrap_or(self.unseen_idf));
-        let terms = overlap::Terms::new(sentences.collect(), idf.collect());
-
-        let mut overlaps: Vec<Vec<f32>> =
-            BLOCKS.iter().map(|&size| terms.block_similarity(size)).collect();
+    fn features(&self, text: &DocumentWords, table: &TermTable, lexicon: &Lexicon) -> Matrix {
+        let (term_of_word, idf) = table.of(text);
+        let term = |word: &u32| term_of_word[*word as usize];
+        let terms = Terms::new(text.words.sentences().map(|words| words.iter().map(term)), idf);
+        let mut overlaps = Vec::from(BLOCKS.map(|size| terms.block_similarity(size)));
         overlaps.extend(REACHES.iter().flat_map(|&reach| terms.recurring_shares(reach)));
-        let mut columns: Vec<Vec<f32>> = overlaps.iter().map(|column| z_scores(column)).collect();
+
+        let vectors = match self.weigh_words {
+            true => SentenceVectors::weighted(text, lexicon, |word| terms.weight(term(&word))),
+            false => SentenceVectors::plain(text, lexicon),
+        };
+        let mut meanings = Vec::from(BLOCKS.map(|size| vectors.block_similarity(size)));
+
+        let mut columns = Vec::from_iter(overlaps.iter().map(|column| z_scores(column)));
+        if self.weigh_words {
+            meanings.extend(vectors.likeness_to_neighbours());
+            columns.extend(meanings.iter().map(|column| z_scores(column)));
+        }
         columns.push(text.words.sentences().map(|words| (words.len() as f32).ln() - 3.0).collect());
-        let scaled = overlaps.into_iter().chain(meaning::block_similarity(text, lexicon, BLOCKS));
-        columns
-            .extend(scaled.map(|column| column.into_iter().map(|value| SCALE * value).collect()));
+        for column in overlaps.into_iter().chain(meanings) {
+            columns.push(column.into_iter().map(|value| SCALE * value).collect());
+        }
 
         let sentences = text.words.sentences().len();
-        let values = (0..sentences).flat_map(|row| columns.iter().map(move |column| column[row]));
-        Matrix::new(sentences, FEATURES, values.collect())
+        let mut values = Vec::with_capacity(sentences * columns.len());
+        for row in 0..sentences {
+            values.extend(columns.iter().map(|column| column[row]));
+        }
+        Matrix::new(sentences, columns.len(), values)
     }
 }
 
@@ -86,10 +95,12 @@ impl SentenceEncoder for Cohesion {
         let statistics = &resources.statistics;
         let idf = |count: u32| (statistics.documents as f32 / (1.0 + count as f32)).ln().max(0.0);
         let terms = statistics.terms.iter().map(|(term, count)| (term.clone(), idf(*count)));
+        let features = if config.weigh_words { WEIGHTED_FEATURES } else { FEATURES };
         Ok(Self {
-            layer: LinearConfig::new(FEATURES, config.cohesion).init(init),
+            layer: LinearConfig::new(features, config.cohesion).init(init),
             idf: Arc::new(terms.collect()),
             unseen_idf: idf(0),
+            weigh_words: config.weigh_words,
         })
     }
 
@@ -102,7 +113,9 @@ impl SentenceEncoder for Cohesion {
         documents: &[NumberedDocument<'_>],
         lexicon: &Lexicon,
     ) -> Result<Vec<Matrix>> {
-        Ok(documents.par_iter().map(|document| self.features(document, lexicon)).collect())
+        let idf = |term: &str| self.idf.get(term).copied().unwrap_or(self.unseen_idf);
+        let table = TermTable::new(documents, lexicon, idf);
+        Ok(documents.par_iter().map(|it| self.features(&it.text, &table, lexicon)).collect())
     }
 
     fn forward(&self, batch: &Batch<'_>, features: &[&Matrix], _: &mut SeededDropout) -> LstmInput {
