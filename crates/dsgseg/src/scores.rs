@@ -15,8 +15,8 @@ use crate::Error;
 use crate::model::describe;
 use crate::structure::WEIGHTS;
 
-/// The most sentences read as one document. The models learn from documents of about this size,
-/// and `lexical` would make ever longer segments as the vocabulary grew.
+/// The most sentences that `lexical` reads as one document, since it would make ever longer segments
+/// as the vocabulary grew. A trained model has its own limit, `segment.window`.
 const WINDOW: usize = 200;
 
 /// Sentences of context on either side of the gaps that a window scores.
@@ -51,7 +51,9 @@ impl Scorer {
                 topics: Vec::new(),
             }),
             Self::Trained(model) => {
-                let reading = in_windows(prose, |_, texts| model.score(texts).map_err(describe));
+                let window = model.settings().map_or(WINDOW, |settings| settings.segment.window);
+                let reading =
+                    in_windows(prose, window, |_, texts| model.score(texts).map_err(describe));
                 // The caller may now be idle for long.
                 dsgseg_models::release_buffers();
                 reading
@@ -73,7 +75,8 @@ impl Scorer {
         let factors = WEIGHTS.factors(prose.breaks(), &reading.probabilities);
         let (Self::Trained(model) | Self::Rule(model)) = self else {
             let prior = Vec::from_iter(factors.iter().map(|factor| (factor * detail).ln()));
-            let reading = in_windows(prose, |windows, texts| Ok(lexical(windows, texts, &prior)))?;
+            let reading =
+                in_windows(prose, WINDOW, |windows, texts| Ok(lexical(windows, texts, &prior)))?;
             let cuts = cut_above(&reading.probabilities, 0.5);
             return Ok((reading, cuts));
         };
@@ -117,9 +120,10 @@ struct Window {
 /// One score a gap, from a function that scores several windows' sentences as separate documents.
 fn in_windows(
     prose: &Prose,
+    size: usize,
     score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<GapScores>, Error> + Sync,
 ) -> Result<GapScores, Error> {
-    let windows = windows(prose.sentence_count());
+    let windows = windows(prose.sentence_count(), size);
     let is_long = windows.len() > GROUP;
     let progress = is_long.then(|| Progress::items("Segmenting", windows.len() as u64));
     let mut all = GapScores::default();
@@ -144,10 +148,10 @@ fn in_windows(
     Ok(all)
 }
 
-/// Windows of even length whose `gaps` tile the text's.
-fn windows(sentences: usize) -> Vec<Window> {
+/// Windows of even length, at most `size`, whose `gaps` tile the text's.
+fn windows(sentences: usize, size: usize) -> Vec<Window> {
     let gaps = sentences.saturating_sub(1);
-    let count = if sentences <= WINDOW { gaps.min(1) } else { gaps.div_ceil(WINDOW - 2 * MARGIN) };
+    let count = if sentences <= size { gaps.min(1) } else { gaps.div_ceil(size - 2 * MARGIN) };
     let window = |index: usize| {
         let gaps = index * gaps / count..(index + 1) * gaps / count;
         let first = (gaps.start + 1).saturating_sub(MARGIN);
@@ -164,16 +168,17 @@ mod tests {
 
     #[test]
     fn a_short_text_is_one_window() {
-        assert_eq!(windows(WINDOW), [Window { sentences: 0..WINDOW, gaps: 0..WINDOW - 1 }]);
+        assert_eq!(windows(WINDOW, WINDOW), [Window { sentences: 0..WINDOW, gaps: 0..WINDOW - 1 }]);
     }
 
     #[test]
     fn every_gap_gets_its_own_score_with_context_on_both_sides() {
-        for count in [0, 1, 2, 200, 201, 321, 322, 7000_usize] {
+        let counts = [0, 1, 2, 200, 201, 321, 322, 401, 7000_usize];
+        for (count, size) in counts.into_iter().flat_map(|count| [(count, WINDOW), (count, 400)]) {
             let text: String = (0..count).map(|number| format!("{number}\n")).collect();
-            let scores = in_windows(&Prose::read(&text, Markup::Lines), |windows, texts| {
+            let scores = in_windows(&Prose::read(&text, Markup::Lines), size, |windows, texts| {
                 for Window { sentences, gaps } in windows {
-                    assert!(sentences.len() <= WINDOW);
+                    assert!(sentences.len() <= size);
                     assert!(sentences.start == 0 || gaps.start + 1 - sentences.start == MARGIN);
                     assert!(sentences.end == count || sentences.end - gaps.end == MARGIN);
                 }

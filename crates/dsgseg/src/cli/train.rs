@@ -129,9 +129,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 /// The saved model's own settings, with the user's changes.
 fn tuning_settings(args: &Args, saved: &SavedModel) -> anyhow::Result<Settings> {
     let settings = args.overrides.apply(saved.tuning_settings())?;
-    let (old, new) = (saved.settings.effective(), settings.effective());
-    let is_fixed = |key: &&String| !Settings::is_tunable(key);
-    match old.keys().chain(new.keys()).filter(is_fixed).find(|&key| old.get(key) != new.get(key)) {
+    match saved.settings.fixed_difference(&settings) {
         Some(key) => Err(usage(format!(
             "`{key}` cannot change with --init, because the saved weights depend on it"
         ))),

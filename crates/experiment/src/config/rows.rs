@@ -141,7 +141,7 @@ impl<'a> Recipe<'a> {
         for entry in own.iter().copied().chain(axes).filter(|entry| !is_tunable(entry)) {
             let mut changed = start.settings.clone();
             apply(&mut changed, entry)?;
-            if changed.effective() != start.settings.effective() {
+            if start.settings.fixed_difference(&changed).is_some() {
                 let key = &entry.key;
                 return Err(entry.refuse(format!(
                     "`{key}` cannot change with `init`, because the saved weights depend on it"

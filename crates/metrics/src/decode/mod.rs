@@ -14,7 +14,7 @@ mod expected_pk;
 mod lexical;
 
 pub use choose::{Limits, Minimum, choose};
-pub use expected_cuts::{expected_cuts, with_odds_times};
+pub use expected_cuts::{CutRule, expected_cuts, with_odds_times};
 pub use expected_pk::least_expected_pk;
 pub use lexical::{lexical, lexical_scores};
 

@@ -2,6 +2,7 @@
 
 use dsgseg_corpus::text::{Language, Sentence};
 use dsgseg_corpus::{Document, Segmentation};
+use dsgseg_metrics::decode::{expected_cuts, least_expected_pk};
 
 use super::baselines::Baseline;
 use super::scores::{GapScores, score_documents};
@@ -84,9 +85,9 @@ impl Model {
     /// The cuts to show a reader. They differ from [`Self::decode`]'s for a model that has no
     /// threshold, because the cuts with the least expected Pk are too few to read by.
     pub fn decode_for_reader(&self, probabilities: &[f32]) -> Segmentation {
-        match self.threshold {
-            Some(_) => self.decode(probabilities),
-            None => dsgseg_metrics::decode::expected_cuts(probabilities),
+        match self.settings().filter(|_| self.threshold.is_none()) {
+            Some(settings) => expected_cuts(probabilities, settings.segment.cut_rule()),
+            None => self.decode(probabilities),
         }
     }
 
@@ -112,7 +113,7 @@ impl Model {
     pub fn decode(&self, probabilities: &[f32]) -> Segmentation {
         match self.threshold {
             Some(threshold) => dsgseg_metrics::cut_above(probabilities, threshold),
-            None => dsgseg_metrics::decode::least_expected_pk(probabilities),
+            None => least_expected_pk(probabilities),
         }
     }
 

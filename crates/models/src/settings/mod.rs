@@ -12,7 +12,7 @@ use garde::Validate;
 pub use keys::{SettingError, parse_assignment};
 pub use presets::MODEL_NAMES;
 pub use sections::{AugmentConfig, Decay, Decoder, Select, Subset, TrainConfig};
-use sections::{EveryConfig, SaveConfig};
+use sections::{EveryConfig, SaveConfig, SegmentConfig};
 use serde::{Deserialize, Serialize};
 
 use crate::encoders::{Architecture, EncoderKind};
@@ -42,6 +42,8 @@ pub struct Settings {
     pub augment: AugmentConfig,
     #[garde(dive)]
     pub save: SaveConfig,
+    #[garde(dive)]
+    pub segment: SegmentConfig,
 }
 
 impl Default for Settings {
@@ -56,6 +58,7 @@ impl Default for Settings {
             train: TrainConfig::new(),
             augment: AugmentConfig::new(),
             save: SaveConfig::new(),
+            segment: SegmentConfig::new(),
         }
     }
 }
@@ -90,9 +93,16 @@ impl Settings {
     /// give its inputs their meaning, so a saved model's weights depend on them.
     pub fn is_tunable(key: &str) -> bool {
         let section = key.split('.').next().unwrap_or(key);
-        matches!(section, "train" | "augment" | "save" | "decoder" | "precision")
+        matches!(section, "train" | "augment" | "save" | "segment" | "decoder" | "precision")
             || matches!(key, "head.topic_weight" | "head.max_sentences" | "bert.rate")
             || key.ends_with(".dropout")
+    }
+
+    /// A setting in which `other` differs from these, and which fine-tuning may not change.
+    pub fn fixed_difference(&self, other: &Self) -> Option<String> {
+        let (own, other) = (self.effective(), other.effective());
+        let differs = |key: &&String| !Self::is_tunable(key) && own.get(*key) != other.get(*key);
+        own.keys().chain(other.keys()).find(differs).cloned()
     }
 
     /// The learning rate of the parameter that has this name, before warm-up and decay.

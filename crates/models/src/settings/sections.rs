@@ -3,6 +3,7 @@
 
 use burn::config::Config;
 use dsgseg_metrics::Metric;
+use dsgseg_metrics::decode::CutRule;
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
@@ -136,6 +137,31 @@ pub struct AugmentConfig {
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 100.0))]
     pub passages: f64,
+}
+
+/// The `segment.*` settings: how the `segment` command and the library use a trained model. They do
+/// not change its training, or its scores in a table.
+#[derive(Config, Debug, PartialEq, Validate)]
+pub struct SegmentConfig {
+    /// A longer text is read in overlapping windows of this many sentences.
+    #[config(default = 200)]
+    #[garde(range(min = 100, max = 2000))]
+    pub window: usize,
+    /// With no threshold, the number of cuts is this share of the sum of the probabilities.
+    #[config(default = 1.0)]
+    #[garde(range(min = 0.0, max = 10.0))]
+    pub share: f64,
+    /// With no threshold, doubtful cuts are at least this share of a mean segment apart.
+    #[config(default = 0.25)]
+    #[garde(range(min = 0.0, max = 1.0))]
+    pub spacing: f64,
+}
+
+impl SegmentConfig {
+    /// The rule for a model with no threshold.
+    pub fn cut_rule(&self) -> CutRule {
+        CutRule { share: self.share, spacing: self.spacing }
+    }
 }
 
 /// The `every.*` settings.

@@ -22,6 +22,10 @@ pub struct PlusConfig {
     #[config(default = 0)]
     #[garde(range(max = 4096))]
     pub form: usize,
+    /// The dropout rate on the vectors of cue words and pooled words.
+    #[config(default = 0.3)]
+    #[garde(range(min = 0.0, max = 0.99))]
+    pub dropout: f64,
     /// Whether cohesion gives rare words more weight when it compares word vectors, and compares each
     /// sentence with its neighbours too.
     #[config(default = false)]
@@ -36,6 +40,10 @@ pub struct PlusConfig {
 impl PlusConfig {
     /// Whether this `plus.*` key can change the model.
     pub(crate) fn uses(&self, key: &str) -> bool {
-        !matches!(key, "plus.terms" | "plus.weigh_words") || self.cohesion > 0
+        match key {
+            "plus.terms" | "plus.weigh_words" => self.cohesion > 0,
+            "plus.dropout" => self.cue_words + self.pooled_words > 0,
+            _ => true,
+        }
     }
 }

@@ -12,11 +12,11 @@ use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 
 const WORDS: usize = 2;
-const DROPOUT: f64 = 0.3;
 
 #[derive(Module, Debug)]
 pub(crate) struct CueWords {
     layer: Linear,
+    dropout: f64,
 }
 
 impl SentenceEncoder for CueWords {
@@ -26,6 +26,7 @@ impl SentenceEncoder for CueWords {
     fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self {
             layer: LinearConfig::new(WORDS * resources.vector_width, config.cue_words).init(init),
+            dropout: config.dropout,
         })
     }
 
@@ -46,7 +47,7 @@ impl SentenceEncoder for CueWords {
                 part.copy_from_slice(lexicon.vector(entry));
             }
         });
-        let cues = dropout.apply(batch.constant(cues), DROPOUT);
+        let cues = dropout.apply(batch.constant(cues), self.dropout);
         LstmInput::Dense(self.layer.forward(cues, Activation::Tanh))
     }
 }

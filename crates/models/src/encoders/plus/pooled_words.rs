@@ -11,11 +11,10 @@ use crate::error::Result;
 use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 
-const DROPOUT: f64 = 0.3;
-
 #[derive(Module, Debug)]
 pub(crate) struct PooledWords {
     layer: Linear,
+    dropout: f64,
 }
 
 impl SentenceEncoder for PooledWords {
@@ -25,6 +24,7 @@ impl SentenceEncoder for PooledWords {
     fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self {
             layer: LinearConfig::new(resources.vector_width, config.pooled_words).init(init),
+            dropout: config.dropout,
         })
     }
 
@@ -42,9 +42,9 @@ impl SentenceEncoder for PooledWords {
         let (mut entries, mut rows) = (Vec::new(), Vec::new());
         let mut row_of_entry = FxHashMap::default();
         for text in &batch.documents {
-            // In training each document gets its own dropout mask for a word. In scoring there is no
-            // mask, so all documents can share the word's row.
-            if !dropout.is_off() {
+            // Each document gets its own dropout mask for a word. With no mask, as in scoring, all
+            // documents can share the word's row.
+            if !dropout.is_off() && self.dropout > 0.0 {
                 row_of_entry.clear();
             }
             let mut own_rows = Vec::with_capacity(text.entries.len());
@@ -63,7 +63,7 @@ impl SentenceEncoder for PooledWords {
             }
         }
         let vectors = batch.vectors_of(entries.into_iter());
-        let vectors = dropout.apply(vectors, DROPOUT);
+        let vectors = dropout.apply(vectors, self.dropout);
         LstmInput::Dense(group_max(sentences, self.layer.forward(vectors, Activation::Relu)))
     }
 }
