@@ -25,9 +25,7 @@ pub enum Error {
     #[error("a baseline has no network")]
     Baseline,
     /// Every encoder is turned off.
-    #[error(
-        "encoder=plus needs a width for plus.cohesion, plus.cue_words, plus.pooled_words or plus.form"
-    )]
+    #[error("encoder=plus needs a width for plus.cohesion, plus.cue_words or plus.pooled_words")]
     NoEncoder,
     /// A document is too long for the SVD.
     #[error(

@@ -78,9 +78,6 @@ pub enum EncoderKind {
     /// Not a value of `encoder`: `plus.pooled_words` turns it on.
     #[serde(skip)]
     PooledWords,
-    /// Not a value of `encoder`: `plus.form` turns it on.
-    #[serde(skip)]
-    Form,
 }
 
 encoder_enum! {
@@ -96,8 +93,7 @@ encoder_enum! {
     Example(example::MeanOfWords) from example,
     Cohesion(plus::Cohesion) from plus,
     CueWords(plus::CueWords) from plus,
-    PooledWords(plus::PooledWords) from plus,
-    Form(plus::Form) from plus;
+    PooledWords(plus::PooledWords) from plus;
     without Plus, Random, NeverCut, Every, Lexical
 }
 
@@ -186,7 +182,6 @@ impl Architecture {
             ("plus.cohesion", self.plus.cohesion, EncoderKind::Cohesion),
             ("plus.cue_words", self.plus.cue_words, EncoderKind::CueWords),
             ("plus.pooled_words", self.plus.pooled_words, EncoderKind::PooledWords),
-            ("plus.form", self.plus.form, EncoderKind::Form),
         ] {
             if width > 0 && self.allows_plus() {
                 chosen.push((setting, kind));

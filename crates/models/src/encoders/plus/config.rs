@@ -18,19 +18,10 @@ pub struct PlusConfig {
     #[config(default = 0)]
     #[garde(range(max = 4096))]
     pub pooled_words: usize,
-    /// The sentence's punctuation, capitals and digits.
-    #[config(default = 0)]
-    #[garde(range(max = 4096))]
-    pub form: usize,
     /// The dropout rate on the vectors of cue words and pooled words.
     #[config(default = 0.3)]
     #[garde(range(min = 0.0, max = 0.99))]
     pub dropout: f64,
-    /// Whether cohesion gives rare words more weight when it compares word vectors, and compares each
-    /// sentence with its neighbours too.
-    #[config(default = false)]
-    #[garde(skip)]
-    pub weigh_words: bool,
     /// Cohesion keeps the counts of only this many of the commonest terms; 0 keeps all.
     #[config(default = 0)]
     #[garde(range(max = 100_000_000))]
@@ -41,7 +32,7 @@ impl PlusConfig {
     /// Whether this `plus.*` key can change the model.
     pub(crate) fn uses(&self, key: &str) -> bool {
         match key {
-            "plus.terms" | "plus.weigh_words" => self.cohesion > 0,
+            "plus.terms" => self.cohesion > 0,
             "plus.dropout" => self.cue_words + self.pooled_words > 0,
             _ => true,
         }

@@ -1,13 +1,11 @@
-//! The encoders that dsg-plus adds. Any of them can stand beside a model's main encoder.
+//! The three encoders that dsg-plus adds. Any of them can stand beside a model's main encoder.
 
 mod cohesion;
 mod config;
 mod cue_words;
-mod form;
 mod pooled_words;
 
 pub(super) use cohesion::Cohesion;
 pub(super) use config::PlusConfig;
 pub(super) use cue_words::CueWords;
-pub(super) use form::Form;
 pub(super) use pooled_words::PooledWords;

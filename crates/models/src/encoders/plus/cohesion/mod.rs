@@ -30,9 +30,6 @@ const REACHES: [usize; 3] = [3, 10, usize::MAX];
 /// Each overlap of terms, raw and as a z-score; the sentence's length; each block size's cosine of
 /// word vectors.
 const FEATURES: usize = 2 * (BLOCKS.len() + 2 * REACHES.len()) + 1 + BLOCKS.len();
-/// `plus.weigh_words` adds each block's cosine as a z-score, and four likenesses of a sentence to
-/// its neighbours, raw and as z-scores.
-const WEIGHTED_FEATURES: usize = FEATURES + BLOCKS.len() + 2 * 4;
 /// Cosines and shares are multiplied by this, so that they vary about as much as the z-scores.
 const SCALE: f32 = 3.0;
 
@@ -42,7 +39,6 @@ pub(crate) struct Cohesion {
     #[module(skip)]
     idf: Arc<FxHashMap<String, f32>>,
     unseen_idf: f32,
-    weigh_words: bool,
 }
 
 impl Cohesion {
@@ -54,28 +50,21 @@ impl Cohesion {
         let mut overlaps = Vec::from(BLOCKS.map(|size| terms.block_similarity(size)));
         overlaps.extend(REACHES.iter().flat_map(|&reach| terms.recurring_shares(reach)));
 
-        let vectors = match self.weigh_words {
-            true => SentenceVectors::weighted(text, lexicon, |word| terms.weight(term(&word))),
-            false => SentenceVectors::plain(text, lexicon),
-        };
-        let mut meanings = Vec::from(BLOCKS.map(|size| vectors.block_similarity(size)));
+        let vectors = SentenceVectors::new(text, lexicon);
+        let meanings = BLOCKS.map(|size| vectors.block_similarity(size));
 
         let mut columns = Vec::from_iter(overlaps.iter().map(|column| z_scores(column)));
-        if self.weigh_words {
-            meanings.extend(vectors.likeness_to_neighbours());
-            columns.extend(meanings.iter().map(|column| z_scores(column)));
-        }
         columns.push(text.words.sentences().map(|words| (words.len() as f32).ln() - 3.0).collect());
         for column in overlaps.into_iter().chain(meanings) {
             columns.push(column.into_iter().map(|value| SCALE * value).collect());
         }
 
         let sentences = text.words.sentences().len();
-        let mut values = Vec::with_capacity(sentences * columns.len());
+        let mut values = Vec::with_capacity(sentences * FEATURES);
         for row in 0..sentences {
             values.extend(columns.iter().map(|column| column[row]));
         }
-        Matrix::new(sentences, columns.len(), values)
+        Matrix::new(sentences, FEATURES, values)
     }
 }
 
@@ -95,12 +84,10 @@ impl SentenceEncoder for Cohesion {
         let statistics = &resources.statistics;
         let idf = |count: u32| (statistics.documents as f32 / (1.0 + count as f32)).ln().max(0.0);
         let terms = statistics.terms.iter().map(|(term, count)| (term.clone(), idf(*count)));
-        let features = if config.weigh_words { WEIGHTED_FEATURES } else { FEATURES };
         Ok(Self {
-            layer: LinearConfig::new(features, config.cohesion).init(init),
+            layer: LinearConfig::new(FEATURES, config.cohesion).init(init),
             idf: Arc::new(terms.collect()),
             unseen_idf: idf(0),
-            weigh_words: config.weigh_words,
         })
     }
 

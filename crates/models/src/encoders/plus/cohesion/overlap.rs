@@ -41,12 +41,6 @@ impl Terms {
         Self { repeated: repeated(&sentences, idf.len()), sentences, idf, weights, summed_squares }
     }
 
-    /// How much a term says about the subject of a part of this document.
-    #[inline(always)]
-    pub(super) fn weight(&self, term: u32) -> f32 {
-        self.weights[term as usize] as f32
-    }
-
     /// For the gap after each sentence: the square root of the cosine between the `size` sentences
     /// on each side, where a term's value is its weight × √(the block's sentences that hold it).
     pub(super) fn block_similarity(&self, size: usize) -> Vec<f32> {
