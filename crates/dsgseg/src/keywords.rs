@@ -5,9 +5,9 @@ use dsgseg_prose::{Fragment, Prose};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::titles::{Usage, best_phrase};
-use crate::vocabulary::{Term, Vocabulary, Worth, greeted, term};
-use crate::words::{Word, WordReader};
+use crate::titles::best_phrase;
+use crate::vocabulary::{Term, Vocabulary, greeted, term};
+use crate::words::{Usage, WordReader};
 
 const KEYWORDS: usize = 5;
 /// Only so many fragments of a segment are read, spread over it, which bounds the memory.
@@ -43,60 +43,23 @@ pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Descripti
     let speakers = prose.speakers().into_iter().chain(names.iter().map(String::as_str));
     let vocabulary = Vocabulary::new(prose.language(), speakers);
 
+    let rarity = |term: Term| ((segments.len() + 1) as f64 / f64::from(spread[&term])).ln();
     let describe_one = |reader: &mut WordReader, fragments: &&[Fragment]| {
         let sentences = read(fragments);
-        let words = Vec::from_iter(sentences.iter().map(|sentence| reader.words(sentence)));
-        let mut found = candidates(&words);
-        for (term, candidate) in &mut found {
-            candidate.rarity = ((segments.len() + 1) as f64 / f64::from(spread[term])).ln();
-        }
-        let phrase = best_phrase(&sentences, &words, |term| {
-            let Candidate { count, capitalised, rarity, .. } = found[&term];
-            Usage { count, capitalised, rarity }
-        });
-        Description { keywords: keywords(found.into_values().collect()), phrase }
+        let words = reader.read(&sentences, rarity);
+        Description { keywords: keywords(&words.usages), phrase: best_phrase(&words) }
     };
     segments.par_iter().map_init(|| WordReader::new(&vocabulary), describe_one).collect()
 }
 
-fn keywords(mut candidates: Vec<Candidate>) -> Vec<String> {
-    let weight = |it: &Candidate| it.count * it.rarity;
-    let best_first =
-        |a: &Candidate, b: &Candidate| weight(b).total_cmp(&weight(a)).then(a.order.cmp(&b.order));
-    if candidates.len() > KEYWORDS {
-        candidates.select_nth_unstable_by(KEYWORDS, best_first);
-        candidates.truncate(KEYWORDS);
+/// The words that weigh most. Of two that weigh the same, the one that comes first wins.
+fn keywords(usages: &[Usage]) -> Vec<String> {
+    let mut ranked = Vec::from_iter(usages.iter().map(|it| it.count * it.rarity).enumerate());
+    let best_first = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    if ranked.len() > KEYWORDS {
+        ranked.select_nth_unstable_by(KEYWORDS, best_first);
+        ranked.truncate(KEYWORDS);
     }
-    candidates.sort_unstable_by(best_first);
-    candidates.iter().map(|it| it.word.to_owned()).collect()
-}
-
-struct Candidate<'a> {
-    /// The first spelling met, or a later one in lower case.
-    word: &'a str,
-    count: f64,
-    capitalised: f64,
-    /// Its inverse document frequency among the segments.
-    rarity: f64,
-    /// Breaks ties in favour of the word that comes first.
-    order: usize,
-}
-
-/// The words of a segment that could be key words, each with its count.
-fn candidates<'a>(words: &[Vec<Word<'a>>]) -> FxHashMap<Term, Candidate<'a>> {
-    let room = words.iter().map(Vec::len).sum::<usize>() / 3;
-    let mut found = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
-    for Word { text: word, class, .. } in words.iter().flatten() {
-        if class.worth <= Worth::None {
-            continue;
-        }
-        let new = Candidate { word, count: 0.0, capitalised: 0.0, rarity: 0.0, order: found.len() };
-        let candidate = found.entry(class.term).or_insert(new);
-        candidate.count += 1.0;
-        candidate.capitalised += f64::from(class.has_capital);
-        if candidate.word.starts_with(char::is_uppercase) && word.starts_with(char::is_lowercase) {
-            candidate.word = word;
-        }
-    }
-    found
+    ranked.sort_unstable_by(best_first);
+    ranked.iter().map(|&(index, _)| usages[index].word.to_owned()).collect()
 }

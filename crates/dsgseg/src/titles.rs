@@ -4,13 +4,13 @@
 //! them, by the overlap of titles with real headings.
 //! `tests/it/titles.rs` measures that.
 
+use std::hash::Hasher;
 use std::ops::Range;
 
-use dsgseg_corpus::text::Sentence;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
-use crate::vocabulary::{Term, Worth};
-use crate::words::Word;
+use crate::vocabulary::{Worth, bytes_in};
+use crate::words::{SegmentWords, Usage, Word};
 
 /// The most words in a phrase, without its link.
 const LONGEST: usize = 5;
@@ -27,23 +27,6 @@ const LINKED: f64 = 0.9;
 /// A title has at most this many bytes when it is only the segment's first words.
 const FIRST_WORDS: usize = 40;
 
-/// How a segment uses a word.
-pub(crate) struct Usage {
-    pub(crate) count: f64,
-    /// How often it has a capital letter, as the names of things do.
-    pub(crate) capitalised: f64,
-    /// Its inverse document frequency among the segments.
-    pub(crate) rarity: f64,
-}
-
-impl Usage {
-    fn weight(&self) -> f64 {
-        self.count.powf(0.75)
-            * self.rarity.powf(0.15)
-            * (1.0 + self.capitalised / (self.count + 1.0))
-    }
-}
-
 struct Phrase<'a> {
     text: &'a str,
     /// Of its words together.
@@ -52,49 +35,58 @@ struct Phrase<'a> {
     count: f64,
 }
 
-/// The one phrase of a segment that weighs most and recurs. `words` has each sentence's words, and
-/// `measure` is for the telling ones.
-pub(crate) fn best_phrase(
-    sentences: &[Sentence],
-    words: &[Vec<Word>],
-    measure: impl Fn(Term) -> Usage,
-) -> String {
-    // Reserving room for the usual number of entries avoids rehashing.
-    let room = words.iter().map(Vec::len).sum::<usize>() / 2;
-    let mut weights = FxHashMap::<Term, f64>::with_capacity_and_hasher(room / 2, FxBuildHasher);
-    let mut places = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
+/// The one phrase of a segment that weighs most and recurs.
+pub(crate) fn best_phrase(segment: &SegmentWords) -> String {
+    // Each telling word's weight, with the bonus of the sentence where it first stands.
+    let mut weights: Vec<Option<f64>> = vec![None; segment.usages.len()];
+    // Reserving room for the usual number of phrases avoids rehashing.
+    let room = 2 * segment.usages.len();
+    let mut indices = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
     let mut phrases: Vec<Phrase> = Vec::with_capacity(room);
-    for (place, (sentence, words)) in (0..).zip(sentences.iter().zip(words)) {
+    for (place, (text, words)) in (0..).zip(&segment.sentences) {
         let opening = 0.5_f64.powi(place);
-        for term in words.iter().filter(|it| worth(it) == Worth::Telling).map(|it| it.class.term) {
-            weights
-                .entry(term)
-                .or_insert_with(|| measure(term).weight() * (1.0 + OPENING_WORD * opening));
+        for index in telling(words) {
+            weights[index].get_or_insert_with(|| {
+                weight(&segment.usages[index]) * (1.0 + OPENING_WORD * opening)
+            });
         }
         for_each_phrase(words, |range| {
             let own = &words[range.clone()];
-            let mut terms =
-                own.iter().filter(|it| worth(it) >= Worth::Common).map(|it| it.class.term);
-            let terms: [Term; LONGEST] = std::array::from_fn(|_| terms.next().unwrap_or(0));
             let has_link = own.iter().any(|it| worth(it) < Worth::Common);
-            let place = *places.entry((terms, has_link)).or_insert_with(|| {
-                let telling = own.iter().filter(|it| worth(it) == Worth::Telling);
+            let index = *indices.entry(phrase_hash(own, has_link)).or_insert_with(|| {
+                let [first, last] = [0, own.len() - 1].map(|at| bytes_in(text, own[at].text));
                 let link = if has_link { LINKED } else { 1.0 };
-                phrases.push(Phrase {
-                    text: &sentence.text()[own[0].bytes.start..own[own.len() - 1].bytes.end],
-                    weight: link * telling.map(|it| weights[&it.class.term]).sum::<f64>(),
-                    count: 0.0,
-                });
+                let weight = link * telling(own).filter_map(|index| weights[index]).sum::<f64>();
+                phrases.push(Phrase { text: &text[first.start..last.end], weight, count: 0.0 });
                 phrases.len() - 1
             });
-            phrases[place].count +=
+            phrases[index].count +=
                 (1.0 + OPENING_PHRASE * opening) * DOUBT.powi(doubts(words, range));
         });
     }
     match first_of_the_best(&phrases) {
         Some(phrase) => phrase.text.replace(char::is_whitespace, " "),
-        None => first_words(words),
+        None => first_words(segment),
     }
+}
+
+fn weight(Usage { count, capitalised, rarity, .. }: &Usage) -> f64 {
+    count.powf(0.75) * rarity.powf(0.15) * (1.0 + capitalised / (count + 1.0))
+}
+
+/// The index of each telling word's usage.
+fn telling(words: &[Word]) -> impl Iterator<Item = usize> {
+    words.iter().filter(|word| worth(word) == Worth::Telling).map(|word| word.usage as usize)
+}
+
+/// Two phrases have the same hash if they differ only in the forms of their words, or in their links.
+fn phrase_hash(words: &[Word], has_link: bool) -> u64 {
+    let mut hash = FxHasher::default();
+    hash.write_u8(has_link.into());
+    for word in words.iter().filter(|word| worth(word) >= Worth::Common) {
+        hash.write_u64(word.class.term);
+    }
+    hash.finish()
 }
 
 fn first_of_the_best<'a>(phrases: &'a [Phrase<'a>]) -> Option<&'a Phrase<'a>> {
@@ -160,13 +152,13 @@ fn doubts(words: &[Word], phrase: Range<usize>) -> i32 {
 }
 
 /// For a segment with no telling word. Times and other numbers are left out.
-fn first_words(words: &[Vec<Word>]) -> String {
+fn first_words(segment: &SegmentWords) -> String {
     let mut bytes = 0;
     let fits = |word: &&str| {
         bytes += word.len() + 1;
         bytes <= FIRST_WORDS
     };
-    let words = (words.iter().flatten())
+    let words = (segment.sentences.iter().flat_map(|(_, words)| words))
         .filter(|it| {
             !matches!(worth(it), Worth::Noise | Worth::Chatter)
                 && it.text.starts_with(char::is_alphabetic)

@@ -1,6 +1,7 @@
 //! Which words of a text may describe it.
 
 use std::hash::Hasher;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use dsgseg_corpus::text::{Language, Sentence, is_stop_word};
@@ -53,6 +54,8 @@ pub(crate) enum Worth {
 
 pub(crate) struct Vocabulary {
     pub(crate) language: Language,
+    /// The language's function words and other very common ones.
+    listed: Option<&'static FxHashSet<&'static str>>,
     /// The words of the speakers' names, as they are written and in capitals.
     names: FxHashSet<String>,
 }
@@ -61,7 +64,7 @@ impl Vocabulary {
     pub(crate) fn new<'a>(language: Language, speakers: impl Iterator<Item = &'a str>) -> Self {
         let forms = |word: &str| [word.to_owned(), word.to_uppercase()];
         let words = |name| Vec::from_iter(Sentence::new(name).words().flat_map(forms));
-        Self { language, names: speakers.flat_map(words).collect() }
+        Self { language, listed: language.stop_words(), names: speakers.flat_map(words).collect() }
     }
 
     pub(crate) fn worth(&self, word: &str) -> Worth {
@@ -71,7 +74,7 @@ impl Vocabulary {
         let has_capital = word.contains(char::is_uppercase);
         let lowered = has_capital.then(|| word.to_lowercase());
         let lower = lowered.as_deref().unwrap_or(word);
-        let is_listed = || self.language.stop_words().is_some_and(|words| words.contains(lower));
+        let is_listed = || self.listed.is_some_and(|words| words.contains(lower));
         let is_acronym = || has_capital && word.len() <= 5 && !word.contains(char::is_lowercase);
         let is_too_short = match word.chars().take(3).count() {
             0 | 1 => true,
@@ -113,7 +116,7 @@ fn is_drawn_out(word: &str) -> bool {
 /// The names in "I'm Ann Vale," or "Thanks, Bo." Many transcripts name their speakers in no other way.
 pub(crate) fn greeted(sentence: &Sentence) -> Vec<String> {
     let (text, words) = (sentence.text(), Vec::from_iter(sentence.words()));
-    let after = |word: &str| &text[word.as_ptr().addr() - text.as_ptr().addr() + word.len()..];
+    let after = |word: &str| &text[bytes_in(text, word).end..];
     let is_name = |word: &&&str| {
         word.starts_with(char::is_uppercase)
             && word.contains(char::is_lowercase)
@@ -155,4 +158,10 @@ pub(crate) fn term(word: &str) -> Term {
             .for_each(|it| hash.write_u32(it.into())),
     }
     hash.finish()
+}
+
+/// Where a word of this sentence lies in it.
+pub(crate) fn bytes_in(sentence: &str, word: &str) -> Range<usize> {
+    let start = word.as_ptr().addr() - sentence.as_ptr().addr();
+    start..start + word.len()
 }

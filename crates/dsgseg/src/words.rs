@@ -1,11 +1,10 @@
 //! A segment's words, with all that key words and titles need to know of each.
 
-use std::ops::Range;
-
+use compact_str::CompactString;
 use dsgseg_corpus::text::{Language, Sentence};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::vocabulary::{Term, Vocabulary, Worth, term};
+use crate::vocabulary::{Term, Vocabulary, Worth, bytes_in, term};
 
 /// An English phrase may have one of these inside it, as "privacy in the network" has.
 const LINKS: [&str; 8] = ["of", "for", "in", "on", "with", "and", "versus", "vs"];
@@ -25,13 +24,31 @@ const MOST_REMEMBERED: usize = 100_000;
 /// One occurrence of a word.
 pub(crate) struct Word<'a> {
     pub(crate) text: &'a str,
-    /// Where it is in its sentence.
-    pub(crate) bytes: Range<usize>,
     pub(crate) class: WordClass,
     /// Whether only a space or a hyphen parts it from the word before.
     pub(crate) is_joined: bool,
     /// Whether it stands alone in brackets, as captions write a sound such as `[Music]`.
     pub(crate) is_sound: bool,
+    /// Its index in [`SegmentWords::usages`]. It is 0 for a word that cannot be a key word.
+    pub(crate) usage: u32,
+}
+
+/// How a segment uses the forms of one word.
+pub(crate) struct Usage<'a> {
+    /// The first spelling met, or a later one in lower case.
+    pub(crate) word: &'a str,
+    pub(crate) count: f64,
+    /// How often it has a capital letter, as the names of things do.
+    pub(crate) capitalised: f64,
+    /// Its inverse document frequency among the segments.
+    pub(crate) rarity: f64,
+}
+
+pub(crate) struct SegmentWords<'a> {
+    /// Each sentence's text and words.
+    pub(crate) sentences: Vec<(&'a str, Vec<Word<'a>>)>,
+    /// The words that could be key words, in order of first use.
+    pub(crate) usages: Vec<Usage<'a>>,
 }
 
 /// What follows from a word's spelling alone. Only English words have a part in the grammar.
@@ -69,7 +86,7 @@ impl WordClass {
 /// Classifies words. It remembers each spelling, since a lookup is much faster than the rules.
 pub(crate) struct WordReader<'v> {
     vocabulary: &'v Vocabulary,
-    known: FxHashMap<Box<str>, WordClass>,
+    known: FxHashMap<CompactString, WordClass>,
 }
 
 impl<'v> WordReader<'v> {
@@ -77,19 +94,52 @@ impl<'v> WordReader<'v> {
         Self { vocabulary, known: FxHashMap::default() }
     }
 
-    pub(crate) fn words<'a>(&mut self, sentence: &'a Sentence) -> Vec<Word<'a>> {
+    /// Reads one segment. `rarity` gives a term's inverse document frequency.
+    pub(crate) fn read<'a>(
+        &mut self,
+        sentences: &'a [Sentence],
+        rarity: impl Fn(Term) -> f64,
+    ) -> SegmentWords<'a> {
+        // Reserving room for the usual number of terms avoids rehashing.
+        let room = sentences.iter().map(Sentence::word_count).sum::<usize>() / 3;
+        let mut indices = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
+        let mut usages: Vec<Usage> = Vec::with_capacity(room);
+        let mut sentences = Vec::from_iter(sentences.iter().map(|it| (it.text(), self.words(it))));
+        let words = sentences.iter_mut().flat_map(|(_, words)| words);
+        for word in words.filter(|word| word.class.worth > Worth::None) {
+            word.usage = *indices.entry(word.class.term).or_insert_with_key(|&term| {
+                usages.push(Usage {
+                    word: word.text,
+                    count: 0.0,
+                    capitalised: 0.0,
+                    rarity: rarity(term),
+                });
+                usages.len() as u32 - 1
+            });
+            let usage = &mut usages[word.usage as usize];
+            usage.count += 1.0;
+            usage.capitalised += f64::from(word.class.has_capital);
+            if usage.word.starts_with(char::is_uppercase)
+                && word.text.starts_with(char::is_lowercase)
+            {
+                usage.word = word.text;
+            }
+        }
+        SegmentWords { sentences, usages }
+    }
+
+    fn words<'a>(&mut self, sentence: &'a Sentence) -> Vec<Word<'a>> {
         let (text, mut end) = (sentence.text(), None);
         let word = |word: &'a str| {
-            let start = word.as_ptr().addr() - text.as_ptr().addr();
-            let bytes = start..start + word.len();
-            let (before, after) = (&text.as_bytes()[..start], &text.as_bytes()[bytes.end..]);
+            let bytes = bytes_in(text, word);
+            let (before, after) = (&text.as_bytes()[..bytes.start], &text.as_bytes()[bytes.end..]);
             let between = end.replace(bytes.end).map(|end| &before[end..]);
             Word {
                 text: word,
-                bytes,
                 class: self.class(word),
                 is_joined: matches!(between, Some([] | [b' ' | b'\n' | b'-'])),
                 is_sound: before.last() == Some(&b'[') && after.first() == Some(&b']'),
+                usage: 0,
             }
         };
         sentence.words().map(word).collect()

@@ -1,5 +1,6 @@
 //! The words that a set of documents uses, with their vectors.
 
+use compact_str::CompactString;
 use dsgseg_corpus::text::Sentence;
 use dsgseg_graph::Words;
 use rayon::prelude::*;
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 /// Gives each distinct word of many documents a number, its *entry*, and holds its frozen vector.
 pub struct Lexicon {
-    numbers: FxHashMap<Box<str>, u32>,
+    numbers: FxHashMap<CompactString, u32>,
     vectors: Vec<f32>,
     width: usize,
 }
@@ -47,7 +48,7 @@ impl Lexicon {
         mut embed: impl FnMut(&[&str]) -> Result<Vec<f32>, E>,
     ) -> Result<Vec<NumberedDocument<'a>>, E> {
         /// `embed` is asked for this many words at once, so that a large table is never in memory twice.
-        const PART: usize = 1 << 15;
+        const PART: usize = 1 << 16;
         /// Stands in for a sentence with no words, so that no encoder meets an empty one.
         const NO_WORDS: &str = "UNK";
         let number = |&sentences: &&'a [Sentence]| {

@@ -10,6 +10,7 @@ mod terms;
 use std::sync::Arc;
 
 use burn::module::Module;
+use compact_str::CompactString;
 use dsgseg_kernels::{Activation, LstmInput, Matrix};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -37,7 +38,7 @@ const SCALE: f32 = 3.0;
 pub(crate) struct Cohesion {
     layer: Linear,
     #[module(skip)]
-    idf: Arc<FxHashMap<String, f32>>,
+    idf: Arc<FxHashMap<CompactString, f32>>,
     unseen_idf: f32,
 }
 
@@ -83,7 +84,7 @@ impl SentenceEncoder for Cohesion {
     fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
         let statistics = &resources.statistics;
         let idf = |count: u32| (statistics.documents as f32 / (1.0 + count as f32)).ln().max(0.0);
-        let terms = statistics.terms.iter().map(|(term, count)| (term.clone(), idf(*count)));
+        let terms = statistics.terms.iter().map(|(term, count)| (term.into(), idf(*count)));
         Ok(Self {
             layer: LinearConfig::new(FEATURES, config.cohesion).init(init),
             idf: Arc::new(terms.collect()),
