@@ -19,7 +19,7 @@ fn with_another_value(settings: &Settings, key: &str, value: &Value) -> Settings
     let candidates = match value {
         Value::Bool(value) => vec![(!value).to_string()],
         Value::Number(number) if number.is_f64() => vec!["0.5".into(), "0.25".into()],
-        Value::Number(_) => ["2", "3", "64"].map(String::from).into(),
+        Value::Number(_) => ["2", "3", "64", "128"].map(String::from).into(),
         // The refusal of an unknown name lists the known ones between backticks.
         _ => match try_value("elsewhere") {
             Ok(changed) => return changed,
