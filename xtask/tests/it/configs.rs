@@ -19,7 +19,7 @@ fn every_shipped_experiment_is_valid() {
         lab.write("experiments/cuts/texttiling.jsonl", "{}");
         let ended = lab.xtask(&format!("reproduce {name} {flags}"));
         // A row that names its own corpus is valid, but finds no mirror here.
-        if name == "unseen-language" {
+        if ["unseen-language", "unseen-sources"].contains(&name) {
             ended.failed(1, &["no mirror is given"]);
             continue;
         }
