@@ -21,15 +21,26 @@ pub(crate) struct Description {
 
 /// Describes each segment by its words, which weigh their count in it times their rarity among segments.
 pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Description> {
-    let read = |fragments: &[Fragment]| {
-        let some = fragments.iter().step_by(fragments.len().div_ceil(MAX_FRAGMENTS));
-        Vec::from_iter(some.map(|fragment| prose.excerpt(fragment.bytes.clone())))
+    let ((spread, names), speakers) = rayon::join(|| survey(prose, segments), || prose.speakers());
+    let speakers = speakers.into_iter().chain(names.iter().map(String::as_str));
+    let vocabulary = Vocabulary::new(prose.language(), speakers);
+
+    let rarity = |term: Term| ((segments.len() + 1) as f64 / f64::from(spread[&term])).ln();
+    let describe_one = |reader: &mut WordReader, fragments: &&[Fragment]| {
+        // Reading again costs less than holding every segment's words of a large file.
+        let sentences = read(prose, fragments);
+        let words = reader.read(&sentences, rarity);
+        Description { keywords: keywords(&words.usages), phrase: best_phrase(&words) }
     };
-    // Reading twice costs less than holding every segment's words of a large file.
-    let (mut spread, mut names) = (FxHashMap::<Term, u32>::default(), FxHashSet::default());
+    segments.par_iter().map_init(|| WordReader::new(&vocabulary), describe_one).collect()
+}
+
+/// The number of segments that hold each term, and the names of those who are greeted.
+fn survey(prose: &Prose, segments: &[&[Fragment]]) -> (FxHashMap<Term, u32>, FxHashSet<String>) {
+    let (mut spread, mut names) = (FxHashMap::default(), FxHashSet::default());
     for batch in segments.chunks(1024) {
         let found = batch.par_iter().map(|fragments| {
-            let sentences = read(fragments);
+            let sentences = read(prose, fragments);
             let room = sentences.iter().map(Sentence::word_count).sum::<usize>() / 2;
             let mut terms = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
             terms.extend(sentences.iter().flat_map(Sentence::words).map(term));
@@ -40,16 +51,12 @@ pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Descripti
             names.extend(greeted);
         }
     }
-    let speakers = prose.speakers().into_iter().chain(names.iter().map(String::as_str));
-    let vocabulary = Vocabulary::new(prose.language(), speakers);
+    (spread, names)
+}
 
-    let rarity = |term: Term| ((segments.len() + 1) as f64 / f64::from(spread[&term])).ln();
-    let describe_one = |reader: &mut WordReader, fragments: &&[Fragment]| {
-        let sentences = read(fragments);
-        let words = reader.read(&sentences, rarity);
-        Description { keywords: keywords(&words.usages), phrase: best_phrase(&words) }
-    };
-    segments.par_iter().map_init(|| WordReader::new(&vocabulary), describe_one).collect()
+fn read(prose: &Prose, fragments: &[Fragment]) -> Vec<Sentence> {
+    let some = fragments.iter().step_by(fragments.len().div_ceil(MAX_FRAGMENTS));
+    some.map(|fragment| prose.excerpt(fragment.bytes.clone())).collect()
 }
 
 /// The words that weigh most. Of two that weigh the same, the one that comes first wins.

@@ -22,8 +22,10 @@ const WINDOW: usize = 200;
 /// Sentences of context on either side of the gaps that a window scores.
 const MARGIN: usize = 20;
 
-/// Windows that are scored together, and so look each word up only once.
-const GROUP: usize = 48;
+/// The most sentences in a group of windows, which are scored together and so look each word up only once.
+const GROUP_SENTENCES: usize = 12_000;
+/// A text of fewer sentences is not worth dividing into groups.
+const LEAST_SENTENCES: usize = 1600;
 /// Groups that are scored side by side, so that no core waits while one is in a serial step. Each
 /// takes its own memory.
 const GROUPS_AT_ONCE: usize = 2;
@@ -124,7 +126,8 @@ fn in_windows(
     score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<GapScores>, Error> + Sync,
 ) -> Result<GapScores, Error> {
     let windows = windows(prose.sentence_count(), size);
-    let is_long = windows.len() > GROUP;
+    let group = GROUP_SENTENCES / size;
+    let is_long = windows.len() > group;
     let progress = is_long.then(|| Progress::items("Segmenting", windows.len() as u64));
     let mut all = GapScores::default();
     let score_group = |group: &[Window]| {
@@ -133,9 +136,11 @@ fn in_windows(
         let texts: Vec<Vec<_>> = group.par_iter().map(read).collect();
         score(group, &Vec::from_iter(texts.iter().map(Vec::as_slice)))
     };
-    for batch in windows.chunks(GROUP * GROUPS_AT_ONCE) {
-        // A short text is not worth dividing.
-        let groups = batch.par_chunks(batch.len().div_ceil(GROUPS_AT_ONCE).max(8));
+    // Even batches leave no small last one, which would look up the common words again for little work.
+    let batches = windows.len().div_ceil(group * GROUPS_AT_ONCE).max(1);
+    for batch in windows.chunks(windows.len().div_ceil(batches).max(1)) {
+        let groups = batch
+            .par_chunks(batch.len().div_ceil(GROUPS_AT_ONCE).max(LEAST_SENTENCES.div_ceil(size)));
         let readings = groups.map(score_group).collect::<Result<Vec<_>, _>>()?;
         for (window, found) in batch.iter().zip(readings.into_iter().flatten()) {
             let own = window.gaps.start - window.sentences.start

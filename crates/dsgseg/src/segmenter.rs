@@ -135,8 +135,9 @@ fn assemble<'a>(
 ) -> Vec<Segment<'a>> {
     let groups = Vec::from_iter(chunks.iter().map(|chunk| &fragments[chunk.fragments.clone()]));
     let bytes_of = |group: &&[Fragment]| group[0].bytes.start..group[group.len() - 1].bytes.end;
-    let described =
-        describe(prose, &groups).into_iter().zip(prose.places(groups.iter().map(bytes_of)));
+    let places = || Vec::from_iter(prose.places(groups.iter().map(bytes_of)));
+    let (descriptions, places) = rayon::join(|| describe(prose, &groups), places);
+    let described = descriptions.into_iter().zip(places);
 
     let (mut chars, mut sentences) = (0..0, 0..0);
     let segments =

@@ -108,8 +108,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     }
     let sources =
         input::sources(&args.paths, args.input.or(args.field.as_ref().map(|_| Input::Jsonl)))?;
-    let segmenter = args.segmenter()?;
-    segmenter.counter(&options)?;
     let is_batch = sources.len() > 1 || sources.iter().any(input::InputFile::is_collection);
 
     // Reading has a thread of its own, so that waiting for a record holds back none that has arrived.
@@ -128,6 +126,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         send,
     };
     std::thread::spawn(move || sources.iter().all(|source| reader.read(source)));
+    // The model loads while the first file is read.
+    let segmenter = args.segmenter()?;
+    segmenter.counter(&options)?;
 
     let printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
     let mut job = Job { args, segmenter, options, printer, failures: 0 };
