@@ -89,9 +89,13 @@ impl Scorer {
         Ok((reading, cuts))
     }
 
+    pub(crate) fn trained(&self) -> Option<&Model> {
+        if let Self::Trained(model) = self { Some(model) } else { None }
+    }
+
     /// The label of the sentences before these gaps, if the model is sure of one.
     pub(crate) fn topic(&self, reading: &GapScores, gaps: Range<usize>) -> Option<String> {
-        let Self::Trained(model) = self else { return None };
+        let model = self.trained()?;
         let guesses = reading.topics.get(gaps.start..gaps.end.min(reading.topics.len()))?;
         model
             .topic_of(guesses)

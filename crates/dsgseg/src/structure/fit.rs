@@ -16,7 +16,6 @@ use dsgseg_prose::{Break, Markup, Prose};
 
 use super::{WEIGHTS, Weights};
 use crate::Segmenter;
-use crate::scores::Scorer;
 
 const CANDIDATES: [f32; 11] =
     [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0, 5000.0];
@@ -27,7 +26,7 @@ fn fit_structure() {
     let folder = std::env::var("DSGSEG_DOCUMENTS").unwrap();
     let segmenter = Segmenter::builder().model("dsg-plus").build().unwrap();
     let scorer = segmenter.scorers.for_language(Language::ENGLISH, "".as_ref()).unwrap();
-    let Scorer::Trained(model) = scorer else { panic!("dsg-plus is a trained model") };
+    let model = scorer.trained().unwrap();
     let mut documents = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
         let Some(markup) = Markup::of_file(entry.path()) else { continue };
