@@ -50,7 +50,7 @@ fn source(experiment: &str, quoted: &Row) -> Table {
 
 #[test]
 fn quoted_rows_are_those_of_the_committed_tables() {
-    for file in ["README.md", "docs/claims.md", "docs/own-data.md"] {
+    for file in ["README.md", "docs/claims.md", "docs/own-data.md", "docs/method.md"] {
         for table in tables_with("Model", file) {
             let (mut experiment, mut model) = ("standin".to_owned(), String::new());
             for mut quoted in table {
@@ -75,8 +75,8 @@ fn quoted_rows_are_those_of_the_committed_tables() {
 #[test]
 fn quoted_intervals_and_verdicts_are_those_of_compare() {
     let (lab, mut printed) = (Lab::new(), BTreeMap::new());
-    let quoted =
-        ["docs/claims.md", "docs/own-data.md"].map(|file| tables_with("95% interval", file));
+    let quoted = ["docs/claims.md", "docs/own-data.md", "docs/method.md"]
+        .map(|file| tables_with("95% interval", file));
     for row in quoted.concat().concat() {
         let [experiment, first, second] = ["Experiment", "A", "B"].map(|name| row[name].clone());
         let rows = [first, second];
