@@ -19,4 +19,5 @@ pub use pool::release_buffers;
 pub(crate) use product::{Packed, transposed_product};
 pub(crate) use shared::Shared;
 pub(crate) use sums::column_sums;
+pub(crate) use tile::prefetch;
 pub(crate) use view::{View, ViewMut};

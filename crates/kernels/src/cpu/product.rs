@@ -62,6 +62,7 @@ impl Packed {
             if !matches!(self.encoding, Encoding::Exact) {
                 encoded = Matrix::scratch(part.height(), steps.len());
                 for row in 0..part.height() {
+                    prefetch(part.values, (row + 2) * part.stride, part.width());
                     self.encoding.along(part.row(row), encoded.row_mut(row));
                 }
                 part = encoded.view();

@@ -14,7 +14,7 @@ pub(super) const LINE: usize = 16;
 
 /// Asks the processor to cache `count` floats from `start` on. They may lie outside `values`.
 #[inline(always)]
-pub(super) fn prefetch(values: &[f32], start: usize, count: usize) {
+pub(crate) fn prefetch(values: &[f32], start: usize, count: usize) {
     #[cfg(target_arch = "x86_64")]
     for line in 0..count.div_ceil(LINE) {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
@@ -135,13 +135,14 @@ impl Slab<'_> {
                     (rest.min(TILE_ROWS), &values[row * depth..], (1, TILE_ROWS))
                 }
             };
-            // While this tile is summed, its outputs and a part of the next panel are fetched.
+            // While this tile is summed, its outputs and a part of the next panel are fetched. That
+            // part has a cache line for each step, because fetching it all at once would stall.
             for row in row..row + rows {
                 prefetch(self.out.values, row * self.out.stride + column, panel_width + 1);
             }
-            let next = (column + panel_width) * depth + 3 * row * panel_width;
-            prefetch(self.panels, next, 3 * TILE_ROWS * panel_width);
-            let (tile, at) = (Tile { simd, left, strides, panel }, (row, column));
+            let part = row.div_ceil(TILE_ROWS) * LINE % panel_width;
+            let next = self.panels.get((column + panel_width + part) * depth..).unwrap_or(left);
+            let (tile, at) = (Tile { simd, left, strides, panel, next }, (row, column));
             match rows {
                 1 => self.store(simd, at, tile.sums::<1, VECTORS>(mul_add)),
                 2 => self.store(simd, at, tile.sums::<2, VECTORS>(mul_add)),
@@ -155,23 +156,29 @@ impl Slab<'_> {
     }
 
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "with iterators it was measurably slower")]
     fn store<S: Simd, const ROWS: usize, const VECTORS: usize>(
         &mut self,
         simd: S,
         (row, column): (usize, usize),
         sums: [[S::f32s; VECTORS]; ROWS],
     ) {
-        let accumulate = self.accumulate;
-        for (offset, sums) in sums.into_iter().enumerate() {
-            let line = &mut self.out.row_mut(row + offset)[column..];
-            if let Some(line) = S::as_mut_simd_f32s(line).0.first_chunk_mut::<VECTORS>() {
-                for (old, sum) in line.iter_mut().zip(sums) {
-                    *old = if accumulate { simd.add_f32s(*old, sum) } else { sum };
+        let (accumulate, stride) = (self.accumulate, self.out.stride);
+        let width = (self.out.width() - column).min(VECTORS * S::F32_LANES);
+        let corner = &mut self.out.values[row * stride + column..];
+        for row in 0..ROWS {
+            let line = &mut corner[row * stride..][..width];
+            for vector in 0..VECTORS {
+                let (sum, rest) = (sums[row][vector], &mut line[vector * S::F32_LANES..]);
+                match S::as_mut_simd_f32s(rest).0.first_mut() {
+                    Some(old) if accumulate => *old = simd.add_f32s(*old, sum),
+                    Some(old) => *old = sum,
+                    None if accumulate => {
+                        let sum = simd.add_f32s(simd.partial_load_f32s(rest), sum);
+                        simd.partial_store_f32s(rest, sum);
+                    }
+                    None => simd.partial_store_f32s(rest, sum),
                 }
-                continue;
-            }
-            for (old, &sum) in line.iter_mut().zip(pulp::bytemuck::cast_slice::<_, f32>(&sums)) {
-                *old = if accumulate { *old + sum } else { sum };
             }
         }
     }
@@ -184,6 +191,8 @@ struct Tile<'a, S: Simd, const PANEL: usize> {
     /// The distances in `left` from one row to the next, and from one step to the next.
     strides: (usize, usize),
     panel: &'a [[S::f32s; PANEL]],
+    /// Values that a later tile will need.
+    next: &'a [f32],
 }
 
 impl<S: Simd, const PANEL: usize> Tile<'_, S, PANEL> {
@@ -193,10 +202,11 @@ impl<S: Simd, const PANEL: usize> Tile<'_, S, PANEL> {
         self,
         mul_add: impl MulAdd<S>,
     ) -> [[S::f32s; VECTORS]; ROWS] {
-        let Self { simd, left, strides: (row_stride, step), panel } = self;
+        let Self { simd, left, strides: (row_stride, step), panel, next } = self;
         assert!((ROWS - 1) * row_stride + panel.len().saturating_sub(1) * step < left.len());
         let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
         for (k, &right) in panel.iter().enumerate() {
+            prefetch(next, k * LINE, 1);
             for (row, sums) in sums.iter_mut().enumerate() {
                 // SAFETY: the index is at most the one that the assertion checked.
                 let factor =
