@@ -1,5 +1,8 @@
 //! A linear layer with its activation.
 
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
 use burn::tensor::{Tensor, activation};
 use rayon::prelude::*;
 
@@ -17,7 +20,40 @@ pub fn linear(
     activation: Activation,
     precision: Precision,
 ) -> Tensor<2> {
-    Linear { activation, precision }.apply([input, weight, bias])
+    Linear { activation, precision, kept: None }.apply([input, weight, bias])
+}
+
+/// `input × weight + bias`, for a weight that never changes. Every call with the same `packed` must
+/// give the same weight and precision.
+pub fn fixed_linear(
+    input: Tensor<2>,
+    [weight, bias]: [Tensor<2>; 2],
+    packed: &PackedWeight,
+    precision: Precision,
+) -> Tensor<2> {
+    Linear { activation: Activation::None, precision, kept: Some(packed.clone()) }
+        .apply([input, weight, bias])
+}
+
+/// A weight in the layout that our matrix product reads. It starts empty, and its first use fills it.
+/// Packing a large weight only once makes small batches cheap, and they fit in the processor's cache.
+#[derive(Clone, Default)]
+pub struct PackedWeight(Arc<OnceLock<Packed>>);
+
+impl PackedWeight {
+    fn get_or_pack(&self, weight: View<'_>, precision: Precision) -> &Packed {
+        // Packing shares its work among rayon's threads, so it could deadlock inside the lock.
+        self.0.get().unwrap_or_else(|| {
+            let packed = Packed::new(weight, precision);
+            self.0.get_or_init(|| packed)
+        })
+    }
+}
+
+impl fmt::Debug for PackedWeight {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("PackedWeight")
+    }
 }
 
 /// An activation whose derivative can be computed from its output, so the backward pass does not
@@ -63,16 +99,40 @@ fn each(values: &mut [f32], function: impl Fn(f32) -> f32) {
     }
 }
 
-struct Linear {
-    activation: Activation,
-    precision: Precision,
+pub(super) struct Linear {
+    pub(super) activation: Activation,
+    pub(super) precision: Precision,
+    /// Present if the weight never changes.
+    pub(super) kept: Option<PackedWeight>,
+}
+
+impl Linear {
+    /// The gradients of the input, the weight and the bias, given that of the sums before the activation.
+    pub(super) fn pull_back(
+        &self,
+        [input, weight]: [View<'_>; 2],
+        gradient: View<'_>,
+        wants_input: bool,
+    ) -> [Option<Matrix>; 3] {
+        let d_input = wants_input.then(|| {
+            let packed = Packed::transposed(weight, self.precision);
+            let mut d_input = Matrix::scratch(input.height(), input.width());
+            let blocks = d_input.view_mut().blocks();
+            blocks.for_each(|(rows, block)| packed.multiply(gradient.rows(rows), block));
+            d_input
+        });
+        let mut d_weight = Matrix::scratch(weight.height(), weight.width());
+        transposed_product(input, &Packed::new(gradient, self.precision), d_weight.view_mut());
+        [d_input, Some(d_weight), Some(column_sums(gradient))]
+    }
 }
 
 impl Op<3> for Linear {
     type Saved = ();
 
     fn forward(&self, [input, weight, bias]: [View<'_>; 3], _: bool) -> (Matrix, ()) {
-        let packed = Packed::new(weight, self.precision);
+        let packed = self.kept.clone().unwrap_or_default();
+        let packed = packed.get_or_pack(weight, self.precision);
         let mut output = Matrix::scratch(input.height(), weight.width());
         output.view_mut().blocks().for_each(|(rows, mut block)| {
             block.fill_rows(bias.row(0));
@@ -98,16 +158,7 @@ impl Op<3> for Linear {
             })
         });
         let gradient = before_activation.as_ref().map_or(pass.gradient, Matrix::view);
-        let d_input = pass.wanted[0].then(|| {
-            let packed = Packed::transposed(weight, self.precision);
-            let mut d_input = Matrix::scratch(input.height(), input.width());
-            let blocks = d_input.view_mut().blocks();
-            blocks.for_each(|(rows, block)| packed.multiply(gradient.rows(rows), block));
-            d_input
-        });
-        let mut d_weight = Matrix::scratch(weight.height(), weight.width());
-        transposed_product(input, &Packed::new(gradient, self.precision), d_weight.view_mut());
-        [d_input, Some(d_weight), Some(column_sums(gradient))]
+        self.pull_back([input, weight], gradient, pass.wanted[0])
     }
 
     fn plain(&self, [input, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
@@ -124,6 +175,7 @@ impl Op<3> for Linear {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::backend::{Backend, download, upload};
 
     #[test]
     fn matches_the_plain_version() {
@@ -131,9 +183,22 @@ mod tests {
             [Activation::None, Activation::Relu, Activation::Sigmoid, Activation::Tanh]
         {
             crate::oracle::check_products(
-                |precision| Linear { activation, precision },
+                |precision| Linear { activation, precision, kept: None },
                 [[301, 19], [19, 21], [1, 21]],
             );
         }
+    }
+
+    #[test]
+    fn a_fixed_weight_is_packed_once() {
+        let device = Backend::Ndarray.device().unwrap();
+        let number = |value| upload(Matrix::new(1, 1, vec![value]), &device);
+        let packed = PackedWeight::default();
+        let output = |input, weight| {
+            let weights = [number(weight), number(1.0)];
+            download(fixed_linear(number(input), weights, &packed, Precision::F32)).values()[0]
+        };
+        // The second weight breaks the rule on purpose, to show that the first is still in use.
+        assert_eq!([output(2.0, 3.0), output(4.0, 0.0)], [7.0, 13.0]);
     }
 }

@@ -31,7 +31,7 @@ fn densify(sparse: &Csr) -> Matrix {
     })
 }
 
-fn multiply(sparse: &Csr, dense: View<'_>) -> Matrix {
+pub(super) fn multiply(sparse: &Csr, dense: View<'_>) -> Matrix {
     assert_eq!(sparse.width(), dense.height());
     Matrix::from_rows(sparse.rows(), dense.width(), |row, line| {
         line.fill(0.0);

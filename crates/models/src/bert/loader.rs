@@ -2,7 +2,7 @@
 
 use dsgseg_embeddings::pretrained::{Error, WeightFile};
 use dsgseg_io::Fingerprint;
-use dsgseg_kernels::{Matrix, upload};
+use dsgseg_kernels::{Matrix, PackedWeight, upload};
 
 use super::config::Tuning;
 use crate::layers::{Adapter, Init, LayerNorm, Parameter, Projection};
@@ -76,7 +76,13 @@ impl Loader<'_> {
                 Tuning::Adapters { rank } => Some(Adapter::new([inputs, outputs], rank, self.init)),
                 Tuning::Frozen | Tuning::Whole => None,
             };
-            Projection { weight, bias, adapter, precision: self.init.precision() }
+            Projection {
+                weight,
+                bias,
+                adapter,
+                precision: self.init.precision(),
+                packed: PackedWeight::default(),
+            }
         }))
     }
 

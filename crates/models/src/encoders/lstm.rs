@@ -2,7 +2,7 @@
 
 use burn::config::Config;
 use burn::module::Module;
-use dsgseg_graph::Csr;
+use dsgseg_graph::{Csr, Words};
 use dsgseg_kernels::{LstmInput, group_max};
 use garde::Validate;
 
@@ -49,8 +49,13 @@ impl SentenceEncoder for WordLstm {
     }
 
     fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
-        let (vectors, lengths) = batch.word_vectors(usize::MAX);
-        let states = self.words.forward(LstmInput::Dense(vectors), &lengths, dropout);
+        let entries = Vec::from_iter(batch.sentences().map(|(text, words)| text.entries_of(words)));
+        let (words, distinct) = Words::number(entries.into_iter());
+        let lengths = Vec::from_iter(words.sentences().map(<[u32]>::len));
+        let lookups =
+            Csr::selection(distinct.len(), words.sentences().flatten().map(|&word| word as usize));
+        let vectors = batch.vectors_of(distinct.into_iter());
+        let states = self.words.forward_lookups(lookups, vectors, &lengths, dropout);
         LstmInput::Dense(group_max(Csr::runs(&lengths), states))
     }
 }

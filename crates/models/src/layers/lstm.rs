@@ -3,7 +3,8 @@
 use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
-use dsgseg_kernels::{LstmInput, LstmWeights, bilstm};
+use dsgseg_graph::Csr;
+use dsgseg_kernels::{LstmInput, LstmWeights, bilstm, bilstm_of_lookups};
 
 use super::dropout::SeededDropout;
 use super::init::Init;
@@ -57,6 +58,16 @@ struct BiLstmLayer {
     hidden: Linear,
 }
 
+impl BiLstmLayer {
+    fn weights(&self) -> LstmWeights {
+        LstmWeights {
+            input: self.input.weight.val(),
+            hidden: self.hidden.weight.val(),
+            bias: self.input.bias.val() + self.hidden.bias.val(),
+        }
+    }
+}
+
 impl BiLstm {
     /// From `[rows, inputs]` to `[rows, 2 × hidden]`. The rows are sequences of these `lengths`.
     pub fn forward(
@@ -65,22 +76,41 @@ impl BiLstm {
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let mut run = |input: LstmInput, layer: &BiLstmLayer| {
-            let input = match input {
-                LstmInput::Dense(rows) => LstmInput::Dense(dropout.apply(rows, self.dropout)),
-                LstmInput::Sparse(rows) => {
-                    LstmInput::Sparse(dropout.apply_sparse(&rows, rows.rows(), self.dropout))
-                }
-            };
-            let weights = LstmWeights {
-                input: layer.input.weight.val(),
-                hidden: layer.hidden.weight.val(),
-                bias: layer.input.bias.val() + layer.hidden.bias.val(),
-            };
-            bilstm(input, lengths, weights, layer.input.precision)
+        let input = match input {
+            LstmInput::Dense(rows) => LstmInput::Dense(dropout.apply(rows, self.dropout)),
+            LstmInput::Sparse(rows) => {
+                LstmInput::Sparse(dropout.apply_sparse(&rows, rows.rows(), self.dropout))
+            }
         };
-        let first = run(input, &self.layers[0]);
-        self.layers[1..].iter().fold(first, |rows, layer| run(LstmInput::Dense(rows), layer))
+        let first = &self.layers[0];
+        let states = bilstm(input, lengths, first.weights(), first.input.precision);
+        self.later_layers(states, lengths, dropout)
+    }
+
+    /// As [`Self::forward`], for rows that `lookups` picks from `table`. Dropout applies to the table.
+    pub(crate) fn forward_lookups(
+        &self,
+        lookups: Csr,
+        table: Tensor<2>,
+        lengths: &[usize],
+        dropout: &mut SeededDropout,
+    ) -> Tensor<2> {
+        let (table, first) = (dropout.apply(table, self.dropout), &self.layers[0]);
+        let states =
+            bilstm_of_lookups(lookups, table, lengths, first.weights(), first.input.precision);
+        self.later_layers(states, lengths, dropout)
+    }
+
+    fn later_layers(
+        &self,
+        states: Tensor<2>,
+        lengths: &[usize],
+        dropout: &mut SeededDropout,
+    ) -> Tensor<2> {
+        self.layers[1..].iter().fold(states, |states, layer| {
+            let input = LstmInput::Dense(dropout.apply(states, self.dropout));
+            bilstm(input, lengths, layer.weights(), layer.input.precision)
+        })
     }
 
     /// The width of a row coming out: both directions together.

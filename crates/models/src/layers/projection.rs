@@ -3,7 +3,8 @@
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use dsgseg_kernels::{
-    Activation, Matrix, Precision, adapted_linear, add_layer_norm, linear, upload,
+    Activation, Matrix, PackedWeight, Precision, adapted_linear, add_layer_norm, fixed_linear,
+    linear, upload,
 };
 
 use super::init::Init;
@@ -36,6 +37,9 @@ pub(crate) struct Projection {
     pub(crate) adapter: Option<Adapter>,
     #[module(skip)]
     pub(crate) precision: Precision,
+    /// Used only if the weight is fixed.
+    #[module(skip)]
+    pub(crate) packed: PackedWeight,
 }
 
 /// A low-rank adapter (LoRA): `down × up` is added to a weight that stays fixed.
@@ -60,11 +64,16 @@ impl Projection {
     /// From `[rows, inputs]` to `[rows, outputs]`.
     pub(crate) fn forward(&self, input: Tensor<2>) -> Tensor<2> {
         let (weight, bias) = (self.weight.val(), self.bias.val());
-        match &self.adapter {
-            Some(Adapter { down, up }) => {
+        match (&self.adapter, &self.weight) {
+            (Some(Adapter { down, up }), _) => {
                 adapted_linear(input, [weight, bias], [down.val(), up.val()], self.precision)
             }
-            None => linear(input, weight, bias, Activation::None, self.precision),
+            (None, Parameter::Fixed(_)) => {
+                fixed_linear(input, [weight, bias], &self.packed, self.precision)
+            }
+            (None, Parameter::Trained(_)) => {
+                linear(input, weight, bias, Activation::None, self.precision)
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
-use dsgseg_kernels::{Activation, LstmInput, Matrix, sparse_product};
+use dsgseg_kernels::{Activation, LstmInput, Matrix, PackedWeight, sparse_product};
 
 use super::dropout::SeededDropout;
 use super::init::Init;
@@ -38,7 +38,13 @@ impl TransformerConfig {
         let projection = |inputs, outputs| {
             let Linear { weight, bias, .. } = LinearConfig::new(inputs, outputs).init(init);
             let (weight, bias) = (Parameter::Trained(weight), Parameter::Trained(bias));
-            Projection { weight, bias, adapter: None, precision: init.precision() }
+            Projection {
+                weight,
+                bias,
+                adapter: None,
+                precision: init.precision(),
+                packed: PackedWeight::default(),
+            }
         };
         let norm = || LayerNorm {
             weight: Parameter::Trained(init.given(Matrix::new(1, width, vec![1.0; width]))),

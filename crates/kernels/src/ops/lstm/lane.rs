@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::cpu::{Matrix, Packed, View, sigmoid, tanh, vectorised};
+use crate::cpu::{Matrix, Packed, View, add_scaled, prefetch, sigmoid, tanh, vectorised};
 
 /// More sequences than this in a step would push their gates out of the L2 cache.
 const MOST_SEQUENCES: usize = 72;
@@ -18,12 +18,6 @@ pub(super) struct Lane {
     pub(super) rows: Vec<usize>,
     /// The places of each step.
     steps: Vec<Range<usize>>,
-}
-
-/// What the backward pass needs: the gates and the cell at each place.
-pub(super) struct Trace {
-    gates: Matrix,
-    cells: Matrix,
 }
 
 impl Lane {
@@ -61,65 +55,76 @@ impl Lane {
         (place >= self.steps[0].end).then(|| if self.direction == 0 { row - 1 } else { row + 1 })
     }
 
-    /// Computes the state at each place. `sums` holds the input's part of each row's gates.
+    /// Returns the state at each place and, in training, the cell. `gates` holds the input's part of
+    /// each place's sums, and is overwritten with the gates.
     pub(super) fn forward(
         &self,
-        sums: View<'_>,
+        gates: &mut [&mut [f32]],
         weight: &Packed,
         training: bool,
-    ) -> (Matrix, Trace) {
-        let (hidden, sequences) = (sums.width() / 4, self.steps[0].len());
+    ) -> (Matrix, Matrix) {
+        let (hidden, sequences) = (gates[0].len() / 4, self.steps[0].len());
         let mut states = Matrix::scratch(self.rows.len(), hidden);
-        let mut gates =
-            Matrix::scratch(if training { self.rows.len() } else { sequences }, 4 * hidden);
         let mut cells = Matrix::scratch(if training { self.rows.len() } else { 0 }, hidden);
         let mut running_cells = Matrix::zeros(sequences, hidden);
+        let mut from_states = Matrix::zeros(sequences, 4 * hidden);
         let mut last_start = None;
         for places in &self.steps {
-            let kept = if training { places.clone() } else { 0..places.len() };
-            let mut gates = gates.view_mut().rows(kept);
-            for (sequence, place) in places.clone().enumerate() {
-                gates.row_mut(sequence).copy_from_slice(sums.row(self.rows[place]));
-            }
             if let Some(start) = last_start.replace(places.start) {
-                weight.multiply_add(
-                    states.view().rows(start..start + places.len()),
-                    gates.reborrow(),
-                );
+                let before = states.view().rows(start..start + places.len());
+                weight.multiply(before, from_states.view_mut().rows(0..places.len()));
             }
             for (sequence, place) in places.clone().enumerate() {
+                fetch(gates, place + 1);
                 let cell = running_cells.row_mut(sequence);
-                cell_forward(gates.row_mut(sequence), cell, states.row_mut(place));
+                cell_forward(gates[place], from_states.row(sequence), cell, states.row_mut(place));
                 if training {
                     cells.row_mut(place).copy_from_slice(cell);
                 }
             }
         }
-        (states, Trace { gates, cells })
+        (states, cells)
     }
 
-    /// Computes the gradient of the gates' pre-activations at each place.
-    pub(super) fn backward(&self, gradient: View<'_>, transposed: &Packed, trace: Trace) -> Matrix {
-        let Trace { mut gates, cells } = trace;
+    /// Overwrites each place's gates with the gradient of their sums.
+    pub(super) fn backward(
+        &self,
+        gates: &mut [&mut [f32]],
+        cells: &Matrix,
+        gradient: View<'_>,
+        transposed: &Packed,
+    ) {
         let (hidden, sequences) = (gradient.width(), self.steps[0].len());
         let [mut d_states, mut d_cells] = [(); 2].map(|()| Matrix::zeros(sequences, hidden));
+        let mut d_sums = Matrix::scratch(sequences, 4 * hidden);
         let no_cell = vec![0.0; hidden];
         for (step, places) in self.steps.iter().enumerate().rev() {
             for (sequence, place) in places.clone().enumerate() {
+                fetch(gates, place + 1);
                 let before = match step {
                     0 => &no_cell,
                     _ => cells.row(self.steps[step - 1].start + sequence),
                 };
                 let d_state = [gradient.row(self.rows[place]), d_states.row(sequence)];
                 let cells = [before, cells.row(place)];
-                cell_backward(gates.row_mut(place), cells, d_state, d_cells.row_mut(sequence));
+                cell_backward(gates[place], cells, d_state, d_cells.row_mut(sequence));
+                d_sums.row_mut(sequence).copy_from_slice(gates[place]);
             }
             if step > 0 {
-                let running = d_states.view_mut().rows(0..places.len());
-                transposed.multiply(gates.view().rows(places.clone()), running);
+                let running = 0..places.len();
+                transposed.multiply(
+                    d_sums.view().rows(running.clone()),
+                    d_states.view_mut().rows(running),
+                );
             }
         }
-        gates
+    }
+}
+
+/// Asks for a place's gates ahead of their use. They lie far apart, so the processor cannot foresee it.
+fn fetch(gates: &[&mut [f32]], place: usize) {
+    if let Some(gates) = gates.get(place) {
+        prefetch(gates, 0, gates.len());
     }
 }
 
@@ -131,11 +136,12 @@ fn quarters(gates: &mut [f32], hidden: usize) -> [&mut [f32]; 4] {
     [i, f, g, &mut o[..hidden]]
 }
 
-/// Applies the gates' activations in place, and updates the cell and the state.
-fn cell_forward(gates: &mut [f32], cell: &mut [f32], state: &mut [f32]) {
+/// Adds the last state's part to the sums, turns them into gates in place, and updates the cell and the state.
+fn cell_forward(gates: &mut [f32], from_state: &[f32], cell: &mut [f32], state: &mut [f32]) {
     vectorised(
         #[inline(always)]
         || {
+            add_scaled(gates, 1.0, from_state);
             let [i, f, g, o] = quarters(gates, cell.len());
             let state = &mut state[..cell.len()];
             for k in 0..cell.len() {

@@ -1,16 +1,15 @@
 //! One layer of a bidirectional LSTM over sequences of any lengths, with no padding.
 
 mod lane;
+mod recurrence;
 
 use burn::tensor::Tensor;
-use burn::tensor::activation::sigmoid;
 use dsgseg_graph::Csr;
-use rayon::prelude::*;
 
-use self::lane::{Lane, Trace};
-use super::linear::{Activation, linear};
-use super::sparse::sparse_product;
-use crate::cpu::{Matrix, Packed, View, transposed_product};
+use self::recurrence::{Recurrence, Trace};
+use super::linear::{Activation, Linear};
+use super::sparse::{self, sparse_product};
+use crate::cpu::{Matrix, View};
 use crate::op::{Backward, Op};
 use crate::precision::Precision;
 
@@ -40,128 +39,81 @@ pub fn bilstm(
     weights: LstmWeights,
     precision: Precision,
 ) -> Tensor<2> {
-    let sums = match input {
-        #[cfg(feature = "tch")]
-        LstmInput::Dense(input) if !crate::backend::is_ndarray(&input) => {
-            let tensors = [input, weights.input, weights.hidden, weights.bias];
-            return crate::torch::bilstm(tensors, lengths, precision);
-        }
-        LstmInput::Dense(input) => {
-            linear(input, weights.input, weights.bias, Activation::None, precision)
-        }
-        LstmInput::Sparse(input) => sparse_product(input, weights.input) + weights.bias,
-    };
-    Recurrence::new(lengths, precision).apply([sums, weights.hidden])
+    let (recurrence, LstmWeights { input: w, hidden: u, bias }) =
+        (Recurrence::new(lengths, precision), weights);
+    match input {
+        LstmInput::Dense(input) => Layer { recurrence, lookups: None }.apply([input, w, u, bias]),
+        LstmInput::Sparse(input) => recurrence.apply([sparse_product(input, w) + bias, u]),
+    }
 }
 
-/// The part of the layer that must go step by step. Its inputs are `input × weight + bias` for every
-/// row, `[rows, 8 × hidden]`, and the weights on the state.
-struct Recurrence {
-    lengths: Vec<usize>,
-    lanes: Vec<Lane>,
-    /// For each row and direction: the lane that handles it, and its place there.
-    places: Vec<[(usize, usize); 2]>,
+/// [`bilstm`] of the rows `lookups × table`. Where rows repeat, as the words of a text do, this is
+/// faster, because each row of the table is multiplied by the weights only once.
+pub fn bilstm_of_lookups(
+    lookups: Csr,
+    table: Tensor<2>,
+    lengths: &[usize],
+    weights: LstmWeights,
     precision: Precision,
+) -> Tensor<2> {
+    Layer { recurrence: Recurrence::new(lengths, precision), lookups: Some(lookups) }.apply([
+        table,
+        weights.input,
+        weights.hidden,
+        weights.bias,
+    ])
 }
 
-impl Recurrence {
-    fn new(lengths: &[usize], precision: Precision) -> Self {
-        let lanes = Lane::for_sequences(lengths);
-        let mut places = vec![[(0, 0); 2]; lengths.iter().sum()];
-        for (index, lane) in lanes.iter().enumerate() {
-            for (place, &row) in lane.rows.iter().enumerate() {
-                places[row][lane.direction] = (index, place);
-            }
+/// A whole layer with a dense input. It is one operation, so that the recurrence can work in place.
+struct Layer {
+    recurrence: Recurrence,
+    /// If present, the input is a table, and each row of this picks one of its rows.
+    lookups: Option<Csr>,
+}
+
+impl Layer {
+    fn linear(&self) -> Linear {
+        Linear { activation: Activation::None, precision: self.recurrence.precision, kept: None }
+    }
+
+    fn rows_of(&self, input: Tensor<2>) -> Tensor<2> {
+        match &self.lookups {
+            Some(lookups) => sparse_product(lookups.clone(), input),
+            None => input,
         }
-        Self { lengths: lengths.to_vec(), lanes, places, precision }
-    }
-
-    /// Puts what the lanes computed back in row order, the two directions side by side.
-    fn assemble<'a>(&self, width: usize, part: impl Fn(usize) -> &'a Matrix + Sync) -> Matrix {
-        Matrix::from_rows(self.places.len(), 2 * width, |row, line| {
-            for (half, (lane, place)) in line.chunks_mut(width).zip(self.places[row]) {
-                half.copy_from_slice(part(lane).row(place));
-            }
-        })
     }
 }
 
-/// One direction's half of the columns.
-fn half(view: View<'_>, direction: usize) -> View<'_> {
-    let width = view.width() / 2;
-    view.columns(direction * width..(direction + 1) * width)
-}
+impl Op<4> for Layer {
+    type Saved = Trace;
 
-impl Op<2> for Recurrence {
-    type Saved = Vec<Trace>;
-
-    fn forward(&self, [sums, weight]: [View<'_>; 2], training: bool) -> (Matrix, Vec<Trace>) {
-        let packed = [0, 1].map(|direction| Packed::new(half(weight, direction), self.precision));
-        let lanes = self.lanes.par_iter().with_max_len(1);
-        let (states, traces): (Vec<_>, _) = lanes
-            .map(|lane| lane.forward(half(sums, lane.direction), &packed[lane.direction], training))
-            .unzip();
-        (self.assemble(weight.height(), |lane| &states[lane]), traces)
-    }
-
-    fn backward(&self, pass: Backward<'_, 2>, traces: Vec<Trace>) -> [Option<Matrix>; 2] {
-        let hidden = pass.inputs[1].height();
-        let packed = [0, 1]
-            .map(|direction| Packed::transposed(half(pass.inputs[1], direction), self.precision));
-        let d_gates: Vec<Matrix> = (self.lanes.par_iter().zip(traces).with_max_len(1))
-            .map(|(lane, trace)| {
-                lane.backward(half(pass.gradient, lane.direction), &packed[lane.direction], trace)
-            })
-            .collect();
-        let d_sums = self.assemble(4 * hidden, |lane| &d_gates[lane]);
-        drop(d_gates);
-
-        let mut d_weight = Matrix::scratch(hidden, 8 * hidden);
-        for direction in [0, 1] {
-            let before = Matrix::from_rows(self.places.len(), hidden, |row, line| {
-                let (lane, place) = self.places[row][direction];
-                match self.lanes[lane].row_before(place) {
-                    Some(before) => line.copy_from_slice(half(pass.output, direction).row(before)),
-                    None => line.fill(0.0),
-                }
-            });
-            let out =
-                d_weight.view_mut().columns(direction * 4 * hidden..(direction + 1) * 4 * hidden);
-            let d_sums = Packed::new(half(d_sums.view(), direction), self.precision);
-            transposed_product(before.view(), &d_sums, out);
+    fn forward(&self, [input, w, u, bias]: [View<'_>; 4], training: bool) -> (Matrix, Trace) {
+        let (mut sums, ()) = self.linear().forward([input, w, bias], training);
+        if let Some(lookups) = &self.lookups {
+            sums = sparse::multiply(lookups, sums.view());
         }
-        [Some(d_sums), Some(d_weight)]
+        self.recurrence.run(sums, u, training)
     }
 
-    fn plain(&self, [sums, weight]: [Tensor<2>; 2]) -> Tensor<2> {
-        let hidden = weight.dims()[0];
-        let run = |rows: Vec<usize>, direction: usize| {
-            let own = |all: &Tensor<2>| all.clone().narrow(1, direction * 4 * hidden, 4 * hidden);
-            let mut h = Tensor::zeros([1, hidden], &sums.device());
-            let mut c = h.clone();
-            let step = |row| {
-                let gates = own(&sums).narrow(0, row, 1) + h.clone().matmul(own(&weight));
-                let [i, f, g, o] =
-                    [0, 1, 2, 3].map(|k| gates.clone().narrow(1, k * hidden, hidden));
-                c = sigmoid(f) * c.clone() + sigmoid(i) * g.tanh();
-                h = sigmoid(o) * c.clone().tanh();
-                h.clone()
-            };
-            Tensor::cat(rows.into_iter().map(step).collect(), 0)
-        };
-        let mut end = 0;
-        let sequences = self.lengths.iter().map(|length| {
-            end += length;
-            let rows = end - length..end;
-            let reverse = run(rows.clone().rev().collect(), 1).flip([0]);
-            Tensor::cat(vec![run(rows.collect(), 0), reverse], 1)
-        });
-        Tensor::cat(sequences.collect(), 0)
+    fn backward(&self, pass: Backward<'_, 4>, trace: Trace) -> [Option<Matrix>; 4] {
+        let [input, w, u, _] = pass.inputs;
+        let [mut d_sums, d_u] = self.recurrence.pull_back([u, pass.output, pass.gradient], trace);
+        if let Some(lookups) = &self.lookups {
+            d_sums = sparse::multiply(&lookups.transposed(), d_sums.view());
+        }
+        let [d_input, d_w, d_bias] =
+            self.linear().pull_back([input, w], d_sums.view(), pass.wanted[0]);
+        [d_input, d_w, Some(d_u), d_bias]
+    }
+
+    fn plain(&self, [input, w, u, bias]: [Tensor<2>; 4]) -> Tensor<2> {
+        self.recurrence.plain([self.linear().plain([self.rows_of(input), w, bias]), u])
     }
 
     #[cfg(feature = "tch")]
-    fn on_torch(&self, inputs: [Tensor<2>; 2]) -> Tensor<2> {
-        crate::torch::recurrence(inputs, &self.lengths, self.precision)
+    fn on_torch(&self, [input, w, u, bias]: [Tensor<2>; 4]) -> Tensor<2> {
+        let Recurrence { lengths, precision, .. } = &self.recurrence;
+        crate::torch::bilstm([self.rows_of(input), w, u, bias], lengths, *precision)
     }
 }
 
@@ -171,16 +123,14 @@ mod tests {
     use crate::oracle::check_products;
 
     #[test]
-    fn matches_the_plain_version_on_unequal_sequences() {
-        check_products(
-            |precision| Recurrence::new(&[3, 1, 7, 3, 2], precision),
-            [[16, 40], [5, 40]],
-        );
-    }
-
-    #[test]
-    fn matches_the_plain_version_when_sequences_fill_several_lanes() {
-        let lengths: Vec<usize> = (0..100).map(|sequence| 1 + sequence % 3).collect();
-        check_products(|precision| Recurrence::new(&lengths, precision), [[199, 16], [2, 16]]);
+    fn matches_the_plain_version_with_and_without_lookups() {
+        let picks = Csr::selection(16, (0..16).map(|row| row * row % 7));
+        for lookups in [None, Some(picks)] {
+            let layer = |precision| Layer {
+                recurrence: Recurrence::new(&[3, 1, 7, 3, 2], precision),
+                lookups: lookups.clone(),
+            };
+            check_products(layer, [[16, 6], [6, 40], [5, 40], [1, 40]]);
+        }
     }
 }
