@@ -4,14 +4,14 @@
 //! states took as an `f64`, the states in half precision, and a checksum, all little-endian. A file
 //! appears whole or not at all, so filling the cache can be resumed, or shared between processes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use dsgseg_io::{Fingerprint, Progress, SEAL_BYTES, seal, unseal};
+use dsgseg_io::{Fingerprint, Lock, Progress, SEAL_BYTES, seal, unseal};
 use dsgseg_kernels::{Backend, Matrix, download};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
@@ -28,9 +28,13 @@ const VERSION: u32 = 2;
 const HEADER: usize = size_of::<f64>();
 /// How many documents are computed together, which is the most work that an interruption loses.
 const GROUP: usize = 16;
-/// The tokens in a batch. With fewer, reading the weights would take most of the time. With this many,
-/// BERT-base needs about 150 MB.
-const BATCH_TOKENS: usize = 4096;
+/// How many processes can fill the cache at once. Groups take these locks in turn.
+const LOCKS: usize = 64;
+/// The most bytes to keep for the states of sentences that occur again.
+const KNOWN_BYTES: usize = 256 << 20;
+
+/// Sentences' states, in the form that a file holds them.
+type Known<'a> = HashMap<&'a [u32], Vec<u8>>;
 
 /// What storing some documents' states cost, whichever process computed them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +49,8 @@ pub(crate) struct StateCache {
     model: PretrainedTransformer,
     pooling: Pooling,
     width: usize,
+    /// The most tokens that go through the model at once.
+    batch_tokens: usize,
     folder: PathBuf,
     /// The bytes and seconds of each file that has been stored or found.
     costs: Mutex<BTreeMap<PathBuf, (u64, f64)>>,
@@ -63,40 +69,67 @@ impl StateCache {
     ) -> Self {
         let folder =
             cache.join("bert-states").join(format!("{}.{backend}.v{VERSION}", &identity[..32]));
-        Self { model, pooling, width, folder, costs: Mutex::default() }
+        let batch_tokens = match backend {
+            // A small batch stays in the processor's cache from one layer to the next.
+            Backend::Ndarray => 576 * rayon::current_num_threads(),
+            Backend::TchCpu | Backend::TchCuda => 4096,
+        };
+        Self { model, pooling, width, batch_tokens, folder, costs: Mutex::default() }
     }
 
-    /// Computes and writes the states of those documents that have none yet.
+    /// Computes and writes the states of those documents that have none yet. Processes that ask for
+    /// the same documents share the work, a group at a time.
     pub(crate) fn store(&self, documents: &[TokenIds]) -> Result<(), dsgseg_io::Error> {
-        let mut missing: Vec<&TokenIds> =
-            documents.iter().filter(|pieces| !self.find(pieces)).collect();
-        // The lock only keeps two processes from doing the same work, so we go on if taking it fails.
-        // A rayon thread must not wait for it, because the lock's holder may need that thread.
-        let may_wait = !missing.is_empty() && rayon::current_thread_index().is_none();
-        let _turn = may_wait.then(|| dsgseg_io::Lock::for_making(&self.folder));
-        missing.retain(|pieces| !self.find(pieces));
-        missing.sort_unstable();
-        missing.dedup();
-        if missing.is_empty() {
+        let mut documents = Vec::from_iter(documents);
+        documents.sort_unstable();
+        documents.dedup();
+        // Groups are formed before looking for files, so that they are the same in every process.
+        let groups = documents.chunks(GROUP).map(|group| self.missing(group));
+        let groups = groups.zip((0..LOCKS).cycle()).filter(|(group, _)| !group.is_empty());
+        let groups = Vec::from_iter(groups);
+        if groups.is_empty() {
             return Ok(());
         }
 
         dsgseg_io::remove_abandoned_writes(&self.folder);
-        let sentences: usize = missing.iter().map(|pieces| pieces.len()).sum();
-        let megabytes = missing.iter().map(|pieces| self.size(pieces)).sum::<usize>() as f64 / 1e6;
+        let missing = || groups.iter().flat_map(|(group, _)| group).copied();
+        let sentences = missing().flatten().count();
+        let megabytes = missing().map(|document| self.size(document)).sum::<usize>() as f64 / 1e6;
         tracing::info!(
             "storing BERT's states for {sentences} sentences will take {megabytes:.1} MB in {}",
             self.folder.display()
         );
         let progress = Progress::items("BERT's states", sentences as u64);
-        for group in missing.chunks(GROUP) {
-            for (document, bytes) in group.iter().zip(self.compute(group)) {
+        // Some corpora repeat themselves: Choi's 67,000 sentences are copies of 5,000.
+        let (repeated, mut known) = (repeated(missing()), Known::new());
+        let mut fill = |group, _turn: Option<Lock>| {
+            let missing = self.missing(group);
+            for (document, bytes) in missing.iter().zip(self.compute(&missing, &mut known)) {
                 dsgseg_io::write(&self.path(document), &seal(bytes))?;
                 self.find(document);
-                progress.advance(document.len() as u64);
+            }
+            let mut room = 0..KNOWN_BYTES / (self.width * size_of::<f16>());
+            known.retain(|sentence, _| repeated.contains(sentence) && room.next().is_some());
+            progress.advance(group.iter().map(|document| document.len() as u64).sum());
+            Ok(())
+        };
+
+        // A lock only keeps two processes from doing the same work, so we go on if taking it fails.
+        let mut taken = Vec::new();
+        for (group, lock) in &groups {
+            let lock =
+                self.folder.with_extension(format!("v{VERSION}.locks")).join(lock.to_string());
+            match Lock::try_take(&lock) {
+                Ok(None) => taken.push((group, lock)),
+                turn => fill(group, turn.ok().flatten())?,
             }
         }
-        Ok(())
+        // A rayon thread must not wait, because the lock's holder may need that thread.
+        let may_wait = rayon::current_thread_index().is_none();
+        taken.into_iter().try_for_each(|(group, lock)| {
+            let must_wait = may_wait && !self.missing(group).is_empty();
+            fill(group, must_wait.then(|| Lock::wait_for(&lock, || ()).ok()).flatten())
+        })
     }
 
     /// A document's states, which are the same whether or not its file is still there.
@@ -111,7 +144,7 @@ impl StateCache {
                 "{} is gone or damaged, so its states are computed again",
                 path.display()
             );
-            let bytes = self.compute(&[document]).remove(0);
+            let bytes = self.compute(&[document], &mut Known::new()).remove(0);
             if let Err(error) = dsgseg_io::write(&path, &seal(bytes.clone())) {
                 tracing::warn!("{error}");
             }
@@ -134,51 +167,45 @@ impl StateCache {
         }
     }
 
-    /// The content of each document's file. A document's share of the time is its share of the tokens.
-    fn compute(&self, documents: &[&TokenIds]) -> Vec<Vec<u8>> {
-        let sentences: Vec<&[u32]> =
-            documents.iter().copied().flatten().map(Vec::as_slice).collect();
+    /// The content of each document's file. Sentences that are not yet `known` are computed, and added
+    /// to it. A document's share of the time is its share of the tokens.
+    fn compute<'a>(&self, documents: &[&'a TokenIds], known: &mut Known<'a>) -> Vec<Vec<u8>> {
+        let sentences = || documents.iter().copied().flatten().map(Vec::as_slice);
+        let mut new = Vec::from_iter(sentences().filter(|sentence| !known.contains_key(sentence)));
+        // libtorch pads for attention, so a batch should hold sentences of like length.
+        new.sort_unstable_by_key(|&sentence| (sentence.len(), sentence));
+        new.dedup();
+
         let start = Instant::now();
-        let states = self.forward(&sentences);
-        let pieces: usize = sentences.iter().map(|pieces| pieces.len()).sum();
-        let seconds_a_piece = start.elapsed().as_secs_f64() / pieces as f64;
-        let mut values = states.iter();
+        let mut rest = new.as_slice();
+        while !rest.is_empty() {
+            let mut tokens = 0;
+            let fitting = rest.iter().take_while(|sentence| {
+                tokens += sentence.len();
+                tokens <= self.batch_tokens
+            });
+            let batch;
+            (batch, rest) = rest.split_at(fitting.count().max(1));
+            let states = self.model.pooled_states(batch, self.pooling, &mut SeededDropout::off());
+            for (&sentence, row) in batch.iter().zip(download(states).values().chunks(self.width)) {
+                let mut halves = vec![f16::ZERO; self.width];
+                halves.convert_from_f32_slice(row);
+                known.insert(sentence, halves.into_iter().flat_map(f16::to_le_bytes).collect());
+            }
+        }
+        let seconds_a_piece = start.elapsed().as_secs_f64() / sentences().flatten().count() as f64;
+
         let file = |document: &&TokenIds| {
-            let seconds = seconds_a_piece * document.iter().map(Vec::len).sum::<usize>() as f64;
-            let values = values.by_ref().take(document.len() * self.width);
-            let values = values.flat_map(|&value| f16::from_f32(value).to_le_bytes());
-            seconds.to_le_bytes().into_iter().chain(values).collect()
+            let seconds = seconds_a_piece * document.iter().flatten().count() as f64;
+            let mut bytes = seconds.to_le_bytes().to_vec();
+            document.iter().for_each(|sentence| bytes.extend(&known[sentence.as_slice()]));
+            bytes
         };
         documents.iter().map(file).collect()
     }
 
-    /// A row of states for each sentence.
-    fn forward(&self, sentences: &[&[u32]]) -> Vec<f32> {
-        // libtorch pads for attention, so a batch should hold sentences of like length.
-        let mut order: Vec<usize> = (0..sentences.len()).collect();
-        order.sort_by_key(|&sentence| sentences[sentence].len());
-
-        let mut states = vec![0.0; sentences.len() * self.width];
-        let mut rest = order.as_slice();
-        while !rest.is_empty() {
-            let mut tokens = 0;
-            let fitting = rest.iter().take_while(|&&sentence| {
-                tokens += sentences[sentence].len();
-                tokens <= BATCH_TOKENS
-            });
-            let batch;
-            (batch, rest) = rest.split_at(fitting.count().max(1));
-            let inputs: Vec<&[u32]> = batch.iter().map(|&sentence| sentences[sentence]).collect();
-            let rows = download(self.model.pooled_states(
-                &inputs,
-                self.pooling,
-                &mut SeededDropout::off(),
-            ));
-            for (row, sentence) in batch.iter().enumerate() {
-                states[sentence * self.width..][..self.width].copy_from_slice(rows.row(row));
-            }
-        }
-        states
+    fn missing<'a>(&self, documents: &[&'a TokenIds]) -> Vec<&'a TokenIds> {
+        documents.iter().copied().filter(|document| !self.find(document)).collect()
     }
 
     /// Whether the document has a whole file. If so, its cost is noted.
@@ -210,4 +237,10 @@ impl StateCache {
     fn costs(&self) -> MutexGuard<'_, BTreeMap<PathBuf, (u64, f64)>> {
         self.costs.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The sentences that occur more than once.
+fn repeated<'a>(documents: impl Iterator<Item = &'a TokenIds>) -> HashSet<&'a [u32]> {
+    let mut seen = HashSet::new();
+    documents.flatten().map(Vec::as_slice).filter(|&sentence| !seen.insert(sentence)).collect()
 }

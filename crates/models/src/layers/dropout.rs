@@ -26,6 +26,11 @@ impl<'a> SeededDropout<'a> {
         self.0.is_none()
     }
 
+    /// Whether this pass drops anything at this rate.
+    pub fn drops(&self, rate: f64) -> bool {
+        !self.is_off() && rate > 0.0
+    }
+
     /// A seed for any other random choice in this pass. In scoring it is always the same.
     pub fn seed(&mut self) -> u64 {
         self.0.as_mut().map_or(0, |generator| generator.random())
@@ -53,7 +58,6 @@ impl<'a> SeededDropout<'a> {
     /// The rate and a fresh seed, for an operation that applies dropout itself. It is `None` when
     /// nothing is to be dropped.
     pub fn draw(&mut self, rate: f64) -> Option<(f32, u64)> {
-        let generator = self.0.as_mut().filter(|_| rate > 0.0)?;
-        Some((rate as f32, generator.random()))
+        self.drops(rate).then(|| (rate as f32, self.seed()))
     }
 }

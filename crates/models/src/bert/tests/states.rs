@@ -9,7 +9,8 @@ fn documents(bert: &Bert) -> [TokenIds; 2] {
 
 fn state_files(cache: &Path) -> Vec<PathBuf> {
     let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let folders = list(&cache.join("bert-states")).filter(|path| path.is_dir());
+    let folders = list(&cache.join("bert-states"));
+    let folders = folders.filter(|path| path.extension().unwrap() != "locks");
     folders.flat_map(|folder| list(&folder).collect::<Vec<_>>()).collect()
 }
 
@@ -49,6 +50,23 @@ fn states_are_the_same_from_a_batch_a_shared_fill_or_a_lost_file() {
     fs::remove_file(removed).unwrap();
     assert_eq!(read(), stored);
     assert_eq!(state_files(cache.path()).len(), 2);
+}
+
+#[test]
+fn a_sentence_that_recurs_in_later_groups_has_the_states_that_it_has_alone() {
+    let [together, alone] = [(); 2].map(|()| TempDir::new().unwrap());
+    let [first, second] = [&together, &alone].map(|it| open(&config(TINY), it.path()).unwrap());
+    let texts = |number: usize| {
+        ["The end.".into(), "a ".repeat(1 + number % 7), "the ".repeat(1 + number / 7)]
+    };
+    let documents: Vec<TokenIds> =
+        (0..40).map(|number| texts(number).map(|text| first.tokenize(&text)).into()).collect();
+    first.store_states(&documents).unwrap();
+    assert_eq!(state_files(together.path()).len(), 40);
+    for document in &documents {
+        second.store_states(std::slice::from_ref(document)).unwrap();
+        assert_eq!(first.states(document), second.states(document));
+    }
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl SentenceEncoder for PooledWords {
         for text in &batch.documents {
             // Each document gets its own dropout mask for a word. With no mask, as in scoring, all
             // documents can share the word's row.
-            if !dropout.is_off() && self.dropout > 0.0 {
+            if dropout.drops(self.dropout) {
                 row_of_entry.clear();
             }
             let mut own_rows = Vec::with_capacity(text.entries.len());
