@@ -117,8 +117,7 @@ impl StateCache {
         // A lock only keeps two processes from doing the same work, so we go on if taking it fails.
         let mut taken = Vec::new();
         for (group, lock) in &groups {
-            let lock =
-                self.folder.with_extension(format!("v{VERSION}.locks")).join(lock.to_string());
+            let lock = self.folder.join("locks").join(lock.to_string());
             match Lock::try_take(&lock) {
                 Ok(None) => taken.push((group, lock)),
                 turn => fill(group, turn.ok().flatten())?,

@@ -10,8 +10,8 @@ fn documents(bert: &Bert) -> [TokenIds; 2] {
 fn state_files(cache: &Path) -> Vec<PathBuf> {
     let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let folders = list(&cache.join("bert-states"));
-    let folders = folders.filter(|path| path.extension().unwrap() != "locks");
-    folders.flat_map(|folder| list(&folder).collect::<Vec<_>>()).collect()
+    let entries = folders.flat_map(|folder| list(&folder).collect::<Vec<_>>());
+    entries.filter(|path| path.is_file()).collect()
 }
 
 #[test]
