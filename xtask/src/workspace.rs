@@ -7,11 +7,14 @@ use std::process::Command;
 use anyhow::Result;
 use dsgseg_io::command::Usage;
 
-/// The checkout that this program was built in, or the current folder if that is not on this
-/// machine.
+/// The checkout that cargo runs this program from, or else the one that it was built in, or else the
+/// current folder.
 pub(crate) fn root() -> PathBuf {
-    let built_in = Path::new(env!("CARGO_MANIFEST_DIR")).parent();
-    built_in.filter(|root| root.join("experiments").is_dir()).unwrap_or(Path::new(".")).to_owned()
+    let packages = [env::var_os("CARGO_MANIFEST_DIR"), Some(env!("CARGO_MANIFEST_DIR").into())];
+    (packages.into_iter().flatten())
+        .filter_map(|package| Some(Path::new(&package).parent()?.to_owned()))
+        .find(|root| root.join("experiments").is_dir())
+        .unwrap_or(".".into())
 }
 
 /// The folder, ignored by git, for the store and for each experiment's output.
