@@ -20,15 +20,12 @@ PAGES = ["README.md", "docs/*.md", "crates/dsgseg/README.md", "crates/dsgseg/mod
 
 # These install programs, or need NLTK or the models of long runs.
 SKIPPED = re.compile(r"^(pip install|cargo install|cp out/store)|texttiling\.py")
+# These take minutes, or need the public addresses, libtorch, a GPU or Slurm.
 NOT_RUN = re.compile(
-    "|".join(
-        [
-            r"^cargo xtask reproduce($| (standin|timing|own-data|train-|shipped))",
-            r"^cargo xtask (bench|check-gpu|slurm|data (fetch|check))",
-            r"^dsgseg (bench|train wiki-standin)",
-            r"--backend tch",
-        ]
-    )
+    r"^cargo xtask reproduce($| (standin|timing|own-data|train-|shipped))"
+    r"|^cargo xtask (bench|check-gpu|slurm|data (fetch|check))"
+    r"|^dsgseg (bench|train wiki-standin)"
+    r"|--backend tch"
 )
 
 PROGRAMS = f"""
