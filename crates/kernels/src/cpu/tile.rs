@@ -156,7 +156,7 @@ impl Slab<'_> {
     }
 
     #[inline(always)]
-    #[allow(clippy::needless_range_loop, reason = "with iterators it was measurably slower")]
+    #[allow(clippy::needless_range_loop, reason = "fixed bounds let the compiler unroll the loops")]
     fn store<S: Simd, const ROWS: usize, const VECTORS: usize>(
         &mut self,
         simd: S,

@@ -17,6 +17,7 @@ mod states;
 #[cfg(test)]
 mod tests;
 mod transformer;
+mod turns;
 
 pub(crate) use checkpoint::Bert;
 pub use checkpoint::check_bert_config;

@@ -11,13 +11,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use dsgseg_io::{Fingerprint, Lock, Progress, SEAL_BYTES, seal, unseal};
+use dsgseg_io::{Fingerprint, Progress, SEAL_BYTES, seal, unseal};
 use dsgseg_kernels::{Backend, Matrix, download};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use super::config::Pooling;
 use super::transformer::PretrainedTransformer;
+use super::turns::take_turns;
 use crate::layers::SeededDropout;
 
 /// The numbers of a document's word pieces, sentence by sentence.
@@ -28,8 +29,6 @@ const VERSION: u32 = 2;
 const HEADER: usize = size_of::<f64>();
 /// How many documents are computed together, which is the most work that an interruption loses.
 const GROUP: usize = 16;
-/// How many processes can fill the cache at once. Groups take these locks in turn.
-const LOCKS: usize = 64;
 /// The most bytes to keep for the states of sentences that occur again.
 const KNOWN_BYTES: usize = 256 << 20;
 
@@ -84,15 +83,13 @@ impl StateCache {
         documents.sort_unstable();
         documents.dedup();
         // Groups are formed before looking for files, so that they are the same in every process.
-        let groups = documents.chunks(GROUP).map(|group| self.missing(group));
-        let groups = groups.zip((0..LOCKS).cycle()).filter(|(group, _)| !group.is_empty());
-        let groups = Vec::from_iter(groups);
-        if groups.is_empty() {
+        let groups = Vec::from_iter(documents.chunks(GROUP).map(|group| self.missing(group)));
+        if groups.iter().all(Vec::is_empty) {
             return Ok(());
         }
 
         dsgseg_io::remove_abandoned_writes(&self.folder);
-        let missing = || groups.iter().flat_map(|(group, _)| group).copied();
+        let missing = || groups.iter().flatten().copied();
         let sentences = missing().flatten().count();
         let megabytes = missing().map(|document| self.size(document)).sum::<usize>() as f64 / 1e6;
         tracing::info!(
@@ -102,7 +99,8 @@ impl StateCache {
         let progress = Progress::items("BERT's states", sentences as u64);
         // Some corpora repeat themselves: Choi's 67,000 sentences are copies of 5,000.
         let (repeated, mut known) = (repeated(missing()), Known::new());
-        let mut fill = |group, _turn: Option<Lock>| {
+        let is_done = |group: &Vec<&TokenIds>| group.iter().all(|document| self.find(document));
+        take_turns(&groups, &self.folder.join("locks"), is_done, |group| {
             let missing = self.missing(group);
             for (document, bytes) in missing.iter().zip(self.compute(&missing, &mut known)) {
                 dsgseg_io::write(&self.path(document), &seal(bytes))?;
@@ -112,22 +110,6 @@ impl StateCache {
             known.retain(|sentence, _| repeated.contains(sentence) && room.next().is_some());
             progress.advance(group.iter().map(|document| document.len() as u64).sum());
             Ok(())
-        };
-
-        // A lock only keeps two processes from doing the same work, so we go on if taking it fails.
-        let mut taken = Vec::new();
-        for (group, lock) in &groups {
-            let lock = self.folder.join("locks").join(lock.to_string());
-            match Lock::try_take(&lock) {
-                Ok(None) => taken.push((group, lock)),
-                turn => fill(group, turn.ok().flatten())?,
-            }
-        }
-        // A rayon thread must not wait, because the lock's holder may need that thread.
-        let may_wait = rayon::current_thread_index().is_none();
-        taken.into_iter().try_for_each(|(group, lock)| {
-            let must_wait = may_wait && !self.missing(group).is_empty();
-            fill(group, must_wait.then(|| Lock::wait_for(&lock, || ()).ok()).flatten())
         })
     }
 
