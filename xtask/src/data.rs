@@ -2,6 +2,7 @@
 
 mod check;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::{Result, bail};
@@ -61,7 +62,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     for (name, about) in library.corpora().filter(|(name, _)| is_wanted(name)) {
         let found = library.availability(name)?;
         let outcome = match (args.action, &found) {
-            (Action::List | Action::Check, _) => Ok(format!("{about}\n{:14}{found}", "")),
+            (Action::List | Action::Check, _) => Ok(format!("{about}\n{}", row("", &found))),
             (Action::Fetch, Availability::Missing { .. }) if all => Ok(found.to_string()),
             (Action::Fetch, Availability::Download { size, .. })
                 if all && library.is_large(name) =>
@@ -79,7 +80,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             failed.push(name);
             "FAILED".into()
         });
-        writeln!(io::stdout().lock(), "{name:14}{line}")?;
+        writeln!(io::stdout().lock(), "{}", row(name, line))?;
     }
 
     match (failed.join(", "), args.action) {
@@ -89,4 +90,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
         }
         (names, _) => bail!("could not fetch {names}"),
     }
+}
+
+/// A name and what there is to say of it, in two columns that never touch.
+fn row(name: &str, text: impl Display) -> String {
+    format!("{name:16}  {text}")
 }

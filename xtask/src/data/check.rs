@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use anyhow::{Result, ensure};
 use dsgseg_corpus::datasets::Library;
 
+use super::row;
+
 /// Prints a line for each address. Fails if a corpus or vector set has addresses and none answers.
 pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -> Result<()> {
     let mut lost = Vec::new();
@@ -14,7 +16,7 @@ pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -
             false => library.addresses(name)?,
         };
         if addresses.is_empty() {
-            writeln!(io::stdout(), "{name:14}has no public address")?;
+            writeln!(io::stdout(), "{}", row(name, "has no public address"))?;
             continue;
         }
         let mut is_served = false;
@@ -26,7 +28,7 @@ pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -
                 Ok(None) => format!("answers, without a size: {url}"),
                 Err(error) => format!("FAILED: {error}"),
             };
-            writeln!(io::stdout(), "{name:14}{line}")?;
+            writeln!(io::stdout(), "{}", row(name, line))?;
         }
         lost.extend((!is_served).then_some(name));
     }

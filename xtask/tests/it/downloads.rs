@@ -196,3 +196,9 @@ fn data_check_asks_every_address_and_downloads_nothing() {
     assert_holds(&printed, &["its size is 9, not 90868376"]);
     assert!(!lab.path("cache").exists());
 }
+
+#[test]
+fn the_list_of_corpora_has_a_space_after_the_longest_name() {
+    let listed = Lab::new().xtask("data").succeeded().stdout;
+    assert!(listed.contains("\nprecious-plastic  "), "{listed}");
+}
