@@ -99,7 +99,7 @@ impl StateCache {
         let progress = Progress::items("BERT's states", sentences as u64);
         // Some corpora repeat themselves: Choi's 67,000 sentences are copies of 5,000.
         let (repeated, mut known) = (repeated(missing()), Known::new());
-        let is_done = |group: &Vec<&TokenIds>| group.iter().all(|document| self.find(document));
+        let is_done = |group: &Vec<&TokenIds>| self.missing(group).is_empty();
         take_turns(&groups, &self.folder.join("locks"), is_done, |group| {
             let missing = self.missing(group);
             for (document, bytes) in missing.iter().zip(self.compute(&missing, &mut known)) {

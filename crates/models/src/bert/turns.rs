@@ -21,6 +21,7 @@ pub(super) fn take_turns<'a, T, E>(
     let mut taken = Vec::new();
     for (index, piece) in pieces.iter().enumerate() {
         let lock = locks.join((index % LOCKS).to_string());
+        // `turn` holds the lock until the work is done.
         let turn = (!is_done(piece)).then(|| Lock::try_take(&lock));
         match turn {
             Some(Ok(None)) => taken.push((piece, lock)),

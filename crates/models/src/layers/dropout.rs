@@ -21,14 +21,9 @@ impl<'a> SeededDropout<'a> {
         Self(None)
     }
 
-    /// Whether this pass is for scoring.
-    pub fn is_off(&self) -> bool {
-        self.0.is_none()
-    }
-
     /// Whether this pass drops anything at this rate.
     pub fn drops(&self, rate: f64) -> bool {
-        !self.is_off() && rate > 0.0
+        self.0.is_some() && rate > 0.0
     }
 
     /// A seed for any other random choice in this pass. In scoring it is always the same.
