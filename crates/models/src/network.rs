@@ -2,7 +2,7 @@
 
 use burn::module::Module;
 use burn::tensor::Tensor;
-use dsgseg_kernels::{LstmInput, concat_columns};
+use dsgseg_kernels::{EncoderOutput, concat_columns};
 
 use crate::encoders::{Architecture, Encoder, EncoderInput};
 use crate::error::Result;
@@ -71,7 +71,7 @@ impl Network {
         examples: &[&Example],
         lexicon: &Lexicon,
         dropout: &mut SeededDropout,
-    ) -> LstmInput {
+    ) -> EncoderOutput {
         let documents = examples.iter().map(|example| &example.text).collect();
         let batch = Batch { documents, lexicon, device: self.heads.devices().remove(0) };
         let mut parts = Vec::new();
@@ -124,10 +124,10 @@ fn lengths_of(examples: &[&Example]) -> Vec<usize> {
     examples.iter().map(|example| example.sentences()).collect()
 }
 
-fn side_by_side(left: LstmInput, right: LstmInput) -> LstmInput {
+fn side_by_side(left: EncoderOutput, right: EncoderOutput) -> EncoderOutput {
     match (left, right) {
-        (LstmInput::Dense(left), LstmInput::Dense(right)) => {
-            LstmInput::Dense(concat_columns(left, right))
+        (EncoderOutput::Dense(left), EncoderOutput::Dense(right)) => {
+            EncoderOutput::Dense(concat_columns(left, right))
         }
         _ => unreachable!("an encoder with sparse rows is a network's only encoder"),
     }

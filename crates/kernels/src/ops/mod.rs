@@ -26,7 +26,7 @@ pub use group_max::group_max;
 pub use layer_norm::add_layer_norm;
 pub use linear::{Activation, PackedWeight, fixed_linear, linear};
 pub use local_attention::local_attention;
-pub use lstm::{LstmInput, LstmWeights, bilstm, bilstm_of_lookups};
+pub use lstm::{EncoderOutput, LstmWeights, bilstm, bilstm_of_lookups};
 pub use rotary::rotary;
 pub use scale_rows::scale_rows;
 pub use sparse::sparse_product;

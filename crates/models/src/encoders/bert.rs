@@ -6,7 +6,7 @@ use burn::module::{Module, Param};
 use burn::tensor::{Tensor, activation};
 use dsgseg_corpus::text::Sentence;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{LstmInput, scale_rows, sparse_product};
+use dsgseg_kernels::{EncoderOutput, scale_rows, sparse_product};
 use rayon::prelude::*;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -76,7 +76,7 @@ impl SentenceEncoder for BertSentences {
         batch: &Batch<'_>,
         inputs: &[&TokenIds],
         dropout: &mut SeededDropout,
-    ) -> LstmInput {
+    ) -> EncoderOutput {
         let states = match &self.transformer {
             Some(transformer) => {
                 let sentences = inputs.iter().copied().flatten().map(Vec::as_slice);
@@ -95,7 +95,7 @@ impl SentenceEncoder for BertSentences {
         let shares =
             sparse_product(Csr::selection(depth, (0..sentences).flat_map(|_| 0..depth)), shares);
         let scaled = scale_rows(states.reshape([sentences * depth, self.width()]), shares);
-        LstmInput::Dense(sparse_product(Csr::runs(&vec![depth; sentences]), scaled))
+        EncoderOutput::Dense(sparse_product(Csr::runs(&vec![depth; sentences]), scaled))
     }
 }
 

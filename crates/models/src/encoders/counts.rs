@@ -5,7 +5,7 @@ use std::sync::Arc;
 use burn::config::Config;
 use burn::module::Module;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{LstmInput, Matrix};
+use dsgseg_kernels::{EncoderOutput, Matrix};
 use garde::Validate;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -76,12 +76,12 @@ impl SentenceEncoder for WordCounts {
         Ok(documents.par_iter().map(|document| self.rows(document)).collect())
     }
 
-    fn forward(&self, _: &Batch<'_>, inputs: &[&Rows], _: &mut SeededDropout) -> LstmInput {
+    fn forward(&self, _: &Batch<'_>, inputs: &[&Rows], _: &mut SeededDropout) -> EncoderOutput {
         let mut counts = Csr::new(self.width());
         for row in inputs.iter().copied().flatten() {
             counts.push_row(row.iter().copied());
         }
-        LstmInput::Sparse(counts)
+        EncoderOutput::Sparse(counts)
     }
 }
 
@@ -127,7 +127,12 @@ impl SentenceEncoder for Latent {
         Ok(documents.par_iter().map(decompose).collect())
     }
 
-    fn forward(&self, batch: &Batch<'_>, inputs: &[&Matrix], _: &mut SeededDropout) -> LstmInput {
-        LstmInput::Dense(batch.stacked(inputs.iter().copied()))
+    fn forward(
+        &self,
+        batch: &Batch<'_>,
+        inputs: &[&Matrix],
+        _: &mut SeededDropout,
+    ) -> EncoderOutput {
+        EncoderOutput::Dense(batch.stacked(inputs.iter().copied()))
     }
 }

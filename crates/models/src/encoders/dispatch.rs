@@ -88,7 +88,7 @@ macro_rules! encoder_enum {
                 batch: &Batch<'_>,
                 inputs: impl Iterator<Item = &'a EncoderInput>,
                 dropout: &mut SeededDropout,
-            ) -> LstmInput {
+            ) -> EncoderOutput {
                 match self {
                     $(Self::$variant(encoder) => {
                         let inputs = inputs.map(|input| match input {

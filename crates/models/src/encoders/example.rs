@@ -5,7 +5,7 @@ use burn::module::Module;
 use burn::nn::{Dropout, DropoutConfig, LayerNorm, LayerNormConfig, Linear, LinearConfig};
 use burn::tensor::activation::relu;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{LstmInput, sparse_product};
+use dsgseg_kernels::{EncoderOutput, sparse_product};
 use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -58,10 +58,10 @@ impl SentenceEncoder for MeanOfWords {
     }
 
     /// `dropout(norm(mean over the words of relu(W x + b)))`
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> LstmInput {
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> EncoderOutput {
         let (vectors, lengths) = batch.word_vectors(usize::MAX); // [words, inputs]
         let words = relu(self.words.forward(vectors)); // [words, width]
         let sentences = sparse_product(Csr::means(&lengths), words); // [sentences, width]
-        LstmInput::Dense(self.dropout.forward(self.norm.forward(sentences)))
+        EncoderOutput::Dense(self.dropout.forward(self.norm.forward(sentences)))
     }
 }

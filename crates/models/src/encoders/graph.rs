@@ -3,7 +3,7 @@
 use burn::config::Config;
 use burn::module::Module;
 use dsgseg_graph::{Edges, Graph, SentenceEdges, WordEdges};
-use dsgseg_kernels::{LstmInput, Matrix};
+use dsgseg_kernels::{EncoderOutput, Matrix};
 use garde::Validate;
 use rayon::prelude::*;
 
@@ -83,7 +83,7 @@ impl SentenceEncoder for DocumentGraph {
         batch: &Batch<'_>,
         graphs: &[&Graph],
         dropout: &mut SeededDropout,
-    ) -> LstmInput {
+    ) -> EncoderOutput {
         let (graph, lexicon) = (Graph::join(graphs), batch.lexicon);
         let sentences = Vec::from_iter(batch.sentences());
         let words: Vec<u32> =
@@ -103,6 +103,11 @@ impl SentenceEncoder for DocumentGraph {
             }
         });
         let features = batch.constant(features);
-        LstmInput::Dense(self.network.forward(features, &graph.adjacency, graph.sentences, dropout))
+        EncoderOutput::Dense(self.network.forward(
+            features,
+            &graph.adjacency,
+            graph.sentences,
+            dropout,
+        ))
     }
 }

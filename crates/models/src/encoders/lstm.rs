@@ -3,7 +3,7 @@
 use burn::config::Config;
 use burn::module::Module;
 use dsgseg_graph::{Csr, Words};
-use dsgseg_kernels::{LstmInput, group_max};
+use dsgseg_kernels::{EncoderOutput, group_max};
 use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -48,7 +48,7 @@ impl SentenceEncoder for WordLstm {
         Ok(vec![(); documents.len()])
     }
 
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
         let entries = Vec::from_iter(batch.sentences().map(|(text, words)| text.entries_of(words)));
         let (words, distinct) = Words::number(entries.into_iter());
         let lengths = Vec::from_iter(words.sentences().map(<[u32]>::len));
@@ -56,6 +56,6 @@ impl SentenceEncoder for WordLstm {
             Csr::selection(distinct.len(), words.sentences().flatten().map(|&word| word as usize));
         let vectors = batch.vectors_of(distinct.into_iter());
         let states = self.words.forward_lookups(lookups, vectors, &lengths, dropout);
-        LstmInput::Dense(group_max(Csr::runs(&lengths), states))
+        EncoderOutput::Dense(group_max(Csr::runs(&lengths), states))
     }
 }

@@ -18,7 +18,7 @@ mod windows;
 
 use burn::config::Config;
 use burn::module::Module;
-use dsgseg_kernels::LstmInput;
+use dsgseg_kernels::EncoderOutput;
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! The trait that each encoder's file implements.
 
-use dsgseg_kernels::LstmInput;
+use dsgseg_kernels::EncoderOutput;
 
 use crate::error::Result;
 use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
@@ -48,5 +48,5 @@ pub(crate) trait SentenceEncoder: Sized {
         batch: &Batch<'_>,
         inputs: &[&Self::Input],
         dropout: &mut SeededDropout,
-    ) -> LstmInput;
+    ) -> EncoderOutput;
 }

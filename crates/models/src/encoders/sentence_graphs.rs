@@ -2,7 +2,7 @@
 
 use burn::module::Module;
 use dsgseg_graph::{Csr, Edges, Graph, Words};
-use dsgseg_kernels::{Activation, LstmInput, group_max, scale_rows, sparse_product};
+use dsgseg_kernels::{Activation, EncoderOutput, group_max, scale_rows, sparse_product};
 use rayon::prelude::*;
 
 use super::graph::GraphConfig;
@@ -73,7 +73,7 @@ impl SentenceEncoder for SentenceGraphs {
         batch: &Batch<'_>,
         inputs: &[&Graphs],
         dropout: &mut SeededDropout,
-    ) -> LstmInput {
+    ) -> EncoderOutput {
         let graphs = || inputs.iter();
         let adjacency =
             Graph::join(&graphs().map(|graphs| &graphs.graph).collect::<Vec<_>>()).adjacency;
@@ -85,6 +85,6 @@ impl SentenceEncoder for SentenceGraphs {
         );
         let sizes: Vec<usize> = graphs().flat_map(|graphs| &graphs.sizes).copied().collect();
         let means = sparse_product(Csr::means(&sizes), gated.clone());
-        LstmInput::Dense(means + group_max(Csr::runs(&sizes), gated))
+        EncoderOutput::Dense(means + group_max(Csr::runs(&sizes), gated))
     }
 }

@@ -3,7 +3,7 @@
 use burn::config::Config;
 use burn::module::Module;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{LstmInput, group_max};
+use dsgseg_kernels::{EncoderOutput, group_max};
 use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -54,9 +54,9 @@ impl SentenceEncoder for WordTransformer {
         Ok(vec![(); documents.len()])
     }
 
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
         let (vectors, lengths) = batch.word_vectors(usize::MAX);
-        let states = self.words.forward(LstmInput::Dense(vectors), &lengths, dropout);
-        LstmInput::Dense(group_max(Csr::runs(&lengths), states))
+        let states = self.words.forward(EncoderOutput::Dense(vectors), &lengths, dropout);
+        EncoderOutput::Dense(group_max(Csr::runs(&lengths), states))
     }
 }

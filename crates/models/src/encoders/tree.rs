@@ -5,7 +5,8 @@ use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{
-    Activation, Forest, LstmInput, Matrix, group_max, linear, scale_rows, sparse_product, tree_lstm,
+    Activation, EncoderOutput, Forest, Matrix, group_max, linear, scale_rows, sparse_product,
+    tree_lstm,
 };
 use garde::Validate;
 use serde::{Deserialize, Serialize};
@@ -82,7 +83,7 @@ impl SentenceEncoder for TreeLstm {
     }
 
     /// The sentence is Σ softmax(v·tanh(W h)) h over all 2m − 1 nodes of its tree.
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> LstmInput {
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> EncoderOutput {
         let (vectors, lengths) = batch.word_vectors(self.config.max_words);
         let (forest, trees) = build_trees(self.config.shape, &lengths);
         let leaves = self.leaf.forward(vectors, Activation::None);
@@ -103,7 +104,7 @@ impl SentenceEncoder for TreeLstm {
         let highest = group_max(trees.clone(), scores.clone().detach());
         let weights = (scores - sparse_product(trees.transposed(), highest)).exp();
         let sums = sparse_product(trees.clone(), scale_rows(states, weights.clone()));
-        LstmInput::Dense(scale_rows(sums, sparse_product(trees, weights).recip()))
+        EncoderOutput::Dense(scale_rows(sums, sparse_product(trees, weights).recip()))
     }
 }
 

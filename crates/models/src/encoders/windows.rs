@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use burn::module::Module;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{Activation, LstmInput, concat_columns, group_max, sparse_product};
+use dsgseg_kernels::{Activation, EncoderOutput, concat_columns, group_max, sparse_product};
 use rayon::prelude::*;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -109,7 +109,7 @@ impl SentenceEncoder for SentenceWindows {
         _: &Batch<'_>,
         inputs: &[&Windows],
         dropout: &mut SeededDropout,
-    ) -> LstmInput {
+    ) -> EncoderOutput {
         let windows = inputs.iter().flat_map(|document| &document.windows).map(Vec::as_slice);
         let tokens = self.transformer.token_states(&Vec::from_iter(windows), dropout);
 
@@ -129,7 +129,7 @@ impl SentenceEncoder for SentenceWindows {
         let summary = self.summary.forward(concat_columns(firsts, means), Activation::Tanh);
         let pooled =
             group_max(Csr::groups(count, pieces), self.pieces.forward(tokens, Activation::Relu));
-        LstmInput::Dense(concat_columns(summary, pooled))
+        EncoderOutput::Dense(concat_columns(summary, pooled))
     }
 }
 

@@ -7,7 +7,7 @@ use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use burn::tensor::activation::sigmoid;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{LstmInput, sparse_product};
+use dsgseg_kernels::{EncoderOutput, sparse_product};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
@@ -35,18 +35,23 @@ impl CoherenceHead {
     }
 
     /// The encoders' rows, with each passage corrupted. The documents keep their `lengths`.
-    pub(crate) fn corrupt(sentences: &LstmInput, lengths: &[usize], seed: u64) -> LstmInput {
+    pub(crate) fn corrupt(
+        sentences: &EncoderOutput,
+        lengths: &[usize],
+        seed: u64,
+    ) -> EncoderOutput {
         let order = corrupted_order(lengths, &mut Generator::seed_from_u64(seed));
         match sentences {
-            LstmInput::Dense(rows) => {
-                LstmInput::Dense(sparse_product(Csr::selection(order.len(), order), rows.clone()))
-            }
-            LstmInput::Sparse(rows) => {
+            EncoderOutput::Dense(rows) => EncoderOutput::Dense(sparse_product(
+                Csr::selection(order.len(), order),
+                rows.clone(),
+            )),
+            EncoderOutput::Sparse(rows) => {
                 let mut corrupted = Csr::new(rows.width());
                 for row in order {
                     corrupted.push_row(rows.row(row));
                 }
-                LstmInput::Sparse(corrupted)
+                EncoderOutput::Sparse(corrupted)
             }
         }
     }

@@ -2,7 +2,7 @@
 //! sentence's state depends on its neighbours.
 
 use burn::module::Module;
-use dsgseg_kernels::LstmInput;
+use dsgseg_kernels::EncoderOutput;
 use serde::{Deserialize, Serialize};
 
 use super::states::SentenceStates;
@@ -29,7 +29,7 @@ impl ContextLayers {
     /// The `sentences` are documents of these `lengths`, one after another.
     pub(crate) fn forward(
         &self,
-        sentences: LstmInput,
+        sentences: EncoderOutput,
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> SentenceStates {

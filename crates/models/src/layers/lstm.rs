@@ -4,7 +4,7 @@ use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{LstmInput, LstmWeights, bilstm, bilstm_of_lookups};
+use dsgseg_kernels::{EncoderOutput, LstmWeights, bilstm, bilstm_of_lookups};
 
 use super::dropout::SeededDropout;
 use super::init::Init;
@@ -72,14 +72,14 @@ impl BiLstm {
     /// From `[rows, inputs]` to `[rows, 2 × hidden]`. The rows are sequences of these `lengths`.
     pub fn forward(
         &self,
-        input: LstmInput,
+        input: EncoderOutput,
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         let input = match input {
-            LstmInput::Dense(rows) => LstmInput::Dense(dropout.apply(rows, self.dropout)),
-            LstmInput::Sparse(rows) => {
-                LstmInput::Sparse(dropout.apply_sparse(&rows, rows.rows(), self.dropout))
+            EncoderOutput::Dense(rows) => EncoderOutput::Dense(dropout.apply(rows, self.dropout)),
+            EncoderOutput::Sparse(rows) => {
+                EncoderOutput::Sparse(dropout.apply_sparse(&rows, rows.rows(), self.dropout))
             }
         };
         let first = &self.layers[0];
@@ -108,7 +108,7 @@ impl BiLstm {
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         self.layers[1..].iter().fold(states, |states, layer| {
-            let input = LstmInput::Dense(dropout.apply(states, self.dropout));
+            let input = EncoderOutput::Dense(dropout.apply(states, self.dropout));
             bilstm(input, lengths, layer.weights(), layer.input.precision)
         })
     }

@@ -3,7 +3,7 @@
 use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
-use dsgseg_kernels::{Activation, LstmInput, Matrix, PackedWeight, sparse_product};
+use dsgseg_kernels::{Activation, EncoderOutput, Matrix, PackedWeight, sparse_product};
 
 use super::dropout::SeededDropout;
 use super::init::Init;
@@ -96,15 +96,15 @@ impl Transformer {
     /// From `[rows, inputs]` to `[rows, width]`. The rows are sequences of these `lengths`.
     pub fn forward(
         &self,
-        input: LstmInput,
+        input: EncoderOutput,
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         let mut states = match input {
-            LstmInput::Dense(rows) => {
+            EncoderOutput::Dense(rows) => {
                 self.input.forward(dropout.apply(rows, self.dropout), Activation::None)
             }
-            LstmInput::Sparse(rows) => {
+            EncoderOutput::Sparse(rows) => {
                 let rows = dropout.apply_sparse(&rows, rows.rows(), self.dropout);
                 sparse_product(rows, self.input.weight.val()) + self.input.bias.val()
             }

@@ -24,8 +24,8 @@ pub struct LstmWeights {
     pub bias: Tensor<2>,
 }
 
-/// The rows of all the sequences, one sequence after another.
-pub enum LstmInput {
+/// What an encoder gives to the layer above: the rows of all the sequences, one after another.
+pub enum EncoderOutput {
     /// `[rows, inputs]`.
     Dense(Tensor<2>),
     /// A constant matrix that is mostly zeros, such as word counts.
@@ -34,7 +34,7 @@ pub enum LstmInput {
 
 /// The two directions' states side by side, `[rows, 2 × hidden]`. No sequence may be empty.
 pub fn bilstm(
-    input: LstmInput,
+    input: EncoderOutput,
     lengths: &[usize],
     weights: LstmWeights,
     precision: Precision,
@@ -42,8 +42,10 @@ pub fn bilstm(
     let (recurrence, LstmWeights { input: w, hidden: u, bias }) =
         (Recurrence::new(lengths, precision), weights);
     match input {
-        LstmInput::Dense(input) => Layer { recurrence, lookups: None }.apply([input, w, u, bias]),
-        LstmInput::Sparse(input) => recurrence.apply([sparse_product(input, w) + bias, u]),
+        EncoderOutput::Dense(input) => {
+            Layer { recurrence, lookups: None }.apply([input, w, u, bias])
+        }
+        EncoderOutput::Sparse(input) => recurrence.apply([sparse_product(input, w) + bias, u]),
     }
 }
 

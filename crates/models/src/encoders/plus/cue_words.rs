@@ -3,7 +3,7 @@
 //! The graph ignores word order, so it cannot tell which words come first.
 
 use burn::module::Module;
-use dsgseg_kernels::{Activation, LstmInput, Matrix};
+use dsgseg_kernels::{Activation, EncoderOutput, Matrix};
 
 use super::config::PlusConfig;
 use crate::encoders::sentence_encoder::SentenceEncoder;
@@ -38,7 +38,7 @@ impl SentenceEncoder for CueWords {
         Ok(vec![(); documents.len()])
     }
 
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
         let (sentences, lexicon) = (Vec::from_iter(batch.sentences()), batch.lexicon);
         let cues = Matrix::from_rows(sentences.len(), WORDS * lexicon.width(), |row, line| {
             let (text, words) = sentences[row];
@@ -48,6 +48,6 @@ impl SentenceEncoder for CueWords {
             }
         });
         let cues = dropout.apply(batch.constant(cues), self.dropout);
-        LstmInput::Dense(self.layer.forward(cues, Activation::Tanh))
+        EncoderOutput::Dense(self.layer.forward(cues, Activation::Tanh))
     }
 }

@@ -2,7 +2,7 @@
 
 use burn::module::Module;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{Activation, LstmInput, group_max};
+use dsgseg_kernels::{Activation, EncoderOutput, group_max};
 use rustc_hash::FxHashMap;
 
 use super::config::PlusConfig;
@@ -37,7 +37,7 @@ impl SentenceEncoder for PooledWords {
     }
 
     /// The layer runs once for each distinct word of a document, which halves its work.
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> LstmInput {
+    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
         // The lexicon entry of each row of the layer's input, and the row of each document's words.
         let (mut entries, mut rows) = (Vec::new(), Vec::new());
         let mut row_of_entry = FxHashMap::default();
@@ -64,6 +64,6 @@ impl SentenceEncoder for PooledWords {
         }
         let vectors = batch.vectors_of(entries.into_iter());
         let vectors = dropout.apply(vectors, self.dropout);
-        LstmInput::Dense(group_max(sentences, self.layer.forward(vectors, Activation::Relu)))
+        EncoderOutput::Dense(group_max(sentences, self.layer.forward(vectors, Activation::Relu)))
     }
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use burn::module::Module;
 use compact_str::CompactString;
-use dsgseg_kernels::{Activation, LstmInput, Matrix};
+use dsgseg_kernels::{Activation, EncoderOutput, Matrix};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -106,8 +106,13 @@ impl SentenceEncoder for Cohesion {
         Ok(documents.par_iter().map(|it| self.features(&it.text, &table, lexicon)).collect())
     }
 
-    fn forward(&self, batch: &Batch<'_>, features: &[&Matrix], _: &mut SeededDropout) -> LstmInput {
-        LstmInput::Dense(
+    fn forward(
+        &self,
+        batch: &Batch<'_>,
+        features: &[&Matrix],
+        _: &mut SeededDropout,
+    ) -> EncoderOutput {
+        EncoderOutput::Dense(
             self.layer.forward(batch.stacked(features.iter().copied()), Activation::Tanh),
         )
     }
