@@ -14,7 +14,7 @@ use crate::report::print_from;
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask errors dsg-seg                              in the latest experiment that ran it
-  cargo xtask errors dsg-plus --dataset choi --limit 1 --out results/standin --mirror DIR
+  cargo xtask errors dsg-seg-plus --dataset choi --limit 1 --out results/standin --mirror DIR
 
 A near cut is one sentence away from a true boundary.";
 

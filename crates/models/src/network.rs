@@ -13,7 +13,7 @@ use crate::layers::{Init, SeededDropout};
 /// The weights of a trained model, of any kind.
 #[derive(Module, Debug)]
 pub struct Network {
-    /// Each gives a row for every sentence. The paper's models have one, and dsg-plus has four.
+    /// Each gives a row for every sentence. The paper's models have one, and dsg-seg-plus has four.
     encoders: Vec<Encoder>,
     /// Reads a document's rows in order, so that a sentence's state depends on its neighbours.
     context: ContextLayers,

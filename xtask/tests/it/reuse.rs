@@ -9,7 +9,7 @@ use crate::lab::{Ended, Lab, assert_holds, files};
 fn smoke_fills_every_row_and_table() {
     let lab = Lab::new();
     let ended = lab.xtask("reproduce smoke --out out --jobs 2").succeeded();
-    assert_holds(&ended.stdout, &["dsg-seg", "dsg-plus", "model-written"]);
+    assert_holds(&ended.stdout, &["dsg-seg", "dsg-seg-plus", "model-written"]);
     assert_eq!(lab.finished().len(), lab.output().manifest.rows.len());
     let written = files(&lab.path("out"));
     for table in 1..=5 {
@@ -55,8 +55,9 @@ fn a_new_test_set_is_scored_without_training_again() {
 fn the_number_of_jobs_does_not_change_scores() {
     let [alone, together] = ["--jobs 1", ""].map(|jobs| {
         let lab = Lab::new();
-        let flags =
-            format!("reproduce tiny.toml --out out --models dsg-seg,dsg-plus --seeds 0,1 {jobs}");
+        let flags = format!(
+            "reproduce tiny.toml --out out --models dsg-seg,dsg-seg-plus --seeds 0,1 {jobs}"
+        );
         Ended::of(lab.command(&flags).env("RAYON_NUM_THREADS", "3")).succeeded();
         lab
     });

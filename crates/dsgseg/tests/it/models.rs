@@ -25,7 +25,7 @@ fn with_corpus() -> Sandbox {
 fn a_trained_model_serves_eval_and_segment() {
     let sandbox = with_corpus();
     let schedule = "--set train.batch_size=4 --set train.rate=0.01 --set train.epochs=15 --set train.patience=15";
-    let run = sandbox.run(&format!("train c --out m {TINY} {schedule}"));
+    let run = sandbox.run(&format!("train c --out m --model dsg-seg-plus {TINY} {schedule}"));
     assert!(run.succeeds().contains("21 for training, 3 for dev") && run.log.contains("held out"));
     assert!(!sandbox.path().join("m/checkpoint.safetensors").exists());
 
@@ -181,7 +181,7 @@ fn a_topic_head_learns_the_headings() {
     let recipe = "--set encoder=plus --set head.topics=2 --set head.topic_weight=1 --set train.average=false --set train.batch_size=2 --set train.rate=0.01";
     sandbox
         .run(&format!(
-            "train c --out m {TINY} {recipe} --set augment.speech=0.2 --set augment.passages=0.2"
+            "train c --out m --model dsg-seg-plus {TINY} {recipe} --set augment.speech=0.2 --set augment.passages=0.2"
         ))
         .succeeds();
     let topics = &sandbox.run("eval c --model m --json").json()["topics"];

@@ -4,7 +4,8 @@ use std::fs;
 
 use crate::support::{Sandbox, TOPICS, topics};
 
-const TINY: &str = "--vectors hashed --set vectors.width=8 --set graph.width=8 --set head.hidden=8 \
+const TINY: &str = "--model dsg-seg-plus --vectors hashed \
+    --set vectors.width=8 --set graph.width=8 --set head.hidden=8 \
     --set plus.cohesion=4 --set plus.cue_words=4 --set plus.pooled_words=4 --set train.epochs=2";
 
 fn chinese(number: usize) -> String {

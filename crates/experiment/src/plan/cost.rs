@@ -4,12 +4,12 @@ use dsgseg_models::Settings;
 
 const MB: u64 = 1 << 20;
 
-/// The order in which the rows of one seed start, lowest first. dsg-seg and dsg-plus lead, so that
-/// an early table says something. The rest go longest first, so that no core is idle at the end.
+/// The order in which the rows of one seed start, lowest first. dsg-seg and dsg-seg-plus lead, so
+/// that an early table says something. The rest go longest first, so that no core is idle at the end.
 pub(super) fn rank(preset: &str, settings: &Settings) -> usize {
     const ORDER: [&str; 11] = [
         "dsg-seg",
-        "dsg-plus",
+        "dsg-seg-plus",
         "windows",
         "bert",
         "transformer",

@@ -179,13 +179,16 @@ pub(crate) fn unfinished(models: &[&ModelRow]) -> Vec<String> {
     [explain("Not run", unavailable), explain("‡ Failed", failures)].concat()
 }
 
-/// The caution that is printed with every table of dsg-plus's scores.
+/// The caution that is printed with every table of dsg-plus's or dsg-seg-plus's scores.
 pub(crate) fn dsg_plus(models: &[&ModelRow]) -> Option<String> {
-    let note = "dsg-plus is ours, not the paper's, and its test scores are not blind: its \
-        augmentation was designed knowing what Choi, Cities and Elements look like, and five \
-        prototype variants were scored on the test sets.";
-    let is_scored = |model: &&ModelRow| model.row.model == "dsg-plus" && !model.runs.is_empty();
-    models.iter().any(is_scored).then(|| note.to_owned())
+    let is_scored =
+        |name: &&str| models.iter().any(|model| model.row.model == *name && !model.runs.is_empty());
+    let name = ["dsg-seg-plus", "dsg-plus"].into_iter().find(is_scored)?;
+    Some(format!(
+        "{name} is ours, not the paper's, and its test scores are not blind: its augmentation was \
+         designed knowing what Choi, Cities and Elements look like, and five prototype variants \
+         were scored on the test sets."
+    ))
 }
 
 /// One note for each reason, naming everything that it applies to.

@@ -131,7 +131,7 @@ fn folded(summary: &str, content: &str) -> String {
 
 /// A heading and what the reader should know of the figures below it.
 fn introduce(results: &Results, title: &str, caption: &str) -> String {
-    let reminder = "<p class=\"notes\">dsg-plus was designed with the test sets in view: see \
+    let reminder = "<p class=\"notes\">Our own recipe was designed with the test sets in view: see \
         <a href=\"#caution\">the caution above</a>.</p>\n";
     let caution = caution(results).map_or("", |_| reminder);
     format!("<h2>{title}</h2>\n<p>{}</p>\n{caution}", escape_html(caption))

@@ -143,7 +143,7 @@ mod tests {
 
     #[test]
     fn a_revision_is_named_only_once_it_is_raised() {
-        let revisions = Settings::preset("dsg-plus").unwrap().architecture.revisions();
+        let revisions = Settings::preset("dsg-seg-plus").unwrap().architecture.revisions();
         let encoders = Vec::from_iter(revisions.into_iter().map(|(encoder, _)| encoder));
         assert_eq!(encoders, ["encoder", "plus.cohesion", "plus.cue_words", "plus.pooled_words"]);
         let keys = Vec::from_iter(revision_keys(vec![("encoder", 1), ("plus.cohesion", 2)]));

@@ -20,12 +20,25 @@ pub const MODEL_NAMES: &[&str] = &[
     "dsg-seg",
     "no-sentnode",
     "no-pmi",
+    "dsg-seg-plus",
     "dsg-plus",
     "cross-segment",
     "cats",
 ];
 
+/// The recipe of the shipped model.
 const DSG_PLUS: &str = "
+    encoder=plus words=unicode precision=bf16 vectors.width=192 vectors.length=8
+    plus.cohesion=64 plus.cue_words=64 plus.pooled_words=128 plus.terms=30000 plus.dropout=0
+    head.hidden=96 head.dropout=0.05 head.both_sides=true head.initial_bias=-2.5
+    head.max_sentences=400 head.topics=100
+    train.batch_size=16 train.rate=0.003 train.epochs=8 train.patience=8 train.weight_decay=0.03
+    train.warmup_steps=100 train.decay=linear train.clip_norm=1
+    augment.mixtures=0.25 augment.paragraphs=0.25 augment.speech=0.1 augment.passages=0.25
+    decoder=expected-pk save.half=true
+    segment.share=0.7 segment.spacing=0.1 segment.window=400";
+
+const DSG_SEG_PLUS: &str = "
     vectors.length=6 graph.width=128
     plus.cohesion=64 plus.cue_words=96 plus.pooled_words=128
     head.hidden=128 head.dropout=0.2 head.both_sides=true
@@ -54,6 +67,7 @@ impl Settings {
     pub fn preset(model: &str) -> Result<Self, SettingError> {
         let changes = match model {
             "dsg-seg" => String::new(),
+            "dsg-seg-plus" => DSG_SEG_PLUS.into(),
             "dsg-plus" => DSG_PLUS.into(),
             "cross-segment" => CROSS_SEGMENT.into(),
             "cats" => CATS.into(),

@@ -13,7 +13,7 @@ use crate::job::Policy;
 use crate::{TrainingJob, fit};
 
 fn last_loss(train: &Corpus, changes: &str, kept_words: usize) -> f64 {
-    let (run, settings) = (TestRun::new(), tiny("dsg-plus", changes));
+    let (run, settings) = (TestRun::new(), tiny("dsg-seg-plus", changes));
     let (dev, policy) = (run.documents.clone().into(), Policy { is_due: &|_| false, kept_words });
     let training = fit_by(&run.job(&settings, train, &dev), &run.context, &policy).unwrap().1;
     training.epochs.last().unwrap().loss
@@ -64,8 +64,9 @@ fn saved(run: &TestRun) -> SavedModel {
 #[test]
 fn fine_tuning_starts_from_the_saved_weights() {
     let (first, second) = (TestRun::new(), TestRun::new());
-    let original = first.fit(&tiny("dsg-plus", ""), 0).unwrap().0;
-    let (saved, settings) = (saved(&first), tiny("dsg-plus", "train.rate=0 train.average=false"));
+    let original = first.fit(&tiny("dsg-seg-plus", ""), 0).unwrap().0;
+    let (saved, settings) =
+        (saved(&first), tiny("dsg-seg-plus", "train.rate=0 train.average=false"));
     let other = Corpus::from(second.documents[..1].to_vec());
     let job = TrainingJob { init: Some(&saved), seed: 5, ..second.job(&settings, &other, &other) };
     assert_eq!(first.scores(&fit(&job, &second.context).unwrap().0), first.scores(&original));
@@ -74,7 +75,8 @@ fn fine_tuning_starts_from_the_saved_weights() {
 #[test]
 fn dev_pk_is_that_of_the_real_documents_and_the_history_has_both() {
     let run = TestRun::new();
-    let (model, training) = run.fit(&tiny("dsg-plus", "save.half=false train.rate=0"), 0).unwrap();
+    let (model, training) =
+        run.fit(&tiny("dsg-seg-plus", "save.half=false train.rate=0"), 0).unwrap();
     let counts = (run.documents.iter().zip(model.predict(&run.documents).unwrap()))
         .map(|(document, it)| Counts::of(&document.reference, &it.segmentation).unwrap());
     let (pk, kept) = (counts.sum::<Counts>().pk(), training.kept().unwrap());

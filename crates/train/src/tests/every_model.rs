@@ -25,7 +25,8 @@ fn every_model_overfits_a_few_documents_and_survives_saving() {
     for name in trained_models() {
         let run = TestRun::new();
         let changes = "train.epochs=80 train.patience=80 train.batch_size=1 train.rate=0.01 \
-            graph.dropout=0 head.dropout=0 augment.mixtures=0 augment.paragraphs=0";
+            graph.dropout=0 head.dropout=0 augment.mixtures=0 augment.paragraphs=0 \
+            augment.speech=0 augment.passages=0";
         let (model, training) = run.fit(&tiny(name, changes), 0).unwrap();
         let lowest = training.epochs.iter().map(|epoch| epoch.loss).fold(f64::INFINITY, f64::min);
         assert!(lowest < 0.1, "{name}: the loss fell only to {lowest}");

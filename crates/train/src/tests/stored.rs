@@ -1,6 +1,6 @@
 //! Files of each released format must keep opening, so these fixtures are never written again.
 //!
-//! `format-1` is one epoch of a tiny dsg-plus on the bundled sample, with the scores that it gave,
+//! `format-1` is one epoch of a tiny dsg-seg-plus on the bundled sample, with the scores that it gave,
 //! and two epochs of each BERT model on the tiny BERT. `format-2` is one epoch of a tiny model with
 //! each encoder, and their scores for the first document of `sample/test`.
 
