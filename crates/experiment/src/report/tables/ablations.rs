@@ -46,6 +46,7 @@ pub(super) fn table(results: &Results) -> Table {
 fn group<'a>(results: &'a Results, base: &'a ModelRow) -> Option<Vec<&'a ModelRow<'a>>> {
     let alters_base = |model: &&ModelRow| {
         let altered = match model.preset() {
+            Some("no-messages") => Some("dsg-seg"),
             Some(preset) => paper::ablation(preset).map(|_| "dsg-seg"),
             None => Some(model.row.model.as_str()),
         };

@@ -122,6 +122,7 @@ fn table_3_gives_differences_from_the_altered_model() {
     lab.seeds("dsg-seg window=5", &[RIGHT]);
     lab.seeds("dsg-plus", &[EAGER]);
     lab.seeds("dsg-plus steps=0", &[UNCUT]);
+    lab.seeds("no-messages", &[UNCUT]);
     lab.report();
     let table = lab.read("table3.md");
     assert_has(
@@ -130,7 +131,7 @@ fn table_3_gives_differences_from_the_altered_model() {
     );
     assert_has(
         &table,
-        "| dsg-seg window=5 | 1 | **+0.00** | -12.50 | 20.0 | 0.0 | 100.0 |\n| dsg-plus |",
+        "| dsg-seg window=5 | 1 | **+0.00** | -12.50 | 20.0 | 0.0 | 100.0 |\n| no-messages |",
     );
     assert_lacks(&table, "never-cut");
     assert_has(&lab.read("table3.csv"), "dsg-plus steps=0,choi,25.0000,,1,dsg-plus\n");
