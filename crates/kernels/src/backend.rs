@@ -8,7 +8,8 @@ use burn::tensor::{Device, Tensor};
 use serde::{Deserialize, Serialize};
 
 use crate::autodiff::primitive;
-use crate::cpu::{Matrix, Shared};
+use crate::cpu::{Matrix, Shared, multiplies_bf16};
+use crate::precision::Precision;
 
 /// Where tensors live and what computes on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +51,12 @@ impl Backend {
     /// Fails, with advice, if this backend cannot run here.
     pub fn check(self) -> Result<(), BackendError> {
         self.device().map(drop)
+    }
+
+    /// The precision in which products are fastest here. A processor with no instruction for
+    /// bfloat16 would spend time on the rounding and gain none.
+    pub fn fastest_precision(self) -> Precision {
+        if self == Self::TchCuda || multiplies_bf16() { Precision::Bf16 } else { Precision::F32 }
     }
 
     /// The device to put tensors on. There is never a fallback to another backend.

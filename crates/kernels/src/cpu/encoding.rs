@@ -27,6 +27,11 @@ pub(super) enum Encoding {
     Pairs(Avx512Bf16),
 }
 
+/// Whether this processor has an instruction that multiplies bfloat16 values.
+pub(crate) fn multiplies_bf16() -> bool {
+    !matches!(Encoding::of(Precision::Bf16), Encoding::Rounded)
+}
+
 impl Encoding {
     /// The fastest encoding that this processor has for `precision`.
     pub(super) fn of(precision: Precision) -> Self {

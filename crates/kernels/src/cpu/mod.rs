@@ -12,6 +12,7 @@ mod sums;
 mod tile;
 mod view;
 
+pub(crate) use encoding::multiplies_bf16;
 pub use math::{add_scaled, dot, exp, maximum, vectorised};
 pub(crate) use math::{sigmoid, tanh};
 pub use matrix::Matrix;
