@@ -1,6 +1,6 @@
-"""Write the fixtures that hold crates/metrics to segeval and SciPy.
+"""Write the fixtures that hold crates/metrics to segeval, scikit-learn and SciPy.
 
-Run `python reference/metric_fixtures.py`; it needs segeval, NumPy and SciPy.
+Run `python reference/metric_fixtures.py`; it needs segeval, NumPy, scikit-learn and SciPy.
 """
 
 import json
@@ -16,6 +16,7 @@ import numpy as np
 import segeval
 from numpy.typing import NDArray
 from scipy import stats
+from sklearn.metrics import average_precision_score
 
 FIXTURES = Path(__file__).parent.parent / "crates/metrics/tests/fixtures"
 
@@ -128,6 +129,23 @@ def describe(corpus: Corpus) -> dict[str, Any]:
     }
 
 
+def sklearn_case(rng: random.Random) -> dict[str, Any]:
+    """A small corpus whose probabilities are rounded, often so far that most of them tie."""
+    references = [
+        [rng.randint(1, 5) for _ in range(rng.randint(1, 3))] for _ in range(rng.randint(0, 3))
+    ]
+    references.append([2, 3])
+    digits = rng.choice([0, 1, 3])
+    truth, probabilities = [], []
+    for lengths in references:
+        gaps = [at == length - 1 for length in lengths for at in range(length)][:-1]
+        truth += gaps
+        probabilities.append([round(0.8 * rng.random() + 0.2 * cut, digits) for cut in gaps])
+    scores = [score for document in probabilities for score in document]
+    ap = 100 * average_precision_score(truth, scores)
+    return {"references": references, "probabilities": probabilities, "ap": ap}
+
+
 def write(name: str, cases: Iterable[Any]) -> None:
     lines = (json.dumps(case, separators=(",", ":")) + "\n" for case in cases)
     (FIXTURES / name).write_text("".join(lines))
@@ -146,6 +164,7 @@ def main() -> None:
         [noisy_corpus(rng, documents, *close) for documents in (6, 15, 30)],
     ]
     write("scipy.jsonl", map(scipy_case, cases))
+    write("sklearn.jsonl", (sklearn_case(rng) for _ in range(100)))
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ pub(crate) struct Args {
     /// runs of both, looking in out/, latest first, then in results/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// pk, windowdiff, boundary-similarity, f1, precision, recall, document-pk or cut-rate
+    /// pk, ap, windowdiff, boundary-similarity, f1, precision, recall, document-pk or cut-rate
     #[arg(long, value_name = "M", default_value = "pk", value_parser = metric)]
     metric: Metric,
     /// Print one JSON object

@@ -203,7 +203,11 @@ impl Job {
                 system.predict(Column::heading_of(slice.name()), &documents)?;
             let (probabilities, predicted): (Vec<_>, Vec<_>) =
                 predictions.into_iter().map(|it| (it.probabilities, it.segmentation)).unzip();
-            let evaluation = claim.evaluate(&TestSet::of(&documents), &probabilities, predicted)?;
+            let mut evaluation =
+                claim.evaluate(&TestSet::of(&documents), &probabilities, predicted)?;
+            if matches!(system, System::Cuts { .. }) {
+                evaluation.ap = None;
+            }
             record.evaluations.insert(id.clone(), Evaluation { invalid, ..evaluation });
         }
         Ok(())

@@ -6,19 +6,29 @@
 
 use special::Beta;
 
-use crate::metric::{Ratio, sum};
-use crate::{Counts, Metric, Summary};
+use crate::Summary;
 
-/// Two systems' results on one corpus, as `[seed][document]`.
+/// One seed's score on a corpus, and how it depends on the choice of documents.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Estimate {
+    /// The score, in percent.
+    pub value: f64,
+    /// For each of the n documents, n − 1 times the fall in the score when it is left out. These
+    /// are the jackknife's pseudo-values less the score, so they vary as documents' own scores
+    /// would if the score were their mean.
+    pub influence: Vec<f64>,
+}
+
+/// Two systems' results on one corpus, with an [`Estimate`] for each seed.
 ///
 /// Both list the same documents in the same order. A system has at least one seed, and the same
 /// seeds in the same order on every corpus.
 #[derive(Clone, Debug)]
-pub struct Paired<'a> {
-    /// The first system's counts.
-    pub first: Vec<&'a [Counts]>,
-    /// The second system's counts.
-    pub second: Vec<&'a [Counts]>,
+pub struct Paired {
+    /// The first system's seeds.
+    pub first: Vec<Estimate>,
+    /// The second system's seeds.
+    pub second: Vec<Estimate>,
 }
 
 /// The first system's score minus the second's, in percentage points.
@@ -49,9 +59,9 @@ struct Variance {
 impl Difference {
     /// The difference in the unweighted mean over `corpora`. `are_deterministic` says of each
     /// system whether its result is the same for every seed.
-    pub fn of(corpora: &[Paired], are_deterministic: [bool; 2], metric: Metric) -> Self {
-        let first = score_of_each_seed(corpora.iter().map(|corpus| &corpus.first), metric);
-        let second = score_of_each_seed(corpora.iter().map(|corpus| &corpus.second), metric);
+    pub fn of(corpora: &[Paired], are_deterministic: [bool; 2]) -> Self {
+        let first = score_of_each_seed(corpora, |corpus| &corpus.first);
+        let second = score_of_each_seed(corpora, |corpus| &corpus.second);
         let estimate = mean(&first) - mean(&second);
 
         let mut variances = Vec::new();
@@ -62,8 +72,7 @@ impl Difference {
         }
         // Each corpus's documents are an independent sample, and it has an equal share of the mean.
         let share = 1.0 / corpora.len() as f64;
-        variances
-            .extend(corpora.iter().map(|corpus| variance_over_documents(corpus, share, metric)));
+        variances.extend(corpora.iter().map(|corpus| variance_over_documents(corpus, share)));
         let variances: Option<Vec<Variance>> = variances.into_iter().collect();
         Self { estimate, uncertainty: variances.map(|all| Uncertainty::of(estimate, &all)) }
     }
@@ -80,8 +89,8 @@ impl Uncertainty {
             return Self { interval: (estimate, estimate), p: f64::from(estimate == 0.0) };
         }
         // Satterthwaite's approximation.
-        let freedom =
-            total.powi(2) / variances.iter().map(|it| it.value.powi(2) / it.freedom).sum::<f64>();
+        let freedom = total.powi(2)
+            / variances.iter().map(|term| term.value.powi(2) / term.freedom).sum::<f64>();
         // The two tails of Student's t beyond ±t hold I(freedom / (freedom + t²); freedom / 2, 1 / 2),
         // where I is the regularised incomplete beta function.
         let (a, b) = (freedom / 2.0, 0.5);
@@ -96,14 +105,14 @@ impl Uncertainty {
 }
 
 /// Each seed's mean score over the corpora.
-fn score_of_each_seed<'a>(
-    corpora: impl Iterator<Item = &'a Vec<&'a [Counts]>> + Clone,
-    metric: Metric,
-) -> Vec<f64> {
-    let seeds = corpora.clone().next().map_or(0, Vec::len);
-    let of_seed =
-        |seed: usize| mean(&Vec::from_iter(corpora.clone().map(|it| metric.of(it[seed]))));
-    (0..seeds).map(of_seed).collect()
+fn score_of_each_seed(corpora: &[Paired], system: fn(&Paired) -> &[Estimate]) -> Vec<f64> {
+    let seeds = corpora.first().map_or(0, |corpus| system(corpus).len());
+    let mut means = Vec::new();
+    for seed in 0..seeds {
+        let scores: Vec<f64> = corpora.iter().map(|corpus| system(corpus)[seed].value).collect();
+        means.push(mean(&scores));
+    }
+    means
 }
 
 fn variance_of_mean(scores: &[f64]) -> Option<Variance> {
@@ -114,21 +123,16 @@ fn variance_of_mean(scores: &[f64]) -> Option<Variance> {
 /// The jackknife variance of `share` times the difference: each document is left out in turn, for
 /// both systems and all seeds at once. It estimates what a bootstrap over documents does, with no
 /// random draws.
-fn variance_over_documents(corpus: &Paired, share: f64, metric: Metric) -> Option<Variance> {
-    let documents = corpus.first[0].len();
-    let mut left_out = vec![0.0; documents];
+fn variance_over_documents(corpus: &Paired, share: f64) -> Option<Variance> {
+    let mut influence = vec![0.0; corpus.first[0].influence.len()];
     for (seeds, sign) in [(&corpus.first, 1.0), (&corpus.second, -1.0)] {
         for seed in seeds {
-            let ratios: Vec<Ratio> = seed.iter().map(|counts| counts.ratio(metric)).collect();
-            let [numerator, denominator] = sum(ratios.iter().copied());
-            for (difference, own) in left_out.iter_mut().zip(ratios) {
-                let score = metric.percent([numerator - own[0], denominator - own[1]]);
-                *difference += sign * share * score / seeds.len() as f64;
+            for (on_difference, on_seed) in influence.iter_mut().zip(&seed.influence) {
+                *on_difference += sign * share * on_seed / seeds.len() as f64;
             }
         }
     }
-    let (deviation, count) = (Summary::of(left_out)?.deviation?, documents as f64);
-    Some(Variance { value: (deviation * (count - 1.0)).powi(2) / count, freedom: count - 1.0 })
+    variance_of_mean(&influence)
 }
 
 fn mean(values: &[f64]) -> f64 {

@@ -6,8 +6,8 @@ use std::ops::Add;
 use dsgseg_corpus::Segmentation;
 use serde::Serialize;
 
-use crate::metric::{Ratio, sum};
-use crate::{CutKind, Metric, classify_cuts};
+use crate::metric::Ratio;
+use crate::{CutKind, Estimate, Metric, classify_cuts};
 
 /// The most sentences that a file of segment lengths may add up to. Scoring takes memory for each
 /// sentence, so a small file could otherwise exhaust it.
@@ -56,9 +56,27 @@ pub enum Error {
 }
 
 impl Metric {
-    /// Its value on a corpus.
-    pub fn of(self, documents: &[Counts]) -> f64 {
-        self.percent(sum(documents.iter().map(|counts| counts.ratio(self))))
+    /// Its value on a corpus; `None` for average precision, which cuts do not determine.
+    pub fn of(self, documents: &[Counts]) -> Option<f64> {
+        Some(self.percent(Ratio::total(&self.ratios(documents)?)))
+    }
+
+    /// As [`Self::of`], with each document's influence.
+    pub fn estimate(self, documents: &[Counts]) -> Option<Estimate> {
+        let ratios = self.ratios(documents)?;
+        let total = Ratio::total(&ratios);
+        let value = self.percent(total);
+        let others = documents.len() as f64 - 1.0;
+        let mut influence = Vec::new();
+        for own in ratios {
+            let rest = Ratio { part: total.part - own.part, whole: total.whole - own.whole };
+            influence.push(others * (value - self.percent(rest)));
+        }
+        Some(Estimate { value, influence })
+    }
+
+    fn ratios(self, documents: &[Counts]) -> Option<Vec<Ratio>> {
+        documents.iter().map(|counts| counts.ratio(self)).collect()
     }
 }
 
@@ -97,43 +115,43 @@ impl Counts {
 
     /// Percent of windows where only one of the two segmentations has a boundary.
     pub fn pk(&self) -> f64 {
-        Metric::Pk.of(&[*self])
+        self.percent(Metric::Pk)
     }
 
     /// Percent of windows where the two segmentations have different numbers of boundaries.
     pub fn windowdiff(&self) -> f64 {
-        Metric::WindowDiff.of(&[*self])
+        self.percent(Metric::WindowDiff)
     }
 
     /// Fournier's Boundary Similarity in percent. A right cut earns 1, one that is a sentence off
     /// earns a half, and a missed or false one earns nothing.
     pub fn boundary_similarity(&self) -> f64 {
-        Metric::BoundarySimilarity.of(&[*self])
+        self.percent(Metric::BoundarySimilarity)
     }
 
     /// Percent of predicted boundaries that are exactly right.
     pub fn precision(&self) -> f64 {
-        Metric::Precision.of(&[*self])
+        self.percent(Metric::Precision)
     }
 
     /// Percent of true boundaries that were predicted exactly.
     pub fn recall(&self) -> f64 {
-        Metric::Recall.of(&[*self])
+        self.percent(Metric::Recall)
     }
 
     /// The harmonic mean of precision and recall, in percent.
     pub fn f1(&self) -> f64 {
-        Metric::F1.of(&[*self])
+        self.percent(Metric::F1)
     }
 
     /// Percent of gaps that the prediction cuts.
     pub fn cut_rate(&self) -> f64 {
-        Metric::CutRate.of(&[*self])
+        self.percent(Metric::CutRate)
     }
 
     /// Percent of gaps that the reference cuts.
     pub fn true_cut_rate(&self) -> f64 {
-        Metric::CutRate.percent([self.true_cuts as f64, self.gaps as f64])
+        Metric::CutRate.percent(Ratio::of(self.true_cuts, self.gaps))
     }
 
     /// How many windows Pk and WindowDiff looked at. A document of k sentences or fewer has none.
@@ -157,21 +175,26 @@ impl Counts {
         [self.matched_cuts, self.near_cuts, self.true_cuts - paired, self.predicted_cuts - paired]
     }
 
-    pub(crate) fn ratio(&self, metric: Metric) -> Ratio {
+    fn percent(&self, metric: Metric) -> f64 {
+        metric.percent(self.ratio(metric).expect("a measure of cuts"))
+    }
+
+    fn ratio(&self, metric: Metric) -> Option<Ratio> {
         let (matched, both) = (self.matched_cuts, self.true_cuts + self.predicted_cuts);
-        let whole_numbers = match metric {
-            Metric::Pk => [self.pk_errors, self.windows],
-            Metric::WindowDiff => [self.windowdiff_errors, self.windows],
+        Some(match metric {
+            Metric::Pk => Ratio::of(self.pk_errors, self.windows),
+            Metric::WindowDiff => Ratio::of(self.windowdiff_errors, self.windows),
             Metric::BoundarySimilarity => {
-                [2 * matched + self.near_cuts, 2 * (both - matched - self.near_cuts)]
+                Ratio::of(2 * matched + self.near_cuts, 2 * (both - matched - self.near_cuts))
             }
-            Metric::F1 => [2 * matched, both],
-            Metric::Precision => [matched, self.predicted_cuts],
-            Metric::Recall => [matched, self.true_cuts],
-            Metric::CutRate => [self.predicted_cuts, self.gaps],
-            Metric::DocumentPk => return [self.pk() / 100.0, f64::from(self.windows > 0)],
-        };
-        whole_numbers.map(|count| count as f64)
+            Metric::F1 => Ratio::of(2 * matched, both),
+            Metric::Precision => Ratio::of(matched, self.predicted_cuts),
+            Metric::Recall => Ratio::of(matched, self.true_cuts),
+            Metric::CutRate => Ratio::of(self.predicted_cuts, self.gaps),
+            Metric::DocumentPk if self.windows == 0 => Ratio::default(),
+            Metric::DocumentPk => Ratio { part: self.pk() / 100.0, whole: 1.0 },
+            Metric::AveragePrecision => return None,
+        })
     }
 
     /// All the scores at once.

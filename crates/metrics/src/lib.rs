@@ -6,12 +6,13 @@
 //!
 //! [`Counts`] holds a document's errors and windows, and adds up over a corpus to give each
 //! [`Metric`]: Pk, WindowDiff, Boundary Similarity and F1. [`classify_cuts`] tells missed, false
-//! and near cuts apart, and [`best_threshold`] finds the best cut-off on a dev set. A
-//! [`Difference`] compares two systems, and a [`Summary`] is the mean over seeds. The tests check
-//! these against segeval and SciPy.
+//! and near cuts apart, and [`best_threshold`] finds the best cut-off on a dev set.
+//! [`AveragePrecision`] needs none. A [`Difference`] compares two systems, and a [`Summary`] is the
+//! mean over seeds. The tests check these against segeval, scikit-learn and SciPy.
 //!
 //! [`decode`] turns probabilities into cuts, and [`cuts`] reads files of cuts that other systems made.
 
+mod average_precision;
 mod comparison;
 mod counts;
 pub mod cuts;
@@ -21,7 +22,8 @@ mod metric;
 mod summary;
 mod threshold;
 
-pub use comparison::{Difference, Paired, Uncertainty};
+pub use average_precision::AveragePrecision;
+pub use comparison::{Difference, Estimate, Paired, Uncertainty};
 pub use counts::{Counts, Error, MAX_SENTENCES, Scores, window_size};
 pub use edits::{CutKind, classify_cuts};
 pub use metric::Metric;

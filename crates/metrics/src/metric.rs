@@ -1,6 +1,6 @@
-//! The measures by name, each as a ratio of two sums over documents.
+//! The measures by name.
 
-/// A measure of some documents' cuts, in percent.
+/// A measure of some documents' cuts or probabilities, in percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
     /// See [`crate::Counts::pk`].
@@ -20,11 +20,13 @@ pub enum Metric {
     DocumentPk,
     /// See [`crate::Counts::cut_rate`].
     CutRate,
+    /// See [`crate::AveragePrecision`]. It alone is a measure of the probabilities.
+    AveragePrecision,
 }
 
 impl Metric {
     /// All of them.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Pk,
         Self::WindowDiff,
         Self::BoundarySimilarity,
@@ -33,6 +35,7 @@ impl Metric {
         Self::Recall,
         Self::DocumentPk,
         Self::CutRate,
+        Self::AveragePrecision,
     ];
 
     /// Its field in CSV and JSON.
@@ -46,6 +49,7 @@ impl Metric {
             Self::Recall => "recall",
             Self::DocumentPk => "document_pk",
             Self::CutRate => "cut_rate",
+            Self::AveragePrecision => "ap",
         }
     }
 
@@ -60,6 +64,7 @@ impl Metric {
             Self::Recall => "Boundary recall",
             Self::DocumentPk => "Pk averaged over documents",
             Self::CutRate => "Gaps cut",
+            Self::AveragePrecision => "Average precision",
         }
     }
 
@@ -67,7 +72,11 @@ impl Metric {
     pub fn is_lower_better(self) -> Option<bool> {
         match self {
             Self::Pk | Self::WindowDiff | Self::DocumentPk => Some(true),
-            Self::BoundarySimilarity | Self::F1 | Self::Precision | Self::Recall => Some(false),
+            Self::BoundarySimilarity
+            | Self::F1
+            | Self::Precision
+            | Self::Recall
+            | Self::AveragePrecision => Some(false),
             Self::CutRate => None,
         }
     }
@@ -77,7 +86,7 @@ impl Metric {
         if self.is_lower_better() == Some(false) { -value } else { value }
     }
 
-    pub(crate) fn percent(self, [part, whole]: Ratio) -> f64 {
+    pub(crate) fn percent(self, Ratio { part, whole }: Ratio) -> f64 {
         match self {
             // Not `> 0.0`, because subtracting floats can leave a tiny remainder in place of zero.
             _ if whole > 1e-9 => 100.0 * part / whole,
@@ -88,9 +97,24 @@ impl Metric {
     }
 }
 
-/// A numerator and a denominator.
-pub(crate) type Ratio = [f64; 2];
+/// A measure of cuts is one sum over documents divided by another.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ratio {
+    pub(crate) part: f64,
+    pub(crate) whole: f64,
+}
 
-pub(crate) fn sum(ratios: impl Iterator<Item = Ratio>) -> Ratio {
-    ratios.fold([0.0; 2], |[part, whole], each| [part + each[0], whole + each[1]])
+impl Ratio {
+    pub(crate) fn of(part: usize, whole: usize) -> Self {
+        Self { part: part as f64, whole: whole as f64 }
+    }
+
+    pub(crate) fn total(ratios: &[Self]) -> Self {
+        let mut total = Self::default();
+        for ratio in ratios {
+            total.part += ratio.part;
+            total.whole += ratio.whole;
+        }
+        total
+    }
 }

@@ -17,7 +17,7 @@ pub fn cut_above(probabilities: &[f32], threshold: f32) -> Segmentation {
 /// # Panics
 ///
 /// If there is not exactly one probability for each gap of each reference. A model that loses a gap
-/// has a bug, which a score must not hide.
+/// has a bug, which a score must not hide. Also for average precision, which has no threshold.
 pub fn threshold_curve(
     references: &[&Segmentation],
     probabilities: &[Vec<f32>],
@@ -28,7 +28,8 @@ pub fn threshold_curve(
         let counts = (references.iter().zip(probabilities))
             .filter(|(reference, _)| reference.sentences() > 0)
             .map(|(reference, gaps)| Counts::of(reference, &cut_above(gaps, threshold)));
-        metric.of(&counts.collect::<Result<Vec<_>, _>>().expect("one probability a gap"))
+        let counts = counts.collect::<Result<Vec<_>, _>>().expect("one probability a gap");
+        metric.of(&counts).expect("a measure of cuts")
     };
     (0..STEPS)
         .map(|step| f32::from(step) / f32::from(STEPS))

@@ -1,7 +1,7 @@
 //! Scoring the dev set after an epoch.
 
 use dsgseg_corpus::{Corpus, Segmentation};
-use dsgseg_metrics::{Counts, best_threshold, cut_above};
+use dsgseg_metrics::{AveragePrecision, Counts, best_threshold, cut_above};
 use dsgseg_models::{Decoder, Network, Pipeline, Select, score_batches};
 
 use crate::augment;
@@ -26,6 +26,8 @@ pub(crate) struct DevScore {
     pub(crate) threshold: Option<f32>,
     /// Pk on the real documents.
     pub(crate) pk: f64,
+    /// Average precision on the real documents.
+    pub(crate) ap: f64,
     /// Pk on the real and synthetic documents together, if there are synthetic ones.
     pub(crate) augmented_pk: Option<f64>,
     /// The score that `train.select` names, on all the documents, if that is not Pk.
@@ -77,13 +79,19 @@ impl<'a> DevSet<'a> {
         let counts =
             references.iter().zip(&probabilities).map(count).collect::<Result<Vec<_>, _>>()?;
         let pk = |counts: &[Counts]| counts.iter().copied().sum::<Counts>().pk();
+        let ap = |documents: usize| {
+            AveragePrecision::of(&references[..documents], &probabilities[..documents]).value
+        };
+        let real = counts.len() - self.synthetic.len();
         Ok(Some(DevScore {
             threshold,
-            pk: pk(&counts[..counts.len() - self.synthetic.len()]),
+            pk: pk(&counts[..real]),
+            ap: ap(real),
             augmented_pk: (!self.synthetic.is_empty()).then(|| pk(&counts)),
             selected_score: match self.select {
                 Select::Pk => None,
-                Select::WindowDiff | Select::F1 => Some(self.select.metric().of(&counts)),
+                Select::WindowDiff | Select::F1 => self.select.metric().of(&counts),
+                Select::Ap => Some(ap(counts.len())),
                 Select::Loss => Some(cross_entropy(&references, &probabilities)),
             },
         }))

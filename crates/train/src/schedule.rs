@@ -27,7 +27,7 @@ pub(crate) fn is_over(config: &TrainConfig, epochs: &[Epoch]) -> bool {
 /// The first of the epochs with the best dev score, by `train.select`.
 pub(crate) fn best_epoch<'a>(config: &TrainConfig, epochs: &'a [Epoch]) -> Option<&'a Epoch> {
     let cost = |epoch: &Epoch| match epoch.selected_score {
-        Some(score) => config.select.metric().as_cost(score),
+        Some(score) => config.select.as_cost(score),
         None => epoch.deciding_pk(),
     };
     epochs.iter().min_by(|a, b| cost(a).total_cmp(&cost(b)))

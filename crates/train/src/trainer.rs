@@ -64,7 +64,7 @@ impl Trainer<'_> {
             let epoch = state.epochs.len() + 1;
             let TrainingPass { loss, losses, seconds } = self.run_epoch(&mut train, &mut state)?;
             let network = state.learner.for_scoring();
-            let DevScore { threshold, pk, augmented_pk: augmented_dev_pk, selected_score } =
+            let DevScore { threshold, pk, ap, augmented_pk: augmented_dev_pk, selected_score } =
                 dev.score(&network)?.filter(|_| loss.is_finite()).ok_or(Error::Diverged(epoch))?;
             let dev_pk = Some(pk);
             let parts =
@@ -76,6 +76,7 @@ impl Trainer<'_> {
                 loss,
                 losses,
                 dev_pk,
+                dev_ap: Some(ap),
                 augmented_dev_pk,
                 selected_score,
                 threshold,
@@ -95,7 +96,7 @@ impl Trainer<'_> {
                 .map(|score| format!(", dev {:?} {score:.4}", job.settings.train.select))
                 .unwrap_or_default();
             info!(
-                "epoch {epoch}: loss {loss:.4}{parts}, dev Pk {pk:.2}{rule}{augmented}{selected}, {seconds:.1} s"
+                "epoch {epoch}: loss {loss:.4}{parts}, dev Pk {pk:.2}{rule}, AP {ap:.2}{augmented}{selected}, {seconds:.1} s"
             );
         }
         Ok(state)

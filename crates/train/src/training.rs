@@ -38,6 +38,9 @@ pub struct Epoch {
     pub losses: BTreeMap<String, f64>,
     /// Pk on the dev set, in percent. It is absent only after [`Self::rename_augmented`].
     pub dev_pk: Option<f64>,
+    /// Average precision on the dev set, in percent. Older records lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dev_ap: Option<f64>,
     /// With augmentation: Pk on the dev set together with documents made from it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub augmented_dev_pk: Option<f64>,
@@ -63,7 +66,7 @@ impl Epoch {
     /// `NAME_loss` for each loss that any of them names.
     pub fn columns<'a>(epochs: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
         let names = BTreeSet::from_iter(epochs.into_iter().flat_map(|epoch| epoch.losses.keys()));
-        let common = ["loss", "dev_pk", "augmented_dev_pk", "threshold", "seconds"];
+        let common = ["loss", "dev_pk", "augmented_dev_pk", "threshold", "seconds", "dev_ap"];
         let losses = names.into_iter().map(|name| format!("{name}_loss"));
         common.map(String::from).into_iter().chain(losses).collect()
     }
@@ -73,6 +76,7 @@ impl Epoch {
         match column {
             "loss" => Some(self.loss),
             "dev_pk" => self.dev_pk,
+            "dev_ap" => self.dev_ap,
             "augmented_dev_pk" => self.augmented_dev_pk,
             "threshold" => self.threshold.map(f64::from),
             "seconds" => Some(self.seconds),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use dsgseg_corpus::{Corpus, Document, Sketch};
-use dsgseg_metrics::{Counts, Metric};
+use dsgseg_metrics::{AveragePrecision, Counts, Metric};
 use dsgseg_models::Model;
 
 use super::flags::{Compute, CorpusFlags};
@@ -93,7 +93,16 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         return Ok(io::stdout().write_all(&per_document(&documents, &counts))?);
     }
     let topics = TopicScores::of(&model, scored());
-    Ok(args.summary.print_scores(Some(&name), &counts.into_iter().sum(), topics, &notes)?)
+    let references: Vec<_> = documents.iter().map(|document| &document.reference).collect();
+    let probabilities: Vec<_> = predictions.into_iter().map(|each| each.probabilities).collect();
+    let ap = AveragePrecision::of(&references, &probabilities).value;
+    Ok(args.summary.print_scores(
+        Some(&name),
+        &counts.into_iter().sum(),
+        Some(ap),
+        topics,
+        &notes,
+    )?)
 }
 
 /// A warning, if over a fifth of the corpus is in languages that the model was not trained on.
@@ -119,12 +128,17 @@ fn unread_languages(model: &Model, name: &str, corpus: &Corpus) -> anyhow::Resul
 }
 
 fn per_document(documents: &[Document], counts: &[Counts]) -> Vec<u8> {
-    let metrics = Vec::from_iter(Metric::ALL.into_iter().filter(|it| *it != Metric::DocumentPk));
+    let metrics = Vec::from_iter(
+        Metric::ALL
+            .into_iter()
+            .filter(|it| !matches!(it, Metric::DocumentPk | Metric::AveragePrecision)),
+    );
     let sizes = "sentences segments windows pk_errors right_cuts near_cuts missed_cuts false_cuts";
     let header =
         ["document"].into_iter().chain(metrics.iter().map(|it| it.field())).chain(sizes.split(' '));
     let line = |(Document { id, reference, .. }, counts): (&Document, &Counts)| {
-        let scores = metrics.iter().map(|metric| format!("{:.4}", metric.of(&[*counts])));
+        let scores =
+            metrics.iter().filter_map(|metric| Some(format!("{:.4}", metric.of(&[*counts])?)));
         let sizes =
             [reference.sentences(), reference.segments(), counts.windows(), counts.pk_errors()];
         let sizes = sizes.into_iter().chain(counts.cuts()).map(|size| size.to_string());

@@ -78,5 +78,5 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             "documents that are not in the reference were left out: {count}, such as {id}"
         );
     }
-    Ok(args.summary.print_scores(None, &total, None, &[])?)
+    Ok(args.summary.print_scores(None, &total, None, None, &[])?)
 }

@@ -29,6 +29,7 @@ impl SummaryFlags {
         &self,
         model: Option<&str>,
         counts: &Counts,
+        ap: Option<f64>,
         topics: Option<TopicScores>,
         notes: &[String],
     ) -> io::Result<()> {
@@ -38,6 +39,8 @@ impl SummaryFlags {
             model: Option<&'a str>,
             #[serde(flatten)]
             scores: Scores,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            ap: Option<f64>,
             windows: usize,
             pk_errors: usize,
             windowdiff_errors: usize,
@@ -51,6 +54,7 @@ impl SummaryFlags {
         let object = Object {
             model,
             scores: counts.scores(),
+            ap,
             windows: counts.windows(),
             pk_errors: counts.pk_errors(),
             windowdiff_errors: counts.windowdiff_errors(),
@@ -80,6 +84,7 @@ impl SummaryFlags {
                 ),
             ),
         ]);
+        rows.extend(ap.map(|ap| ("AP", percent(ap))));
         rows.extend(object.topics.iter().flat_map(TopicScores::rows));
         self.print(&object, &rows)
     }

@@ -117,10 +117,16 @@ fn read_outcome(copies: &Store, run: &Id, test_sets: &[&TestSet]) -> Result<Outc
         return Ok(failure.map_or(Outcome::NotRun, Outcome::Failed));
     };
     record.migrate();
-    let misfit = (test_sets.iter())
-        .find_map(|test_set| test_set.misfit(&record.evaluations[&test_set.id].predicted));
-    match misfit {
-        Some(misfit) => Err(Error::invalid(&copies.paths.record(run), misfit)),
-        None => Ok(Outcome::Finished(Box::new(record))),
+    for test_set in test_sets {
+        let evaluation = &record.evaluations[&test_set.id];
+        if let Some(misfit) = test_set.misfit(&evaluation.predicted) {
+            return Err(Error::invalid(&copies.paths.record(run), misfit));
+        }
+        let documents = test_set.documents.len();
+        if evaluation.ap.as_ref().is_some_and(|ap| ap.influence.len() != documents) {
+            let cause = format!("`ap` does not cover the {documents} documents of {}", test_set.id);
+            return Err(Error::invalid(&copies.paths.record(run), cause));
+        }
     }
+    Ok(Outcome::Finished(Box::new(record)))
 }

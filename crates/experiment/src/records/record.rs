@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use dsgseg_corpus::Segmentation;
 use dsgseg_io::Fingerprint;
+use dsgseg_metrics::AveragePrecision;
 use dsgseg_train::{Epoch, Training};
 use serde::{Deserialize, Serialize};
 
@@ -126,6 +127,9 @@ pub struct Evaluation {
     pub threshold_curve: Vec<(f32, f64)>,
     /// The predicted segment lengths of each document, in the test set's order.
     pub predicted: Vec<Segmentation>,
+    /// `None` in older records, and for another system's cuts, which come with no probabilities.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ap: Option<AveragePrecision>,
     /// With `invalid = "never-cut"`, how many documents another system gave no valid answer for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub invalid: Option<usize>,

@@ -102,7 +102,8 @@ impl Claim {
                 // The curve is only drawn, and further digits would only lengthen the record.
                 .map(|(threshold, pk)| (threshold, (pk * 1e3).round() / 1e3))
                 .collect();
-        Ok(Evaluation { threshold_curve, predicted, invalid: None })
+        let ap = Some(dsgseg_metrics::AveragePrecision::of(&references, probabilities));
+        Ok(Evaluation { threshold_curve, predicted, ap, invalid: None })
     }
 
     /// Marks the run finished, and forgets any earlier failure.

@@ -127,13 +127,16 @@ impl ScoreColumn {
         if self.is_dev {
             return run.dev_pk();
         }
-        mean(self.datasets.iter().map(|&dataset| {
+        let mut values = Vec::new();
+        for &dataset in &self.datasets {
             let counts = &run.counts[dataset];
-            match &self.documents {
-                None => metric.of(counts),
-                Some(some) => metric.of(&Vec::from_iter(some.iter().map(|&at| counts[at]))),
-            }
-        }))
+            values.push(match &self.documents {
+                None if metric == Metric::AveragePrecision => run.ap[dataset].as_ref()?.value,
+                None => metric.of(counts)?,
+                Some(some) => metric.of(&some.iter().map(|&at| counts[at]).collect::<Vec<_>>())?,
+            });
+        }
+        mean(values)
     }
 
     /// Each finished seed's value.

@@ -42,7 +42,7 @@ impl Pair<'_> {
                 .zip(found)
                 .map(|(it, found)| self.line(&it.heading, it, found))
                 .collect(),
-            notes: explain(results, models, &columns),
+            notes: explain(self, &columns),
             advice: [notes::missing(results), notes::unfinished(&models)].concat(),
             ..Table::default()
         };
@@ -68,15 +68,16 @@ impl Pair<'_> {
             "experiment": self.results.manifest.experiment, "metric": self.metric.field(),
             "first": self.models[0].row.label, "second": self.models[1].row.label,
             "differences": Vec::from_iter(differences.iter().map(describe)),
-            "notes": explain(self.results, self.models, &columns),
+            "notes": explain(self, &columns),
         })
     }
 
-    /// The difference in each column that has documents.
+    /// The difference in each column that has documents. Both rows must have a run with the metric.
     pub(crate) fn differences(self) -> Vec<(ScoreColumn, Difference)> {
         let paired = |dataset: usize| {
             let seeds = |at: usize| {
-                self.models[at].runs.iter().map(|run| &run.counts[dataset][..]).collect()
+                let runs = self.models[at].runs_with(self.metric);
+                runs.iter().filter_map(|run| run.estimate(self.metric, dataset)).collect()
             };
             Paired { first: seeds(0), second: seeds(1) }
         };
@@ -85,7 +86,7 @@ impl Pair<'_> {
             ScoreColumn::standard(self.results).into_iter().filter(ScoreColumn::is_available);
         let with_difference = |column: ScoreColumn| {
             let corpora = Vec::from_iter(column.datasets.iter().copied().map(paired));
-            let difference = Difference::of(&corpora, are_deterministic, self.metric);
+            let difference = Difference::of(&corpora, are_deterministic);
             (column, difference)
         };
         columns.map(with_difference).collect()
@@ -116,7 +117,9 @@ impl Pair<'_> {
 
     fn verdict(self, column: &ScoreColumn, found: Difference) -> String {
         let has_documents = self.documents(column) >= MIN_DOCUMENTS;
-        if has_documents && self.models.into_iter().any(has_too_few_seeds) {
+        if has_documents
+            && self.models.into_iter().any(|model| has_too_few_seeds(model, self.metric))
+        {
             return "too few seeds to tell".to_owned();
         }
         let Some((low, high)) = found.uncertainty.filter(|_| has_documents).map(|it| it.interval)
@@ -140,17 +143,18 @@ pub(crate) fn header(first: &str) -> Vec<String> {
     strings([first, "Verdict", "Documents", "Difference", "95% interval", "p"])
 }
 
-fn has_too_few_seeds(model: &ModelRow) -> bool {
-    !model.is_seedless() && model.runs.len() < MIN_SEEDS
+fn has_too_few_seeds(model: &ModelRow, metric: Metric) -> bool {
+    !model.is_seedless() && model.runs_with(metric).len() < MIN_SEEDS
 }
 
-fn explain(results: &Results, models: [&ModelRow; 2], columns: &[ScoreColumn]) -> Vec<String> {
+fn explain(pair: Pair, columns: &[ScoreColumn]) -> Vec<String> {
+    let Pair { results, models, metric } = pair;
     let mut notes = strings([
         "The interval and p are from one t distribution, whose variance adds those of each row's \
          seeds and of the documents. A row is called better when the interval excludes zero, which \
          is when p is below 0.05. Each line is a test of its own, with no correction for their number.",
     ]);
-    for model in models.into_iter().filter(|model| has_too_few_seeds(model)) {
+    for model in models.into_iter().filter(|model| has_too_few_seeds(model, metric)) {
         let advice = match model.row.external {
             Some(_) => " Give it a file for each seed, or mark it as deterministic.",
             None => "",
@@ -158,7 +162,7 @@ fn explain(results: &Results, models: [&ModelRow; 2], columns: &[ScoreColumn]) -
         notes.push(format!(
             "{} has too few seeds: {}, where an interval takes 2 and a verdict {MIN_SEEDS}.{advice}",
             model.row.label,
-            model.runs.len()
+            model.runs_with(metric).len()
         ));
     }
     let small =

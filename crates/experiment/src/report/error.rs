@@ -18,6 +18,11 @@ pub enum Error {
     /// The row has no such seed, or the experiment no such test set.
     #[error("{0}")]
     NotFound(String),
+    /// The row's records are older than the metric, or hold only another system's cuts.
+    #[error(
+        "no run of `{label}` in {experiment} has `ap`: its records are older than that metric, or hold only cuts"
+    )]
+    NoAveragePrecision { experiment: String, label: String },
     /// The row has nothing to compare yet.
     #[error("{experiment} has no finished run of `{label}` with a test set")]
     NoRuns { experiment: String, label: String },

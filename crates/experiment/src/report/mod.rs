@@ -78,6 +78,10 @@ pub fn compare(
         models: [results.scored(rows[0])?, results.scored(rows[1])?],
         metric,
     };
+    if let Some(model) = pair.models.into_iter().find(|model| model.runs_with(metric).is_empty()) {
+        let experiment = results.manifest.experiment.clone();
+        return Err(Error::NoAveragePrecision { experiment, label: model.row.label.clone() });
+    }
     Ok(match format {
         Format::Terminal => pair.tables().each_ref().map(render::terminal).join("\n"),
         Format::Json => format!("{}\n", pair.json()),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use dsgseg_metrics::Counts;
+use dsgseg_metrics::{Counts, Metric};
 use dsgseg_train::Training;
 
 use crate::records::{
@@ -157,6 +157,13 @@ impl<'a> ModelRow<'a> {
             }
         }
         Self { row, runs, failures, is_chosen: true, is_choice: false }
+    }
+
+    /// The finished seeds that can be scored by this metric on every test set.
+    pub(crate) fn runs_with(&self, metric: Metric) -> Vec<&Run<'a>> {
+        let has_metric =
+            |run: &&Run| metric != Metric::AveragePrecision || run.ap.iter().all(Option::is_some);
+        self.runs.iter().filter(has_metric).collect()
     }
 
     /// How many seeds the experiment asks for.

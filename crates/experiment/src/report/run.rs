@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_metrics::{Counts, Summary};
+use dsgseg_metrics::{Counts, Estimate, Metric, Summary};
 
 use crate::records::{Column, Evaluation, Record, TestSet};
 
@@ -18,6 +18,8 @@ pub(crate) struct Run<'a> {
     /// One for each dataset. If every fold's model scored the whole test set, the predictions are
     /// the first fold's.
     pub(crate) evaluations: Vec<Cow<'a, Evaluation>>,
+    /// Average precision on each dataset, where the records hold it.
+    pub(crate) ap: Vec<Option<Estimate>>,
 }
 
 /// One stored run.
@@ -32,7 +34,7 @@ impl<'a> Run<'a> {
         parts: Vec<Part<'a>>,
         columns: impl Iterator<Item = (&'c Column, &'c TestSet)>,
     ) -> Self {
-        let (mut counts, mut evaluations) = (Vec::new(), Vec::new());
+        let (mut counts, mut evaluations, mut ap) = (Vec::new(), Vec::new(), Vec::new());
         for (column, test_set) in columns {
             let of_part = |part: &Part<'a>| {
                 &part.record.evaluations[column.test_set_for(part.fold).unwrap_or(&test_set.id)]
@@ -52,10 +54,19 @@ impl<'a> Run<'a> {
                     *sum = *sum + more;
                 }
             }
+            ap.push(mean_ap(&each, column));
             counts.push(own);
             evaluations.push(joined);
         }
-        Self { seed, parts, counts, evaluations }
+        Self { seed, parts, counts, evaluations, ap }
+    }
+
+    /// Its score on one dataset, if its records allow that metric.
+    pub(crate) fn estimate(&self, metric: Metric, dataset: usize) -> Option<Estimate> {
+        match metric {
+            Metric::AveragePrecision => self.ap[dataset].clone(),
+            _ => metric.estimate(&self.counts[dataset]),
+        }
     }
 
     /// The mean over its folds of Pk on the dev set.
@@ -83,6 +94,31 @@ pub(crate) fn count(test_set: &TestSet, predicted: &[Segmentation]) -> Vec<Count
         .map(|(reference, predicted)| Counts::of(reference, predicted))
         .collect::<Result<_, _>>()
         .expect("an Output's predictions fit their test sets")
+}
+
+/// The mean of the folds' average precisions, weighted by their documents. Their gaps are not ranked
+/// together, because one model's probabilities do not compare with another's.
+fn mean_ap(folds: &[&Evaluation], column: &Column) -> Option<Estimate> {
+    let mut estimates = Vec::new();
+    for fold in folds {
+        estimates.push(fold.ap.as_ref()?.estimate());
+    }
+    let documents: usize = estimates.iter().map(|fold| fold.influence.len()).sum();
+    let mut mean = Estimate { value: 0.0, influence: Vec::new() };
+    for fold in estimates {
+        let share = fold.influence.len() as f64 / documents.max(1) as f64;
+        mean.value += share * fold.value;
+        if column.folds.is_empty() {
+            // Every fold's model scored the same documents.
+            mean.influence.resize(fold.influence.len(), 0.0);
+            for (sum, influence) in mean.influence.iter_mut().zip(fold.influence) {
+                *sum += share * influence;
+            }
+        } else {
+            mean.influence.extend(fold.influence);
+        }
+    }
+    Some(mean)
 }
 
 fn mean_curve(evaluations: &[&Evaluation]) -> Vec<(f32, f64)> {

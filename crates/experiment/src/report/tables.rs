@@ -49,6 +49,8 @@ pub enum Extra {
     WindowDiff,
     /// Boundary F1.
     F1,
+    /// Average precision.
+    AveragePrecision,
     /// The mean of each document's own Pk.
     DocumentPk,
     /// The share of gaps that are cut.
@@ -65,9 +67,10 @@ pub enum Extra {
 
 impl Extra {
     /// All of them.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::WindowDiff,
         Self::F1,
+        Self::AveragePrecision,
         Self::DocumentPk,
         Self::CutRate,
         Self::ChoiSubsets,
@@ -81,6 +84,7 @@ impl Extra {
         match self {
             Self::WindowDiff => "windowdiff",
             Self::F1 => "f1",
+            Self::AveragePrecision => "ap",
             Self::DocumentPk => "document-pk",
             Self::CutRate => "cut-rate",
             Self::ChoiSubsets => "choi-subsets",
@@ -99,6 +103,7 @@ impl Extra {
         let metric = match self {
             Self::WindowDiff => Metric::WindowDiff,
             Self::F1 => Metric::F1,
+            Self::AveragePrecision => Metric::AveragePrecision,
             Self::DocumentPk => Metric::DocumentPk,
             Self::CutRate => Metric::CutRate,
             Self::BoundarySimilarity => Metric::BoundarySimilarity,

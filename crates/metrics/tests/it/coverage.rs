@@ -1,7 +1,7 @@
 //! How often the 95% interval holds the true difference, in simulated experiments.
 
 use dsgseg_corpus::Segmentation;
-use dsgseg_metrics::{Counts, Difference, Metric};
+use dsgseg_metrics::{Counts, Difference};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -53,7 +53,7 @@ fn coverage(seeds: usize, noise: Noise) -> f64 {
     let mut covered = 0;
     for _ in 0..EXPERIMENTS {
         let (first, second) = (system(), system());
-        let found = Difference::of(&[paired(&first, &second)], [false; 2], Metric::Pk);
+        let found = Difference::of(&[paired(&first, &second)], [false; 2]);
         let uncertainty = found.uncertainty.unwrap();
         let holds_zero = (uncertainty.interval.0..=uncertainty.interval.1).contains(&0.0);
         assert_eq!(holds_zero, uncertainty.p >= 0.05, "{found:?}");

@@ -1,7 +1,8 @@
-//! The metrics against segeval, and the statistics against SciPy.
+//! The metrics against segeval and scikit-learn, and the statistics against SciPy.
 //!
 //! `reference/metric_fixtures.py` writes the fixtures.
 
+mod average_precision;
 mod coverage;
 mod scipy;
 mod segeval;

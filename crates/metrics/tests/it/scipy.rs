@@ -41,11 +41,12 @@ fn cases() -> Vec<Case> {
         .collect()
 }
 
-pub(crate) fn paired<'a>(first: &'a [Vec<Counts>], second: &'a [Vec<Counts>]) -> Paired<'a> {
-    Paired {
-        first: first.iter().map(Vec::as_slice).collect(),
-        second: second.iter().map(Vec::as_slice).collect(),
-    }
+/// Two systems' Pk, from their counts as `[seed][document]`.
+pub(crate) fn paired(first: &[Vec<Counts>], second: &[Vec<Counts>]) -> Paired {
+    let estimates = |seeds: &[Vec<Counts>]| {
+        seeds.iter().map(|counts| Metric::Pk.estimate(counts).unwrap()).collect()
+    };
+    Paired { first: estimates(first), second: estimates(second) }
 }
 
 #[track_caller]
@@ -66,7 +67,7 @@ fn intervals_and_p_values_match() {
             .map(|corpus| (corpus.count(&corpus.first), corpus.count(&corpus.second)))
             .collect();
         let corpora: Vec<_> = counts.iter().map(|(a, b)| paired(a, b)).collect();
-        let compare = |corpora| Difference::of(corpora, [false; 2], Metric::Pk);
+        let compare = |corpora| Difference::of(corpora, [false; 2]);
         assert_eq!(corpora.len(), case.differences.len());
         for (corpus, expected) in corpora.chunks(1).zip(&case.differences) {
             assert_matches(&compare(corpus), expected);
@@ -92,9 +93,7 @@ fn summaries_match() {
 fn a_model_does_not_differ_from_itself() {
     let counts = Counts::of(&lengths(&[6, 3, 4]), &lengths(&[4, 4, 5])).unwrap();
     let seeds = [vec![counts; 30]];
-    let compare = |are_deterministic| {
-        Difference::of(&[paired(&seeds, &seeds)], are_deterministic, Metric::Pk)
-    };
+    let compare = |are_deterministic| Difference::of(&[paired(&seeds, &seeds)], are_deterministic);
     assert_eq!(compare([true; 2]).uncertainty, Some(Uncertainty { interval: (0.0, 0.0), p: 1.0 }));
     // One seed says nothing of how much the next would differ.
     assert_eq!(compare([true, false]), Difference { estimate: 0.0, uncertainty: None });

@@ -55,7 +55,7 @@ fn nothing_to_count_scores_zero() {
 #[test]
 fn the_mean_over_documents_skips_those_without_windows() {
     let documents = [count(&[6, 3, 4], &[4, 4, 5]), count(&[3, 3], &[3, 3]), count(&[1, 1], &[2])];
-    assert_close(Metric::DocumentPk.of(&documents), 300.0 / 11.0, 1e-9);
+    assert_close(Metric::DocumentPk.of(&documents).unwrap(), 300.0 / 11.0, 1e-9);
     assert_close(documents.into_iter().sum::<Counts>().pk(), 40.0, 1e-9);
 }
 

@@ -72,15 +72,25 @@ pub enum Select {
     F1,
     /// The lowest cross-entropy of the boundaries. No threshold changes it, so Pk chooses that.
     Loss,
+    /// The highest average precision. Pk chooses the threshold here too.
+    Ap,
 }
 
 impl Select {
     /// The metric that chooses the threshold.
     pub fn metric(self) -> Metric {
         match self {
-            Self::Pk | Self::Loss => Metric::Pk,
+            Self::Pk | Self::Loss | Self::Ap => Metric::Pk,
             Self::WindowDiff => Metric::WindowDiff,
             Self::F1 => Metric::F1,
+        }
+    }
+
+    /// A value of this score, negated if higher is better, so that the best is always the least.
+    pub fn as_cost(self, score: f64) -> f64 {
+        match self {
+            Self::Pk | Self::WindowDiff | Self::Loss => score,
+            Self::F1 | Self::Ap => -score,
         }
     }
 }

@@ -84,7 +84,7 @@ fn dev_pk_is_that_of_the_real_documents_and_the_history_has_both() {
     assert!(kept.augmented_dev_pk.is_some_and(|augmented| augmented != pk));
 
     let history = fs::read_to_string(run.path().join("history.csv")).unwrap();
-    assert!(history.starts_with("epoch,loss,dev_pk,augmented_dev_pk,threshold,seconds\n1,"));
+    assert!(history.starts_with("epoch,loss,dev_pk,augmented_dev_pk,threshold,seconds,dev_ap\n1,"));
     assert!(history.contains(&format!(",{pk:.6},{:.6},,", kept.deciding_pk())), "{history}");
     let events = fs::read(run.path().join("events.out.tfevents.dsgseg")).unwrap();
     assert_eq!(events, crate::tensorboard::events(&training.epochs));

@@ -2,7 +2,7 @@
 //! score that it names.
 
 use dsgseg_corpus::{Corpus, Segmentation};
-use dsgseg_metrics::{Counts, Metric, best_threshold};
+use dsgseg_metrics::{AveragePrecision, Counts, Metric, best_threshold};
 use dsgseg_models::{MODEL_NAMES, Model, Settings};
 use serde_json::Value;
 
@@ -74,19 +74,29 @@ fn a_checkpoint_is_not_resumed_with_other_headings() {
 
 #[test]
 fn the_selected_score_chooses_the_epoch_and_the_threshold() {
-    let choices = [("windowdiff", Metric::WindowDiff), ("f1", Metric::F1), ("loss", Metric::Pk)];
+    let choices = [
+        ("windowdiff", Metric::WindowDiff),
+        ("f1", Metric::F1),
+        ("loss", Metric::Pk),
+        ("ap", Metric::Pk),
+    ];
     for (name, metric) in choices {
         let run = TestRun::new();
         let settings = tiny("dsg-seg", &format!("train.select={name} train.epochs=6"));
         let (model, training) = run.fit(&settings, 0).unwrap();
-        let cost = |epoch: &crate::Epoch| metric.as_cost(epoch.selected_score.unwrap());
+        let sign = if matches!(name, "f1" | "ap") { -1.0 } else { 1.0 };
+        let cost = |epoch: &crate::Epoch| sign * epoch.selected_score.unwrap();
         let kept = training.kept().unwrap();
         assert!(training.epochs.iter().all(|epoch| cost(kept) <= cost(epoch)), "{name}");
 
         let references: Vec<&Segmentation> = run.documents.iter().map(|it| &it.reference).collect();
         let probabilities = run.scores(&model);
         assert_eq!(kept.threshold, Some(best_threshold(&references, &probabilities, metric).0));
-        let expected = if name == "loss" {
+        let ap = AveragePrecision::of(&references, &probabilities).value;
+        assert!((kept.dev_ap.unwrap() - ap).abs() < 1e-4, "{name}");
+        let expected = if name == "ap" {
+            ap
+        } else if name == "loss" {
             let truths = references.iter().flat_map(|reference| reference.gaps());
             let losses = Vec::from_iter(
                 truths
@@ -98,7 +108,7 @@ fn the_selected_score_chooses_the_epoch_and_the_threshold() {
             let count = |(reference, gaps): (&&Segmentation, &Vec<f32>)| {
                 Counts::of(reference, &model.decode(gaps)).unwrap()
             };
-            metric.of(&Vec::from_iter(references.iter().zip(&probabilities).map(count)))
+            metric.of(&Vec::from_iter(references.iter().zip(&probabilities).map(count))).unwrap()
         };
         assert!((kept.selected_score.unwrap() - expected).abs() < 1e-4, "{name}");
     }

@@ -12,8 +12,12 @@ use crate::report::table::{
 use crate::report::{notes, paper};
 
 /// Metrics shown beside Pk, because Pk alone rewards a model for not cutting.
-pub(super) const ASIDES: [(&str, Metric); 3] =
-    [("Cuts", Metric::CutRate), ("WD", Metric::WindowDiff), ("F1", Metric::F1)];
+pub(super) const ASIDES: [(&str, Metric); 4] = [
+    ("Cuts", Metric::CutRate),
+    ("WD", Metric::WindowDiff),
+    ("F1", Metric::F1),
+    ("AP", Metric::AveragePrecision),
+];
 
 pub(crate) fn table2(results: &Results) -> Table {
     let columns = ScoreColumn::for_pk(results);
@@ -154,8 +158,8 @@ pub(super) fn record(
 pub(super) fn asides_note(results: &Results) -> String {
     let truth = ScoreColumn::overall(results).true_cut_rate(results);
     format!(
-        "Cuts is the percentage of gaps cut (the references cut {:.1}), WD is WindowDiff and F1 \
-         is boundary F1, each averaged over the test sets.",
+        "Cuts is the percentage of gaps cut (the references cut {:.1}), WD is WindowDiff, F1 is \
+         boundary F1 and AP is average precision, each averaged over the test sets.",
         truth.unwrap_or(0.0)
     )
 }

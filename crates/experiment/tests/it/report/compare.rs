@@ -1,3 +1,6 @@
+use dsgseg_experiment::report::{Format, Metric};
+use dsgseg_metrics::AveragePrecision;
+
 use crate::report::lab::{EAGER, Lab, RIGHT, UNCUT};
 use crate::report::{assert_has, assert_lacks};
 
@@ -14,12 +17,12 @@ fn lab() -> Lab {
 
 /// The comparison, or the refusal, with single spaces between its words.
 fn compare(lab: &Lab, first: &str, second: &str) -> String {
-    let text = dsgseg_experiment::report::compare(
-        &lab.folder,
-        [first, second],
-        dsgseg_experiment::report::Metric::Pk,
-        dsgseg_experiment::report::Format::Terminal,
-    );
+    compare_by(Metric::Pk, lab, first, second)
+}
+
+fn compare_by(metric: Metric, lab: &Lab, first: &str, second: &str) -> String {
+    let text =
+        dsgseg_experiment::report::compare(&lab.folder, [first, second], metric, Format::Terminal);
     let text = text.unwrap_or_else(|error| error.to_string());
     Vec::from_iter(text.split_whitespace()).join(" ")
 }
@@ -52,4 +55,29 @@ fn a_row_without_runs_is_refused_by_name() {
     let lab = lab();
     assert_has(&compare(&lab, "stedy", "single"), "no row `stedy`; did you mean `steady`?");
     assert_has(&compare(&lab, "steady", "planned"), "no finished run of `planned`");
+}
+
+#[test]
+fn average_precision_is_compared_from_the_records_that_hold_it() {
+    let mut lab = Lab::new(&["choi"]);
+    for (label, values) in
+        [("sharp", &[40.0, 41.0, 42.0][..]), ("blunt", &[20.0; 3]), ("half", &[30.0])]
+    {
+        for seed in 0..3 {
+            lab.run(label, Some(seed as u64), &[EAGER], |record| {
+                for evaluation in record.evaluations.values_mut() {
+                    let influence = vec![0; evaluation.predicted.len()];
+                    evaluation.ap =
+                        values.get(seed).map(|&value| AveragePrecision { value, influence });
+                }
+            });
+        }
+    }
+    lab.seeds("older", &[EAGER; 3]);
+    lab.report();
+    let by_ap = |first, second| compare_by(Metric::AveragePrecision, &lab, first, second);
+    assert_has(&compare(&lab, "sharp", "blunt"), "choi no clear difference");
+    assert_has(&by_ap("sharp", "blunt"), "choi sharp is better 24 +21.00 +18.52 to +23.48");
+    assert_has(&by_ap("half", "blunt"), "half has too few seeds: 1");
+    assert_has(&by_ap("sharp", "older"), "no run of `older`");
 }

@@ -127,6 +127,7 @@ impl Lab {
             let evaluation = Evaluation {
                 threshold_curve: vec![(0.0, 50.0), (0.5, 20.0)],
                 predicted: predicted.map(|each| lengths(each)).collect(),
+                ap: None,
                 invalid: None,
             };
             (test_set.id.clone(), evaluation)
@@ -169,6 +170,7 @@ fn training(seed: u64) -> Training {
         loss: 1.0 / epoch as f64,
         dev_pk: Some(30.0 - epoch as f64),
         augmented_dev_pk: None,
+        dev_ap: None,
         selected_score: None,
         threshold: Some(0.5),
         seconds: seconds + 2.0 * seed as f64,
