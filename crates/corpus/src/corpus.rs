@@ -65,11 +65,11 @@ impl Entry {
         Self {
             id: document.id.clone(),
             reference: document.reference.clone(),
-            subsections: document.subsections.clone(),
+            subsections: document.subsections(),
             words: sentences().map(|sentence| sentence.word_count()).sum(),
             weight: 1.0,
             part: 0,
-            needing_unicode: sentences().filter(|it| it.needs_unicode_words()).count(),
+            needing_unicode: sentences().filter(|sentence| sentence.needs_unicode_words()).count(),
             sentence_hashes: document.sentence_hashes(),
             headings: document.titles.join("\n").into(),
             checksum: checksum(&document),
@@ -101,18 +101,16 @@ impl Entry {
         // The document keeps `id` as its name, with nothing added.
         let is_only_file = true;
         let document = drafts.pop().and_then(|draft| draft.finish(&self.id, is_only_file));
-        let is_same = |it: &Document| {
-            (&it.reference, &it.subsections) == (&self.reference, &self.subsections)
-                && checksum(it) == self.checksum
-        };
+        let is_same =
+            |read: &Document| read.reference == self.reference && checksum(read) == self.checksum;
         let changed = || Error::corpus(&file.file.path, "has changed since it was first read");
         document.filter(is_same).map(Cow::Owned).ok_or_else(changed)
     }
 }
 
 fn checksum(document: &Document) -> u64 {
-    let sentences = Vec::from_iter(document.sentences.iter().map(Sentence::text));
-    FxBuildHasher.hash_one((sentences, &document.titles))
+    let sentences = document.sentences.iter().map(Sentence::text).collect::<Vec<_>>();
+    FxBuildHasher.hash_one((sentences, &document.headings))
 }
 
 impl Corpus {

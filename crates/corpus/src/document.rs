@@ -15,13 +15,50 @@ pub struct Document {
     pub sentences: Vec<Sentence>,
     /// The true segments, which cover `sentences`.
     pub reference: Segmentation,
-    /// In the wiki format only: the segments when level-3 headings cut too.
-    pub subsections: Option<Segmentation>,
+    /// In the wiki format only: the headings of every level, in order. Otherwise it is empty.
+    pub headings: Vec<Heading>,
     /// In the wiki format only: each segment's heading, in lower case. Otherwise it is empty.
     pub titles: Vec<String>,
 }
 
+/// A heading, whether or not it starts a segment.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Heading {
+    /// The sentence that it stands above, counting from 0.
+    pub sentence: usize,
+    /// 2 for a top-level section, 3 for a subsection, and so on.
+    pub level: u32,
+    /// As the file has it, without the final full stop.
+    pub title: String,
+}
+
 impl Document {
+    /// The outermost heading at each gap. Of several at one level it is the last, since the others
+    /// have no text.
+    pub fn gap_headings(&self) -> Vec<Option<&Heading>> {
+        let mut gaps: Vec<Option<&Heading>> =
+            vec![None; self.reference.sentences().saturating_sub(1)];
+        for heading in self.headings.iter().filter(|heading| heading.sentence > 0) {
+            let gap = &mut gaps[heading.sentence - 1];
+            if gap.is_none_or(|earlier| heading.level <= earlier.level) {
+                *gap = Some(heading);
+            }
+        }
+        gaps
+    }
+
+    /// In the wiki format only: the segments when level-3 headings cut too.
+    pub fn subsections(&self) -> Option<Segmentation> {
+        if self.headings.is_empty() {
+            return None;
+        }
+        let mut gaps = self.reference.gaps();
+        for (is_cut, heading) in gaps.iter_mut().zip(self.gap_headings()) {
+            *is_cut |= heading.is_some_and(|heading| heading.level <= 3);
+        }
+        Some(Segmentation::from_gaps(gaps))
+    }
+
     /// The language that it is mostly in.
     pub fn language(&self) -> Language {
         Language::detect(self.sentences.iter().map(Sentence::text))
@@ -43,7 +80,7 @@ impl Document {
 
     pub(crate) fn add_to(&self, hash: &mut Fingerprint) {
         hash.add(&self.id);
-        for segmentation in [Some(&self.reference), self.subsections.as_ref()] {
+        for segmentation in [Some(&self.reference), self.subsections().as_ref()] {
             let lengths = segmentation.map_or(&[][..], Segmentation::lengths).iter();
             hash.add(lengths.flat_map(|&n| (n as u64).to_le_bytes()).collect::<Vec<_>>());
         }
@@ -71,7 +108,7 @@ mod tests {
                 id: id.into(),
                 sentences: vec![Sentence::new("a b"), Sentence::new(last)],
                 reference: Segmentation::from_gaps([cut]),
-                subsections: None,
+                headings: Vec::new(),
                 titles: Vec::new(),
             }])
         };

@@ -17,11 +17,13 @@ pub struct Reader {
     pub encoding: Option<&'static Encoding>,
     /// Finds the words, and so decides which sentences are too short.
     pub rule: WordRule,
+    /// The deepest heading that starts a segment. Only the wiki format has levels.
+    pub level: u32,
 }
 
 impl Default for Reader {
     fn default() -> Self {
-        Self { encoding: None, rule: WordRule::Unicode }
+        Self { encoding: None, rule: WordRule::Unicode, level: crate::DEFAULT_LEVEL }
     }
 }
 
@@ -116,7 +118,7 @@ impl DocumentFile {
                 None => return Err(lacks(path, chen::TITLES)),
             },
         };
-        Ok((format.parse(&text, path, self.reader.rule)?, warning))
+        Ok((format.parse(&text, path, self.reader)?, warning))
     }
 }
 
@@ -144,7 +146,7 @@ impl Pattern {
         let text = read_text_as(path, only.reader.encoding)?;
         match extension.as_str() {
             chen::TEXT => return Err(lacks(path, chen::TITLES)),
-            "json" => drop(Format::WikiSection.parse(&text, path, only.reader.rule)?),
+            "json" => drop(Format::WikiSection.parse(&text, path, only.reader)?),
             _ if is_web_page(text.as_bytes()) => {
                 return Err(Error::corpus(path, "is a web page, not a corpus"));
             }

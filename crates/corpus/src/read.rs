@@ -43,7 +43,7 @@ impl Reader {
     /// Reads the text of one wiki, ref or WikiSection file called `name`, by the paper's protocol.
     pub fn parse(self, text: &str, name: &str) -> Result<Vec<Document>> {
         let format = Format::detect(text).unwrap_or(Format::Ref);
-        let drafts = format.parse(text, Path::new(name), self.rule)?;
+        let drafts = format.parse(text, Path::new(name), self)?;
         Ok(drafts.into_iter().filter_map(|draft| draft.finish(name, true)).collect())
     }
 
@@ -80,7 +80,10 @@ impl Reader {
                         let place = Place::File(Arc::clone(file), Arc::clone(&pattern));
                         let place = draft.is_whole_file().then_some(place);
                         match draft.finish(&file.file.id, alone) {
-                            Some(document) => batch.push((document, place)),
+                            Some(document) => {
+                                tally.has_headings |= !document.headings.is_empty();
+                                batch.push((document, place));
+                            }
                             None => tally.too_short += 1,
                         }
                     }
@@ -94,10 +97,17 @@ impl Reader {
             let text = dsgseg_io::read_text_as(path, self.encoding)?;
             let documents = self.parse(&text, &file_name(path))?;
             tally.documents = documents.len();
+            tally.has_headings = documents.iter().any(|document| !document.headings.is_empty());
             take(documents.into_iter().take(limit).map(|document| (document, None)).collect());
         }
 
         tally.log(path);
+        if self.level != crate::DEFAULT_LEVEL && !tally.has_headings {
+            tracing::warn!(
+                "{}: only the wiki format has levels, so every boundary counts",
+                path.display()
+            );
+        }
         if tally.documents == 0 && limit > 0 {
             return Err(Error::corpus(path, ALL_TOO_SHORT));
         }
@@ -142,6 +152,7 @@ fn with_partner(path: &Path) -> Vec<CorpusFile> {
 struct Tally {
     documents: usize,
     too_short: usize,
+    has_headings: bool,
     warnings: BTreeMap<FileWarning, Vec<String>>,
 }
 

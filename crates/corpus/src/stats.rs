@@ -72,7 +72,7 @@ mod tests {
             id: String::new(),
             sentences: vec![Sentence::new("two words"); lengths.iter().sum()],
             reference: Segmentation::from_lengths(lengths).unwrap(),
-            subsections: None,
+            headings: Vec::new(),
             titles: Vec::new(),
         });
         let expected = Stats {

@@ -18,8 +18,17 @@ pub struct Graph {
 impl Graph {
     /// The graph of DSG-SEG: sentence–word edges, word–word edges and a loop on every node.
     pub fn of_document(words: &Words, edges: Edges) -> Self {
+        let sentences = words.sentences().len();
+        let nodes = sentences + words.distinct();
+        let links = Self::links(words, edges);
+        let loops = (0..nodes as u32).map(|node| (node, node, 1.0));
+        Self::new(sentences, nodes, loops.chain(both_ways(&links)))
+    }
+
+    /// Each edge between two nodes of [`Self::of_document`] once, as `(node, node, weight)`, with
+    /// its weight before normalising.
+    pub fn links(words: &Words, edges: Edges) -> Vec<(u32, u32, f32)> {
         let sentences = words.sentences().len() as u32;
-        let nodes = sentences + words.distinct() as u32;
         let mut links = memberships(words, edges.sentences);
         // Word nodes are numbered after the sentence nodes.
         for (_, word, _) in &mut links {
@@ -27,8 +36,7 @@ impl Graph {
         }
         let pairs = word_pairs(words, edges.window, edges.words);
         links.extend(pairs.iter().map(|&(a, b, weight)| (a + sentences, b + sentences, weight)));
-        let loops = (0..nodes).map(|node| (node, node, 1.0));
-        Self::new(sentences as usize, nodes as usize, loops.chain(both_ways(&links)))
+        links
     }
 
     /// Word–word edges alone, with no sentence nodes and no loops.

@@ -129,7 +129,7 @@ mod tests {
             id: String::new(),
             sentences: lengths.iter().enumerate().flat_map(section).collect(),
             reference: Segmentation::from_lengths(lengths).unwrap(),
-            subsections: None,
+            headings: Vec::new(),
             titles: Vec::new(),
         }
     }

@@ -74,7 +74,7 @@ impl Synthetic<'_> {
             id: String::new(),
             sentences,
             reference,
-            subsections: None,
+            headings: Vec::new(),
             titles: Vec::new(),
         })
     }

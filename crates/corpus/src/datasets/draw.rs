@@ -112,7 +112,7 @@ impl<'a> Sampler<'a> {
 /// drawn, so that each split has its full size when it is read.
 fn is_document(id: &str, content: &[u8]) -> bool {
     let text = dsgseg_io::decode(content.into(), None, Path::new(id)).unwrap_or_default();
-    let reader = Reader { encoding: None, rule: WordRule::Paper };
+    let reader = Reader { rule: WordRule::Paper, ..Reader::default() };
     let documents = reader.parse(&text, id).unwrap_or_default();
-    documents.first().is_some_and(|document| document.subsections.is_some())
+    documents.first().is_some_and(|document| !document.headings.is_empty())
 }

@@ -20,6 +20,7 @@ pub struct Library {
     cache: PathBuf,
     mirror: Option<PathBuf>,
     encoding: Option<&'static Encoding>,
+    level: u32,
     pub(crate) registry: Registry,
 }
 
@@ -60,12 +61,23 @@ pub fn choose_mirror(flag: Option<&Path>) -> Result<Option<PathBuf>> {
 impl Library {
     /// A library that unpacks corpora under `cache`. Touches nothing yet.
     pub fn new(cache: PathBuf, mirror: Option<PathBuf>) -> Self {
-        Self { cache, mirror, encoding: None, registry: Registry::built_in() }
+        Self {
+            cache,
+            mirror,
+            encoding: None,
+            level: crate::DEFAULT_LEVEL,
+            registry: Registry::built_in(),
+        }
     }
 
     /// Reads the user's own files in this encoding, in place of a guess.
     pub fn with_encoding(self, encoding: Option<&'static Encoding>) -> Self {
         Self { encoding, ..self }
+    }
+
+    /// Cuts at headings down to this level.
+    pub fn with_level(self, level: u32) -> Self {
+        Self { level, ..self }
     }
 
     /// Reads a corpus, or its first `limit` documents, fetching it if need be.
@@ -88,7 +100,7 @@ impl Library {
             if self.registry.find(corpus).is_ok() {
                 tracing::warn!("reading ./{corpus}, not the named corpus {corpus}");
             }
-            let reader = Reader { encoding: self.encoding, ..Reader::default() };
+            let reader = Reader { encoding: self.encoding, level: self.level, ..Reader::default() };
             return Ok(read(reader, Path::new(corpus), limit)?);
         }
         let (entry, split) = self.registry.find(corpus)?;
@@ -98,10 +110,14 @@ impl Library {
         self.fetch(corpus)?;
         let mut folder = self.folder(entry);
         folder.extend(split);
-        let reader = Reader { encoding: None, rule: entry.words.unwrap_or(WordRule::Unicode) };
+        let reader = Reader {
+            encoding: None,
+            rule: entry.words.unwrap_or(WordRule::Unicode),
+            level: self.level,
+        };
         match split {
             Some(split) if entry.name == bundled::NAME => {
-                Ok(bundled::documents(split, limit)?.into())
+                Ok(bundled::documents(reader, split, limit)?.into())
             }
             _ => Ok(read(reader, &folder, limit)?),
         }

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::lines;
-use crate::protocol::{Cut, RawDocument};
+use crate::protocol::RawDocument;
 use crate::text::WordRule;
 use crate::{Error, Result};
 
@@ -42,7 +42,7 @@ pub(crate) fn parse(
         }
         if let Some(draft) = drafts.last_mut() {
             if previous != Some((document, title)) {
-                draft.cut(Cut::Segment);
+                draft.cut();
             }
             draft.push(paragraph);
         }

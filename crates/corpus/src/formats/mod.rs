@@ -7,9 +7,8 @@ mod wikisection;
 
 use std::path::Path;
 
-use crate::Result;
 use crate::protocol::RawDocument;
-use crate::text::WordRule;
+use crate::{Reader, Result};
 
 /// The formats that keep a document's text and cuts in the same file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,11 +30,11 @@ impl Format {
         }
     }
 
-    pub(crate) fn parse(self, text: &str, path: &Path, rule: WordRule) -> Result<Vec<RawDocument>> {
+    pub(crate) fn parse(self, text: &str, path: &Path, reader: Reader) -> Result<Vec<RawDocument>> {
         match self {
-            Self::Wiki => Ok(vec![wiki::parse(text, path, rule)?]),
-            Self::Ref => Ok(vec![separated::parse(text, rule)]),
-            Self::WikiSection => wikisection::parse(text, path, rule),
+            Self::Wiki => Ok(vec![wiki::parse(text, path, reader)?]),
+            Self::Ref => Ok(vec![separated::parse(text, reader.rule)]),
+            Self::WikiSection => wikisection::parse(text, path, reader.rule),
         }
     }
 }

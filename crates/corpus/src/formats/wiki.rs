@@ -4,16 +4,15 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::lines;
-use crate::protocol::{Cut, RawDocument};
-use crate::text::WordRule;
-use crate::{Error, Result};
+use crate::protocol::RawDocument;
+use crate::{Error, Reader, Result};
 
 const HEADING: &str = "========,";
 const PLACEHOLDERS: [&str; 3] = ["***LIST***", "***formula***", "***codice***"];
 
-/// Drops the preface, with any subsections in it, and cuts at levels 1 and 2.
-pub(super) fn parse(text: &str, path: &Path, rule: WordRule) -> Result<RawDocument> {
-    let mut draft = RawDocument::with_subsections(rule);
+/// Drops the preface, with any subsections in it, and cuts at headings down to the reader's level.
+pub(super) fn parse(text: &str, path: &Path, reader: Reader) -> Result<RawDocument> {
+    let mut draft = RawDocument::new(reader.rule);
     let mut in_preface = true;
     let mut first_heading = true;
     for (index, line) in lines(text).enumerate() {
@@ -27,13 +26,13 @@ pub(super) fn parse(text: &str, path: &Path, rule: WordRule) -> Result<RawDocume
         let level: u32 = level.trim().parse().map_err(|_| {
             Error::line(path, index + 1, "a heading should be `========,LEVEL,Title.`")
         })?;
+        let title = title.trim().trim_end_matches('.');
         if level <= 2 {
             // A later section may be called "Preface", as in an article on a book.
-            let title = title.trim().trim_end_matches('.');
             in_preface = first_heading && title.eq_ignore_ascii_case("preface");
-            draft.heading(title);
-        } else if level == 3 {
-            draft.cut(Cut::Subsection);
+        }
+        if !in_preface {
+            draft.heading(level, title, reader.level);
         }
         first_heading = false;
     }

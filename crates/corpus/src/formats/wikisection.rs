@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::lines;
-use crate::protocol::{Cut, RawDocument};
+use crate::protocol::RawDocument;
 use crate::text::{Language, WordRule, split_sentences};
 use crate::{Error, Result};
 
@@ -18,7 +18,7 @@ struct Article {
     annotations: Vec<Section>,
 }
 
-/// A section's span in the article's text, in characters and not bytes.
+/// A section's span in the article's text, in UTF-16 units, since Java wrote it.
 #[derive(Deserialize)]
 struct Section {
     begin: usize,
@@ -55,10 +55,15 @@ fn draft(
     rule: WordRule,
 ) -> std::result::Result<RawDocument, String> {
     let text = &article.text;
-    let offsets: Vec<_> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
-    let characters = offsets.len() - 1;
+    // The byte at which each unit's character starts.
+    let mut offsets = Vec::new();
+    for (start, character) in text.char_indices() {
+        offsets.extend(std::iter::repeat_n(start, character.len_utf16()));
+    }
+    let units = offsets.len();
+    offsets.push(text.len());
     if article.annotations.is_empty() {
-        article.annotations.push(Section { begin: 0, length: characters });
+        article.annotations.push(Section { begin: 0, length: units });
     }
     article.annotations.sort_by_key(|section| (section.begin, section.length));
 
@@ -70,12 +75,12 @@ fn draft(
             return Err(format!("the section at {begin} overlaps the one before it"));
         }
         covered = begin.saturating_add(length);
-        if covered > characters {
+        if covered > units {
             return Err(format!(
-                "the section at {begin} ends at {covered}, but the text has {characters} characters"
+                "the section at {begin} ends at {covered}, but the text has {units} UTF-16 units"
             ));
         }
-        draft.cut(Cut::Segment);
+        draft.cut();
         for line in lines(&text[offsets[begin]..offsets[covered]]) {
             split_sentences(line, language).into_iter().for_each(|range| draft.push(&line[range]));
         }

@@ -124,7 +124,8 @@ fn markdown_is_refused_with_the_command_that_imports_it() {
 fn chinese_lines_are_kept_unless_the_papers_rule_is_asked_for() {
     let text = "蜜蜂采集花蜜。\n历史\n==========\n船只离开港口。\n好\n";
     let count = |rule| {
-        let documents = dsgseg_corpus::Reader { encoding: None, rule }.parse(text, "a").unwrap();
+        let documents =
+            dsgseg_corpus::Reader { rule, ..Default::default() }.parse(text, "a").unwrap();
         documents.iter().map(|document| document.sentences.len()).sum::<usize>()
     };
     assert_eq!(

@@ -7,7 +7,40 @@ fn wiki_drops_the_preface_and_cuts_at_two_levels() {
 ========,3,Sub.\nc d\n========,4,Deep.\ne f\n========,1,Top.\ng h\n========,2,Preface.\ni j";
     let documents = dsgseg_corpus::Reader::default().parse(text, "w").unwrap();
     assert_eq!(shown(&documents[0]), "w: a  b, c d, e f | g h | i j");
-    assert_eq!(documents[0].subsections.as_ref().unwrap().lengths(), [1, 2, 1, 1]);
+    assert_eq!(documents[0].subsections().unwrap().lengths(), [1, 2, 1, 1]);
+}
+
+#[test]
+fn the_level_chooses_the_deepest_heading_that_cuts() {
+    let text =
+        "========,2,Life.\n========,3,Youth.\na b\n========,3,Age.\nc d\n========,4,Late.\ne f
+========,3,Empty.\n========,2,Work.\n========,3,Books.\ng h\n========,2,Notes.";
+    let folder = folder(&[("w", text)]);
+    let at = |level| {
+        let reader = dsgseg_corpus::Reader { level, ..Default::default() };
+        // `open` leaves the text on disk, so `load` must read it again at the same level.
+        reader.open(folder.path(), None).unwrap().load().unwrap().remove(0)
+    };
+    assert_eq!(shown(&at(2)), "w: a b, c d, e f | g h");
+    assert_eq!(shown(&at(3)), "w: a b | c d, e f | g h");
+    assert_eq!(shown(&at(4)), "w: a b | c d | e f | g h");
+    assert_eq!(at(2).titles, ["life", "work"]);
+    assert_eq!(at(3).titles, ["youth", "age", "books"]);
+    let document = at(2);
+    let headings: Vec<_> = document
+        .gap_headings()
+        .into_iter()
+        .flatten()
+        .map(|heading| (heading.level, &*heading.title))
+        .collect();
+    assert_eq!(headings, [(3, "Age"), (4, "Late"), (2, "Work")]);
+}
+
+#[test]
+fn wikisection_counts_utf16_units() {
+    let json = r#"[{"id": "u", "text": "𠮷𠮷 is rare. So it is.\nIt ends.",
+        "annotations": [{"begin": 0, "length": 24}, {"begin": 24, "length": 8}]}]"#;
+    assert_eq!(read(&[("a.json", json)]).unwrap(), ["u: 𠮷𠮷 is rare., So it is. | It ends."]);
 }
 
 #[test]
@@ -52,7 +85,7 @@ fn chen_keeps_its_alignment_past_an_empty_paragraph() {
 }
 
 #[test]
-fn wikisection_counts_characters_and_splits_sentences() {
+fn wikisection_splits_sentences() {
     let json = r#"[{"id": "u", "title": "T", "abstract": "Left out.",
         "text": "Été à Aix. Dr. Li came.\nA list item\nIt ends.",
         "annotations": [{"begin": 24, "length": 20, "sectionLabel": "b"}, {"begin": 0, "length": 24}]}]"#;

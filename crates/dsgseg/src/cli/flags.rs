@@ -13,6 +13,10 @@ pub(super) struct CorpusFlags {
     /// A folder of corpus archives, tried before any download [env: DSGSEG_MIRROR]
     #[arg(long, value_name = "DIR")]
     mirror: Option<PathBuf>,
+    /// The deepest heading that starts a segment, in the wiki format: 2 is a section, 3 a subsection
+    #[arg(long, value_name = "N", default_value_t = dsgseg_corpus::DEFAULT_LEVEL,
+          value_parser = clap::value_parser!(u32).range(1..))]
+    level: u32,
     #[command(flatten)]
     pub(super) text: EncodingFlag,
 }
@@ -34,7 +38,9 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 impl CorpusFlags {
     pub(super) fn library(&self) -> anyhow::Result<Library> {
         let mirror = dsgseg_corpus::datasets::choose_mirror(self.mirror.as_deref())?;
-        Ok(Library::new(dsgseg_io::cache_dir(), mirror).with_encoding(self.text.encoding))
+        Ok(Library::new(dsgseg_io::cache_dir(), mirror)
+            .with_encoding(self.text.encoding)
+            .with_level(self.level))
     }
 }
 

@@ -36,6 +36,8 @@ fn eval_scores_a_baseline() {
         "model": "every-5", "documents": 1, "windows": 10, "pk_errors": 4, "windowdiff_errors": 4,
         "boundary_similarity": 100.0 / 3.0, "pk": 40.0, "windowdiff": 40.0, "precision": 50.0, "recall": 50.0, "f1": 50.0, "cut_rate": 200.0 / 11.0,
         "reference_cut_rate": 200.0 / 11.0,
+        // One boundary is among the two cuts, and the other among all eleven gaps.
+        "ap": 100.0 * ((0.5 + 2.0 / 11.0) / 2.0),
     });
     assert_eq!(scores, expected);
 }

@@ -88,7 +88,7 @@ mod tests {
             id: number.to_string(),
             sentences: vec![Sentence::new("Two words."); sentences],
             reference: Segmentation::from_lengths(vec![sentences]).unwrap(),
-            subsections: None,
+            headings: Vec::new(),
             titles: Vec::new(),
         };
         Vec::from_iter((0..documents).map(document)).into()

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use dsgseg_corpus::{Document, Segmentation};
 use dsgseg_io::{Encoding, csv_field};
 pub use predictions::predictions_csv;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::MAX_SENTENCES;
 
@@ -50,19 +51,28 @@ enum Segments {
     Texts(Vec<String>),
 }
 
-/// A document's dataset, its name and its segments.
-type Named = (String, String, Segments);
+/// One document of a file.
+struct Named {
+    /// Empty if the file names none.
+    dataset: String,
+    name: String,
+    segments: Segments,
+}
 
 impl Cuts {
     /// `None` if the file is in none of these formats, and so may be a corpus.
     pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Option<Self>, Error> {
         let text = dsgseg_io::read_text_as(path, encoding)?;
-        let named = json::parse(&text).or_else(|| predictions::parse(&text));
-        // A corpus file may happen to start with a brace. If parsing failed and the text has
-        // separator lines, treat it as a corpus.
-        let named = named.filter(|parsed| parsed.is_ok() || !text.contains("\n========"));
-        let invalid = |cause| Error::Invalid { path: path.into(), cause: format!(": {cause}") };
-        named.map(|named| Self::new(path, named.map_err(invalid)?)).transpose()
+        let parsed = json::parse(&text).or_else(|| predictions::parse(&text));
+        match parsed.or_else(|| stray_start(&text).map(Err)) {
+            None => Ok(None),
+            Some(Ok(named)) => Self::new(path, named).map(Some),
+            // A corpus may happen to start with a brace, but only a corpus has separator lines.
+            Some(Err(_)) if text.contains("\n========") => Ok(None),
+            Some(Err(cause)) => {
+                Err(Error::Invalid { path: path.into(), cause: format!(": {cause}") })
+            }
+        }
     }
 
     /// Reads the valid answers in a file and skips the garbled ones. A document that is answered
@@ -70,28 +80,36 @@ impl Cuts {
     pub fn read_valid(path: &Path) -> Result<Self, Error> {
         let text = dsgseg_io::read_text(path)?;
         let mut named = predictions::parse_valid(&text).unwrap_or_else(|| json::parse_valid(&text));
-        let mut answers = BTreeMap::<_, usize>::new();
-        for (dataset, name, _) in &named {
-            *answers.entry((dataset.clone(), name.clone())).or_default() += 1;
+        if let (true, Some(cause)) = (named.is_empty(), stray_start(&text)) {
+            return Err(Error::Invalid { path: path.into(), cause: format!(": {cause}") });
         }
-        named.retain(|(dataset, name, segments)| {
-            let is_too_long =
-                matches!(segments, Segments::Lengths(cuts) if cuts.sentences() > MAX_SENTENCES);
-            answers[&(dataset.clone(), name.clone())] == 1 && !is_too_long
+        let key = |each: &Named| (normalised(&each.dataset), normalised(&each.name));
+        let mut answers = BTreeMap::<_, usize>::new();
+        for each in &named {
+            *answers.entry(key(each)).or_default() += 1;
+        }
+        named.retain(|each| match &each.segments {
+            Segments::Lengths(cuts) if cuts.sentences() > MAX_SENTENCES => false,
+            _ => answers[&key(each)] == 1,
         });
         Self::new(path, named)
     }
 
     /// A corpus's reference cuts, taken as a system's predictions.
     pub fn of(origin: &Path, documents: Vec<Document>) -> Result<Self, Error> {
-        let named = |it: Document| (String::new(), it.id, Segments::Lengths(it.reference));
+        let named = |document: Document| Named {
+            dataset: String::new(),
+            name: document.id,
+            segments: Segments::Lengths(document.reference),
+        };
         Self::new(origin, documents.into_iter().map(named).collect())
     }
 
     fn new(origin: &Path, named: Vec<Named>) -> Result<Self, Error> {
         let (documents, by_ending) = Default::default();
         let (mut cuts, mut sentences) = (Self { origin: origin.into(), documents, by_ending }, 0);
-        for (dataset, name, segments) in named {
+        for Named { dataset, name, segments } in named {
+            let (dataset, name) = (normalised(&dataset), normalised(&name));
             if let Segments::Lengths(lengths) = &segments {
                 sentences += lengths.sentences() as u64;
             }
@@ -122,8 +140,8 @@ impl Cuts {
 
     /// The datasets that the file names.
     pub fn datasets(&self) -> Vec<String> {
-        let mut datasets =
-            Vec::from_iter(self.documents.keys().map(|(dataset, _)| dataset.clone()));
+        let mut datasets: Vec<String> =
+            self.documents.keys().map(|(dataset, _)| dataset.clone()).collect();
         datasets.dedup();
         datasets
     }
@@ -136,7 +154,7 @@ impl Cuts {
                 id,
                 sentences: Vec::new(),
                 reference,
-                subsections: None,
+                headings: Vec::new(),
                 titles: Vec::new(),
             }),
             Segments::Texts(_) => None,
@@ -148,21 +166,23 @@ impl Cuts {
     /// the only ones whose path ends in its name, ignoring extensions. Cuts that name no dataset
     /// match any `dataset`.
     pub fn take(&mut self, dataset: &str, reference: &Document) -> Result<Segmentation, Error> {
-        let id = &reference.id;
-        let names_in = |dataset: &str| {
-            let similar = self.by_ending.get(&(dataset.to_owned(), stem(id)));
-            let only =
-                similar.and_then(|names| names.first().filter(|_| names.len() == 1)).cloned();
-            [Some(id.clone()), Some(csv_field(id)), only]
-                .map(|name| Some((dataset.to_owned(), name?)))
-        };
-        let mut keys = [dataset, ""].map(names_in).into_iter().flatten().flatten();
-        let segments = keys.find_map(|key| self.documents.remove(&key));
+        let id = normalised(&reference.id);
+        for dataset in [normalised(dataset), String::new()] {
+            // Our CSV puts an apostrophe before a name that looks like a formula.
+            let mut names = vec![id.clone(), csv_field(&id)];
+            if let Some([only]) =
+                self.by_ending.get(&(dataset.clone(), stem(&id))).map(Vec::as_slice)
+            {
+                names.push(only.clone());
+            }
+            for name in names {
+                if let Some(segments) = self.documents.remove(&(dataset.clone(), name)) {
+                    return self.fit(segments, reference);
+                }
+            }
+        }
         let place = if dataset.is_empty() { String::new() } else { format!(" of {dataset}") };
-        self.fit(
-            segments.ok_or_else(|| self.invalid(format!(" has no document {id}{place}")))?,
-            reference,
-        )
+        Err(self.invalid(format!(" has no document {id}{place}")))
     }
 
     /// Removes the cuts of the only document, whatever its name.
@@ -190,6 +210,35 @@ impl Cuts {
     fn invalid(&self, cause: String) -> Error {
         Error::Invalid { path: self.origin.clone(), cause }
     }
+}
+
+/// The error for a file whose cuts follow something else, such as a line of a log.
+fn stray_start(text: &str) -> Option<String> {
+    /// Only the start is searched, since the file may be a large corpus.
+    const LINES: usize = 100;
+    let first = text.lines().position(|line| !line.trim().is_empty())?;
+    let mut offset = 0;
+    for (index, line) in text.split_inclusive('\n').enumerate().take(LINES) {
+        let opens_json = line.starts_with(['{', '[']) && json::parse(&text[offset..]).is_some();
+        if index > first && (opens_json || predictions::is_header(line)) {
+            let (stray, start) = (first + 1, index + 1);
+            return Some(format!(
+                "line {stray} is not part of the cuts, which start on line {start}"
+            ));
+        }
+        offset += line.len();
+    }
+    None
+}
+
+/// NumPy and pandas write a whole number as `4.0` once it has passed through a column of floats.
+fn as_count(number: f64) -> Option<usize> {
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as usize)
+}
+
+/// macOS writes an accent in a file's name as a character of its own, and other systems do not.
+fn normalised(name: &str) -> String {
+    name.trim().nfc().collect()
 }
 
 fn stem(name: &str) -> String {

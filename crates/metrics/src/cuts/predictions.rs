@@ -1,76 +1,140 @@
 //! Cuts as CSV, with a line for each gap.
 
+use csv::{ReaderBuilder, StringRecord, Trim};
 use dsgseg_corpus::{Document, Segmentation};
-use serde::Deserialize;
 
 use crate::cuts::{Named, Segments};
-
-#[derive(Deserialize)]
-struct Line {
-    #[serde(default)]
-    dataset: String,
-    document: String,
-    gap: usize,
-    predicted: u8,
-}
 
 /// Each document with its gaps' probabilities and its predicted cuts. Gap 1 follows the first sentence.
 pub fn predictions_csv<'a>(
     documents: impl Iterator<Item = (&'a Document, &'a [f32], &'a Segmentation)>,
 ) -> Vec<u8> {
-    let header = ["document", "gap", "probability", "predicted", "reference"].map(String::from);
+    let header = ["document", "gap", "probability", "predicted", "reference", "level", "heading"];
     let lines = documents.flat_map(|(document, probabilities, predicted)| {
-        let gaps = (1..).zip(probabilities).zip(predicted.gaps()).zip(document.reference.gaps());
-        gaps.map(|(((gap, probability), predicted), reference): (((usize, _), _), _)| {
-            let [predicted, reference] =
-                [predicted, reference].map(|cut| u8::from(cut).to_string());
-            [document.id.clone(), gap.to_string(), probability.to_string(), predicted, reference]
+        let (predicted, reference) = (predicted.gaps(), document.reference.gaps());
+        let headings = document.gap_headings();
+        (0..reference.len()).map(move |gap| {
+            [
+                document.id.clone(),
+                (gap + 1).to_string(),
+                probabilities[gap].to_string(),
+                u8::from(predicted[gap]).to_string(),
+                u8::from(reference[gap]).to_string(),
+                headings[gap].map(|heading| heading.level.to_string()).unwrap_or_default(),
+                headings[gap].map(|heading| heading.title.clone()).unwrap_or_default(),
+            ]
         })
     });
-    dsgseg_io::to_csv([header].into_iter().chain(lines))
+    dsgseg_io::to_csv([header.map(String::from)].into_iter().chain(lines))
+}
+
+/// Where the fields are, according to the header.
+struct Columns {
+    delimiter: u8,
+    dataset: Option<usize>,
+    document: usize,
+    gap: usize,
+    predicted: usize,
+}
+
+struct Line {
+    number: u64,
+    dataset: String,
+    document: String,
+    gap: usize,
+    is_cut: bool,
 }
 
 /// `None` if the header lacks `document`, `gap` or `predicted`.
 pub(crate) fn parse(text: &str) -> Option<Result<Vec<Named>, String>> {
-    let lines: Result<Vec<Line>, _> = reader(text)?.deserialize().collect();
-    Some(
-        lines.map_err(|it| it.to_string()).and_then(|lines| documents(lines).into_iter().collect()),
-    )
+    let lines: Result<Vec<Line>, String> = lines(text)?.collect();
+    Some(lines.and_then(|lines| documents(lines).into_iter().collect()))
 }
 
 /// As [`parse`], leaving out each document that has a line missing or not valid.
 pub(crate) fn parse_valid(text: &str) -> Option<Vec<Named>> {
-    let lines = reader(text)?.deserialize().flatten().collect();
+    let lines = lines(text)?.flatten().collect();
     Some(documents(lines).into_iter().flatten().collect())
 }
 
-fn reader(text: &str) -> Option<csv::Reader<&[u8]>> {
-    // Spreadsheets in many countries save with semicolons.
-    b",;\t".iter().find_map(|&delimiter| {
-        let mut reader =
-            csv::ReaderBuilder::new().delimiter(delimiter).from_reader(text.as_bytes());
-        let header = reader.headers().ok()?;
-        let has = |name: &&str| header.iter().any(|field| field == *name);
-        ["document", "gap", "predicted"].iter().all(has).then_some(reader)
-    })
+pub(crate) fn is_header(line: &str) -> bool {
+    // Nearly every line fails this test, which is much quicker than starting a CSV reader.
+    line.to_ascii_lowercase().contains("predicted") && Columns::of(line).is_some()
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).trim(Trim::All).from_reader(text.as_bytes())
+}
+
+fn lines(text: &str) -> Option<impl Iterator<Item = Result<Line, String>>> {
+    let columns = Columns::of(text)?;
+    let records = reader(text, columns.delimiter).into_records();
+    Some(records.map(move |record| columns.line(&record.map_err(|error| error.to_string())?)))
+}
+
+impl Columns {
+    fn of(text: &str) -> Option<Self> {
+        // Spreadsheets in many countries save with semicolons.
+        b",;\t".iter().find_map(|&delimiter| {
+            let mut reader = reader(text, delimiter);
+            let header = reader.headers().ok()?;
+            let find = |name: &str| header.iter().position(|own| own.eq_ignore_ascii_case(name));
+            Some(Self {
+                delimiter,
+                dataset: find("dataset"),
+                document: find("document")?,
+                gap: find("gap")?,
+                predicted: find("predicted")?,
+            })
+        })
+    }
+
+    fn line(&self, record: &StringRecord) -> Result<Line, String> {
+        let number = record.position().map_or(0, csv::Position::line);
+        let (gap, predicted) = (&record[self.gap], &record[self.predicted]);
+        let Some(gap) = whole_number(gap) else {
+            return Err(format!("line {number}: `gap` must be a whole number, not {gap:?}"));
+        };
+        let Some(is_cut) = truth_value(predicted) else {
+            return Err(format!("line {number}: `predicted` must be 0 or 1, not {predicted:?}"));
+        };
+        let dataset = self.dataset.map_or("", |column| &record[column]).to_owned();
+        Ok(Line { number, dataset, document: record[self.document].to_owned(), gap, is_cut })
+    }
+}
+
+fn whole_number(field: &str) -> Option<usize> {
+    super::as_count(field.replace(',', ".").parse().ok()?)
+}
+
+fn truth_value(field: &str) -> Option<bool> {
+    match whole_number(field) {
+        Some(0) => Some(false),
+        Some(1) => Some(true),
+        _ => field.to_ascii_lowercase().parse().ok(),
+    }
 }
 
 fn documents(mut lines: Vec<Line>) -> Vec<Result<Named, String>> {
     lines.sort_by(|a, b| (&a.dataset, &a.document, a.gap).cmp(&(&b.dataset, &b.document, b.gap)));
-    let named = |lines: &[Line]| {
-        let Line { dataset, document, .. } = &lines[0];
-        if let Some((gap, _)) =
-            (1..).zip(lines).find(|(gap, line)| line.gap != *gap || line.predicted > 1)
-        {
+    let is_same_document = |a: &Line, b: &Line| a.dataset == b.dataset && a.document == b.document;
+    lines.chunk_by(is_same_document).map(document).collect()
+}
+
+fn document(lines: &[Line]) -> Result<Named, String> {
+    let Line { dataset, document, .. } = &lines[0];
+    for (expected, Line { number, gap, .. }) in (1..).zip(lines) {
+        if *gap != expected {
             return Err(format!(
-                "document {document} needs one line for gap {gap}, with `predicted` 0 or 1"
+                "line {number} is gap {gap}, but document {document} needs one line for gap \
+                 {expected}; gaps count from 1"
             ));
         }
-        let lengths = Segmentation::from_gaps(lines.iter().map(|line| line.predicted == 1));
-        Ok((dataset.clone(), document.clone(), Segments::Lengths(lengths)))
-    };
-    lines
-        .chunk_by(|a, b| (&a.dataset, &a.document) == (&b.dataset, &b.document))
-        .map(named)
-        .collect()
+    }
+    let lengths = Segmentation::from_gaps(lines.iter().map(|line| line.is_cut));
+    Ok(Named {
+        dataset: dataset.clone(),
+        name: document.clone(),
+        segments: Segments::Lengths(lengths),
+    })
 }

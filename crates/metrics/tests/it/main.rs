@@ -4,6 +4,7 @@
 
 mod average_precision;
 mod coverage;
+mod cuts;
 mod scipy;
 mod segeval;
 mod thresholds;

@@ -81,7 +81,7 @@ fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
         id: "weather".into(),
         sentences: ["It rained.", "It stopped.", "Prices rose."].map(Sentence::new).into(),
         reference: Segmentation::from_gaps([false, true]),
-        subsections: None,
+        headings: Vec::new(),
         titles: Vec::new(),
     }];
     let (out, corpus) = (&folder.join("out"), &documents.to_vec().into());

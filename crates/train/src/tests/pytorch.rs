@@ -72,7 +72,7 @@ fn check(bytes: &[u8], backend: Backend) {
         id: String::new(),
         sentences: document.sentences.iter().map(|text| Sentence::new(text)).collect(),
         reference: Segmentation::from_gaps(document.gaps.iter().copied()),
-        subsections: None,
+        headings: Vec::new(),
         titles: Vec::new(),
     });
     let documents: Vec<_> = documents.collect();

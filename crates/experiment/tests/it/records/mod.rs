@@ -18,7 +18,7 @@ fn documents() -> Vec<Document> {
         id: id.to_owned(),
         sentences: vec![Sentence::new("Private corpus text."); reference.sentences()],
         reference,
-        subsections: None,
+        headings: Vec::new(),
         titles: Vec::new(),
     };
     vec![document("a", lengths(&[2, 2])), document("b", lengths(&[3]))]

@@ -59,7 +59,7 @@ impl Lab {
                 id: name(at),
                 sentences: vec![Sentence::new(&format!("{SENTENCE} {corpus}")); 6],
                 reference: lengths(RIGHT),
-                subsections: None,
+                headings: Vec::new(),
                 titles: Vec::new(),
             };
             let count = if corpus == "manifesto" { 6 } else { 24 };
