@@ -36,7 +36,7 @@ pub(crate) fn shipped(
 pub(crate) fn is_at_hand(name: &str, context: &Context) -> bool {
     open_shipped(name, None, context).is_ok_and(|saved| {
         let download =
-            dsgseg_embeddings::availability(&saved.settings.vectors.source, &context.cache);
+            dsgseg_embeddings::availability(&saved.settings.model.vectors.source, &context.cache);
         download.is_ok_and(|download| download.is_none())
     })
 }
@@ -108,7 +108,7 @@ pub(crate) fn open_shipped(
 fn open(bytes: Vec<u8>, origin: &Path, vectors: Option<&Path>) -> Result<SavedModel, Error> {
     let mut saved = SavedModel::open(bytes, origin).map_err(describe)?;
     if let Some(source) = vectors {
-        saved.settings.vectors.source = source.to_string_lossy().into_owned();
+        saved.settings.model.vectors.source = source.to_string_lossy().into_owned();
     }
     Ok(saved)
 }

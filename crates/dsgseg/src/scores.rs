@@ -53,7 +53,7 @@ impl Scorer {
                 topics: Vec::new(),
             }),
             Self::Trained(model) => {
-                let window = model.settings().map_or(WINDOW, |settings| settings.segment.window);
+                let window = model.settings().map_or(WINDOW, |settings| settings.window());
                 let reading =
                     in_windows(prose, window, |_, texts| model.score(texts).map_err(describe));
                 // The caller may now be idle for long.

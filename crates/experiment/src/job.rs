@@ -140,8 +140,8 @@ impl Job {
         };
         // Use the current paths of the vectors and BERT. Their content is the same as in training,
         // because it is hashed into the run's id.
-        saved.settings.vectors.source.clone_from(&settings.vectors.source);
-        saved.settings.architecture.bert.model.clone_from(&settings.architecture.bert.model);
+        saved.settings.model.vectors.source.clone_from(&settings.model.vectors.source);
+        saved.settings.model.encoders.bert.model.clone_from(&settings.model.encoders.bert.model);
         Ok(Some(saved.load(&self.context())?))
     }
 

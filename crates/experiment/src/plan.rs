@@ -50,6 +50,8 @@ pub struct Plan {
     vectors: Option<String>,
     /// The runs that the command line chose, in the order in which they should start.
     chosen: Vec<Run>,
+    /// The keys of the output folder's earlier runs, by the id that each would get today.
+    earlier_keys: BTreeMap<Id, RunKey>,
 }
 
 struct Run {
@@ -96,8 +98,16 @@ impl Plan {
         let corpora = finder.read_training_corpora()?;
         corpora.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
-        let mut plan =
-            Self { experiment, setup, corpora, pretrained, vectors: None, chosen: Vec::new() };
+        let earlier_keys = keys::by_current_id(&records);
+        let mut plan = Self {
+            experiment,
+            setup,
+            corpora,
+            pretrained,
+            vectors: None,
+            chosen: Vec::new(),
+            earlier_keys,
+        };
         plan.choose_runs(downloads)?;
         plan.keep_columns_unavailable(&previous, &records)?;
         Ok(plan)

@@ -12,8 +12,8 @@
 //! | `storage` | The file format of models and checkpoints |
 //! | `scoring` | [`Model`]: a trained network or a [`Baseline`], ready to score documents |
 //! | `pipeline` | [`Pipeline`]: opens the word vectors or the BERT, and makes a network's input |
-//! | `settings` | [`Settings`]: all that can change a result, by dotted keys such as `graph.width` |
 //! | `network` | [`Network`]: the encoders, a Bi-LSTM or a transformer over their rows, and the heads |
+//! | `settings` | [`Settings`]: a model, its training and how it cuts, by dotted keys such as `graph.width` |
 //! | `encoders` | One file for each sentence encoder. `example.rs` is the one to copy |
 //! | `heads` | What the network predicts, and the loss for each prediction |
 //! | `inputs` | Documents as numbered words, batches, and counts from the training set |
@@ -34,7 +34,7 @@ mod storage;
 
 pub use bert::check_bert_config;
 pub use dsgseg_kernels::{Backend, Precision, release_buffers};
-pub use encoders::{Architecture, EncoderKind};
+pub use encoders::EncoderKind;
 pub use error::Error;
 pub use heads::{Labels, SentenceStates, TopicPrediction};
 pub use inputs::{Lexicon, NumberedDocument, Resources, Statistics, StatisticsRequest, chunks};
@@ -42,7 +42,7 @@ pub use network::{Example, Network};
 pub use pipeline::{Context, Pipeline, Prepared};
 pub use scoring::{Baseline, GapScores, Model, Prediction, score_batches, sentences_of};
 pub use settings::{
-    AugmentConfig, Decay, Decoder, MODEL_NAMES, Select, SettingError, Settings, Subset,
-    TrainConfig, parse_assignment,
+    AugmentConfig, BaselineKind, Decay, Decoder, Keys, MODEL_NAMES, ModelConfig, ModelKind,
+    SegmentConfig, Select, SettingError, Settings, Subset, TrainConfig, parse_assignment,
 };
 pub use storage::{MODEL_FILE, SavedModel, container};

@@ -1,14 +1,18 @@
 //! The network: sentence encoders side by side, a Bi-LSTM or a transformer over their rows, then the heads.
 
-use burn::module::Module;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use burn::module::{Module, ParamId};
 use burn::tensor::Tensor;
 use dsgseg_kernels::{EncoderOutput, concat_columns};
 
-use crate::encoders::{Architecture, Encoder, EncoderInput};
-use crate::error::Result;
+use crate::encoders::{Encoder, EncoderInput};
+use crate::error::{Error, Result};
 use crate::heads::{CoherenceHead, ContextLayers, Heads, Labels, SentenceStates};
 use crate::inputs::{Batch, DocumentWords, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, SeededDropout};
+use crate::settings::ModelConfig;
 
 /// The weights of a trained model, of any kind.
 #[derive(Module, Debug)]
@@ -18,6 +22,8 @@ pub struct Network {
     /// Reads a document's rows in order, so that a sentence's state depends on its neighbours.
     context: ContextLayers,
     heads: Heads,
+    #[module(skip)]
+    rates: Arc<HashMap<ParamId, f64>>,
 }
 
 /// A document that is ready for the network that prepared it.
@@ -28,14 +34,20 @@ pub struct Example {
 }
 
 impl Network {
-    /// The network that `architecture` describes. Its weights take no memory until they are drawn or
+    /// The network that `config` describes. Its weights take no memory until they are drawn or
     /// loaded, unless they are pretrained.
-    pub fn new(architecture: &Architecture, resources: &Resources, init: &Init) -> Result<Self> {
-        let encoders = architecture.init_encoders(resources, init)?;
+    pub fn new(config: &ModelConfig, resources: &Resources, init: &Init) -> Result<Self> {
+        let main = config.encoder().ok_or(Error::Baseline)?;
+        let encoders = config.encoders.init(main, resources, init)?;
         let width = encoders.iter().map(Encoder::width).sum();
         let topics = resources.statistics.topics().len();
-        let (context, heads) = architecture.head.init(width, topics, init);
-        Ok(Self { encoders, context, heads })
+        let (context, heads) = config.head.init(width, topics, init);
+        Ok(Self { encoders, context, heads, rates: Arc::new(init.rates()) })
+    }
+
+    /// The learning rates of the parameters that have their own, such as a pretrained transformer's.
+    pub fn own_rates(&self) -> Arc<HashMap<ParamId, f64>> {
+        Arc::clone(&self.rates)
     }
 
     /// Computes all that does not depend on the weights. Each document needs two sentences or more.

@@ -71,19 +71,21 @@ impl Pipeline {
             Purpose::Training => (false, None),
             Purpose::Saved(projection) => (true, projection),
         };
-        let open_vectors = |_| Vectors::open(&settings.vectors, projection, cache);
-        let vectors = settings.vector_source().map(open_vectors).transpose()?;
-        let open_bert = |_| {
-            // Two encoders share the `bert.*` settings, and each ignores one of these.
-            let mut config = settings.architecture.bert.clone();
-            config.frozen &= settings.architecture.uses("bert.frozen");
-            config.embeddings_only &= settings.architecture.uses("bert.embeddings_only");
-            Bert::open(&config, is_saved, context.backend, settings.precision, cache).map(Arc::new)
+        let model = &settings.model;
+        let vectors = match settings.vector_source() {
+            Some(_) => Some(Vectors::open(&model.vectors, projection, cache)?),
+            None => None,
+        };
+        let bert = match model.bert() {
+            Some(config) => {
+                Some(Bert::open(&config, is_saved, context.backend, model.precision, cache)?)
+            }
+            None => None,
         };
         let resources = Resources {
             vector_width: vectors.as_ref().map_or(0, Vectors::width),
             statistics: Arc::new(statistics),
-            bert: settings.bert_model().map(open_bert).transpose()?,
+            bert: bert.map(Arc::new),
         };
         Ok(Self { settings: settings.clone(), resources, device, vectors })
     }
@@ -91,11 +93,11 @@ impl Pipeline {
     /// Measures frozen BERT's states in these training documents, for `bert.standardise`. Networks
     /// that are made afterwards standardise their states by the result.
     pub fn measure_bert_states(&mut self, documents: &[Document]) -> Result<()> {
-        let by_own_rule = |it| Sentence::all_by_rule(it, self.settings.words);
+        let by_own_rule = |it| Sentence::all_by_rule(it, self.settings.model.words);
         let documents =
             Vec::from_iter(documents.iter().map(|it| &it.sentences[..]).map(by_own_rule));
         let documents = Vec::from_iter(documents.iter().map(|all| &all[..]));
-        let max_words = self.settings.architecture.bert.max_words;
+        let max_words = self.settings.model.encoders.bert.max_words;
         let moments = measure_bert_states(self.resources.expect_bert(), &documents, max_words)?;
         Arc::make_mut(&mut self.resources.statistics).bert_states = Some(moments);
         Ok(())
@@ -103,8 +105,8 @@ impl Pipeline {
 
     /// A network for these settings, whose first weights will come from `generator`.
     pub fn network(&self, generator: Generator) -> Result<Network> {
-        let init = Init::new(&self.device, generator).with_precision(self.settings.precision);
-        Network::new(&self.settings.architecture, &self.resources, &init)
+        let init = Init::new(&self.device, generator).with_precision(self.settings.model.precision);
+        Network::new(&self.settings.model, &self.resources, &init)
     }
 
     /// An empty lexicon for this model's vectors.
@@ -130,10 +132,10 @@ impl Pipeline {
         lexicon: &mut Lexicon,
         embed: impl FnMut(&[&str]) -> Result<Vec<f32>>,
     ) -> Result<Prepared> {
-        let limit = self.settings.architecture.head.max_sentences;
+        let limit = self.settings.model.head.max_sentences;
         // The caller may have split the sentences into words by another rule than the model's.
         let by_own_rule =
-            documents.par_iter().map(|it| Sentence::all_by_rule(it, self.settings.words));
+            documents.par_iter().map(|it| Sentence::all_by_rule(it, self.settings.model.words));
         let documents: Vec<_> = by_own_rule.collect();
         let parts =
             documents.iter().flat_map(|all| chunks(all.len(), limit).map(|chunk| &all[chunk]));
@@ -161,13 +163,13 @@ mod tests {
         std::fs::write(folder.path().join("config.json"), r#"{"vocab_size": 28996}"#).unwrap();
         std::fs::write(folder.path().join("vocab.txt"), "[UNK]\n[CLS]\n[SEP]").unwrap();
         let mut settings = Settings::preset("bert-tuned").unwrap();
-        settings.architecture.bert.model = folder.path().to_str().unwrap().into();
+        settings.model.encoders.bert.model = folder.path().to_str().unwrap().into();
         let context = Context { backend: Backend::Ndarray, cache: folder.path().into() };
         let mut pipeline =
             Pipeline::open(&settings, Statistics::default(), Purpose::Saved(None), &context)
                 .unwrap();
         for (frozen, count) in [(false, 111_989_519), (true, 3_679_247)] {
-            pipeline.settings.architecture.bert.frozen = frozen;
+            pipeline.settings.model.encoders.bert.frozen = frozen;
             assert_eq!(pipeline.network(Generator::seed_from_u64(0)).unwrap().num_params(), count);
         }
     }

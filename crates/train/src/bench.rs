@@ -52,7 +52,7 @@ pub fn bench(
     }
 
     let mut settings = settings.clone();
-    settings.vectors.source = "hashed".into();
+    settings.model.vectors.source = "hashed".into();
     let statistics = Statistics::of(&documents.clone().into(), settings.statistics_request())?;
     let pipeline = Pipeline::new(&settings, statistics, context)?;
     let network = pipeline.network(stream(0, Purpose::Initialisation, 0))?;

@@ -195,7 +195,7 @@ impl Checkpoints {
         let reader = Reader::open(&bytes, path, FORMAT)?;
         let Description { job, headings, steps, mut epochs, unfinished, mut counts } =
             reader.about()?;
-        if pipeline.settings.augment != AugmentConfig::new() {
+        if pipeline.settings.train.augment != AugmentConfig::new() {
             epochs.iter_mut().for_each(Epoch::rename_augmented);
         }
         let config = &pipeline.settings.train;

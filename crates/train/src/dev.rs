@@ -41,13 +41,13 @@ impl<'a> DevSet<'a> {
         network: &Network,
         kept_words: usize,
     ) -> Result<Self> {
-        let synthetic = augment::for_dev(corpus, &pipeline.settings.augment);
+        let synthetic = augment::for_dev(corpus, &pipeline.settings.train.augment);
         let real = corpus.entries().iter().map(|entry| entry.reference.clone());
         Ok(Self {
             loader: DataLoader::new(corpus, pipeline, network, kept_words)?,
             references: real.chain(synthetic.iter().map(Synthetic::reference)).collect(),
             synthetic,
-            decoder: pipeline.settings.decoder,
+            decoder: pipeline.settings.model.decoder,
             select: pipeline.settings.train.select,
         })
     }

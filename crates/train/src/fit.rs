@@ -72,7 +72,7 @@ pub(crate) fn fit_by(
     let path = job.folder.join(MODEL_FILE);
     let model = Model::save(&path, pipeline, network, kept.threshold, &trained_on)?;
     // Rounding the weights can move a few cuts, and this figure must be the one that `eval` gives.
-    let dev_pk = kept.dev_pk.filter(|_| !job.settings.save.half);
+    let dev_pk = kept.dev_pk.filter(|_| !job.settings.train.save.half);
     let training = Training {
         parameters,
         documents: job.train.entries().len(),
@@ -110,8 +110,7 @@ fn first_network(job: &TrainingJob, context: &Context) -> Result<(Pipeline, Netw
     }
     let statistics = Statistics::of(job.train, job.settings.statistics_request())?;
     let mut pipeline = Pipeline::new(job.settings, statistics, context)?;
-    let architecture = &job.settings.architecture;
-    if architecture.uses("bert.standardise") && architecture.bert.standardise {
+    if job.settings.model.bert().is_some_and(|bert| bert.standardise) {
         // A sample of 1,000 documents gives the same means as the whole set, and fits in memory.
         let entries = job.train.entries();
         let sample = entries.iter().step_by(entries.len().div_ceil(1000).max(1)).cloned();

@@ -92,7 +92,8 @@ impl Learner {
             clip_norm(&network, &mut gradients, train.clip_norm);
         }
         let factor = rate_factor(train, self.steps, epochs);
-        let rate_of = |name: &str| factor * self.settings.rate_of(name);
+        let own_rates = network.own_rates();
+        let rate_of = |id| factor * own_rates.get(&id).copied().unwrap_or(train.rate);
         self.network = Some(self.optimizer.step(network, gradients, &rate_of));
         losses.total = losses.total.without_autodiff();
         losses

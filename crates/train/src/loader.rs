@@ -78,7 +78,7 @@ impl<'a> DataLoader<'a> {
 
     /// The chunks of the corpus, and then of the synthetic documents.
     pub(crate) fn chunks<'m>(&self, synthetic: &'m [Synthetic<'m>]) -> Vec<Chunk<'m>> {
-        let limit = self.pipeline.settings.architecture.head.max_sentences;
+        let limit = self.pipeline.settings.model.head.max_sentences;
         let mut all = Vec::new();
         let mut add = |length: usize, words: usize, source: &dyn Fn(usize) -> Source<'m>| {
             for sentences in chunks(length, limit) {

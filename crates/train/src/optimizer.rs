@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use burn::module::{Module, ModuleVisitor, Param};
+use burn::module::{Module, ModuleVisitor, Param, ParamId};
 use burn::optim::{DynOptimizer, DynState, GradientsParams, Optimizer, StateSink, StateSource};
 use burn::tensor::{Device, Tensor, TensorData};
 use dsgseg_models::layers::{MapNamed, Weight, Weights, map_named};
@@ -29,12 +29,12 @@ impl<O: Optimizer> NamedOptimizer<O> {
         Self { optimizer, states: BTreeMap::new() }
     }
 
-    /// Updates each parameter that has a gradient, at the rate that `rate_of` gives for its name.
+    /// Updates each parameter that has a gradient, at the rate that `rate_of` gives for it.
     pub(crate) fn step<M: Module>(
         &mut self,
         module: M,
         gradients: GradientsParams,
-        rate_of: &dyn Fn(&str) -> f64,
+        rate_of: &dyn Fn(ParamId) -> f64,
     ) -> M {
         map_named(module, &mut Step { owner: self, gradients, rate_of })
     }
@@ -76,7 +76,7 @@ impl<O: Optimizer> NamedOptimizer<O> {
 struct Step<'a, O> {
     owner: &'a mut NamedOptimizer<O>,
     gradients: GradientsParams,
-    rate_of: &'a dyn Fn(&str) -> f64,
+    rate_of: &'a dyn Fn(ParamId) -> f64,
 }
 
 impl<O: Optimizer> MapNamed for Step<'_, O> {
@@ -84,10 +84,10 @@ impl<O: Optimizer> MapNamed for Step<'_, O> {
         // A weight that no loss reaches, such as BERT's pooler, has no gradient.
         let Some(gradient) = self.gradients.remove(param.id) else { return param };
         let NamedOptimizer { optimizer, states } = self.owner;
+        let rate = (self.rate_of)(param.id);
         param.map(|weight| {
             let state = states.remove(name).map(DynState::downcast);
-            let (weight, state) =
-                optimizer.step((self.rate_of)(name), weight.without_autodiff(), gradient, state);
+            let (weight, state) = optimizer.step(rate, weight.without_autodiff(), gradient, state);
             states.extend(state.map(|state| (name.to_owned(), DynState::create(state, D))));
             weight.autodiff().require_grad()
         })

@@ -107,7 +107,7 @@ impl Trainer<'_> {
     fn run_epoch(&self, train: &mut DataLoader, state: &mut Checkpoint) -> Result<TrainingPass> {
         let Self { job, pipeline, .. } = *self;
         let (epoch, mut since) = (state.epochs.len() + 1, Instant::now());
-        let synthetic = augment::for_epoch(job.train, &job.settings.augment, job.seed, epoch);
+        let synthetic = augment::for_epoch(job.train, &job.settings.train.augment, job.seed, epoch);
         let chunks = self.epoch_order(train, train.chunks(&synthetic), epoch);
         let mut done = state.unfinished.take().unwrap_or_else(|| UnfinishedEpoch {
             batches: 0,

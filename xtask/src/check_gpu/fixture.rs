@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Result;
 use dsgseg_corpus::datasets::Library;
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_models::{Backend, Context, MODEL_NAMES, Settings, parse_assignment};
+use dsgseg_models::{Backend, Context, MODEL_NAMES, Settings};
 use tempfile::TempDir;
 
 macro_rules! tiny_bert_file {
@@ -85,25 +85,17 @@ impl Fixture {
     /// The model as it is named, except that it has hashed word vectors and the tiny BERT.
     pub(super) fn full_width(&self, model: &str) -> Result<Settings> {
         let mut settings = match model {
-            EXAMPLE => changed(Settings::default(), "encoder=example")?,
+            EXAMPLE => Settings::default().with("encoder=example")?,
             _ => Settings::preset(model)?,
         };
-        settings.vectors.source = "hashed".into();
-        settings.architecture.bert.model = self.folder.path().join("bert").display().to_string();
+        settings.model.vectors.source = "hashed".into();
+        settings.model.encoders.bert.model = self.folder.path().join("bert").display().to_string();
         // The tiny BERT has no more positions than this.
-        settings.architecture.bert.window = 128;
+        settings.model.encoders.bert.window = 128;
         Ok(settings)
     }
 
     pub(super) fn narrow(&self, model: &str) -> Result<Settings> {
-        changed(self.full_width(model)?, NARROW)
+        Ok(self.full_width(model)?.with(NARROW)?)
     }
-}
-
-fn changed(mut settings: Settings, changes: &str) -> Result<Settings> {
-    for change in changes.split_whitespace() {
-        let (key, value) = parse_assignment(change)?;
-        settings.set(&key, &value)?;
-    }
-    Ok(settings)
 }

@@ -31,7 +31,8 @@ pub(super) fn compare(
     backend: Backend,
     precision: Precision,
 ) -> Result<Errors> {
-    let settings = Settings { precision, ..model.settings.clone() };
+    let mut settings = model.settings.clone();
+    settings.model.precision = precision;
     let expected = compute(fixture, model, &settings, Backend::Ndarray)?;
     let found = compute(fixture, model, &settings, backend)?;
     ensure!(

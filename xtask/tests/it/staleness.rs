@@ -105,3 +105,16 @@ fn a_file_that_we_did_not_write_stops_the_command_before_any_work() {
     lab.xtask("report out").failed(1, &["table2.tex"]);
     assert!(files(&lab.path("out")) == before);
 }
+
+#[test]
+fn the_cut_rule_retrains_nothing_and_labels_no_scores() {
+    let lab = Lab::new();
+    lab.reproduce("");
+    let changed = lab.reproduce("--set segment.share=0.8");
+    assert!(changed.started().is_empty());
+    assert_holds(&changed.stderr, &["no table reads it"]);
+
+    let swept = lab.reproduce("--set grid.segment.share=[0.5,0.9]");
+    assert!(swept.started().is_empty());
+    assert!(!swept.stdout.contains("dsg-seg segment.share"), "{}", swept.stdout);
+}

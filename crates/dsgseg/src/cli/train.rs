@@ -82,7 +82,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let (train, dev) = documents(args)?;
     if init.is_none() && !args.overrides.has("words") && train.needs_unicode_words() {
         tracing::info!("using words=unicode, because the paper's word rule misreads this corpus");
-        settings.words = WordRule::Unicode;
+        settings.model.words = WordRule::Unicode;
     }
     std::fs::create_dir_all(&args.out)
         .with_context(|| format!("cannot make the folder {}", args.out.display()))?;

@@ -62,7 +62,7 @@ impl Row {
     fn runs_like(&self, other: &Self) -> bool {
         self.shared_vectors == other.shared_vectors
             && self.corpus_name() == other.corpus_name()
-            && self.settings.effective() == other.settings.effective()
+            && self.settings.identity() == other.settings.identity()
     }
 }
 
@@ -76,8 +76,10 @@ pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec
     let lineage = layers.lineage(model, origin)?;
     let recipe = Recipe::of(layers, &lineage)?;
     let mut rows: Vec<Row> = Vec::new();
+    let mut has_own_cut_rule = false;
     for mut point in layers.grid(&lineage).points() {
         let mut row = recipe.row_at(&point)?;
+        has_own_cut_rule |= row.settings.segment != recipe.start.settings.segment;
         for axis in (0..point.len()).rev() {
             let fewer = [&point[..axis], &point[axis + 1..]].concat();
             let simpler = recipe.row_at(&fewer)?;
@@ -88,6 +90,12 @@ pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec
         if rows.iter().all(|earlier| earlier.label != row.label) {
             rows.push(row);
         }
+    }
+    if has_own_cut_rule && recipe.start.settings.is_trained() {
+        tracing::warn!(
+            "{model}: `segment.*` makes no new run, and no table reads it; to score such a rule, use \
+             `dsgseg eval CORPUS --model FOLDER --set segment.share=X`"
+        );
     }
     Ok(rows)
 }

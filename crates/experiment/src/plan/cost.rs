@@ -1,28 +1,26 @@
 //! Rough guesses at what a run costs, which decide when it starts.
 
-use dsgseg_models::Settings;
+use dsgseg_models::{EncoderKind, ModelConfig, Settings};
 
 const MB: u64 = 1 << 20;
 
 /// The order in which the rows of one seed start, lowest first. dsg-seg and dsg-seg-plus lead, so
 /// that an early table says something. The rest go longest first, so that no core is idle at the end.
 pub(super) fn rank(preset: &str, settings: &Settings) -> usize {
-    const ORDER: [&str; 11] = [
-        "dsg-seg",
-        "dsg-seg-plus",
-        "windows",
-        "bert",
-        "transformer",
-        "lstm",
-        "sentence-graphs",
-        "tree",
-        "graph",
-        "counts",
-        "latent",
-    ];
-    let settings = settings.effective();
-    let is_row = |name: &&str| *name == preset || settings["encoder"] == *name;
-    ORDER.iter().position(is_row).unwrap_or(ORDER.len())
+    use EncoderKind::{
+        Bert, Counts, Graph, Latent, Lstm, SentenceGraphs, Transformer, Tree, Windows,
+    };
+    const LONGEST_FIRST: [EncoderKind; 9] =
+        [Windows, Bert, Transformer, Lstm, SentenceGraphs, Tree, Graph, Counts, Latent];
+    match preset {
+        "dsg-seg" => 0,
+        "dsg-seg-plus" => 1,
+        _ => {
+            let encoder = settings.model.encoder();
+            let place = LONGEST_FIRST.iter().position(|&kind| Some(kind) == encoder);
+            2 + place.unwrap_or(LONGEST_FIRST.len())
+        }
+    }
 }
 
 /// An estimate of a run's peak memory in bytes, for a corpus of `words` words. It errs on the high
@@ -34,21 +32,21 @@ pub(super) fn memory(settings: &Settings, words: usize) -> u64 {
     if !settings.is_trained() {
         return 100 * MB;
     }
-    let settings = settings.effective();
-    let number = |key: &str| settings.get(key).and_then(|value| value.as_u64()).unwrap_or(0);
+    let vector_width = settings.vector_source().map_or(0, |_| settings.model.vectors.width);
+    let bytes_a_word = 100 + vector_width as u64 / 3;
+    let kept_words = words.min(dsgseg_train::KEPT_WORDS) as u64;
+    500 * MB + bytes_a_word * kept_words + BYTES_A_WEIGHT * weights(&settings.model)
+}
+
+/// The number of weights, in those models that have enough of them to matter.
+fn weights(model: &ModelConfig) -> u64 {
+    if model.encoder() == Some(EncoderKind::Counts) {
+        return model.encoders.counts.vocabulary as u64 * 8 * model.head.hidden as u64;
+    }
     // Adapters have few weights, but their transformer keeps as many activations as a tuned one.
-    let is_tuned = settings["encoder"] == "windows"
-        || settings.get("bert.frozen").is_some_and(|frozen| frozen == false);
-    // The other encoders have too few weights to matter.
-    let weights = match number("bert.layers") {
-        0 if is_tuned => 112_000_000,
-        layers if is_tuned => 24_000_000 + 7_000_000 * layers,
-        _ if settings["encoder"] == "counts" => {
-            number("counts.vocabulary") * 8 * number("head.hidden")
-        }
+    match model.bert() {
+        Some(bert) if !bert.frozen && bert.layers == 0 => 112_000_000,
+        Some(bert) if !bert.frozen => 24_000_000 + 7_000_000 * bert.layers as u64,
         _ => 0,
-    };
-    500 * MB
-        + (100 + number("vectors.width") / 3) * words.min(dsgseg_train::KEPT_WORDS) as u64
-        + BYTES_A_WEIGHT * weights
+    }
 }

@@ -1,9 +1,11 @@
 //! The keys that identify a row's runs, and what may keep the runs from starting.
 
+use std::collections::BTreeMap;
+
 use super::Plan;
 use crate::config::Row;
 use crate::pretrained::{Asset, State};
-use crate::records::RunKey;
+use crate::records::{Id, Record, RunKey};
 use crate::{Downloads, Error, Result};
 
 pub(super) const VECTOR_SOURCE: &str = "vectors.source";
@@ -51,7 +53,7 @@ impl Plan {
         if !assets.is_empty() {
             key.vectors = Some(self.pretrained.source(&assets)?);
         }
-        Some(key)
+        Some(self.earlier_keys.get(&key.id()).cloned().unwrap_or(key))
     }
 
     /// A row that trains under cross-validation has a run for each fold.
@@ -87,6 +89,20 @@ impl Plan {
     }
 }
 
+/// The keys of runs from when `segment.*` was still part of a run's name, by the id that each would
+/// get today. Such a run keeps its folder, and is not trained again.
+pub(super) fn by_current_id(records: &[Record]) -> BTreeMap<Id, RunKey> {
+    let mut keys = BTreeMap::new();
+    for record in records {
+        let mut current = record.key.clone();
+        current.settings.retain(|name, _| !name.starts_with("segment."));
+        if current != record.key {
+            keys.insert(current.id(), record.key.clone());
+        }
+    }
+    keys
+}
+
 /// The vectors and BERTs that any run of `row` reads.
 pub(super) fn assets(row: &Row) -> Vec<Asset> {
     match &row.external {
@@ -114,4 +130,46 @@ pub(super) fn seeds(row: &Row, seeds: &[u64]) -> Vec<Option<u64>> {
 
 pub(super) fn lost_vectors(source: &str, reason: &str) -> Error {
     Error::Data(format!("the vectors `{source}` cannot be had: {reason}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::records::{Manifest, Store};
+    use crate::{Experiment, Selection};
+
+    /// The data's digests come from the record, since the corpora are not in the checkout.
+    #[test]
+    fn each_committed_run_is_found_by_the_settings_of_its_row() {
+        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        let mut checked = 0;
+        for folder in checkout.join("results").read_dir().unwrap() {
+            let folder = folder.unwrap().path();
+            let Some(manifest) = Manifest::read(&folder).unwrap() else { continue };
+            let file = checkout.join(format!("experiments/{}.toml", manifest.experiment));
+            let selection = Selection { omits_external: true, ..Selection::default() };
+            for row in Experiment::load(&file, &selection).unwrap().rows {
+                let listed = manifest.rows.iter().filter(|listed| listed.label == row.label);
+                for run in listed.flat_map(|listed| &listed.runs) {
+                    let Some(record) = Store::new(&folder).record(&run.id).unwrap() else {
+                        continue;
+                    };
+                    let mut key =
+                        RunKey { settings: row.settings.identity(), ..record.key.clone() };
+                    key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
+                    for from_data in ["headings", "init", "words"] {
+                        if let Some(value) = record.key.settings.get(from_data) {
+                            key.settings.entry(from_data.to_owned()).or_insert(value.clone());
+                        }
+                    }
+                    let key = by_current_id(&[record]).remove(&key.id()).unwrap_or(key);
+                    assert_eq!(key.id(), run.id, "{} of {}", row.label, manifest.experiment);
+                    checked += 1;
+                }
+            }
+        }
+        assert!(checked > 150, "only {checked} runs were checked");
+    }
 }

@@ -19,7 +19,7 @@ impl Plan {
             if !row.has_own_words
                 && self.corpora.training_of(&row, None).is_some_and(|it| it.needs_unicode_words)
             {
-                row.settings.words = WordRule::Unicode;
+                row.settings.model.words = WordRule::Unicode;
             }
             if let Some(available) = self.fewer_than_its_cap(&row) {
                 let relabel = |part: &str| match part.starts_with("train.documents=") {

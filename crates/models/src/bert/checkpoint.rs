@@ -105,6 +105,7 @@ impl Bert {
     /// The transformer, for training.
     pub(crate) fn init(&self, init: &Init) -> Result<PretrainedTransformer, Error> {
         let (file, tuning) = (self.weights.as_ref(), self.config.tuning());
+        let init = &init.with_rate(self.config.rate_of_weights());
         let mut loader = Loader { file, tuning, init, digest: None };
         Ok(PretrainedTransformer::load(&self.shape, &mut loader)?)
     }

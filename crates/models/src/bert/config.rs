@@ -24,7 +24,7 @@ pub struct BertConfig {
     #[garde(range(min = 1, max = 4096))]
     pub max_words: usize,
     /// How a layer's states become one for the sentence.
-    #[config(default = "Pooling::Cls")]
+    #[config(default = "Pooling::Mean")]
     #[garde(skip)]
     pub pooling: Pooling,
     /// Whether frozen BERT's states are standardised by their mean and deviation in training.
@@ -45,7 +45,7 @@ pub struct BertConfig {
     #[garde(range(max = 1024))]
     pub rank: usize,
     /// The learning rate of the transformer's weights, or of its adapters.
-    #[config(default = 0.001)]
+    #[config(default = 0.00002)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub rate: f64,
 }
@@ -58,7 +58,7 @@ pub(super) enum Tuning {
     /// All of them.
     Whole,
     /// The biases, the layer norms, and a low-rank adapter on each linear layer.
-    Adapters { rank: usize },
+    Adapters { rank: usize, rate: f64 },
 }
 
 impl BertConfig {
@@ -66,15 +66,15 @@ impl BertConfig {
         match self.rank {
             _ if self.frozen => Tuning::Frozen,
             0 => Tuning::Whole,
-            rank => Tuning::Adapters { rank },
+            rank => Tuning::Adapters { rank, rate: self.rate },
         }
     }
 
-    /// The learning rate of the transformer's parameter that has this name.
-    pub(crate) fn rate_of(&self, name: &str) -> f64 {
+    /// The learning rate of those of the transformer's own weights that are trained.
+    pub(super) fn rate_of_weights(&self) -> f64 {
         /// Beside adapters, biases and layer norms learn at this share of the adapters' rate.
         const SHARE: f64 = 0.375;
-        if self.rank == 0 || name.contains(".adapter.") { self.rate } else { SHARE * self.rate }
+        if self.rank == 0 { self.rate } else { SHARE * self.rate }
     }
 
     /// How many layers are used, of a checkpoint that has `available`.

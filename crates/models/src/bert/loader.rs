@@ -73,7 +73,9 @@ impl Loader<'_> {
                 self.no_bias(outputs)
             };
             let adapter = match self.tuning {
-                Tuning::Adapters { rank } => Some(Adapter::new([inputs, outputs], rank, self.init)),
+                Tuning::Adapters { rank, rate } => {
+                    Some(Adapter::new([inputs, outputs], rank, &self.init.with_rate(rate)))
+                }
                 Tuning::Frozen | Tuning::Whole => None,
             };
             Projection {

@@ -3,11 +3,58 @@
 //! Each arm only calls the `SentenceEncoder` method of the same name. A new encoder needs no change
 //! here.
 
-/// Takes a list of `Variant(Type) from section`. `Variant` is also a variant of `EncoderKind`, and
-/// `section` is the field of `Architecture` that holds the encoder's settings. After `without` come
-/// the kinds that have no encoder, so a kind that is in neither list does not compile.
+/// Takes a list of `Variant(Type) from section`. `Variant` is also a variant of `EncoderKind`, so a
+/// kind that is not listed does not compile. `section` is the field of `EncoderConfigs` that holds the
+/// encoder's settings. After `beside` come the encoders that are never a network's main one.
 macro_rules! encoder_enum {
-    ($($variant:ident($encoder:ty) from $section:ident),+; without $($other:ident),+) => {
+    (
+        $($kind:ident($main:ty) from $section:ident),+;
+        beside $($added:ident($other:ty)),+
+    ) => {
+        encoder_enum! { @modules $($kind($main),)+ $($added($other),)+ }
+
+        impl EncoderKind {
+            fn revision(self) -> u32 {
+                match self {
+                    $(Self::$kind => <$main>::REVISION,)+
+                    Self::Plus => 0,
+                }
+            }
+
+            fn uses_vectors(self) -> bool {
+                match self {
+                    $(Self::$kind => <$main>::USES_VECTORS,)+
+                    Self::Plus => false,
+                }
+            }
+
+            fn uses(self, configs: &EncoderConfigs, key: &str) -> bool {
+                match self {
+                    $(Self::$kind => {
+                        key.starts_with(concat!(stringify!($section), "."))
+                            && <$main>::uses(&configs.$section, key)
+                    })+
+                    Self::Plus => false,
+                }
+            }
+
+            fn init(
+                self,
+                configs: &EncoderConfigs,
+                resources: &Resources,
+                init: &Init,
+            ) -> Result<Option<Encoder>> {
+                Ok(match self {
+                    $(Self::$kind => {
+                        Some(Encoder::$kind(<$main>::new(&configs.$section, resources, init)?))
+                    })+
+                    Self::Plus => None,
+                })
+            }
+        }
+    };
+
+    (@modules $($variant:ident($encoder:ty),)+) => {
         /// One sentence encoder of a network. Its parameters are saved under the variant's name.
         #[derive(Module, Debug)]
         #[allow(clippy::large_enum_variant, reason = "a network holds only a few")]
@@ -18,49 +65,6 @@ macro_rules! encoder_enum {
         /// What an encoder has prepared for one document.
         pub(crate) enum EncoderInput {
             $($variant(<$encoder as SentenceEncoder>::Input),)+
-        }
-
-        /// The sections of the settings that belong to an encoder.
-        const SECTIONS: &[&str] = &[$(stringify!($section)),+];
-
-        impl EncoderKind {
-            fn revision(self) -> Option<u32> {
-                match self {
-                    $(Self::$variant => Some(<$encoder>::REVISION),)+
-                    $(Self::$other)|+ => None,
-                }
-            }
-
-            fn uses_vectors(self) -> bool {
-                match self {
-                    $(Self::$variant => <$encoder>::USES_VECTORS,)+
-                    $(Self::$other)|+ => false,
-                }
-            }
-
-            /// Whether this encoder reads `key`, which is in `section`.
-            fn uses(self, config: &Architecture, section: &str, key: &str) -> bool {
-                match self {
-                    $(Self::$variant => {
-                        section == stringify!($section) && <$encoder>::uses(&config.$section, key)
-                    })+
-                    $(Self::$other)|+ => false,
-                }
-            }
-
-            fn init(
-                self,
-                config: &Architecture,
-                resources: &Resources,
-                init: &Init,
-            ) -> Result<Option<Encoder>> {
-                Ok(match self {
-                    $(Self::$variant => {
-                        Some(Encoder::$variant(<$encoder>::new(&config.$section, resources, init)?))
-                    })+
-                    $(Self::$other)|+ => None,
-                })
-            }
         }
 
         impl Encoder {
@@ -95,7 +99,7 @@ macro_rules! encoder_enum {
                             EncoderInput::$variant(input) => input,
                             _ => unreachable!("an example goes to the network that prepared it"),
                         });
-                        encoder.forward(batch, &Vec::from_iter(inputs), dropout)
+                        encoder.forward(batch, &inputs.collect::<Vec<_>>(), dropout)
                     })+
                 }
             }

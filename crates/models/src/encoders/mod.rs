@@ -1,7 +1,7 @@
 //! The sentence encoders, and the settings that choose among them.
 //!
 //! A new encoder is a file of its own and three entries in this one: a variant of [`EncoderKind`], a
-//! line in `encoder_enum!`, and its section of [`Architecture`]. `docs/models.md` has the steps.
+//! line in `encoder_enum!`, and its section of [`EncoderConfigs`]. `docs/models.md` has the steps.
 
 mod bert;
 mod counts;
@@ -27,15 +27,10 @@ use self::dispatch::encoder_enum;
 use self::sentence_encoder::SentenceEncoder;
 use crate::bert::BertConfig;
 use crate::error::{Error, Result};
-use crate::heads::HeadConfig;
 use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
 use crate::layers::{Init, SeededDropout};
 
-/// Raise this when a change to the code changes the cuts of a baseline, as with an encoder's
-/// [`SentenceEncoder::REVISION`].
-const BASELINE_REVISION: u32 = 1;
-
-/// The values of the `encoder` setting: a sentence encoder, or a baseline that has none.
+/// A network's main encoder.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EncoderKind {
@@ -61,23 +56,6 @@ pub enum EncoderKind {
     Example,
     /// No main encoder: only those that the `plus.*` settings turn on.
     Plus,
-    /// The baseline that cuts by chance.
-    Random,
-    /// The baseline that makes one segment.
-    NeverCut,
-    /// The baseline that makes segments of one length.
-    Every,
-    /// Utiyama and Isahara's untrained method.
-    Lexical,
-    /// Not a value of `encoder`: `plus.cohesion` turns it on.
-    #[serde(skip)]
-    Cohesion,
-    /// Not a value of `encoder`: `plus.cue_words` turns it on.
-    #[serde(skip)]
-    CueWords,
-    /// Not a value of `encoder`: `plus.pooled_words` turns it on.
-    #[serde(skip)]
-    PooledWords,
 }
 
 encoder_enum! {
@@ -90,19 +68,13 @@ encoder_enum! {
     Transformer(transformer::WordTransformer) from transformer,
     Bert(bert::BertSentences) from bert,
     Windows(windows::SentenceWindows) from bert,
-    Example(example::MeanOfWords) from example,
-    Cohesion(plus::Cohesion) from plus,
-    CueWords(plus::CueWords) from plus,
-    PooledWords(plus::PooledWords) from plus;
-    without Plus, Random, NeverCut, Every, Lexical
+    Example(example::MeanOfWords) from example;
+    beside Cohesion(plus::Cohesion), CueWords(plus::CueWords), PooledWords(plus::PooledWords)
 }
 
-/// The settings that shape a network, with a section for each encoder. `new` gives dsg-seg's.
+/// A section of settings for each encoder.
 #[derive(Config, Debug, PartialEq, Validate)]
-pub struct Architecture {
-    #[config(default = "EncoderKind::Graph")]
-    #[garde(skip)]
-    pub encoder: EncoderKind,
+pub struct EncoderConfigs {
     #[config(default = "graph::GraphConfig::new()")]
     #[garde(dive)]
     pub graph: graph::GraphConfig,
@@ -127,71 +99,68 @@ pub struct Architecture {
     #[config(default = "plus::PlusConfig::new()")]
     #[garde(dive)]
     pub plus: plus::PlusConfig,
-    #[config(default = "HeadConfig::new()")]
-    #[garde(dive)]
-    pub head: HeadConfig,
 }
 
-impl EncoderKind {
-    fn is_baseline(self) -> bool {
-        matches!(self, Self::Random | Self::NeverCut | Self::Every | Self::Lexical)
-    }
-}
-
-impl Architecture {
-    /// Whether `key` can change the model. It is any dotted setting, or the name of a section.
-    pub fn uses(&self, key: &str) -> bool {
-        let section = key.split('.').next().unwrap_or(key);
-        match section {
-            "encoder" => true,
-            "every" => self.encoder == EncoderKind::Every,
-            _ if self.encoder.is_baseline() => false,
-            "head" => self.head.uses(key),
-            "plus" => self.allows_plus() && self.plus.uses(key),
-            "vectors" => self.chosen().iter().any(|(_, kind)| kind.uses_vectors()),
-            _ if SECTIONS.contains(&section) => self.encoder.uses(self, section, key),
-            _ => true,
-        }
-    }
-
-    /// For each encoder in use: the setting that turns it on, and its revision.
-    pub fn revisions(&self) -> Vec<(&'static str, u32)> {
-        if self.encoder.is_baseline() {
-            return vec![("encoder", BASELINE_REVISION)];
-        }
-        let revision = |(setting, kind): (_, EncoderKind)| Some((setting, kind.revision()?));
-        self.chosen().into_iter().filter_map(revision).collect()
-    }
-
+/// Each method takes the network's main encoder.
+impl EncoderConfigs {
     /// The network's encoders, in the order of their columns.
-    pub(crate) fn init_encoders(&self, resources: &Resources, init: &Init) -> Result<Vec<Encoder>> {
-        if self.encoder.is_baseline() {
-            return Err(Error::Baseline);
-        }
+    pub(crate) fn init(
+        &self,
+        main: EncoderKind,
+        resources: &Resources,
+        init: &Init,
+    ) -> Result<Vec<Encoder>> {
         let mut encoders = Vec::new();
-        for (_, kind) in self.chosen() {
-            encoders.extend(kind.init(self, resources, init)?);
+        encoders.extend(main.init(self, resources, init)?);
+        if let Some(plus) = self.plus_beside(main) {
+            if plus.cohesion > 0 {
+                encoders.push(Encoder::Cohesion(plus::Cohesion::new(plus, resources, init)?));
+            }
+            if plus.cue_words > 0 {
+                encoders.push(Encoder::CueWords(plus::CueWords::new(plus, resources, init)?));
+            }
+            if plus.pooled_words > 0 {
+                encoders.push(Encoder::PooledWords(plus::PooledWords::new(plus, resources, init)?));
+            }
         }
         if encoders.is_empty() { Err(Error::NoEncoder) } else { Ok(encoders) }
     }
 
-    /// The main encoder and those that `plus.*` adds, each with the setting that turns it on.
-    fn chosen(&self) -> Vec<(&'static str, EncoderKind)> {
-        let mut chosen = vec![("encoder", self.encoder)];
-        for (setting, width, kind) in [
-            ("plus.cohesion", self.plus.cohesion, EncoderKind::Cohesion),
-            ("plus.cue_words", self.plus.cue_words, EncoderKind::CueWords),
-            ("plus.pooled_words", self.plus.pooled_words, EncoderKind::PooledWords),
-        ] {
-            if width > 0 && self.allows_plus() {
-                chosen.push((setting, kind));
-            }
-        }
-        chosen
+    /// The `plus.*` settings, if they apply. Word counts are sparse rows, which cannot be joined to
+    /// another encoder's dense ones.
+    pub(crate) fn plus_beside(&self, main: EncoderKind) -> Option<&plus::PlusConfig> {
+        (main != EncoderKind::Counts).then_some(&self.plus)
     }
 
-    /// Word counts are sparse rows, which cannot be joined to another encoder's dense ones.
-    fn allows_plus(&self) -> bool {
-        self.encoder != EncoderKind::Counts
+    /// The `bert.*` settings, if they apply. Each of the two encoders has no use for one switch.
+    pub(crate) fn bert_for(&self, main: EncoderKind) -> Option<BertConfig> {
+        let mut bert = self.bert.clone();
+        match main {
+            EncoderKind::Bert => bert.embeddings_only = false,
+            EncoderKind::Windows => bert.frozen = false,
+            _ => return None,
+        }
+        bert.standardise &= bert.frozen;
+        Some(bert)
+    }
+
+    pub(crate) fn reads_vectors(&self, main: EncoderKind) -> bool {
+        main.uses_vectors() || self.has_plus(main)
+    }
+
+    /// Whether the setting `key`, which is in one of these sections, can change the network.
+    pub(crate) fn uses(&self, main: EncoderKind, key: &str) -> bool {
+        main.uses(self, key) || self.plus_beside(main).is_some_and(|plus| plus.uses(key))
+    }
+
+    /// The sum of the encoders' revisions, which rises whenever one of them does.
+    pub(crate) fn revision(&self, main: EncoderKind) -> u32 {
+        let plus =
+            plus::Cohesion::REVISION + plus::CueWords::REVISION + plus::PooledWords::REVISION;
+        main.revision() + if self.has_plus(main) { plus } else { 0 }
+    }
+
+    fn has_plus(&self, main: EncoderKind) -> bool {
+        self.plus_beside(main).is_some_and(|plus| plus.adds_an_encoder())
     }
 }

@@ -10,7 +10,7 @@ use crate::layers::{Init, SeededDropout};
 pub(crate) trait SentenceEncoder: Sized {
     /// Raise this when a change to the code changes what the encoder learns. The revision then
     /// becomes part of its runs' names, so old runs are not taken for runs of the new code.
-    const REVISION: u32 = 1;
+    const REVISION: u32 = 0;
 
     /// Whether the encoder reads word vectors. A model that reads none does not download them.
     const USES_VECTORS: bool = true;

@@ -102,9 +102,4 @@ impl HeadConfig {
         };
         (context, heads)
     }
-
-    /// Whether this `head.*` key can change the model.
-    pub(crate) fn uses(&self, key: &str) -> bool {
-        key != "head.topic_weight" || self.topics > 0
-    }
 }

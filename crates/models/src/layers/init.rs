@@ -1,5 +1,6 @@
 //! A module's first weights.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::module::{Module, ModuleVisitor, Param, ParamId};
@@ -19,18 +20,38 @@ pub struct Init {
     device: Device,
     precision: Precision,
     generator: Arc<Mutex<Generator>>,
+    /// The learning rate of the parameters that it makes, if they have their own.
+    rate: Option<f64>,
+    /// Each parameter so far that has a rate of its own. All copies share this.
+    rates: Arc<Mutex<HashMap<ParamId, f64>>>,
 }
 
 impl Init {
     /// Parameters on `device`, with values from `generator`.
     pub fn new(device: &Device, generator: Generator) -> Self {
         let generator = Arc::new(Mutex::new(generator));
-        Self { device: device.clone(), precision: Precision::F32, generator }
+        Self {
+            device: device.clone(),
+            precision: Precision::F32,
+            generator,
+            rate: None,
+            rates: Arc::default(),
+        }
     }
 
     /// Makes layers whose matrix products have this precision, in place of float32.
     pub fn with_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
+    }
+
+    /// A copy whose parameters learn at this rate, in place of `train.rate`.
+    pub fn with_rate(&self, rate: f64) -> Self {
+        Self { rate: Some(rate), ..self.clone() }
+    }
+
+    /// The rate of each parameter that was made through [`Self::with_rate`].
+    pub(crate) fn rates(&self) -> HashMap<ParamId, f64> {
+        self.rates.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// The precision that a layer should keep, and pass to its operations.
@@ -69,9 +90,13 @@ impl Init {
         shape: [usize; 2],
         make: impl FnOnce() -> Matrix + Send + Sync + 'static,
     ) -> Param<Tensor<2>> {
+        let id = ParamId::new();
+        if let Some(rate) = self.rate {
+            self.rates.lock().unwrap_or_else(PoisonError::into_inner).insert(id, rate);
+        }
         // Training turns gradients on afterwards, with `Module::train`.
         let make = move |device: &Device, _| upload(make(), device);
-        Param::uninitialized(ParamId::new(), make, self.device.clone(), true, shape.into())
+        Param::uninitialized(id, make, self.device.clone(), true, shape.into())
     }
 }
 

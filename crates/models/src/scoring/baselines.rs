@@ -4,9 +4,8 @@ use dsgseg_corpus::text::Sentence;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use crate::encoders::EncoderKind;
 use crate::layers::Generator;
-use crate::settings::Settings;
+use crate::settings::{BaselineKind, ModelKind, Settings};
 
 /// A rule for cutting that has no weights.
 #[derive(Clone, Copy, Debug)]
@@ -24,13 +23,13 @@ pub enum Baseline {
 impl Baseline {
     /// The baseline that the settings choose, or `None` if they describe a trained model.
     pub(super) fn of(settings: &Settings, seed: u64) -> Option<Self> {
-        match settings.architecture.encoder {
-            EncoderKind::Random => Some(Self::Random(seed)),
-            EncoderKind::NeverCut => Some(Self::NeverCut),
-            EncoderKind::Every => Some(Self::Every(settings.every.sentences)),
-            EncoderKind::Lexical => Some(Self::Lexical),
-            _ => None,
-        }
+        let ModelKind::Baseline(kind) = settings.model.kind else { return None };
+        Some(match kind {
+            BaselineKind::Random => Self::Random(seed),
+            BaselineKind::NeverCut => Self::NeverCut,
+            BaselineKind::Every => Self::Every(settings.model.every.sentences),
+            BaselineKind::Lexical => Self::Lexical,
+        })
     }
 
     /// Whether each gap of each document is cut. Only `Random` uses `segment_length`, which is the

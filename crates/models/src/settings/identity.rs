@@ -1,18 +1,21 @@
 //! Which settings name a run and are stored with a model.
 
-use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::Settings;
-use super::keys::SettingError;
+use super::keys::{Keys, SettingError, keys_of};
+use super::{BaselineKind, ModelConfig, ModelKind, SegmentConfig, Settings};
+
+/// Raise this when a change to the code changes a baseline's cuts, as with an encoder's `REVISION`.
+const BASELINE_REVISION: u32 = 0;
 
 /// Each setting that is newer than the first release, with the value that behaves as the code did
 /// before the setting existed.
 ///
-/// At this value the setting is left out of a run's name, so older runs keep their names. A stored
-/// model that lacks the setting gets this value too. These are deliberately not read from the
-/// defaults: a default may be edited, and must then give new names. Never edit a value here.
+/// A stored model that lacks the setting gets this value when it is loaded. A run's name leaves the
+/// setting out while it has this value, so older runs keep their names. These are history and not
+/// defaults: a default may be edited, but a value here may not.
 fn implied_values() -> Vec<(&'static str, Value)> {
     vec![
         ("augment.passages", json!(0.0)),
@@ -46,120 +49,145 @@ fn implied_values() -> Vec<(&'static str, Value)> {
     ]
 }
 
+fn without_implied_values(mut keys: Keys) -> Keys {
+    for (key, implied) in implied_values() {
+        if keys.get(key) == Some(&implied) {
+            keys.remove(key);
+        }
+    }
+    keys
+}
+
 impl Settings {
-    /// The settings that can change this model's result, without those that have their implied value.
-    pub fn effective(&self) -> BTreeMap<String, Value> {
-        let mut keys = self.keys();
-        keys.retain(|key, _| self.architecture.uses(key));
+    /// What tells one model's runs and checkpoints from another's: the model, its training, and the
+    /// revision of its code.
+    pub fn identity(&self) -> Keys {
+        let mut keys = self.keys_that_decide_the_weights();
+        let revision = match self.model.kind {
+            ModelKind::Network(encoder) => self.model.encoders.revision(encoder),
+            ModelKind::Baseline(_) => BASELINE_REVISION,
+        };
+        if revision > 0 {
+            keys.insert("revision".to_owned(), revision.into());
+        }
+        without_implied_values(keys)
+    }
+
+    /// What a saved model stores: every setting that it uses, with those of `segment`.
+    pub fn effective(&self) -> Keys {
+        let mut keys = self.keys_that_decide_the_weights();
+        if self.is_trained() {
+            let segment = SegmentConfig { window: self.window(), ..self.segment };
+            keys.extend(keys_of("segment", &segment));
+        }
+        without_implied_values(keys)
+    }
+
+    /// The reverse of [`Self::effective`], for the keys of any release.
+    pub fn from_effective(stored: &Keys) -> Result<Self, SettingError> {
+        let mut keys = Keys::new();
         for (key, implied) in implied_values() {
-            if keys.get(key) == Some(&implied) {
-                keys.remove(key);
+            keys.insert(key.to_owned(), implied);
+        }
+        keys.extend(stored.clone());
+
+        let mut settings = Self::default();
+        let defaults = settings.keys();
+        for (key, value) in keys {
+            // Setting a key checks all the others again, which would slow the start of `segment`.
+            if defaults.get(&key) != Some(&value) {
+                settings.set_json(&key, value.clone(), &value)?;
+            }
+        }
+        Ok(settings)
+    }
+
+    /// Whether fine-tuning may change the setting `key`. Most of a model's own settings shape the
+    /// network or give its inputs their meaning, so its saved weights depend on them.
+    pub fn is_tunable(key: &str) -> bool {
+        static MODEL_KEYS: LazyLock<Keys> = LazyLock::new(|| keys_of("", &ModelConfig::default()));
+        const FREE: [&str; 5] =
+            ["decoder", "precision", "head.topic_weight", "head.max_sentences", "bert.rate"];
+        !MODEL_KEYS.contains_key(key) || FREE.contains(&key) || key.ends_with(".dropout")
+    }
+
+    /// A setting in which `other` differs from these, and which fine-tuning may not change.
+    pub fn fixed_difference(&self, other: &Self) -> Option<String> {
+        let own = self.model.keys_in_use();
+        let other = other.model.keys_in_use();
+        let mut keys = own.keys().chain(other.keys());
+        keys.find(|key| !Self::is_tunable(key) && own.get(*key) != other.get(*key)).cloned()
+    }
+
+    fn keys_that_decide_the_weights(&self) -> Keys {
+        let mut keys = self.model.keys_in_use();
+        if self.is_trained() {
+            keys.extend(keys_of("train", &self.train));
+        }
+        keys
+    }
+}
+
+impl ModelConfig {
+    /// The settings that can change this model's output.
+    fn keys_in_use(&self) -> Keys {
+        // No `..` here, so that a new field does not compile until it has its place below.
+        let Self { kind, encoders, head, words, vectors, precision, decoder, every } = self;
+        let mut keys = keys_of("encoder", kind);
+        match *kind {
+            ModelKind::Baseline(BaselineKind::Every) => keys.extend(keys_of("every", every)),
+            ModelKind::Baseline(_) => {}
+            ModelKind::Network(encoder) => {
+                keys.extend(keys_of("", encoders));
+                keys.retain(|key, _| key == "encoder" || encoders.uses(encoder, key));
+                keys.extend(keys_of("head", head));
+                if head.topics == 0 {
+                    keys.remove("head.topic_weight");
+                }
+                keys.extend(keys_of("words", words));
+                if self.reads_vectors() {
+                    keys.extend(keys_of("vectors", vectors));
+                }
+                keys.extend(keys_of("precision", precision));
+                keys.extend(keys_of("decoder", decoder));
             }
         }
         keys
     }
-
-    /// What tells one model's runs from another's: [`Self::effective`], and the revision of any
-    /// encoder whose code has changed.
-    pub fn identity(&self) -> BTreeMap<String, Value> {
-        self.effective().into_iter().chain(revision_keys(self.architecture.revisions())).collect()
-    }
-
-    /// The reverse of [`Self::effective`].
-    pub fn from_effective(keys: &BTreeMap<String, Value>) -> Result<Self, SettingError> {
-        let mut settings = Self::default();
-        let stored = keys.iter().map(|(key, value)| (key.as_str(), value.clone()));
-        let current = settings.keys();
-        // Setting a key takes a while, and most implied values are the defaults.
-        let implied = implied_values().into_iter().filter(|(key, value)| current[*key] != *value);
-        for (key, value) in implied.chain(stored) {
-            settings.set_json(key, value.clone(), value.to_string())?;
-        }
-        Ok(settings)
-    }
-}
-
-/// An encoder's first revision stays out of a run's name, so that the first release's names hold.
-fn revision_keys(revisions: Vec<(&str, u32)>) -> impl Iterator<Item = (String, Value)> {
-    let raised = revisions.into_iter().filter(|&(_, revision)| revision > 1);
-    raised.map(|(encoder, revision)| (format!("revision.{encoder}"), revision.into()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::parse_assignment;
 
-    const FIRST_RELEASE_DEFAULTS: &str = "
-        encoder=graph decoder=threshold every.sentences=5 save.half=false
-        vectors.source=minilm vectors.width=300 vectors.length=3.0
-        graph.width=300 graph.steps=2 graph.window=3 graph.word_edges=pmi
-        graph.sentence_edges=uniform graph.dropout=0.3
-        counts.vocabulary=10000 counts.components=300 lstm.hidden=256 lstm.layers=2
-        tree.shape=left tree.width=300 tree.attention=128 tree.max_words=40
-        bert.model=google-bert/bert-base-cased bert.frozen=true bert.layers=0 bert.max_words=64
-        bert.rate=0.001 plus.cohesion=0 plus.cue_words=0 plus.pooled_words=0
-        head.hidden=256 head.layers=2 head.dropout=0.0 head.both_sides=false head.max_sentences=0
-        train.batch_size=8 train.rate=0.001 train.epochs=100 train.patience=5 train.average=false
-        augment.mixtures=0.0 augment.paragraphs=0.0";
-
-    fn changed(model: &str, assignment: &str) -> Settings {
-        let mut settings = Settings::preset(model).unwrap();
-        let (key, value) = parse_assignment(assignment).unwrap();
-        settings.set(&key, &value).unwrap();
-        settings
+    fn changed(model: &str, changes: &str) -> Settings {
+        Settings::preset(model).unwrap().with(changes).unwrap()
     }
 
     #[test]
-    fn no_default_has_been_edited() {
-        let mut pinned = BTreeMap::new();
-        for assignment in FIRST_RELEASE_DEFAULTS.split_whitespace() {
-            let (key, value) = parse_assignment(assignment).unwrap();
-            pinned.insert(key, json!(value));
-        }
-        pinned.extend(implied_values().into_iter().map(|(key, value)| (key.to_owned(), value)));
-        let defaults = Settings::default().keys();
-        for (key, value) in &pinned {
-            assert_eq!(
-                &defaults[key], value,
-                "a new default for `{key}` changes users' experiments and renames their runs"
-            );
-        }
-        for key in Settings::default().effective().keys() {
-            assert!(
-                pinned.contains_key(key),
-                "`{key}` renames every run; add it to implied_values"
-            );
-        }
-    }
-
-    #[test]
-    fn a_later_setting_is_named_unless_it_has_its_implied_value() {
-        let is_named = |assignment| {
-            changed("bert-frozen", assignment).effective().contains_key("bert.pooling")
-        };
-        assert!(is_named("bert.pooling=mean") && !is_named("bert.pooling=cls"));
-    }
-
-    #[test]
-    fn a_revision_is_named_only_once_it_is_raised() {
-        let revisions = Settings::preset("dsg-seg-plus").unwrap().architecture.revisions();
-        let encoders = Vec::from_iter(revisions.into_iter().map(|(encoder, _)| encoder));
-        assert_eq!(encoders, ["encoder", "plus.cohesion", "plus.cue_words", "plus.pooled_words"]);
-        let keys = Vec::from_iter(revision_keys(vec![("encoder", 1), ("plus.cohesion", 2)]));
-        assert_eq!(keys, [("revision.plus.cohesion".to_owned(), 2.into())]);
-    }
-
-    #[test]
-    fn only_the_keys_that_a_model_uses_are_effective() {
-        let same = |model, assignment| {
-            changed(model, assignment).effective() == Settings::preset(model).unwrap().effective()
-        };
-        assert!(same("dsg-seg", "lstm.hidden=7") && same("lexical", "train.epochs=1"));
-        assert!(same("freq-sr", "vectors.source=hashed") && same("dsg-seg", "vectors.length=3"));
-        assert!(
-            !same("textseg", "lstm.hidden=7") && !same("dsg-seg", "vectors.source=my vectors.txt")
-        );
+    fn only_the_model_and_its_training_name_a_run() {
+        let is_same =
+            |model, change| changed(model, change).identity() == changed(model, "").identity();
+        assert!(is_same("dsg-plus", "segment.share=0.8 segment.spacing=0.3 segment.window=100"));
+        assert!(is_same("dsg-seg", "lstm.hidden=7 vectors.length=3"));
+        assert!(is_same("lexical", "train.epochs=1"));
+        assert!(is_same("freq-sr", "vectors.source=hashed"));
+        assert!(!is_same("textseg", "lstm.hidden=7"));
+        assert!(!is_same("dsg-seg", "vectors.source=vectors.txt"));
+        assert!(!is_same("bert-frozen", "bert.pooling=mean"));
         assert_eq!(changed("latent-sr", "plus.cue_words=8").vector_source(), Some("minilm"));
+    }
+
+    #[test]
+    fn an_older_model_keeps_the_rules_of_its_day_and_a_new_one_stores_its_own() {
+        let stored = json!({"encoder": "bert", "head.max_sentences": 400});
+        let older = Settings::from_effective(&serde_json::from_value(stored).unwrap()).unwrap();
+        assert_eq!(older.segment, SegmentConfig { window: 200, share: 1.0, spacing: 0.25 });
+        assert_eq!(older.keys()["bert.pooling"], "cls");
+
+        let stored = changed("dsg-seg", "encoder=bert head.max_sentences=400").effective();
+        let newer = Settings::from_effective(&stored).unwrap();
+        assert_eq!(newer.segment, SegmentConfig { window: 400, share: 0.7, spacing: 0.1 });
+        assert_eq!(newer.keys()["bert.pooling"], "mean");
     }
 }

@@ -1,11 +1,16 @@
-//! Settings as dotted keys.
+//! Settings as dotted keys. A key is a section's name and a field's, such as `graph.width`.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use garde::Validate;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::Settings;
+
+/// Values by dotted key.
+pub type Keys = BTreeMap<String, Value>;
 
 /// Why a model's name or a setting was refused.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +38,16 @@ pub enum SettingError {
     /// An override has no `=`.
     #[error("`{0}` is not KEY=VALUE, such as train.epochs=3")]
     Assignment(String),
+    /// Only training can change the setting.
+    #[error(
+        "`{0}` is fixed when a model is trained; a saved model takes `segment.*` and `precision`"
+    )]
+    Fixed(String),
+    /// The setting would have no effect.
+    #[error(
+        "this model cuts at its threshold, so it has no use for `{0}`; change the detail instead"
+    )]
+    HasThreshold(String),
 }
 
 impl SettingError {
@@ -60,59 +75,76 @@ impl Settings {
     /// that one override can serve a whole experiment.
     pub fn set(&mut self, key: &str, value: &toml::Value) -> Result<(), SettingError> {
         // JSON has no infinity or NaN. They become null, which no setting accepts.
-        self.set_json(key, serde_json::to_value(value).unwrap_or_default(), value.to_string())
+        self.set_json(key, serde_json::to_value(value).unwrap_or_default(), value)
     }
 
+    /// These settings with some changes, which are `KEY=VALUE` and separated by white space.
+    pub fn with(mut self, changes: &str) -> Result<Self, SettingError> {
+        for change in changes.split_whitespace() {
+            let (key, value) = parse_assignment(change)?;
+            self.set(&key, &value)?;
+        }
+        Ok(self)
+    }
+
+    /// Every setting, whether or not this model uses it.
+    pub fn keys(&self) -> Keys {
+        keys_of("", self)
+    }
+
+    /// `given` is the value as the user wrote it.
     pub(super) fn set_json(
         &mut self,
         key: &str,
         value: Value,
-        given: String,
+        given: &dyn Display,
     ) -> Result<(), SettingError> {
-        let mut tree = self.tree();
-        let place = tree.pointer_mut(&format!("/{}", key.replace('.', "/")));
-        let Some(place) = place.filter(|place| !place.is_object() && !key.contains('/')) else {
-            return Err(SettingError::unknown(
-                "setting",
-                key,
-                self.keys().keys().map(String::as_str),
-            ));
+        let mut tree = serde_json::to_value(&*self).expect("settings are plain data");
+        let mut fields = fields_of("", &mut tree);
+        let Some(field) = fields.get_mut(key) else {
+            return Err(SettingError::unknown("setting", key, fields.keys().map(String::as_str)));
         };
+        let kind = kind_of(field);
+        **field = value;
+
         let refuse =
-            |cause| SettingError::Value { key: key.to_owned(), value: given.clone(), cause };
-        let kind = kind_of(place);
-        *place = value;
+            |cause| SettingError::Value { key: key.to_owned(), value: given.to_string(), cause };
         let changed: Self = serde_json::from_value(tree).map_err(|error| match kind {
             Some(kind) => refuse(format!("expected {kind}")),
             // For a choice among names, serde's message lists them.
             None => refuse(error.to_string()),
         })?;
-        if let Some((_, fault)) =
-            changed.validate().err().iter().flat_map(|report| report.iter()).next()
+        if let Err(report) = changed.validate()
+            && let Some((_, fault)) = report.iter().next()
         {
             return Err(refuse(format!("it is out of range ({fault})")));
         }
         *self = changed;
         Ok(())
     }
+}
 
-    fn tree(&self) -> Value {
-        serde_json::to_value(self).expect("settings are plain data")
-    }
+/// The keys of a part of the settings that has this name: a section, or one value.
+pub(super) fn keys_of(name: &str, part: &impl Serialize) -> Keys {
+    let mut tree = serde_json::to_value(part).expect("settings are plain data");
+    fields_of(name, &mut tree).into_iter().map(|(key, value)| (key, value.take())).collect()
+}
 
-    /// Every setting by its dotted key, whether or not this model uses it.
-    pub fn keys(&self) -> BTreeMap<String, Value> {
-        let mut keys = BTreeMap::new();
-        for (name, value) in self.tree().as_object().into_iter().flatten() {
-            match value.as_object() {
-                Some(section) => keys.extend(
-                    section.iter().map(|(key, value)| (format!("{name}.{key}"), value.clone())),
-                ),
-                None => keys.extend([(name.clone(), value.clone())]),
-            }
+/// Each value in `tree` by its key. A section inside another keeps its own name, as `augment` does
+/// in `train`.
+fn fields_of<'a>(name: &str, tree: &'a mut Value) -> BTreeMap<String, &'a mut Value> {
+    let Value::Object(section) = tree else {
+        return BTreeMap::from([(name.to_owned(), tree)]);
+    };
+    let mut fields = BTreeMap::new();
+    for (field, value) in section {
+        if name.is_empty() || value.is_object() {
+            fields.extend(fields_of(field, value));
+        } else {
+            fields.insert(format!("{name}.{field}"), value);
         }
-        keys
     }
+    fields
 }
 
 /// What a setting with this value takes, unless it is text.
@@ -129,13 +161,6 @@ fn kind_of(value: &Value) -> Option<&'static str> {
 mod tests {
     use super::*;
 
-    fn changed(model: &str, assignment: &str) -> Result<Settings, String> {
-        let mut settings = Settings::preset(model).unwrap();
-        let change =
-            parse_assignment(assignment).and_then(|(key, value)| settings.set(&key, &value));
-        change.map(|()| settings).map_err(|error| error.to_string())
-    }
-
     #[test]
     fn mistakes_name_their_cause() {
         for (assignment, expected) in [
@@ -150,10 +175,12 @@ mod tests {
             ("train.rate=nan", "expected a number"),
             ("train.average=yes", "true or false"),
             ("tree.shape=lefty", "`left`, `right`, `balanced`"),
+            ("encoder=grahp", "`plus`, `random`, `never-cut`"),
+            ("segment.window=40", "neither 0 nor from 60"),
             ("vectors.source=", "length is lower than 1"),
             ("train.epochs", "is not KEY=VALUE"),
         ] {
-            let message = changed("dsg-seg", assignment).unwrap_err();
+            let message = Settings::default().with(assignment).unwrap_err().to_string();
             assert!(message.contains(expected), "{assignment}: {message}");
         }
     }

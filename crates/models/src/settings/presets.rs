@@ -1,7 +1,7 @@
 //! The named models. Each is a few changes to dsg-seg's settings.
 
 use super::Settings;
-use super::keys::{SettingError, parse_assignment};
+use super::keys::SettingError;
 
 /// Every named model. `every-N` works for any N.
 pub const MODEL_NAMES: &[&str] = &[
@@ -36,8 +36,7 @@ const DSG_PLUS: &str = "
     train.batch_size=16 train.rate=0.003 train.epochs=8 train.patience=8 train.weight_decay=0.03
     train.warmup_steps=100 train.decay=linear train.clip_norm=1
     augment.mixtures=0.25 augment.paragraphs=0.25 augment.speech=0.1 augment.passages=0.25
-    decoder=expected-pk save.half=true
-    segment.share=0.7 segment.spacing=0.1 segment.window=400";
+    decoder=expected-pk save.half=true";
 
 const DSG_SEG_PLUS: &str = "
     vectors.length=6 graph.width=128
@@ -46,6 +45,11 @@ const DSG_SEG_PLUS: &str = "
     train.batch_size=32 train.rate=0.002 train.epochs=12 train.average=true
     augment.mixtures=0.25 augment.paragraphs=0.25
     decoder=expected-pk save.half=true";
+
+/// The paper's rate wipes out what BERT has learnt, so it is not the default.
+const BERT_TUNED: &str = "
+    encoder=bert bert.pooling=cls bert.frozen=false bert.rate=0.001 bert.max_words=40
+    head.max_sentences=60 train.batch_size=3";
 
 const CROSS_SEGMENT: &str = "
     encoder=windows bert.model=sentence-transformers/all-MiniLM-L6-v2
@@ -83,10 +87,8 @@ impl Settings {
                 let shape = model.trim_start_matches("tree-sr-");
                 format!("encoder=tree tree.shape={shape} head.max_sentences=60")
             }
-            "bert-frozen" => "encoder=bert".into(),
-            "bert-tuned" => "encoder=bert bert.frozen=false bert.max_words=40 \
-                             head.max_sentences=60 train.batch_size=3"
-                .into(),
+            "bert-frozen" => "encoder=bert bert.pooling=cls".into(),
+            "bert-tuned" => BERT_TUNED.into(),
             _ => match model.strip_prefix("every-").and_then(|n| n.parse::<u32>().ok()) {
                 Some(sentences) => format!("encoder=every every.sentences={sentences}"),
                 None => {
@@ -94,12 +96,7 @@ impl Settings {
                 }
             },
         };
-        let mut settings = Self::default();
-        for change in changes.split_whitespace() {
-            let (key, value) = parse_assignment(change)?;
-            settings.set(&key, &value)?;
-        }
-        Ok(settings)
+        Self::default().with(&changes)
     }
 }
 
@@ -109,12 +106,34 @@ mod tests {
 
     #[test]
     fn every_name_is_a_different_model_that_its_effective_keys_restore() {
-        let presets: Vec<_> =
-            MODEL_NAMES.iter().map(|name| Settings::preset(name).unwrap()).collect();
-        for (index, preset) in presets.iter().enumerate() {
-            assert_eq!(&Settings::from_effective(&preset.effective()).unwrap(), preset);
-            assert!(presets[..index].iter().all(|other| other.effective() != preset.effective()));
+        let mut seen = Vec::new();
+        for name in MODEL_NAMES {
+            let preset = Settings::preset(name).unwrap();
+            let restored = Settings::from_effective(&preset.effective()).unwrap();
+            assert_eq!(restored.effective(), preset.effective(), "{name}");
+            assert_eq!(restored.train, preset.train, "{name}");
+            assert!(!seen.contains(&preset.identity()), "{name}");
+            seen.push(preset.identity());
         }
+    }
+
+    #[test]
+    fn only_the_papers_bert_tuned_has_the_rate_that_destroys_bert() {
+        let rate = |settings: Settings| settings.model.bert().unwrap().rate;
+        assert_eq!(rate(Settings::preset("bert-tuned").unwrap()), 0.001);
+        let unfrozen = Settings::preset("bert-frozen").unwrap().with("bert.frozen=false");
+        assert_eq!(rate(unfrozen.unwrap()), 2e-5);
+    }
+
+    #[test]
+    fn the_window_follows_the_chunks_of_training_unless_it_is_set() {
+        let window =
+            |name, changes| Settings::preset(name).unwrap().with(changes).unwrap().window();
+        assert_eq!(window("dsg-seg", ""), 200);
+        assert_eq!(window("tree-sr-left", ""), 60);
+        assert_eq!(window("dsg-plus", ""), 400);
+        assert_eq!(window("dsg-plus", "head.max_sentences=2"), 60);
+        assert_eq!(window("dsg-plus", "segment.window=100"), 100);
     }
 
     #[test]

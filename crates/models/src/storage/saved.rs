@@ -1,11 +1,11 @@
 //! A trained model as one file.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::Sketch;
 use dsgseg_embeddings::svd::Projection;
 use dsgseg_io::Fingerprint;
+use dsgseg_kernels::{Backend, Precision};
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use crate::layers::{Generator, Weight};
 use crate::network::Network;
 use crate::pipeline::{Context, Pipeline, Purpose};
 use crate::scoring::Model;
-use crate::settings::{SettingError, Settings};
+use crate::settings::{Keys, SettingError, Settings};
 
 /// The model's name in a job's folder.
 pub const MODEL_FILE: &str = "model.safetensors";
@@ -33,7 +33,7 @@ const PROBE_WORDS: [&str; 8] = ["the", "The", "water", "history", "1", "de", "и
 /// All that a model file holds apart from its tensors.
 #[derive(Serialize, Deserialize)]
 struct Description<S> {
-    settings: BTreeMap<String, serde_json::Value>,
+    settings: Keys,
     threshold: Option<f32>,
     statistics: S,
     /// A digest of what the model takes from its BERT checkpoint.
@@ -70,11 +70,11 @@ impl Model {
         let statistics = &*pipeline.resources.statistics;
         let bert = pipeline.resources.bert.as_ref().map(|bert| bert.identity().to_owned());
         let mut writer = Writer::new(&Description { settings, threshold, statistics, bert });
-        writer.add_network("", &network, pipeline.settings.save.half);
+        writer.add_network("", &network, pipeline.settings.train.save.half);
         if let Some(Projection { mean, axes }) =
             pipeline.vectors.as_ref().and_then(|vectors| vectors.projection())
         {
-            let (hidden, width) = (mean.len(), pipeline.settings.vectors.width);
+            let (hidden, width) = (mean.len(), pipeline.settings.model.vectors.width);
             writer.add(MEAN.into(), Weight { shape: vec![1, hidden], values: mean.clone() }, false);
             writer.add(
                 AXES.into(),
@@ -107,7 +107,7 @@ impl Model {
     ) -> Result<Self> {
         let mut saved = SavedModel::open(bytes.into(), origin)?;
         if let Some(source) = vectors {
-            saved.settings.vectors.source = source.to_owned();
+            saved.settings.model.vectors.source = source.to_owned();
         }
         saved.load(context)
     }
@@ -119,6 +119,8 @@ pub struct SavedModel {
     pub settings: Settings,
     /// The counts from its training documents.
     pub statistics: Statistics,
+    /// What it scores in, which may differ from what it was trained in.
+    precision: Precision,
     trained_on: Sketch,
     threshold: Option<f32>,
     bert: Option<String>,
@@ -139,7 +141,41 @@ impl SavedModel {
             error => reader.damaged(error),
         })?;
         let trained_on = Sketch::from_bytes(reader.bytes(TRAINED_ON).unwrap_or_default());
-        Ok(Self { settings, statistics, trained_on, threshold, bert, bytes, origin: origin.into() })
+        let precision = settings.model.precision;
+        Ok(Self {
+            settings,
+            statistics,
+            precision,
+            trained_on,
+            threshold,
+            bert,
+            bytes,
+            origin: origin.into(),
+        })
+    }
+
+    /// Changes a setting that the weights do not depend on: one of `segment.*`, or `precision`.
+    pub fn set(&mut self, key: &str, value: &toml::Value) -> Result<(), SettingError> {
+        let mut changed = self.settings.clone();
+        changed.set(key, value)?;
+        if key == "precision" {
+            self.precision = changed.model.precision;
+        } else if changed.model != self.settings.model || changed.train != self.settings.train {
+            return Err(SettingError::Fixed(key.to_owned()));
+        }
+        let is_new_rule = changed.segment.cut_rule() != self.settings.segment.cut_rule();
+        if is_new_rule && self.threshold.is_some() {
+            return Err(SettingError::HasThreshold(key.to_owned()));
+        }
+        self.settings.segment = changed.segment;
+        Ok(())
+    }
+
+    /// Scores in float32 where bfloat16 would be no faster. Fine-tuning keeps the stored precision.
+    pub fn fit_precision_to(&mut self, backend: Backend) {
+        if backend.fastest_precision() == Precision::F32 {
+            self.precision = Precision::F32;
+        }
     }
 
     /// The documents that it was trained on. It is empty for a model from before they were recorded.
@@ -152,6 +188,10 @@ impl SavedModel {
         let mut settings = self.settings.clone();
         // The cap applied to another corpus.
         settings.train.documents = 0;
+        // A window that followed `head.max_sentences` goes on following it.
+        if settings.segment.window == settings.model.head.max_sentences {
+            settings.segment.window = 0;
+        }
         settings
     }
 
@@ -162,6 +202,7 @@ impl SavedModel {
 
     /// The model, ready to score.
     pub fn load(mut self, context: &Context) -> Result<Model> {
+        self.settings.model.precision = self.precision;
         let statistics = std::mem::take(&mut self.statistics);
         let (pipeline, network) = self.restore(&self.settings, statistics, context)?;
         Ok(Model::trained(pipeline, network, self.threshold))
@@ -188,7 +229,7 @@ impl SavedModel {
             if stored.values.iter().zip(&found.values).any(differs) {
                 return Err(Error::OtherVectors {
                     path: self.origin.clone(),
-                    vectors: settings.vectors.source.clone(),
+                    vectors: settings.model.vectors.source.clone(),
                 });
             }
         }

@@ -75,7 +75,7 @@ fn a_model_refuses_other_vectors_but_not_its_own_in_another_place() {
         path.to_str().unwrap().to_owned()
     });
     let mut settings = tiny("dsg-seg", "vectors.width=2");
-    settings.vectors.source = own;
+    settings.model.vectors.source = own;
     run.fit(&settings, 0).unwrap();
     let path = run.path().join(MODEL_FILE);
     let open =

@@ -26,7 +26,7 @@ use dsgseg_models::layers::{
 };
 use dsgseg_models::{
     Backend, Context, Lexicon, MODEL_NAMES, Model, Network, Pipeline, Prepared, Settings,
-    Statistics, parse_assignment, sentences_of,
+    Statistics, sentences_of,
 };
 use tempfile::TempDir;
 
@@ -51,12 +51,8 @@ fn tiny(model: &str, changes: &str) -> Settings {
     let (model, encoder) =
         if model == EXAMPLE { ("dsg-seg", "encoder=example") } else { (model, "") };
     let mut settings = Settings::preset(model).unwrap();
-    settings.architecture.bert.model = TINY_BERT.into();
-    for change in [TINY, encoder, changes].into_iter().flat_map(str::split_whitespace) {
-        let (key, value) = parse_assignment(change).unwrap();
-        settings.set(&key, &value).unwrap();
-    }
-    settings
+    settings.model.encoders.bert.model = TINY_BERT.into();
+    settings.with(&format!("{TINY} {encoder} {changes}")).unwrap()
 }
 
 /// A folder to train in, with three documents of the bundled sample.

@@ -66,8 +66,8 @@ fn check(bytes: &[u8], backend: Backend) {
     for (key, &value) in &about.settings {
         settings.set(key, &value.into()).unwrap();
     }
-    settings.vectors.source = "hashed".into();
-    settings.architecture.head.max_sentences = 0;
+    settings.model.vectors.source = "hashed".into();
+    settings.model.head.max_sentences = 0;
     let documents = about.documents.iter().map(|document| Document {
         id: String::new(),
         sentences: document.sentences.iter().map(|text| Sentence::new(text)).collect(),

@@ -13,7 +13,7 @@ const TRANSFORMER: &str = "encoders.windows.transformer.";
 
 fn on_checkpoint(name: &str, changes: &str) -> Settings {
     let mut settings = tiny("cross-segment", changes);
-    settings.architecture.bert.model = TINY_BERT.replace("tiny-bert", name);
+    settings.model.encoders.bert.model = TINY_BERT.replace("tiny-bert", name);
     settings
 }
 
@@ -93,7 +93,7 @@ fn a_model_with_adapters_refuses_a_checkpoint_whose_weights_have_changed() {
         fs::copy(Path::new(TINY_BERT).join(name), folder.path().join(name)).unwrap();
     }
     let mut settings = tiny("cross-segment", "train.epochs=1");
-    settings.architecture.bert.model = folder.path().to_str().unwrap().into();
+    settings.model.encoders.bert.model = folder.path().to_str().unwrap().into();
     run.fit(&settings, 0).unwrap();
     let mut bytes = fs::read(folder.path().join("model.safetensors")).unwrap();
     bytes[20_000] ^= 1;

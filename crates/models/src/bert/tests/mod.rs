@@ -14,7 +14,7 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/tiny-bert");
 
 fn config(model: &str) -> BertConfig {
-    BertConfig::new().with_model(model.into())
+    BertConfig::new().with_model(model.into()).with_pooling(Pooling::Cls)
 }
 
 fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Error> {

@@ -29,12 +29,25 @@ pub struct PlusConfig {
 }
 
 impl PlusConfig {
-    /// Whether this `plus.*` key can change the model.
+    pub(crate) fn adds_an_encoder(&self) -> bool {
+        self.cohesion > 0 || self.cue_words > 0 || self.pooled_words > 0
+    }
+
+    /// How many terms need a count from the training documents.
+    pub(crate) fn terms_needed(&self) -> usize {
+        match (self.cohesion, self.terms) {
+            (0, _) => 0,
+            (_, 0) => usize::MAX,
+            (_, terms) => terms,
+        }
+    }
+
+    /// Whether `key` is one of these settings, and can change the model.
     pub(crate) fn uses(&self, key: &str) -> bool {
         match key {
             "plus.terms" => self.cohesion > 0,
-            "plus.dropout" => self.cue_words + self.pooled_words > 0,
-            _ => true,
+            "plus.dropout" => self.cue_words > 0 || self.pooled_words > 0,
+            _ => key.starts_with("plus."),
         }
     }
 }

@@ -1,14 +1,13 @@
-//! The sections of the settings that belong to no encoder. Upper limits are far above real use, and
-//! only catch typing mistakes.
+//! The settings that say how a model is trained.
 
 use burn::config::Config;
 use dsgseg_metrics::Metric;
-use dsgseg_metrics::decode::CutRule;
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
-/// The `train.*` settings.
+/// The `train.*` settings, with the sections `augment` and `save`.
 #[derive(Config, Debug, PartialEq, Validate)]
+#[garde(allow_unvalidated)]
 pub struct TrainConfig {
     /// Only this many of the training documents are used; 0 uses all.
     #[config(default = 0)]
@@ -16,7 +15,6 @@ pub struct TrainConfig {
     pub documents: usize,
     /// How those documents are chosen.
     #[config(default = "Subset::First")]
-    #[garde(skip)]
     pub subset: Subset,
     /// The number of documents in a step.
     #[config(default = 8)]
@@ -36,11 +34,9 @@ pub struct TrainConfig {
     pub patience: usize,
     /// The dev score that chooses the epoch and the threshold.
     #[config(default = "Select::Pk")]
-    #[garde(skip)]
     pub select: Select,
     /// Whether to evaluate and keep a moving average of the weights, over about an epoch.
     #[config(default = false)]
-    #[garde(skip)]
     pub average: bool,
     /// Each step shrinks every weight by this times the rate, as AdamW does.
     #[config(default = 0.0)]
@@ -52,12 +48,18 @@ pub struct TrainConfig {
     pub warmup_steps: usize,
     /// How the rate falls.
     #[config(default = "Decay::None")]
-    #[garde(skip)]
     pub decay: Decay,
     /// If the norm of all gradients together is above this, they are scaled down to it; 0 never clips.
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 1e38))]
     pub clip_norm: f64,
+    /// The synthetic documents.
+    #[config(default = "AugmentConfig::new()")]
+    #[garde(dive)]
+    pub augment: AugmentConfig,
+    /// How the weights are stored.
+    #[config(default = "SaveConfig::new()")]
+    pub save: SaveConfig,
 }
 
 /// The dev score that chooses the epoch and the threshold.
@@ -117,16 +119,6 @@ pub enum Decay {
     Cosine,
 }
 
-/// How probabilities become cuts.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Decoder {
-    /// Above the threshold that did best on dev.
-    Threshold,
-    /// The cuts with the least expected Pk.
-    ExpectedPk,
-}
-
 /// The `augment.*` settings: how many synthetic documents each epoch adds, as a share of the training set.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct AugmentConfig {
@@ -149,45 +141,10 @@ pub struct AugmentConfig {
     pub passages: f64,
 }
 
-/// The `segment.*` settings: how the `segment` command and the library use a trained model. They do
-/// not change its training, or its scores in a table.
-#[derive(Config, Debug, PartialEq, Validate)]
-pub struct SegmentConfig {
-    /// A longer text is read in overlapping windows of this many sentences.
-    #[config(default = 200)]
-    #[garde(range(min = 100, max = 2000))]
-    pub window: usize,
-    /// With no threshold, the number of cuts is this share of the sum of the probabilities.
-    #[config(default = 1.0)]
-    #[garde(range(min = 0.0, max = 10.0))]
-    pub share: f64,
-    /// With no threshold, doubtful cuts are at least this share of a mean segment apart.
-    #[config(default = 0.25)]
-    #[garde(range(min = 0.0, max = 1.0))]
-    pub spacing: f64,
-}
-
-impl SegmentConfig {
-    /// The rule for a model with no threshold.
-    pub fn cut_rule(&self) -> CutRule {
-        CutRule { share: self.share, spacing: self.spacing }
-    }
-}
-
-/// The `every.*` settings.
-#[derive(Config, Debug, PartialEq, Validate)]
-pub struct EveryConfig {
-    /// The length of each segment.
-    #[config(default = 5)]
-    #[garde(range(min = 1, max = 1_000_000))]
-    pub sentences: usize,
-}
-
 /// The `save.*` settings.
-#[derive(Config, Debug, PartialEq, Validate)]
+#[derive(Config, Debug, PartialEq)]
 pub struct SaveConfig {
     /// Whether the weights are rounded to half precision, before any test set is scored.
     #[config(default = false)]
-    #[garde(skip)]
     pub half: bool,
 }
