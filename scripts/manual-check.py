@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/*.md", "crates/dsgseg/README.md", "crates/dsgseg/model/README.md"]
+PAGES = ["README.md", "docs/*.md", "crates/dsgseg/README.md", "crates/models/shipped/README.md"]
 
 # These install programs, or need NLTK or the models of long runs.
 SKIPPED = re.compile(r"^(pip install|cargo install|cp out/store)|texttiling\.py")

@@ -4,8 +4,8 @@ A segmentation is the list of its segments' lengths in sentences, as in segeval.
 one document's, or a list of them for a corpus, whose errors are then pooled as `dsgseg eval` does.
 Results are from 0 to 1, where the command prints percentages.
 
-The reference comes first here, and second in segeval. Pk and WindowDiff take their window from the
-reference, so the wrong order gives another number. Name the arguments:
+`pk` and `windowdiff` take their window from the reference, so the wrong order would give another
+number. Their arguments must therefore be named:
 `pk(reference=[6, 3, 4], predicted=[4, 4, 5])`.
 """
 
@@ -42,19 +42,13 @@ def load_corpus(
     return [Document(**fields) for fields in _native.load_corpus(os.fspath(name), mirror, limit)]
 
 
-def pk(reference: Lengths, predicted: Lengths) -> float:
-    """The share of windows whose two ends are wrongly joined or parted. Lower is better.
-
-    The reference comes first, where segeval takes the hypothesis first, so name the arguments.
-    """
+def pk(*, reference: Lengths, predicted: Lengths) -> float:
+    """The share of windows whose two ends are wrongly joined or parted. Lower is better."""
     return _scores(reference, predicted)[0]
 
 
-def windowdiff(reference: Lengths, predicted: Lengths) -> float:
-    """The share of windows that hold the wrong number of cuts. Lower is better.
-
-    The reference comes first, where segeval takes the hypothesis first, so name the arguments.
-    """
+def windowdiff(*, reference: Lengths, predicted: Lengths) -> float:
+    """The share of windows that hold the wrong number of cuts. Lower is better."""
     return _scores(reference, predicted)[1]
 
 

@@ -31,12 +31,12 @@ class Segment:
     line_start: int
     """Its first line, counting from 1."""
     line_end: int
-    page: int | None
+    page: int | None = None
     """The page on which it starts, if the text has form feeds."""
-    time_start: float | None
+    time_start: float | None = None
     """In seconds, if the text is timed."""
-    time_end: float | None
-    tokens: int | None
+    time_end: float | None = None
+    tokens: int | None = None
     """The length of `content`, if `max_tokens` or `tokenizer` was given."""
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import json
 import os
 import re
 import sys
@@ -25,10 +26,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 class Options(TypedDict, total=False):
     """The keyword arguments of `Segmenter.segment`, which are the flags of `dsgseg segment`."""
 
-    input: Literal["text", "markdown", "html", "rst", "latex", "wikitext", "srt", "vtt", "whisper"]
+    input: Literal["auto", "text", "lines", "markdown", "html", "rst", "latex", "wikitext", "srt", "vtt", "whisper"]
     """How the text is written. By default that is judged from the text."""
     lines: bool
-    """Take each line as one sentence or utterance."""
+    """Take each line as one sentence or utterance, unless the text is timed."""
     language: str
     """A code such as `de`. By default it is detected."""
     segments: int
@@ -56,7 +57,8 @@ class Segmenter:
     """A loaded model. Threads can share one, and it survives pickling and `fork`.
 
     By default English goes to the shipped `dsg-plus` and other languages to `dsg-multi`. Each
-    downloads its word-piece table on first use. If it cannot, that is a `ModelError`.
+    downloads its word-piece table on first use. If it cannot, that is a `ModelError`, and the
+    next text that needs the table tries again.
 
     Args:
         model: A folder from `dsgseg train`, or `dsg-plus`, `dsg-multi`, `lexical`, `never-cut`
@@ -89,8 +91,7 @@ class Segmenter:
         self, path: StrPath, *, encoding: str | None = None, **options: Unpack[Options]
     ) -> Segments:
         """As `segment`, on a file that is decoded and recognised as the command would do it."""
-        text, kind = _native.read_file(path, encoding, options.get("input") is not None)
-        options.setdefault("input", kind)
+        text, options["input"] = _native.read_file(path, options.get("input") or "auto", encoding)
         return self._segment([text], options)[0]
 
     def count_tokens(self, text: str, tokenizer: StrPath | None = None) -> int:
@@ -103,18 +104,19 @@ class Segmenter:
             raise TypeError("probabilities takes a list of sentences; see Segments.gaps for a text")
         # A blank line would be no sentence at all.
         text = "\n".join(" ".join(sentence.split()) or "." for sentence in sentences)
-        gaps = self._segment([text], {"lines": True})[0].gaps
+        gaps = self._segment([text], {"input": "lines"})[0].gaps
         if len(gaps) < len(sentences) - 1:
             raise OptionError("over 1 MiB of sentences this short is too much at once")
         return [gap.score for gap in gaps]
 
     def _segment(self, texts: list[str], options: Options) -> list[Segments]:
         try:
-            outcomes = self._native.segment_many(texts, options)
+            printed = self._native.segment_many(texts, options)
         except UnicodeEncodeError:
             # One character takes each lone surrogate's place, so the offsets still hold.
             whole = [_SURROGATE.sub("\ufffd", text) for text in texts]
-            outcomes = self._native.segment_many(whole, options)
+            printed = self._native.segment_many(whole, options)
+        outcomes = [json.loads(outcome) for outcome in printed]
         if sum(map(len, texts)) > _LARGE:
             _return_memory()
         for note in dict.fromkeys(note for outcome in outcomes for note in outcome["notes"]):
@@ -146,10 +148,10 @@ def _portable(path: StrPath | None) -> str | None:
 
 
 def _segments(text: str, outcome: dict[str, Any]) -> Segments:
-    segments = Segments(
-        Segment(text=text[fields["char_start"] : fields["char_end"]], **fields)
-        for fields in outcome["segments"]
-    )
+    segments = Segments(Segment(**fields) for fields in outcome["segments"])
+    for segment in segments:
+        # The caller's own string may have lone surrogates, which Rust cannot hold.
+        segment.text = text[segment.char_start : segment.char_end]
     segments.model, segments.notes = outcome["model"], outcome["notes"]
     segments.gaps = list(map(Gap._make, outcome["gaps"]))
     return segments

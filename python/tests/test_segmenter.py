@@ -126,3 +126,27 @@ def test_a_page_is_read_in_the_encoding_that_it_declares(lexical, tmp_path):
     path = tmp_path / "page.html"
     path.write_bytes(b"<meta charset=iso-8859-15><p>It costs 20 \xa4.")
     assert lexical.segment_file(path)[0].content == "It costs 20 €."
+
+
+def test_lines_leaves_subtitles_alone(lexical):
+    path = CASES / "talk.srt"
+    expected = lexical.segment_file(path)
+    assert lexical.segment_file(path, lines=True) == expected
+    assert lexical.segment(path.read_bytes().decode(), lines=True) == expected
+
+
+def test_a_file_goes_by_its_extension_as_in_the_command(lexical, tmp_path):
+    (tmp_path / "a.srt").write_text("Bees fly.")
+    with pytest.warns(dsgseg.Note, match="no time could be read"):
+        lexical.segment_file(tmp_path / "a.srt")
+    with pytest.raises(dsgseg.DataError, match="JSON Lines"):
+        lexical.segment_file(CASES / "big-id.jsonl")
+
+
+def test_a_table_that_could_not_be_had_is_tried_again(shipped, tmp_path, monkeypatch):
+    segmenter, german = dsgseg.Segmenter(), (CASES / "german.txt").read_text()
+    with monkeypatch.context() as patch:
+        patch.setenv("DSGSEG_MULTI_VECTORS", str(tmp_path))
+        with pytest.raises(dsgseg.ModelError, match="dsg-multi"):
+            segmenter.segment(german)
+    assert segmenter.segment(german).model == "dsg-multi"

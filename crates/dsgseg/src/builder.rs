@@ -1,6 +1,7 @@
 //! Loading a segmenter.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use dsgseg_models::{Backend, Context};
 
@@ -13,9 +14,11 @@ use crate::{Error, Segmenter};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Builder {
-    model: Option<PathBuf>,
-    vectors: Option<PathBuf>,
-    cache: Option<PathBuf>,
+    pub(crate) model: Option<PathBuf>,
+    pub(crate) vectors: Option<PathBuf>,
+    pub(crate) cache: Option<PathBuf>,
+    /// How long a shipped model that failed to load is left alone before it is tried again.
+    pub(crate) retry_pause: Duration,
 }
 
 impl Builder {
@@ -43,13 +46,14 @@ impl Builder {
         let context = Context { backend: Backend::default(), cache };
         let vectors = self.vectors.as_deref();
         let Some(name) = self.model else {
-            return Ok(Segmenter::of(Scorers::shipped(vectors, &context)?, context.cache));
+            let scorers = Scorers::shipped(vectors, &context, self.retry_pause)?;
+            return Ok(Segmenter::of(scorers, context));
         };
         let scorer = match model::baseline(&name) {
             Some(_) if name == Path::new(LEXICAL) => Scorer::Lexical,
             Some(rule) => Scorer::Rule(rule),
             None => Scorer::Trained(model::trained(&name, vectors, &context)?),
         };
-        Ok(Segmenter::of(Scorers::One(scorer, name.display().to_string()), context.cache))
+        Ok(Segmenter::of(Scorers::One(scorer, name.display().to_string()), context))
     }
 }

@@ -1,6 +1,6 @@
 //! Why a call failed.
 
-/// Why a model could not be loaded, or a text segmented. Each message holds the whole cause.
+/// Why a model could not be loaded, a file read, or a text segmented. Each message holds the whole cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -16,7 +16,13 @@ pub enum Error {
     /// The model is unreadable, damaged or from a newer version, or it failed to run.
     #[error("{0}")]
     Model(String),
-    /// The tokenizer that counts tokens cannot be had.
+    /// The tokenizer that counts tokens cannot be had, or the default one cannot read the text's script.
     #[error("{0}")]
     Tokenizer(String),
+    /// A file cannot be read or decoded.
+    #[error("{0}")]
+    Read(String),
+    /// A file is in a format that dsgseg does not read.
+    #[error("{0}")]
+    Format(String),
 }

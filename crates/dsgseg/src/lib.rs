@@ -25,6 +25,7 @@ mod chunking;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
+mod formats;
 mod keywords;
 mod model;
 mod note;
@@ -33,19 +34,23 @@ mod scorers;
 mod scores;
 mod segmented;
 mod segmenter;
+mod source;
 mod structure;
 mod titles;
 mod tokens;
 mod vocabulary;
 mod words;
 
-// The command lives in this crate so that it shares the shipped model. It is not part of the API.
 pub use builder::Builder;
+// The command lives in this crate so that it shares the library's private parts. It is not part of the API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{run_command, run_command_on};
+#[doc(inline)]
+pub use dsgseg_prose::Markup as Layout;
 pub use error::Error;
 pub use note::Note;
-pub use options::{Layout, Options};
+pub use options::Options;
 pub use segmented::{Gap, Segment, Segmented};
 pub use segmenter::Segmenter;
+pub use source::Source;

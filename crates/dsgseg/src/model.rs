@@ -2,48 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_models::{Context, MODEL_FILE, Model, SavedModel, Settings};
+use dsgseg_models::{Context, MODEL_FILE, Model, SavedModel, Settings, Shipped};
 
 use crate::Error;
 
-/// The names of the models that are compiled in.
-pub(crate) const SHIPPED: &str = "dsg-plus";
-pub(crate) const MULTILINGUAL: &str = "dsg-multi";
 pub(crate) const LEXICAL: &str = "lexical";
-
-/// The file of each, and the variable that names a folder with its word-piece table, in place of the
-/// model hub.
-static COMPILED_IN: [(&[u8], &str); 2] = [
-    (include_bytes!("../model/dsg-plus.safetensors"), "DSGSEG_VECTORS"),
-    (include_bytes!("../model/dsg-multi.safetensors"), "DSGSEG_MULTI_VECTORS"),
-];
 
 /// The model of this name that needs no training, if there is one.
 pub(crate) fn baseline(name: &Path) -> Option<Model> {
     Model::baseline(&Settings::preset(name.to_str()?).ok()?, 0)
-}
-
-/// A model that is compiled in, even if a file has the same name.
-pub(crate) fn shipped(
-    name: &str,
-    vectors: Option<&Path>,
-    context: &Context,
-) -> Result<Model, Error> {
-    open_shipped(name, vectors, context)?.load(context).map_err(describe)
-}
-
-/// Whether a model that is compiled in can be loaded with no download.
-pub(crate) fn is_at_hand(name: &str, context: &Context) -> bool {
-    open_shipped(name, None, context).is_ok_and(|saved| {
-        let download =
-            dsgseg_embeddings::availability(&saved.settings.model.vectors.source, &context.cache);
-        download.is_ok_and(|download| download.is_none())
-    })
-}
-
-/// The variable that can name a folder with a shipped model's word-piece table.
-pub(crate) fn table_variable(name: &str) -> &'static str {
-    COMPILED_IN[usize::from(name == MULTILINGUAL)].1
 }
 
 /// A saved model's file or folder, or else the shipped model by name. `vectors` replaces the
@@ -68,8 +35,8 @@ pub(crate) fn saved(
         let bytes = dsgseg_io::read(&file).map_err(|error| Error::Model(error.to_string()))?;
         return open(bytes, &file, vectors);
     }
-    if let Some(name) = name.to_str().filter(|name| [SHIPPED, MULTILINGUAL].contains(name)) {
-        return open_shipped(name, vectors, context);
+    if let Some(shipped) = Shipped::named(name) {
+        return open_shipped(shipped, vectors, context);
     }
     let shown = name.display();
     Err(Error::UnknownModel(match Settings::preset(&name.to_string_lossy()) {
@@ -94,15 +61,15 @@ pub(crate) fn check_vectors(source: Option<&Path>, context: &Context) -> Result<
     checked.map(drop).map_err(|error| Error::InvalidOption(error.to_string()))
 }
 
+/// A model that is compiled in, even if a file has the same name.
 pub(crate) fn open_shipped(
-    name: &str,
+    shipped: &Shipped,
     vectors: Option<&Path>,
     context: &Context,
 ) -> Result<SavedModel, Error> {
     check_vectors(vectors, context)?;
-    let (bytes, variable) = COMPILED_IN[usize::from(name == MULTILINGUAL)];
-    let folder = dsgseg_io::path_variable(variable);
-    open(bytes.into(), Path::new("the shipped model"), vectors.or(folder.as_deref()))
+    let folder = dsgseg_io::path_variable(shipped.table_variable);
+    open(shipped.bytes.into(), Path::new("the shipped model"), vectors.or(folder.as_deref()))
 }
 
 fn open(bytes: Vec<u8>, origin: &Path, vectors: Option<&Path>) -> Result<SavedModel, Error> {

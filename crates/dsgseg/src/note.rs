@@ -20,7 +20,7 @@ pub enum Note {
     NotTimed,
     /// The text was said to be timed, and no time could be read in it.
     NoTimes,
-    /// The tokenizer does not know the text's script, so it counts too few tokens.
+    /// The tokenizer that was named does not know the text's script, so it counts too few tokens.
     UnknownScript,
     /// A code fence is never closed, so all that follows it is one block of code.
     #[non_exhaustive]

@@ -1,9 +1,8 @@
 //! How to read a text, and the limits on its segments.
 
 use dsgseg_corpus::text::Language;
-use dsgseg_prose::Markup;
 
-use crate::Error;
+use crate::{Error, Layout};
 
 /// How to read a text, and the limits on its segments.
 ///
@@ -13,8 +12,9 @@ use crate::Error;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    layout: Layout,
-    language: Option<String>,
+    pub(crate) layout: Layout,
+    pub(crate) lines: bool,
+    pub(crate) language: Option<String>,
     pub(crate) threshold: Option<f32>,
     pub(crate) detail: Option<f32>,
     pub(crate) segments: Option<usize>,
@@ -25,7 +25,7 @@ pub struct Options {
     pub(crate) min_seconds: Option<f64>,
     pub(crate) max_chars: Option<usize>,
     pub(crate) max_tokens: Option<usize>,
-    tokenizer: Option<String>,
+    pub(crate) tokenizer: Option<String>,
     pub(crate) overlap: usize,
     pub(crate) at_headings: Option<usize>,
 }
@@ -34,31 +34,6 @@ pub struct Options {
 pub(crate) const DEFAULT_TOKENIZER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 /// Every segment holds a copy of its overlap, so this bounds the size of the result.
 const MAX_OVERLAP: usize = 100;
-
-/// How a text is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Layout {
-    /// A web page, LaTeX, timed text or Markdown if the text plainly is one, else plain text.
-    #[default]
-    Auto,
-    /// Running or hard-wrapped text. Paragraph breaks are preferred.
-    Text,
-    /// Markdown. No cut falls in a code block or a table, or between a heading and its text.
-    Markdown,
-    /// One sentence or utterance a line.
-    Lines,
-    /// HTML. Scripts, menus and footers are not read, and no cut falls in a table.
-    Html,
-    /// reStructuredText.
-    Rst,
-    /// LaTeX. Macros are not expanded.
-    Latex,
-    /// MediaWiki's markup. Templates are not expanded.
-    Wikitext,
-    /// Subtitles, or a transcript with times in lines, in JSON or in a table.
-    Timed,
-}
 
 impl Options {
     /// No limits: the model decides how many segments there are.
@@ -69,6 +44,12 @@ impl Options {
     /// Says how the text is written.
     pub fn layout(self, layout: Layout) -> Self {
         Self { layout, ..self }
+    }
+
+    /// Takes each line as one sentence or utterance, unless the text is timed: there, most lines are
+    /// cue numbers and times. [`Layout::Lines`] makes no such exception.
+    pub fn lines(self, lines: bool) -> Self {
+        Self { lines, ..self }
     }
 
     /// Names the language, such as `de`, in place of the detected one. It decides the rules that split
@@ -105,7 +86,8 @@ impl Options {
     }
 
     /// Says what counts tokens: a model on the Hugging Face hub, its folder or its `tokenizer.json`, or
-    /// a tiktoken encoding such as `cl100k_base`. The default is `sentence-transformers/all-MiniLM-L6-v2`.
+    /// a tiktoken encoding such as `cl100k_base`. The default is `sentence-transformers/all-MiniLM-L6-v2`,
+    /// and a text in a script that it cannot read is then an [`Error::Tokenizer`].
     pub fn tokenizer(self, name_or_path: impl Into<String>) -> Self {
         Self { tokenizer: Some(name_or_path.into()), ..self }
     }
@@ -155,7 +137,9 @@ impl Options {
         if let Some(factor) = self.detail.filter(|factor| !(1e-6..=1e6).contains(factor)) {
             return refuse(format!("the detail must be from 0.000001 to 1000000, not {factor}"));
         }
-        if let Some(seconds) = self.min_seconds.filter(|it| !(it.is_finite() && *it >= 0.0)) {
+        if let Some(seconds) =
+            self.min_seconds.filter(|seconds| !(0.0..f64::INFINITY).contains(seconds))
+        {
             return refuse(format!(
                 "the fewest seconds in a segment must be 0 or more, not {seconds}"
             ));
@@ -178,34 +162,9 @@ impl Options {
         self.language.as_deref().map(str::parse).transpose().map_err(Error::InvalidOption)
     }
 
-    pub(crate) fn layout_of(&self, text: &str) -> Markup {
-        let layout = self.layout.resolved(text);
-        MARKUPS
-            .iter()
-            .find(|(known, _)| *known == layout)
-            .map_or(Markup::Plain, |(_, markup)| *markup)
+    /// The layout that `text` is read in, which is never `Auto`.
+    pub(crate) fn layout_of(&self, text: &str) -> Layout {
+        let layout = if self.layout == Layout::Auto { Layout::detect(text) } else { self.layout };
+        if self.lines && layout != Layout::Timed { Layout::Lines } else { layout }
     }
 }
-
-impl Layout {
-    /// The same, or what the text shows if this is `Auto`.
-    pub(crate) fn resolved(self, text: &str) -> Self {
-        let detected = (self == Self::Auto).then(|| Markup::detect(text));
-        MARKUPS
-            .iter()
-            .find(|(_, markup)| Some(*markup) == detected)
-            .map_or(self, |(layout, _)| *layout)
-    }
-}
-
-/// The reader of each layout but `Auto`.
-const MARKUPS: [(Layout, Markup); 8] = [
-    (Layout::Text, Markup::Plain),
-    (Layout::Markdown, Markup::Markdown),
-    (Layout::Lines, Markup::Lines),
-    (Layout::Html, Markup::Html),
-    (Layout::Rst, Markup::Rst),
-    (Layout::Latex, Markup::Latex),
-    (Layout::Wikitext, Markup::Wikitext),
-    (Layout::Timed, Markup::Timed),
-];

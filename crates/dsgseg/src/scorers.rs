@@ -1,70 +1,135 @@
 //! Which scorer reads a text: the one that was named, or the shipped model for its language.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use dsgseg_corpus::text::Language;
-use dsgseg_models::{Backend, Context};
+use dsgseg_models::{Context, Shipped};
 
 use crate::Error;
-use crate::model::{self, MULTILINGUAL, SHIPPED};
+use crate::model::{describe, open_shipped};
 use crate::scores::Scorer;
 
 pub(crate) enum Scorers {
     /// One for every language, with its name.
     One(Scorer, String),
-    /// The two shipped models. The second is loaded when a text first needs it.
-    Shipped { english: Result<Scorer, Error>, others: OnceLock<Result<Scorer, Error>> },
+    Shipped {
+        english: OnDemand,
+        others: OnDemand,
+    },
 }
 
 impl Scorers {
     /// Loads the English model. Someone who keeps only the other model's table can do without it.
-    pub(crate) fn shipped(vectors: Option<&Path>, context: &Context) -> Result<Self, Error> {
-        match load(SHIPPED, vectors, context) {
-            Err(error) if vectors.is_some() || !model::is_at_hand(MULTILINGUAL, context) => {
-                Err(error)
-            }
-            english => Ok(Self::Shipped { english, others: OnceLock::new() }),
+    /// A load that fails is tried again for the first text that comes after `pause`.
+    pub(crate) fn shipped(
+        vectors: Option<&Path>,
+        context: &Context,
+        pause: Duration,
+    ) -> Result<Self, Error> {
+        let english = OnDemand::new(Shipped::english(), pause);
+        let others = OnDemand::new(Shipped::multilingual(), pause);
+        if let Err(error) = english.get_or_load(|| load(english.shipped, vectors, context))
+            && (vectors.is_some() || needs_download(others.shipped, context))
+        {
+            return Err(error);
         }
+        Ok(Self::Shipped { english, others })
     }
 
     pub(crate) fn name(&self, language: Language) -> &str {
         match self {
             Self::One(_, name) => name,
-            Self::Shipped { .. } if language == Language::ENGLISH => SHIPPED,
-            Self::Shipped { .. } => MULTILINGUAL,
+            Self::Shipped { .. } => Shipped::for_language(language).name,
         }
     }
 
-    pub(crate) fn for_language(&self, language: Language, cache: &Path) -> Result<&Scorer, Error> {
-        let loaded = match self {
+    pub(crate) fn for_language(
+        &self,
+        language: Language,
+        context: &Context,
+    ) -> Result<&Scorer, Error> {
+        let model = match self {
             Self::One(scorer, _) => return Ok(scorer),
-            Self::Shipped { english, .. } if language == Language::ENGLISH => english,
-            Self::Shipped { others, .. } => others.get_or_init(|| load_multilingual(cache)),
+            Self::Shipped { english, .. } if english.shipped.name == self.name(language) => english,
+            Self::Shipped { others, .. } => others,
         };
-        loaded.as_ref().map_err(Error::clone)
+        model.get_or_load(|| load_on_own_threads(model.shipped, context))
     }
 }
 
-fn load(name: &str, vectors: Option<&Path>, context: &Context) -> Result<Scorer, Error> {
-    model::shipped(name, vectors, context).map(Scorer::Trained).map_err(|error| match error {
-        Error::Vectors(cause) => Error::Vectors(format!(
-            "{name} cannot be used without its word-piece table: {cause}. {} can name a folder that \
-             holds the table. `--model lexical` (`Segmenter(\"lexical\")` in Python, \
-             `Segmenter::lexical()` in Rust) needs none, but cuts far worse",
-            model::table_variable(name)
-        )),
-        error => error,
-    })
+/// A shipped model that is loaded when a text first needs it.
+pub(crate) struct OnDemand {
+    shipped: &'static Shipped,
+    scorer: OnceLock<Scorer>,
+    /// The last failure. Its lock is held during a load, so that only one thread downloads.
+    failure: Mutex<Option<(Instant, Error)>>,
+    pause: Duration,
 }
 
-/// Loads on threads of its own. A thread of the caller's pool that waited for parallel work would take
-/// up another text meanwhile, and that text would wait for this very load.
-fn load_multilingual(cache: &Path) -> Result<Scorer, Error> {
-    let context = Context { backend: Backend::default(), cache: cache.into() };
-    let pool =
-        rayon::ThreadPoolBuilder::new().build().map_err(|it| Error::Model(it.to_string()))?;
-    let loading = || pool.install(|| load(MULTILINGUAL, None, &context));
+impl OnDemand {
+    fn new(shipped: &'static Shipped, pause: Duration) -> Self {
+        Self { shipped, scorer: OnceLock::new(), failure: Mutex::new(None), pause }
+    }
+
+    fn get_or_load(&self, load: impl FnOnce() -> Result<Scorer, Error>) -> Result<&Scorer, Error> {
+        let mut failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(scorer) = self.scorer.get() {
+            return Ok(scorer);
+        }
+        if let Some((when, error)) = &*failure
+            && when.elapsed() < self.pause
+        {
+            return Err(error.clone());
+        }
+        let scorer =
+            load().inspect_err(|error| *failure = Some((Instant::now(), error.clone())))?;
+        Ok(self.scorer.get_or_init(|| scorer))
+    }
+}
+
+fn needs_download(shipped: &Shipped, context: &Context) -> bool {
+    let Ok(saved) = open_shipped(shipped, None, context) else { return true };
+    let source = saved.settings.vector_source().unwrap_or_default();
+    !matches!(dsgseg_embeddings::availability(source, &context.cache), Ok(None))
+}
+
+fn load(shipped: &Shipped, vectors: Option<&Path>, context: &Context) -> Result<Scorer, Error> {
+    let Shipped { name, table_variable, .. } = shipped;
+    match open_shipped(shipped, vectors, context)?.load(context).map_err(describe) {
+        Ok(model) => Ok(Scorer::Trained(model)),
+        Err(Error::Vectors(cause)) => Err(Error::Vectors(format!(
+            "{name} cannot be used without its word-piece table: {cause}. {table_variable} can name a \
+             folder that holds the table. `--model lexical` (`Segmenter(\"lexical\")` in Python, \
+             `Segmenter::lexical()` in Rust) needs none, but cuts far worse"
+        ))),
+        Err(error) => Err(error),
+    }
+}
+
+/// A thread of the caller's pool that waited for parallel work would take up another text meanwhile,
+/// and that text would wait for this very load.
+fn load_on_own_threads(shipped: &Shipped, context: &Context) -> Result<Scorer, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().build();
+    let pool = pool.map_err(|error| Error::Model(error.to_string()))?;
+    let loading = || pool.install(|| load(shipped, None, context));
     let loaded = std::thread::scope(|scope| scope.spawn(loading).join());
     loaded.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_load_is_tried_again_after_the_pause_and_a_good_one_is_kept() {
+        let fail = || Err(Error::Vectors("the hub is down".into()));
+        for (pause, recovers) in [(Duration::ZERO, true), (Duration::MAX, false)] {
+            let model = OnDemand::new(Shipped::multilingual(), pause);
+            assert!(model.get_or_load(fail).is_err());
+            assert_eq!(model.get_or_load(|| Ok(Scorer::Lexical)).is_ok(), recovers);
+            assert_eq!(model.get_or_load(fail).is_ok(), recovers);
+        }
+    }
 }

@@ -7,13 +7,13 @@ use dsgseg_corpus::text::Sentence;
 use dsgseg_io::Progress;
 use dsgseg_metrics::cut_above;
 use dsgseg_metrics::decode::with_odds_times;
-use dsgseg_models::{GapScores, Model};
+use dsgseg_models::{GapScores, Model, Window, windows};
 use dsgseg_prose::Prose;
 use rayon::prelude::*;
 
 use crate::Error;
 use crate::model::describe;
-use crate::structure::WEIGHTS;
+use crate::structure;
 
 /// The most sentences that `lexical` reads as one document, since it would make ever longer segments
 /// as the vocabulary grew. A trained model has its own limit, `segment.window`.
@@ -45,7 +45,7 @@ pub(crate) enum Scorer {
 
 impl Scorer {
     /// What the scorer makes of the sentences alone.
-    pub(crate) fn read(&self, prose: &Prose) -> Result<GapScores, Error> {
+    fn read(&self, prose: &Prose) -> Result<GapScores, Error> {
         let sentences = prose.sentence_count();
         match self {
             Self::Lexical => Ok(GapScores {
@@ -53,9 +53,9 @@ impl Scorer {
                 topics: Vec::new(),
             }),
             Self::Trained(model) => {
-                let window = model.settings().map_or(WINDOW, |settings| settings.window());
-                let reading =
-                    in_windows(prose, window, |_, texts| model.score(texts).map_err(describe));
+                let score =
+                    |_: &[Window], texts: &[&[Sentence]]| model.score(texts).map_err(describe);
+                let reading = in_windows(prose, window_size(model), score);
                 // The caller may now be idle for long.
                 dsgseg_models::release_buffers();
                 reading
@@ -74,9 +74,9 @@ impl Scorer {
         detail: f32,
     ) -> Result<(GapScores, Segmentation), Error> {
         let mut reading = self.read(prose)?;
-        let factors = WEIGHTS.factors(prose.breaks(), &reading.probabilities);
+        let factors = structure::factors(prose.breaks(), &reading.probabilities);
         let (Self::Trained(model) | Self::Rule(model)) = self else {
-            let prior = Vec::from_iter(factors.iter().map(|factor| (factor * detail).ln()));
+            let prior: Vec<_> = factors.iter().map(|factor| (factor * detail).ln()).collect();
             let reading =
                 in_windows(prose, WINDOW, |windows, texts| Ok(lexical(windows, texts, &prior)))?;
             let cuts = cut_above(&reading.probabilities, 0.5);
@@ -89,13 +89,9 @@ impl Scorer {
         Ok((reading, cuts))
     }
 
-    pub(crate) fn trained(&self) -> Option<&Model> {
-        if let Self::Trained(model) = self { Some(model) } else { None }
-    }
-
     /// The label of the sentences before these gaps, if the model is sure of one.
     pub(crate) fn topic(&self, reading: &GapScores, gaps: Range<usize>) -> Option<String> {
-        let model = self.trained()?;
+        let Self::Trained(model) = self else { return None };
         let guesses = reading.topics.get(gaps.start..gaps.end.min(reading.topics.len()))?;
         model
             .topic_of(guesses)
@@ -106,7 +102,7 @@ impl Scorer {
 
 fn lexical(windows: &[Window], texts: &[&[Sentence]], prior: &[f32]) -> Vec<GapScores> {
     let readings = windows.par_iter().zip(texts).map(|(window, sentences)| {
-        let words: Vec<_> = sentences.iter().map(|it| it.words().collect()).collect();
+        let words: Vec<_> = sentences.iter().map(|sentence| sentence.words().collect()).collect();
         let prior = &prior[window.sentences.start..window.sentences.end - 1];
         GapScores {
             probabilities: dsgseg_metrics::decode::lexical_scores(&words, prior),
@@ -116,11 +112,36 @@ fn lexical(windows: &[Window], texts: &[&[Sentence]], prior: &[f32]) -> Vec<GapS
     readings.collect()
 }
 
-/// Some sentences, and the gaps among them that have enough context. Both index the whole text.
-#[derive(Debug, PartialEq)]
-struct Window {
-    sentences: Range<usize>,
-    gaps: Range<usize>,
+/// The scores and the cuts that `segment` would give for these documents, one sentence a line.
+#[cfg(feature = "cli")]
+pub(crate) fn predict_for_reader(
+    model: &Model,
+    documents: &[dsgseg_corpus::Document],
+    detail: f32,
+) -> Result<Vec<dsgseg_models::Prediction>, Error> {
+    let mut predictions = model.predict(documents).map_err(describe)?;
+    for (document, prediction) in documents.iter().zip(&mut predictions) {
+        let (sentences, size) = (&document.sentences, window_size(model));
+        // A baseline counts sentences through the whole document.
+        if sentences.len() > size && model.settings().is_some() {
+            let windows: Vec<_> = windows(sentences.len(), size, MARGIN).collect();
+            let texts: Vec<_> =
+                windows.iter().map(|window| &sentences[window.sentences.clone()]).collect();
+            let mut joined = GapScores::default();
+            append(&mut joined, &windows, model.score(&texts).map_err(describe)?);
+            prediction.probabilities = joined.probabilities;
+            prediction.topics = joined.topics;
+        }
+        for probability in &mut prediction.probabilities {
+            *probability = with_odds_times(*probability, detail);
+        }
+        prediction.segmentation = model.decode_for_reader(&prediction.probabilities);
+    }
+    Ok(predictions)
+}
+
+fn window_size(model: &Model) -> usize {
+    model.settings().map_or(WINDOW, |settings| settings.window())
 }
 
 /// One score a gap, from a function that scores several windows' sentences as separate documents.
@@ -129,7 +150,7 @@ fn in_windows(
     size: usize,
     score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<GapScores>, Error> + Sync,
 ) -> Result<GapScores, Error> {
-    let windows = windows(prose.sentence_count(), size);
+    let windows: Vec<_> = windows(prose.sentence_count(), size, MARGIN).collect();
     let group = GROUP_SENTENCES / size;
     let is_long = windows.len() > group;
     let progress = is_long.then(|| Progress::items("Segmenting", windows.len() as u64));
@@ -138,7 +159,8 @@ fn in_windows(
         let read =
             |window: &Window| window.sentences.clone().map(|index| prose.sentence(index)).collect();
         let texts: Vec<Vec<_>> = group.par_iter().map(read).collect();
-        score(group, &Vec::from_iter(texts.iter().map(Vec::as_slice)))
+        let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
+        score(group, &texts)
     };
     // Even batches leave no small last one, which would look up the common words again for little work.
     let batches = windows.len().div_ceil(group * GROUPS_AT_ONCE).max(1);
@@ -146,27 +168,21 @@ fn in_windows(
         let groups = batch
             .par_chunks(batch.len().div_ceil(GROUPS_AT_ONCE).max(LEAST_SENTENCES.div_ceil(size)));
         let readings = groups.map(score_group).collect::<Result<Vec<_>, _>>()?;
-        for (window, found) in batch.iter().zip(readings.into_iter().flatten()) {
-            let own = window.gaps.start - window.sentences.start
-                ..window.gaps.end - window.sentences.start;
-            all.probabilities.extend(&found.probabilities[own.clone()]);
-            all.topics.extend(found.topics.get(own).unwrap_or_default());
+        append(&mut all, batch, readings.into_iter().flatten());
+        if let Some(progress) = &progress {
+            progress.advance(batch.len() as u64);
         }
-        progress.iter().for_each(|progress| progress.advance(batch.len() as u64));
     }
     Ok(all)
 }
 
-/// Windows of even length, at most `size`, whose `gaps` tile the text's.
-fn windows(sentences: usize, size: usize) -> Vec<Window> {
-    let gaps = sentences.saturating_sub(1);
-    let count = if sentences <= size { gaps.min(1) } else { gaps.div_ceil(size - 2 * MARGIN) };
-    let window = |index: usize| {
-        let gaps = index * gaps / count..(index + 1) * gaps / count;
-        let first = (gaps.start + 1).saturating_sub(MARGIN);
-        Window { sentences: first..sentences.min(gaps.end + MARGIN), gaps }
-    };
-    (0..count).map(window).collect()
+/// Appends the scores of the gaps that each window answers for.
+fn append(all: &mut GapScores, windows: &[Window], found: impl IntoIterator<Item = GapScores>) {
+    for (Window { sentences, gaps }, scores) in windows.iter().zip(found) {
+        let own = gaps.start - sentences.start..gaps.end - sentences.start;
+        all.probabilities.extend(&scores.probabilities[own.clone()]);
+        all.topics.extend(scores.topics.get(own).unwrap_or_default());
+    }
 }
 
 #[cfg(test)]
@@ -174,11 +190,6 @@ mod tests {
     use dsgseg_prose::Markup;
 
     use super::*;
-
-    #[test]
-    fn a_short_text_is_one_window() {
-        assert_eq!(windows(WINDOW, WINDOW), [Window { sentences: 0..WINDOW, gaps: 0..WINDOW - 1 }]);
-    }
 
     #[test]
     fn every_gap_gets_its_own_score_with_context_on_both_sides() {

@@ -2,15 +2,16 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use dsgseg_prose::Place;
+use serde::Serialize;
 
-use crate::Note;
+use crate::{Layout, Note};
 
 /// A text cut into segments.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Segmented<'a> {
     pub(crate) segments: Vec<Segment<'a>>,
     pub(crate) gaps: Vec<Gap>,
+    pub(crate) layout: Layout,
     pub(crate) model: String,
     pub(crate) notes: Vec<Note>,
 }
@@ -26,6 +27,11 @@ impl<'a> Segmented<'a> {
         &self.gaps
     }
 
+    /// The layout that the text was read in, which is never `Auto`.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
     /// The name or path of the model that scored this text.
     pub fn model(&self) -> &str {
         &self.model
@@ -37,19 +43,34 @@ impl<'a> Segmented<'a> {
     }
 }
 
-/// A stretch of text on one subject.
-#[derive(Clone, Debug, PartialEq)]
+/// A stretch of text on one subject. It serializes to the fields of the command's JSON.
+// Scripts depend on these fields' names.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Segment<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) bytes: Range<usize>,
-    pub(crate) chars: Range<usize>,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    pub(crate) char_start: usize,
+    pub(crate) char_end: usize,
     pub(crate) score: f32,
     pub(crate) keywords: Vec<String>,
-    pub(crate) content: String,
-    pub(crate) tokens: Option<usize>,
     pub(crate) title: String,
     pub(crate) topic: Option<String>,
-    pub(crate) place: Place,
+    pub(crate) headings: Vec<String>,
+    pub(crate) line_start: usize,
+    pub(crate) line_end: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) page: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) time_start: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) time_end: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tokens: Option<usize>,
+    pub(crate) text: &'a str,
+    pub(crate) content: String,
+    /// Whether it starts with a heading of its own.
+    #[serde(skip)]
+    pub(crate) has_heading: bool,
 }
 
 impl<'a> Segment<'a> {
@@ -60,12 +81,12 @@ impl<'a> Segment<'a> {
 
     /// Where it lies in the input, in UTF-8 bytes.
     pub fn byte_range(&self) -> Range<usize> {
-        self.bytes.clone()
+        self.start..self.end
     }
 
     /// Where it lies in the input, in Unicode scalar values, which is how Python indexes strings.
     pub fn char_range(&self) -> Range<usize> {
-        self.chars.clone()
+        self.char_start..self.char_end
     }
 
     /// The score of the boundary that opens it, from 0 to 1. The first segment has 1, and one
@@ -104,22 +125,22 @@ impl<'a> Segment<'a> {
 
     /// The titles of the sections that enclose its start, outermost first.
     pub fn headings(&self) -> &[String] {
-        &self.place.headings
+        &self.headings
     }
 
     /// Its first and last lines that are not blank, counting from 1.
     pub fn lines(&self) -> RangeInclusive<usize> {
-        self.place.lines.clone()
+        self.line_start..=self.line_end
     }
 
     /// The page on which it starts, counting from 1, if the text has form feeds.
     pub fn page(&self) -> Option<usize> {
-        self.place.page
+        self.page
     }
 
     /// When it is spoken, in seconds, if the text is timed.
     pub fn seconds(&self) -> Option<Range<f64>> {
-        self.place.seconds.clone()
+        Some(self.time_start?..self.time_end?)
     }
 }
 

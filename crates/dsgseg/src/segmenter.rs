@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use dsgseg_corpus::text::Language;
 use dsgseg_metrics::cut_above;
-use dsgseg_models::GapScores;
-use dsgseg_prose::{Fragment, Markup, Prose};
+use dsgseg_models::{Backend, Context, GapScores};
+use dsgseg_prose::{Fragment, Prose};
 
 use crate::chunking::{Chunk, Chunker};
 use crate::keywords::describe;
@@ -17,20 +16,21 @@ use crate::options::DEFAULT_TOKENIZER;
 use crate::scorers::Scorers;
 use crate::scores::Scorer;
 use crate::tokens::TokenCounter;
-use crate::{Builder, Error, Gap, Note, Options, Segment, Segmented};
+use crate::{Builder, Error, Gap, Layout, Note, Options, Segment, Segmented};
 
 /// A loaded model. It is `Send` and `Sync`, so load it once and share it.
 pub struct Segmenter {
-    pub(crate) scorers: Scorers,
+    scorers: Scorers,
     counters: Mutex<HashMap<String, Arc<TokenCounter>>>,
-    cache: PathBuf,
+    context: Context,
 }
 
 impl Segmenter {
     /// The shipped models: `dsg-plus` for English, and `dsg-multi` for any other language. Each fetches
     /// its word-piece table from the model hub, the first here and the second when a text needs it.
     ///
-    /// A table that cannot be had is an [`Error::Vectors`]. [`Self::lexical`] needs none.
+    /// A table that cannot be had is an [`Error::Vectors`], and is tried again for the next text that
+    /// needs it. [`Self::lexical`] needs none.
     pub fn new() -> Result<Self, Error> {
         Self::builder().build()
     }
@@ -48,7 +48,8 @@ impl Segmenter {
     /// # Ok::<(), dsgseg::Error>(())
     /// ```
     pub fn lexical() -> Self {
-        Self::of(Scorers::One(Scorer::Lexical, LEXICAL.to_owned()), dsgseg_io::cache_dir())
+        let context = Context { backend: Backend::default(), cache: dsgseg_io::cache_dir() };
+        Self::of(Scorers::One(Scorer::Lexical, LEXICAL.to_owned()), context)
     }
 
     /// For another model, or other places to look for its files.
@@ -60,37 +61,45 @@ impl Segmenter {
     pub fn segment<'a>(&self, text: &'a str, options: &Options) -> Result<Segmented<'a>, Error> {
         options.check()?;
         let counter = self.counter(options)?;
-        let markup = options.layout_of(text);
-        let prose = Prose::read_in(text, markup, options.named_language()?);
-        let (model, mut notes) = (self.scorers.name(prose.language()).to_owned(), Vec::new());
+        let layout = options.layout_of(text);
+        let prose = Prose::read_in(text, layout, options.named_language()?);
+        let model = self.scorers.name(prose.language()).to_owned();
+        let mut notes = Vec::new();
         if text.is_empty() {
-            return Ok(Segmented { segments: Vec::new(), gaps: Vec::new(), model, notes });
+            return Ok(Segmented { segments: Vec::new(), gaps: Vec::new(), layout, model, notes });
         }
-        let scorer = self.scorers.for_language(prose.language(), &self.cache)?;
-        notes.extend((markup == Markup::Timed && !prose.is_timed()).then_some(Note::NoTimes));
-        notes.extend(prose.unclosed_fence().map(|line| Note::UnclosedFence { line }));
-        notes
-            .extend((options.min_seconds.is_some() && !prose.is_timed()).then_some(Note::NotTimed));
+        let scorer = self.scorers.for_language(prose.language(), &self.context)?;
+        if layout == Layout::Timed && !prose.is_timed() {
+            notes.push(Note::NoTimes);
+        }
+        if let Some(line) = prose.unclosed_fence() {
+            notes.push(Note::UnclosedFence { line });
+        }
+        if options.min_seconds.is_some() && !prose.is_timed() {
+            notes.push(Note::NotTimed);
+        }
 
         let (reading, own_cuts) = scorer.score(&prose, options.detail.unwrap_or(1.0))?;
         let scores = &reading.probabilities;
         let wanted = options.threshold.map_or(own_cuts, |threshold| cut_above(scores, threshold));
         let chunker = Chunker::new(&prose, options, counter.as_deref())?;
         let chunks = chunker.chunks(scores, &wanted, &mut notes);
-        let is_unknown = |chunk: &Chunk| {
-            counter
-                .as_ref()
-                .zip(chunk.tokens)
-                .is_some_and(|(it, tokens)| it.cannot_read(&chunk.content, tokens))
-        };
-        notes.extend(chunks.iter().any(is_unknown).then_some(Note::UnknownScript));
+        if let Some(counter) = &counter
+            && chunks.iter().any(|chunk| counter.cannot_read(&chunk.content, chunk.tokens))
+        {
+            // The limit would not hold for any model that can embed this text.
+            if options.tokenizer.is_none() {
+                return Err(Error::Tokenizer(Note::UnknownScript.to_string()));
+            }
+            notes.push(Note::UnknownScript);
+        }
 
-        let segments = assemble(text, &prose, &chunker.fragments, chunks, (scorer, &reading));
+        let segments = assemble(text, &prose, &chunker.fragments, chunks, scorer, &reading);
         let gap_before = |fragment: &Fragment| {
             Some(Gap { offset: fragment.bytes.start, score: scores[fragment.gap?] })
         };
         let gaps = chunker.fragments.iter().filter_map(gap_before).collect();
-        Ok(Segmented { segments, gaps, model, notes })
+        Ok(Segmented { segments, gaps, layout, model, notes })
     }
 
     /// The length of `text` as [`Options::max_tokens`] counts it, with the special tokens. `tokenizer`
@@ -100,8 +109,8 @@ impl Segmenter {
         Ok(counter.added() + counter.count(text))
     }
 
-    pub(crate) fn of(scorers: Scorers, cache: PathBuf) -> Self {
-        Self { scorers, counters: Mutex::default(), cache }
+    pub(crate) fn of(scorers: Scorers, context: Context) -> Self {
+        Self { scorers, counters: Mutex::default(), context }
     }
 
     /// What counts tokens, if the options need that.
@@ -113,7 +122,7 @@ impl Segmenter {
     fn counter_named(&self, name: &str) -> Result<Arc<TokenCounter>, Error> {
         let mut counters = self.counters.lock().unwrap_or_else(PoisonError::into_inner);
         if !counters.contains_key(name) {
-            counters.insert(name.to_owned(), TokenCounter::open(name, &self.cache)?.into());
+            counters.insert(name.to_owned(), TokenCounter::open(name, &self.context.cache)?.into());
         }
         Ok(counters[name].clone())
     }
@@ -131,45 +140,55 @@ fn assemble<'a>(
     prose: &Prose,
     fragments: &[Fragment],
     chunks: Vec<Chunk>,
-    (scorer, reading): (&Scorer, &GapScores),
+    scorer: &Scorer,
+    reading: &GapScores,
 ) -> Vec<Segment<'a>> {
-    let groups = Vec::from_iter(chunks.iter().map(|chunk| &fragments[chunk.fragments.clone()]));
+    let groups: Vec<_> = chunks.iter().map(|chunk| &fragments[chunk.fragments.clone()]).collect();
     let bytes_of = |group: &&[Fragment]| group[0].bytes.start..group[group.len() - 1].bytes.end;
-    let places = || Vec::from_iter(prose.places(groups.iter().map(bytes_of)));
+    let places = || prose.places(groups.iter().map(bytes_of)).collect::<Vec<_>>();
     let (descriptions, places) = rayon::join(|| describe(prose, &groups), places);
     let described = descriptions.into_iter().zip(places);
 
-    let (mut chars, mut sentences) = (0..0, 0..0);
-    let segments =
-        groups.iter().zip(chunks).zip(described).map(|((group, chunk), (words, place))| {
-            let bytes = bytes_of(group);
-            chars =
-                chars.end..chars.end + group.iter().map(|fragment| fragment.chars).sum::<usize>();
-            // The sentence after gap g is number g + 1.
-            let first = group[0].gap.map_or(sentences.end.max(1) - 1, |gap| gap + 1);
-            sentences =
-                first..group.iter().rev().find_map(|it| it.gap).map_or(first, |gap| gap + 1) + 1;
-            Segment {
-                text: &text[bytes.clone()],
-                score: if bytes.start == 0 {
-                    1.0
-                } else {
-                    group[0].gap.map_or(0.0, |gap| reading.probabilities[gap])
-                },
-                bytes,
-                chars: chars.clone(),
-                keywords: words.keywords,
-                content: chunk.content,
-                tokens: chunk.tokens,
-                title: place
-                    .headings
-                    .last()
-                    .filter(|_| place.has_heading)
-                    .cloned()
-                    .unwrap_or(words.phrase),
-                topic: scorer.topic(reading, sentences.clone()),
-                place,
-            }
+    let mut segments = Vec::with_capacity(groups.len());
+    let (mut char_end, mut last_sentence) = (0, 0);
+    for ((group, chunk), (words, place)) in groups.iter().zip(chunks).zip(described) {
+        let bytes = bytes_of(group);
+        let char_start = char_end;
+        char_end += group.iter().map(|fragment| fragment.chars).sum::<usize>();
+        // The sentence after gap g is number g + 1.
+        let first_sentence = group[0].gap.map_or(last_sentence, |gap| gap + 1);
+        if let Some(gap) = group.iter().rev().find_map(|fragment| fragment.gap) {
+            last_sentence = gap + 1;
+        }
+        let score = match group[0].gap {
+            _ if bytes.start == 0 => 1.0,
+            Some(gap) => reading.probabilities[gap],
+            None => 0.0,
+        };
+        let title = match place.headings.last() {
+            Some(heading) if place.has_heading => heading.clone(),
+            _ => words.phrase,
+        };
+        segments.push(Segment {
+            start: bytes.start,
+            end: bytes.end,
+            char_start,
+            char_end,
+            score,
+            keywords: words.keywords,
+            title,
+            topic: scorer.topic(reading, first_sentence..last_sentence + 1),
+            headings: place.headings,
+            line_start: *place.lines.start(),
+            line_end: *place.lines.end(),
+            page: place.page,
+            time_start: place.seconds.as_ref().map(|seconds| seconds.start),
+            time_end: place.seconds.map(|seconds| seconds.end),
+            tokens: chunk.tokens,
+            text: &text[bytes],
+            content: chunk.content,
+            has_heading: place.has_heading,
         });
-    segments.collect()
+    }
+    segments
 }

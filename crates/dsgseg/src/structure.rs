@@ -3,57 +3,50 @@
 use dsgseg_metrics::decode::with_odds_times;
 use dsgseg_prose::Break;
 
-/// How many times the odds of a boundary are those inside a paragraph.
-#[derive(Clone, Copy)]
-pub(crate) struct Weights {
-    pub(crate) paragraph: f32,
-    pub(crate) section: f32,
-}
-
-/// `fit.rs` measures these.
-pub(crate) const WEIGHTS: Weights = Weights { paragraph: 10.0, section: 500.0 };
+/// A boundary is so many times as likely, in odds, at a paragraph break and before a heading as inside a
+/// paragraph. `docs/segmenting.md` says how these were chosen.
+const PARAGRAPH: f32 = 10.0;
+const SECTION: f32 = 500.0;
 
 /// However many headings there are, each multiplies the odds by at least this share of its weight.
 const LEAST_OF_A_HEADING: f32 = 0.06;
 /// Low enough that only a limit cuts a lead-in from its list.
 const BOUND: f32 = 1e-6;
 
-impl Weights {
-    /// For each gap, what its break multiplies the odds of a boundary by.
-    ///
-    /// The weights are scaled so that the `probabilities` add up to what they did before. Structure
-    /// then moves boundaries more than it adds them, and says nothing when all gaps look the same.
-    pub(crate) fn factors(
-        self,
-        breaks: impl Iterator<Item = Break> + Clone,
-        probabilities: &[f32],
-    ) -> Vec<f32> {
-        let mut free = breaks.clone().filter(|&it| it != Break::Bound);
-        let first = free.next();
-        let is_uniform = free.all(|it| Some(it) == first);
-        let factor = |kind, scale: f32| match kind {
-            Break::Bound => BOUND,
-            _ if is_uniform => 1.0,
-            Break::Plain => scale,
-            Break::Paragraph => scale * self.paragraph,
-            Break::Section => scale.max(LEAST_OF_A_HEADING) * self.section,
-        };
-        let sum = |scale| {
-            let gaps = breaks.clone().zip(probabilities);
-            gaps.map(|(kind, &it)| f64::from(with_odds_times(it, factor(kind, scale)))).sum::<f64>()
-        };
-        let wanted: f64 = probabilities.iter().copied().map(f64::from).sum();
-        let (mut low, mut high) = (self.section.max(self.paragraph).recip(), 1.0_f32);
-        for _ in 0..12 {
-            let middle = (low * high).sqrt();
-            *(if sum(middle) > wanted { &mut high } else { &mut low }) = middle;
+/// For each gap, what its break multiplies the odds of a boundary by.
+///
+/// The weights are scaled so that the `probabilities` add up to what they did before. Structure
+/// then moves boundaries more than it adds them, and says nothing when all gaps look the same.
+pub(crate) fn factors(
+    breaks: impl Iterator<Item = Break> + Clone,
+    probabilities: &[f32],
+) -> Vec<f32> {
+    let mut free = breaks.clone().filter(|&kind| kind != Break::Bound);
+    let first = free.next();
+    let is_uniform = free.all(|kind| Some(kind) == first);
+    let factor = |kind, scale: f32| match kind {
+        Break::Bound => BOUND,
+        _ if is_uniform => 1.0,
+        Break::Plain => scale,
+        Break::Paragraph => scale * PARAGRAPH,
+        Break::Section => scale.max(LEAST_OF_A_HEADING) * SECTION,
+    };
+    let wanted: f64 = probabilities.iter().copied().map(f64::from).sum();
+    let (mut low, mut high) = (SECTION.recip(), 1.0_f32);
+    for _ in 0..12 {
+        let middle = (low * high).sqrt();
+        let mut sum = 0.0;
+        for (kind, &probability) in breaks.clone().zip(probabilities) {
+            sum += f64::from(with_odds_times(probability, factor(kind, middle)));
         }
-        breaks.clone().map(|kind| factor(kind, low)).collect()
+        if sum > wanted {
+            high = middle;
+        } else {
+            low = middle;
+        }
     }
+    breaks.map(|kind| factor(kind, low)).collect()
 }
-
-#[cfg(test)]
-mod fit;
 
 #[cfg(test)]
 mod tests {
@@ -62,7 +55,7 @@ mod tests {
     /// The factor of the first gap and of the last, where all others are plain.
     fn ends(first: Break, gaps: usize) -> [f32; 2] {
         let breaks = (0..gaps).map(|gap| if gap == 0 { first } else { Break::Plain });
-        let factors = WEIGHTS.factors(breaks, &vec![0.1; gaps]);
+        let factors = factors(breaks, &vec![0.1; gaps]);
         [factors[0], factors[gaps - 1]]
     }
 

@@ -23,9 +23,9 @@ impl TokenCounter {
             "p50k_base" => return Ok(Self::Tiktoken(tiktoken_rs::p50k_base_singleton())),
             "r50k_base" => return Ok(Self::Tiktoken(tiktoken_rs::r50k_base_singleton())),
             _ if name.ends_with(".json") => {
-                Tokenizer::from_json(name.as_ref()).map_err(|it| it.to_string())
+                Tokenizer::from_json(name.as_ref()).map_err(|error| error.to_string())
             }
-            _ => dsgseg_embeddings::hub::tokenizer(name, cache).map_err(|it| it.to_string()),
+            _ => dsgseg_embeddings::hub::tokenizer(name, cache).map_err(|error| error.to_string()),
         };
         let tokenizer = tokenizer.map_err(|cause| {
             Error::Tokenizer(format!(
@@ -54,10 +54,10 @@ impl TokenCounter {
     }
 
     /// Whether `text`, which has this many `tokens`, has so few because much of it is unknown.
-    pub(crate) fn cannot_read(&self, text: &str, tokens: usize) -> bool {
+    pub(crate) fn cannot_read(&self, text: &str, tokens: Option<usize>) -> bool {
         /// A known token seldom has more bytes, so a text of shorter ones is not tokenized again.
         const LONG_TOKEN: usize = 8;
-        let Self::HuggingFace(tokenizer) = self else { return false };
+        let (Self::HuggingFace(tokenizer), Some(tokens)) = (self, tokens) else { return false };
         let start = &text[..text.floor_char_boundary(AT_ONCE)];
         !start.is_ascii()
             && text.len() > LONG_TOKEN * tokens.saturating_sub(self.added())

@@ -1,11 +1,11 @@
 //! Which words of a text may describe it.
 
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use dsgseg_corpus::text::{Language, Sentence, is_stop_word};
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// Longer "words" are hashes, addresses or encoded data.
 const MAX_BYTES: usize = 48;
@@ -143,21 +143,10 @@ pub(crate) fn greeted(sentence: &Sentence) -> Vec<String> {
     (1..words.len()).filter_map(name_at).collect()
 }
 
-/// The hash of a word's first six letters in lower case, without a plural's s.
+/// The hash of a word's stem, without a plural's s.
 pub(crate) fn term(word: &str) -> Term {
-    let mut hash = FxHasher::default();
     let singular = word.strip_suffix('s').unwrap_or(word);
-    match singular.is_ascii() {
-        true => {
-            singular.bytes().take(6).for_each(|it| hash.write_u32(it.to_ascii_lowercase().into()))
-        }
-        false => singular
-            .chars()
-            .flat_map(char::to_lowercase)
-            .take(6)
-            .for_each(|it| hash.write_u32(it.into())),
-    }
-    hash.finish()
+    FxBuildHasher.hash_one(dsgseg_corpus::text::term(singular))
 }
 
 /// Where a word of this sentence lies in it.

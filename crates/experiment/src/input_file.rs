@@ -5,18 +5,12 @@ use std::sync::Arc;
 
 use dsgseg_corpus::Sketch;
 use dsgseg_io::Fingerprint;
-use dsgseg_models::{MODEL_FILE, SavedModel};
+use dsgseg_models::{MODEL_FILE, SavedModel, Shipped};
 use serde::{Deserialize, Serialize};
 
 use crate::names::portable;
 use crate::pretrained::Asset;
 use crate::{Error, Result};
-
-/// The models that the `dsgseg` crate ships, which an experiment may name in place of a path.
-static SHIPPED: [(&str, &[u8]); 2] = [
-    ("dsg-plus", include_bytes!("../../dsgseg/model/dsg-plus.safetensors")),
-    ("dsg-multi", include_bytes!("../../dsgseg/model/dsg-multi.safetensors")),
-];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct InputFile {
@@ -42,7 +36,7 @@ impl InputFile {
     pub(crate) fn model(name: &str) -> Result<(Self, SavedModel)> {
         let path = absolute(name);
         let path = if path.is_dir() { path.join(MODEL_FILE) } else { path };
-        let is_shipped = !path.exists() && shipped(Path::new(name)).is_some();
+        let is_shipped = !path.exists() && Shipped::named(Path::new(name)).is_some();
         let (mut file, bytes) = Self::read(name, if is_shipped { name.into() } else { path })?;
         let saved = SavedModel::open(bytes, &file.path)?;
         file.trained_on = Arc::new(saved.trained_on().clone());
@@ -81,13 +75,9 @@ fn absolute(name: &str) -> PathBuf {
     std::path::absolute(name).unwrap_or_else(|_| name.into())
 }
 
-fn shipped(name: &Path) -> Option<&'static [u8]> {
-    SHIPPED.iter().find(|(known, _)| Path::new(known) == name).map(|(_, bytes)| *bytes)
-}
-
 fn content(path: &Path) -> Result<Vec<u8>> {
-    match shipped(path) {
-        Some(bytes) => Ok(bytes.to_vec()),
+    match Shipped::named(path) {
+        Some(shipped) => Ok(shipped.bytes.to_vec()),
         None => Ok(dsgseg_io::read(path)?),
     }
 }

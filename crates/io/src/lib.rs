@@ -40,7 +40,7 @@ pub use fingerprint::Fingerprint;
 pub use kind::{binary_format, is_clutter, is_web_page};
 pub use lock::Lock;
 pub use progress::Progress;
-pub use read::{MAX_TEXT_BYTES, read, read_text, read_text_as};
+pub use read::{MAX_TEXT_BYTES, read, read_at_most, read_text, read_text_as};
 pub use seal::{SEAL_BYTES, seal, unseal};
 pub use table::{csv_field, to_csv};
 pub use write::{remove_abandoned_writes, write, write_with};

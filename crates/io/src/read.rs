@@ -25,7 +25,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     read_at_most(path, MAX_BYTES)
 }
 
-fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
+/// Reads a file of at most `limit` bytes.
+pub fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let failed = |cause| Error::Read { path: path.into(), cause };
     let too_large = || Error::TooLarge { path: path.into(), limit };
 

@@ -9,6 +9,7 @@
 //!
 //! | Module | What it holds |
 //! |---|---|
+//! | `shipped` | [`Shipped`]: the trained models that are compiled in |
 //! | `storage` | The file format of models and checkpoints |
 //! | `scoring` | [`Model`]: a trained network or a [`Baseline`], ready to score documents |
 //! | `pipeline` | [`Pipeline`]: opens the word vectors or the BERT, and makes a network's input |
@@ -30,6 +31,7 @@ mod network;
 mod pipeline;
 mod scoring;
 mod settings;
+mod shipped;
 mod storage;
 
 pub use bert::check_bert_config;
@@ -37,7 +39,9 @@ pub use dsgseg_kernels::{Backend, Precision, release_buffers};
 pub use encoders::EncoderKind;
 pub use error::Error;
 pub use heads::{Labels, SentenceStates, TopicPrediction};
-pub use inputs::{Lexicon, NumberedDocument, Resources, Statistics, StatisticsRequest, chunks};
+pub use inputs::{
+    Lexicon, NumberedDocument, Resources, Statistics, StatisticsRequest, Window, chunks, windows,
+};
 pub use network::{Example, Network};
 pub use pipeline::{Context, Pipeline, Prepared};
 pub use scoring::{Baseline, GapScores, Model, Prediction, score_batches, sentences_of};
@@ -45,4 +49,5 @@ pub use settings::{
     AugmentConfig, BaselineKind, Decay, Decoder, Keys, MODEL_NAMES, ModelConfig, ModelKind,
     SegmentConfig, Select, SettingError, Settings, Subset, TrainConfig, parse_assignment,
 };
+pub use shipped::Shipped;
 pub use storage::{MODEL_FILE, SavedModel, container};

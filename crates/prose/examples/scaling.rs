@@ -16,7 +16,7 @@ const MAX_RATIO: f64 = 13.0;
 /// Each run is `unit`, or `start§unit§closer`: the start once, the unit many times, and the closer as often.
 const RUNS: [(Markup, &[&str]); 7] = [
     (
-        Markup::Plain,
+        Markup::Text,
         &[
             "It rains. ",
             "a\n",

@@ -45,7 +45,7 @@ impl Markup {
         if is_mdx || fences > 1 || headings > 1 && 2 * indented <= all {
             Self::Markdown
         } else {
-            Self::Plain
+            Self::Text
         }
     }
 }
@@ -85,7 +85,7 @@ mod tests {
             "10:00:01 INFO started\n10:00:02 INFO ready\n10:00:09 WARN slow",
             "Title\n~~~~~\nText.",
         ] {
-            assert_eq!(Markup::detect(text), Markup::Plain, "{text:?}");
+            assert_eq!(Markup::detect(text), Markup::Text, "{text:?}");
         }
     }
 }

@@ -30,7 +30,6 @@ mod prose;
 mod readers;
 mod span;
 mod speakers;
-mod unread;
 mod visible;
 
 pub use block::Break;
@@ -41,4 +40,3 @@ pub use outline::{Part, outline, outline_of_page};
 pub use place::Place;
 pub use prose::Prose;
 pub use readers::wikitext::Wiki;
-pub use unread::Unread;

@@ -39,7 +39,7 @@ impl<'a> Prose<'a> {
     /// As [`Self::read`]. The language is detected unless it is given.
     pub fn read_in(text: &'a str, markup: Markup, language: Option<Language>) -> Self {
         let read = readers::read(text, markup)
-            .or_else(|| readers::read(text, Markup::Plain))
+            .or_else(|| readers::read(text, Markup::Text))
             .unwrap_or_default();
         let language = language.unwrap_or_else(|| read.language());
         let mut spans = spans(text, &read, language);

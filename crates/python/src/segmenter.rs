@@ -3,61 +3,26 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dsgseg::{Builder, Error, Layout, Options, Segment, Segmented};
-use dsgseg_io::{Encoding, MAX_TEXT_BYTES};
-use dsgseg_prose::{Markup, Unread};
+use dsgseg::{Error, Layout, Options, Segment, Segmented, Source};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::{DataError, ModelError, OptionError, worker};
-
-/// The command's names for `--input`.
-const INPUTS: [(&str, Layout); 9] = [
-    ("text", Layout::Text),
-    ("markdown", Layout::Markdown),
-    ("html", Layout::Html),
-    ("rst", Layout::Rst),
-    ("latex", Layout::Latex),
-    ("wikitext", Layout::Wikitext),
-    ("srt", Layout::Timed),
-    ("vtt", Layout::Timed),
-    ("whisper", Layout::Timed),
-];
 
 #[pyclass(frozen)]
 pub(crate) struct Segmenter(Arc<dsgseg::Segmenter>);
 
-/// One text's result.
-#[derive(IntoPyObject)]
-struct Outcome {
-    model: String,
+/// One text's result, which crosses over as JSON.
+#[derive(Serialize)]
+struct Outcome<'a> {
+    model: &'a str,
     notes: Vec<String>,
     /// Each gap's place in characters, and its score.
     gaps: Vec<(usize, f32)>,
-    segments: Vec<Fields>,
-}
-
-/// The command's JSON fields, but for `text`, which Python slices from its own string.
-#[derive(IntoPyObject)]
-struct Fields {
-    start: usize,
-    end: usize,
-    char_start: usize,
-    char_end: usize,
-    score: f32,
-    keywords: Vec<String>,
-    title: String,
-    topic: Option<String>,
-    headings: Vec<String>,
-    line_start: usize,
-    line_end: usize,
-    page: Option<usize>,
-    time_start: Option<f64>,
-    time_end: Option<f64>,
-    tokens: Option<usize>,
-    content: String,
+    segments: &'a [Segment<'a>],
 }
 
 #[pymethods]
@@ -69,10 +34,16 @@ impl Segmenter {
         vectors: Option<PathBuf>,
         cache: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let builder = model.into_iter().fold(dsgseg::Segmenter::builder(), Builder::model);
-        let builder = cache
-            .into_iter()
-            .fold(vectors.into_iter().fold(builder, Builder::vectors), Builder::cache);
+        let mut builder = dsgseg::Segmenter::builder();
+        if let Some(model) = model {
+            builder = builder.model(model);
+        }
+        if let Some(vectors) = vectors {
+            builder = builder.vectors(vectors);
+        }
+        if let Some(cache) = cache {
+            builder = builder.cache(cache);
+        }
         worker::run(py, |_| Ok(Self(builder.build().map_err(raise)?.into())))
     }
 
@@ -82,8 +53,8 @@ impl Segmenter {
         text: String,
         tokenizer: Option<PathBuf>,
     ) -> PyResult<usize> {
-        let (segmenter, name) =
-            (self.0.clone(), tokenizer.map(|it| it.to_string_lossy().into_owned()));
+        let segmenter = self.0.clone();
+        let name = tokenizer.map(|path| path.to_string_lossy().into_owned());
         worker::run(py, move |_| segmenter.count_tokens(&text, name.as_deref()).map_err(raise))
     }
 
@@ -92,7 +63,7 @@ impl Segmenter {
         py: Python,
         texts: Vec<String>,
         keywords: &Bound<PyDict>,
-    ) -> PyResult<Vec<Outcome>> {
+    ) -> PyResult<Vec<String>> {
         let (segmenter, options) = (self.0.clone(), options(keywords)?);
         worker::run(py, move |is_stopped| {
             let wanted = texts.par_iter().filter(|_| !is_stopped());
@@ -103,54 +74,23 @@ impl Segmenter {
     }
 }
 
-/// A file's text, and the `input` that its extension stands for. A format that we do not read is
-/// refused, unless the caller `has_input` of their own.
+/// A file's text, and the `input` to read it as.
 #[pyfunction]
 pub(crate) fn read_file(
+    py: Python,
     path: PathBuf,
-    encoding: Option<&str>,
-    has_input: bool,
+    input: &str,
+    encoding: Option<String>,
 ) -> PyResult<(String, Option<&'static str>)> {
-    let named = |label: &str| {
-        let unknown = || {
-            OptionError::new_err(format!("`{label}` is no label of the WHATWG Encoding Standard"))
-        };
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
-    };
-    let encoding = encoding.map(named).transpose()?;
-    let text = match path.metadata() {
-        Ok(file) if file.len() > MAX_TEXT_BYTES => {
-            Err(dsgseg_io::Error::TooLarge { path: path.clone(), limit: MAX_TEXT_BYTES })
-        }
-        _ => dsgseg_io::read(&path).and_then(|bytes| {
-            let encoding = encoding.or_else(|| dsgseg_prose::declared_encoding(&bytes));
-            dsgseg_io::decode(bytes, encoding, &path)
-        }),
-    };
-    let unread = match &text {
-        Ok(text) => Unread::of(&path, text).filter(|_| !has_input),
-        Err(dsgseg_io::Error::Binary { format, .. }) => {
-            let extensions = [path.extension().and_then(|it| it.to_str()), *format];
-            extensions.into_iter().flatten().find_map(Unread::with_extension)
-        }
-        Err(_) => None,
-    };
-    if let Some(format) = unread {
-        return Err(DataError::new_err(format!("{} {format}", path.display())));
-    }
-    let input = Markup::of_file(&path).and_then(|markup| match markup {
-        Markup::Markdown => Some("markdown"),
-        Markup::Html => Some("html"),
-        Markup::Rst => Some("rst"),
-        Markup::Latex => Some("latex"),
-        Markup::Wikitext => Some("wikitext"),
-        Markup::Plain | Markup::Timed | Markup::Lines => None,
-    });
-    Ok((text.map_err(|error| DataError::new_err(error.to_string()))?, input))
+    let layout = input.parse().map_err(OptionError::new_err)?;
+    let read = move || Source::read_as(path, layout, encoding.as_deref());
+    let source = worker::run(py, |_| read().map_err(raise))?;
+    let named = Layout::NAMES.iter().find(|(_, layout)| *layout == source.layout);
+    Ok((source.text, named.map(|&(name, _)| name)))
 }
 
 fn options(keywords: &Bound<PyDict>) -> PyResult<Options> {
-    let (mut options, mut is_lines) = (Options::new(), false);
+    let mut options = Options::new();
     for (key, value) in keywords.iter().filter(|(_, value)| !value.is_none()) {
         let key: String = key.extract()?;
         let count = || {
@@ -161,11 +101,10 @@ fn options(keywords: &Bound<PyDict>) -> PyResult<Options> {
             })
         };
         options = match key.as_str() {
-            "input" => options.layout(layout(&value.extract::<String>()?)?),
-            "lines" => {
-                is_lines = value.is_truthy()?;
-                options
+            "input" => {
+                options.layout(value.extract::<String>()?.parse().map_err(OptionError::new_err)?)
             }
+            "lines" => options.lines(value.is_truthy()?),
             "language" => options.language(value.extract::<String>()?),
             "tokenizer" => options.tokenizer(value.extract::<PathBuf>()?.to_string_lossy()),
             "threshold" => options.threshold(value.extract()?),
@@ -181,52 +120,20 @@ fn options(keywords: &Bound<PyDict>) -> PyResult<Options> {
             _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{key}'"))),
         };
     }
-    Ok(if is_lines { options.layout(Layout::Lines) } else { options })
+    Ok(options)
 }
 
-fn layout(input: &str) -> PyResult<Layout> {
-    let unknown = || {
-        OptionError::new_err(format!(
-            "input must be one of {}, not `{input}`",
-            INPUTS.map(|it| it.0).join(", ")
-        ))
-    };
-    INPUTS.iter().find(|(name, _)| *name == input).map(|(_, layout)| *layout).ok_or_else(unknown)
-}
-
-fn outcome(text: &str, result: &Segmented) -> Outcome {
-    let (mut byte, mut char) = (0, 0);
-    let gaps = result.gaps().iter().map(|gap| {
-        char += text[std::mem::replace(&mut byte, gap.offset())..gap.offset()].chars().count();
-        (char, gap.score())
-    });
-    Outcome {
-        model: result.model().to_owned(),
-        notes: result.notes().iter().map(ToString::to_string).collect(),
-        gaps: gaps.collect(),
-        segments: result.segments().iter().map(fields).collect(),
+fn outcome(text: &str, result: &Segmented) -> String {
+    let mut gaps = Vec::with_capacity(result.gaps().len());
+    let (mut bytes, mut chars) = (0, 0);
+    for gap in result.gaps() {
+        chars += text[bytes..gap.offset()].chars().count();
+        bytes = gap.offset();
+        gaps.push((chars, gap.score()));
     }
-}
-
-fn fields(segment: &Segment) -> Fields {
-    Fields {
-        start: segment.byte_range().start,
-        end: segment.byte_range().end,
-        char_start: segment.char_range().start,
-        char_end: segment.char_range().end,
-        score: segment.score(),
-        keywords: segment.keywords().to_vec(),
-        title: segment.title().to_owned(),
-        topic: segment.topic().map(str::to_owned),
-        headings: segment.headings().to_vec(),
-        line_start: *segment.lines().start(),
-        line_end: *segment.lines().end(),
-        page: segment.page(),
-        time_start: segment.seconds().map(|seconds| seconds.start),
-        time_end: segment.seconds().map(|seconds| seconds.end),
-        tokens: segment.tokens(),
-        content: segment.content().to_owned(),
-    }
+    let notes = result.notes().iter().map(ToString::to_string).collect();
+    let outcome = Outcome { model: result.model(), notes, gaps, segments: result.segments() };
+    serde_json::to_string(&outcome).expect("strings and numbers can always be written")
 }
 
 fn raise(error: Error) -> PyErr {
@@ -234,6 +141,7 @@ fn raise(error: Error) -> PyErr {
         Error::InvalidOption(message) | Error::UnknownModel(message) => {
             OptionError::new_err(message)
         }
+        Error::Read(message) | Error::Format(message) => DataError::new_err(message),
         error => ModelError::new_err(error.to_string()),
     }
 }

@@ -2,14 +2,17 @@
 
 use std::sync::LazyLock;
 
+use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 const TERM_LETTERS: usize = 6;
 
 /// The word in lower case, cut to six letters: a crude stem that needs no dictionary.
-pub fn term(word: &str) -> String {
+pub fn term(word: &str) -> CompactString {
     if word.is_ascii() {
-        return word[..word.len().min(TERM_LETTERS)].to_ascii_lowercase();
+        let mut term = CompactString::new(&word[..word.len().min(TERM_LETTERS)]);
+        term.make_ascii_lowercase();
+        return term;
     }
     word.chars().flat_map(char::to_lowercase).take(TERM_LETTERS).collect()
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use dsgseg_corpus::{Corpus, Document, Sketch};
 use dsgseg_metrics::{AveragePrecision, Counts, Metric};
-use dsgseg_models::Model;
+use dsgseg_models::{Model, Shipped};
 
 use super::flags::{Compute, CorpusFlags};
 use super::summary::SummaryFlags;
 use super::topics::TopicScores;
-use crate::Options;
-use crate::model::{self, SHIPPED};
+use crate::scores::predict_for_reader;
+use crate::{Options, model};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,29 +58,24 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         None => {
             let saved = match &args.model {
                 Some(name) => model::saved(name, vectors, &context)?,
-                None => model::open_shipped(SHIPPED, vectors, &context)?,
+                None => model::open_shipped(Shipped::english(), vectors, &context)?,
             };
             let trained_on = saved.trained_on().clone();
             (saved.load(&context).map_err(model::describe)?, trained_on)
         }
     };
     let corpus = args.corpora.library()?.open(&args.corpus, None)?;
-    let name = args.model.as_ref().map_or(SHIPPED.into(), |name| name.to_string_lossy());
+    let name =
+        args.model.as_ref().map_or(Shipped::english().name.into(), |name| name.to_string_lossy());
     let mut notes = Vec::from_iter(unread_languages(&model, &name, &corpus)?);
     notes.extend(trained_on.warning(&name, &args.corpus, &corpus));
     notes.iter().for_each(|note| tracing::warn!("{note}"));
 
     let documents = corpus.load()?;
-    let mut predictions = model.predict(&documents)?;
-    if let Some(detail) = args.detail {
-        for prediction in &mut predictions {
-            prediction
-                .probabilities
-                .iter_mut()
-                .for_each(|it| *it = dsgseg_metrics::decode::with_odds_times(*it, detail));
-            prediction.segmentation = model.decode_for_reader(&prediction.probabilities);
-        }
-    }
+    let predictions = match args.detail {
+        Some(detail) => predict_for_reader(&model, &documents, detail)?,
+        None => model.predict(&documents)?,
+    };
     let scored = || documents.iter().zip(&predictions);
     if let Some(path) = &args.predictions {
         let gaps =

@@ -25,14 +25,8 @@ pub(super) struct CorpusFlags {
 pub(super) struct EncodingFlag {
     /// The files' encoding, such as utf-8, utf-16le or windows-1250 [default: by the byte-order mark,
     /// or else guessed]
-    #[arg(long, value_name = "E", value_parser = encoding)]
+    #[arg(long, value_name = "E", value_parser = crate::source::encoding_of_label)]
     pub(super) encoding: Option<&'static Encoding>,
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or(
-        "no such encoding; use a label of the WHATWG Encoding Standard, such as latin2 or gbk",
-    )
 }
 
 impl CorpusFlags {

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use clap::builder::PossibleValuesParser;
 use dsgseg_corpus::text::Language;
 use dsgseg_prose::Markup;
 use dsgseg_prose::import::{Input, LIST_FILE, Options, SPLITS, Shares};
@@ -31,9 +32,9 @@ pub(super) struct Args {
     /// A new or empty folder for the corpus
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// How the sources are written [default: by each file's extension]
-    #[arg(long, value_enum, value_name = "KIND")]
-    input: Option<Kind>,
+    /// How the sources are written, where mediawiki is an XML dump [default: by each file's extension]
+    #[arg(long, value_parser = input_names(), value_name = "KIND")]
+    input: Option<String>,
     /// Cut at headings of this level and above: 2 is ## or <h2> or == [default: each document's
     /// highest level that is used twice]
     #[arg(long, value_name = "N")]
@@ -57,28 +58,20 @@ pub(super) struct Args {
     text: EncodingFlag,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
-    Markdown,
-    Html,
-    /// reStructuredText
-    Rst,
-    Latex,
-    /// One page of a wiki
-    Wikitext,
-    /// MediaWiki's XML dump
-    Mediawiki,
+/// The `--input` that is no markup: MediaWiki's XML dump.
+const DUMP: &str = "mediawiki";
+
+fn input_names() -> PossibleValuesParser {
+    let markups = Markup::NAMES.iter().filter(|(_, markup)| markup.has_headings());
+    PossibleValuesParser::new(markups.map(|&(name, _)| name).chain([DUMP]))
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let input = args.input.map(|kind| match kind {
-        Kind::Markdown => Input::Markup(Markup::Markdown),
-        Kind::Html => Input::Markup(Markup::Html),
-        Kind::Rst => Input::Markup(Markup::Rst),
-        Kind::Latex => Input::Markup(Markup::Latex),
-        Kind::Wikitext => Input::Markup(Markup::Wikitext),
-        Kind::Mediawiki => Input::Dump,
-    });
+    let input = match args.input.as_deref() {
+        None => None,
+        Some(DUMP) => Some(Input::Dump),
+        Some(name) => Some(Input::Markup(name.parse().map_err(usage)?)),
+    };
     let options = Options {
         input,
         level: args.level.map(usize::from),
@@ -95,11 +88,11 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let total: usize = summary.documents.iter().sum();
     let mut rows = Vec::new();
     if total > 0 {
-        let splits =
-            summary.documents.iter().zip(SPLITS).map(|(count, split)| format!("{count} {split}"));
+        let counts = summary.documents.iter().zip(SPLITS);
+        let splits: Vec<_> = counts.map(|(count, split)| format!("{count} {split}")).collect();
         rows.extend([
             ("saved", args.out.display().to_string()),
-            ("documents", format!("{total}: {}", Vec::from_iter(splits).join(", "))),
+            ("documents", format!("{total}: {}", splits.join(", "))),
             ("sentences", format!("{} in {} segments", summary.sentences, summary.segments)),
             ("each page", args.out.join(LIST_FILE).display().to_string()),
         ]);

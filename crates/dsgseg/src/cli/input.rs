@@ -6,38 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use dsgseg_io::{Encoding, MAX_TEXT_BYTES, is_clutter};
-use dsgseg_prose::{Markup, Unread};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::WalkDir;
 
 use super::records::{self, Fields, Lines};
-use crate::Layout;
+use crate::formats::{JSON_LINES, has_extension};
+use crate::{Error, Layout, Source};
 
 const STANDARD_INPUT: &str = "-";
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Input {
-    /// Running or hard-wrapped text
-    Text,
-    /// Markdown, never cut inside code or after a heading
-    Markdown,
-    /// A web page
-    Html,
-    /// reStructuredText
-    Rst,
-    /// LaTeX
-    Latex,
-    /// MediaWiki's markup
-    Wikitext,
-    /// SubRip subtitles
-    Srt,
-    /// WebVTT captions
-    Vtt,
-    /// Whisper's text, TSV or JSON, or another transcript with times
-    Whisper,
-    /// One JSON object a line, or an array of them, each a document
-    Jsonl,
-}
 
 /// One text to segment.
 pub(super) struct Document {
@@ -50,14 +26,6 @@ pub(super) struct Document {
 }
 
 impl Document {
-    /// Its layout, with `Auto` decided. A timed text's lines are its cues', so `--lines` leaves it be.
-    pub(super) fn resolved_layout(&self, is_lines: bool) -> Layout {
-        match self.layout.resolved(&self.text) {
-            layout if is_lines && layout != Layout::Timed => Layout::Lines,
-            layout => layout,
-        }
-    }
-
     pub(super) fn name(&self) -> String {
         name(&self.source, self.record.as_ref().map(|(line, _)| *line))
     }
@@ -71,48 +39,40 @@ fn name(source: &str, line: Option<usize>) -> String {
 /// A file, or standard input.
 pub(super) struct InputFile {
     path: PathBuf,
-    input: Option<Input>,
+    /// Whether it is read as JSON Lines.
+    has_records: bool,
     is_in_folder: bool,
 }
 
-/// The files that `paths` name or hold, with each folder's in order of name. `input` overrides
+/// The files that `paths` name or hold, with each folder's in order of name. `has_records` overrides
 /// what their extensions say.
-pub(super) fn sources(paths: &[PathBuf], input: Option<Input>) -> anyhow::Result<Vec<InputFile>> {
-    let source = |path: PathBuf, is_in_folder| InputFile {
-        input: input.or_else(|| by_extension(&path)),
+pub(super) fn files(
+    paths: &[PathBuf],
+    has_records: Option<bool>,
+) -> anyhow::Result<Vec<InputFile>> {
+    let file = |path: PathBuf, is_in_folder| InputFile {
+        has_records: has_records.unwrap_or_else(|| has_extension(&path, JSON_LINES)),
         path,
         is_in_folder,
     };
-    let mut sources =
-        Vec::from_iter(paths.is_empty().then(|| source(STANDARD_INPUT.into(), false)));
+    if paths.is_empty() {
+        return Ok(vec![file(STANDARD_INPUT.into(), false)]);
+    }
+    let mut files = Vec::new();
     for path in paths {
         if path == STANDARD_INPUT || !path.is_dir() {
-            sources.push(source(path.clone(), false));
+            files.push(file(path.clone(), false));
             continue;
         }
-        let before = sources.len();
+        let before = files.len();
         let walk = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())) {
-            let file = entry.map_err(|error| anyhow!("{error}"))?.into_path();
-            sources.extend(file.is_file().then(|| source(file, true)));
+            let found = entry.map_err(|error| anyhow!("{error}"))?.into_path();
+            files.extend(found.is_file().then(|| file(found, true)));
         }
-        ensure!(sources.len() > before, "the folder {} holds no files", path.display());
+        ensure!(files.len() > before, "the folder {} holds no files", path.display());
     }
-    Ok(sources)
-}
-
-fn by_extension(path: &Path) -> Option<Input> {
-    match (Markup::of_file(path), path.extension()?.to_str()?.to_ascii_lowercase().as_str()) {
-        (Some(Markup::Markdown), _) => Some(Input::Markdown),
-        (Some(Markup::Html), _) => Some(Input::Html),
-        (Some(Markup::Rst), _) => Some(Input::Rst),
-        (Some(Markup::Latex), _) => Some(Input::Latex),
-        (Some(Markup::Wikitext), _) => Some(Input::Wikitext),
-        (_, "srt" | "sbv") => Some(Input::Srt),
-        (_, "vtt") => Some(Input::Vtt),
-        (_, "jsonl" | "ndjson") => Some(Input::Jsonl),
-        _ => None,
-    }
+    Ok(files)
 }
 
 /// What reading gives.
@@ -124,18 +84,20 @@ pub(super) enum Event {
     BadRecord(anyhow::Error),
 }
 
-/// Reads sources. `send` returns whether more is wanted.
-pub(super) struct Reader<F> {
-    /// Holds the text of a record.
+/// Reads files, and sends what they hold.
+pub(super) struct Reader<'a> {
+    pub(super) layout: Layout,
+    /// The field that holds the text of a record.
     pub(super) field: String,
     pub(super) encoding: Option<&'static Encoding>,
-    pub(super) send: F,
+    /// Returns whether more is wanted.
+    pub(super) send: &'a dyn Fn(Event) -> bool,
 }
 
 impl InputFile {
     /// Whether the user named something that may hold any number of documents.
     pub(super) fn is_collection(&self) -> bool {
-        self.is_in_folder || self.input == Some(Input::Jsonl)
+        self.is_in_folder || self.has_records
     }
 
     fn source(&self) -> String {
@@ -154,90 +116,45 @@ impl InputFile {
         })
     }
 
-    fn text(&self, encoding: Option<&'static Encoding>) -> Result<String, dsgseg_io::Error> {
-        let (path, mut bytes) = (PathBuf::from(self.name()), Vec::new());
-        if self.path.metadata().is_ok_and(|it| it.len() > MAX_TEXT_BYTES) {
-            return Err(dsgseg_io::Error::TooLarge { path, limit: MAX_TEXT_BYTES });
+    fn bytes(&self) -> anyhow::Result<Vec<u8>> {
+        if self.path != Path::new(STANDARD_INPUT) {
+            return Ok(dsgseg_io::read_at_most(&self.path, MAX_TEXT_BYTES)?);
         }
-        match self.open().and_then(|it| it.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)) {
-            Ok(size) if size as u64 <= MAX_TEXT_BYTES => {
-                let encoding = encoding.or_else(|| dsgseg_prose::declared_encoding(&bytes));
-                dsgseg_io::decode(bytes, encoding, &path)
-            }
-            Ok(_) => Err(dsgseg_io::Error::TooLarge { path, limit: MAX_TEXT_BYTES }),
-            Err(cause) => Err(dsgseg_io::Error::Read { path, cause }),
-        }
+        let mut bytes = Vec::new();
+        let mut input = io::stdin().take(MAX_TEXT_BYTES + 1);
+        input.read_to_end(&mut bytes).context("cannot read standard input")?;
+        ensure!(input.limit() > 0, "standard input is larger than the limit of 1024 MiB");
+        Ok(bytes)
     }
 }
 
-impl<F: Fn(Event) -> bool> Reader<F> {
+impl Reader<'_> {
     /// Sends each document of the file, or the reason that it could not be read. Returns whether more
     /// is wanted.
     pub(super) fn read(&self, file: &InputFile) -> bool {
-        let outcome = match file.input {
-            Some(Input::Jsonl) => self.stream(file),
-            _ => self.whole(file),
-        };
-        outcome.unwrap_or_else(|error| (self.send)(Event::BadFile(error)))
+        let outcome = if file.has_records { self.stream(file) } else { self.whole(file) };
+        outcome.unwrap_or_else(|error| {
+            if file.is_in_folder && matches!(error.downcast_ref(), Some(Error::Format(_))) {
+                tracing::warn!("{error}, so it was left out");
+                return true;
+            }
+            (self.send)(Event::BadFile(error))
+        })
     }
 
     fn whole(&self, file: &InputFile) -> anyhow::Result<bool> {
-        let leave_out = |error: anyhow::Error| match file.is_in_folder {
-            true => {
-                tracing::warn!("{error}, so it was left out");
-                Ok(true)
-            }
-            false => Err(error),
-        };
-        let refusal = |format: Unread| anyhow!("{} {format}", file.name());
-        let text = match file.text(self.encoding) {
-            Err(error @ dsgseg_io::Error::Binary { format, .. }) => {
-                let extensions = [file.path.extension().and_then(|it| it.to_str()), format];
-                let unread = extensions.into_iter().flatten().find_map(Unread::with_extension);
-                return leave_out(unread.map_or(error.into(), refusal));
-            }
-            text => text?,
-        };
-        let layout = match file.input {
-            Some(Input::Text) => Layout::Text,
-            Some(Input::Markdown) => Layout::Markdown,
-            Some(Input::Html) => Layout::Html,
-            Some(Input::Rst) => Layout::Rst,
-            Some(Input::Latex) => Layout::Latex,
-            Some(Input::Wikitext) => Layout::Wikitext,
-            Some(Input::Srt | Input::Vtt | Input::Whisper) => Layout::Timed,
-            Some(Input::Jsonl) | None => Layout::Auto,
-        };
-        let unread =
-            matches!(layout, Layout::Auto | Layout::Timed).then(|| Unread::of(&file.path, &text));
-        if layout == Layout::Auto
-            && text.trim_start().starts_with(['{', '['])
-            && Markup::detect(&text) != Markup::Timed
+        let name = PathBuf::from(file.name());
+        let source = Source::decode(file.bytes()?, &name, self.layout, self.encoding)?;
+        if source.layout == Layout::Auto
+            && starts_array(&source.text)
+            && Layout::detect(&source.text) != Layout::Timed
+            && records::elements(&source.text).is_ok()
         {
-            if starts_array(&text) && records::elements(&text).is_ok() {
-                return self.array(file, &text);
-            }
-            let first = text.trim_start().split(['\n', '\r']).next().unwrap_or_default();
-            let is_record =
-                [first, &text].iter().any(|json| records::parse(json, &self.field).is_ok());
-            let advice = "give `--input jsonl`, or `--input text` to segment the JSON itself";
-            ensure!(!is_record, "{} looks like JSON Lines; {advice}", file.name());
+            return self.array(file, &source.text);
         }
-        if let Some(format) = unread.flatten() {
-            // One NaN or stray comma is enough to hide a transcript's times.
-            if Some(format) == Unread::with_extension("json")
-                && let Err(cause) = serde_json::from_str::<serde::de::IgnoredAny>(&text)
-            {
-                return leave_out(anyhow!("{} is not JSON ({cause})", file.name()));
-            }
-            return leave_out(refusal(format));
-        }
-        Ok((self.send)(Event::Document(Document {
-            source: file.source(),
-            record: None,
-            text,
-            layout,
-        })))
+        let Source { text, layout } = source.into_prose(&name)?;
+        let document = Document { source: file.source(), record: None, text, layout };
+        Ok((self.send)(Event::Document(document)))
     }
 
     /// Sends each record as soon as its line has arrived.

@@ -1,5 +1,6 @@
 //! The `dsgseg` command: one module a subcommand.
 
+mod batches;
 mod bench;
 mod eval;
 mod flags;

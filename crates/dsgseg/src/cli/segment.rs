@@ -2,16 +2,18 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
+use clap::builder::PossibleValuesParser;
 use rayon::prelude::*;
 
+use super::batches::Batches;
 use super::flags::EncodingFlag;
-use super::input::{self, Document, Event, Input, Reader};
+use super::input::{self, Document, Event, InputFile, Reader};
 use super::output::{Format, Printer};
 use super::usage;
-use crate::{Options, Segmenter};
+use crate::{Builder, Layout, Options, Segmented, Segmenter};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,6 +26,11 @@ Examples:
 
 --max-chars, --max-tokens and --at-headings always hold. The minimums come next, and then
 --segments. A note says what gave way.";
+
+/// The `--input` that is no layout: one JSON object a line, or an array of them, each a document.
+const RECORDS: &str = "jsonl";
+/// A failed download takes long, so a folder's documents should not each try it again.
+const RETRY_PAUSE: Duration = Duration::from_secs(300);
 
 /// Video sites refuse a shorter chapter.
 const MIN_CHAPTER_SECONDS: f64 = 10.0;
@@ -49,8 +56,8 @@ pub(super) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// How the input is written [default: judged from the extension and the content]
-    #[arg(long, value_enum)]
-    input: Option<Input>,
+    #[arg(long, value_parser = input_names())]
+    input: Option<String>,
     #[command(flatten)]
     text: EncodingFlag,
     /// The language, such as de or zh [default: detected]
@@ -98,70 +105,51 @@ pub(super) struct Args {
     detail: f32,
 }
 
+fn input_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Layout::NAMES.iter().map(|&(name, _)| name).chain([RECORDS]))
+}
+
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let options = args.options()?;
-    if args.field.is_some() && args.input.is_some_and(|input| input != Input::Jsonl) {
-        return Err(usage("--field is for JSON Lines, so it cannot go with another --input"));
-    }
+    // A bad call should fail before any download.
+    let options = args.options();
+    options.check()?;
+    let (layout, has_records) = match (args.input.as_deref(), &args.field) {
+        (None | Some("auto"), None) => (Layout::Auto, None),
+        (None | Some(RECORDS), _) => (Layout::Auto, Some(true)),
+        (Some(name), None) => (name.parse().map_err(usage)?, Some(false)),
+        (Some(_), Some(_)) => {
+            return Err(usage("--field is for JSON Lines, so it cannot go with another --input"));
+        }
+    };
     if args.paths.is_empty() && io::stdin().is_terminal() {
         return Err(usage("name a file or a folder, or pipe text in; see `dsgseg segment --help`"));
     }
-    let sources =
-        input::sources(&args.paths, args.input.or(args.field.as_ref().map(|_| Input::Jsonl)))?;
-    let is_batch = sources.len() > 1 || sources.iter().any(input::InputFile::is_collection);
+    let files = input::files(&args.paths, has_records)?;
+    let is_batch = files.len() > 1 || files.iter().any(InputFile::is_collection);
 
-    // Reading has a thread of its own, so that waiting for a record holds back none that has arrived.
-    // It is never joined, since it may be waiting for input when the output is closed.
-    let (sender, events) = mpsc::sync_channel(MAX_DOCUMENTS);
-    let (done, has_room) = mpsc::channel();
-    let send = move |event: Event| {
-        // A large document waits its turn alone, which keeps a folder of them out of memory.
-        let is_large =
-            matches!(&event, Event::Document(document) if document.text.len() > MAX_BYTES);
-        sender.send(event).is_ok() && (!is_large || has_room.recv().is_ok())
-    };
-    let reader = Reader {
-        field: args.field.clone().unwrap_or("text".into()),
-        encoding: args.text.encoding,
-        send,
-    };
-    std::thread::spawn(move || sources.iter().all(|source| reader.read(source)));
+    let field = args.field.clone().unwrap_or("text".into());
+    let encoding = args.text.encoding;
+    let mut batches = Batches::start(move |send| {
+        let reader = Reader { layout, field, encoding, send };
+        for file in &files {
+            if !reader.read(file) {
+                break;
+            }
+        }
+    });
     // The model loads while the first file is read.
-    let segmenter = args.segmenter()?;
+    let segmenter = args.builder().build()?;
     segmenter.counter(&options)?;
 
     let printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
     let mut job = Job { args, segmenter, options, printer, failures: 0 };
-    while let Some(batch) = next_batch(&events) {
-        let large = batch
-            .iter()
-            .filter(|it| matches!(it, Event::Document(it) if it.text.len() > MAX_BYTES))
-            .count();
+    while let Some(batch) = batches.next() {
         job.answer(batch)?;
-        (0..large).for_each(|_| done.send(()).unwrap_or_default());
     }
     job.printer.finish()?;
+    batches.finish()?;
     ensure!(job.failures == 0, "{} of the inputs could not be read", job.failures);
     Ok(())
-}
-
-/// Documents are segmented several at a time, since a short one cannot fill the cores.
-const MAX_DOCUMENTS: usize = 64;
-const MAX_BYTES: usize = 1 << 19;
-
-/// Waits for one event, and takes with it those that have arrived.
-fn next_batch(events: &Receiver<Event>) -> Option<Vec<Event>> {
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    for event in [events.recv().ok()?].into_iter().chain(events.try_iter()) {
-        if let Event::Document(document) = &event {
-            bytes += document.text.len();
-        }
-        batch.push(event);
-        if batch.len() >= MAX_DOCUMENTS || bytes >= MAX_BYTES {
-            break;
-        }
-    }
-    Some(batch)
 }
 
 struct Job<'a, W> {
@@ -186,42 +174,43 @@ impl<W: Write> Job<'_, W> {
                 }
             }
         }
-        let (segmenter, options, is_lines) = (&self.segmenter, &self.options, self.args.lines);
-        let results = documents.par_iter_mut().map(|document| {
-            document.layout = document.resolved_layout(is_lines);
-            let document: &Document = document;
-            (document, segmenter.segment(&document.text, &options.clone().layout(document.layout)))
-        });
-        for (document, result) in results.collect::<Vec<_>>() {
+        let (segmenter, options) = (&self.segmenter, &self.options);
+        let results: Vec<_> = documents
+            .par_iter()
+            .map(|document| {
+                segmenter.segment(&document.text, &options.clone().layout(document.layout))
+            })
+            .collect();
+        for (document, result) in documents.iter().zip(results) {
             self.printer.is_batch |= document.record.is_some();
-            let result = match result {
+            match result {
+                Ok(result) => self.print(document, &result)?,
                 Err(error) if self.printer.is_batch => {
                     self.fail(anyhow!("{}: {error}", document.name()))?;
-                    continue;
                 }
-                result => result?,
-            };
-            if self.args.format == Format::Chapters
-                && result.segments().first().is_none_or(|it| it.seconds().is_none())
-            {
-                self.fail(anyhow!(
-                    "{} has no times, so it has no chapters; give subtitles or a timed transcript",
-                    document.name()
-                ))?;
-                continue;
+                Err(error) => return Err(error.into()),
             }
-            for note in result.notes() {
-                tracing::warn!("{}: {note}", document.name());
-            }
-            if self.args.format == Format::Chapters && result.segments().len() < MIN_CHAPTERS {
-                let (name, count) = (document.name(), result.segments().len());
-                tracing::warn!(
-                    "{name}: YouTube ignores fewer than three chapters, and the text and the limits allow only {count}"
-                );
-            }
-            self.printer.print(document, &result)?;
         }
         Ok(self.printer.flush()?)
+    }
+
+    fn print(&mut self, document: &Document, result: &Segmented) -> anyhow::Result<()> {
+        let (name, count) = (document.name(), result.segments().len());
+        let is_chapters = self.args.format == Format::Chapters;
+        if is_chapters && result.segments().first().is_none_or(|first| first.seconds().is_none()) {
+            return self.fail(anyhow!(
+                "{name} has no times, so it has no chapters; give subtitles or a timed transcript"
+            ));
+        }
+        for note in result.notes() {
+            tracing::warn!("{name}: {note}");
+        }
+        if is_chapters && count < MIN_CHAPTERS {
+            tracing::warn!(
+                "{name}: YouTube ignores fewer than three chapters, and the text and the limits allow only {count}"
+            );
+        }
+        Ok(self.printer.print(document, result)?)
     }
 
     fn fail(&mut self, error: anyhow::Error) -> anyhow::Result<()> {
@@ -235,31 +224,34 @@ impl<W: Write> Job<'_, W> {
 }
 
 impl Args {
-    fn options(&self) -> Result<Options, crate::Error> {
-        let min_seconds =
-            self.min_seconds.or((self.format == Format::Chapters).then_some(MIN_CHAPTER_SECONDS));
-        let options = Options::new().overlap(self.overlap).detail(self.detail);
-        let options = self.segments.into_iter().fold(options, Options::segments);
-        let options = self.threshold.into_iter().fold(options, Options::threshold);
-        let options = self.min_sentences.into_iter().fold(options, Options::min_sentences);
-        let options = self.min_chars.into_iter().fold(options, Options::min_chars);
-        let options = min_seconds.into_iter().fold(options, Options::min_seconds);
-        let options = self.max_chars.into_iter().fold(options, Options::max_chars);
-        let options = self.max_tokens.into_iter().fold(options, Options::max_tokens);
-        let options = self.tokenizer.iter().fold(options, Options::tokenizer);
-        let options = self.at_headings.into_iter().fold(options, Options::at_headings);
-        let mut options = self.language.iter().fold(options, Options::language);
+    fn options(&self) -> Options {
+        let is_chapters = self.format == Format::Chapters;
         let has_own_count = self.segments.is_some() || self.threshold.is_some();
-        if self.format == Format::Chapters && !has_own_count {
-            options.fewest_segments = MIN_CHAPTERS;
+        Options {
+            layout: Layout::Auto,
+            lines: self.lines,
+            language: self.language.clone(),
+            threshold: self.threshold,
+            detail: Some(self.detail),
+            segments: self.segments,
+            fewest_segments: if is_chapters && !has_own_count { MIN_CHAPTERS } else { 0 },
+            min_sentences: self.min_sentences,
+            min_chars: self.min_chars,
+            min_seconds: self.min_seconds.or(is_chapters.then_some(MIN_CHAPTER_SECONDS)),
+            max_chars: self.max_chars,
+            max_tokens: self.max_tokens,
+            tokenizer: self.tokenizer.clone(),
+            overlap: self.overlap,
+            at_headings: self.at_headings,
         }
-        // A bad call should fail before any download.
-        options.check()?;
-        Ok(options)
     }
 
-    fn segmenter(&self) -> Result<Segmenter, crate::Error> {
-        let builder = self.model.iter().fold(Segmenter::builder(), crate::Builder::model);
-        self.vectors.iter().fold(builder, crate::Builder::vectors).build()
+    fn builder(&self) -> Builder {
+        Builder {
+            model: self.model.clone(),
+            vectors: self.vectors.clone(),
+            cache: None,
+            retry_pause: RETRY_PAUSE,
+        }
     }
 }

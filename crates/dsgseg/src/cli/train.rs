@@ -12,7 +12,7 @@ use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 use super::flags::{Compute, CorpusFlags, Overrides};
 use super::summary::print_rows;
 use super::usage;
-use crate::model::{self, SHIPPED, check_vectors};
+use crate::model::{self, check_vectors};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +37,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// The kind of model, such as dsg-plus, dsg-seg or textseg
-    #[arg(long, value_name = "M", default_value = SHIPPED)]
+    #[arg(long, value_name = "M", default_value = dsgseg_models::Shipped::english().name)]
     model: String,
     /// Fine-tune this saved model, or the shipped dsg-plus or dsg-multi, in place of starting at random
     #[arg(long, value_name = "MODEL", conflicts_with = "model")]

@@ -25,7 +25,8 @@ fn lexical(line: &str) -> Run {
 
 fn shipped(line: &str) -> Value {
     let document = segment(&format!("{line} --format json"), true).json();
-    assert_ne!(document["model"], "lexical", "{line}");
+    let model = if line == "german.txt" { "dsg-multi" } else { "dsg-plus" };
+    assert_eq!(document["model"], model, "{line}");
     document
 }
 
@@ -90,10 +91,8 @@ fn with_hub_the_four_topics_are_found_by_default() {
         assert_four_topics(file, opening, &shipped(file));
     }
     assert_eq!(texts(&shipped("one-topic.txt")).len(), 1);
-    assert_eq!(
-        [&shipped("changelog.md")["model"], &shipped("german.txt")["model"]],
-        ["dsg-plus", "dsg-multi"]
-    );
+    shipped("changelog.md");
+    shipped("german.txt");
     check_limits(&shipped);
 }
 

@@ -1,5 +1,6 @@
 //! Training a model, using it, and what happens when one cannot be used.
 
+use dsgseg::{Options, Segmenter};
 use serde_json::Value;
 
 use crate::support::{Run, Sandbox, TOPICS, assert_topics, texts, topics};
@@ -47,9 +48,29 @@ fn a_trained_model_serves_eval_and_segment() {
         documents.as_array().unwrap().iter().map(|document| texts(document).len()).collect();
     assert_eq!(counts, [0, 1, 1, 2, 3, 480]);
 
+    assert_eval_scores_a_long_document_as_segment_does(&sandbox);
+
     let saved = std::fs::read(sandbox.path().join("m/model.safetensors")).unwrap();
     sandbox.write("cut.safetensors", &saved[..saved.len() / 2]);
     sandbox.run("segment a.txt --model cut.safetensors").fails(1, "cut.safetensors");
+}
+
+fn assert_eval_scores_a_long_document_as_segment_does(sandbox: &Sandbox) {
+    let lines = format!("{}\n", topics("\n", "\n")).repeat(40);
+    let marked = format!("==========\n{}\n", topics("\n", "\n==========\n")).repeat(40);
+    sandbox.write("long.txt", &lines).write("long/a.ref", marked);
+    sandbox.run("eval long --model m --detail 1 --predictions gaps.csv").succeeds();
+    let csv = std::fs::read_to_string(sandbox.path().join("gaps.csv")).unwrap();
+    let mut rows = csv.lines().map(|line| line.split(','));
+    let column = rows.next().unwrap().position(|name| name == "probability").unwrap();
+
+    let segmenter = Segmenter::builder().model(sandbox.path().join("m")).build().unwrap();
+    let result = segmenter.segment(&lines, &Options::new().lines(true)).unwrap();
+    assert_eq!([result.gaps().len(), rows.clone().count()], [479; 2]);
+    for (gap, mut row) in result.gaps().iter().zip(rows) {
+        let probability: f32 = row.nth(column).unwrap().parse().unwrap();
+        assert!((gap.score() - probability).abs() < 1e-4, "{gap:?} against {probability}");
+    }
 }
 
 #[test]

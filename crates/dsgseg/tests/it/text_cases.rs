@@ -68,5 +68,6 @@ fn with_hub_the_default_tokenizer_cannot_read_thai() {
     sandbox.write("a.txt", include_str!("../cases/thai-limit.txt"));
     let run =
         Run::of(&mut sandbox.online("segment a.txt --model lexical --max-tokens 20 --format json"));
-    assert!(run.json()["notes"][0].as_str().unwrap().starts_with("the tokenizer cannot read"));
+    run.fails(1, "the tokenizer cannot read some of this text");
+    assert_eq!(run.out, "");
 }

@@ -8,7 +8,7 @@ mod resources;
 mod statistics;
 
 pub(crate) use batch::Batch;
-pub use chunks::chunks;
+pub use chunks::{Window, chunks, windows};
 pub(crate) use lexicon::DocumentWords;
 pub use lexicon::{Lexicon, NumberedDocument};
 pub use resources::Resources;

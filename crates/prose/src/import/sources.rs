@@ -65,14 +65,7 @@ fn read_file(
         };
         return dump::read(xml, &source, visit);
     }
-    let read = || {
-        if path.metadata().is_ok_and(|it| it.len() > MAX_TEXT_BYTES) {
-            return Err(
-                dsgseg_io::Error::TooLarge { path: path.into(), limit: MAX_TEXT_BYTES }.into()
-            );
-        }
-        decode(dsgseg_io::read(path)?, path, options)
-    };
+    let read = || decode(dsgseg_io::read_at_most(path, MAX_TEXT_BYTES)?, path, options);
     visit(page(source, name, options, read))
 }
 
@@ -115,7 +108,7 @@ fn page(
 ) -> Page {
     let markup = match options.input {
         Some(Input::Markup(markup)) => Some(markup),
-        _ => Markup::of_file(Path::new(&name)),
+        _ => Markup::of_file(Path::new(&name)).filter(|markup| markup.has_headings()),
     };
     let (text, syntax) = match markup.map(|markup| (read(), markup)) {
         Some((Ok(text), markup)) => (text, Ok(Syntax::Markup(markup))),

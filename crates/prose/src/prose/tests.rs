@@ -20,13 +20,13 @@ fn check(markup: Markup, expected: &str) {
 
 #[test]
 fn running_text_splits_at_sentences_and_not_at_abbreviations() {
-    check(Markup::Plain, "Dr. Lee paid $3.50 for it. |Was it enough?\n\n¶  It was.\n");
+    check(Markup::Text, "Dr. Lee paid $3.50 for it. |Was it enough?\n\n¶  It was.\n");
 }
 
 #[test]
 fn a_closing_bracket_is_not_a_list_marker() {
     check(
-        Markup::Plain,
+        Markup::Text,
         "Part One (7 December 2006) – Bees, Part Two (14 December 2006) – Ships. |Both ran.",
     );
 }
@@ -34,16 +34,16 @@ fn a_closing_bracket_is_not_a_list_marker() {
 #[test]
 fn brackets_and_item_numbers_stay_with_their_sentences() {
     check(
-        Markup::Plain,
+        Markup::Text,
         "It rained (a lot). |He left (at last) Paris. |We ate (Mr. Lee too) and slept.",
     );
-    check(Markup::Plain, "Do this.\n|1. Boil it. |Then wait.\n|2. Serve it.");
+    check(Markup::Text, "Do this.\n|1. Boil it. |Then wait.\n|2. Serve it.");
 }
 
 #[test]
 fn hard_wraps_are_not_gaps() {
     check(
-        Markup::Plain,
+        Markup::Text,
         "The ferry leaves each morning from the old\n\
          Market Quay at six. |It takes an hour to get\n\
          over, and the crew sell tea on the way to\n\
@@ -55,13 +55,13 @@ fn hard_wraps_are_not_gaps() {
 
 #[test]
 fn a_page_break_inside_a_sentence_is_not_a_gap() {
-    check(Markup::Plain, "The ferry leaves each morning from the old\n\nquay. |It is slow.");
+    check(Markup::Text, "The ferry leaves each morning from the old\n\nquay. |It is slow.");
 }
 
 #[test]
 fn one_sentence_a_line_has_no_paragraphs() {
     check(
-        Markup::Plain,
+        Markup::Text,
         "the ferry leaves each morning at six .\n|it takes an hour to get over there .\n|fine .",
     );
 }
@@ -70,13 +70,13 @@ fn one_sentence_a_line_has_no_paragraphs() {
 fn one_paragraph_a_line_has_paragraphs() {
     let paragraph =
         ["The ferry leaves each morning from the old quay at six o'clock."; 3].join(" |");
-    check(Markup::Plain, &format!("{paragraph}\n¶{paragraph}\n"));
+    check(Markup::Text, &format!("{paragraph}\n¶{paragraph}\n"));
 }
 
 #[test]
 fn unpunctuated_lines_are_utterances() {
     check(
-        Markup::Plain,
+        Markup::Text,
         "did you get the report from finance\n|yes it came in late last night\n|good",
     );
 }
@@ -84,15 +84,15 @@ fn unpunctuated_lines_are_utterances() {
 #[test]
 fn a_plain_heading_stays_with_its_text() {
     check(
-        Markup::Plain,
+        Markup::Text,
         "Ferries\n\nThey are slow.\n\n§Trains\n======\n\nThey are fast.\n|- one\n|- two\n",
     );
 }
 
 #[test]
 fn a_numbered_title_is_a_heading_but_a_numbered_step_is_not() {
-    check(Markup::Plain, "Read on.\n\n§4. Terms of Use.\n\nYou may copy it.");
-    check(Markup::Plain, "Read on.\n\n¶4. Serve it hot.\n\n¶You may copy it.");
+    check(Markup::Text, "Read on.\n\n§4. Terms of Use.\n\nYou may copy it.");
+    check(Markup::Text, "Read on.\n\n¶4. Serve it hot.\n\n¶You may copy it.");
 }
 
 #[test]
@@ -130,20 +130,20 @@ fn scorers_see_no_heading_and_no_markup() {
 
 #[test]
 fn chinese_splits_at_its_own_full_stops() {
-    check(Markup::Plain, "今天下雨。|明天会晴吗？|不知道。");
+    check(Markup::Text, "今天下雨。|明天会晴吗？|不知道。");
 }
 
 #[test]
 fn unpunctuated_text_gets_stand_in_sentences() {
     let text = "word ".repeat(300);
-    let fragments = Prose::read(&text, Markup::Plain).fragments(None);
+    let fragments = Prose::read(&text, Markup::Text).fragments(None);
     assert_eq!(fragments.iter().map(|fragment| fragment.chars).collect::<Vec<_>>(), [150; 10]);
     assert_eq!(Prose::read(&text, Markup::Lines).sentence_count(), 1);
 }
 
 #[test]
 fn only_blank_text_has_no_sentence() {
-    for markup in [Markup::Plain, Markup::Markdown, Markup::Lines] {
+    for markup in [Markup::Text, Markup::Markdown, Markup::Lines] {
         let counts =
             ["", " \n\n", "# Title", "---"].map(|text| Prose::read(text, markup).sentence_count());
         assert_eq!(counts, [0, 0, 1, 1]);
@@ -177,13 +177,13 @@ fn headings_are_known_by_their_look() {
         Markup::Html,
         "<p>It rains.</p>§<p><b>Snow</b></p><p>It snows.</p>¶<p>Menu</p>¶<p>It thaws.",
     );
-    check(Markup::Plain, "It rains.\n\n§`snow()` in use\n^^^^^^^^^^^^^^^\n\nIt snows.");
+    check(Markup::Text, "It rains.\n\n§`snow()` in use\n^^^^^^^^^^^^^^^\n\nIt snows.");
 }
 
 #[test]
 fn a_speakers_name_stays_with_the_words_and_is_no_heading() {
-    check(Markup::Plain, &["ANN\n\n·It rains.\n\n¶BOB\n\n·It does.\n\n"; 3].join("¶"));
-    check(Markup::Plain, "Ann:\n·It rains.\n\n¶Bob:\n·It does.");
+    check(Markup::Text, &["ANN\n\n·It rains.\n\n¶BOB\n\n·It does.\n\n"; 3].join("¶"));
+    check(Markup::Text, "Ann:\n·It rains.\n\n¶Bob:\n·It does.");
 }
 
 #[test]

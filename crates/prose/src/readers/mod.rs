@@ -25,19 +25,20 @@ use crate::{Markup, Wiki};
 /// `None` if a timed text has no cue.
 pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
     let mut read = match markup {
+        Markup::Auto => return read(text, Markup::detect(text)),
         Markup::Lines => return Some(plain::read_lines(text)),
         Markup::Timed => return timed::read(text),
-        Markup::Plain => plain::read(text),
+        Markup::Text => plain::read(text),
         Markup::Markdown => markdown::read(text),
         Markup::Html => html::read(text),
         Markup::Latex => latex::read(text),
         Markup::Rst => rst::read(text),
         Markup::Wikitext => Wiki::default().read(text),
     };
-    if matches!(markup, Markup::Plain | Markup::Markdown) {
+    if matches!(markup, Markup::Text | Markup::Markdown) {
         bonds::join_interrupted(&mut read);
     }
-    if matches!(markup, Markup::Plain | Markup::Markdown | Markup::Html) {
+    if matches!(markup, Markup::Text | Markup::Markdown | Markup::Html) {
         titles::mark(text, &mut read, markup == Markup::Html);
     }
     if matches!(markup, Markup::Markdown | Markup::Html) {

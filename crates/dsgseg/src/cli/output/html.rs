@@ -53,7 +53,7 @@ pub(super) fn article(
         if number > 1 {
             writeln!(out, "<span>score {:.2}</span>", segment.score())?;
         }
-        let text = escape_html(shown(segment, document.layout));
+        let text = escape_html(shown(segment, result.layout()));
         writeln!(out, "</header>\n<div dir=\"auto\">{text}</div>\n</section>")?;
     }
     writeln!(out, "</article>")

@@ -17,61 +17,17 @@ pub(super) struct Object<'a> {
     record: Option<&'a Fields>,
     model: &'a str,
     notes: Vec<String>,
-    segments: Vec<Entry<'a>>,
-}
-
-#[derive(Serialize)]
-struct Entry<'a> {
-    start: usize,
-    end: usize,
-    char_start: usize,
-    char_end: usize,
-    score: f32,
-    keywords: &'a [String],
-    title: &'a str,
-    topic: Option<&'a str>,
-    headings: &'a [String],
-    line_start: usize,
-    line_end: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    page: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time_start: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time_end: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tokens: Option<usize>,
-    text: &'a str,
-    content: &'a str,
+    segments: &'a [Segment<'a>],
 }
 
 pub(super) fn object<'a>(document: &'a Document, result: &'a Segmented) -> Object<'a> {
-    let entry = |segment: &'a Segment| Entry {
-        start: segment.byte_range().start,
-        end: segment.byte_range().end,
-        char_start: segment.char_range().start,
-        char_end: segment.char_range().end,
-        score: segment.score(),
-        keywords: segment.keywords(),
-        title: segment.title(),
-        topic: segment.topic(),
-        headings: segment.headings(),
-        line_start: *segment.lines().start(),
-        line_end: *segment.lines().end(),
-        page: segment.page(),
-        time_start: segment.seconds().map(|seconds| seconds.start),
-        time_end: segment.seconds().map(|seconds| seconds.end),
-        tokens: segment.tokens(),
-        text: segment.text(),
-        content: segment.content(),
-    };
     Object {
         source: &document.source,
         line: document.record.as_ref().map(|(line, _)| *line),
         record: document.record.as_ref().map(|(_, fields)| fields),
         model: result.model(),
         notes: result.notes().iter().map(Note::to_string).collect(),
-        segments: result.segments().iter().map(entry).collect(),
+        segments: result.segments(),
     }
 }
 

@@ -46,8 +46,8 @@ impl<W: Write> Printer<W> {
         let (out, is_first) = (&mut self.out, self.printed == 0);
         let title = self.is_batch.then(|| document.name());
         match self.format {
-            Format::Text => text::plain(out, title, document.layout, result)?,
-            Format::Markdown => text::markdown(out, title, document.layout, result)?,
+            Format::Text => text::plain(out, title, result)?,
+            Format::Markdown => text::markdown(out, title, result)?,
             Format::Chapters => chapters::print(out, title, result)?,
             Format::Jsonl => {
                 serde_json::to_writer(json::Escaping(out), &json::object(document, result))?;

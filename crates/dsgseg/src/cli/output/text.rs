@@ -11,7 +11,6 @@ use crate::{Gap, Layout, Segment, Segmented};
 pub(super) fn plain(
     out: &mut impl Write,
     title: Option<String>,
-    layout: Layout,
     result: &Segmented,
 ) -> io::Result<()> {
     if let Some(title) = title {
@@ -28,7 +27,7 @@ pub(super) fn plain(
         if !segment.keywords().is_empty() {
             write!(out, " · {}", segment.keywords().join(", "))?;
         }
-        writeln!(out, " ────\n{}\n", printable(shown(segment, layout)))?;
+        writeln!(out, " ────\n{}\n", printable(shown(segment, result.layout())))?;
     }
     Ok(())
 }
@@ -36,7 +35,6 @@ pub(super) fn plain(
 pub(super) fn markdown(
     out: &mut impl Write,
     title: Option<String>,
-    layout: Layout,
     result: &Segmented,
 ) -> io::Result<()> {
     if let Some(title) = title {
@@ -46,6 +44,7 @@ pub(super) fn markdown(
     let starts_at_no_gap = |segment: &Segment| {
         result.gaps().binary_search_by_key(&segment.byte_range().start, Gap::offset).is_err()
     };
+    let layout = result.layout();
     let mut number = 1;
     for parts in result.segments().chunk_by(|_, next| starts_at_no_gap(next)) {
         let text = match layout {

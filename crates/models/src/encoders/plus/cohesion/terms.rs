@@ -1,6 +1,5 @@
 //! The terms of the words of many documents. Each distinct word is looked up once.
 
-use compact_str::CompactString;
 use dsgseg_corpus::text::term;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -24,7 +23,7 @@ impl TermTable {
         for document in documents {
             for (&entry, word) in document.text.entries.iter().zip(&document.spellings) {
                 term_of_entry[entry as usize].get_or_insert_with(|| {
-                    *numbers.entry(CompactString::from(term(word))).or_insert_with_key(|term| {
+                    *numbers.entry(term(word)).or_insert_with_key(|term| {
                         idf.push(idf_of(term));
                         idf.len() as u32 - 1
                     })
