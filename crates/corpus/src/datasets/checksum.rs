@@ -6,7 +6,7 @@ use dsgseg_io::Fingerprint;
 use serde::Deserialize;
 
 use crate::datasets::Result;
-use crate::datasets::registry::{Entry, SPLITS};
+use crate::datasets::registry::Entry;
 use crate::{CorpusFile, list_files};
 
 const RECEIPT: &str = ".receipt.toml";
@@ -38,11 +38,11 @@ pub(crate) fn verify(entry: &Entry, folder: &Path) -> Result<()> {
 
 /// The files in a corpus's folder, split by split.
 pub(crate) fn corpus_files(entry: &Entry, folder: &Path) -> Result<Vec<CorpusFile>> {
-    if !entry.has_splits {
+    if entry.splits.is_empty() {
         return Ok(list_files(folder)?);
     }
     let mut files = Vec::new();
-    for split in SPLITS.into_iter().filter(|split| folder.join(split).is_dir()) {
+    for split in entry.splits.iter().filter(|split| folder.join(split).is_dir()) {
         let below = |file: CorpusFile| CorpusFile { id: format!("{split}/{}", file.id), ..file };
         files.extend(list_files(&folder.join(split))?.into_iter().map(below));
     }

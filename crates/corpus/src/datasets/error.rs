@@ -18,8 +18,11 @@ pub enum Error {
     #[error("{name}: no such file, folder or corpus; {hint}")]
     Unknown { name: String, hint: String },
     /// The caller named a whole corpus where one split is needed.
-    #[error("{name} has the splits train, dev and test; name one, as in {name}/test")]
-    NeedsSplit { name: String },
+    #[error("{name} has the splits {splits}; name one, as in {name}/test")]
+    NeedsSplit { name: String, splits: &'static str },
+    /// The caller asked to train on a corpus that is only for scoring.
+    #[error("{name} has no training split; it is for scoring, as {name}/dev or {name}/test")]
+    NoTrainingSplit { name: String },
     /// A folder's splits are ambiguous: it does not have exactly one training split and at most one
     /// dev split, or it has other folders beside them.
     #[error("{}: cannot tell which of its splits to use; name one, or rename any that is no split", folder.display())]
@@ -45,6 +48,7 @@ impl Error {
             self,
             Self::Unknown { .. }
                 | Self::NeedsSplit { .. }
+                | Self::NoTrainingSplit { .. }
                 | Self::UnclearSplits { .. }
                 | Self::Weight { .. }
                 | Self::NoMirror { .. }

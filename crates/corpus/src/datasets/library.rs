@@ -104,8 +104,10 @@ impl Library {
             return Ok(read(reader, Path::new(corpus), limit)?);
         }
         let (entry, split) = self.registry.find(corpus)?;
-        if entry.has_splits && split.is_none() {
-            return Err(Error::NeedsSplit { name: entry.name.clone() });
+        if !entry.splits.is_empty() && split.is_none() {
+            let splits =
+                if entry.has_split("train") { "train, dev and test" } else { "dev and test" };
+            return Err(Error::NeedsSplit { name: entry.name.clone(), splits });
         }
         self.fetch(corpus)?;
         let mut folder = self.folder(entry);
@@ -146,7 +148,7 @@ impl Library {
         let whole = Splits { train: corpus.into(), dev: None, test: None };
         if !is_path(corpus) {
             return Ok(match self.registry.find(corpus)? {
-                (Entry { name, has_splits: true, scored_on, .. }, None) => {
+                (Entry { name, splits, scored_on, .. }, None) if !splits.is_empty() => {
                     let part =
                         |split| Some(format!("{}/{split}", scored_on.as_ref().unwrap_or(name)));
                     Splits { train: format!("{name}/train"), dev: part("dev"), test: part("test") }

@@ -23,8 +23,9 @@ pub(crate) struct Registry {
 pub(crate) struct Entry {
     pub(crate) name: String,
     pub(crate) about: String,
+    /// Which of [`SPLITS`] it has a folder for.
     #[serde(default)]
-    pub(crate) has_splits: bool,
+    pub(crate) splits: Vec<String>,
     /// For a corpus that is all for training: the corpus whose dev and test splits go with it.
     pub(crate) scored_on: Option<String>,
     /// The word rule that decides which sentences are too short to keep. The default is Unicode.
@@ -77,24 +78,29 @@ impl Registry {
     /// The entry and the split that `name` or `name/split` means.
     pub(crate) fn find<'a>(&self, corpus: &'a str) -> Result<(&Entry, Option<&'a str>)> {
         let trimmed = corpus.trim_end_matches('/');
-        let (name, split) = trimmed.split_once('/').map_or((trimmed, None), |(a, b)| (a, Some(b)));
-        let has =
-            |entry: &Entry| split.is_none_or(|split| entry.has_splits && SPLITS.contains(&split));
-        match self.corpus.iter().find(|entry| entry.name == name && has(entry)) {
-            Some(Entry { scored_on: Some(other), .. }) if split.is_some_and(|it| it != "train") => {
-                Ok((self.find(other)?.0, split))
+        let (name, split) = match trimmed.split_once('/') {
+            Some((name, split)) => (name, Some(split)),
+            None => (trimmed, None),
+        };
+        let unknown = || Error::Unknown { name: corpus.into(), hint: self.hint(corpus) };
+        let entry = self.corpus.iter().find(|entry| entry.name == name).ok_or_else(unknown)?;
+        match (split, &entry.scored_on) {
+            (None, _) => Ok((entry, None)),
+            (Some(wanted), _) if entry.has_split(wanted) => Ok((entry, split)),
+            (Some("dev" | "test"), Some(other)) => Ok((self.find(other)?.0, split)),
+            (Some("train"), _) if !entry.splits.is_empty() => {
+                Err(Error::NoTrainingSplit { name: name.into() })
             }
-            Some(entry) => Ok((entry, split)),
-            None => Err(Error::Unknown { name: corpus.into(), hint: self.hint(corpus) }),
+            _ => Err(unknown()),
         }
     }
 
     fn hint(&self, corpus: &str) -> String {
-        let names: Vec<_> = self.corpus.iter().map(|entry| entry.name.as_str()).collect();
-        let divided = self.corpus.iter().filter(|entry| entry.has_splits);
-        let parts: Vec<_> = divided
-            .flat_map(|entry| SPLITS.map(|split| format!("{}/{split}", entry.name)))
-            .collect();
+        let names: Vec<&str> = self.corpus.iter().map(|entry| entry.name.as_str()).collect();
+        let mut parts = Vec::new();
+        for entry in &self.corpus {
+            parts.extend(entry.splits.iter().map(|split| format!("{}/{split}", entry.name)));
+        }
         let known = names.iter().copied().chain(parts.iter().map(String::as_str));
         crate::text::did_you_mean(corpus, known)
             .unwrap_or_else(|| format!("the named corpora are {}", names.join(", ")))
@@ -102,6 +108,10 @@ impl Registry {
 }
 
 impl Entry {
+    pub(crate) fn has_split(&self, split: &str) -> bool {
+        self.splits.iter().any(|own| own == split)
+    }
+
     /// The addresses of its public archive, if it has one.
     pub(crate) fn addresses(&self) -> Result<Vec<Address>> {
         let built_in = self.source.as_ref().map_or(&[][..], |source| &source.addresses);
@@ -146,6 +156,8 @@ mod tests {
         assert_eq!(find("choi"), Ok(("choi", None)));
         assert_eq!(find("wiki-10k/dev"), Ok(("wiki-10k", Some("dev"))));
         assert_eq!(find("wiki-en/dev"), Ok(("wiki-standin", Some("dev"))));
+        assert_eq!(find("wild/test"), Ok(("wild", Some("test"))));
+        assert!(find("wild/train").unwrap_err().starts_with("wild has no training split"));
         assert!(find("chio").unwrap_err().ends_with("did you mean `choi`?"));
         assert!(find("choi/dev").unwrap_err().ends_with("did you mean `choi`?"));
         assert!(find("sample/tset").unwrap_err().ends_with("did you mean `sample/test`?"));

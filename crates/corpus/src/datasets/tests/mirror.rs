@@ -33,6 +33,18 @@ fn with_mirror_each_corpus_gives_the_known_counts() {
 
 #[test]
 #[ignore = "needs the corpus mirror"]
+fn with_mirror_wild_has_its_documents_by_source() {
+    let mirror = std::env::var_os("DSGSEG_MIRROR").expect("DSGSEG_MIRROR names the mirror");
+    let cache = tempfile::tempdir().unwrap();
+    let library = Library::new(cache.path().into(), Some(mirror.into()));
+    assert_eq!(library.load("wild/dev", None).unwrap().len(), 335);
+    let test = library.load("wild/test", None).unwrap();
+    assert_eq!(test.len(), 304);
+    assert!(test[0].id.starts_with("acts/"), "{}", test[0].id);
+}
+
+#[test]
+#[ignore = "needs the corpus mirror"]
 fn with_mirror_no_line_of_two_chinese_characters_is_dropped() {
     let mirror = std::env::var_os("DSGSEG_MIRROR").expect("DSGSEG_MIRROR names the mirror");
     let cache = tempfile::tempdir().unwrap();
