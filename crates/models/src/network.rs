@@ -29,8 +29,8 @@ pub struct Network {
 /// A document that is ready for the network that prepared it.
 pub struct Example {
     text: DocumentWords,
-    /// One for each encoder.
-    inputs: Vec<EncoderInput>,
+    /// What each encoder has prepared, if anything.
+    inputs: Vec<Option<EncoderInput>>,
 }
 
 impl Network {
@@ -56,14 +56,16 @@ impl Network {
         documents: Vec<NumberedDocument<'_>>,
         lexicon: &Lexicon,
     ) -> Result<Vec<Example>> {
-        let mut inputs: Vec<Vec<EncoderInput>> = documents.iter().map(|_| Vec::new()).collect();
+        let mut by_encoder = Vec::new();
         for encoder in &self.encoders {
-            for (document, input) in encoder.prepare(&documents, lexicon)?.into_iter().enumerate() {
-                inputs[document].push(input);
-            }
+            by_encoder.push(encoder.prepare(&documents, lexicon)?.into_iter());
         }
-        let examples = documents.into_iter().zip(inputs);
-        Ok(examples.map(|(document, inputs)| Example { text: document.text, inputs }).collect())
+        let mut examples = Vec::new();
+        for document in documents {
+            let inputs = by_encoder.iter_mut().map(Iterator::next).collect();
+            examples.push(Example { text: document.text, inputs });
+        }
+        Ok(examples)
     }
 
     /// The state of every sentence of the examples, which is what the heads read.
@@ -88,7 +90,7 @@ impl Network {
         let batch = Batch { documents, lexicon, device: self.heads.devices().remove(0) };
         let mut parts = Vec::new();
         for (index, encoder) in self.encoders.iter().enumerate() {
-            let inputs = examples.iter().map(|example| &example.inputs[index]);
+            let inputs = examples.iter().filter_map(|example| example.inputs[index].as_ref());
             parts.push(encoder.forward(&batch, inputs, dropout));
         }
         parts.into_iter().reduce(side_by_side).expect("a network has an encoder")

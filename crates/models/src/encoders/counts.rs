@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use burn::config::Config;
 use burn::module::Module;
+use dsgseg_embeddings::svd::latent_rows;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{EncoderOutput, Matrix};
 use garde::Validate;
@@ -98,10 +99,8 @@ impl SentenceEncoder for Latent {
     type Input = Matrix;
 
     fn new(config: &CountsConfig, resources: &Resources, init: &Init) -> Result<Self> {
-        Ok(Self {
-            counts: WordCounts::new(config, resources, init)?,
-            components: config.components,
-        })
+        let counts = WordCounts::new(config, resources, init)?;
+        Ok(Self { counts, components: config.components })
     }
 
     fn width(&self) -> usize {
@@ -111,18 +110,13 @@ impl SentenceEncoder for Latent {
     fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Matrix>> {
         // The decomposition takes cubic time and quadratic memory.
         const MOST_SENTENCES: usize = 5000;
-        if let Some(long) =
-            documents.iter().find(|document| document.sentences.len() > MOST_SENTENCES)
-        {
-            return Err(Error::TooLong { sentences: long.sentences.len(), limit: MOST_SENTENCES });
+        let longest = documents.iter().map(|document| document.sentences.len()).max().unwrap_or(0);
+        if longest > MOST_SENTENCES {
+            return Err(Error::TooLong { sentences: longest, limit: MOST_SENTENCES });
         }
         let decompose = |document| {
             let rows = self.counts.rows(document);
-            Matrix::new(
-                rows.len(),
-                self.components,
-                dsgseg_embeddings::svd::latent_rows(&rows, self.components),
-            )
+            Matrix::new(rows.len(), self.components, latent_rows(&rows, self.components))
         };
         Ok(documents.par_iter().map(decompose).collect())
     }

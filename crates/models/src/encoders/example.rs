@@ -10,7 +10,7 @@ use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::inputs::{Batch, Resources};
 use crate::layers::{Init, SeededDropout};
 
 /// The `example.*` settings.
@@ -51,10 +51,6 @@ impl SentenceEncoder for MeanOfWords {
 
     fn width(&self) -> usize {
         self.width
-    }
-
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
-        Ok(vec![(); documents.len()])
     }
 
     /// `dropout(norm(mean over the words of relu(W x + b)))`

@@ -10,10 +10,11 @@ use rayon::prelude::*;
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
 use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
-use crate::layers::{GatedGraph, GatedGraphConfig, Init, SeededDropout};
+use crate::layers::{GatedGraph, Init, SeededDropout};
 
 /// The `graph.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
+#[garde(allow_unvalidated)]
 pub struct GraphConfig {
     /// The width of a node's state.
     #[config(default = 300)]
@@ -29,11 +30,9 @@ pub struct GraphConfig {
     pub window: usize,
     /// The weight between two words.
     #[config(default = "WordEdges::Pmi")]
-    #[garde(skip)]
     pub word_edges: WordEdges,
     /// The weight between a sentence and its words.
     #[config(default = "SentenceEdges::Uniform")]
-    #[garde(skip)]
     pub sentence_edges: SentenceEdges,
     /// The dropout rate of the nodes' features and of the edges.
     #[config(default = 0.3)]
@@ -47,7 +46,7 @@ impl GraphConfig {
     }
 
     pub(super) fn init(&self, inputs: usize, init: &Init) -> GatedGraph {
-        GatedGraphConfig::new(inputs, self.width, self.steps).with_dropout(self.dropout).init(init)
+        GatedGraph::new(inputs, self.width, self.steps, self.dropout, init)
     }
 }
 
@@ -71,10 +70,9 @@ impl SentenceEncoder for DocumentGraph {
     }
 
     fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Graph>> {
-        Ok(documents
-            .par_iter()
-            .map(|document| Graph::of_document(&document.text.words, self.edges))
-            .collect())
+        let graph =
+            |document: &NumberedDocument| Graph::of_document(&document.text.words, self.edges);
+        Ok(documents.par_iter().map(graph).collect())
     }
 
     /// A word starts as its vector, and a sentence as the element-wise maximum of its words'.
@@ -85,7 +83,7 @@ impl SentenceEncoder for DocumentGraph {
         dropout: &mut SeededDropout,
     ) -> EncoderOutput {
         let (graph, lexicon) = (Graph::join(graphs), batch.lexicon);
-        let sentences = Vec::from_iter(batch.sentences());
+        let sentences: Vec<_> = batch.sentences().collect();
         let words: Vec<u32> =
             batch.documents.iter().flat_map(|text| &text.entries).copied().collect();
         let nodes = if self.network.has_steps() { graph.adjacency.rows() } else { graph.sentences };
@@ -103,11 +101,7 @@ impl SentenceEncoder for DocumentGraph {
             }
         });
         let features = batch.constant(features);
-        EncoderOutput::Dense(self.network.forward(
-            features,
-            &graph.adjacency,
-            graph.sentences,
-            dropout,
-        ))
+        let states = self.network.forward(features, &graph.adjacency, graph.sentences, dropout);
+        EncoderOutput::Dense(states)
     }
 }

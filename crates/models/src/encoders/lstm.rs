@@ -8,8 +8,8 @@ use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
-use crate::layers::{BiLstm, BiLstmConfig, Init, SeededDropout};
+use crate::inputs::{Batch, Resources};
+use crate::layers::{BiLstm, Init, SeededDropout};
 
 /// The `lstm.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
@@ -35,8 +35,7 @@ impl SentenceEncoder for WordLstm {
 
     fn new(config: &LstmConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self {
-            words: BiLstmConfig::new(resources.vector_width, config.hidden, config.layers)
-                .init(init),
+            words: BiLstm::new(resources.vector_width, config.hidden, config.layers, 0.0, init),
         })
     }
 
@@ -44,14 +43,11 @@ impl SentenceEncoder for WordLstm {
         self.words.width()
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
-        Ok(vec![(); documents.len()])
-    }
-
     fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
-        let entries = Vec::from_iter(batch.sentences().map(|(text, words)| text.entries_of(words)));
+        let entries: Vec<_> =
+            batch.sentences().map(|(text, words)| text.entries_of(words)).collect();
         let (words, distinct) = Words::number(entries.into_iter());
-        let lengths = Vec::from_iter(words.sentences().map(<[u32]>::len));
+        let lengths: Vec<usize> = words.sentences().map(<[u32]>::len).collect();
         let lookups =
             Csr::selection(distinct.len(), words.sentences().flatten().map(|&word| word as usize));
         let vectors = batch.vectors_of(distinct.into_iter());

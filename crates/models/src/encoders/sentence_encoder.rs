@@ -34,12 +34,10 @@ pub(crate) trait SentenceEncoder: Sized {
     fn width(&self) -> usize;
 
     /// Does the work that does not depend on the weights, such as building a graph. It gives one
-    /// input for each document.
-    fn prepare(
-        &self,
-        documents: &[NumberedDocument<'_>],
-        lexicon: &Lexicon,
-    ) -> Result<Vec<Self::Input>>;
+    /// input for each document. An encoder that needs only the batch's words leaves it out.
+    fn prepare(&self, _: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Self::Input>> {
+        Ok(Vec::new())
+    }
 
     /// `[sentences, width]`, one document after another. `inputs` has what `prepare` gave for each
     /// document of the batch.

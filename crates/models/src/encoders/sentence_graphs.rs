@@ -38,7 +38,7 @@ impl SentenceGraphs {
             sizes.push(distinct.len());
             entries.extend(distinct);
         }
-        Graphs { graph: Graph::join(&Vec::from_iter(&graphs)), entries, sizes }
+        Graphs { graph: Graph::join(&graphs.iter().collect::<Vec<_>>()), entries, sizes }
     }
 }
 
@@ -74,16 +74,15 @@ impl SentenceEncoder for SentenceGraphs {
         inputs: &[&Graphs],
         dropout: &mut SeededDropout,
     ) -> EncoderOutput {
-        let graphs = || inputs.iter();
-        let adjacency =
-            Graph::join(&graphs().map(|graphs| &graphs.graph).collect::<Vec<_>>()).adjacency;
-        let features = batch.vectors_of(graphs().flat_map(|graphs| &graphs.entries).copied());
+        let graphs: Vec<&Graph> = inputs.iter().map(|input| &input.graph).collect();
+        let adjacency = Graph::join(&graphs).adjacency;
+        let features = batch.vectors_of(inputs.iter().flat_map(|input| &input.entries).copied());
         let states = self.network.forward(features, &adjacency, adjacency.rows(), dropout);
         let gated = scale_rows(
             self.value.forward(states.clone(), Activation::Tanh),
             self.gate.forward(states, Activation::Sigmoid),
         );
-        let sizes: Vec<usize> = graphs().flat_map(|graphs| &graphs.sizes).copied().collect();
+        let sizes: Vec<usize> = inputs.iter().flat_map(|input| &input.sizes).copied().collect();
         let means = sparse_product(Csr::means(&sizes), gated.clone());
         EncoderOutput::Dense(means + group_max(Csr::runs(&sizes), gated))
     }

@@ -8,8 +8,8 @@ use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
-use crate::layers::{Init, SeededDropout, Transformer, TransformerConfig};
+use crate::inputs::{Batch, Resources};
+use crate::layers::{Init, SeededDropout, Transformer};
 
 /// A word attends to this many words on each side, which covers the whole of most sentences.
 const REACH: usize = 32;
@@ -41,17 +41,13 @@ impl SentenceEncoder for WordTransformer {
     type Input = ();
 
     fn new(config: &WordTransformerConfig, resources: &Resources, init: &Init) -> Result<Self> {
-        let words =
-            TransformerConfig::new(resources.vector_width, config.width, config.layers, REACH);
-        Ok(Self { words: words.with_dropout(config.dropout).init(init) })
+        let WordTransformerConfig { width, layers, dropout } = *config;
+        let inputs = resources.vector_width;
+        Ok(Self { words: Transformer::new(inputs, width, layers, REACH, dropout, init) })
     }
 
     fn width(&self) -> usize {
         self.words.width()
-    }
-
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
-        Ok(vec![(); documents.len()])
     }
 
     fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {

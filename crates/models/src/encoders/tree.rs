@@ -13,15 +13,15 @@ use serde::{Deserialize, Serialize};
 
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::inputs::{Batch, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
 
 /// The `tree.*` settings.
 #[derive(Config, Debug, PartialEq, Validate)]
+#[garde(allow_unvalidated)]
 pub struct TreeConfig {
     /// How words are merged.
     #[config(default = "TreeShape::Left")]
-    #[garde(skip)]
     pub shape: TreeShape,
     /// The width of a node's state.
     #[config(default = 300)]
@@ -76,10 +76,6 @@ impl SentenceEncoder for TreeLstm {
 
     fn width(&self) -> usize {
         self.config.width
-    }
-
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
-        Ok(vec![(); documents.len()])
     }
 
     /// The sentence is Σ softmax(v·tanh(W h)) h over all 2m − 1 nodes of its tree.

@@ -110,8 +110,9 @@ impl SentenceEncoder for SentenceWindows {
         inputs: &[&Windows],
         dropout: &mut SeededDropout,
     ) -> EncoderOutput {
-        let windows = inputs.iter().flat_map(|document| &document.windows).map(Vec::as_slice);
-        let tokens = self.transformer.token_states(&Vec::from_iter(windows), dropout);
+        let windows = inputs.iter().flat_map(|document| &document.windows);
+        let windows: Vec<&[u32]> = windows.map(Vec::as_slice).collect();
+        let tokens = self.transformer.token_states(&windows, dropout);
 
         // The rows of each sentence's pieces. A sentence with none is represented by its marker.
         let (mut pieces, mut count) = (Vec::new(), 0);
@@ -125,7 +126,8 @@ impl SentenceEncoder for SentenceWindows {
             means.push_row(rows.clone().map(|row| (row as u32, (rows.len() as f32).recip())));
         }
         let firsts = Csr::selection(count, pieces.iter().map(|rows| rows.start));
-        let [firsts, means] = [firsts, means].map(|rows| sparse_product(rows, tokens.clone()));
+        let firsts = sparse_product(firsts, tokens.clone());
+        let means = sparse_product(means, tokens.clone());
         let summary = self.summary.forward(concat_columns(firsts, means), Activation::Tanh);
         let pooled =
             group_max(Csr::groups(count, pieces), self.pieces.forward(tokens, Activation::Relu));

@@ -42,10 +42,10 @@ impl CoherenceHead {
     ) -> EncoderOutput {
         let order = corrupted_order(lengths, &mut Generator::seed_from_u64(seed));
         match sentences {
-            EncoderOutput::Dense(rows) => EncoderOutput::Dense(sparse_product(
-                Csr::selection(order.len(), order),
-                rows.clone(),
-            )),
+            EncoderOutput::Dense(rows) => {
+                let selection = Csr::selection(order.len(), order);
+                EncoderOutput::Dense(sparse_product(selection, rows.clone()))
+            }
             EncoderOutput::Sparse(rows) => {
                 let mut corrupted = Csr::new(rows.width());
                 for row in order {
@@ -60,7 +60,8 @@ impl CoherenceHead {
     /// the scores of the true passage and of its corrupted copy. That is `2 σ(corrupted − true)`.
     pub(crate) fn loss(&self, real: &SentenceStates, corrupted: &SentenceStates) -> Tensor<1> {
         let passages = real.lengths.iter().flat_map(|&length| passages(length));
-        let means = Csr::means(&Vec::from_iter(passages.map(|passage| passage.len())));
+        let lengths: Vec<usize> = passages.map(|passage| passage.len()).collect();
+        let means = Csr::means(&lengths);
         let differences = sparse_product(means, corrupted.rows.clone() - real.rows.clone());
         let score_differences = (differences * self.weight.val()).sum_dim(1);
         sigmoid(score_differences).mean() * (2.0 * self.loss_weight)
@@ -79,7 +80,7 @@ fn corrupted_order(lengths: &[usize], generator: &mut Generator) -> Vec<usize> {
     for &length in lengths {
         let first = order.len();
         for passage in passages(length) {
-            let mut sentences = Vec::from_iter(first + passage.start..first + passage.end);
+            let mut sentences: Vec<usize> = passage.map(|sentence| first + sentence).collect();
             sentences.shuffle(generator);
             if generator.random_bool(PASSAGES_WITH_REPLACEMENTS) {
                 for sentence in &mut sentences {

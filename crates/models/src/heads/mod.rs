@@ -17,17 +17,17 @@ pub(crate) use self::context::ContextLayers;
 pub use self::states::{Labels, SentenceStates};
 use self::topic::TopicHead;
 pub use self::topic::TopicPrediction;
-use crate::layers::{BiLstmConfig, Init, TransformerConfig};
+use crate::layers::{BiLstm, Init, Transformer};
 
 /// In each layer of a transformer, a sentence attends to this many sentences on each side.
 const REACH: usize = 16;
 
 /// The `head.*` settings: the layers that all heads share, and the heads on top of it.
 #[derive(Config, Debug, PartialEq, Validate)]
+#[garde(allow_unvalidated)]
 pub struct HeadConfig {
     /// What reads the sentences in order.
     #[config(default = "ContextKind::Lstm")]
-    #[garde(skip)]
     pub context: ContextKind,
     /// The Bi-LSTM's units in each direction. A state is twice this wide, in a transformer too.
     #[config(default = 256)]
@@ -43,7 +43,6 @@ pub struct HeadConfig {
     pub dropout: f64,
     /// Whether the boundary head also sees the sentence after the gap.
     #[config(default = false)]
-    #[garde(skip)]
     pub both_sides: bool,
     /// The boundary's logit starts with this bias, so that training need not first learn how rare
     /// boundaries are; 0 starts it at random, as the paper does.
@@ -84,15 +83,14 @@ impl HeadConfig {
     /// The shared layers over rows `inputs` wide, and the heads. The training set has `topics` topic labels.
     pub(crate) fn init(&self, inputs: usize, topics: usize, init: &Init) -> (ContextLayers, Heads) {
         let width = 2 * self.hidden;
+        let Self { hidden, layers, dropout, .. } = *self;
         let context = match self.context {
             ContextKind::Lstm => {
-                let config = BiLstmConfig::new(inputs, self.hidden, self.layers);
-                ContextLayers::Lstm(config.with_dropout(self.dropout).init(init))
+                ContextLayers::Lstm(BiLstm::new(inputs, hidden, layers, dropout, init))
             }
-            ContextKind::Transformer => {
-                let config = TransformerConfig::new(inputs, width, self.layers, REACH);
-                ContextLayers::Transformer(config.with_dropout(self.dropout).init(init))
-            }
+            ContextKind::Transformer => ContextLayers::Transformer(Transformer::new(
+                inputs, width, layers, REACH, dropout, init,
+            )),
         };
         let heads = Heads {
             boundary: BoundaryHead::new(width, self.both_sides, self.initial_bias, init),

@@ -102,15 +102,12 @@ impl Statistics {
     /// Notes the languages that a corpus is in, apart from stray documents.
     pub fn add_languages_of(&mut self, corpus: &Corpus) -> dsgseg_corpus::Result<()> {
         let common = corpus.languages()?.into_iter().filter(|&(_, share)| share > 0.02);
-        common.for_each(|(language, _)| self.add_language(language));
-        Ok(())
-    }
-
-    /// Notes that the model was trained on this language.
-    pub fn add_language(&mut self, language: Language) {
-        if !self.languages().contains(&language) {
-            self.languages.push(language.code().to_owned());
+        for (language, _) in common {
+            if !self.languages().contains(&language) {
+                self.languages.push(language.code().to_owned());
+            }
         }
+        Ok(())
     }
 
     /// The languages that the model was trained on; none if they are not known.
@@ -127,7 +124,7 @@ fn count(counts: &mut FxHashMap<String, u32>, item: &str) {
 }
 
 fn by_frequency(counts: FxHashMap<String, u32>) -> Vec<(String, u32)> {
-    let mut counts = Vec::from_iter(counts);
+    let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
     counts
 }

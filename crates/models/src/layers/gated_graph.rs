@@ -1,6 +1,5 @@
 //! The gated graph network.
 
-use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
@@ -9,39 +8,6 @@ use dsgseg_kernels::{Activation, gated_step};
 use super::dropout::SeededDropout;
 use super::init::Init;
 use super::linear::{Linear, LinearConfig};
-
-/// The sizes of a [`GatedGraph`].
-#[derive(Config, Debug)]
-pub struct GatedGraphConfig {
-    /// The width of a node's features.
-    pub inputs: usize,
-    /// The width of its state.
-    pub width: usize,
-    /// Rounds of message passing.
-    pub steps: usize,
-    /// The dropout rate of the features and of the edges.
-    #[config(default = 0.0)]
-    pub dropout: f64,
-}
-
-impl GatedGraphConfig {
-    /// The network, with Glorot's initialisation for each gate.
-    pub fn init(&self, init: &Init) -> GatedGraph {
-        let layer = |inputs: usize, outputs| {
-            let glorot = (6.0 / (inputs + self.width) as f32).sqrt();
-            LinearConfig::new(inputs, outputs).with_weight_bound(Some(glorot)).init(init)
-        };
-        let gates = || (self.steps > 0).then(|| layer(self.width, 3 * self.width));
-        let (steps, dropout) = (self.steps, self.dropout);
-        GatedGraph {
-            encode: layer(self.inputs, self.width),
-            message: gates(),
-            state: gates(),
-            steps,
-            dropout,
-        }
-    }
-}
 
 /// Passes messages along a graph's edges, through gates that all steps share.
 #[derive(Module, Debug)]
@@ -56,6 +22,17 @@ pub struct GatedGraph {
 }
 
 impl GatedGraph {
+    /// A network from features `inputs` wide to states `width` wide, with Glorot's initialisation
+    /// for each gate. `dropout` is the rate of the features and of the edges.
+    pub fn new(inputs: usize, width: usize, steps: usize, dropout: f64, init: &Init) -> Self {
+        let layer = |inputs: usize, outputs| {
+            let glorot = (6.0 / (inputs + width) as f32).sqrt();
+            LinearConfig::new(inputs, outputs).with_weight_bound(Some(glorot)).init(init)
+        };
+        let gates = || (steps > 0).then(|| layer(width, 3 * width));
+        Self { encode: layer(inputs, width), message: gates(), state: gates(), steps, dropout }
+    }
+
     /// `h = tanh(dropout(X) W + b)`, and then each [`gated_step`] with dropout on the edges.
     ///
     /// From `[nodes, inputs]` to `[kept, width]`: the last step computes only the first `kept` nodes.

@@ -1,6 +1,5 @@
 //! A stack of bidirectional LSTM layers, over sequences that lie end to end.
 
-use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
@@ -9,38 +8,6 @@ use dsgseg_kernels::{EncoderOutput, LstmWeights, bilstm, bilstm_of_lookups};
 use super::dropout::SeededDropout;
 use super::init::Init;
 use super::linear::{Linear, LinearConfig, fan_in_bound};
-
-/// The sizes of a [`BiLstm`].
-#[derive(Config, Debug)]
-pub struct BiLstmConfig {
-    /// The width of a row going in.
-    pub inputs: usize,
-    /// Units in each direction.
-    pub hidden: usize,
-    /// The number of layers, which is at least one.
-    pub layers: usize,
-    /// The dropout rate before each layer.
-    #[config(default = 0.0)]
-    pub dropout: f64,
-}
-
-impl BiLstmConfig {
-    /// The stack, initialised as PyTorch's is.
-    pub fn init(&self, init: &Init) -> BiLstm {
-        let (width, bound) = (2 * self.hidden, Some(fan_in_bound(self.hidden)));
-        let gates = |inputs| {
-            LinearConfig::new(inputs, 4 * width)
-                .with_weight_bound(bound)
-                .with_bias_bound(bound)
-                .init(init)
-        };
-        let layers = (0..self.layers).map(|layer| BiLstmLayer {
-            input: gates(if layer == 0 { self.inputs } else { width }),
-            hidden: gates(self.hidden),
-        });
-        BiLstm { layers: layers.collect(), width, dropout: self.dropout }
-    }
-}
 
 /// Unlike `burn::nn::BiLstm`, it knows each sequence's length, so it needs no padding.
 #[derive(Module, Debug)]
@@ -69,6 +36,22 @@ impl BiLstmLayer {
 }
 
 impl BiLstm {
+    /// At least one layer with `hidden` units in each direction, initialised as PyTorch's are.
+    /// `dropout` is the rate before each layer.
+    pub fn new(inputs: usize, hidden: usize, layers: usize, dropout: f64, init: &Init) -> Self {
+        let width = 2 * hidden;
+        let bound = Some(fan_in_bound(hidden));
+        let gates = |inputs| {
+            LinearConfig { inputs, outputs: 4 * width, weight_bound: bound, bias_bound: bound }
+                .init(init)
+        };
+        let layers = (0..layers).map(|layer| BiLstmLayer {
+            input: gates(if layer == 0 { inputs } else { width }),
+            hidden: gates(hidden),
+        });
+        Self { layers: layers.collect(), width, dropout }
+    }
+
     /// From `[rows, inputs]` to `[rows, 2 × hidden]`. The rows are sequences of these `lengths`.
     pub fn forward(
         &self,
@@ -95,7 +78,8 @@ impl BiLstm {
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let (table, first) = (dropout.apply(table, self.dropout), &self.layers[0]);
+        let table = dropout.apply(table, self.dropout);
+        let first = &self.layers[0];
         let states =
             bilstm_of_lookups(lookups, table, lengths, first.weights(), first.input.precision);
         self.later_layers(states, lengths, dropout)
@@ -103,14 +87,15 @@ impl BiLstm {
 
     fn later_layers(
         &self,
-        states: Tensor<2>,
+        mut states: Tensor<2>,
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        self.layers[1..].iter().fold(states, |states, layer| {
+        for layer in &self.layers[1..] {
             let input = EncoderOutput::Dense(dropout.apply(states, self.dropout));
-            bilstm(input, lengths, layer.weights(), layer.input.precision)
-        })
+            states = bilstm(input, lengths, layer.weights(), layer.input.precision);
+        }
+        states
     }
 
     /// The width of a row coming out: both directions together.

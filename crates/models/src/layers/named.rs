@@ -24,74 +24,63 @@ pub trait MapNamed {
 
 /// As `Module::visit`, with names.
 pub fn visit_named(module: &impl Module, visitor: &mut impl VisitNamed) {
-    module.visit(&mut Walk { path: Path::default(), inner: visitor });
+    module.visit(&mut Walk { path: Vec::new(), inner: visitor });
 }
 
 /// As `Module::map`, with names.
 pub fn map_named<M: Module>(module: M, mapper: &mut impl MapNamed) -> M {
-    module.map(&mut Walk { path: Path::default(), inner: mapper })
-}
-
-/// The steps from the root module to the current one.
-#[derive(Default)]
-struct Path(Vec<Step>);
-
-struct Step {
-    /// It is empty for a step that adds nothing to the name.
-    name: String,
-    is_index: bool,
-}
-
-impl Path {
-    /// `container` is burn's word for the parent: `Vec`, `Struct:Linear` or `Enum:Encoder`.
-    fn enter(&mut self, name: &str, container: &str) {
-        let is_variant = container.starts_with("Enum:");
-        if is_variant && let Some(index) = self.0.last_mut().filter(|step| step.is_index) {
-            index.name = name.to_snake_case();
-        }
-        let name = if is_variant { String::new() } else { name.to_owned() };
-        self.0.push(Step { name, is_index: container == "Vec" });
-    }
-
-    fn exit(&mut self) {
-        self.0.pop();
-    }
-
-    fn name(&self) -> String {
-        let names = self.0.iter().map(|step| step.name.as_str());
-        Vec::from_iter(names.filter(|name| !name.is_empty())).join(".")
-    }
+    module.map(&mut Walk { path: Vec::new(), inner: mapper })
 }
 
 struct Walk<'a, T> {
-    path: Path,
+    /// The steps from the root module to the current one. An empty one adds nothing to the name.
+    path: Vec<String>,
     inner: &'a mut T,
+}
+
+impl<T> Walk<'_, T> {
+    /// `container` is burn's word for the parent: `Vec`, `Struct:Linear` or `Enum:Encoder`.
+    fn enter(&mut self, name: &str, container: &str) {
+        if !container.starts_with("Enum:") {
+            self.path.push(name.to_owned());
+            return;
+        }
+        if let Some(index) = self.path.last_mut().filter(|step| step.parse::<usize>().is_ok()) {
+            *index = name.to_snake_case();
+        }
+        self.path.push(String::new());
+    }
+
+    fn name(&self) -> String {
+        let steps = self.path.iter().map(String::as_str).filter(|step| !step.is_empty());
+        steps.collect::<Vec<_>>().join(".")
+    }
 }
 
 impl<T: VisitNamed> ModuleVisitor for Walk<'_, T> {
     fn enter_module(&mut self, name: &str, container: &str) {
-        self.path.enter(name, container);
+        self.enter(name, container);
     }
 
     fn exit_module(&mut self, _: &str, _: &str) {
-        self.path.exit();
+        self.path.pop();
     }
 
     fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-        self.inner.visit(&self.path.name(), param);
+        self.inner.visit(&self.name(), param);
     }
 }
 
 impl<T: MapNamed> ModuleMapper for Walk<'_, T> {
     fn enter_module(&mut self, name: &str, container: &str) {
-        self.path.enter(name, container);
+        self.enter(name, container);
     }
 
     fn exit_module(&mut self, _: &str, _: &str) {
-        self.path.exit();
+        self.path.pop();
     }
 
     fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-        self.inner.map(&self.path.name(), param)
+        self.inner.map(&self.name(), param)
     }
 }

@@ -1,6 +1,5 @@
 //! A transformer that is trained from scratch, over sequences that lie end to end.
 
-use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_kernels::{Activation, EncoderOutput, Matrix, PackedWeight, sparse_product};
@@ -15,26 +14,27 @@ const HEADS: usize = 4;
 /// Rows attend over tens of positions and not thousands, so the wavelengths can be short.
 const ROTARY_BASE: f64 = 100.0;
 
-/// The sizes of a [`Transformer`].
-#[derive(Config, Debug)]
-pub struct TransformerConfig {
-    /// The width of a row going in.
-    pub inputs: usize,
-    /// The width of a state.
-    pub width: usize,
-    /// The number of layers.
-    pub layers: usize,
-    /// How many rows on each side a row attends to, in each layer.
-    pub reach: usize,
-    /// The dropout rate of the input and inside each layer.
-    #[config(default = 0.0)]
-    pub dropout: f64,
+/// Attention is local and positions are relative, so it reads sequences of any length, in time that is
+/// in proportion to their length.
+#[derive(Module, Debug)]
+pub struct Transformer {
+    input: Linear,
+    layers: Vec<TransformerLayer>,
+    final_norm: LayerNorm,
+    dropout: f64,
 }
 
-impl TransformerConfig {
-    /// The transformer, with PyTorch's default first weights for each linear layer.
-    pub fn init(&self, init: &Init) -> Transformer {
-        let Self { width, dropout, .. } = *self;
+impl Transformer {
+    /// In each layer a row attends to `reach` rows on each side. `dropout` is the rate of the input
+    /// and inside each layer. The linear layers start as PyTorch's do.
+    pub fn new(
+        inputs: usize,
+        width: usize,
+        layers: usize,
+        reach: usize,
+        dropout: f64,
+        init: &Init,
+    ) -> Self {
         let projection = |inputs, outputs| {
             let Linear { weight, bias, .. } = LinearConfig::new(inputs, outputs).init(init);
             let (weight, bias) = (Parameter::Trained(weight), Parameter::Trained(bias));
@@ -62,7 +62,7 @@ impl TransformerConfig {
                 output: projection(all_heads, width),
                 heads: HEADS,
                 rotary_base: ROTARY_BASE,
-                reach: Some(self.reach),
+                reach: Some(reach),
                 dropout,
             },
             feed_forward_norm: norm(),
@@ -73,26 +73,14 @@ impl TransformerConfig {
                 dropout,
             },
         };
-        Transformer {
-            input: LinearConfig::new(self.inputs, width).init(init),
-            layers: (0..self.layers).map(layer).collect(),
+        Self {
+            input: LinearConfig::new(inputs, width).init(init),
+            layers: (0..layers).map(layer).collect(),
             final_norm: norm(),
             dropout,
         }
     }
-}
 
-/// Attention is local and positions are relative, so it reads sequences of any length, in time that is
-/// in proportion to their length.
-#[derive(Module, Debug)]
-pub struct Transformer {
-    input: Linear,
-    layers: Vec<TransformerLayer>,
-    final_norm: LayerNorm,
-    dropout: f64,
-}
-
-impl Transformer {
     /// From `[rows, inputs]` to `[rows, width]`. The rows are sequences of these `lengths`.
     pub fn forward(
         &self,

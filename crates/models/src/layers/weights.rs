@@ -107,16 +107,9 @@ mod tests {
     #[test]
     fn our_layers_and_stock_ones_follow_the_seed_and_survive_a_round_trip() {
         let weights = weights_of(&mixed(0));
-        let shapes = weights.iter().map(|(name, weight)| format!("{name} {:?}", weight.shape));
-        assert_eq!(
-            Vec::from_iter(shapes),
-            [
-                "ours.bias [1, 2]",
-                "ours.weight [5, 2]",
-                "stock.0.bias [4]",
-                "stock.0.weight [4, 2, 3]"
-            ]
-        );
+        assert!(weights.keys().eq(["ours.bias", "ours.weight", "stock.0.bias", "stock.0.weight"]));
+        let shapes: Vec<_> = weights.values().map(|weight| weight.shape.as_slice()).collect();
+        assert_eq!(shapes, [&[1, 2][..], &[5, 2], &[4], &[4, 2, 3]]);
         assert_eq!(weights_of(&mixed(0)), weights);
         assert!(weights_of(&mixed(1)).iter().all(|(name, other)| *other != weights[name]));
 

@@ -60,7 +60,7 @@ pub fn score_batches<'a>(
     let mut scores = GapScores::default();
     let mut boundary_logits = Vec::new();
     for batch in batches {
-        let examples = Vec::from_iter(batch);
+        let examples: Vec<&Example> = batch.into_iter().collect();
         let states = network.forward(&examples, lexicon, &mut SeededDropout::off());
         // These stay on the device until the end. Downloading them now would wait for the GPU, when
         // we could be building the next batch.

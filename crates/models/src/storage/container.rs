@@ -56,11 +56,10 @@ impl Writer {
     /// Adds a tensor, in half or in single precision.
     pub fn add(&mut self, name: String, Weight { shape, values }: Weight, half: bool) {
         let values = values.into_iter();
-        let (dtype, bytes) = match half {
-            true => {
-                (Dtype::F16, values.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect())
-            }
-            false => (Dtype::F32, values.flat_map(f32::to_le_bytes).collect()),
+        let (dtype, bytes) = if half {
+            (Dtype::F16, values.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect())
+        } else {
+            (Dtype::F32, values.flat_map(f32::to_le_bytes).collect())
         };
         self.tensors.push((name, dtype, shape, bytes));
     }
@@ -74,18 +73,13 @@ impl Writer {
 
     /// The file's bytes.
     pub fn finish(self, format: Format) -> Vec<u8> {
-        let views = self.tensors.iter().map(|(name, dtype, shape, bytes)| {
-            (
-                name.clone(),
-                TensorView::new(*dtype, shape.clone(), bytes).expect("bytes fill the shape"),
-            )
-        });
-        let views: Vec<_> = views.collect();
-        let label = Label {
-            kind: format.kind.into(),
-            version: format.version,
-            checksum: checksum(views.clone()),
-        };
+        let mut views = Vec::new();
+        for (name, dtype, shape, bytes) in &self.tensors {
+            let view = TensorView::new(*dtype, shape.clone(), bytes).expect("bytes fill the shape");
+            views.push((name.clone(), view));
+        }
+        let checksum = checksum(views.clone());
+        let label = Label { kind: format.kind.into(), version: format.version, checksum };
         let label = serde_json::to_string(&label).expect("the label is plain data");
         safetensors::serialize(views, Some(HashMap::from([(LABEL.into(), label)])))
             .expect("the tensors are valid")
@@ -102,26 +96,20 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Checks the bytes, which may be of any version up to `Format::version`.
-    pub fn open(
-        bytes: &'a [u8],
-        origin: &'a Path,
-        Format { kind, version }: Format,
-    ) -> Result<Self> {
+    pub fn open(bytes: &'a [u8], origin: &'a Path, format: Format) -> Result<Self> {
+        let kind = format.kind;
         let damaged = |cause: Cause| Error::Damaged { path: origin.into(), kind, cause };
         let (_, header) =
             SafeTensors::read_metadata(bytes).map_err(|error| damaged(error.into()))?;
         let label = header.metadata().as_ref().and_then(|entries| entries.get(LABEL));
-        let label: Label =
-            serde_json::from_str(label.ok_or_else(|| damaged("it has no dsgseg label".into()))?)
-                .map_err(|error| damaged(error.into()))?;
+        let label = label.ok_or_else(|| damaged("it has no dsgseg label".into()))?;
+        let label: Label = serde_json::from_str(label).map_err(|error| damaged(error.into()))?;
         if label.kind != kind {
             return Err(damaged(format!("it is a {}", label.kind).into()));
         }
-        if label.version > version {
-            return Err(Error::Newer {
-                path: origin.into(),
-                what: format!("{kind} format {}", label.version),
-            });
+        if label.version > format.version {
+            let what = format!("{kind} format {}", label.version);
+            return Err(Error::Newer { path: origin.into(), what });
         }
         let tensors = SafeTensors::deserialize(bytes).map_err(|error| damaged(error.into()))?;
         if checksum(tensors.tensors()) != label.checksum {
@@ -154,30 +142,21 @@ impl<'a> Reader<'a> {
     /// `None` when the file has no tensor of this name.
     pub fn weight(&self, name: &str) -> Result<Option<Weight>> {
         let Ok(tensor) = self.tensors.tensor(name) else { return Ok(None) };
+        let bytes = tensor.data();
         let values = match tensor.dtype() {
-            Dtype::F16 => Some(
-                tensor
-                    .data()
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&b| f16::from_le_bytes(b).to_f32())
-                    .collect(),
-            ),
-            Dtype::F32 => {
-                Some(tensor.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect())
+            Dtype::F16 => {
+                bytes.as_chunks().0.iter().map(|&b| f16::from_le_bytes(b).into()).collect()
             }
-            _ => None,
+            Dtype::F32 => bytes.as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect(),
+            _ => return Err(self.damaged(format!("`{name}` does not hold floats"))),
         };
-        let values =
-            values.ok_or_else(|| self.damaged(format!("`{name}` does not hold floats")))?;
         Ok(Some(Weight { shape: tensor.shape().to_vec(), values }))
     }
 
     /// The tensor that is stored as `prefix` and then the parameter's name. It must have this shape.
     pub fn parameter(&self, prefix: &str, name: &str, shape: &[usize]) -> Result<Weight> {
-        let name = prefix.to_owned()
-            + &if self.version == 1 { format_1_name(name) } else { name.to_owned() };
+        let name = if self.version == 1 { format_1_name(name) } else { name.to_owned() };
+        let name = format!("{prefix}{name}");
         let weight = self.weight(&name)?.filter(|weight| weight.shape == shape);
         weight.ok_or_else(|| self.damaged(format!("it has no `{name}` of shape {shape:?}")))
     }
@@ -225,19 +204,14 @@ mod tests {
         let whole = open(&bytes).unwrap();
         assert_eq!(whole.1.as_ref().unwrap().values, [0.1, -2.0]);
         for place in 0..bytes.len() {
-            assert!(
-                open(&bytes[..place])
-                    .unwrap_err()
-                    .to_string()
-                    .starts_with("m.safetensors: damaged")
-            );
+            let message = open(&bytes[..place]).unwrap_err().to_string();
+            assert!(message.starts_with("m.safetensors: damaged"), "{message}");
             for bit in 0..8 {
                 let mut changed = bytes.clone();
                 changed[place] ^= 1 << bit;
-                assert!(
-                    open(&changed).map_or(true, |read| read == whole),
-                    "byte {place}, bit {bit}"
-                );
+                if let Ok(read) = open(&changed) {
+                    assert_eq!(read, whole, "byte {place}, bit {bit}");
+                }
             }
         }
     }
@@ -245,10 +219,8 @@ mod tests {
     #[test]
     fn another_kind_or_a_newer_version_says_so() {
         let message = |format| open(&file(format)).unwrap_err().to_string();
-        assert!(
-            message(Format { version: 2, ..FORMAT })
-                .contains("format 2 comes from a newer version")
-        );
+        let newer = message(Format { version: 2, ..FORMAT });
+        assert!(newer.contains("format 2 comes from a newer version"));
         assert!(message(Format { kind: "checkpoint", ..FORMAT }).ends_with("it is a checkpoint"));
     }
 }

@@ -3,7 +3,7 @@
 use burn::config::Config;
 use garde::Validate;
 
-/// The width of each encoder that dsg-plus adds. A width of zero leaves the encoder out.
+/// The width of each encoder that dsg-seg-plus adds. A width of zero leaves the encoder out.
 #[derive(Config, Debug, PartialEq, Validate)]
 pub struct PlusConfig {
     /// Lexical cohesion across the gap.

@@ -8,7 +8,7 @@ use dsgseg_kernels::{Activation, EncoderOutput, Matrix};
 use super::config::PlusConfig;
 use crate::encoders::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::inputs::{Batch, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 
 const WORDS: usize = 2;
@@ -34,12 +34,9 @@ impl SentenceEncoder for CueWords {
         self.layer.outputs()
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
-        Ok(vec![(); documents.len()])
-    }
-
     fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
-        let (sentences, lexicon) = (Vec::from_iter(batch.sentences()), batch.lexicon);
+        let sentences: Vec<_> = batch.sentences().collect();
+        let lexicon = batch.lexicon;
         let cues = Matrix::from_rows(sentences.len(), WORDS * lexicon.width(), |row, line| {
             let (text, words) = sentences[row];
             line.fill(0.0);

@@ -1,4 +1,4 @@
-//! The three encoders that dsg-plus adds. Any of them can stand beside a model's main encoder.
+//! The three encoders that dsg-seg-plus adds. Any of them can stand beside a model's main encoder.
 
 mod cohesion;
 mod config;

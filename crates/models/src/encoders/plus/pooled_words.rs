@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::config::PlusConfig;
 use crate::encoders::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Lexicon, NumberedDocument, Resources};
+use crate::inputs::{Batch, Resources};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout};
 
 #[derive(Module, Debug)]
@@ -30,10 +30,6 @@ impl SentenceEncoder for PooledWords {
 
     fn width(&self) -> usize {
         self.layer.outputs()
-    }
-
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<()>> {
-        Ok(vec![(); documents.len()])
     }
 
     /// The layer runs once for each distinct word of a document, which halves its work.

@@ -54,7 +54,7 @@ impl Cohesion {
         let vectors = SentenceVectors::new(text, lexicon);
         let meanings = BLOCKS.map(|size| vectors.block_similarity(size));
 
-        let mut columns = Vec::from_iter(overlaps.iter().map(|column| z_scores(column)));
+        let mut columns: Vec<_> = overlaps.iter().map(|column| z_scores(column)).collect();
         columns.push(text.words.sentences().map(|words| (words.len() as f32).ln() - 3.0).collect());
         for column in overlaps.into_iter().chain(meanings) {
             columns.push(column.into_iter().map(|value| SCALE * value).collect());
@@ -103,7 +103,8 @@ impl SentenceEncoder for Cohesion {
     ) -> Result<Vec<Matrix>> {
         let idf = |term: &str| self.idf.get(term).copied().unwrap_or(self.unseen_idf);
         let table = TermTable::new(documents, lexicon, idf);
-        Ok(documents.par_iter().map(|it| self.features(&it.text, &table, lexicon)).collect())
+        let features = |document: &NumberedDocument| self.features(&document.text, &table, lexicon);
+        Ok(documents.par_iter().map(features).collect())
     }
 
     fn forward(
@@ -112,8 +113,7 @@ impl SentenceEncoder for Cohesion {
         features: &[&Matrix],
         _: &mut SeededDropout,
     ) -> EncoderOutput {
-        EncoderOutput::Dense(
-            self.layer.forward(batch.stacked(features.iter().copied()), Activation::Tanh),
-        )
+        let features = batch.stacked(features.iter().copied());
+        EncoderOutput::Dense(self.layer.forward(features, Activation::Tanh))
     }
 }
