@@ -7,7 +7,13 @@ _Path: TypeAlias = str | PathLike[str]
 __version__: str
 
 class Segmenter:
-    def __init__(self, model: _Path | None, vectors: _Path | None, cache: _Path | None) -> None: ...
+    def __init__(
+        self,
+        model: _Path | None,
+        vectors: _Path | None,
+        cache: _Path | None,
+        settings: list[tuple[str, str]] = ...,
+    ) -> None: ...
     def count_tokens(self, text: str, tokenizer: _Path | None) -> int: ...
     def segment_many(self, texts: list[str], keywords: Mapping[str, object]) -> list[str]: ...
 

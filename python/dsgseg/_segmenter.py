@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _native
@@ -65,6 +65,7 @@ class Segmenter:
             or `every-N`. A model that is named is used for every language.
         vectors: A folder with the model's word-piece table, in place of the model hub.
         cache: Where downloads are kept.
+        settings: Changes to how a trained model cuts, such as `{"segment.share": 0.9}`.
     """
 
     def __init__(
@@ -73,9 +74,11 @@ class Segmenter:
         *,
         vectors: StrPath | None = None,
         cache: StrPath | None = None,
+        settings: Mapping[str, float | str] | None = None,
     ) -> None:
-        self._arguments = tuple(_portable(path) for path in (model, vectors, cache))
-        self._native = _native.Segmenter(model, vectors, cache)
+        changes = [(key, str(value)) for key, value in (settings or {}).items()]
+        self._arguments = (_portable(model), _portable(vectors), _portable(cache), changes)
+        self._native = _native.Segmenter(model, vectors, cache, changes)
 
     def segment(self, text: str, **options: Unpack[Options]) -> Segments:
         """Cuts `text` where its subject changes. `Options` lists the keyword arguments."""
@@ -123,10 +126,10 @@ class Segmenter:
             warnings.warn(note, Note, stacklevel=3)
         return [_segments(text, outcome) for text, outcome in zip(texts, outcomes, strict=True)]
 
-    def __getstate__(self) -> tuple[str | None, ...]:
+    def __getstate__(self) -> tuple[Any, ...]:
         return self._arguments
 
-    def __setstate__(self, arguments: tuple[str | None, ...]) -> None:
+    def __setstate__(self, arguments: tuple[Any, ...]) -> None:
         self._arguments = arguments
         self._native = _native.Segmenter(*arguments)
 

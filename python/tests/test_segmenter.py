@@ -57,6 +57,14 @@ def test_a_segmenter_and_its_results_can_be_pickled(lexical, text):
     assert pickle.loads(pickle.dumps(segments)).gaps == segments.gaps
 
 
+def test_settings_change_the_cuts_and_survive_pickling(shipped, text):
+    eager = dsgseg.Segmenter("dsg-plus", settings={"segment.share": 10, "segment.spacing": 0})
+    assert len(eager.segment(text)) > len(shipped.segment(text))
+    assert pickle.loads(pickle.dumps(eager)).segment(text) == eager.segment(text)
+    with pytest.raises(dsgseg.OptionError, match="fixed when a model is trained"):
+        dsgseg.Segmenter(settings={"head.hidden": 7})
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems spawn")
 def test_a_child_of_fork_can_use_its_parents_segmenter(shipped, text):
     expected = shipped.segment_many([text] * 9)

@@ -1,5 +1,6 @@
 //! Loading a segmenter.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ pub struct Builder {
     pub(crate) model: Option<PathBuf>,
     pub(crate) vectors: Option<PathBuf>,
     pub(crate) cache: Option<PathBuf>,
+    /// Each is `KEY=VALUE`.
+    pub(crate) settings: Vec<String>,
     /// How long a shipped model that failed to load is left alone before it is tried again.
     pub(crate) retry_pause: Duration,
 }
@@ -40,19 +43,30 @@ impl Builder {
         Self { cache: Some(folder.into()), ..self }
     }
 
+    /// Changes how a trained model cuts, without training it again: `segment.share`,
+    /// `segment.spacing`, `segment.window` or `precision`. [`Self::build`] refuses any other.
+    pub fn set(mut self, key: &str, value: impl Display) -> Self {
+        self.settings.push(format!("{key}={value}"));
+        self
+    }
+
     /// Loads the model, and downloads its word vectors if need be.
     pub fn build(self) -> Result<Segmenter, Error> {
         let cache = self.cache.unwrap_or_else(dsgseg_io::cache_dir);
         let context = Context { backend: Backend::default(), cache };
         let vectors = self.vectors.as_deref();
         let Some(name) = self.model else {
-            let scorers = Scorers::shipped(vectors, &context, self.retry_pause)?;
+            let scorers = Scorers::shipped(vectors, &self.settings, &context, self.retry_pause)?;
             return Ok(Segmenter::of(scorers, context));
         };
-        let scorer = match model::baseline(&name) {
+        let scorer = match model::baseline(&name, &self.settings)? {
             Some(_) if name == Path::new(LEXICAL) => Scorer::Lexical,
             Some(rule) => Scorer::Rule(rule),
-            None => Scorer::Trained(model::trained(&name, vectors, &context)?),
+            None => {
+                let saved =
+                    model::changed(model::saved(&name, vectors, &context)?, &self.settings)?;
+                Scorer::Trained(saved.load(&context).map_err(model::describe)?)
+            }
         };
         Ok(Segmenter::of(Scorers::One(scorer, name.display().to_string()), context))
     }

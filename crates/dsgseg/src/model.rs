@@ -2,28 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_models::{Context, MODEL_FILE, Model, SavedModel, Settings, Shipped};
+use dsgseg_models::{Context, MODEL_FILE, Model, SavedModel, Settings, Shipped, parse_assignment};
 
 use crate::Error;
 
 pub(crate) const LEXICAL: &str = "lexical";
 
-/// The model of this name that needs no training, if there is one.
-pub(crate) fn baseline(name: &Path) -> Option<Model> {
-    Model::baseline(&Settings::preset(name.to_str()?).ok()?, 0)
+/// The model of this name that needs no training, if there is one. It has no settings to change.
+pub(crate) fn baseline(name: &Path, changes: &[String]) -> Result<Option<Model>, Error> {
+    let preset = Settings::preset(&name.to_string_lossy()).ok();
+    let baseline = preset.and_then(|settings| Model::baseline(&settings, 0));
+    if baseline.is_some() && !changes.is_empty() {
+        let message = format!("`{}` is not a trained model, and takes no settings", name.display());
+        return Err(Error::InvalidOption(message));
+    }
+    Ok(baseline)
 }
 
 /// A saved model's file or folder, or else the shipped model by name. `vectors` replaces the
 /// source of word vectors that the model names.
-pub(crate) fn trained(
-    name: &Path,
-    vectors: Option<&Path>,
-    context: &Context,
-) -> Result<Model, Error> {
-    saved(name, vectors, context)?.load(context).map_err(describe)
-}
-
-/// As [`trained`], before its vectors and weights are loaded.
 pub(crate) fn saved(
     name: &Path,
     vectors: Option<&Path>,
@@ -69,7 +66,19 @@ pub(crate) fn open_shipped(
 ) -> Result<SavedModel, Error> {
     check_vectors(vectors, context)?;
     let folder = dsgseg_io::path_variable(shipped.table_variable);
-    open(shipped.bytes.into(), Path::new("the shipped model"), vectors.or(folder.as_deref()))
+    let vectors = vectors.or(folder.as_deref());
+    let mut saved = open(shipped.bytes.into(), Path::new("the shipped model"), vectors)?;
+    saved.fit_precision_to(context.backend);
+    Ok(saved)
+}
+
+/// A saved model with some of its settings changed, each by `KEY=VALUE`.
+pub(crate) fn changed(mut saved: SavedModel, changes: &[String]) -> Result<SavedModel, Error> {
+    for change in changes {
+        let set = parse_assignment(change).and_then(|(key, value)| saved.set(&key, &value));
+        set.map_err(|error| Error::InvalidOption(error.to_string()))?;
+    }
+    Ok(saved)
 }
 
 fn open(bytes: Vec<u8>, origin: &Path, vectors: Option<&Path>) -> Result<SavedModel, Error> {

@@ -8,15 +8,18 @@ use dsgseg_corpus::text::Language;
 use dsgseg_models::{Context, Shipped};
 
 use crate::Error;
-use crate::model::{describe, open_shipped};
+use crate::model::{changed, describe, open_shipped};
 use crate::scores::Scorer;
 
+#[allow(clippy::large_enum_variant, reason = "a segmenter holds only one")]
 pub(crate) enum Scorers {
     /// One for every language, with its name.
     One(Scorer, String),
     Shipped {
         english: OnDemand,
         others: OnDemand,
+        /// The changes to the settings of both.
+        settings: Vec<String>,
     },
 }
 
@@ -25,17 +28,21 @@ impl Scorers {
     /// A load that fails is tried again for the first text that comes after `pause`.
     pub(crate) fn shipped(
         vectors: Option<&Path>,
+        settings: &[String],
         context: &Context,
         pause: Duration,
     ) -> Result<Self, Error> {
         let english = OnDemand::new(Shipped::english(), pause);
         let others = OnDemand::new(Shipped::multilingual(), pause);
-        if let Err(error) = english.get_or_load(|| load(english.shipped, vectors, context))
-            && (vectors.is_some() || needs_download(others.shipped, context))
+        if let Err(error) =
+            english.get_or_load(|| load(english.shipped, vectors, settings, context))
+            && (vectors.is_some()
+                || matches!(error, Error::InvalidOption(_))
+                || needs_download(others.shipped, context))
         {
             return Err(error);
         }
-        Ok(Self::Shipped { english, others })
+        Ok(Self::Shipped { english, others, settings: settings.to_vec() })
     }
 
     pub(crate) fn name(&self, language: Language) -> &str {
@@ -50,12 +57,14 @@ impl Scorers {
         language: Language,
         context: &Context,
     ) -> Result<&Scorer, Error> {
-        let model = match self {
-            Self::One(scorer, _) => return Ok(scorer),
-            Self::Shipped { english, .. } if english.shipped.name == self.name(language) => english,
-            Self::Shipped { others, .. } => others,
-        };
-        model.get_or_load(|| load_on_own_threads(model.shipped, context))
+        match self {
+            Self::One(scorer, _) => Ok(scorer),
+            Self::Shipped { english, others, settings } => {
+                let is_english = english.shipped.name == self.name(language);
+                let model = if is_english { english } else { others };
+                model.get_or_load(|| load_on_own_threads(model.shipped, settings, context))
+            }
+        }
     }
 }
 
@@ -95,9 +104,15 @@ fn needs_download(shipped: &Shipped, context: &Context) -> bool {
     !matches!(dsgseg_embeddings::availability(source, &context.cache), Ok(None))
 }
 
-fn load(shipped: &Shipped, vectors: Option<&Path>, context: &Context) -> Result<Scorer, Error> {
+fn load(
+    shipped: &Shipped,
+    vectors: Option<&Path>,
+    settings: &[String],
+    context: &Context,
+) -> Result<Scorer, Error> {
     let Shipped { name, table_variable, .. } = shipped;
-    match open_shipped(shipped, vectors, context)?.load(context).map_err(describe) {
+    let saved = changed(open_shipped(shipped, vectors, context)?, settings)?;
+    match saved.load(context).map_err(describe) {
         Ok(model) => Ok(Scorer::Trained(model)),
         Err(Error::Vectors(cause)) => Err(Error::Vectors(format!(
             "{name} cannot be used without its word-piece table: {cause}. {table_variable} can name a \
@@ -110,10 +125,14 @@ fn load(shipped: &Shipped, vectors: Option<&Path>, context: &Context) -> Result<
 
 /// A thread of the caller's pool that waited for parallel work would take up another text meanwhile,
 /// and that text would wait for this very load.
-fn load_on_own_threads(shipped: &Shipped, context: &Context) -> Result<Scorer, Error> {
+fn load_on_own_threads(
+    shipped: &Shipped,
+    settings: &[String],
+    context: &Context,
+) -> Result<Scorer, Error> {
     let pool = rayon::ThreadPoolBuilder::new().build();
     let pool = pool.map_err(|error| Error::Model(error.to_string()))?;
-    let loading = || pool.install(|| load(shipped, None, context));
+    let loading = || pool.install(|| load(shipped, None, settings, context));
     let loaded = std::thread::scope(|scope| scope.spawn(loading).join());
     loaded.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

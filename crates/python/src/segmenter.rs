@@ -28,11 +28,13 @@ struct Outcome<'a> {
 #[pymethods]
 impl Segmenter {
     #[new]
+    #[pyo3(signature = (model, vectors, cache, settings = Vec::new()))]
     fn new(
         py: Python,
         model: Option<PathBuf>,
         vectors: Option<PathBuf>,
         cache: Option<PathBuf>,
+        settings: Vec<(String, String)>,
     ) -> PyResult<Self> {
         let mut builder = dsgseg::Segmenter::builder();
         if let Some(model) = model {
@@ -43,6 +45,9 @@ impl Segmenter {
         }
         if let Some(cache) = cache {
             builder = builder.cache(cache);
+        }
+        for (key, value) in settings {
+            builder = builder.set(&key, value);
         }
         worker::run(py, |_| Ok(Self(builder.build().map_err(raise)?.into())))
     }

@@ -92,10 +92,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 impl Args {
     fn settings(&self, context: &Context) -> anyhow::Result<Settings> {
         let name = Path::new(&self.model);
-        if model::file(name).exists()
-            && let Some(saved) = model::trained(name, None, context)?.settings()
-        {
-            return self.overrides.apply(saved.clone());
+        if model::file(name).exists() {
+            return self.overrides.apply(model::saved(name, None, context)?.settings);
         }
         self.overrides.settings(&self.model)
     }

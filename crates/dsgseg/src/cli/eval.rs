@@ -36,6 +36,10 @@ pub(super) struct Args {
     /// Score the cuts that `segment --detail X` would make, in place of those with the least expected Pk
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     detail: Option<f32>,
+    /// Change segment.share, segment.spacing or segment.window, which implies --detail 1, or
+    /// precision; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
     /// Print each document's scores as CSV, in place of the summary
     #[arg(long, conflicts_with = "json")]
     per_document: bool,
@@ -53,13 +57,18 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     args.detail.into_iter().fold(Options::new(), Options::detail).check()?;
     let (context, vectors) = (args.compute.context()?, args.vectors.as_deref());
-    let (model, trained_on) = match args.model.as_deref().and_then(model::baseline) {
+    let baseline = match &args.model {
+        Some(name) => model::baseline(name, &args.settings)?,
+        None => None,
+    };
+    let (model, trained_on) = match baseline {
         Some(baseline) => (baseline, Sketch::default()),
         None => {
             let saved = match &args.model {
                 Some(name) => model::saved(name, vectors, &context)?,
                 None => model::open_shipped(Shipped::english(), vectors, &context)?,
             };
+            let saved = model::changed(saved, &args.settings)?;
             let trained_on = saved.trained_on().clone();
             (saved.load(&context).map_err(model::describe)?, trained_on)
         }
@@ -72,7 +81,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     notes.iter().for_each(|note| tracing::warn!("{note}"));
 
     let documents = corpus.load()?;
-    let predictions = match args.detail {
+    // Only the cuts of `segment` follow its settings.
+    let has_cut_rule = args.settings.iter().any(|change| change.trim().starts_with("segment."));
+    let predictions = match args.detail.or(has_cut_rule.then_some(1.0)) {
         Some(detail) => predict_for_reader(&model, &documents, detail)?,
         None => model.predict(&documents)?,
     };

@@ -52,6 +52,10 @@ pub(super) struct Args {
     /// all-MiniLM-L6-v2 [env: DSGSEG_VECTORS]
     #[arg(long, value_name = "PATH")]
     vectors: Option<PathBuf>,
+    /// Change how a trained model cuts: segment.share, segment.spacing, segment.window or
+    /// precision; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -251,6 +255,7 @@ impl Args {
             model: self.model.clone(),
             vectors: self.vectors.clone(),
             cache: None,
+            settings: self.settings.clone(),
             retry_pause: RETRY_PAUSE,
         }
     }

@@ -14,6 +14,7 @@ mod models;
 mod own_data;
 mod properties;
 mod records;
+mod settings;
 mod support;
 mod text_cases;
 mod titles;

@@ -118,6 +118,13 @@ mod tests {
     }
 
     #[test]
+    fn dsg_plus_is_the_recipe_of_the_shipped_file() {
+        let shipped = crate::Shipped::english();
+        let saved = crate::SavedModel::open(shipped.bytes.into(), shipped.name.as_ref()).unwrap();
+        assert_eq!(Settings::preset(shipped.name).unwrap().effective(), saved.settings.effective());
+    }
+
+    #[test]
     fn only_the_papers_bert_tuned_has_the_rate_that_destroys_bert() {
         let rate = |settings: Settings| settings.model.bert().unwrap().rate;
         assert_eq!(rate(Settings::preset("bert-tuned").unwrap()), 0.001);
