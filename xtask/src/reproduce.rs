@@ -41,7 +41,7 @@ pub(crate) fn run(Args { experiment, options }: Args) -> Result<()> {
     }
     let sweep = Sweep { worker: workspace::worker, jobs: options.jobs.map(usize::from) };
     let outcome = sweep.run(jobs, |left| match plan.publish() {
-        Ok(table) if left > 0 && shown.elapsed() >= BETWEEN_TABLES => {
+        Ok(table) if shown.elapsed() >= BETWEEN_TABLES => {
             // Standard output is kept for the final table.
             let _ = writeln!(stderr(), "\nSo far, with {left} still to end:\n\n{table}");
             shown = Instant::now();

@@ -3,15 +3,23 @@
 
 mod child;
 
+use std::collections::VecDeque;
 use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use dsgseg_models::Backend;
 
 pub use self::child::work;
 use crate::records::Store;
 use crate::{Error, Job, Result, machine};
+
+/// The least time between two rewrites of the tables during a sweep.
+const LEAST_PAUSE: Duration = Duration::from_secs(10);
+/// The pause after a rewrite is at least this many times as long as the rewrite. A rewrite reads
+/// every record, so without the pause a sweep would be quadratic in its runs.
+const PAUSE_FACTOR: u32 = 20;
 
 /// How to run jobs.
 pub struct Sweep {
@@ -23,9 +31,10 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Runs every job, even if some fail. As each job ends, it calls `after_each` with the number
-    /// still unfinished.
-    pub fn run(&self, mut waiting: Vec<Job>, mut after_each: impl FnMut(usize)) -> Result<()> {
+    /// Runs every job, even if some fail. Soon after a job ends, it calls `rewrite_tables` with the
+    /// number still unfinished. The rewrite after the last job is left to the caller.
+    pub fn run(&self, jobs: Vec<Job>, mut rewrite_tables: impl FnMut(usize)) -> Result<()> {
+        let mut waiting = VecDeque::from(jobs);
         let total = waiting.len();
         let on_gpu = waiting.iter().any(|job| matches!(job.backend, Backend::TchCuda));
         let gpus = if on_gpu { machine::gpus() } else { Vec::new() };
@@ -43,12 +52,13 @@ impl Sweep {
 
         let mut failures = Vec::new();
         let (sender, ended) = mpsc::channel();
+        let mut next_rewrite = Instant::now() + LEAST_PAUSE;
         thread::scope(|scope| {
-            for left in (0..total).rev() {
+            for left in (1..=total).rev() {
                 while let Some(next) = next(&waiting)
                     && let Some(slot) = slots.take(waiting[next].memory)
+                    && let Some(job) = waiting.remove(next)
                 {
-                    let job = waiting.remove(next);
                     tracing::info!(
                         "starting run {} of {total}: {}",
                         total - waiting.len(),
@@ -61,10 +71,19 @@ impl Sweep {
                     let sender = sender.clone();
                     scope.spawn(move || sender.send((slot, attempt(worker, &job, tag_logs))));
                 }
-                let Ok((slot, failure)) = ended.recv() else { break };
+                let pause = next_rewrite.saturating_duration_since(Instant::now());
+                let ended_in_pause = ended.recv_timeout(pause).ok();
+                if ended_in_pause.is_none() && left < total {
+                    let started = Instant::now();
+                    rewrite_tables(left);
+                    next_rewrite =
+                        Instant::now() + LEAST_PAUSE.max(PAUSE_FACTOR * started.elapsed());
+                }
+                let Some((slot, failure)) = ended_in_pause.or_else(|| ended.recv().ok()) else {
+                    break;
+                };
                 slots.taken[slot] = None;
                 failures.extend(failure);
-                after_each(left);
             }
         });
         if failures.is_empty() { Ok(()) } else { Err(Error::Failed(failures)) }
@@ -96,7 +115,7 @@ impl Slots {
 
 /// The first job that no other process is running, or else the first, so that two sweeps of one
 /// store share the work.
-fn next(waiting: &[Job]) -> Option<usize> {
+fn next(waiting: &VecDeque<Job>) -> Option<usize> {
     let is_free = |job: &Job| !Store::new(&job.store).is_running(&job.key.id());
     waiting.iter().position(is_free).or((!waiting.is_empty()).then_some(0))
 }

@@ -159,3 +159,16 @@ fn what_a_killed_write_left_in_the_output_is_cleared_away() {
     lab.reproduce("");
     assert!(left.iter().all(|name| !lab.path(name).exists()));
 }
+
+#[test]
+fn a_sweep_does_not_read_every_record_again_after_each_run() {
+    let lab = Lab::new();
+    let seeds: Vec<u64> = (0..30).collect();
+    lab.write("many.toml", format!("extends = 'tiny.toml'\nmodels = 'random'\nseeds = {seeds:?}"));
+    let mut command = lab.command("reproduce many.toml --out out");
+    let ended = Ended::of(command.env("DSGSEG_LOG", "debug")).succeeded();
+    assert_eq!(lab.finished().len(), 30);
+    // One rewrite comes before the sweep, and one after it.
+    let rewrites = ended.stderr.matches("rewriting the tables of 30 runs").count();
+    assert!((2..10).contains(&rewrites), "{rewrites} rewrites");
+}

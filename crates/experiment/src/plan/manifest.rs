@@ -15,6 +15,7 @@ use crate::{Error, Experiment, Result, config};
 /// Copies the manifest's records to `out`, rewrites the tables there, and returns the main table of
 /// scores (Table 2) for a terminal.
 pub(crate) fn publish(publisher: &Publisher, manifest: &Manifest, out: &Path) -> Result<String> {
+    tracing::debug!("rewriting the tables of {} runs", manifest.runs().count());
     publisher.publish(manifest, out)?;
     Ok(crate::report::write(out, &crate::report::Options::default())?)
 }
@@ -169,8 +170,7 @@ impl Plan {
                     "{} stays n/a, since earlier runs in this folder lack it; choose all their models and seeds to add it",
                     absent.corpus
                 );
-                *test =
-                    crate::corpora::Test { slice: None, folds: Vec::new(), column: absent.clone() };
+                *test = crate::corpora::Test::unavailable(absent.clone());
             }
         }
         Ok(())
