@@ -2,9 +2,8 @@
 
 use std::io::{Write, stdout};
 use std::path::PathBuf;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use dsgseg_experiment::{Submission, Sweep};
 
 use crate::{reproduce, workspace};
@@ -45,13 +44,5 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     let (at_once, program) = (options.jobs.map(usize::from), &workspace::own_program());
     let submission = Submission { at_once, options: &args.sbatch, program };
-    for script in dsgseg_experiment::write_arrays(&plan, jobs, &submission)? {
-        tracing::info!("wrote {}; each task's log goes beside it", script.display());
-        let status = (Command::new("sbatch").args(&args.sbatch).arg(&script).status())
-            .with_context(|| {
-                format!("cannot run sbatch, so {} is not submitted", script.display())
-            })?;
-        ensure!(status.success(), "sbatch ended with {status} for {}", script.display());
-    }
-    Ok(())
+    Ok(dsgseg_experiment::submit(&plan, &jobs, &submission)?)
 }

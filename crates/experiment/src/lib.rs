@@ -6,7 +6,7 @@
 //!
 //! An [`Experiment`] is a checked file. A [`Plan`] adds the data that is available on this machine,
 //! and computes the id of each run from it. Each unfinished run becomes a [`Job`], which a
-//! [`Sweep`] hands to a child process. [`write_arrays`] hands the jobs to Slurm instead, and
+//! [`Sweep`] hands to a child process. [`submit`] hands the jobs to Slurm instead, and
 //! [`status`] says how far they have come. [`export`] gives the test sentences to another system,
 //! whose cuts can then be a row.
 //!
@@ -33,7 +33,7 @@ pub use error::Error;
 pub use export::export;
 pub use job::Job;
 pub use plan::{Plan, Setup};
-pub use slurm::{Submission, run_task, write_arrays};
+pub use slurm::{Submission, run_task, submit};
 pub use status::status;
 pub use sweep::{Sweep, work};
 

@@ -5,7 +5,8 @@
 
 use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::process::Command;
 use std::time::SystemTime;
 
 use dsgseg_models::Backend;
@@ -26,39 +27,45 @@ pub struct Submission<'a> {
     pub program: &'a Path,
 }
 
-/// Writes `jobs` into a new folder of the store, and returns a batch script for each array that
-/// they need. Each task runs `program slurm --task FILE`, which must call [`run_task`].
-pub fn write_arrays(plan: &Plan, jobs: Vec<Job>, submission: &Submission) -> Result<Vec<PathBuf>> {
+/// Writes `jobs` into a new folder of the store, and submits as many arrays as they need. Each task
+/// runs `program slurm --task FILE`, which must call [`run_task`].
+pub fn submit(plan: &Plan, jobs: &[Job], submission: &Submission) -> Result<()> {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     let folder = plan.setup.store.join(format!("slurm/{now}-{}", std::process::id()));
-    let tasks = jobs.len();
-    for (number, job) in jobs.into_iter().enumerate() {
+    for (number, job) in jobs.iter().enumerate() {
         // The job file needs no format version, since only this copy of the program reads it.
         dsgseg_io::write_with(&folder.join(format!("{number}.json")), |file| {
-            Ok(serde_json::to_writer(file, &job)?)
+            Ok(serde_json::to_writer(file, job)?)
         })?;
     }
     let copy = folder.join("xtask");
     fs::copy(submission.program, &copy)
         .map_err(|error| Error::Worker(format!("{}: {error}", copy.display())))?;
 
+    let backend = plan.setup.backend;
+    let mut options = submission.options.to_vec();
+    if backend == Backend::TchCuda {
+        options.extend(gpu_request(submission.options, |name| std::env::var(name).ok()));
+    }
     let size = machine::ask("scontrol", &["show", "config"]).and_then(|text| largest_array(&text));
     let size = size.unwrap_or(DEFAULT_LARGEST_ARRAY).max(1);
-    let arrays = tasks.div_ceil(size);
-    let write = |number: usize| {
-        let array = Array {
-            folder: &folder,
-            tasks: number * size..tasks.min((number + 1) * size),
-            // Slurm applies the limit to each array separately, so it is divided among the arrays.
-            at_once: submission.at_once.map(|most| ((most + arrays - 1 - number) / arrays).max(1)),
-            backend: plan.setup.backend,
-            asks_for_gpu: plan.setup.backend == Backend::TchCuda && !names_gpus(submission.options),
-        };
+    let arrays = jobs.len().div_ceil(size);
+    for number in 0..arrays {
+        let tasks = number * size..jobs.len().min((number + 1) * size);
+        // Slurm applies the limit to each array separately, so it is divided among the arrays.
+        let at_once = submission.at_once.map(|most| ((most + arrays - 1 - number) / arrays).max(1));
         let name = if number == 0 { "array.sh".into() } else { format!("array-{}.sh", number + 1) };
-        dsgseg_io::write(&folder.join(&name), array.script().as_bytes())?;
-        Ok(folder.join(name))
-    };
-    (0..arrays).map(write).collect()
+        let path = folder.join(name);
+        dsgseg_io::write(&path, script(&folder, tasks, at_once, backend).as_bytes())?;
+        tracing::info!("wrote {}; each task's log goes beside it", path.display());
+        let cause = match Command::new("sbatch").args(&options).arg(&path).status() {
+            Ok(status) if status.success() => continue,
+            Ok(status) => format!("sbatch ended with {status}"),
+            Err(error) => format!("cannot run sbatch: {error}"),
+        };
+        return Err(Error::Worker(format!("{cause}, so {} is not submitted", path.display())));
+    }
+    Ok(())
 }
 
 /// The most tasks in one array, from what `scontrol show config` prints.
@@ -70,60 +77,61 @@ fn largest_array(config: &str) -> Option<usize> {
     ["MaxArraySize", "max_array_tasks"].into_iter().filter_map(number_after).min()
 }
 
-/// Whether the user has asked for GPUs. Slurm refuses some such options beside our `--gres`.
-fn names_gpus(options: &[String]) -> bool {
-    let is_option = |option: &String| {
-        let name = option.split('=').next().unwrap_or_default();
-        name == "--gres"
-            || ["--gpus", "-G"].iter().any(|start| name.starts_with(start))
-            || option.contains("gres/gpu")
-    };
-    let is_variable = |name: &str| name == "SBATCH_GRES" || name.starts_with("SBATCH_GPUS");
-    options.iter().any(is_option)
-        || std::env::vars_os().any(|(name, _)| is_variable(&name.to_string_lossy()))
-}
-
-struct Array<'a> {
-    folder: &'a Path,
-    /// The numbers of its tasks. Slurm's own numbers start from 0 in each array.
-    tasks: Range<usize>,
-    at_once: Option<usize>,
-    backend: Backend,
-    asks_for_gpu: bool,
-}
-
-impl Array<'_> {
-    fn script(&self) -> String {
-        let (folder, first) = (self.folder.to_string_lossy(), self.tasks.start);
-        let limit = self.at_once.map(|most| format!("%{most}")).unwrap_or_default();
-        let log = if first == 0 { "%a.log".to_owned() } else { format!("{first}+%a.log") };
-        let mut options = vec![
-            "--job-name=dsgseg".to_owned(),
-            format!("--array=0-{}{limit}", self.tasks.len() - 1),
-            "--requeue".to_owned(),
-            "--open-mode=append".to_owned(),
-            format!("--output={:?}", format!("{}/{log}", folder.replace('%', "%%"))),
-        ];
-        if self.asks_for_gpu {
-            options.push("--gres=gpu:1".to_owned());
+/// The option that gives each task a GPU, unless the user's options or variables ask for some.
+///
+/// Only the last `--gres` counts, so it repeats the other resources that the user asked for.
+fn gpu_request(options: &[String], variable: impl Fn(&str) -> Option<String>) -> Option<String> {
+    let mut resources = variable("SBATCH_GRES");
+    for (position, option) in options.iter().enumerate() {
+        if option.starts_with("--gpus") || option.starts_with("-G") || option.contains("gres/gpu") {
+            return None;
+        } else if let Some(value) = option.strip_prefix("--gres=") {
+            resources = Some(value.to_owned());
+        } else if option == "--gres" {
+            resources = options.get(position + 1).cloned();
         }
-        let options: String = options.iter().map(|option| format!("#SBATCH {option}\n")).collect();
-        // With the tch backends, this is how the program finds libtorch.
-        let libraries =
-            std::env::var("LD_LIBRARY_PATH").ok().filter(|_| self.backend != Backend::Ndarray);
-        let libraries = libraries.map(|path| format!("export LD_LIBRARY_PATH={}\n", quoted(&path)));
-        format!(
-            "#!/bin/sh\n{options}\n\
-             # A requeued task starts here again, and its run resumes from its checkpoint.\n\
-             array={}\n{}\
-             # Under --exclusive or --cpus-per-gpu, only the second variable is set.\n\
-             export {}=\"${{SLURM_CPUS_PER_TASK:-${{SLURM_CPUS_ON_NODE:-1}}}}\"\n\
-             exec \"$array/xtask\" slurm --task \"$array/$(({first} + SLURM_ARRAY_TASK_ID)).json\"\n",
-            quoted(&folder),
-            libraries.unwrap_or_default(),
-            machine::THREADS,
-        )
     }
+    for ending in ["", "_PER_NODE", "_PER_TASK", "_PER_SOCKET"] {
+        if variable(&format!("SBATCH_GPUS{ending}")).is_some() {
+            return None;
+        }
+    }
+    let Some(resources) = resources else { return Some("--gres=gpu:1".to_owned()) };
+    // `mps` and `shard` are shares of a GPU.
+    let is_gpu =
+        |resource: &str| matches!(resource.split(':').next(), Some("gpu" | "mps" | "shard"));
+    if resources.split(',').any(is_gpu) { None } else { Some(format!("--gres={resources},gpu:1")) }
+}
+
+/// The batch script for these tasks. Slurm's own numbers start from 0 in each array.
+fn script(folder: &Path, tasks: Range<usize>, at_once: Option<usize>, backend: Backend) -> String {
+    let (folder, first, last) = (folder.to_string_lossy(), tasks.start, tasks.len() - 1);
+    let limit = at_once.map(|most| format!("%{most}")).unwrap_or_default();
+    let log = if first == 0 { "%a.log".to_owned() } else { format!("{first}+%a.log") };
+    let log = format!("{}/{log}", folder.replace('%', "%%"));
+    // With the tch backends, this is how the program finds libtorch.
+    let libraries = match std::env::var("LD_LIBRARY_PATH") {
+        Ok(path) if backend != Backend::Ndarray => {
+            format!("export LD_LIBRARY_PATH={}\n", quoted(&path))
+        }
+        _ => String::new(),
+    };
+    let (folder, threads) = (quoted(&folder), machine::THREADS);
+    format!(
+        r#"#!/bin/sh
+#SBATCH --job-name=dsgseg
+#SBATCH --array=0-{last}{limit}
+#SBATCH --requeue
+#SBATCH --open-mode=append
+#SBATCH --output={log:?}
+
+# A requeued task starts here again, and its run resumes from its checkpoint.
+array={folder}
+{libraries}# Under --exclusive or --cpus-per-gpu, only the second variable is set.
+export {threads}="${{SLURM_CPUS_PER_TASK:-${{SLURM_CPUS_ON_NODE:-1}}}}"
+exec "$array/xtask" slurm --task "$array/$(({first} + SLURM_ARRAY_TASK_ID)).json"
+"#
+    )
 }
 
 fn quoted(word: &str) -> String {
@@ -158,19 +166,36 @@ mod tests {
         assert_eq!(largest_array(""), None);
     }
 
+    fn request(options: &str, gres_variable: Option<&str>) -> Option<String> {
+        let options: Vec<String> = options.split(' ').map(String::from).collect();
+        gpu_request(&options, |name| {
+            gres_variable.filter(|_| name == "SBATCH_GRES").map(Into::into)
+        })
+    }
+
     #[test]
     fn each_way_to_ask_for_a_gpu_is_recognised() {
-        let names =
-            |options: &str| names_gpus(&Vec::from_iter(options.split(' ').map(String::from)));
         for options in [
             "--gpus=1",
             "--gpus-per-node a100:1",
             "-G2",
             "--gres gpu:2",
+            "--gres=lscratch:10,gpu",
             "--tres-per-task=gres/gpu:1",
         ] {
-            assert!(names(options), "{options}");
+            assert_eq!(request(options, None), None, "{options}");
         }
-        assert!(!names("--partition=gpu --cpus-per-gpu=4 --gres-flags=enforce-binding"));
+        assert_eq!(request("", Some("gpu:a100:1")), None);
+        let others = "--partition=gpu --cpus-per-gpu=4 --gres-flags=enforce-binding";
+        assert_eq!(request(others, None).unwrap(), "--gres=gpu:1");
+    }
+
+    #[test]
+    fn a_task_gets_its_gpu_beside_other_resources() {
+        for (options, variable) in
+            [("--gres=lscratch:10", None), ("--gres lscratch:10", None), ("", Some("lscratch:10"))]
+        {
+            assert_eq!(request(options, variable).unwrap(), "--gres=lscratch:10,gpu:1");
+        }
     }
 }
