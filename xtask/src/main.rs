@@ -1,6 +1,5 @@
 //! `cargo xtask`: the researcher's commands. Each parses its arguments and calls a library.
 
-mod ablate;
 mod bench;
 mod check_gpu;
 mod compare;
@@ -67,7 +66,9 @@ fn main() -> ExitCode {
     dsgseg_io::command::init_logging();
     let outcome = match command {
         Command::Reproduce(args) => reproduce::run(args),
-        Command::Ablate(args) => ablate::run(args),
+        Command::Ablate(options) => {
+            reproduce::run(reproduce::Args { experiment: "ablations".to_owned(), options })
+        }
         Command::Report(args) => report::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Errors(args) => errors::run(args),

@@ -1,25 +1,28 @@
 //! An experiment's test sentences, for another system to cut.
 
-use dsgseg_corpus::datasets::Library;
+use dsgseg_corpus::text::Sentence;
 use serde_json::json;
 
 use crate::corpora::Finder;
-use crate::records::{Column, Store};
+use crate::records::Column;
 use crate::{Downloads, Experiment, Result, Setup};
 
 /// A line of JSON for each test document, exactly as the experiment samples it, without its cuts.
 pub fn export(experiment: &Experiment, setup: &Setup) -> Result<Vec<String>> {
-    let (library, store) =
-        (Library::new(setup.cache.clone(), setup.mirror.clone()), Store::new(&setup.store));
-    let mut finder = Finder::new(experiment, &library, &store, Downloads::Allowed)?;
+    let mut finder = Finder::new(experiment, setup, Downloads::Allowed)?;
     finder.read_other_tests()?;
+    let corpora = finder.read_training_corpora()?;
     let mut lines = Vec::new();
-    for slice in finder.read_training_corpora()?.tests.into_iter().filter_map(|test| test.slice) {
-        let dataset = Column::heading_of(slice.name());
-        slice.open(&library)?.for_each(|_, document| {
-            let sentences = Vec::from_iter(document.sentences.iter().map(|it| it.text()));
-            let text = sentences.join("\n");
-            lines.push(json!({"dataset": dataset, "document": document.id, "sentences": sentences, "text": text}).to_string());
+    for slice in corpora.tests.iter().filter_map(|test| test.slice.as_ref()) {
+        slice.open(&setup.library())?.for_each(|_, document| {
+            let sentences: Vec<&str> = document.sentences.iter().map(Sentence::text).collect();
+            let line = json!({
+                "dataset": Column::heading_of(slice.name()),
+                "document": document.id,
+                "sentences": sentences,
+                "text": sentences.join("\n"),
+            });
+            lines.push(line.to_string());
         })?;
     }
     Ok(lines)

@@ -40,6 +40,12 @@ pub struct Setup {
     pub commit: Option<String>,
 }
 
+impl Setup {
+    pub(crate) fn library(&self) -> Library {
+        Library::new(self.cache.clone(), self.mirror.clone())
+    }
+}
+
 /// The runs of an experiment.
 pub struct Plan {
     experiment: Experiment,
@@ -83,11 +89,9 @@ impl Plan {
             pretrained.check_vectors(&source)?;
         }
 
-        let library = Library::new(setup.cache.clone(), setup.mirror.clone());
-        let store = Store::new(&setup.store);
         // Check everything that could stop the experiment, or leave a gap in its tables, before any
         // large download.
-        let mut finder = Finder::new(&experiment, &library, &store, downloads)?;
+        let mut finder = Finder::new(&experiment, &setup, downloads)?;
         if downloads == Downloads::Allowed {
             preflight::ask_for_pretrained(&experiment, &mut pretrained)?;
         }

@@ -1,54 +1,53 @@
 //! Which of an experiment's training corpora is used.
 
-use dsgseg_corpus::datasets::{Availability, Library, SAMPLE, Weighted};
+use dsgseg_corpus::datasets::{self, Availability, Library, SAMPLE, Weighted};
 
-use super::place::Place;
+use super::split::{DataSplit, Partition};
 use crate::config::DataSettings;
 use crate::names::Named;
 use crate::{Downloads, Error, Result};
 
-pub(super) struct Choice<'a> {
-    pub(super) corpus: &'a Named,
-    /// The candidates that the experiment prefers to it.
-    pub(super) passed_over: &'a [Named],
-    /// The other candidates that are neither on disk nor in the mirror.
-    pub(super) absent: Vec<&'a Named>,
+/// One corpus of a sum such as `wiki-en+talks:3`.
+pub(super) struct Term {
+    pub(super) weight: f64,
+    /// One for each fold, or a single one without folds.
+    pub(super) partitions: Vec<Partition>,
+    /// Its column in the tables.
+    pub(super) tested: DataSplit,
 }
 
-impl<'a> Choice<'a> {
-    /// Chooses the first real corpus that is on disk or in the mirror, which saves a download of
-    /// gigabytes; else the first that can be downloaded; else the bundled sample, if it is a
-    /// candidate.
-    pub(super) fn among(
-        candidates: &'a [Named],
-        library: &Library,
-        downloads: Downloads,
-    ) -> Result<Self> {
-        let found = candidates.iter().map(|corpus| hardest_part(library, corpus));
-        let found = found.collect::<Result<Vec<_>>>()?;
-        let sample = candidates.iter().position(|corpus| corpus.name == SAMPLE);
-        let real = &found[..sample.unwrap_or(found.len())];
-
-        let mut reasons = Vec::new();
-        let first_that_answers = || {
-            real.iter().zip(candidates).position(|(found, corpus)| {
-                let reason = why_not(found, downloads);
-                let named = reason.map(|reason| format!("{} cannot be had: {reason}", corpus.name));
-                named.map(|reason| reasons.push(reason)).is_none()
-            })
-        };
-        let Some(place) = real.iter().position(is_at_hand).or_else(first_that_answers).or(sample)
-        else {
-            return Err(Error::Data(format!("the training corpus {}", reasons.join("; and "))));
-        };
-        reasons.iter().for_each(|reason| tracing::warn!("{reason}"));
-        let absent = (0..found.len()).filter(|&other| other != place && !is_at_hand(&found[other]));
-        Ok(Self {
-            corpus: &candidates[place],
-            passed_over: &candidates[..place],
-            absent: absent.map(|other| &candidates[other]).collect(),
-        })
+/// The position of the first real corpus that is on disk or in the mirror, which saves a download
+/// of gigabytes; else of the first that can be downloaded; else of the bundled sample, if it is a
+/// candidate.
+pub(super) fn choose(
+    candidates: &[Named],
+    library: &Library,
+    downloads: Downloads,
+) -> Result<usize> {
+    let mut found = Vec::new();
+    for candidate in candidates {
+        found.push(availability(library, candidate)?);
     }
+    let sample = candidates.iter().position(|corpus| corpus.name == SAMPLE);
+    let real = &found[..sample.unwrap_or(found.len())];
+    if let Some(local) = real.iter().position(is_local) {
+        return Ok(local);
+    }
+    let (mut chosen, mut reasons) = (sample, Vec::new());
+    for (position, found) in real.iter().enumerate() {
+        let Some(reason) = why_not(found, downloads) else {
+            chosen = Some(position);
+            break;
+        };
+        reasons.push(format!("{} cannot be had: {reason}", candidates[position].name));
+    }
+    let Some(chosen) = chosen else {
+        return Err(Error::Data(format!("the training corpus {}", reasons.join("; and "))));
+    };
+    for reason in reasons {
+        tracing::warn!("{reason}");
+    }
+    Ok(chosen)
 }
 
 /// Why a corpus cannot be downloaded, if it cannot. A dry run does not contact any server.
@@ -62,63 +61,51 @@ fn why_not(found: &Availability, downloads: Downloads) -> Option<String> {
     }
 }
 
-/// One corpus of a sum such as `wiki-en+talks:3`.
-pub(super) struct Term {
-    pub(super) weight: f64,
-    /// Its train, dev and test splits: one set for each fold, or a single set without folds.
-    pub(super) splits: Vec<[Place; 3]>,
-    /// Its column in the tables.
-    pub(super) tested: Place,
-}
-
 /// The corpora of a sum, divided as `settings` ask.
 pub(super) fn terms_of(
     library: &Library,
     sum: &Named,
     settings: &DataSettings,
 ) -> Result<Vec<Term>> {
-    let splits = |Weighted { corpus, weight }| {
-        let own = library.splits(&corpus)?;
-        Ok(match settings.folds {
-            Some(count) => {
-                let tested = Place::all_folds(&corpus, &own, count);
-                Term { weight, splits: tested.folds(), tested }
-            }
-            None => {
-                let splits = Place::splits(&corpus, &own);
-                let tested = splits[if settings.scores_dev { 1 } else { 2 }].clone();
-                Term { weight, splits: vec![splits], tested }
-            }
-        })
-    };
-    let parts =
-        Weighted::parse(&sum.name).and_then(|parts| parts.into_iter().map(splits).collect());
-    parts.map_err(|error| blame(&sum.origin, error))
+    let mut terms = Vec::new();
+    for Weighted { corpus, weight } in Weighted::parse(&sum.name).map_err(blame(sum))? {
+        let splits = library.splits(&corpus).map_err(blame(sum))?;
+        if let Some(count) = settings.folds {
+            let tested = DataSplit::all_folds(&corpus, splits, count);
+            terms.push(Term { weight, partitions: tested.folds(), tested });
+        } else {
+            let partition = Partition::of(&corpus, &splits);
+            let tested = if settings.scores_dev { &partition.dev } else { &partition.test };
+            terms.push(Term { weight, tested: tested.clone(), partitions: vec![partition] });
+        }
+    }
+    Ok(terms)
 }
 
 /// The availability of the least available corpus in a sum.
-fn hardest_part(library: &Library, sum: &Named) -> Result<Availability> {
-    let found = terms_of(library, sum, &DataSettings::default())?
-        .into_iter()
-        .map(|term| library.availability(&term.splits[0][0].corpus));
-    let distance =
-        |it: &Availability| (matches!(it, Availability::Missing { .. }), !is_at_hand(it));
-    Ok(found
-        .collect::<dsgseg_corpus::datasets::Result<Vec<_>>>()?
-        .into_iter()
-        .max_by_key(distance)
-        .unwrap_or(Availability::OnDisk))
+pub(super) fn availability(library: &Library, sum: &Named) -> Result<Availability> {
+    let mut least = Availability::OnDisk;
+    for term in terms_of(library, sum, &DataSettings::default())? {
+        match library.availability(&term.partitions[0].train.corpus)? {
+            missing @ Availability::Missing { .. } => return Ok(missing),
+            download @ Availability::Download { .. } => least = download,
+            Availability::OnDisk | Availability::InMirror => {}
+        }
+    }
+    Ok(least)
 }
 
-/// Reports a wrong corpus name or weight as a mistake in the experiment, at `origin`.
-pub(super) fn blame(origin: &str, error: dsgseg_corpus::datasets::Error) -> Error {
-    use dsgseg_corpus::datasets::Error::{UnclearSplits, Unknown, Weight};
-    match error {
-        Unknown { .. } | UnclearSplits { .. } | Weight { .. } => Error::config(origin, error),
+/// Reports a wrong corpus name or weight as a mistake in the experiment, where it is named.
+pub(super) fn blame(corpus: &Named) -> impl Fn(datasets::Error) -> Error {
+    use datasets::Error::{UnclearSplits, Unknown, Weight};
+    |error| match error {
+        Unknown { .. } | UnclearSplits { .. } | Weight { .. } => {
+            Error::config(&corpus.origin, error)
+        }
         _ => error.into(),
     }
 }
 
-pub(super) fn is_at_hand(found: &Availability) -> bool {
+pub(super) fn is_local(found: &Availability) -> bool {
     matches!(found, Availability::OnDisk | Availability::InMirror)
 }

@@ -1,63 +1,69 @@
 //! The part of a corpus that an experiment uses, described so that any process can read it again.
 
-use dsgseg_corpus::Corpus;
 use dsgseg_corpus::datasets::Library;
+use dsgseg_corpus::{Corpus, Stats};
 use serde::{Deserialize, Serialize};
 
-use super::place::{Place, SAMPLE_SEED};
+use super::split::{DataSplit, SAMPLE_SEED};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Slice {
-    place: Place,
-    part: Part,
-    pub(crate) fingerprint: String,
+    split: DataSplit,
+    cap: Cap,
+    pub(super) stats: Stats,
+    /// The number of documents in the split, if these are a sample of them.
+    pub(super) sampled_from: Option<usize>,
+    pub(super) fingerprint: String,
     /// A fingerprint of the headings, which only a topic head reads.
-    pub(crate) headings: String,
+    pub(super) headings: String,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Part {
+pub(super) enum Cap {
     /// The first documents in order of name, so that the rest need not be read.
     First(Option<usize>),
     /// A seeded sample of whole documents within both limits, but never less than one document.
     Sample { documents: Option<usize>, sentences: Option<usize> },
 }
 
-/// A slice's documents, and the size of the corpus if they are a sample of it.
-type Taken = (Corpus, Option<usize>);
-
 impl Slice {
-    pub(super) fn take(library: &Library, place: &Place, part: Part) -> Result<(Self, Taken)> {
-        let (corpus, sampled_from) = match part {
-            Part::First(limit) => (place.open(library, limit)?, None),
-            Part::Sample { documents, sentences } => {
-                let all = place.open(library, None)?;
+    pub(super) fn read(library: &Library, split: &DataSplit, cap: Cap) -> Result<(Self, Corpus)> {
+        let (corpus, sampled_from) = match cap {
+            Cap::First(limit) => (split.open(library, limit)?, None),
+            Cap::Sample { documents, sentences } => {
+                let all = split.open(library, None)?;
                 let total = all.entries().len();
                 let kept = sample(all, documents.unwrap_or(total), sentences.unwrap_or(usize::MAX));
                 let sampled_from = (kept.entries().len() < total).then_some(total);
                 (kept, sampled_from)
             }
         };
-        let fingerprint = corpus.fingerprint()?.to_owned();
-        let headings = corpus.headings_fingerprint();
-        Ok((Self { place: place.clone(), part, fingerprint, headings }, (corpus, sampled_from)))
+        let slice = Self {
+            split: split.clone(),
+            cap,
+            stats: corpus.stats(),
+            sampled_from,
+            fingerprint: corpus.fingerprint()?.to_owned(),
+            headings: corpus.headings_fingerprint(),
+        };
+        Ok((slice, corpus))
     }
 
     /// What the records call it.
     pub(crate) fn name(&self) -> &str {
-        &self.place.name
+        &self.split.name
     }
 
     /// The name or path that it is read from.
     pub(crate) fn corpus(&self) -> &std::path::Path {
-        self.place.corpus.as_ref()
+        self.split.corpus.as_ref()
     }
 
     /// Reads the documents again. Fails if they have changed since the run's id was computed.
     pub(crate) fn open(&self, library: &Library) -> Result<Corpus> {
-        let (again, (corpus, _)) = Self::take(library, &self.place, self.part)?;
-        if (&again.fingerprint, &again.headings) != (&self.fingerprint, &self.headings) {
+        let (again, corpus) = Self::read(library, &self.split, self.cap)?;
+        if again.fingerprint != self.fingerprint || again.headings != self.headings {
             return Err(Error::changed(self.name()));
         }
         Ok(corpus)
@@ -91,7 +97,7 @@ mod tests {
             headings: Vec::new(),
             titles: Vec::new(),
         };
-        Vec::from_iter((0..documents).map(document)).into()
+        (0..documents).map(document).collect::<Vec<_>>().into()
     }
 
     #[test]

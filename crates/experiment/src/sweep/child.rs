@@ -11,26 +11,20 @@ use crate::Job;
 
 /// Carries out the job that a [`Sweep`](crate::Sweep) sends to standard input.
 pub fn work() -> ExitCode {
-    let outcome = receive().map_err(|cause| format!("no job arrived: {cause}")).and_then(|job| {
-        thread::spawn(|| {
-            let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            std::process::exit(1);
-        });
-        job.run().map_err(|error| error.to_string())
-    });
-    outcome.map_or_else(
-        |message| {
-            let _ = writeln!(io::stdout(), "{message}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = receive_and_run() else { return ExitCode::SUCCESS };
+    let _ = writeln!(io::stdout(), "{error}");
+    ExitCode::FAILURE
 }
 
-fn receive() -> io::Result<Job> {
+fn receive_and_run() -> Result<(), dsgseg_io::Cause> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    Ok(serde_json::from_str(&line)?)
+    let job: Job = serde_json::from_str(&line)?;
+    thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(1);
+    });
+    Ok(job.run()?)
 }
 
 /// Runs `job` in `worker`, and returns the cause if it fails. With `tag_logs`, each line that the
@@ -49,19 +43,17 @@ pub(super) fn supervise(
         let _ = writeln!(pipe, "{line}");
     }
 
-    let mut message = Vec::new();
-    thread::scope(|scope| {
+    let output = thread::scope(|scope| {
         if let Some(logs) = child.stderr.take() {
             scope.spawn(|| forward(logs, &job.title));
         }
-        child.stdout.take().map(|mut pipe| pipe.read_to_end(&mut message)).transpose()
+        child.wait_with_output()
     })?;
-    let status = child.wait()?;
     drop(lifeline);
 
-    Ok(match String::from_utf8_lossy(&message).trim() {
-        _ if status.success() => None,
-        "" => Some(format!("its process ended with {status}")),
+    Ok(match String::from_utf8_lossy(&output.stdout).trim() {
+        _ if output.status.success() => None,
+        "" => Some(format!("its process ended with {}", output.status)),
         message => Some(message.to_owned()),
     })
 }
