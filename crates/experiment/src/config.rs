@@ -3,35 +3,29 @@
 mod data;
 mod entry;
 mod external;
+mod file;
 mod grid;
 mod layers;
 mod rows;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(crate) use self::data::DataSettings;
 use self::entry::Entry;
-pub(crate) use self::external::External;
+pub(crate) use self::external::{Content, External, Invalid};
+use self::grid::Axis;
 use self::layers::Layers;
-pub(crate) use self::rows::Row;
+pub(crate) use self::rows::{LOCATIONS, Row};
+use crate::names::Named;
 use crate::{Error, Result};
 
 const MAX_RUNS: usize = 10_000;
-const KEYS: &[&str] = &[
-    "format",
-    "extends",
-    "description",
-    "models",
-    "add_models",
-    "seeds",
-    "data",
-    "settings",
-    "model",
-    "grid",
-];
+const VALUES: [&str; 6] = ["format", "extends", "description", "models", "add_models", "seeds"];
+const TABLES: [&str; 4] = ["data", "settings", "model", "grid"];
 
 /// Models × seeds × a grid of settings, and the data to run them on.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Experiment {
     pub(crate) name: String,
     pub(crate) description: String,
@@ -40,13 +34,12 @@ pub struct Experiment {
     pub(crate) rows: Vec<Row>,
     /// The file's seeds.
     pub(crate) seeds: Vec<u64>,
-    /// Whether the command line chose models or seeds.
-    pub(crate) narrowed: bool,
     /// The `--set` arguments, for captions.
     pub(crate) overrides: Vec<String>,
-    /// The models and seeds to run now.
-    pub(crate) chosen_models: Vec<String>,
-    pub(crate) chosen_seeds: Vec<u64>,
+    pub(crate) selection: Selection,
+    models: Vec<Named>,
+    /// The `add_models` that came after the last `models`.
+    added_models: Vec<Named>,
     layers: Layers,
 }
 
@@ -63,82 +56,51 @@ pub struct Selection {
     pub omits_external: bool,
 }
 
-#[derive(Default)]
-struct PartialExperiment {
-    description: String,
-    models: Option<Entry>,
-    /// The `add_models` entries that came after the last `models` entry.
-    added: Vec<Entry>,
-    seeds: Vec<u64>,
-    data: DataSettings,
-    layers: Layers,
-    overrides: Vec<String>,
-}
-
 impl Experiment {
     /// Reads the file and those that it extends, and resolves every row's settings.
     pub fn load(path: &Path, selection: &Selection) -> Result<Self> {
-        let mut draft = PartialExperiment { seeds: vec![0], ..PartialExperiment::default() };
-        for entry in entry::read(path)? {
-            draft.set(entry)?;
-        }
-        for assignment in &selection.overrides {
-            draft.set_from_command_line(assignment)?;
-        }
-        let PartialExperiment { description, models, added, seeds, data, layers, overrides } =
-            draft;
-        let missing = |key| Error::config(path.display(), format!("`{key}` is missing"));
-        let listed = models.ok_or_else(|| missing("models"))?;
-        layers.check_models()?;
-        if data.folds.is_some() && data.scores_dev {
-            let cause =
-                "with `data.folds` every document is tested, so `data.score_on` cannot be dev";
-            return Err(Error::config(path.display(), cause));
-        }
-
-        let mut models = listed.not_empty(listed.names()?)?;
-        for entry in &added {
-            for model in entry.names()? {
-                // A variant goes below its base, where a reader will compare them.
-                let lineage = match layers.is_external(&model) {
-                    true => Vec::new(),
-                    false => layers.lineage(&model, &entry.origin)?,
-                };
-                let base = models.iter().rposition(|listed| lineage.contains(&listed.as_str()));
-                if !models.contains(&model) {
-                    models.insert(base.map_or(models.len(), |base| base + 1), model);
-                }
-            }
-        }
         let mut experiment = Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            description,
-            data,
-            rows: Vec::new(),
-            chosen_models: chosen(&selection.models, &models),
-            chosen_seeds: chosen(&selection.seeds, &seeds),
-            seeds,
-            narrowed: !(selection.models.is_empty() && selection.seeds.is_empty()),
-            overrides,
-            layers,
+            seeds: vec![0],
+            selection: selection.clone(),
+            ..Self::default()
         };
+        for entry in file::read(path, &mut Vec::new())? {
+            experiment.set(entry)?;
+        }
+        for assignment in &selection.overrides {
+            experiment.set_from_command_line(assignment)?;
+        }
+        let refuse = |cause: &str| Err(Error::config(path.display(), cause));
+        if experiment.models.is_empty() {
+            return refuse("`models` is missing");
+        }
+        if experiment.data.folds.is_some() && experiment.data.scores_dev {
+            return refuse(
+                "with `data.folds` every document is tested, so `data.score_on` cannot be dev",
+            );
+        }
+        experiment.layers.check_models()?;
+
+        let models = experiment.all_models()?;
+        let repeats = experiment.chosen_seeds().len() * experiment.data.folds.unwrap_or(1);
         let mut runs = 0_usize;
-        for model in chosen(&[models.clone(), selection.models.clone()].concat(), &[]) {
-            let repeats = experiment.chosen_seeds.len() * experiment.data.folds.unwrap_or(1);
-            runs = runs.saturating_add(experiment.layers.grid_size(&model).saturating_mul(repeats));
+        for model in &models {
+            let lineage = experiment.layers.lineage(&model.name, &model.origin)?;
+            runs = runs
+                .saturating_add(experiment.layers.grid(&lineage).size().saturating_mul(repeats));
         }
         if runs > MAX_RUNS {
-            let cause =
-                format!("models × grid × seeds × folds gives {runs} runs; the limit is {MAX_RUNS}");
-            return Err(Error::config(path.display(), cause));
+            return refuse(&format!(
+                "models × grid × seeds × folds gives {runs} runs; the limit is {MAX_RUNS}"
+            ));
         }
         for model in &models {
-            if !(selection.omits_external && experiment.layers.is_external(model)) {
-                experiment.add_model(model, &listed.origin)?;
+            if !(selection.omits_external
+                && experiment.layers.table(&model.name).source().is_some())
+            {
+                experiment.add_model(&model.name, &model.origin)?;
             }
-        }
-        for model in &selection.models {
-            experiment.add_model(model, "--models")?;
         }
         // If every trained row names its own corpus, replace the experiment's corpus with one of
         // them, so that an unused corpus is not downloaded.
@@ -149,7 +111,7 @@ impl Experiment {
             experiment.data.corpus = vec![first];
         }
         if experiment.data.corpus.is_empty() {
-            return Err(missing("data.corpus"));
+            return refuse("`data.corpus` is missing");
         }
         Ok(experiment)
     }
@@ -159,6 +121,28 @@ impl Experiment {
         &self.name
     }
 
+    /// Whether the command line chose models or seeds.
+    pub(crate) fn is_narrowed(&self) -> bool {
+        !self.selection.models.is_empty() || !self.selection.seeds.is_empty()
+    }
+
+    /// Whether this row is to run now.
+    pub(crate) fn is_chosen(&self, row: &Row) -> bool {
+        self.selection.models.is_empty() || self.selection.models.contains(&row.model)
+    }
+
+    pub(crate) fn chosen_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| self.is_chosen(row))
+    }
+
+    /// The seeds to run now, each once.
+    pub(crate) fn chosen_seeds(&self) -> Vec<u64> {
+        let seeds =
+            if self.selection.seeds.is_empty() { &self.seeds } else { &self.selection.seeds };
+        let mut seen = BTreeSet::new();
+        seeds.iter().copied().filter(|&seed| seen.insert(seed)).collect()
+    }
+
     /// Adds the rows of a model that has none yet.
     pub(crate) fn add_model(&mut self, model: &str, origin: &str) -> Result<()> {
         if self.rows.iter().all(|row| row.model != model) {
@@ -166,32 +150,56 @@ impl Experiment {
         }
         Ok(())
     }
-}
 
-impl PartialExperiment {
+    /// The models of `models`, `add_models` and `--models`, each once and in the tables' order.
+    fn all_models(&self) -> Result<Vec<Named>> {
+        let mut models = self.models.clone();
+        for added in &self.added_models {
+            // A variant goes below its base, where a reader will compare them.
+            let lineage = self.layers.lineage(&added.name, &added.origin)?;
+            let base = models.iter().rposition(|model| lineage.contains(&model.name.as_str()));
+            models.insert(base.map_or(models.len(), |base| base + 1), added.clone());
+        }
+        for name in &self.selection.models {
+            models.push(Named { name: name.clone(), origin: "--models".to_owned() });
+        }
+        let mut seen = BTreeSet::new();
+        models.retain(|model| seen.insert(model.name.clone()));
+        Ok(models)
+    }
+
     fn set(&mut self, entry: Entry) -> Result<()> {
-        let (table, below) = entry.key.split_once('.').unwrap_or((&entry.key, ""));
-        match (table, below.is_empty()) {
-            ("description", true) => self.description = entry.text()?.to_owned(),
-            ("models", true) => (self.models, self.added) = (Some(entry), Vec::new()),
-            ("add_models", true) => self.added.push(entry),
-            ("seeds", true) => {
-                let seed = |value: &toml::Value| u64::try_from(value.as_integer()?).ok();
-                self.seeds = entry.not_empty(entry.list("whole numbers from 0 up", seed)?)?;
+        let (name, below) = entry.key.split_once('.').unwrap_or((&entry.key, ""));
+        let inner = entry.with_key(below);
+        match (name, below) {
+            ("description", "") => self.description = entry.parse()?,
+            ("models", "") => {
+                self.models = entry.not_empty()?.names()?;
+                self.added_models.clear();
             }
-            ("data", false) => self.data.set(&entry.with_key(below))?,
-            ("settings", false) => self.layers.add_shared(entry.with_key(below))?,
-            ("model", false) => self.layers.add_for_model(entry.with_key(below))?,
-            ("grid", false) => self.layers.add_axis(entry.with_key(below))?,
-            ("data" | "settings" | "grid", true) => return Err(entry.expected("a table")),
-            ("model", true) => return Err(entry.refuse(unknown("key", table, ["models"]))),
-            _ if layers::check(&entry).is_ok() => {
+            ("add_models", "") => self.added_models.extend(entry.names()?),
+            ("seeds", "") => {
+                let seed = |item: &Entry| {
+                    item.parse().map_err(|_| item.expected("whole numbers from 0 up"))
+                };
+                self.seeds = entry.not_empty()?.items()?.iter().map(seed).collect::<Result<_>>()?;
+            }
+            ("model", "") => return Err(entry.refuse(unknown("key", name, &["models"]))),
+            (_, "") if TABLES.contains(&name) => return Err(entry.expected("a table")),
+            ("data", _) => self.data.set(&inner)?,
+            ("settings", _) => {
+                inner.check()?;
+                self.layers.shared.push(inner);
+            }
+            ("model", _) => self.layers.add_for_model(inner)?,
+            ("grid", _) => self.layers.grid.add(Axis::of(&inner)?),
+            _ if VALUES.contains(&name) => {
+                return Err(entry.refuse(format!("`{name}` takes a value, not a table")));
+            }
+            _ if entry.check().is_ok() => {
                 return Err(entry.refuse(format!("`{}` belongs under [settings]", entry.key)));
             }
-            _ if KEYS.contains(&table) => {
-                return Err(entry.refuse(format!("`{table}` takes a value, not a table")));
-            }
-            _ => return Err(entry.refuse(unknown("key", table, KEYS.iter().copied()))),
+            _ => return Err(entry.refuse(unknown("key", name, &[&VALUES[..], &TABLES].concat()))),
         }
         Ok(())
     }
@@ -202,7 +210,7 @@ impl PartialExperiment {
             .map_err(|error| Error::config(&origin, error))?;
         let entry = Entry { key, value, origin };
         self.overrides.push(entry.to_string());
-        // Setting a key on the command line fixes its value, so the grid no longer varies it.
+        // `data.corpus` is no setting, but a grid may vary it.
         self.layers.grid.remove(&entry.key);
         match entry.key.split_once('.') {
             Some(("data" | "model" | "grid", _)) => self.set(entry),
@@ -212,16 +220,9 @@ impl PartialExperiment {
     }
 }
 
-/// `asked`, or `default` if `asked` is empty, without duplicates.
-fn chosen<T: Clone + PartialEq>(asked: &[T], default: &[T]) -> Vec<T> {
-    let items = if asked.is_empty() { default } else { asked };
-    let first = |&(at, item): &(usize, &T)| !items[..at].contains(item);
-    items.iter().enumerate().filter(first).map(|(_, item)| item.clone()).collect()
-}
-
-fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    let advice = dsgseg_corpus::text::did_you_mean(name, known.clone())
-        .unwrap_or_else(|| format!("expected one of {}", Vec::from_iter(known).join(", ")));
+fn unknown(what: &str, name: &str, known: &[&str]) -> String {
+    let advice = dsgseg_corpus::text::did_you_mean(name, known.iter().copied())
+        .unwrap_or_else(|| format!("expected one of {}", known.join(", ")));
     format!("unknown {what} `{name}`; {advice}")
 }
 

@@ -11,6 +11,7 @@ use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 use serde::{Deserialize, Serialize};
 
 use self::system::System;
+use crate::config::{Content, Invalid};
 use crate::corpora::{Slice, TrainingData};
 use crate::input_file::InputFile;
 use crate::pretrained::{self, Asset};
@@ -49,10 +50,8 @@ pub(crate) enum Source {
     Baseline,
     /// A model that is trained here, from scratch or from `init`.
     Trained { data: TrainingData, init: Option<InputFile> },
-    /// A model that was trained elsewhere.
-    Saved(InputFile),
-    /// Another system's answers.
-    Cuts { file: InputFile, forgives_invalid: bool },
+    /// A model that was trained elsewhere, or another system's answers.
+    External { file: InputFile, content: Content },
 }
 
 impl Job {
@@ -105,8 +104,12 @@ impl Job {
         let settings = Settings::from_effective(&self.settings)
             .map_err(|error| Error::Worker(error.to_string()))?;
         let system = match &self.source {
-            Source::Cuts { file, forgives_invalid } => System::of_cuts(file, *forgives_invalid)?,
-            Source::Saved(file) => System::Model(file.open_model()?.load(&self.context())?),
+            Source::External { file, content: Content::Cuts { invalid } } => {
+                System::of_cuts(file, *invalid == Invalid::NeverCut)?
+            }
+            Source::External { file, content: Content::Model } => {
+                System::Model(file.open_model()?.load(&self.context())?)
+            }
             Source::Baseline => {
                 let model = Model::baseline(&settings, self.key.seed.unwrap_or_default());
                 let untrained = || Error::Worker(format!("{} has no training data", self.title));
@@ -235,7 +238,7 @@ impl Job {
         inputs.extend(self.tests.iter().map(|(_, slice)| slice.corpus()));
         match &self.source {
             Source::Baseline => {}
-            Source::Saved(file) | Source::Cuts { file, .. } => inputs.push(&file.path),
+            Source::External { file, .. } => inputs.push(&file.path),
             Source::Trained { data, init } => {
                 inputs.extend(data.train.slices().chain(data.dev.slices()).map(Slice::corpus));
                 inputs.extend(init.iter().map(|file| &*file.path));

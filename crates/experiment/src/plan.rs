@@ -159,17 +159,18 @@ impl Plan {
     }
 
     fn choose_runs(&mut self, downloads: Downloads) -> Result<()> {
-        let Experiment { rows, chosen_models, chosen_seeds, data, .. } = &self.experiment;
-        let (models, seeds) = (chosen_models.clone(), chosen_seeds.clone());
-        let is_chosen = |row: &&Row| models.contains(&row.model);
-        let vectors = match rows.iter().filter(is_chosen).any(|row| row.shared_vectors) {
-            true => self.pretrained.choose_vectors(&data.vectors, downloads),
-            false => self.pretrained.recall_vectors(&data.vectors),
+        let (candidates, seeds) = (&self.experiment.data.vectors, self.experiment.chosen_seeds());
+        let vectors = if self.experiment.chosen_rows().any(|row| row.shared_vectors) {
+            self.pretrained.choose_vectors(candidates, downloads)
+        } else {
+            self.pretrained.recall_vectors(candidates)
         };
         self.vectors = vectors.map(|source| source.name.clone());
 
         self.warn_of_high_caps();
-        for row in self.rows()?.iter().filter(is_chosen) {
+        let mut rows = self.rows()?;
+        rows.retain(|row| self.experiment.is_chosen(row));
+        for row in &rows {
             let obstacle = self.obstacle(row, downloads)?;
             for seed in keys::seeds(row, &seeds) {
                 for fold in self.folds(row) {
@@ -200,10 +201,7 @@ impl Plan {
         let training = self.corpora.training_of(row, *fold);
         let external = row.external.as_ref().and_then(|it| Some((it, it.file(*seed)?.clone())));
         let source = match (external, training) {
-            (Some((external, file)), _) if external.is_model => Source::Saved(file),
-            (Some((external, file)), _) => {
-                Source::Cuts { file, forgives_invalid: external.forgives_invalid }
-            }
+            (Some((external, file)), _) => Source::External { file, content: external.content },
             (None, Some(data)) => Source::Trained { data: data.clone(), init: row.init.clone() },
             (None, None) => Source::Baseline,
         };
@@ -232,8 +230,7 @@ impl Plan {
 
 /// The vector sources that chosen rows name for themselves.
 fn own_vectors(experiment: &Experiment) -> impl Iterator<Item = Named> {
-    let chosen = experiment.rows.iter().filter(|row| experiment.chosen_models.contains(&row.model));
-    chosen.filter(|row| !row.shared_vectors).filter_map(|row| {
+    experiment.chosen_rows().filter(|row| !row.shared_vectors).filter_map(|row| {
         let name = row.settings.vector_source()?.to_owned();
         Some(Named { name, origin: format!("vectors.source of {}", row.label) })
     })

@@ -37,27 +37,34 @@ pub(crate) struct DataSettings {
 impl DataSettings {
     /// Applies an entry whose key is below `data.`.
     pub(super) fn set(&mut self, entry: &Entry) -> Result<()> {
-        let named = |name| Named { name, origin: entry.origin.clone() };
-        let names = || Ok::<_, crate::Error>(entry.names()?.into_iter().map(named).collect());
         match entry.key.as_str() {
-            "corpus" => self.corpus = entry.not_empty(names()?)?,
-            "train_documents" => self.train_documents = entry.cap()?,
-            "dev_documents" => self.dev_documents = entry.cap()?,
-            "folds" => match entry.value.as_integer() {
-                Some(0) => self.folds = None,
-                Some(count @ 2..=100) => self.folds = Some(count as usize),
+            "corpus" => self.corpus = entry.not_empty()?.names()?,
+            "train_documents" => self.train_documents = cap(entry)?,
+            "dev_documents" => self.dev_documents = cap(entry)?,
+            "folds" => match entry.parse() {
+                Ok(0) => self.folds = None,
+                Ok(count @ 2..=100) => self.folds = Some(count),
                 _ => return Err(entry.expected("a whole number from 2 to 100, or 0 for none")),
             },
             "score_on" => match entry.text()? {
                 split @ ("dev" | "test") => self.scores_dev = split == "dev",
                 _ => return Err(entry.expected("\"dev\" or \"test\"")),
             },
-            "tests" => self.tests = names()?,
-            "test_documents" => self.test_documents = entry.cap()?,
-            "test_sentences" => self.test_sentences = entry.cap()?,
-            "vectors" => self.vectors = entry.not_empty(names()?)?,
-            key => return Err(entry.refuse(super::unknown("data key", key, KEYS.iter().copied()))),
+            "tests" => self.tests = entry.names()?,
+            "test_documents" => self.test_documents = cap(entry)?,
+            "test_sentences" => self.test_sentences = cap(entry)?,
+            "vectors" => self.vectors = entry.not_empty()?.names()?,
+            key => return Err(entry.refuse(super::unknown("data key", key, KEYS))),
         }
         Ok(())
+    }
+}
+
+/// A positive number, or `None` for `"all"`, which lifts an inherited cap.
+fn cap(entry: &Entry) -> Result<Option<usize>> {
+    match entry.parse() {
+        Ok(count @ 1..) => Ok(Some(count)),
+        _ if entry.value.as_str() == Some("all") => Ok(None),
+        _ => Err(entry.expected("a positive whole number or \"all\"")),
     }
 }

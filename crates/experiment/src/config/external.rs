@@ -1,77 +1,84 @@
-//! Rows that an experiment only scores: saved models, or another system's cuts.
+//! Rows that an experiment only scores: saved models, or another system's answers.
+
+use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
+use super::layers::ModelTable;
 use crate::Result;
 use crate::input_file::InputFile;
 
 /// The keys of `[model.NAME]` that make such a row.
-pub(super) const SAVED: &str = "saved";
-pub(super) const CUTS: &str = "cuts";
-const DETERMINISTIC: &str = "deterministic";
-const INVALID: &str = "invalid";
-pub(super) const KEYS: [&str; 4] = [SAVED, CUTS, DETERMINISTIC, INVALID];
+pub(super) const SOURCES: [&str; 2] = ["cuts", "saved"];
+
+pub(super) fn is_key(key: &str) -> bool {
+    SOURCES.contains(&key) || key == "deterministic" || key == "invalid"
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct External {
+    pub(crate) content: Content,
     /// One for each seed, in order.
     pub(crate) files: Vec<InputFile>,
-    /// Whether the files are saved models, and not cuts.
-    pub(crate) is_model: bool,
     /// Whether the system has no randomness, so that its one file is used for every seed.
     pub(crate) is_deterministic: bool,
-    /// Whether a missing or bad answer is scored as a document with no cuts, instead of failing.
-    pub(crate) forgives_invalid: bool,
+}
+
+/// What the files of such a row hold.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Content {
+    Model,
+    Cuts { invalid: Invalid },
+}
+
+/// What becomes of a document whose answer is missing or bad.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Invalid {
+    Error,
+    NeverCut,
 }
 
 impl External {
-    /// Reads a `[model.NAME]` that has `saved` or `cuts`.
-    pub(super) fn of<'a>(table: impl Iterator<Item = &'a Entry> + Clone) -> Result<Self> {
-        let last = |keys: &[&str]| table.clone().filter(|it| keys.contains(&&*it.key)).last();
-        let source = last(&[SAVED, CUTS]).expect("the caller has found one of the two");
-        let is_model = source.key == SAVED;
-        let allowed: &[&str] =
-            if is_model { &[SAVED, DETERMINISTIC] } else { &[CUTS, DETERMINISTIC, INVALID] };
-        if let Some(other) = table.clone().find(|entry| !allowed.contains(&&*entry.key)) {
-            let (key, others) = (&source.key, allowed[1..].join("` and `"));
-            return Err(
-                other.refuse(format!("a row with `{key}` takes no other key but `{others}`"))
-            );
+    /// Reads a `[model.NAME]` whose files are named by `source`.
+    pub(super) fn of(table: &ModelTable, source: &Entry) -> Result<Self> {
+        let mut content = match source.key.as_str() {
+            "saved" => Content::Model,
+            _ => Content::Cuts { invalid: Invalid::Error },
+        };
+        let mut is_deterministic = false;
+        for entry in table.entries().filter(|entry| entry.key != source.key) {
+            match (entry.key.as_str(), &mut content) {
+                ("deterministic", _) => is_deterministic = entry.parse()?,
+                ("invalid", Content::Cuts { invalid }) => *invalid = entry.parse()?,
+                (_, content) => {
+                    let (key, others) = (&source.key, content.other_keys());
+                    return Err(
+                        entry.refuse(format!("a row with `{key}` takes no other key but {others}"))
+                    );
+                }
+            }
         }
 
         let mut files = Vec::new();
-        for name in source.not_empty(source.names()?)? {
-            let file = match is_model {
-                true => InputFile::model(&name).map(|(file, _)| file),
-                false => InputFile::cuts(&name),
+        for file in source.not_empty()?.names()? {
+            let file = match content {
+                Content::Model => InputFile::model(&file.name).map(|(file, _)| file),
+                Content::Cuts { .. } => InputFile::cuts(&file.name),
             };
             files.push(file.map_err(|error| source.refuse(error))?);
         }
-        let is_deterministic = match last(&[DETERMINISTIC]) {
-            None => false,
-            Some(entry) => match entry.value.as_bool() {
-                None => return Err(entry.expected("true or false")),
-                Some(true) if files.len() > 1 => {
-                    return Err(entry.refuse("a deterministic row has one file, for every seed"));
-                }
-                Some(value) => value,
-            },
-        };
-        let forgives_invalid = match last(&[INVALID]) {
-            None => false,
-            Some(entry) => match entry.text()? {
-                "never-cut" => true,
-                "error" => false,
-                _ => return Err(entry.expected("\"never-cut\" or \"error\"")),
-            },
-        };
-        Ok(Self { files, is_model, is_deterministic, forgives_invalid })
+        if is_deterministic && files.len() > 1 {
+            return Err(source.refuse("a deterministic row has one file, for every seed"));
+        }
+        Ok(Self { content, files, is_deterministic })
     }
 
-    /// A file's seed is its place in the list. A deterministic row has none.
+    /// A file's seed is its position in the list. A deterministic row has none.
     pub(crate) fn seeds(&self) -> Vec<Option<u64>> {
-        match self.is_deterministic {
-            true => vec![None],
-            false => (0..self.files.len() as u64).map(Some).collect(),
+        if self.is_deterministic {
+            vec![None]
+        } else {
+            (0..self.files.len() as u64).map(Some).collect()
         }
     }
 
@@ -82,18 +89,33 @@ impl External {
 
     /// The keys that are hashed into the name of `file`'s run, in place of a model's settings.
     pub(crate) fn identity(&self, file: &InputFile) -> Vec<(&'static str, String)> {
-        let mut keys = vec![(if self.is_model { SAVED } else { CUTS }, file.fingerprint.clone())];
-        keys.extend(self.forgives_invalid.then(|| (INVALID, "never-cut".to_owned())));
-        keys
+        let digest = file.fingerprint.clone();
+        match self.content {
+            Content::Model => vec![("saved", digest)],
+            Content::Cuts { invalid: Invalid::Error } => vec![("cuts", digest)],
+            Content::Cuts { invalid: Invalid::NeverCut } => {
+                vec![("cuts", digest), ("invalid", "never-cut".to_owned())]
+            }
+        }
     }
 
     /// The row's files in words, for the note under the tables.
     pub(crate) fn description(&self) -> String {
-        let what = match (self.is_model, self.files.len()) {
-            (true, 1) => "the saved model",
-            (true, _) => "the saved models",
-            (false, _) => "the cuts in",
+        let what = match self.content {
+            Content::Model if self.files.len() == 1 => "the saved model",
+            Content::Model => "the saved models",
+            Content::Cuts { .. } => "the cuts in",
         };
-        format!("{what} {}", Vec::from_iter(self.files.iter().map(|it| &*it.name)).join(", "))
+        let names: Vec<&str> = self.files.iter().map(|file| file.name.as_str()).collect();
+        format!("{what} {}", names.join(", "))
+    }
+}
+
+impl Content {
+    fn other_keys(self) -> &'static str {
+        match self {
+            Self::Model => "`deterministic`",
+            Self::Cuts { .. } => "`deterministic` and `invalid`",
+        }
     }
 }

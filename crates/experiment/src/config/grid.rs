@@ -13,49 +13,53 @@ pub(super) struct Axis {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Grid(Vec<Axis>);
+pub(super) struct Grid {
+    pub(super) axes: Vec<Axis>,
+}
 
 impl Axis {
-    /// Reads `KEY = [VALUE, …]`.
+    /// Reads and checks `KEY = [VALUE, …]`.
     pub(super) fn of(entry: &Entry) -> Result<Self> {
-        let values =
-            entry.list("values", |value| Some(Entry { value: value.clone(), ..entry.clone() }))?;
+        let values = entry.items()?;
         let mut labels = BTreeSet::new();
-        match values.iter().find(|value| !labels.insert(value.to_string())) {
-            Some(label) => {
-                Err(entry
-                    .refuse(format!("two values would both be labelled `{label}`; rename one")))
+        for value in &values {
+            value.check()?;
+            if !labels.insert(value.to_string()) {
+                let cause = format!("two values would both be labelled `{value}`; rename one");
+                return Err(entry.refuse(cause));
             }
-            None => Ok(Self { key: entry.key.clone(), values }),
         }
+        Ok(Self { key: entry.key.clone(), values })
     }
 }
 
 impl Grid {
-    /// An axis replaces an earlier one of the same key, and one with no values only removes it.
+    /// An axis replaces an earlier one of the same key. One with no values varies nothing.
     pub(super) fn add(&mut self, axis: Axis) {
         self.remove(&axis.key);
-        if !axis.values.is_empty() {
-            self.0.push(axis);
-        }
+        self.axes.push(axis);
     }
 
     pub(super) fn remove(&mut self, key: &str) {
-        self.0.retain(|axis| axis.key != key);
+        self.axes.retain(|axis| axis.key != key);
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = &Entry> {
+        self.axes.iter().flat_map(|axis| &axis.values)
     }
 
     pub(super) fn size(&self) -> usize {
-        self.0.iter().fold(1, |size, axis| size.saturating_mul(axis.values.len()))
+        self.axes.iter().fold(1, |size, axis| size.saturating_mul(axis.values.len().max(1)))
     }
 
     /// Every combination of one value from each axis.
-    pub(super) fn points(&self) -> Vec<Vec<Entry>> {
+    pub(super) fn points(&self) -> Vec<Vec<&Entry>> {
         let mut points = vec![Vec::new()];
-        for axis in &self.0 {
+        for axis in self.axes.iter().filter(|axis| !axis.values.is_empty()) {
             let mut longer = Vec::new();
             for point in &points {
                 for value in &axis.values {
-                    longer.push([&point[..], std::slice::from_ref(value)].concat());
+                    longer.push([&point[..], &[value]].concat());
                 }
             }
             points = longer;

@@ -1,13 +1,18 @@
 //! Models × grid: the rows of an experiment's tables, each with its settings resolved.
 
+use std::collections::BTreeSet;
+
 use dsgseg_models::Settings;
 
 use super::entry::{CORPUS, Entry};
 use super::external::External;
-use super::layers::{BASE, INIT, Layers, apply};
+use super::layers::Layers;
 use crate::input_file::InputFile;
 use crate::names::Named;
 use crate::{Error, Result};
+
+/// The settings that may hold a path.
+pub(crate) const LOCATIONS: [&str; 2] = ["vectors.source", "bert.model"];
 
 /// One model at one point of the grid.
 #[derive(Clone, Debug)]
@@ -70,24 +75,27 @@ impl Row {
 /// the model does not use thus adds no rows, and the row with its usual settings has its plain
 /// name.
 pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec<Row>> {
-    if layers.is_external(model) {
-        return Ok(vec![external_row(layers, model)?]);
+    let table = layers.table(model);
+    if let Some(source) = table.source() {
+        let external = Some(External::of(table, source)?);
+        return Ok(vec![Row { external, ..Row::plain(model, model, preset("never-cut")?) }]);
     }
     let lineage = layers.lineage(model, origin)?;
     let recipe = Recipe::of(layers, &lineage)?;
-    let mut rows: Vec<Row> = Vec::new();
+    let (mut rows, mut labels) = (Vec::new(), BTreeSet::new());
     let mut has_own_cut_rule = false;
     for mut point in layers.grid(&lineage).points() {
         let mut row = recipe.row_at(&point)?;
         has_own_cut_rule |= row.settings.segment != recipe.start.settings.segment;
         for axis in (0..point.len()).rev() {
-            let fewer = [&point[..axis], &point[axis + 1..]].concat();
+            let mut fewer = point.clone();
+            fewer.remove(axis);
             let simpler = recipe.row_at(&fewer)?;
             if simpler.runs_like(&row) {
                 (point, row) = (fewer, simpler);
             }
         }
-        if rows.iter().all(|earlier| earlier.label != row.label) {
+        if labels.insert(row.label.clone()) {
             rows.push(row);
         }
     }
@@ -100,15 +108,8 @@ pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec
     Ok(rows)
 }
 
-fn external_row(layers: &Layers, model: &str) -> Result<Row> {
-    if let Some(entry) = layers.table(model).last().filter(|_| Settings::preset(model).is_ok()) {
-        return Err(
-            entry.refuse(format!("`{model}` is a built-in model; give this row a new name"))
-        );
-    }
-    let settings = Settings::preset("never-cut").map_err(|error| Error::config(model, error))?;
-    let external = Some(External::of(layers.table(model))?);
-    Ok(Row { external, ..Row::plain(model, model, settings) })
+fn preset(name: &str) -> Result<Settings> {
+    Settings::preset(name).map_err(|error| Error::config(name, error))
 }
 
 /// Everything that determines a model's rows, except the grid values.
@@ -124,15 +125,14 @@ struct Recipe<'a> {
 impl<'a> Recipe<'a> {
     fn of(layers: &'a Layers, lineage: &[&'a str]) -> Result<Self> {
         let (first, model) = (lineage[0], lineage[lineage.len() - 1]);
-        let settings_in = |names: &[&'a str]| -> Vec<&'a Entry> {
-            let entries = names.iter().flat_map(|name| layers.table(name));
-            entries.filter(|entry| ![BASE, INIT].contains(&entry.key.as_str())).collect()
+        let settings_in = |names: &[&str]| -> Vec<&'a Entry> {
+            names.iter().flat_map(|name| &layers.table(name).settings).collect()
         };
-        let (mut inherited, overrides) = (Vec::from_iter(&layers.shared), &layers.overrides);
-        let Some(init) = layers.last(first, INIT) else {
-            let settings = Settings::preset(first).map_err(|error| Error::config(first, error))?;
+        let mut inherited: Vec<&Entry> = layers.shared.iter().collect();
+        let overrides = &layers.overrides;
+        let Some(init) = &layers.table(first).init else {
             inherited.extend(settings_in(&lineage[..1]));
-            let start = Row::plain(model, first, settings);
+            let start = Row::plain(model, first, preset(first)?);
             return Ok(Self { start, inherited, own: settings_in(&lineage[1..]), overrides });
         };
 
@@ -142,13 +142,13 @@ impl<'a> Recipe<'a> {
         let mut own = settings_in(lineage);
         // These keys only say where the saved model's vectors now are, so they may change. Loading
         // the model checks that the vectors are the same.
-        for moved in own.extract_if(.., |it| ["vectors.source", "bert.model"].contains(&&*it.key)) {
-            apply(&mut start.settings, moved)?;
+        for moved in own.extract_if(.., |entry| LOCATIONS.contains(&entry.key.as_str())) {
+            moved.apply(&mut start.settings)?;
         }
-        let axes = lineage.iter().flat_map(|name| layers.own_axes(name)).flat_map(|it| &it.values);
+        let axes = lineage.iter().flat_map(|name| layers.table(name).grid.values());
         for entry in own.iter().copied().chain(axes).filter(|entry| !is_tunable(entry)) {
             let mut changed = start.settings.clone();
-            apply(&mut changed, entry)?;
+            entry.apply(&mut changed)?;
             if start.settings.fixed_difference(&changed).is_some() {
                 let key = &entry.key;
                 return Err(entry.refuse(format!(
@@ -159,24 +159,27 @@ impl<'a> Recipe<'a> {
         Ok(Self { start, inherited, own, overrides })
     }
 
-    fn row_at(&self, point: &[Entry]) -> Result<Row> {
+    fn row_at(&self, point: &[&Entry]) -> Result<Row> {
         let mut row = self.start.clone();
         let is_tuned = row.init.is_some();
-        let mut entries = [&self.inherited[..], &self.own].concat();
-        entries.extend(point.iter().chain(self.overrides));
+        let mut entries = [&self.inherited[..], &self.own, point].concat();
+        entries.extend(self.overrides);
         // A fine-tuned row ignores settings that its saved weights fix, such as a width that is
         // meant for the models trained from scratch.
         entries.retain(|entry| !is_tuned || is_tunable(entry));
         for entry in &entries {
-            apply(&mut row.settings, entry)?;
+            entry.apply(&mut row.settings)?;
         }
         for entry in point {
             row.label += &format!(" {entry}");
         }
 
         let last = |key: &str| entries.iter().copied().rfind(|entry| entry.key == key);
-        let holds = |entry: &Entry| last(&entry.key).is_some_and(|last| std::ptr::eq(last, entry));
-        row.changes = self.own.iter().filter(|it| holds(it)).map(|it| it.to_string()).collect();
+        for &entry in &self.own {
+            if last(&entry.key).is_some_and(|last| std::ptr::eq(last, entry)) {
+                row.changes.push(entry.to_string());
+            }
+        }
         row.shared_vectors =
             !is_tuned && row.settings.vector_source().is_some() && last("vectors.source").is_none();
         row.has_own_words = is_tuned || last("words").is_some();

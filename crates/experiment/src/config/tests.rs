@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -42,9 +42,7 @@ fn each_layer_overrides_the_ones_before() {
         graph.window = 4";
     let windows = |overrides| {
         let rows = extending(text, overrides).unwrap().rows;
-        json!(Vec::from_iter(
-            rows.iter().map(|row| row.settings.effective()["graph.window"].clone())
-        ))
+        rows.iter().map(|row| row.settings.effective()["graph.window"].clone()).collect::<Value>()
     };
     assert_eq!(windows(&[]), json!([4, 5, 6, 6]));
     assert_eq!(windows(&["model.wider.graph.window=7"]), json!([4, 5, 6, 7]));
@@ -77,7 +75,7 @@ fn an_inherited_cap_or_axis_can_be_lifted() {
 
 #[test]
 fn an_inherited_description_is_not_passed_off_as_the_files_own() {
-    assert_eq!(extending("", &[]).unwrap().description, "adapted from base (exact)");
+    assert_eq!(extending("", &[]).unwrap().description, "");
     assert_eq!(extending("description = 'mine'", &[]).unwrap().description, "mine");
 }
 
@@ -115,7 +113,7 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
 
 #[test]
 fn a_file_that_cannot_be_an_experiment_is_refused() {
-    let numbers = format!("{:?}", Vec::from_iter(2..200));
+    let numbers = format!("{:?}", (2..200).collect::<Vec<_>>());
     let cases = [
         (String::new(), "`models` is missing"),
         ("models = 'dsg-seg'".into(), "`data.corpus` is missing"),

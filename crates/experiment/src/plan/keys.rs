@@ -3,15 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::Plan;
-use crate::config::Row;
+use crate::config::{LOCATIONS, Row};
 use crate::pretrained::{Asset, State};
 use crate::records::{Id, Record, RunKey};
 use crate::{Downloads, Error, Result};
 
 pub(super) const VECTOR_SOURCE: &str = "vectors.source";
-/// Settings that may hold a path. They are left out of a run's key, which hashes their files'
-/// content instead.
-const LOCATIONS: [&str; 2] = [VECTOR_SOURCE, "bert.model"];
 
 #[derive(Clone)]
 pub(super) enum Obstacle {
@@ -37,6 +34,7 @@ impl Plan {
             key.settings.extend(identity.map(|(name, value)| (name.to_owned(), value.into())));
         } else {
             (key.settings, key.seed) = (row.settings.identity(), seed);
+            // The key has a hash of these files in place of their paths.
             key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
         }
         if row.settings.is_trained() {

@@ -71,7 +71,7 @@ impl Plan {
 
     fn manifest(&mut self, previous: &Manifest) -> Result<Manifest> {
         // `--models` or `--seeds` chooses what runs now, and must not drop the folder's other rows.
-        if self.experiment.narrowed {
+        if self.experiment.is_narrowed() {
             // A label is a model's name, followed by the values of its grid.
             for model in previous.rows.iter().filter_map(|row| row.label.split(' ').next()) {
                 // This fails for a variant that the experiment file no longer defines. Its row is dropped.
@@ -114,7 +114,9 @@ impl Plan {
         for run in earlier.flat_map(|earlier| &earlier.runs) {
             let still_fits =
                 self.key(row, run.seed, run.fold).is_some_and(|key| key.id() == run.id);
-            if still_fits && (self.experiment.narrowed || self.is_finished(&run.id, run.fold)?) {
+            if still_fits
+                && (self.experiment.is_narrowed() || self.is_finished(&run.id, run.fold)?)
+            {
                 seeds.insert(run.seed);
             }
         }

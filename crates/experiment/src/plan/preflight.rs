@@ -13,7 +13,7 @@ pub(super) fn ask_for_pretrained(
     let shared = Vec::from_iter(
         experiment.data.vectors.iter().map(|source| Asset::Vectors(source.name.clone())),
     );
-    for row in experiment.rows.iter().filter(|row| experiment.chosen_models.contains(&row.model)) {
+    for row in experiment.chosen_rows() {
         for asset in keys::assets(row) {
             let is_shared =
                 matches!(asset, Asset::Vectors(_)) && row.shared_vectors && !shared.is_empty();
