@@ -35,6 +35,9 @@ pub(crate) struct RunOptions {
     out: Option<PathBuf>,
     #[command(flatten)]
     store: StoreOption,
+    /// Copy the test sets' text to the output folder, so that its report page quotes them
+    #[arg(long)]
+    with_text: bool,
     /// List the runs, what is done and what must be downloaded, and stop
     #[arg(long)]
     pub(crate) dry_run: bool,
@@ -76,7 +79,10 @@ impl RunOptions {
         let out = self.out.clone().unwrap_or_else(|| workspace::out().join(experiment.name()));
         let setup = setup(out, &self.store, &self.mirror, self.backend)?;
         let downloads = if self.dry_run { Downloads::Listed } else { Downloads::Allowed };
-        let plan = Plan::new(experiment, setup, downloads)?;
+        let mut plan = Plan::new(experiment, setup, downloads)?;
+        if self.with_text && !self.dry_run {
+            plan.copy_text()?;
+        }
         for note in plan.substitutions() {
             tracing::warn!("{note}");
         }

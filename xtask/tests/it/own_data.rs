@@ -101,13 +101,15 @@ fn a_saved_model_and_another_systems_cuts_are_rows() {
 }
 
 #[test]
-fn errors_are_shown_in_their_text_even_where_the_folder_may_hold_none() {
+fn errors_are_shown_in_their_text_even_where_the_folder_holds_none() {
     let lab = Lab::new();
     lab.reproduce("--models never-cut");
+    assert!(!lab.path("out/text").exists());
     let shown = lab.xtask("errors never-cut --out out --limit 1").succeeded().stdout;
     assert_holds(&shown, &["sample: ", "0 false, 0 near, 0 right", "── missed cut ──"]);
     assert!(!shown.contains("--mirror"));
-    lab.write("out/.no-corpus-text", "");
+    lab.reproduce("--models never-cut --with-text");
+    assert!(lab.path("out/text").exists());
     assert_eq!(lab.xtask("errors never-cut --out out --limit 1").succeeded().stdout, shown);
     lab.xtask("errors never-cut --out out --dataset choi").failed(2, &["they are sample"]);
 }

@@ -69,6 +69,12 @@ impl Plan {
         publish(&publisher, &self.manifest(&previous)?, &self.setup.out)
     }
 
+    /// Copies the test sets' text to the output folder, whose report page then quotes it.
+    pub fn copy_text(&mut self) -> Result<()> {
+        let manifest = self.manifest(&Manifest::default())?;
+        Ok(Store::new(&self.setup.store).copy_text(&manifest, &self.setup.out)?)
+    }
+
     fn manifest(&mut self, previous: &Manifest) -> Result<Manifest> {
         // `--models` or `--seeds` chooses what runs now, and must not drop the folder's other rows.
         if self.experiment.is_narrowed() {

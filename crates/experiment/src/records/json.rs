@@ -1,7 +1,7 @@
 //! Versioned JSON files, in UTF-8.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use serde::de::DeserializeOwned;
@@ -54,14 +54,18 @@ pub(crate) fn read_if_present<T: DeserializeOwned>(path: &Path) -> Result<Option
     path.is_file().then(|| read(path)).transpose()
 }
 
-/// As [`read_if_present`], with a warning and `None` for a damaged file. One from a newer version,
-/// or one that the system refuses to read, is still an error.
+/// As [`read_if_present`], with a warning and `None` for a damaged file.
 pub(crate) fn read_if_intact<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    // Warn once for each file, because a sweep reads each record again after every run.
-    static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-    match read_if_present(path) {
+    absent_if_damaged(read_if_present(path))
+}
+
+/// A file from a newer version, or one that the system refuses to read, is still an error.
+pub(crate) fn absent_if_damaged<T>(read: Result<Option<T>>) -> Result<Option<T>> {
+    // Warn once for each file, because a command reads each record several times.
+    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    match read {
         Err(error @ (Error::Invalid { .. } | Error::File(dsgseg_io::Error::TooLarge { .. }))) => {
-            if WARNED.lock().is_ok_and(|mut warned| warned.insert(path.to_owned())) {
+            if WARNED.lock().is_ok_and(|mut warned| warned.insert(error.to_string())) {
                 tracing::warn!("a damaged file counts as absent: {error}");
             }
             Ok(None)

@@ -5,8 +5,7 @@ use std::path::Path;
 use dsgseg_corpus::Stats;
 use serde::{Deserialize, Serialize};
 
-use crate::records::paths::Paths;
-use crate::records::{Id, Result, json};
+use crate::records::{Id, Result, Store, json};
 
 /// An experiment's plan. It names every run, finished or not, so the tables can show what is
 /// missing. Backends and hardware are read from the runs themselves.
@@ -34,7 +33,7 @@ pub struct Manifest {
 impl Manifest {
     /// Reads an output folder's manifest, if it has one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        json::read_if_present(&Paths::new(folder).manifest())
+        json::read_if_present(&Store::new(folder).manifest_file())
     }
 
     /// Every test set, those of the folds included.

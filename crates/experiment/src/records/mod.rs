@@ -8,17 +8,17 @@
 //! store/                                     output/
 //!   runs/RUN/record.json or failure.json       manifest.json
 //!            probabilities/SET.safetensors     runs/RUN/record.json or failure.json
-//!                                              checkpoints/RUN/ (while it is unfinished)
+//!            dev.json                          checkpoints/RUN/ (while it is unfinished)
 //!            (the trainer's own files)         test-sets/SET.json
-//!   test-sets/SET.json                         text/ (unless forbidden)
-//!   text/SET.json and SET-all.json
+//!   test-sets/SET.json                         text/ (if asked for)
+//!   text/SET-all.json
 //! ```
 
 mod error;
+mod id;
 mod json;
 mod manifest;
 mod output;
-mod paths;
 mod portable_checkpoint;
 mod probabilities;
 mod publish;
@@ -27,13 +27,13 @@ mod store;
 mod test_set;
 
 pub use error::Error;
+pub use id::Id;
 pub use manifest::{Column, ColumnData, Manifest, PlannedRun, Row, TrainingSplit};
 pub use output::{Outcome, Output};
-pub use paths::Id;
 pub use portable_checkpoint::PortableCheckpoint;
 pub use publish::Publisher;
 pub use record::{DataSource, Evaluation, Machine, Record, RunKey};
-pub use store::{Claim, Store};
-pub use test_set::TestSet;
+pub use store::{Claim, DevPredictions, Store};
+pub use test_set::{TestSet, Text};
 
 type Result<T> = std::result::Result<T, Error>;

@@ -6,9 +6,7 @@ use std::path::Path;
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::MAX_SENTENCES;
 
-use crate::records::paths::Paths;
-use crate::records::test_set::{ExampleText, WholeText};
-use crate::records::{Error, Id, Manifest, Record, Result, Store, TestSet, json};
+use crate::records::{Error, Id, Manifest, Record, Result, Store, TestSet, Text, json};
 
 /// An experiment's output folder in memory. Every prediction in it fits its test set.
 #[derive(Debug)]
@@ -19,10 +17,8 @@ pub struct Output {
     pub test_sets: BTreeMap<Id, TestSet>,
     /// What became of each run that the manifest names.
     pub runs: BTreeMap<Id, Outcome>,
-    /// The sentences of each test set's example document, where the folder may and does hold them.
-    pub example_texts: BTreeMap<Id, Vec<String>>,
-    /// The sentences of every document, by test set and then by document name.
-    pub texts: BTreeMap<Id, BTreeMap<String, Vec<String>>>,
+    /// The text of those test sets for which the folder holds it.
+    pub texts: BTreeMap<Id, Text>,
 }
 
 /// What became of a planned run.
@@ -41,31 +37,26 @@ impl Output {
     pub fn read(folder: &Path) -> Result<Self> {
         let manifest = Manifest::read(folder)?.ok_or_else(|| Error::NoManifest(folder.into()))?;
         let copies = Store::new(folder);
-        let mut test_sets = BTreeMap::new();
-        let (mut example_texts, mut texts) = (BTreeMap::new(), BTreeMap::new());
+        let (mut test_sets, mut texts) = (BTreeMap::new(), BTreeMap::new());
         for id in manifest.test_sets() {
-            test_sets.insert(id.clone(), read_test_set(&copies.paths, id)?);
-            if copies.paths.may_hold_text() {
-                let example: Option<ExampleText> = json::read_if_present(&copies.paths.text(id))?;
-                example_texts.extend(example.map(|text| (id.clone(), text.sentences)));
-                let whole: Option<WholeText> = json::read_if_intact(&copies.paths.whole_text(id))?;
-                texts.extend(whole.map(|text| (id.clone(), text.documents)));
+            test_sets.insert(id.clone(), read_test_set(&copies, id)?);
+            if let Some(text) = copies.text(id)? {
+                texts.insert(id.clone(), text);
             }
         }
         check_folds(&manifest, &test_sets)
-            .map_err(|it| Error::invalid(&copies.paths.manifest(), it))?;
-        let runs = (manifest.runs())
-            .map(|run| {
-                let own = manifest.test_sets_of(run).into_iter().map(|id| &test_sets[id]);
-                Ok((run.id.clone(), read_outcome(&copies, &run.id, &Vec::from_iter(own))?))
-            })
-            .collect::<Result<_>>()?;
-        Ok(Self { manifest, test_sets, runs, example_texts, texts })
+            .map_err(|cause| Error::invalid(&copies.manifest_file(), cause))?;
+        let mut runs = BTreeMap::new();
+        for run in manifest.runs() {
+            let own: Vec<_> = manifest.test_sets_of(run).iter().map(|&id| &test_sets[id]).collect();
+            runs.insert(run.id.clone(), read_outcome(&copies, &run.id, &own)?);
+        }
+        Ok(Self { manifest, test_sets, runs, texts })
     }
 }
 
-fn read_test_set(paths: &Paths, id: &Id) -> Result<TestSet> {
-    let path = paths.test_set(id);
+fn read_test_set(copies: &Store, id: &Id) -> Result<TestSet> {
+    let path = copies.test_set_file(id);
     let test_set: TestSet = json::read(&path)?;
     if test_set.id != *id {
         let cause = format!("holds test set {}", test_set.id);
@@ -98,7 +89,7 @@ fn check_folds(
     }
     for row in &manifest.rows {
         for seed in row.runs.chunk_by(|a, b| a.seed == b.seed) {
-            let folds = Vec::from_iter(seed.iter().map(|run| run.fold));
+            let folds: Vec<_> = seed.iter().map(|run| run.fold).collect();
             if folds != [None] && !folds.into_iter().eq((0..count).map(Some)) {
                 return Err(format!("{} does not have one run for each seed and fold", row.label));
             }
@@ -109,23 +100,22 @@ fn check_folds(
 
 fn read_outcome(copies: &Store, run: &Id, test_sets: &[&TestSet]) -> Result<Outcome> {
     // A damaged record is an error here, unlike in the store: the tables would change without it.
-    let record: Option<Record> = json::read_if_present(&copies.paths.record(run))?;
-    let Some(mut record) =
-        record.filter(|record| record.covers(test_sets.iter().map(|set| &set.id)))
+    let path = copies.record_file(run);
+    let record = Record::read(&path)?;
+    let Some(record) = record.filter(|record| record.covers(test_sets.iter().map(|set| &set.id)))
     else {
         let failure = copies.failure(run)?;
         return Ok(failure.map_or(Outcome::NotRun, Outcome::Failed));
     };
-    record.migrate();
     for test_set in test_sets {
         let evaluation = &record.evaluations[&test_set.id];
         if let Some(misfit) = test_set.misfit(&evaluation.predicted) {
-            return Err(Error::invalid(&copies.paths.record(run), misfit));
+            return Err(Error::invalid(&path, misfit));
         }
         let documents = test_set.documents.len();
         if evaluation.ap.as_ref().is_some_and(|ap| ap.influence.len() != documents) {
             let cause = format!("`ap` does not cover the {documents} documents of {}", test_set.id);
-            return Err(Error::invalid(&copies.paths.record(run), cause));
+            return Err(Error::invalid(&path, cause));
         }
     }
     Ok(Outcome::Finished(Box::new(record)))

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use dsgseg_train::CHECKPOINT_FILE;
 use serde::{Deserialize, Serialize};
 
-use crate::records::paths::Paths;
-use crate::records::{Id, Machine, Result, json};
+use crate::records::{Id, Machine, Result, Store, json};
 
 /// One run's folder below `checkpoints/`.
 pub struct PortableCheckpoint(PathBuf);
@@ -19,9 +18,9 @@ struct Machines {
 }
 
 impl PortableCheckpoint {
-    /// The place for `run` in the output folder `out`. Nothing is created yet.
+    /// The folder for `run` in the output folder `out`. Nothing is created yet.
     pub fn of(out: &Path, run: &Id) -> Self {
-        Self(Paths::new(out).portable_checkpoint(run))
+        Self(Store::new(out).checkpoints().join(run.to_string()))
     }
 
     /// The checkpoint itself.

@@ -1,6 +1,7 @@
 //! The small, committed part of a finished run.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use dsgseg_corpus::Segmentation;
 use dsgseg_io::Fingerprint;
@@ -8,7 +9,7 @@ use dsgseg_metrics::AveragePrecision;
 use dsgseg_train::{Epoch, Training};
 use serde::{Deserialize, Serialize};
 
-use crate::records::Id;
+use crate::records::{Id, Result, json};
 
 /// A finished run: what was asked, where it ran, and what it predicted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,13 +55,24 @@ impl Record {
         training.dev_pk.or(training.kept()?.dev_pk)
     }
 
-    /// Renames the dev figures that the first release stored for a run with augmented data.
-    pub(crate) fn migrate(&mut self) {
-        let is_on = |key: &str| self.key.settings.get(key).is_some_and(|share| *share != 0.0);
-        if is_on("augment.mixtures") || is_on("augment.paragraphs") {
-            let epochs = self.training.iter_mut().flat_map(|training| &mut training.epochs);
-            epochs.for_each(Epoch::rename_augmented);
+    /// Reads a record of any release, if the file exists.
+    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+        let Some(mut record) = json::read_if_present::<Self>(path)? else { return Ok(None) };
+        // The first release gave another meaning to the dev figures of a run with augmented data.
+        let is_on = |key: &str| record.key.settings.get(key).is_some_and(|share| *share != 0.0);
+        if (is_on("augment.mixtures") || is_on("augment.paragraphs"))
+            && let Some(training) = &mut record.training
+        {
+            training.epochs.iter_mut().for_each(Epoch::rename_augmented);
         }
+        Ok(Some(record))
+    }
+
+    /// As [`Self::covers`], with `ap` for each. Older records lack it, and cuts never have it.
+    pub(crate) fn covers_with_ap<'a>(&self, test_sets: impl IntoIterator<Item = &'a Id>) -> bool {
+        let is_cuts = self.key.settings.contains_key("cuts");
+        let has_ap = |evaluation: &Evaluation| is_cuts || evaluation.ap.is_some();
+        test_sets.into_iter().all(|id| self.evaluations.get(id).is_some_and(has_ap))
     }
 
     /// Whether the run has predictions for each of these test sets.

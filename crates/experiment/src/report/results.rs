@@ -64,8 +64,8 @@ impl<'a> Results<'a> {
                 place,
                 column,
                 test_set: &output.test_sets[id],
-                example_text: output.example_texts.get(id).map(Vec::as_slice),
-                text: output.texts.get(id),
+                example_text: example_text(output, id),
+                text: output.texts.get(id).map(|text| &text.documents),
             })
             .collect();
         let models = (manifest.rows.iter())
@@ -108,6 +108,11 @@ impl<'a> Results<'a> {
     pub(crate) fn finished(&self) -> impl Iterator<Item = &ModelRow<'a>> {
         self.models.iter().filter(|model| !model.runs.is_empty())
     }
+}
+
+fn example_text<'a>(output: &'a Output, id: &crate::records::Id) -> Option<&'a [String]> {
+    let test_set = &output.test_sets[id];
+    Some(output.texts.get(id)?.documents.get(&test_set.documents[test_set.example()?])?)
 }
 
 /// A column's name in the tables: its corpus, without the split.

@@ -48,26 +48,41 @@ fn an_output_folder_stands_alone() {
     assert!(matches!(outcome(0), Outcome::Finished(record) if record.key == key(0)));
     assert!(matches!(outcome(1), Outcome::Failed(message) if message == "NaN"));
     assert!(matches!(outcome(2), Outcome::NotRun));
-    assert_eq!(output.example_texts.len(), 1);
 }
 
 #[test]
-fn no_text_is_written_or_read_below_a_marked_folder_whatever_its_name() {
+fn an_output_folder_gets_corpus_text_only_on_request() {
     let root = tempfile::tempdir().unwrap();
-    let (store, plan) = (filled_store(root.path()), manifest(&[0]));
-    let unmarked = root.path().join("results/unmarked");
-    store.publisher().unwrap().publish(&plan, &unmarked).unwrap();
-    assert!(!Output::read(&unmarked).unwrap().example_texts.is_empty());
+    let (store, plan, folder) =
+        (filled_store(root.path()), manifest(&[0]), root.path().join("out"));
+    store.publisher().unwrap().publish(&plan, &folder).unwrap();
+    assert!(!folder.join("text").exists());
 
-    fs::write(root.path().join("results/.no-corpus-text"), "").unwrap();
-    let committed = root.path().join("results/quick");
-    store.publisher().unwrap().publish(&plan, &committed).unwrap();
-    assert!(!committed.join("text").exists());
+    store.copy_text(&plan, &folder).unwrap();
+    let texts = Output::read(&folder).unwrap().texts;
+    assert_eq!(texts[&TestSet::of(&documents()).id].documents["b"], ["Private corpus text."; 3]);
+    assert_eq!(fs::read_to_string(folder.join("text/.gitignore")).unwrap(), "*\n");
+}
 
-    let copied = root.path().join("results/copied");
-    store.publisher().unwrap().publish(&plan, &root.path().join("quick")).unwrap();
-    fs::rename(root.path().join("quick"), &copied).unwrap();
-    assert!(Output::read(&copied).unwrap().example_texts.is_empty());
+#[test]
+fn a_published_record_keeps_its_commit_and_machine_unless_it_lacks_ap() {
+    for (training, has_ap) in [(None, true), (Some(Training::default()), true), (None, false)] {
+        let root = tempfile::tempdir().unwrap();
+        let (store, folder) = (filled_store(root.path()), root.path().join("quick"));
+        let (copies, id) = (Store::new(&folder), key(0).id());
+        let stored = store.record(&id).unwrap().unwrap();
+        let mut published = stored.clone();
+        published.commit = Some("0123456789ab".to_owned());
+        published.machine.hardware = "Another processor".to_owned();
+        published.training = training;
+        if !has_ap {
+            published.evaluations.values_mut().for_each(|evaluation| evaluation.ap = None);
+        }
+        copies.claim(&id).unwrap().finish(&published).unwrap();
+
+        store.publisher().unwrap().publish(&manifest(&[0]), &folder).unwrap();
+        assert_eq!(copies.record(&id).unwrap().unwrap(), if has_ap { published } else { stored });
+    }
 }
 
 #[test]

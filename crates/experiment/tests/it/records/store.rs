@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::{fs, thread};
 
+use dsgseg_corpus::Heading;
 use dsgseg_experiment::records::{Id, RunKey, Store, TestSet};
 use safetensors::SafeTensors;
 
@@ -40,8 +41,8 @@ fn a_run_is_named_by_its_settings_seed_and_data_alone() {
 
 #[test]
 fn an_id_cannot_name_another_folder() {
-    assert!("../../../../etc/".parse::<Id>().is_err());
-    assert_eq!(key(0).id().to_string().parse(), Ok(key(0).id()));
+    assert!(Id::try_from("../../../../etc/".to_owned()).is_err());
+    assert_eq!(Id::try_from(key(0).id().to_string()), Ok(key(0).id()));
 }
 
 #[test]
@@ -70,6 +71,25 @@ fn every_probability_is_kept() {
     let gaps = [3_i64, 2].map(i64::to_le_bytes).concat();
     assert_eq!(tensors.tensor("probabilities").unwrap().data(), probabilities);
     assert_eq!(tensors.tensor("gaps").unwrap().data(), gaps);
+    let read = store.probabilities(&id, &test_set).unwrap().unwrap();
+    assert_eq!(read, [vec![0.1, 0.9, 0.2], vec![0.3, 0.4]]);
+}
+
+#[test]
+fn a_test_set_has_the_levels_of_its_headings_and_only_its_text_has_their_words() {
+    let (folder, store, _) = new_store();
+    let mut documents = documents();
+    let heading = |sentence, level, title: &str| Heading { sentence, level, title: title.into() };
+    documents[0].headings =
+        vec![heading(0, 2, "First"), heading(2, 2, "Uses"), heading(3, 4, "Wax")];
+    let id = store.add_test_set(&documents).unwrap().id;
+
+    let file = fs::read_to_string(folder.path().join(format!("test-sets/{id}.json"))).unwrap();
+    let test_set: TestSet = serde_json::from_str(&file).unwrap();
+    assert_eq!([0, 1, 2].map(|gap| test_set.level(0, gap)), [None, Some(2), Some(4)]);
+    assert!(test_set.level(1, 1).is_none() && !file.contains("Uses"));
+    let headings = store.text(&id).unwrap().unwrap().headings;
+    assert_eq!(headings["a"], [(1, "Uses".to_owned()), (2, "Wax".to_owned())].into());
 }
 
 #[test]

@@ -151,6 +151,10 @@ impl Lab {
         claim.finish(&record).unwrap();
     }
 
+    pub(crate) fn copy_text(&self) {
+        self.store().copy_text(&self.manifest, &self.folder).unwrap();
+    }
+
     /// Publishes and reports, and returns what the terminal shows.
     pub(crate) fn report(&self) -> String {
         self.store().publisher().unwrap().publish(&self.manifest, &self.folder).unwrap();

@@ -35,8 +35,9 @@ fn the_page_draws_every_figure_and_loads_nothing() {
 }
 
 #[test]
-fn text_is_shown_with_its_cuts_but_never_below_the_marker_file() {
+fn text_is_shown_with_its_cuts_but_only_on_request() {
     let mut lab = lab();
+    lab.copy_text();
     lab.report();
     assert_has(
         &lab.read("report.html"),
@@ -44,9 +45,7 @@ fn text_is_shown_with_its_cuts_but_never_below_the_marker_file() {
          <p><b>3</b>Corpus text with &lt;b&gt;markup&lt;/b&gt; &amp; more.",
     );
 
-    let marked = lab.folder.with_file_name("committed");
-    dsgseg_io::write(&marked.join(".no-corpus-text"), b"").unwrap();
-    lab.folder = marked.join("trial");
+    lab.folder = lab.folder.with_file_name("committed");
     lab.report();
     let mut paths = vec![lab.folder.clone()];
     while let Some(path) = paths.pop() {
