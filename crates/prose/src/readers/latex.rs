@@ -71,7 +71,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Of the preamble, only the title page's words are seen.
     fn preamble(&mut self) {
-        let Some(body) = self.text.find("\\begin{document}") else { return };
+        let Some(body) = self.end_of_preamble() else { return };
         for (start, _) in self.text[..body].match_indices('\\') {
             let name = verbatim::name_of(&self.text[start..]);
             if start >= self.at && super::is_in(commands::TITLE_PAGE, name) {
@@ -81,6 +81,24 @@ impl<'a> Reader<'a> {
             }
         }
         self.at = self.at.max(body);
+    }
+
+    /// Where `\begin{document}` is. One that is quoted, is in braces or follows a heading does not count.
+    fn end_of_preamble(&mut self) -> Option<usize> {
+        let mut at = 0;
+        loop {
+            at += self.text[at..].find(['\\', '{'])?;
+            let rest = &self.text[at..];
+            if rest.starts_with('{') {
+                at = self.closers.get(&at).unwrap_or(&at) + 1;
+            } else if rest.starts_with("\\begin{document}") {
+                return Some(at);
+            } else if commands::is_heading(rest) {
+                return None;
+            } else {
+                at = verbatim::end_of_command(self.text, at, &mut self.search);
+            }
+        }
     }
 
     fn read_to(&mut self, end: usize) {

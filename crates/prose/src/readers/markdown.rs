@@ -2,6 +2,7 @@
 
 mod dialects;
 mod fences;
+mod front_matter;
 mod wrappers;
 
 use std::iter::Peekable;
@@ -12,6 +13,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use self::dialects::as_commonmark;
 use self::fences::Fences;
+use self::front_matter::front_matter;
 use self::wrappers::{Wrapper, fence_title};
 use super::html::Embedded;
 use super::tree::Tree;
@@ -54,18 +56,6 @@ pub(super) fn read(text: &str) -> Blocks {
     events().for_each(|(event, range)| reader.take(event, range));
     reader.take_wrappers(text.len());
     Blocks { unclosed_fence: reader.unclosed_fence, ..reader.tree.finish() }
-}
-
-/// Where YAML or TOML at the very top ends. Further down, `---` is a rule.
-fn front_matter(text: &str) -> Option<usize> {
-    let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
-        *end += line.len();
-        Some((line.trim_end(), *end))
-    });
-    let mark =
-        lines.find(|(line, _)| !line.is_empty()).filter(|it| ["---", "+++"].contains(&it.0))?.0;
-    lines.next().filter(|(line, _)| line.contains([':', '=', '[', '#']))?;
-    lines.find(|&(line, _)| line == mark || line == "...").map(|(_, end)| end)
 }
 
 struct Reader<'a> {

@@ -2,6 +2,7 @@
 
 mod html;
 mod latex;
+mod lost_text;
 mod markdown;
 mod nested;
 mod rst;

@@ -44,8 +44,23 @@ const OPTIONS_ONLY: &str = "pagebreak nopagebreak addlinespace makebox framebox 
 /// A reader sees a number or an author's name, which only TeX knows. So the key is shown.
 const REFERENCES: &str = "ref eqref pageref autoref nameref vref cref Cref citet Citet textcite \
     Textcite citeauthor newcite";
+/// The other citations of natbib, biblatex and the like, in lower case.
+const CITATIONS: &str = "cite cites citep citealp citealt citeyear citeyearpar citenum citetitle citea \
+    citen citenp parencite parencites autocite autocites footcite footcites smartcite supercite \
+    fullcite footfullcite shortcite onlinecite";
 /// Commands that take a length without braces.
 const SKIPS: &str = "vskip hskip kern parindent parskip itemsep tabcolsep baselineskip";
+
+/// Whether the text starts with a command such as `\section`, and its title.
+pub(super) fn is_heading(text: &str) -> bool {
+    let name = name_of(text);
+    SECTIONS.iter().any(|(known, _)| *known == name)
+        && text[1 + name.len()..].starts_with(['{', '*', '['])
+}
+
+fn is_citation(name: &str) -> bool {
+    is_in(CITATIONS, &name.to_ascii_lowercase())
+}
 
 /// Whether a command keeps its usual meaning, even if the document gives it a new look.
 pub(super) fn is_structure(name: &str) -> bool {
@@ -103,7 +118,7 @@ impl Reader<'_> {
                 self.skip_options();
                 self.open_element(start, Ending::Element("figcaption"));
             }
-            _ if is_in(REFERENCES, name) || name.contains("cite") && self.is_noun(start) => {
+            _ if is_in(REFERENCES, name) || is_citation(name) && self.is_noun(start) => {
                 self.skip_options();
                 if self.open_group(Ending::Text("]")) {
                     self.replace(start, "[");
@@ -115,7 +130,7 @@ impl Reader<'_> {
                 self.skip_options();
                 self.open_element(start, Ending::Element("span"));
             }
-            _ if is_in(HIDE_ONE, name) || name.contains("cite") => self.hide(1),
+            _ if is_in(HIDE_ONE, name) || is_citation(name) => self.hide(1),
             _ if is_in(HIDE_TWO, name) => self.hide(2),
             _ if is_in(HIDE_THREE, name) => self.hide(3),
             _ if is_in(SKIPS, name) => {

@@ -19,8 +19,7 @@ pub(super) fn closers(text: &str) -> HashMap<usize, usize> {
             b'{' => open.push(at),
             b'}' => closers.extend(open.pop().zip(Some(at))),
             _ => {
-                let end = verbatim::verbatim(text, at, &mut search).map(|it| it.end);
-                at = end.unwrap_or(text.ceil_char_boundary(at + 2));
+                at = verbatim::end_of_command(text, at, &mut search);
                 continue;
             }
         }

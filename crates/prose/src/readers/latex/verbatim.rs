@@ -64,3 +64,9 @@ pub(super) fn verbatim<'a>(
     let inner = at + 1..at + 1 + line(at + 1).find(closer)?;
     Some(Verbatim { name, end: inner.end + 1, inner })
 }
+
+/// Where the name of the command at `start` ends, or the verbatim text that it opens.
+pub(super) fn end_of_command(text: &str, start: usize, search: &mut Search) -> usize {
+    let name_end = start + 1 + name_of(&text[start..]).len();
+    verbatim(text, start, search).map_or(name_end, |found| found.end)
+}

@@ -5,12 +5,17 @@ use std::ops::Range;
 use super::Reader;
 use crate::readers::is_in;
 
-/// Notices to editors, pointers to other pages, and switches. The first word of a name is enough.
-const UNSEEN: &str = "about anchor authority clarify cleanup clear cn commons defaultsort disambiguation \
-    displaytitle distinguish dubious fact featured for further hatnote main more other pp portal \
-    redirect refbegin refend refimprove reflist rp see short sister toc unreferenced update use \
-    when which who wikibooks wikiquote wikisource wiktionary dead div col columns sfn sfnp sfnm r \
-    link geo pagebanner details flagicon -";
+/// Notices to editors, pointers to other pages, and switches. A name that ends in `*` stands for all that
+/// start so.
+const UNSEEN: &str = "about|anchor|authority control|citation needed|clarify|cleanup*|clear|clear left|\
+    clear right|cn|col|col-*|columns|commons|commons and category|commons category*|dead link|\
+    defaultsort:*|details|disambiguation|displaytitle:*|distinguish|div col*|dubious|fact|\
+    featured article|flagicon*|for|for multi|further|further information|geo|hatnote|link fa|link ga|\
+    main|main article|main category|more citations needed*|more footnotes*|other people|other places|\
+    other uses*|pagebanner|portal|portal bar|pp|pp-*|r|r from *|r to *|redirect*|refbegin|refend|\
+    refimprove*|rp|see|see also|sfn|sfnm|sfnp|short description|sister project links|toc|toc *|\
+    unreferenced*|update|update after|update inline|use dmy dates|use mdy dates|when|which|who|\
+    wikibooks*|wikiquote*|wikisource*|wiktionary*|-";
 /// Templates that hold a footnote.
 const NOTES: &str = "efn refn efn-ua efn-lr notetag #tag:ref";
 /// The named values of a citation that say what is cited.
@@ -34,6 +39,14 @@ const SIGNS: [(&str, &str); 10] = [
 
 /// A value, with its name unless that is only its number.
 type Parameter = (Option<Range<usize>>, Range<usize>);
+
+fn is_unseen(name: &str) -> bool {
+    let matches = |known: &str| match known.strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        None => name == known,
+    };
+    name.ends_with("-stub") || UNSEEN.split('|').any(matches)
+}
 
 impl Reader<'_> {
     pub(super) fn template(&mut self, outer: Range<usize>) {
@@ -93,8 +106,8 @@ impl Reader<'_> {
                 self.values(&unnamed, " ");
                 self.tree.close_note(outer.end);
             }
-            "citation needed" => {}
-            _ if is_in("cite citation", first_word) => {
+            _ if is_unseen(&name) => {}
+            _ if is_in("cite citation", first_word) && unnamed.iter().all(Range::is_empty) => {
                 let is_cited = |name: &Range<usize>| {
                     is_in(CITED, self.source[name.clone()].trim_end_matches(char::is_numeric))
                 };
@@ -107,8 +120,6 @@ impl Reader<'_> {
                 let lists = parameters.iter().filter(|it| it.0.as_ref().is_some_and(is_list));
                 self.values(&Vec::from_iter(lists.map(|it| it.1.clone())), " ");
             }
-            _ if is_in(UNSEEN, first_word) && !name.starts_with("columns-list")
-                || name.ends_with("-stub") => {}
             _ if self.is_alone(&outer) => self.template_box(outer, &parameters),
             // A notice to editors says when it was put there.
             _ if unnamed.is_empty()
