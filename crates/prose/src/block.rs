@@ -33,12 +33,13 @@ impl Blocks {
     pub(crate) fn language(&self) -> Language {
         /// A text of a few long blocks is sampled from all over too.
         const PART: usize = 2000;
-        let running = self.blocks.iter().filter(|it| it.kind.is_running() || it.kind == Kind::Line);
+        let running =
+            self.blocks.iter().filter(|block| block.kind.is_running() || block.kind == Kind::Line);
         let parts = running.step_by(self.blocks.len() / 1000 + 1).flat_map(|block| {
             let text = self.seen(block);
             (0..text.len()).step_by(PART).map(|at| &text[text.floor_char_boundary(at)..])
         });
-        Language::detect(Vec::from_iter(parts).into_iter())
+        Language::detect(parts.collect::<Vec<_>>().into_iter())
     }
 
     pub(crate) fn seen(&self, block: &Block) -> &str {

@@ -9,8 +9,9 @@ impl Markup {
     /// the first.
     pub fn detect(text: &str) -> Self {
         let start = text.trim_start();
-        let opens =
-            |mark: &str| start.get(..mark.len()).is_some_and(|it| it.eq_ignore_ascii_case(mark));
+        let opens = |mark: &str| {
+            start.get(..mark.len()).is_some_and(|head| head.eq_ignore_ascii_case(mark))
+        };
         // An XML declaration or a comment may come first.
         let head = start[..start.floor_char_boundary(1000)].to_ascii_lowercase();
         let is_later = (opens("<?xml") || opens("<!--"))

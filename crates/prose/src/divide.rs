@@ -10,25 +10,25 @@ use crate::block::LINE_ENDS;
 
 /// Divides text that has no markup.
 pub(crate) fn divide_plain(text: &str, range: Range<usize>, max_chars: usize) -> Vec<Range<usize>> {
-    divide(text, range, max_chars, &|at, next| place_between(&text[..at], next))
+    divide(text, range, max_chars, &|at, next| cut_point(&text[..at], next))
 }
 
-/// Judges the place before a grapheme, given where that is in the text.
-type Judge<'a> = &'a dyn Fn(usize, &str) -> Place;
+/// Rates a cut before a grapheme, given where that is in the text.
+type Rate<'a> = &'a dyn Fn(usize, &str) -> CutPoint;
 
 /// Divides `range` into parts of at most `max_chars`, of similar lengths, at the least harmful places.
 pub(crate) fn divide(
     text: &str,
     mut range: Range<usize>,
     max_chars: usize,
-    judge: Judge,
+    rate: Rate,
 ) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
     let mut remaining = text[range.clone()].chars().count();
     while remaining > max_chars {
         let even_length = remaining.div_ceil(remaining.div_ceil(max_chars));
-        let judge = &|at: usize, next: &str| judge(range.start + at, next);
-        let end = range.start + first_part(&text[range.clone()], even_length, max_chars, judge);
+        let rate = &|at: usize, next: &str| rate(range.start + at, next);
+        let end = range.start + first_part(&text[range.clone()], even_length, max_chars, rate);
         remaining -= text[range.start..end].chars().count();
         parts.push(range.start..end);
         range.start = end;
@@ -39,7 +39,7 @@ pub(crate) fn divide(
 
 /// The places to divide a sentence, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Place {
+pub(crate) enum CutPoint {
     /// Inside a word of a heading.
     InHeading,
     /// Anywhere else before the text below a heading has begun.
@@ -54,40 +54,40 @@ pub(crate) enum Place {
 }
 
 /// The length in bytes of the first part of `text`, which has more than `max_chars` characters.
-fn first_part(text: &str, even_length: usize, max_chars: usize, judge: Judge) -> usize {
+fn first_part(text: &str, even_length: usize, max_chars: usize, rate: Rate) -> usize {
     // The character after the limit decides whether a grapheme ends there.
     let reach = &text[..limit(text, 0..text.len(), max_chars + 1)];
     let mut chars = 0;
     let places = reach.grapheme_indices(true).filter_map(|(at, grapheme)| {
         let length = chars;
         chars += grapheme.chars().count();
-        let place = judge(at, grapheme);
-        let place = if 2 * length < even_length { place.min(Place::Early) } else { place };
+        let place = rate(at, grapheme);
+        let place = if 2 * length < even_length { place.min(CutPoint::Early) } else { place };
         (at > 0).then_some((place, Reverse(length.abs_diff(even_length)), at))
     });
     places.max().map_or_else(|| limit(text, 0..text.len(), max_chars), |(.., at)| at)
 }
 
-pub(crate) fn place_between(before: &str, after: &str) -> Place {
+pub(crate) fn cut_point(before: &str, after: &str) -> CutPoint {
     let ends_clause = |c: char| is_full_stop(c) || ",;:—，、；：".contains(c);
     if before.ends_with(LINE_ENDS) && !after.starts_with(LINE_ENDS) {
-        Place::Line
+        CutPoint::Line
     } else if after.starts_with(char::is_whitespace) {
-        Place::Early
+        CutPoint::Early
     } else if before.ends_with(char::is_whitespace) {
         let before =
             before[before.floor_char_boundary(before.len().saturating_sub(64))..].trim_end();
         let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
         // A full stop inside a sentence is mostly an abbreviation's.
         match word.ends_with('.') && !(word.len() > 5 && after.starts_with(char::is_uppercase)) {
-            true => Place::Early,
-            false if word.ends_with(ends_clause) => Place::Clause,
-            false => Place::Word,
+            true => CutPoint::Early,
+            false if word.ends_with(ends_clause) => CutPoint::Clause,
+            false => CutPoint::Word,
         }
     } else if before.ends_with(|c: char| !c.is_ascii() && ends_clause(c)) {
-        Place::Clause
+        CutPoint::Clause
     } else {
-        Place::Letter
+        CutPoint::Letter
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Prose;
-use crate::divide::{Place, divide, limit, place_between};
+use crate::divide::{CutPoint, cut_point, divide, limit};
 
 /// A sentence's span, or a part of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,12 +70,12 @@ impl Prose<'_> {
             });
         divide(self.text, range, max_chars, &|at, next| {
             let place = match self.read.visible.before(at) {
-                Some(seen) => place_between(seen, next),
-                None => place_between(&self.text[..at], next).min(Place::Early),
+                Some(seen) => cut_point(seen, next),
+                None => cut_point(&self.text[..at], next).min(CutPoint::Early),
             };
             match after_headings {
-                Some(end) if at < end && place >= Place::Early => Place::Heading,
-                Some(end) if at < end => Place::InHeading,
+                Some(end) if at < end && place >= CutPoint::Early => CutPoint::Heading,
+                Some(end) if at < end => CutPoint::InHeading,
                 _ => place,
             }
         })

@@ -28,7 +28,6 @@ mod outline;
 mod place;
 mod prose;
 mod readers;
-mod span;
 mod speakers;
 mod visible;
 

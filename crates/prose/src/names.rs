@@ -38,7 +38,7 @@ pub(crate) fn label(line: &str) -> Option<(&str, &str)> {
     let (colon, mark) = head.match_indices([':', '：']).next()?;
     let rest = &line[colon + mark.len()..];
     let written = &line[..colon];
-    let name = written.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(written);
+    let name = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(written);
     let is_spaced = mark != ":" || rest.chars().next().is_none_or(char::is_whitespace);
     (is_spaced && is_name(name)).then(|| (name, rest.trim_start()))
 }

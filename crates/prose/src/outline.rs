@@ -63,8 +63,8 @@ fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part>
 /// One line with single spaces, without the scraps that hidden citations and templates leave.
 fn tidy(text: &str) -> String {
     let words =
-        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
-    let mut line = Vec::from_iter(words).join(" ");
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let mut line = words.collect::<Vec<_>>().join(" ");
     for (scrap, tidied) in
         [("( ", "("), ("(; ", "("), ("(, ", "("), (" )", ")"), (" ()", ""), (" , ", ", ")]
     {

@@ -44,8 +44,10 @@ impl Prose<'_> {
             page += text[counted..ink.start].matches('\x0c').count();
             counted = ink.start;
             // A running header and its form feed may come before the first word.
-            let first_word =
-                self.blocks_in(&bytes).next().map_or(ink.start, |it| it.range.start.max(ink.start));
+            let first_word = self
+                .blocks_in(&bytes)
+                .next()
+                .map_or(ink.start, |block| block.range.start.max(ink.start));
 
             let opens = |block: &&Block| {
                 block.range.end <= bytes.start
@@ -63,10 +65,10 @@ impl Prose<'_> {
                 headings: open
                     .iter()
                     .map(|(_, block)| self.title_of(block))
-                    .filter(|it| !it.is_empty())
+                    .filter(|title| !title.is_empty())
                     .collect(),
-                has_heading: open.last().is_some_and(|(_, it)| {
-                    it.range.end > bytes.start && !self.title_of(it).is_empty()
+                has_heading: open.last().is_some_and(|(_, heading)| {
+                    heading.range.end > bytes.start && !self.title_of(heading).is_empty()
                 }),
                 seconds: self.seconds(bytes),
             }

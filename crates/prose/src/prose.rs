@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
 use crate::divide::divide_plain;
 use crate::grain::{self, GRAIN};
-use crate::span::Span;
 use crate::visible::Visible;
 use crate::{Markup, readers};
 
@@ -27,6 +26,17 @@ pub struct Prose<'a> {
     pub(crate) read: Blocks,
     pub(crate) spans: Vec<Span>,
     language: Language,
+}
+
+/// A sentence with the headings before it and the white space after it.
+pub(crate) struct Span {
+    /// Where a cut before this sentence falls. The span ends where the next one starts.
+    pub(crate) start: usize,
+    /// The sentence itself.
+    pub(crate) body: Range<usize>,
+    pub(crate) before: Break,
+    /// The highest level among the headings before it, or 0 if it has none.
+    pub(crate) level: u8,
 }
 
 impl<'a> Prose<'a> {
@@ -152,7 +162,7 @@ fn bodies(text: &str, visible: &Visible, block: &Block, language: Language) -> V
         let seen = visible.of(body.clone());
         let limit = if ends_sentence(seen) { MAX_STOPPED } else { MAX_UNSTOPPED };
         if seen.len() > limit
-            && seen.split_whitespace().map(|it| it.chars().count() + 1).sum::<usize>() > limit
+            && seen.split_whitespace().map(|word| word.chars().count() + 1).sum::<usize>() > limit
         {
             bodies.extend(
                 visible.divide(body, |seen, range| divide_plain(seen, range, STAND_IN_LENGTH)),

@@ -25,6 +25,10 @@ impl Prose<'_> {
         }
         let turns: usize = counts.values().filter(|&&count| count > 1).sum();
         let is_dialogue = self.is_timed() || DIALOGUE * turns >= self.spans.len();
-        counts.into_iter().filter(|&(_, count)| is_dialogue || count > 1).map(|it| it.0).collect()
+        counts
+            .into_iter()
+            .filter(|&(_, count)| is_dialogue || count > 1)
+            .map(|(name, _)| name)
+            .collect()
     }
 }

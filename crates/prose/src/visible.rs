@@ -111,7 +111,7 @@ impl Visible {
         let end = match piece.is_copy && at <= piece.source.end {
             true => piece.start + at - piece.source.start,
             false if at == piece.source.end => {
-                self.pieces.get(next).map_or(self.text.len(), |it| it.start)
+                self.pieces.get(next).map_or(self.text.len(), |next| next.start)
             }
             false => return None,
         };

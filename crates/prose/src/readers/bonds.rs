@@ -53,7 +53,7 @@ pub(crate) fn bind(read: &mut Blocks) {
             continue;
         }
         let items =
-            read.blocks[place..].iter().take_while(|it| starts_list && it.kind == Kind::Item);
+            read.blocks[place..].iter().take_while(|block| starts_list && block.kind == Kind::Item);
         let is_short = items.clone().all(|item| item.range.end - second.range.start <= SHORT_LIST);
         let count = if is_short { items.count().max(1) } else { 1 };
         read.blocks[place..place + count].iter_mut().for_each(|block| block.before = Break::Bound);

@@ -7,8 +7,9 @@ use html5gum::{Token, Tokenizer};
 /// The bytes of each reference in `text`, and what it stands for.
 pub(super) fn entities(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     text.match_indices('&').filter_map(|(start, _)| {
-        let name =
-            text[start + 1..].bytes().take_while(|it| it.is_ascii_alphanumeric() || *it == b'#');
+        let name = text[start + 1..]
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'#');
         let mut end = start + 1 + name.count();
         end += usize::from(text[end..].starts_with(';'));
         let seen = Tokenizer::new(&text[start..end]).find_map(|Ok(token)| match token {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use dsgseg_corpus::text::ends_sentence;
 
 use super::lines::{columns, is_rule, lines};
-use super::page_number::{PageNumber, page_number};
+use super::page_number::page_number;
 
 /// Furniture is sought in this many lines at each end of a page, besides the page's number.
 const REACH: usize = 2;
@@ -21,15 +21,17 @@ const MIN_PAGE_BYTES: usize = 300;
 
 /// The lines that are furniture, in order.
 pub(super) fn furniture(text: &str) -> Vec<Range<usize>> {
-    let is_sign = |line: &str| page_number(line).is_some_and(|it| it.is_alone()) || is_rule(line);
+    let is_sign =
+        |line: &str| page_number(line).is_some_and(|number| number.is_alone) || is_rule(line);
     let has_feeds = text.contains('\x0c');
     if !has_feeds && !lines(text).any(|line| is_sign(&text[line])) {
         return Vec::new();
     }
     let book = Book { text, lines: lines(text).filter(|line| !line.is_empty()).collect() };
-    let (pages, mut found) = match has_feeds {
-        true => (book.pages_between_feeds(), BTreeSet::new()),
-        false => book.pages_between_numbers(),
+    let (pages, mut found) = if has_feeds {
+        (book.pages_between_feeds(), BTreeSet::new())
+    } else {
+        book.pages_between_numbers()
     };
     found.extend(book.numbered(&pages));
     found.extend(book.repeated(&pages, &found));
@@ -56,7 +58,7 @@ impl Book<'_> {
         // Each series holds lines that are written alike and whose numbers count up.
         let (mut series, mut awaited) = (Vec::<Vec<usize>>::new(), HashMap::new());
         for at in 0..self.lines.len() {
-            let Some(found) = page_number(self.line(at)).filter(PageNumber::is_alone) else {
+            let Some(found) = page_number(self.line(at)).filter(|found| found.is_alone) else {
                 continue;
             };
             let is_a_page_on = |&place: &usize| {
@@ -71,7 +73,8 @@ impl Book<'_> {
         }
         // Chapters' numbers count up too, but they never interrupt a sentence.
         let is_of_pages = |at: &usize| {
-            page_number(self.line(*at)).is_some_and(|it| it.is_marked) || self.interrupts(*at)
+            page_number(self.line(*at)).is_some_and(|number| number.is_marked)
+                || self.interrupts(*at)
         };
         series.retain(|lines| lines.len() > 1 && lines.iter().any(is_of_pages));
         let numbers = BTreeSet::from_iter(series.into_iter().flatten());
@@ -80,7 +83,7 @@ impl Book<'_> {
 
     fn pages_ending_at(&self, ends: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
         let mut start = 0;
-        let mut pages = Vec::from_iter(ends.map(|end| std::mem::replace(&mut start, end)..end));
+        let mut pages: Vec<_> = ends.map(|end| std::mem::replace(&mut start, end)..end).collect();
         pages.extend((start < self.lines.len()).then_some(start..self.lines.len()));
         pages
     }
@@ -93,7 +96,7 @@ impl Book<'_> {
                 let Some(found) = page_number(self.line(at)) else { continue };
                 let offset = found.number as isize - (place + 1) as isize;
                 // Among other words, a number may as well be an invoice's, unless it is the page's own.
-                if found.is_alone() || found.is_marked || offset == 0 {
+                if found.is_alone || found.is_marked || offset == 0 {
                     series.entry((found.frame, offset)).or_default().push((place, at));
                 }
             }
@@ -119,8 +122,8 @@ impl Book<'_> {
     fn repeated(&self, pages: &[Range<usize>], numbers: &BTreeSet<usize>) -> Vec<usize> {
         let mut places = HashMap::<&str, Vec<(usize, usize)>>::new();
         for (place, page) in pages.iter().enumerate() {
-            let rest =
-                Vec::from_iter(ends_of(page.clone(), REACH + 2).filter(|at| !numbers.contains(at)));
+            let rest: Vec<_> =
+                ends_of(page.clone(), REACH + 2).filter(|at| !numbers.contains(at)).collect();
             for at in ends_of(0..rest.len(), REACH).map(|index| rest[index]) {
                 if columns(self.line(at)) <= MAX_HEADER_WIDTH {
                     places.entry(self.line(at)).or_default().push((place, at));
@@ -129,8 +132,9 @@ impl Book<'_> {
         }
         // A line that also comes with other figures, or inside the pages, is part of the text.
         let without_figures = |line: &str| line.replace(char::is_numeric, "");
-        let mut counts =
-            HashMap::<String, usize>::from_iter(places.keys().map(|it| (without_figures(it), 0)));
+        let mut counts = HashMap::<String, usize>::from_iter(
+            places.keys().map(|line| (without_figures(line), 0)),
+        );
         for at in (0..self.lines.len()).filter(|at| !numbers.contains(at)) {
             counts.entry(without_figures(self.line(at))).and_modify(|count| *count += 1);
         }

@@ -45,7 +45,7 @@ pub(super) fn read(text: &str) -> Blocks {
         Kind::Heading(level) => Some(level),
         _ => None,
     });
-    let levels = Vec::from_iter(levels);
+    let levels: Vec<_> = levels.collect();
     let above = levels.iter().map(|level| **level - 1).min().unwrap_or(0);
     levels.into_iter().for_each(|level| *level -= above);
     read
@@ -151,8 +151,8 @@ impl<'a> Reader<'a> {
             end = self.search.next(closer, at + 1);
         }
         let paragraph_end =
-            ["\n\n", "\n\r\n"].map(|it| self.search.next(it, inner).unwrap_or(usize::MAX));
-        let Some(end) = end.filter(|end| paragraph_end.iter().all(|it| end < it)) else {
+            ["\n\n", "\n\r\n"].map(|blank| self.search.next(blank, inner).unwrap_or(usize::MAX));
+        let Some(end) = end.filter(|end| paragraph_end.iter().all(|blank| end < blank)) else {
             let opener = self.advance(inner - self.at);
             return self.expanded.show(opener, &mut self.tree);
         };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use dsgseg_corpus::text::trimmed;
-use unicode_normalization::char::is_combining_mark;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::block::LINE_ENDS;
 
@@ -31,14 +31,11 @@ pub(crate) fn is_rule(line: &str) -> bool {
     line.len() >= 3 && line.chars().all(|c| "-=*_~^#+ ".contains(c))
 }
 
-/// The width of `line` in a terminal, near enough.
+/// The width of `line` in a terminal.
 pub(crate) fn columns(line: &str) -> usize {
-    if line.is_ascii() {
-        return line.len();
-    }
-    line.chars().filter(|&c| !is_combining_mark(c)).map(|c| 1 + usize::from(is_wide(c))).sum()
+    if line.is_ascii() { line.len() } else { line.width() }
 }
 
 pub(crate) fn is_wide(c: char) -> bool {
-    matches!(c, '\u{2e80}'..='\u{d7af}' | '\u{ff01}'..='\u{ff60}')
+    c.width() == Some(2)
 }

@@ -38,9 +38,11 @@ pub(super) fn read(text: &str) -> Blocks {
 
     let is_html =
         |event: &Event| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_));
-    let html = text.contains("</").then(events).into_iter().flatten().filter(|it| is_html(&it.0));
-    let tags = wrappers.iter().filter(|it| it.is_html).map(|it| it.range.clone());
-    let mut html = Vec::from_iter(html.map(|(_, range)| range).chain(tags));
+    let html =
+        text.contains("</").then(events).into_iter().flatten().filter(|(event, _)| is_html(event));
+    let tags =
+        wrappers.iter().filter(|wrapper| wrapper.is_html).map(|wrapper| wrapper.range.clone());
+    let mut html: Vec<_> = html.map(|(_, range)| range).chain(tags).collect();
     html.sort_by_key(|range| range.start);
 
     let mut reader = Reader {
@@ -205,7 +207,7 @@ impl Reader<'_> {
 
     /// Reads the wrappers that start before `at`.
     fn take_wrappers(&mut self, at: usize) {
-        while let Some(wrapper) = self.wrappers.next_if(|it| it.range.start < at) {
+        while let Some(wrapper) = self.wrappers.next_if(|wrapper| wrapper.range.start < at) {
             if wrapper.is_html {
                 self.html.read(self.tree.text, wrapper.range.clone(), &mut self.tree);
             }

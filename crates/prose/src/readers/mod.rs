@@ -63,3 +63,8 @@ fn capitalized(word: &str) -> String {
     let (first, rest) = word.split_at(word.ceil_char_boundary(1));
     first.to_uppercase() + rest
 }
+
+/// The name at the start of a tag, after its `<`.
+fn tag_name(tag: &str) -> &str {
+    tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default()
+}

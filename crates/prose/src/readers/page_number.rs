@@ -1,10 +1,11 @@
 //! A number in a line that could be the page's.
 
+use super::is_in;
+
 /// "Page", and its abbreviation, in some languages.
-const PAGE: [&str; 12] =
-    ["page", "p", "pg", "seite", "s", "página", "pagina", "pág", "strona", "стр", "страница", "第"];
+const PAGE: &str = "page p pg seite s página pagina pág strona стр страница 第";
 /// The word before the number of pages.
-const OF: [&str; 9] = ["", "of", "von", "de", "sur", "di", "van", "из", "页"];
+const OF: &str = "of von de sur di van из 页";
 const MAX_LINE: usize = 120;
 
 #[derive(Clone, Copy)]
@@ -14,15 +15,8 @@ pub(super) struct PageNumber<'a> {
     pub(super) frame: [&'a str; 2],
     /// Whether a word such as "page", dashes or a wide gap say that it is a page's.
     pub(super) is_marked: bool,
-    /// Whether the line has other words.
-    has_header: bool,
-}
-
-impl PageNumber<'_> {
     /// Whether the line is only the number, as `12`, `- 12 -`, `12 / 30` and `Page 12 of 30` are.
-    pub(super) fn is_alone(&self) -> bool {
-        !self.has_header
-    }
+    pub(super) is_alone: bool,
 }
 
 /// The number after a word such as "page", or else one that ends or starts the line.
@@ -36,20 +30,19 @@ pub(super) fn page_number(line: &str) -> Option<PageNumber<'_>> {
         let (before, after) = (&line[..at], line[at..].trim_start_matches(is_digit));
         in_frame(before, line[at..line.len() - after.len()].parse().ok()?, after)
     });
-    // Of equals the last is taken, and the page's own number comes before the number of pages.
-    found.rev().max_by_key(|it| (it.is_alone(), it.is_marked))
+    // In `Page 3 of 9` both numbers may fit, and the first must win. `max_by_key` would take the last.
+    found.rev().max_by_key(|number| (number.is_alone, number.is_marked))
 }
 
 fn in_frame<'a>(before: &'a str, number: usize, after: &'a str) -> Option<PageNumber<'a>> {
     let words =
-        |text: &'a str| text.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty());
-    let is_in = |list: &[&str], word: &str| list.contains(&word.to_lowercase().as_str());
+        |text: &'a str| text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let last_word = before.trim_end_matches([' ', '.', ':']).rsplit([' ', '[', '(']).next()?;
-    let is_named = is_in(&PAGE, last_word);
-    let is_dashed = [before, after].iter().all(|it| matches!(it.trim(), "-" | "–" | "—"));
+    let is_named = is_in(PAGE, &last_word.to_lowercase());
+    let is_dashed = [before, after].iter().all(|side| matches!(side.trim(), "-" | "–" | "—"));
     let total = after.trim_end_matches([']', ')']).trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_last =
-        is_in(&OF, total.trim().trim_start_matches('/')) && (total.is_empty() || total != " ");
+    let before_total = total.trim().trim_start_matches('/').to_lowercase();
+    let is_last = is_in(OF, &before_total) || before_total.is_empty() && total != " ";
     let is_alone =
         is_dashed || is_last && (before.is_empty() || is_named && words(before).count() == 1);
 
@@ -69,6 +62,6 @@ fn in_frame<'a>(before: &'a str, number: usize, after: &'a str) -> Option<PageNu
         number,
         frame: [before.trim_end(), after.trim_start()],
         is_marked: is_named || is_dashed || is_apart,
-        has_header: !is_alone,
+        is_alone,
     })
 }

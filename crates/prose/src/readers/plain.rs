@@ -72,7 +72,7 @@ fn without_page_breaks(text: &str, hidden: &[Range<usize>]) -> Vec<Range<usize>>
 
 /// Adds the blocks of the lines between two blank lines.
 fn add_paragraph(text: &str, lines: &[Range<usize>], blocks: &mut Vec<Block>) {
-    let texts = Vec::from_iter(lines.iter().map(|line| &text[line.clone()]));
+    let texts: Vec<_> = lines.iter().map(|line| &text[line.clone()]).collect();
     let style = Style::of(&texts);
     let line = |at: usize| texts.get(at).copied().unwrap_or_default();
     let is_underlined = |at: usize| {

@@ -48,8 +48,8 @@ fn lines(text: &str) -> Vec<Line> {
         let margin = line[..line.len() - content.len()].bytes();
         end += line.len();
         let start = end - content.len();
-        let indent =
-            margin.fold(0, |column, it| if it == b'\t' { column / 8 * 8 + 8 } else { column + 1 });
+        let indent = margin
+            .fold(0, |column, byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 });
         Line { indent, range: start..start + content.trim_end().len() }
     };
     text.split_inclusive('\n').map(line).collect()
@@ -81,9 +81,10 @@ impl<'a> Reader<'a> {
     fn step(&mut self) {
         let (Line { indent, range }, line) = (self.lines[self.at].clone(), self.line(self.at));
         if line.is_empty() {
-            return self.at += 1;
+            self.at += 1;
+            return;
         }
-        let margin = self.open.last().map_or(0, |it| it.indent);
+        let margin = self.open.last().map_or(0, |open| open.indent);
         if std::mem::take(&mut self.expects_literal) && indent > margin {
             return self.literal(range.start, self.end_of_block(self.at, margin));
         }
@@ -91,7 +92,7 @@ impl<'a> Reader<'a> {
         let marker = starts::item(line).filter(|marker| self.is_item(marker));
         // Any block but an item ends the list at its own indentation.
         while marker.is_none()
-            && self.open.last().is_some_and(|it| is_list(it) && it.indent == indent)
+            && self.open.last().is_some_and(|open| is_list(open) && open.indent == indent)
         {
             self.close_last();
         }
@@ -150,7 +151,7 @@ impl<'a> Reader<'a> {
 
     fn paragraph(&mut self) {
         let Line { indent, range } = self.lines[self.at].clone();
-        if self.open.last().map_or(0, |it| it.indent) < indent {
+        if self.open.last().map_or(0, |open| open.indent) < indent {
             self.tree.open("blockquote", range.start..range.start);
             self.open.push(Container { name: "blockquote", indent });
         }

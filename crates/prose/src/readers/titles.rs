@@ -40,9 +40,10 @@ pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
     let is_dialogue = 3 * counts.len() <= titles.len();
     for place in titles {
         let level = if has_headings { LOWEST } else { level_of(read.seen(&read.blocks[place])) };
-        match is_dialogue {
-            true => read.blocks[place + 1].before = Break::Bound,
-            false => read.blocks[place].kind = Kind::Title(level),
+        if is_dialogue {
+            read.blocks[place + 1].before = Break::Bound
+        } else {
+            read.blocks[place].kind = Kind::Title(level)
         }
     }
 }
@@ -65,7 +66,7 @@ pub(crate) fn is_title(line: &str) -> bool {
         && line.ends_with(|c: char| c.is_alphanumeric() || is_combining_mark(c) || c == ')')
         && !ends_sentence(line);
     let has_number =
-        starts_item(line) || line.split(' ').take(2).any(|it| it.starts_with(char::is_numeric));
+        starts_item(line) || line.split(' ').take(2).any(|word| word.starts_with(char::is_numeric));
     // In a script with no capitals, only its length tells "Article 2." from a sentence.
     let is_numbered = has_number
         && (line.contains(char::is_uppercase) || line.split(' ').count() <= 4)
@@ -82,7 +83,7 @@ pub(crate) fn is_title(line: &str) -> bool {
 /// The level that a title's number implies: 2 for "3.1 Scope", and 1 if it has none.
 pub(crate) fn level_of(title: &str) -> u8 {
     let number = title.split(' ').next().unwrap_or_default().trim_end_matches('.');
-    let is_number = number.bytes().all(|it| it.is_ascii_digit() || it == b'.');
+    let is_number = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     if is_number { number.split('.').take(6).count() as u8 } else { 1 }
 }
 

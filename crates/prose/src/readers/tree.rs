@@ -8,9 +8,9 @@ mod element;
 mod formula;
 mod marker;
 mod nodes;
-mod pen;
 mod sink;
 mod table;
+mod text_writer;
 mod write;
 
 use std::cell::RefCell;
@@ -21,10 +21,10 @@ use html5ever::tokenizer::{Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 
 pub(super) use element::{Attributes, Element, Role, Summary};
-pub(super) use nodes::{Id, Nodes};
+pub(super) use nodes::{Id, Nodes, ROOT};
 
 use self::element::local_name;
-use self::nodes::{Data, ROOT};
+use self::nodes::Data;
 use self::sink::{Sink, stand_in};
 use super::builder::Builder;
 use crate::block::{Blocks, Kind};
@@ -41,20 +41,20 @@ pub(super) struct Tree<'a> {
     pub(super) text: &'a str,
     parser: TreeBuilder<Id, Sink>,
     start_tags: usize,
-    found: Builder<'a>,
+    builder: Builder<'a>,
     notes: Builder<'a>,
 }
 
 impl<'a> Tree<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        let [found, notes] = [text; 2].map(Builder::new);
-        Self { text, parser: parser(Nodes::new()), start_tags: 0, found, notes }
+        let [builder, notes] = [text; 2].map(Builder::new);
+        Self { text, parser: parser(Nodes::new()), start_tags: 0, builder, notes }
     }
 
     /// The text up to `end` is front matter, which says nothing itself.
     pub(super) fn front_matter(&mut self, end: usize) {
-        self.found.begin(0, Kind::Lead);
-        self.found.end(end);
+        self.builder.begin(0, Kind::Lead);
+        self.builder.end(end);
     }
 
     /// These bytes stand for a start tag.
@@ -92,7 +92,8 @@ impl<'a> Tree<'a> {
         if Element::needs_end(name) {
             let (open, wanted) = (self.open_elements(), local_name(name));
             let mut nodes = self.parser.sink.nodes.borrow_mut();
-            let is_wanted = |id: &Id| nodes.element(*id).is_some_and(|it| it.name.local == wanted);
+            let is_wanted =
+                |id: &Id| nodes.element(*id).is_some_and(|element| element.name.local == wanted);
             if let Some(id) = open.into_iter().rfind(is_wanted) {
                 nodes.element_mut(id).end = Some(end);
             }
@@ -109,7 +110,7 @@ impl<'a> Tree<'a> {
             let is_outer = |id: &Id| {
                 nodes
                     .element(*id)
-                    .is_none_or(|it| matches!(it.name(), "html" | "head" | "body" | "p"))
+                    .is_none_or(|element| matches!(element.name(), "html" | "head" | "body" | "p"))
             };
             let is_at_top = open.iter().all(is_outer);
             drop(nodes);
@@ -129,7 +130,11 @@ impl<'a> Tree<'a> {
 
     /// Starts a list item. Without a marker, its list gives it a bullet or the next number.
     pub(super) fn item(&mut self, source: Range<usize>, marker: Option<String>) {
-        self.open_with("li", source, Vec::from_iter(marker.map(|it| (element::MARKER, it))));
+        self.open_with(
+            "li",
+            source,
+            marker.map(|marker| (element::MARKER, marker)).into_iter().collect::<Vec<_>>(),
+        );
     }
 
     /// Starts the title of a box or a tab, which is kept with the text after it.
@@ -183,7 +188,7 @@ impl<'a> Tree<'a> {
     pub(super) fn finish_after(mut self, prune: impl FnOnce(&mut Nodes)) -> Blocks {
         self.write(prune);
         let notes = Some(Box::new(self.notes.finish())).filter(|notes| !notes.blocks.is_empty());
-        Blocks { notes, ..self.found.finish() }
+        Blocks { notes, ..self.builder.finish() }
     }
 
     /// Writes the tree out, and starts an empty one.
@@ -193,7 +198,7 @@ impl<'a> Tree<'a> {
         self.parser = parser(Nodes::new());
         nodes.summarize(self.text);
         prune(&mut nodes);
-        write::write(&nodes, ROOT, &mut self.found, Some(&mut self.notes));
+        write::write(&nodes, ROOT, &mut self.builder, Some(&mut self.notes));
     }
 
     /// A reader may parse a rewritten copy of the text, whose characters have other lengths.

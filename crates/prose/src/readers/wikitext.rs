@@ -10,7 +10,7 @@ use std::ops::Range;
 use self::brackets::{Brackets, Kind};
 use super::html::Embedded;
 use super::tree::Tree;
-use super::{is_in, without_lone_returns};
+use super::{is_in, tag_name, without_lone_returns};
 use crate::block::Blocks;
 
 /// Brackets that are nested deeper than this stay as they are written, which bounds the recursion.
@@ -82,11 +82,11 @@ impl Reader<'_> {
         while let Some(next) = self.source[at..range.end].find(['\'', '_']) {
             let (start, rest) = (at + next, &self.source[at + next..range.end]);
             let quotes = rest.len() - rest.trim_start_matches('\'').len();
-            let switch = rest.strip_prefix("__").and_then(|it| {
-                let name = it.split(|c: char| !c.is_ascii_uppercase()).next()?;
+            let switch = rest.strip_prefix("__").and_then(|after| {
+                let name = after.split(|c: char| !c.is_ascii_uppercase()).next()?;
                 let is_known =
                     name.contains("TOC") || name.starts_with("NO") || is_in(SWITCHES, name);
-                (is_known && it[name.len()..].starts_with("__")).then_some(name.len() + 4)
+                (is_known && after[name.len()..].starts_with("__")).then_some(name.len() + 4)
             });
             at = start + switch.unwrap_or(quotes.max(1));
             let hidden = switch.unwrap_or(match quotes {
@@ -105,7 +105,7 @@ impl Reader<'_> {
     /// An element such as `<math>` or `<ref>`, which MediaWiki does not read as HTML.
     fn extension(&mut self, outer: Range<usize>, inner: Range<usize>) {
         let tag = &self.source[outer.start..inner.start];
-        match &*brackets::name_of(&tag[1..]) {
+        match &*tag_name(&tag[1..]).to_ascii_lowercase() {
             _ if inner.is_empty() => {}
             "nowiki" => self.tree.show_escaped(inner),
             "math" | "chem" | "ce" if !self.is_alone(&outer) => {
@@ -134,16 +134,10 @@ impl Reader<'_> {
         let before = self.source[..range.start].trim_end_matches([' ', '\t']);
         let after = self.source[range.end..].trim_start_matches([' ', '\t']);
         let starts =
-            before.is_empty() || ["\n", "\n:", "-->"].iter().any(|it| before.ends_with(it));
-        let ends =
-            after.is_empty() || ["\r", "\n", "{{", "<!--"].iter().any(|it| after.starts_with(it));
+            before.is_empty() || ["\n", "\n:", "-->"].iter().any(|mark| before.ends_with(mark));
+        let ends = after.is_empty()
+            || ["\r", "\n", "{{", "<!--"].iter().any(|mark| after.starts_with(mark));
         ends && (starts || before.ends_with("}}") && self.source[range.clone()].contains('\n'))
-    }
-
-    /// These bytes without the white space around them.
-    fn trimmed(&self, range: Range<usize>) -> Range<usize> {
-        let rest = self.source[range.clone()].trim_start();
-        range.end - rest.len()..range.end - rest.len() + rest.trim_end().len()
     }
 
     /// The first place of any of `marks` in these bytes, outside brackets.

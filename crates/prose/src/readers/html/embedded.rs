@@ -42,9 +42,9 @@ impl Embedded {
                 match tag.start {
                     Some(start) if start.self_closing => {}
                     Some(_) => starts.push(tag.range.start),
-                    None => {
-                        paired.extend(starts.pop().into_iter().flat_map(|it| [it, tag.range.start]))
-                    }
+                    None => paired.extend(
+                        starts.pop().into_iter().flat_map(|start| [start, tag.range.start]),
+                    ),
                 }
             }
         }
@@ -56,7 +56,8 @@ impl Embedded {
     pub(in crate::readers) fn read(&mut self, html: &str, range: Range<usize>, tree: &mut Tree) {
         let (mut unclosed, mut raw) = (Vec::new(), None);
         tokens::read(html, range.clone(), tree, |tag| {
-            let is_open = tag.start.is_some_and(|it| !it.self_closing) && !is_in(VOID, &tag.name);
+            let is_open =
+                tag.start.is_some_and(|start| !start.self_closing) && !is_in(VOID, &tag.name);
             if self.take_paired(tag) {
                 raw = (tag.range == range && is_in(UNSEEN_TEXT, &tag.name)).then_some(is_open);
                 return true;

@@ -1,7 +1,7 @@
 //! The parts of a web page that belong to its site: menus, banners and footers.
 
 use crate::readers::is_in;
-use crate::readers::tree::{Element, Nodes, Role, Summary};
+use crate::readers::tree::{Element, Nodes, ROOT, Role, Summary};
 
 /// Words in a class or an id that mark a menu, if most of the element's text is links.
 const MENU_WORDS: &str = "nav navbar navbox navigation menu menubar breadcrumb breadcrumbs sidebar \
@@ -26,10 +26,10 @@ struct Context {
 
 /// Hides them.
 pub(super) fn hide(nodes: &mut Nodes) {
-    let Some(page) = nodes.element(nodes.root()).map(|root| root.summary) else { return };
-    let mut waiting = vec![(nodes.root(), Context::default())];
+    let Some(page) = nodes.element(ROOT).map(|root| root.summary) else { return };
+    let mut waiting = vec![(ROOT, Context::default())];
     while let Some((id, mut context)) = waiting.pop() {
-        let Some(element) = nodes.element(id).filter(|it| it.role != Role::Hidden) else {
+        let Some(element) = nodes.element(id).filter(|element| element.role != Role::Hidden) else {
             continue;
         };
         context.is_in_main |= element.is_main();

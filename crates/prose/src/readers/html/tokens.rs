@@ -74,7 +74,7 @@ pub(super) fn read(
         let rest = &html[start..range.end];
         // A comment that is never closed would hide all the rest.
         let closers: &[&str] = if rest.starts_with("<!--") { &["->", "-!>"] } else { &[">"] };
-        if !closers.iter().any(|it| html[start..end].ends_with(it)) || start < taken {
+        if !closers.iter().any(|closer| html[start..end].ends_with(closer)) || start < taken {
             continue;
         }
         tree.show_escaped(taken..start);

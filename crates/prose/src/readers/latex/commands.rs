@@ -64,7 +64,7 @@ fn is_citation(name: &str) -> bool {
 
 /// Whether a command keeps its usual meaning, even if the document gives it a new look.
 pub(super) fn is_structure(name: &str) -> bool {
-    SECTIONS.iter().any(|it| it.0 == name)
+    SECTIONS.iter().any(|(known, _)| *known == name)
         || is_in("begin end item caption footnote maketitle title cite", name)
 }
 
@@ -137,7 +137,7 @@ impl Reader<'_> {
                 let length = self
                     .rest()
                     .trim_start_matches(|c: char| c.is_ascii_digit() || " =-.".contains(c));
-                let has_unit = length.get(..2).is_some_and(|it| is_in("pt em ex cm mm in", it));
+                let has_unit = length.get(..2).is_some_and(|unit| is_in("pt em ex cm mm in", unit));
                 self.at = if has_unit { self.text.len() - length.len() + 2 } else { self.at };
                 self.replace(start, " ");
             }
@@ -154,8 +154,8 @@ impl Reader<'_> {
 
     fn hide(&mut self, arguments: usize) {
         // booktabs trims a rule with `(lr)`.
-        let trims = ["(lr)", "(l)", "(r)"].iter().find(|it| self.rest().starts_with(**it));
-        self.at += trims.map_or(0, |it| it.len());
+        let trims = ["(lr)", "(l)", "(r)"].iter().find(|trim| self.rest().starts_with(**trim));
+        self.at += trims.map_or(0, |trim| trim.len());
         self.skip_arguments(arguments);
     }
 

@@ -68,7 +68,13 @@ impl Reader<'_> {
             _ => "div",
         };
         // LaTeX counts 1, a, i and A, from the outside in.
-        let depth = self.environments.iter().rev().take(REACH).filter(|it| it.1 == "ol").count();
+        let depth = self
+            .environments
+            .iter()
+            .rev()
+            .take(REACH)
+            .filter(|(_, element)| *element == "ol")
+            .count();
         let option = self.next_option().map_or("", |option| &self.text[option]);
         let numbering = if element == "ol" {
             numbering(option, ["1", "a", "i", "A"][depth % 4])
@@ -128,7 +134,7 @@ impl Reader<'_> {
     pub(super) fn end(&mut self, start: usize) {
         let Some((name, length)) = braced_name(self.rest()) else { return };
         self.at += length;
-        let found = self.environments.iter().rev().take(REACH).position(|it| it.0 == name);
+        let found = self.environments.iter().rev().take(REACH).position(|(open, _)| *open == name);
         let kept = self.environments.len() - found.map_or(0, |place| place + 1);
         for (_, element) in self.environments.split_off(kept).into_iter().rev() {
             self.tree.close(element, self.expanded.end(self.at));
@@ -160,8 +166,9 @@ impl Reader<'_> {
     pub(super) fn line_break(&mut self, start: usize) {
         self.at += usize::from(self.rest().starts_with('*'));
         // Anything but a length in the brackets is text.
-        let is_length = |it: &std::ops::Range<usize>| {
-            self.text[it.clone()].starts_with(|c: char| c.is_ascii_digit() || "-.\\".contains(c))
+        let is_length = |option: &std::ops::Range<usize>| {
+            self.text[option.clone()]
+                .starts_with(|c: char| c.is_ascii_digit() || "-.\\".contains(c))
         };
         if let Some(option) =
             self.next_option().filter(is_length).filter(|_| self.rest().starts_with('['))
@@ -179,7 +186,7 @@ impl Reader<'_> {
     pub(super) fn is_in_table(&self) -> bool {
         let has_own_lines =
             matches!(self.groups.last(), Some((_, Ending::Element("span") | Ending::Note)));
-        !has_own_lines && self.environments.last().is_some_and(|it| it.1 == "table")
+        !has_own_lines && self.environments.last().is_some_and(|(_, element)| *element == "table")
     }
 
     /// Opens a cell, unless a rule comes first. Returns whether it has read anything.
@@ -198,7 +205,11 @@ impl Reader<'_> {
             self.skip_arguments(2);
         }
         self.starts_cell = false;
-        self.tree.open_with("th", self.expanded.source(start..start), Vec::from_iter(span));
+        self.tree.open_with(
+            "th",
+            self.expanded.source(start..start),
+            span.into_iter().collect::<Vec<_>>(),
+        );
         self.at > start
     }
 }
@@ -210,6 +221,6 @@ fn numbering(option: &str, usual: &str) -> Attributes {
     let sample = option.trim_matches(['(', ')', '.']);
     let style = styles.iter().find(|(command, style)| option.contains(command) || sample == *style);
     let start = option.split_once("start=").and_then(|(_, rest)| rest.split(',').next());
-    let attributes = [("type", Some(style.map_or(usual, |it| it.1))), ("start", start)];
+    let attributes = [("type", Some(style.map_or(usual, |(_, style)| style))), ("start", start)];
     attributes.into_iter().filter_map(|(name, value)| Some((name, value?.into()))).collect()
 }

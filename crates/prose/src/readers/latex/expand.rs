@@ -74,7 +74,7 @@ impl<'a> Expander<'a> {
                 if next.starts_with(['\r', '\n']) { end } else { rest.len() - next.len() }
             }
             b'\\' => match verbatim(self.source, top.start, &mut self.search)
-                .filter(|it| it.end <= top.end)
+                .filter(|found| found.end <= top.end)
             {
                 Some(verbatim) => verbatim.end - top.start,
                 None => {
@@ -131,7 +131,8 @@ impl<'a> Expander<'a> {
     /// Takes a definition or a macro's use. `None` leaves the command to the second pass.
     fn command(&mut self, name: &'a str, command: Range<usize>, mut cursor: Cursor) -> Option<()> {
         if let Some(known) = self.macros.get(name) {
-            self.input.spend(known.body.iter().map(|it| it.len() + 1).sum::<usize>() + 8)?;
+            self.input
+                .spend(known.body.iter().map(|stretch| stretch.len() + 1).sum::<usize>() + 8)?;
             return self.apply(known.clone(), command, cursor);
         }
         let setting = [("true", true), ("false", false)].into_iter().find_map(|(end, value)| {
@@ -177,11 +178,11 @@ impl<'a> Expander<'a> {
                 let digit =
                     self.source[at + 1..stretch.end].chars().next().and_then(|c| c.to_digit(10));
                 let Some(argument) =
-                    digit.and_then(|it| arguments.get((it as usize).checked_sub(1)?))
+                    digit.and_then(|digit| arguments.get((digit as usize).checked_sub(1)?))
                 else {
                     continue;
                 };
-                self.input.spend(argument.iter().map(|it| it.len() + 1).sum())?;
+                self.input.spend(argument.iter().map(|stretch| stretch.len() + 1).sum())?;
                 expansion.push(stretch.start..at);
                 expansion.extend(argument.iter().cloned());
                 stretch.start = at + 2;
@@ -202,7 +203,7 @@ impl<'a> Expander<'a> {
         let count = self
             .input
             .option(cursor)
-            .and_then(|it| self.source[it.first()?.clone()].trim().parse().ok());
+            .and_then(|count| self.source[count.first()?.clone()].trim().parse().ok());
         let default = self.input.option(cursor);
         let body = self.input.argument(cursor)?;
         self.keep(name, Macro { body, arguments: count.unwrap_or(0_usize).min(9), default });
@@ -216,7 +217,7 @@ impl<'a> Expander<'a> {
         let pattern = rest[..rest.floor_char_boundary(100)].split_once('{')?.0;
         self.input.pass(cursor, pattern.len());
         let body = self.input.argument(cursor)?;
-        if pattern.trim().bytes().all(|it| it == b'#' || it.is_ascii_digit()) {
+        if pattern.trim().bytes().all(|byte| byte == b'#' || byte.is_ascii_digit()) {
             self.keep(
                 name,
                 Macro { body, arguments: pattern.matches('#').count().min(9), default: None },
@@ -226,9 +227,11 @@ impl<'a> Expander<'a> {
     }
 
     fn keep(&mut self, name: &'a str, known: Macro) {
-        let uses = |word: &str| known.body.iter().any(|it| self.source[it.clone()].contains(word));
-        let calls_itself = known.body.iter().any(|it| {
-            let body = &self.source[it.clone()];
+        let uses = |word: &str| {
+            known.body.iter().any(|stretch| self.source[stretch.clone()].contains(word))
+        };
+        let calls_itself = known.body.iter().any(|stretch| {
+            let body = &self.source[stretch.clone()];
             body.match_indices('\\').any(|(at, _)| name_of(&body[at..]) == name)
         });
         if !is_structure(name) && !calls_itself && !PROGRAMMING.into_iter().any(uses) {

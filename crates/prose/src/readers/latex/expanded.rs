@@ -62,19 +62,19 @@ impl Expanded {
             piece => piece.map_or(0, |piece| piece.source.start),
         };
         let start = place(range.start, self.holding(range.start), false);
-        match range.is_empty() {
-            true => start..start,
-            false => start..place(range.end, self.holding(range.end - 1), true).max(start),
+        if range.is_empty() {
+            start..start
+        } else {
+            start..place(range.end, self.holding(range.end - 1), true).max(start)
         }
     }
 
     /// Where the source of all the text before `at` ends.
     pub(super) fn end(&self, at: usize) -> usize {
         let last = at.checked_sub(1).and_then(|last| self.pieces.get(self.holding(last)));
-        last.map_or(
-            0,
-            |it| if it.is_copy { it.source.start + at - it.start } else { it.source.start },
-        )
+        last.map_or(0, |piece| {
+            if piece.is_copy { piece.source.start + at - piece.start } else { piece.source.start }
+        })
     }
 
     /// These bytes are seen as they are.
@@ -82,9 +82,10 @@ impl Expanded {
         while !range.is_empty() {
             let part = range.start..self.next_seam(range.start).min(range.end);
             range.start = part.end;
-            match self.pieces[self.holding(part.start)].is_copy {
-                true => tree.show(self.source(part)),
-                false => tree.replace(self.source(part.clone()), &self.text[part]),
+            if self.pieces[self.holding(part.start)].is_copy {
+                tree.show(self.source(part))
+            } else {
+                tree.replace(self.source(part.clone()), &self.text[part])
             }
         }
     }

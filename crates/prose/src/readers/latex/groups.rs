@@ -112,7 +112,7 @@ impl Reader<'_> {
     pub(super) fn next_option(&self) -> Option<Range<usize>> {
         let (bytes, opener) = (self.text.as_bytes(), self.next_ink());
         let mut at = opener;
-        bytes.get(opener).filter(|it| **it == b'[')?;
+        bytes.get(opener).filter(|byte| **byte == b'[')?;
         while at < opener + MAX_OPTION && *bytes.get(at)? != b'}' {
             if bytes[at] == b']' {
                 return Some(opener + 1..at);

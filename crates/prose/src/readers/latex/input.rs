@@ -19,7 +19,7 @@ pub(super) struct Cursor(usize, usize);
 
 impl<'a> Input<'a> {
     pub(super) fn new(source: &'a str) -> Self {
-        let stack = Vec::from_iter((!source.is_empty()).then_some(0..source.len()));
+        let stack: Vec<_> = (!source.is_empty()).then_some(0..source.len()).into_iter().collect();
         Self { source, stack, budget: 8 * source.len() + (1 << 14) }
     }
 
@@ -58,7 +58,7 @@ impl<'a> Input<'a> {
 
     /// Puts stretches before the rest of the input.
     pub(super) fn push(&mut self, stretches: Stretches) {
-        self.stack.extend(stretches.into_iter().rev().filter(|it| !it.is_empty()));
+        self.stack.extend(stretches.into_iter().rev().filter(|stretch| !stretch.is_empty()));
     }
 
     /// `None` once the budget is spent.
@@ -72,9 +72,10 @@ impl<'a> Input<'a> {
         loop {
             self.spend(0)?;
             let rest = self.rest(*cursor);
-            let length = match rest.starts_with('%') {
-                true => rest.find('\n').unwrap_or(rest.len()),
-                false => rest.len() - rest.trim_start().len(),
+            let length = if rest.starts_with('%') {
+                rest.find('\n').unwrap_or(rest.len())
+            } else {
+                rest.len() - rest.trim_start().len()
             };
             if length == 0 {
                 return Some(());
@@ -94,7 +95,7 @@ impl<'a> Input<'a> {
             '\\' => 1 + super::verbatim::name_of(rest).len(),
             other => other.len_utf8(),
         };
-        Some(Vec::from_iter([self.pass(cursor, length)]))
+        Some([self.pass(cursor, length)].into_iter().collect::<Vec<_>>())
     }
 
     /// What is in the square brackets that come next, if any do.
@@ -121,9 +122,9 @@ impl<'a> Input<'a> {
                     // In an address, `%20` starts no comment.
                     b'%' if !rest
                         .get(at + 1..at + 3)
-                        .is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit)) =>
+                        .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)) =>
                     {
-                        at += rest[at..].iter().take_while(|it| **it != b'\n').count();
+                        at += rest[at..].iter().take_while(|byte| **byte != b'\n').count();
                     }
                     _ => {}
                 }

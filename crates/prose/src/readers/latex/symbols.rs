@@ -19,14 +19,15 @@ const SPACES: &str = ", ; : quad qquad enspace thinspace space newline linebreak
 /// The accented letter that the command makes of the start of `rest`, and the bytes that it takes.
 pub(super) fn accent(name: &str, rest: &str) -> Option<(String, usize)> {
     let marks = ACCENTS.split_ascii_whitespace().filter(|_| name.len() == 1);
-    let mark = marks.into_iter().find_map(|it| it.strip_prefix(name))?;
+    let mark = marks.into_iter().find_map(|entry| entry.strip_prefix(name))?;
     if rest.starts_with("{}") {
         return Some((name.into(), 2));
     }
     let start = rest.strip_prefix(' ').unwrap_or(rest);
     let inside = start.strip_prefix('{').unwrap_or(start);
     // `\i` is an i without its dot.
-    let bare = inside.strip_prefix('\\').filter(|it| it.starts_with(['i', 'j'])).unwrap_or(inside);
+    let bare =
+        inside.strip_prefix('\\').filter(|letter| letter.starts_with(['i', 'j'])).unwrap_or(inside);
     let base = bare.chars().next().filter(|c| c.is_alphabetic())?;
     let mut after = &bare[base.len_utf8()..];
     if bare.len() < inside.len() {

@@ -39,7 +39,8 @@ pub(super) fn verbatim<'a>(
     let name = name_of(&text[start..]);
     let mut at = start + 1 + name.len();
     if name == "begin" {
-        let (name, length) = braced_name(&text[at..]).filter(|it| is_in(ENVIRONMENTS, it.0))?;
+        let (name, length) =
+            braced_name(&text[at..]).filter(|(name, _)| is_in(ENVIRONMENTS, name))?;
         let closer = format!("\\end{{{name}}}");
         let inner = at + length..search.next(&closer, at + length)?;
         return Some(Verbatim { name, end: inner.end + closer.len(), inner });

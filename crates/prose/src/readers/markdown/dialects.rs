@@ -56,10 +56,7 @@ pub(super) fn as_commonmark(mut text: String) -> (String, Vec<Wrapper>) {
             copy.extend([&" ".repeat(moved), line_end]);
             line = &line[moved..];
         }
-        match is_fenced {
-            true => copy.push_str(line),
-            false => push_without_attributes(line, &mut copy),
-        }
+        if is_fenced { copy.push_str(line) } else { push_without_attributes(line, &mut copy) }
     }
     (copy, found)
 }
@@ -83,7 +80,7 @@ fn push_without_attributes(line: &str, copy: &mut String) {
 fn is_attribute_list(line: &str, part: &str, at: usize) -> bool {
     let inside = &part[at + 1..part.len() - 1];
     let is_name = |word: &str| {
-        word.strip_prefix(['#', '.']).is_some_and(|it| it.starts_with(char::is_alphanumeric))
+        word.strip_prefix(['#', '.']).is_some_and(|name| name.starts_with(char::is_alphanumeric))
     };
     let is_attached = line.starts_with('#') || part[..at].ends_with([')', ']']);
     // What is in quotes is a value.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::readers::entities::decoded;
-use crate::readers::{capitalized, is_in};
+use crate::readers::{capitalized, is_in, tag_name};
 
 /// Elements that only wrap Markdown. So does every JSX component, whose name is capitalised.
 const ELEMENTS: &str = "div section details aside article center";
@@ -32,7 +32,7 @@ pub(super) struct Wrappers<'a> {
 
 impl<'a> Wrappers<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text, closed: text.split("</").skip(1).map(name_of).collect(), searched: 0 }
+        Self { text, closed: text.split("</").skip(1).map(tag_name).collect(), searched: 0 }
     }
 
     /// The wrapper that this trimmed line starts, if any.
@@ -59,7 +59,7 @@ impl<'a> Wrappers<'a> {
 
     fn tag(&mut self, mut range: Range<usize>) -> Option<Wrapper> {
         let line = &self.text[range.clone()];
-        let name = name_of(line[1..].trim_start_matches('/'));
+        let name = tag_name(line[1..].trim_start_matches('/'));
         // Old HTML is in capitals throughout, as in `<TABLE>`.
         let is_component =
             name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
@@ -72,7 +72,7 @@ impl<'a> Wrappers<'a> {
         let is_meant = inside.ends_with('/') || inside.contains('=') || self.closed.contains(name);
         let is_html = is_in(ELEMENTS, name) || !is_component && tag.contains(" markdown=");
         let title =
-            ["title", "label", "summary", "caption"].iter().find_map(|it| value_of(it, tag));
+            ["title", "label", "summary", "caption"].iter().find_map(|key| value_of(key, tag));
         let title = title.filter(|_| is_component).map(decoded).unwrap_or_default();
         (is_one_tag && (is_html || is_component && is_meant)).then_some(Wrapper {
             range,
@@ -102,10 +102,6 @@ impl<'a> Wrappers<'a> {
     }
 }
 
-fn name_of(tag: &str) -> &str {
-    tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default()
-}
-
 /// The value in `name="value"`.
 fn value_of<'a>(name: &str, attributes: &'a str) -> Option<&'a str> {
     let mut found = attributes.match_indices(name).map(|(at, _)| attributes.split_at(at));
@@ -128,7 +124,7 @@ pub(super) fn fence_title(info: &str) -> String {
 /// "Danger: No meat" for `danger "No meat"`, `danger[No meat]`, `{danger} No meat` and the like.
 fn box_title(line: &str) -> String {
     let line = line.trim_end_matches([':', ' ']);
-    let (kind, title) = match line.strip_prefix('{').and_then(|it| it.rsplit_once('}')) {
+    let (kind, title) = match line.strip_prefix('{').and_then(|rest| rest.rsplit_once('}')) {
         Some((inside, rest)) => {
             let kind = inside.split(' ').next().unwrap_or_default().rsplit(['.', '-']).next();
             (kind.unwrap_or_default(), value_of("title", inside).unwrap_or(rest))
@@ -139,7 +135,7 @@ fn box_title(line: &str) -> String {
     let enclosed = [('"', '"'), ('[', ']')].iter().find_map(|&(opener, closer)| {
         let (before, rest) = title.split_once(opener)?;
         let is_option = before.split_whitespace().all(|word| is_in("inline end", word));
-        Some(rest.rsplit_once(closer).filter(|it| is_option && !it.1.contains(' '))?.0)
+        Some(rest.rsplit_once(closer).filter(|(_, after)| is_option && !after.contains(' '))?.0)
     });
     let title = match enclosed {
         Some(title) => title,

@@ -16,7 +16,7 @@ impl Reader<'_> {
         let Line { indent, range } = self.lines[self.at].clone();
         let here = range.start..range.start;
         // In a `list-table`, the outer items are rows and the inner ones are cells.
-        let name = match self.open.last().map(|it| it.name) {
+        let name = match self.open.last().map(|open| open.name) {
             Some("table") => "tr",
             Some("tr") => "td",
             _ => "li",
@@ -24,7 +24,7 @@ impl Reader<'_> {
         if name != "li" {
             return self.enter(name, marker.len());
         }
-        if !self.open.last().is_some_and(|it| is_list(it) && it.indent == indent) {
+        if !self.open.last().is_some_and(|open| is_list(open) && open.indent == indent) {
             self.tree.open("ol", here.clone());
             self.open.push(Container { name: "ol", indent });
         }
@@ -48,9 +48,10 @@ impl Reader<'_> {
         // An item's text lines up with its first word. Any other body lines up with its second line.
         let below = (self.at + 1..self.lines.len()).take(3).find(|&at| !self.line(at).is_empty());
         let below = below.map(|at| self.lines[at].indent).filter(|&below| below > indent);
-        let inner = match matches!(name, "li" | "tr" | "td") && !rest.is_empty() {
-            true => column.min(below.unwrap_or(column)),
-            false => below.unwrap_or(indent + 1),
+        let inner = if matches!(name, "li" | "tr" | "td") && !rest.is_empty() {
+            column.min(below.unwrap_or(column))
+        } else {
+            below.unwrap_or(indent + 1)
         };
         let first = if matches!(name, "li" | "tr" | "td") && starts::item(rest).is_some() {
             column
@@ -63,7 +64,8 @@ impl Reader<'_> {
 
     /// Closes the containers that a line with this indentation is not in. `None` closes all.
     pub(super) fn close_deeper_than(&mut self, indent: Option<usize>) {
-        while self.open.last().is_some_and(|it| indent.is_none_or(|indent| it.indent > indent)) {
+        while self.open.last().is_some_and(|open| indent.is_none_or(|indent| open.indent > indent))
+        {
             self.close_last();
         }
     }

@@ -37,10 +37,12 @@ impl Reader<'_> {
                 && !name.trim_end().contains(char::is_whitespace)
         };
         let name_start = line.len() - rest.len();
-        if let Some(name) = head.split_once("::").map(|it| it.0).filter(is_name) {
+        if let Some(name) = head.split_once("::").map(|(name, _)| name).filter(is_name) {
             let marker = name_start + name.len() + 2;
             self.directive(&name.trim_end().to_lowercase(), start + name_start, marker);
-        } else if let Some((label, _)) = head.strip_prefix('[').and_then(|it| it.split_once(']')) {
+        } else if let Some((label, _)) =
+            head.strip_prefix('[').and_then(|rest| rest.split_once(']'))
+        {
             let marker = name_start + label.len() + 2;
             self.enter("figure", marker);
             self.tree.show(start + name_start..start + marker);
@@ -66,10 +68,12 @@ impl Reader<'_> {
                 html,
                 &mut self.tree,
             );
-            return self.at = end;
+            self.at = end;
+            return;
         }
         if is_in(UNSEEN, name) {
-            return self.at = self.end_of_block(self.at + 1, indent);
+            self.at = self.end_of_block(self.at + 1, indent);
+            return;
         }
         if is_in(ADMONITIONS, name) {
             self.enter("div", marker);

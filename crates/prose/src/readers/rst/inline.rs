@@ -17,7 +17,7 @@ pub(super) type Substitutions<'a> = HashMap<&'a str, String>;
 pub(super) fn substitutions(text: &str) -> Substitutions<'_> {
     let definitions = text.lines().filter_map(|line| {
         let (name, rest) = line.trim_start().strip_prefix(".. |")?.split_once('|')?;
-        let (kind, value) = rest.split_once("::").filter(|it| it.1.len() <= MAX_SHORT)?;
+        let (kind, value) = rest.split_once("::").filter(|(_, value)| value.len() <= MAX_SHORT)?;
         let code = |word: &str| {
             let digits = word.trim_start_matches(['U', 'u', '+', '0', 'x', '\\']);
             char::from_u32(u32::from_str_radix(digits, 16).ok()?)
@@ -132,7 +132,7 @@ impl Reader<'_, '_> {
     ) {
         let inside = &self.text[inner.clone()];
         let [outer, mut inner] =
-            [outer, inner].map(|it| self.offset + it.start..self.offset + it.end);
+            [outer, inner].map(|range| self.offset + range.start..self.offset + range.end);
         let element = match (mark, role.unwrap_or_default()) {
             ("|", _) => {
                 return match self.substitutions.get(inside) {
@@ -147,10 +147,12 @@ impl Reader<'_, '_> {
             ("`", role) if is_in("math code literal samp kbd", role) => "code",
             ("`", role) => {
                 // In `label <address>`, only the label is seen.
-                let label =
-                    inside.strip_suffix('>').and_then(|it| it.rsplit_once('<')).map(|it| it.0);
+                let label = inside
+                    .strip_suffix('>')
+                    .and_then(|rest| rest.rsplit_once('<'))
+                    .map(|(label, _)| label);
                 let is_link = !role.is_empty() || outer.end > inner.end + 1;
-                match label.filter(|it| is_link && it.ends_with(char::is_whitespace)) {
+                match label.filter(|label| is_link && label.ends_with(char::is_whitespace)) {
                     Some(label) => inner.end = inner.start + label.trim_end().len(),
                     None if is_in("pep rfc", &role.to_lowercase()) => {
                         self.tree.replace(
@@ -174,7 +176,7 @@ impl Reader<'_, '_> {
         let end = at + label.len() + 3;
         rest[label.len()..].strip_prefix("]_").filter(|after| may_follow(after))?;
         let is_footnote =
-            label.starts_with(['#', '*']) || label.bytes().all(|it| it.is_ascii_digit());
+            label.starts_with(['#', '*']) || label.bytes().all(|byte| byte.is_ascii_digit());
         let start = self.text[..at].trim_end().len().max(self.shown);
         Some(self.skip(if is_footnote { start..end } else { end - 1..end }))
     }

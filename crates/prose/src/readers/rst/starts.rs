@@ -7,15 +7,16 @@ const MAX_NAME: usize = 200;
 pub(super) fn item(line: &str) -> Option<&str> {
     let start = &line[..line.floor_char_boundary(12)];
     let marker =
-        start.split([' ', '\t']).next().filter(|it| it.len() < start.len() || *it == line)?;
+        start.split([' ', '\t']).next().filter(|word| word.len() < start.len() || *word == line)?;
     let numeral = match marker.strip_prefix('(') {
         Some(rest) => rest.strip_suffix(')'),
         None => marker.strip_suffix(['.', ')']),
     };
-    let is_numeral = |it: &str| {
-        let is_all = |letters: &str| !it.is_empty() && it.chars().all(|c| letters.contains(c));
-        let is_letter =
-            it.len() == 1 && it.starts_with(|c: char| c.is_ascii_alphabetic() || c == '#');
+    let is_numeral = |numeral: &str| {
+        let is_all =
+            |letters: &str| !numeral.is_empty() && numeral.chars().all(|c| letters.contains(c));
+        let is_letter = numeral.len() == 1
+            && numeral.starts_with(|c: char| c.is_ascii_alphabetic() || c == '#');
         is_letter || is_all("0123456789") || is_all("ivx") || is_all("IVX")
     };
     (is_bullet(marker) || marker != line && numeral.is_some_and(is_numeral)).then_some(marker)
@@ -27,7 +28,8 @@ pub(super) fn is_bullet(marker: &str) -> bool {
 
 /// A row of one mark, as above or below a title.
 pub(super) fn is_adornment(line: &str) -> bool {
-    let is_row = |first: &u8| first.is_ascii_punctuation() && line.bytes().all(|it| it == *first);
+    let is_row =
+        |first: &u8| first.is_ascii_punctuation() && line.bytes().all(|byte| byte == *first);
     line.as_bytes().first().is_some_and(is_row) && line != "::" && line != ".."
 }
 

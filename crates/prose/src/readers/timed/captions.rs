@@ -7,10 +7,11 @@ use dsgseg_corpus::text::trimmed;
 
 use super::clock::clock;
 use super::cues::{self, Piece, RawCue};
-use super::style::{NamePlace, Style, timed_lines};
+use super::style::{NamePosition, Style, timed_lines};
 use super::timing::Timing;
 use crate::block::Blocks;
 use crate::names::{is_name, label};
+use crate::readers::entities::decoded;
 
 /// A tag or an entity has at most this many bytes.
 const MAX_TAG: usize = 200;
@@ -54,8 +55,8 @@ impl<L: Iterator<Item = Range<usize>>> Iterator for Cues<'_, L> {
             if let Some(timing) = timing {
                 cue = Some(self.open(line, &timing));
             } else if is_after_blank && self.is_comment(own) {
-                let is_inside = |it: &Range<usize>| {
-                    !it.is_empty() && self.style.timing(&self.text[it.clone()]).is_none()
+                let is_inside = |line: &Range<usize>| {
+                    !line.is_empty() && self.style.timing(&self.text[line.clone()]).is_none()
                 };
                 while self.lines.next_if(is_inside).is_some() {}
             } else if !own.is_empty() {
@@ -81,23 +82,23 @@ impl<L: Iterator<Item = Range<usize>>> Cues<'_, L> {
     fn is_comment(&self, line: &str) -> bool {
         let first = line.trim_start_matches('\u{feff}').split([' ', '\t']).next();
         (self.is_vtt || self.style.is_subtitles())
-            && first.is_some_and(|it| ["WEBVTT", "NOTE", "STYLE", "REGION"].contains(&it))
+            && first.is_some_and(|word| ["WEBVTT", "NOTE", "STYLE", "REGION"].contains(&word))
     }
 
     /// Whether the line just read is the number, id or speaker of a cue whose timing comes next.
     fn opens_next_cue(&mut self, line: &str, is_after_blank: bool, is_before_blank: bool) -> bool {
-        let is_number = line.bytes().all(|it| it.is_ascii_digit());
+        let is_number = line.bytes().all(|byte| byte.is_ascii_digit());
         let is_id = self.is_vtt || line.contains(char::is_numeric) && !line.contains(' ');
         let is_dropped = self.style.is_subtitles()
             && (is_after_blank && is_id || is_number && !is_before_blank && !self.is_vtt);
-        let is_speaker = self.style.name_place == Some(NamePlace::Above) && is_name(line);
+        let is_speaker = self.style.name_position == Some(NamePosition::Above) && is_name(line);
         let next = self.lines.peek().filter(|_| is_dropped || is_speaker);
         next.is_some_and(|next| self.style.timing(&self.text[next.clone()]).is_some())
     }
 
     /// Starts the cue of a timing line.
     fn open(&mut self, line: Range<usize>, timing: &Timing) -> RawCue {
-        let (text, place, above) = (self.text, self.style.name_place, self.above.take());
+        let (text, place, above) = (self.text, self.style.name_position, self.above.take());
         let since_opening = |time: f64| match self.style.opening_time {
             // The meeting went on past midnight.
             Some(first) if time < first - DAY / 2.0 => time + DAY - first,
@@ -112,11 +113,11 @@ impl<L: Iterator<Item = Range<usize>>> Cues<'_, L> {
         let mut words = trimmed(text, line.end - timing.rest.len()..line.end);
         let is_named = |line: &Range<usize>| is_name(&text[line.clone()]);
         let name = match place {
-            Some(NamePlace::Above) => above.filter(is_named),
-            Some(NamePlace::Beside) if is_named(&words) => Some(std::mem::take(&mut words)),
-            Some(NamePlace::Below) if words.is_empty() => self
+            Some(NamePosition::Above) => above.filter(is_named),
+            Some(NamePosition::Beside) if is_named(&words) => Some(std::mem::take(&mut words)),
+            Some(NamePosition::Below) if words.is_empty() => self
                 .lines
-                .next_if(|it| is_named(it) && self.style.timing(&text[it.clone()]).is_none()),
+                .next_if(|next| is_named(next) && self.style.timing(&text[next.clone()]).is_none()),
             _ => None,
         };
         cue.pieces.extend(name.map(|name| Piece::Voice(name.clone(), text[name].into())));
@@ -174,17 +175,16 @@ fn markup(text: &str, at: usize) -> Option<(usize, Option<Piece>)> {
     let name = tag.trim_matches('/').split('.').next().unwrap_or_default().to_ascii_lowercase();
     let piece = match (&text[..1], name.as_str()) {
         ("{", _) => None,
-        ("&", _) => seen(&html_escape::decode_html_entities(&text[..length])),
+        ("&", _) => seen(&decoded(&text[..length])),
         (_, "v") if !annotation.trim().is_empty() => {
-            let name = html_escape::decode_html_entities(annotation.trim());
-            Some(Piece::Voice(source, name.into()))
+            Some(Piece::Voice(source, decoded(annotation.trim()).into()))
         }
         (_, "br") => seen("\n"),
         // The reading of a Japanese word.
         (_, "rt") => seen(if tag.starts_with('/') { ")" } else { "(" }),
         (_, "v" | "lang" | "font" | "span") => None,
         (_, "b" | "i" | "u" | "c" | "em" | "strong" | "ruby") if annotation.is_empty() => None,
-        _ => clock(inside).filter(|it| it.rest.is_empty()).map(|_| None)?,
+        _ => clock(inside).filter(|time| time.rest.is_empty()).map(|_| None)?,
     };
     Some((length, piece))
 }

@@ -56,7 +56,7 @@ pub(super) fn spelled(text: &str) -> Option<(f64, &str)> {
 
 /// The time in a table's cell or a JSON value: a number, with or without `s`, or a [`clock`].
 pub(super) fn value(text: &str) -> Option<f64> {
-    let on_clock = || clock(text).filter(|it| it.rest.is_empty()).map(|it| it.seconds);
+    let on_clock = || clock(text).filter(|time| time.rest.is_empty()).map(|time| time.seconds);
     let seconds = text.trim_end_matches('s').parse::<f64>().ok().or_else(on_clock)?;
     (seconds.abs() < 1e9).then_some(seconds.max(0.0))
 }

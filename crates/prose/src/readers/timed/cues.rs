@@ -48,8 +48,8 @@ impl RawCue {
             Piece::Other(_, seen) => seen,
             _ => "",
         }));
-        let lines = said.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
-        Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n")
+        let lines = said.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+        lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
     }
 
     fn speaker(&self) -> Option<Box<str>> {
@@ -63,7 +63,7 @@ impl RawCue {
 /// `None` if no cue has a time. `cues` is called twice, so that the cues need not all be held.
 pub(super) fn read<I: Iterator<Item = RawCue>>(text: &str, cues: impl Fn() -> I) -> Option<Blocks> {
     let is_rolling = is_rolling(cues().map(|cue| cue.words(text)));
-    let mut script = Script { found: Builder::new(text), speaker: None, end: 0 };
+    let mut script = Script { builder: Builder::new(text), speaker: None, end: 0 };
     let (mut timeline, mut seen, mut previous) =
         (Timeline::default(), HashSet::new(), String::new());
     let (mut cues, mut is_in_sentence) = (cues().peekable(), false);
@@ -91,7 +91,7 @@ pub(super) fn read<I: Iterator<Item = RawCue>>(text: &str, cues: impl Fn() -> I)
     timeline.latest.map(|_| Blocks {
         cues: timeline.cues,
         has_open_end: !timeline.has_end,
-        ..script.found.finish()
+        ..script.builder.finish()
     })
 }
 
@@ -105,7 +105,7 @@ struct Joint {
 
 /// The running text so far.
 struct Script<'a> {
-    found: Builder<'a>,
+    builder: Builder<'a>,
     speaker: Option<Box<str>>,
     /// Where the last thing that was shown ends.
     end: usize,
@@ -118,7 +118,7 @@ impl Script<'_> {
         for piece in &cue.pieces {
             let named;
             let (mut source, mut seen) = match piece {
-                Piece::Copy(source) => (source.clone(), &self.found.text[source.clone()]),
+                Piece::Copy(source) => (source.clone(), &self.builder.text[source.clone()]),
                 Piece::Other(source, seen) => (source.clone(), &**seen),
                 // The turn began in the words that are repeated.
                 _ if joint.old_letters > 0 => continue,
@@ -147,17 +147,17 @@ impl Script<'_> {
             }
             if first.is_none() && !joint.is_in_word {
                 // A line end, so that text with no punctuation is divided between cues.
-                self.found.replace(self.end..cue.opening, "\n");
+                self.builder.replace(self.end..cue.opening, "\n");
             }
             if let Some(at) = turn.take() {
-                self.found.separate(Break::Plain);
-                self.found.opens_at(if first.is_none() { cue.opening } else { at });
+                self.builder.separate(Break::Plain);
+                self.builder.opens_at(if first.is_none() { cue.opening } else { at });
             }
             if let Piece::Copy(_) = piece {
                 source.start = source.end - seen.len();
-                self.found.show(source.clone(), Style::Text);
+                self.builder.show(source.clone(), Style::Text);
             } else {
-                self.found.replace(source.clone(), seen);
+                self.builder.replace(source.clone(), seen);
             }
             first.get_or_insert(source.start);
             self.end = source.end;
@@ -183,7 +183,9 @@ impl Timeline {
         let latest = self.latest.unwrap_or(0.0);
         let is_mistyped =
             |start: &f64| next_start.is_some_and(|next| (latest..start - MISTYPED).contains(&next));
-        let Some(start) = cue.start.filter(|it| !is_mistyped(it)).map(|it| it.max(latest)) else {
+        let Some(start) =
+            cue.start.filter(|start| !is_mistyped(start)).map(|start| start.max(latest))
+        else {
             match self.cues.last_mut() {
                 Some(last) if !self.has_end => last.bytes.end = bytes.end,
                 last => {

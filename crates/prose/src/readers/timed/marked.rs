@@ -9,14 +9,17 @@ use crate::names::label;
 /// The times stay in the text, as their reader found them.
 pub(crate) fn read_times(read: &mut Blocks) {
     // The first block of each turn, and its time.
-    let turns = Vec::from_iter((0..read.blocks.len()).filter_map(|place| {
-        let seconds = time_of(read, &read.blocks[place])?;
-        let is_name = |it: &Block| label(read.seen(it)).is_some_and(|(_, words)| words.is_empty());
-        let follows_name = read.blocks[..place]
-            .last()
-            .is_some_and(|it| is_name(it) && time_of(read, it).is_none());
-        Some((place - usize::from(follows_name), seconds))
-    }));
+    let turns: Vec<_> = (0..read.blocks.len())
+        .filter_map(|place| {
+            let seconds = time_of(read, &read.blocks[place])?;
+            let is_name =
+                |block: &Block| label(read.seen(block)).is_some_and(|(_, words)| words.is_empty());
+            let follows_name = read.blocks[..place]
+                .last()
+                .is_some_and(|block| is_name(block) && time_of(read, block).is_none());
+            Some((place - usize::from(follows_name), seconds))
+        })
+        .collect();
     let is_transcript = turns.len() >= 3
         && 5 * turns.len() >= read.blocks.len()
         && turns[0].1 < LATEST_START
@@ -37,5 +40,5 @@ fn time_of(read: &Blocks, block: &Block) -> Option<f64> {
     // A speaker's name and the time may be on two lines.
     let head = seen[..seen.floor_char_boundary(100)].replace(LINE_ENDS, " ");
     let is_stamp = |form| matches!(form, Form::SetOff | Form::AfterName | Form::Subtitle);
-    timing(&head).filter(|it| is_stamp(it.form)).map(|it| it.start)
+    timing(&head).filter(|timing| is_stamp(timing.form)).map(|timing| timing.start)
 }

@@ -23,7 +23,7 @@ pub(super) fn repeated(previous: &str, next: &str) -> usize {
         let (before, end) = previous.as_bytes().split_at(previous.len() - length);
         let after = next.as_bytes().get(length);
         let is_line =
-            after.is_none_or(|&it| it == b'\n') || before.is_empty() && after == Some(&b' ');
+            after.is_none_or(|&byte| byte == b'\n') || before.is_empty() && after == Some(&b' ');
         before.last().is_none_or(u8::is_ascii_whitespace)
             && (length > BY_CHANCE || is_line)
             && next.is_char_boundary(length)

@@ -19,7 +19,7 @@ const TIME_OF_DAY: f64 = 5.0 * 3600.0;
 
 /// Where each speaker's name stands, when it has a line to itself or ends the line of the time.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum NamePlace {
+pub(super) enum NamePosition {
     Above,
     Beside,
     Below,
@@ -28,7 +28,7 @@ pub(super) enum NamePlace {
 pub(super) struct Style<'a> {
     /// The forms that are timings here. A time in any other form is something that was said.
     forms: Vec<Form>,
-    pub(super) name_place: Option<NamePlace>,
+    pub(super) name_position: Option<NamePosition>,
     /// The first time, if the times are times of day.
     pub(super) opening_time: Option<f64>,
     /// The names that stand before a colon more than once.
@@ -38,8 +38,8 @@ pub(super) struct Style<'a> {
 impl<'a> Style<'a> {
     pub(super) fn of(text: &'a str) -> Self {
         let sample = sample(text);
-        let timings = Vec::from_iter(sample.iter().map(|line| timing(line)));
-        let count = |form| timings.iter().flatten().filter(|it| it.form == form).count();
+        let timings: Vec<_> = sample.iter().map(|line| timing(line)).collect();
+        let count = |form| timings.iter().flatten().filter(|timing| timing.form == form).count();
         let all = timings.iter().flatten().count();
         let mut forms = vec![Form::Subtitle];
         if 2 * count(Form::Subtitle) < all {
@@ -48,27 +48,38 @@ impl<'a> Style<'a> {
             forms.extend(others.into_iter().filter(|&form| 4 * count(form) >= all));
         }
         let is_used = |timing: &Timing| forms.contains(&timing.form);
-        let timings = Vec::from_iter(timings.into_iter().map(|it| it.filter(is_used)));
+        let timings: Vec<_> = timings.into_iter().map(|timing| timing.filter(is_used)).collect();
 
         let mut labels = HashMap::<&str, usize>::new();
         for (line, timing) in sample.iter().zip(&timings) {
-            if let Some((name, _)) = label(timing.as_ref().map_or(line, |it| it.rest.trim_start()))
+            if let Some((name, _)) =
+                label(timing.as_ref().map_or(line, |timing| timing.rest.trim_start()))
             {
                 *labels.entry(name).or_default() += 1;
             }
         }
-        let is_time_of_day =
-            |it: &&Timing| it.is_time_of_day || it.end.is_none() && it.start >= TIME_OF_DAY;
+        let is_time_of_day = |timing: &&Timing| {
+            timing.is_time_of_day || timing.end.is_none() && timing.start >= TIME_OF_DAY
+        };
         Self {
             forms,
-            name_place: name_place(&sample, &timings),
-            opening_time: timings.iter().flatten().next().filter(is_time_of_day).map(|it| it.start),
-            labels: labels.into_iter().filter(|&(_, count)| count > 1).map(|it| it.0).collect(),
+            name_position: name_position(&sample, &timings),
+            opening_time: timings
+                .iter()
+                .flatten()
+                .next()
+                .filter(is_time_of_day)
+                .map(|first| first.start),
+            labels: labels
+                .into_iter()
+                .filter(|&(_, count)| count > 1)
+                .map(|(name, _)| name)
+                .collect(),
         }
     }
 
     pub(super) fn timing<'l>(&self, line: &'l str) -> Option<Timing<'l>> {
-        timing(line).filter(|it| self.forms.contains(&it.form))
+        timing(line).filter(|timing| self.forms.contains(&timing.form))
     }
 
     pub(super) fn is_subtitles(&self) -> bool {
@@ -90,7 +101,8 @@ pub(crate) fn is_timed(text: &str) -> bool {
         return true;
     }
     let (sample, style) = (sample(text), Style::of(text));
-    let timings = sample.iter().enumerate().filter_map(|(at, it)| Some((at, style.timing(it)?)));
+    let timings =
+        sample.iter().enumerate().filter_map(|(at, line)| Some((at, style.timing(line)?)));
     let (places, timings): (Vec<_>, Vec<_>) = timings.unzip();
     let Some(first) = timings.first() else { return false };
     let early = places.partition_point(|&at| at < OPENING);
@@ -99,11 +111,12 @@ pub(crate) fn is_timed(text: &str) -> bool {
         return places[0] < 5 || is_dense;
     }
     let labels = sample.iter().filter(|line| label(line).is_some()).count();
-    let is_named = style.name_place.is_some() || timings.iter().all(|it| !it.speaker.is_empty());
+    let is_named =
+        style.name_position.is_some() || timings.iter().all(|timing| !timing.speaker.is_empty());
     let is_dialogue = 2 * labels >= sample.len() - timings.len()
         && labels > 1
         && (first.has_hours || timings.len() >= 3);
-    let is_clear = timings.iter().all(|it| it.form == Form::SetOff && it.has_hours);
+    let is_clear = timings.iter().all(|timing| timing.form == Form::SetOff && timing.has_hours);
     let steps_back = timings.windows(2).filter(|pair| pair[1].start < pair[0].start).count();
     let is_meeting = style.opening_time.is_some() && is_named && first.has_hours;
     (first.start < LATEST_START || is_meeting)
@@ -119,9 +132,15 @@ fn is_spoken(lines: &[&str], places: &[usize], timings: &[Timing]) -> bool {
     /// Far more characters than anybody says in a second.
     const FASTEST: f64 = 50.0;
     let cues = places.iter().zip(timings).zip(places[1..].iter().copied().chain([lines.len()]));
-    let lengths = Vec::from_iter(cues.map(|((&at, timing), next)| {
-        lines[at + 1..next].iter().chain([&timing.rest]).map(|it| it.chars().count()).sum::<usize>()
-    }));
+    let lengths: Vec<_> = cues
+        .map(|((&at, timing), next)| {
+            lines[at + 1..next]
+                .iter()
+                .chain([&timing.rest])
+                .map(|line| line.chars().count())
+                .sum::<usize>()
+        })
+        .collect();
     let (first, last) = (&timings[0], &timings[timings.len() - 1]);
     let said: usize = lengths[..lengths.len() - 1].iter().sum();
     let is_surely_a_time = first.has_hours || first.form == Form::SetOff;
@@ -134,12 +153,12 @@ pub(super) fn timed_lines(text: &str) -> impl Iterator<Item = Range<usize>> + Cl
     lines(text).flat_map(move |line| {
         let own = &text[line.clone()];
         let is_stamp = |at: &usize| {
-            clock(&own[at + 1..]).is_some_and(|it| it.has_hours && it.rest.starts_with(']'))
+            clock(&own[at + 1..]).is_some_and(|time| time.has_hours && time.rest.starts_with(']'))
         };
         // The time after a speaker's name is the line's own.
-        let words = own.len() - timing(own).map_or(own.len(), |it| it.rest.len());
+        let words = own.len() - timing(own).map_or(own.len(), |timing| timing.rest.len());
         let inner = own.match_indices('[').map(|(at, _)| at).filter(|&at| at >= words.max(1));
-        let ends = Vec::from_iter(inner.filter(is_stamp).map(|at| line.start + at));
+        let ends: Vec<_> = inner.filter(is_stamp).map(|at| line.start + at).collect();
         let mut start = line.start;
         let ends = ends.into_iter().chain([line.end]);
         ends.map(move |end| trimmed(text, std::mem::replace(&mut start, end)..end))
@@ -152,21 +171,21 @@ fn sample(text: &str) -> Vec<&str> {
 }
 
 /// The place at which most cues have one of a few names, with words to follow.
-fn name_place(lines: &[&str], timings: &[Option<Timing>]) -> Option<NamePlace> {
-    let cues = timings.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)));
-    let unnamed = Vec::from_iter(cues.filter(|(_, timing)| timing.speaker.is_empty()));
+fn name_position(lines: &[&str], timings: &[Option<Timing>]) -> Option<NamePosition> {
+    let cues = timings.iter().enumerate().filter_map(|(at, timing)| Some((at, timing.as_ref()?)));
+    let unnamed: Vec<_> = cues.filter(|(_, timing)| timing.speaker.is_empty()).collect();
     let words = |at: usize| timings.get(at)?.is_none().then(|| lines[at]);
-    [NamePlace::Above, NamePlace::Beside, NamePlace::Below].into_iter().find(|place| {
+    [NamePosition::Above, NamePosition::Beside, NamePosition::Below].into_iter().find(|place| {
         let names = unnamed.iter().filter_map(|&(at, timing)| match place {
-            NamePlace::Above => words(at.checked_sub(1)?),
-            NamePlace::Beside => words(at + 1).and(Some(timing.rest.trim_start())),
-            NamePlace::Below if !timing.rest.is_empty() => None,
+            NamePosition::Above => words(at.checked_sub(1)?),
+            NamePosition::Beside => words(at + 1).and(Some(timing.rest.trim_start())),
+            NamePosition::Below if !timing.rest.is_empty() => None,
             // A line of digits is the next subtitle's number.
-            NamePlace::Below => {
-                words(at + 2).filter(|it| it.parse::<u32>().is_err()).and(words(at + 1))
+            NamePosition::Below => {
+                words(at + 2).filter(|line| line.parse::<u32>().is_err()).and(words(at + 1))
             }
         });
-        let names = Vec::from_iter(names.filter(|name| is_name(name) && !name.ends_with('.')));
+        let names: Vec<_> = names.filter(|name| is_name(name) && !name.ends_with('.')).collect();
         let people = HashSet::<&&str>::from_iter(&names).len();
         names.len() >= 3 && 5 * names.len() >= 4 * unnamed.len() && 3 * people <= 2 * names.len()
     })

@@ -48,22 +48,23 @@ pub(super) fn timing(line: &str) -> Option<Timing<'_>> {
 
 /// Whether a line holds a time, perhaps a speaker's name, and nothing else.
 pub(crate) fn is_bare_timing(line: &str) -> bool {
-    timing(line).is_some_and(|it| it.rest.is_empty() && it.form != Form::Spelled)
+    timing(line).is_some_and(|timing| timing.rest.is_empty() && timing.form != Form::Spelled)
 }
 
 /// The name before the time that opens a line.
 pub(crate) fn timed_speaker(line: &str) -> Option<&str> {
     timing(line)
-        .filter(|it| it.form != Form::Spelled)
-        .map(|it| it.speaker)
-        .filter(|it| !it.is_empty())
+        .filter(|timing| timing.form != Form::Spelled)
+        .map(|timing| timing.speaker)
+        .filter(|name| !name.is_empty())
 }
 
 fn subtitle(line: &str) -> Option<Timing<'_>> {
-    let time = |text| clock(text).map(|it| (it.seconds, it.rest)).or_else(|| decimal_seconds(text));
+    let time =
+        |text| clock(text).map(|time| (time.seconds, time.rest)).or_else(|| decimal_seconds(text));
     let inside = line.trim_start_matches(['[', ' ']);
     let (start, rest) = time(inside)?;
-    let arrow = ["-->", "->", "→"].iter().find_map(|it| rest.trim_start().strip_prefix(it));
+    let arrow = ["-->", "->", "→"].iter().find_map(|arrow| rest.trim_start().strip_prefix(arrow));
     let (end, rest) = match arrow {
         // A bare `1.5 -> 2.5` is more often a change of version or price.
         Some(after) if clock(inside).is_some() || inside.len() < line.len() => {
@@ -74,7 +75,8 @@ fn subtitle(line: &str) -> Option<Timing<'_>> {
             Some((end.seconds, "")).filter(|_| end.has_hours && end.rest.is_empty())?
         }
     };
-    let is_setting = |word: &str| word.split_once(':').is_some_and(|it| SETTINGS.contains(&it.0));
+    let is_setting =
+        |word: &str| word.split_once(':').is_some_and(|(key, _)| SETTINGS.contains(&key));
     let rest = rest.strip_prefix(']').unwrap_or(rest);
     Some(Timing {
         start,
@@ -90,31 +92,33 @@ fn subtitle(line: &str) -> Option<Timing<'_>> {
 /// `[0:01] words`, `0:01 - 0:05 words`, `Ann (0:01): words`, `Ann  0:01` or `[Ann] 10:00:01`, divided
 /// where the time starts.
 fn stamp<'a>(before: &'a str, from_time: &'a str) -> Option<Timing<'a>> {
-    let on_clock = clock(from_time).filter(|it| it.is_padded);
+    let on_clock = clock(from_time).filter(|time| time.is_padded);
     let (mut start, mut after) = match on_clock {
         Some(time) => (time.seconds, time.rest),
         // Teams may follow the words with the same time in figures.
         None => spelled(from_time)
-            .filter(|(_, rest)| rest.is_empty() || clock(rest).is_some_and(|it| it.rest.is_empty()))
+            .filter(|(_, rest)| {
+                rest.is_empty() || clock(rest).is_some_and(|time| time.rest.is_empty())
+            })
             .map(|(seconds, _)| (seconds, ""))?,
     };
-    let has_hours = on_clock.is_some_and(|it| it.has_hours);
+    let has_hours = on_clock.is_some_and(|time| time.has_hours);
     let half_day = [" AM", " PM"]
         .iter()
-        .position(|it| after.starts_with(it))
+        .position(|half| after.starts_with(half))
         .filter(|_| !after[3..].starts_with(char::is_alphanumeric));
     if let Some(half) = half_day {
         start *= if has_hours { 1.0 } else { 60.0 };
         (start, after) = (start % 43_200.0 + 43_200.0 * half as f64, &after[3..]);
     }
-    let end = after.trim_start().strip_prefix(['-', '–']).and_then(|it| clock(it.trim_start()));
+    let end = after.trim_start().strip_prefix(['-', '–']).and_then(|rest| clock(rest.trim_start()));
     after = end.map_or(after, |end| end.rest);
 
     let closed = after.strip_prefix([']', ')']).filter(|_| before.ends_with(['[', '(']));
     let rest = after_separator(closed.unwrap_or(after));
     let written = before.trim_end_matches([' ', '\t', '[', '(', '@', ':', '-', '–', '|', '•', '*']);
     let written = written.trim_start_matches('*');
-    let in_brackets = written.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+    let in_brackets = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     let speaker = in_brackets.unwrap_or(written);
     // People name themselves anything in a meeting, so a name that is clearly set off need not look like one.
     let is_apart = in_brackets.is_some() || before.ends_with("  ") || before.ends_with('\t');
@@ -146,5 +150,5 @@ fn stamp<'a>(before: &'a str, from_time: &'a str) -> Option<Timing<'a>> {
 fn after_separator(text: &str) -> &str {
     let text = text.trim_start_matches([':', '*']).trim_start();
     let after_dash = text.strip_prefix(['-', '–', '|']);
-    after_dash.filter(|it| it.is_empty() || it.starts_with(' ')).unwrap_or(text).trim_start()
+    after_dash.filter(|rest| rest.is_empty() || rest.starts_with(' ')).unwrap_or(text).trim_start()
 }

@@ -117,7 +117,8 @@ impl Element {
 
     /// Whether one of the attribute's words is among `values`.
     pub(in crate::readers) fn has(&self, attribute: &str, values: &str) -> bool {
-        self.get(attribute).is_some_and(|it| it.split_whitespace().any(|word| is_in(values, word)))
+        self.get(attribute)
+            .is_some_and(|value| value.split_whitespace().any(|word| is_in(values, word)))
     }
 
     pub(super) fn number(&self, attribute: &str) -> Option<i32> {
@@ -131,14 +132,14 @@ impl Element {
     fn role_by_attributes(&self) -> Option<Role> {
         let style = self.get("style").unwrap_or_default().to_ascii_lowercase();
         let has_style = |property: &str, values: &str| {
-            let mut declarations = style.rsplit(';').filter_map(|it| it.split_once(':'));
+            let mut declarations = style.rsplit(';').filter_map(|rule| rule.split_once(':'));
             let last = declarations.find(|(name, _)| name.trim() == property);
             last.is_some_and(|(_, value)| {
-                value.split([' ', '!']).any(|it| is_in(values, it.trim()))
+                value.split([' ', '!']).any(|word| is_in(values, word.trim()))
             })
         };
         // A click shows a tab or the answer in an accordion.
-        let is_folded = self.has("role", "tabpanel region") || self.has("hidden", "until-found");
+        let is_folded = self.has("role", "tabpanel region") || self.has("hidden", "until-builder");
         let is_unseen = self.get("hidden").is_some()
             || has_style("display", "none")
             || has_style("visibility", "hidden");
@@ -152,7 +153,9 @@ impl Element {
             "input" if self.has("type", "checkbox") => Role::Checkbox,
             "dialog" if self.get("open").is_some() => Role::Block,
             // MathJax keeps a formula's TeX in a script.
-            "script" if self.get("type").is_some_and(|it| it.starts_with("math/tex")) => Role::Code,
+            "script" if self.get("type").is_some_and(|kind| kind.starts_with("math/tex")) => {
+                Role::Code
+            }
             _ if !is_inline => return None,
             _ if has_style("text-decoration", "line-through") => Role::Struck,
             _ if has_style("text-decoration-line", "line-through") => Role::Struck,

@@ -13,7 +13,7 @@ pub(super) fn as_line(nodes: &Nodes, math: Id, text: &str) -> String {
         |id: &Id| nodes.element(*id).is_some_and(|it| it.has("encoding", "application/x-tex"));
     let tex = nodes.descendants(math).find(is_tex).map(|id| words(nodes, id, text));
     let stated = tex.or_else(|| Some(nodes.element(math)?.get("alttext")?.to_owned()));
-    stated.filter(|it| !it.trim().is_empty()).unwrap_or_else(|| line(nodes, math, text, 0))
+    stated.filter(|tex| !tex.trim().is_empty()).unwrap_or_else(|| line(nodes, math, text, 0))
 }
 
 /// Whether a power or an index needs no brackets: it is one number or one word, with any sign.
@@ -43,10 +43,9 @@ fn line(nodes: &Nodes, id: Id, text: &str, depth: usize) -> String {
     let parts =
         nodes[id].children.iter().map(|&child| (child, line(nodes, child, text, depth + 1)));
     let parts = parts.filter(|(child, part)| !part.is_empty() || nodes.element(*child).is_some());
-    let parts = Vec::from_iter(parts.map(|(_, part)| part));
-    let group = |part: &str| match is_simple(part) {
-        true => part.trim().to_owned(),
-        false => format!("({})", part.trim()),
+    let parts: Vec<_> = parts.map(|(_, part)| part).collect();
+    let group = |part: &str| {
+        if is_simple(part) { part.trim().to_owned() } else { format!("({})", part.trim()) }
     };
     match (element.name(), &parts[..]) {
         ("mfrac", [above, below]) => format!(" {}/{} ", group(above), group(below)),
@@ -58,8 +57,8 @@ fn line(nodes: &Nodes, id: Id, text: &str, depth: usize) -> String {
         ("mroot", [base, degree]) => format!("{}^(1/{})", group(base), group(degree)),
         ("msqrt", _) => format!("√({})", joined(&parts)),
         ("mfenced", _) => {
-            let [open, close] =
-                [("open", "("), ("close", ")")].map(|it| element.get(it.0).unwrap_or(it.1));
+            let [open, close] = [("open", "("), ("close", ")")]
+                .map(|(name, usual)| element.get(name).unwrap_or(usual));
             format!("{open}{}{close}", parts.join(", "))
         }
         ("mtable", _) => parts.join("; "),

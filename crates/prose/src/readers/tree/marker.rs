@@ -13,10 +13,10 @@ pub(super) struct Counter {
 
 impl Counter {
     pub(super) fn new(nodes: &Nodes, id: Id, list: &Element) -> Self {
-        let style = list.get("type").and_then(|it| it.chars().next()).unwrap_or('1');
-        let items = nodes[id].children.iter().filter_map(|it| nodes.element(*it));
+        let style = list.get("type").and_then(|kind| kind.chars().next()).unwrap_or('1');
+        let items = nodes[id].children.iter().filter_map(|child| nodes.element(*child));
         let (first, step) = match list.get("reversed") {
-            Some(_) => (items.filter(|it| it.role == Role::Item).count() as i64, -1),
+            Some(_) => (items.filter(|item| item.role == Role::Item).count() as i64, -1),
             None => (1, 1),
         };
         let next = list.number("start").map_or(first, i64::from);

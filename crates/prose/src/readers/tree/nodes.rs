@@ -5,7 +5,7 @@ use std::ops::{Index, Range};
 use super::element::{Element, Role, Summary};
 
 pub(in crate::readers) type Id = usize;
-pub(super) const ROOT: Id = 0;
+pub(in crate::readers) const ROOT: Id = 0;
 
 pub(in crate::readers) struct Nodes(Vec<Node>);
 
@@ -62,7 +62,7 @@ impl Nodes {
     pub(super) fn detach(&mut self, child: Id) {
         let Some(parent) = self.0[child].parent.take() else { return };
         let siblings = &mut self.0[parent].children;
-        if let Some(place) = siblings.iter().rposition(|it| *it == child) {
+        if let Some(place) = siblings.iter().rposition(|sibling| *sibling == child) {
             siblings.remove(place);
         }
     }
@@ -71,10 +71,6 @@ impl Nodes {
         for child in std::mem::take(&mut self.0[from].children) {
             self.append(to, child);
         }
-    }
-
-    pub(in crate::readers) fn root(&self) -> Id {
-        ROOT
     }
 
     pub(in crate::readers) fn element(&self, id: Id) -> Option<&Element> {
@@ -97,8 +93,8 @@ impl Nodes {
         let below = std::iter::from_fn(move || {
             loop {
                 match open.last_mut()?.next() {
-                    Some(&next) if self.element(next).is_some_and(|it| it.role == Role::Hidden) => {
-                    }
+                    Some(&next)
+                        if self.element(next).is_some_and(|child| child.role == Role::Hidden) => {}
                     Some(&next) => {
                         open.push(self.0[next].children.iter());
                         return Some(next);
@@ -114,17 +110,17 @@ impl Nodes {
     pub(super) fn preview(&self, id: Id, text: &str) -> String {
         let first = self.descendants(id).take(16);
         let texts = first.filter_map(|id| self.0[id].data.text(text, &self.0[id].source));
-        texts.map(|it| &it[..it.floor_char_boundary(64)]).collect()
+        texts.map(|text| &text[..text.floor_char_boundary(64)]).collect()
     }
 
     /// Gives each element its [`Summary`].
     pub(super) fn summarize(&mut self, text: &str) {
         // In reverse order, each node comes before its parent.
-        for id in Vec::from_iter(self.descendants(ROOT)).into_iter().rev() {
+        for id in self.descendants(ROOT).collect::<Vec<_>>().into_iter().rev() {
             let node = &self.0[id];
             let Some(parent) = node.parent else { continue };
             let seen = node.data.text(text, &node.source);
-            let is_words = seen.is_some_and(|it| it.contains(char::is_alphanumeric));
+            let is_words = seen.is_some_and(|seen| seen.contains(char::is_alphanumeric));
             let own = match seen {
                 Some(seen) => Summary { text: seen.trim().len(), ..Summary::default() },
                 None => self.summary_for_parent(id),
@@ -162,8 +158,8 @@ impl Nodes {
                 own.has_header_cell |= element.name() == "th";
             }
             Role::Row => {
-                let cells = self.0[id].children.iter().filter_map(|it| self.element(*it));
-                own.widest_row = cells.filter(|it| it.role == Role::Cell).count();
+                let cells = self.0[id].children.iter().filter_map(|child| self.element(*child));
+                own.widest_row = cells.filter(|child| child.role == Role::Cell).count();
             }
             _ => {}
         }

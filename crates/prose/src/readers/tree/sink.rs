@@ -51,7 +51,8 @@ pub(super) fn stand_in(mut id: Id, is_blank: bool) -> StrTendril {
 }
 
 fn id_of(stand_in: &str) -> Id {
-    let value = |digit| DIGITS.as_flattened().iter().position(|it| *it == digit).unwrap_or(0) % 4;
+    let value =
+        |digit| DIGITS.as_flattened().iter().position(|known| *known == digit).unwrap_or(0) % 4;
     stand_in.chars().rev().fold(0, |id, digit| 4 * id + value(digit))
 }
 
@@ -91,7 +92,7 @@ impl TreeSink for Sink {
     fn append_based_on_parent_node(&self, table: &Id, _: &Id, child: NodeOrText<Id>) {
         let nodes = self.nodes.borrow();
         let is_rows = |id: &Id| {
-            nodes.element(*id).is_some_and(|it| matches!(it.role, Role::Rows | Role::Row))
+            nodes.element(*id).is_some_and(|element| matches!(element.role, Role::Rows | Role::Row))
         };
         let mut parent = *table;
         while let Some(last) = nodes[parent].children.last().copied().filter(is_rows) {

@@ -1,14 +1,14 @@
 //! Tables, as one line a row with bars between the cells.
 
 use super::element::Element;
-use super::pen::Pen;
+use super::text_writer::TextWriter;
 use crate::visible::Style;
 
 /// A table with no header cell only lays out a page if one of its cells has this many bytes.
 const LONG_CELL: usize = 600;
 /// Any table does if a cell has this many.
 const PAGE_IN_A_CELL: usize = 2000;
-/// Each cell pays for this many empty ones, which bounds what huge spans can add to the text.
+/// Spans may add this many empty cells for each real cell, so that a huge span cannot swell the text.
 const EMPTY_CELLS: usize = 16;
 
 /// Whether a table only places the parts of a page, so that its cells are paragraphs.
@@ -50,29 +50,29 @@ impl Grid {
     }
 
     /// Ends the last row at `at`, and starts the next.
-    pub(super) fn next_row(&mut self, at: usize, pen: &mut Pen) {
-        pen.end_struck();
-        if self.has_words || !pen.is_fresh {
+    pub(super) fn next_row(&mut self, at: usize, out: &mut TextWriter) {
+        out.end_struck();
+        if self.has_words || !out.is_at_start {
             self.pass_covered();
-            self.fill(self.column.min(self.width), pen);
-            pen.prefix += if self.written == 0 { "\n" } else { " |\n" };
-            pen.found.put(at..at, &pen.prefix, Style::Text);
+            self.fill(self.column.min(self.width), out);
+            out.prefix += if self.written == 0 { "\n" } else { " |\n" };
+            out.builder.put(at..at, &out.prefix, Style::Text);
         }
-        pen.prefix.clear();
-        pen.is_fresh = true;
+        out.prefix.clear();
+        out.is_at_start = true;
         (self.row, self.column, self.written, self.has_words) = (self.row + 1, 0, 0, false);
     }
 
-    pub(super) fn start_cell(&mut self, cell: &Element, pen: &mut Pen) {
-        pen.end_struck();
-        self.has_words |= !pen.is_fresh;
-        pen.is_fresh = true;
+    pub(super) fn start_cell(&mut self, cell: &Element, out: &mut TextWriter) {
+        out.end_struck();
+        self.has_words |= !out.is_at_start;
+        out.is_at_start = true;
         self.budget += EMPTY_CELLS;
         self.pass_covered();
-        self.fill(self.column + 1, pen);
+        self.fill(self.column + 1, out);
         self.width = self.width.max(self.written);
 
-        let span = |name| cell.number(name).and_then(|it| usize::try_from(it).ok());
+        let span = |name| cell.number(name).and_then(|span| usize::try_from(span).ok());
         let extra = span("colspan").unwrap_or(1).saturating_sub(1).min(self.budget);
         self.budget -= extra;
         let last_row = match span("rowspan").unwrap_or(1) {
@@ -87,16 +87,16 @@ impl Grid {
 
     /// Moves past the columns that cells from above reach into.
     fn pass_covered(&mut self) {
-        while self.budget > 0 && self.covered.get(self.column).is_some_and(|it| *it >= self.row) {
+        while self.budget > 0 && self.covered.get(self.column).is_some_and(|row| *row >= self.row) {
             self.column += 1;
             self.budget -= 1;
         }
     }
 
     /// Opens cells until the row has `count`.
-    fn fill(&mut self, count: usize, pen: &mut Pen) {
+    fn fill(&mut self, count: usize, out: &mut TextWriter) {
         while self.written < count {
-            pen.prefix += if self.written == 0 { "| " } else { " | " };
+            out.prefix += if self.written == 0 { "| " } else { " | " };
             self.written += 1;
         }
     }

@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::element::{Element, Role};
 use super::marker::Counter;
 use super::nodes::{Data, Id, Nodes};
-use super::pen::{Layout, Pen};
 use super::table::{Grid, is_layout};
+use super::text_writer::{Layout, TextWriter};
 use crate::block::{Break, Kind};
 use crate::readers::builder::Builder;
 use crate::readers::entities::entities;
@@ -22,23 +22,25 @@ const LONG_HEADING: usize = 200;
 pub(super) fn write<'a>(
     nodes: &Nodes,
     top: Id,
-    found: &mut Builder<'a>,
+    builder: &mut Builder<'a>,
     notes: Option<&mut Builder<'a>>,
 ) {
-    let pen = Pen::new(found);
-    let mut writer = Writer { nodes, pen, notes, lists: Vec::new(), grid: None, heading: None };
+    let out = TextWriter::new(builder);
+    let mut writer = TreeWriter { nodes, out, notes, lists: Vec::new(), grid: None, heading: None };
     // A loop, since deep nesting would overflow the stack of a recursion.
     let mut open = vec![(nodes[top].children.iter(), None)];
     while let Some((children, _)) = open.last_mut() {
         let Some(&id) = children.next() else {
-            open.pop().and_then(|(_, entered)| entered).into_iter().for_each(|it| writer.leave(it));
+            if let Some((_, Some(entered))) = open.pop() {
+                writer.leave(entered);
+            }
             continue;
         };
-        let (source, pen) = (nodes[id].source.clone(), &mut writer.pen);
+        let (source, out) = (nodes[id].source.clone(), &mut writer.out);
         match &nodes[id].data {
-            Data::Text => pen.show(source),
-            Data::Escaped => show_escaped(source, pen),
-            Data::Replaced(text) => pen.replace(source, text),
+            Data::Text => out.show(source),
+            Data::Escaped => show_escaped(source, out),
+            Data::Replaced(text) => out.replace(source, text),
             Data::Element(element) => {
                 if let Some(entered) = writer.enter(id, element) {
                     open.push((nodes[id].children.iter(), Some(entered)));
@@ -48,9 +50,9 @@ pub(super) fn write<'a>(
     }
 }
 
-struct Writer<'a, 'b, 'c> {
+struct TreeWriter<'a, 'b, 'c> {
     nodes: &'b Nodes,
-    pen: Pen<'a, 'b>,
+    out: TextWriter<'a, 'b>,
     notes: Option<&'c mut Builder<'a>>,
     lists: Vec<Counter>,
     /// Of the outermost table that is no mere layout. The cells of a table in it are only blocks.
@@ -69,40 +71,42 @@ struct Entered<'b> {
     outside: (Layout, Style, bool),
 }
 
-impl<'b> Writer<'_, 'b, '_> {
+impl<'b> TreeWriter<'_, 'b, '_> {
     /// `None` if the element's children are not to be written.
     fn enter(&mut self, id: Id, element: &'b Element) -> Option<Entered<'b>> {
         let (role, tag) = (self.role(id, element), self.nodes[id].source.clone());
-        if self.heading.is_some_and(|it| it.end.is_none() || it.summary.text > LONG_HEADING)
+        if self
+            .heading
+            .is_some_and(|heading| heading.end.is_none() || heading.summary.text > LONG_HEADING)
             && matches!(role, Role::Block | Role::List)
-            && !self.pen.is_fresh
+            && !self.out.is_at_start
         {
             self.end_heading(0);
             return self.enter(id, element);
         }
-        let outside = (self.pen.layout, self.pen.style, self.pen.is_struck);
+        let outside = (self.out.layout, self.out.style, self.out.is_struck);
         let mut marks = [""; 2];
         match role {
             Role::Hidden => return None,
             Role::Inline => {}
-            Role::Spaced => self.pen.space(tag.start),
-            Role::LineBreak if outside.0 == Layout::Preformatted => self.pen.replace(tag, "\n"),
-            Role::LineBreak => self.pen.space(tag.end),
+            Role::Spaced => self.out.space(tag.start),
+            Role::LineBreak if outside.0 == Layout::Preformatted => self.out.replace(tag, "\n"),
+            Role::LineBreak => self.out.space(tag.end),
             Role::Block | Role::Term => self.start_block(tag.start),
             Role::Label => {
                 self.begin(tag.start, Kind::Label, Layout::Running);
                 self.heading = Some(element);
             }
             Role::Rule => {
-                self.pen.part();
-                self.pen.found.separate(Break::Section);
+                self.out.break_block();
+                self.out.builder.separate(Break::Section);
             }
             Role::Heading(level) => {
                 self.begin(tag.start, Kind::Heading(level), Layout::Running);
                 self.heading = Some(element);
             }
             Role::List => {
-                self.pen.found.lists += 1;
+                self.out.builder.lists += 1;
                 self.lists.push(Counter::new(self.nodes, id, element));
                 self.start_block(tag.start);
             }
@@ -110,22 +114,22 @@ impl<'b> Writer<'_, 'b, '_> {
             Role::Preformatted => self.begin(tag.start, Kind::Whole, Layout::Preformatted),
             Role::Figure => self.begin(tag.start, Kind::Whole, Layout::Figure),
             Role::Table => {
-                self.pen.part();
-                self.pen.found.separate(Break::Plain);
-                self.pen.found.opens_at(tag.start);
+                self.out.break_block();
+                self.out.builder.separate(Break::Plain);
+                self.out.builder.opens_at(tag.start);
                 self.grid = Some((id, None));
             }
             Role::Rows | Role::Row | Role::Cell => self.start_table_part(element, tag.start),
-            Role::Link if outside.1 == Style::Text => self.pen.style = Style::Link,
+            Role::Link if outside.1 == Style::Text => self.out.style = Style::Link,
             Role::Link => {}
-            Role::Code => self.pen.style = Style::Code,
-            Role::Struck => (self.pen.is_struck, self.pen.style) = (true, Style::Link),
+            Role::Code => self.out.style = Style::Code,
+            Role::Struck => (self.out.is_struck, self.out.style) = (true, Style::Link),
             Role::Quotation | Role::Superscript | Role::Subscript => {
                 marks = self.marks(id, element);
-                self.pen.prefix += marks[0];
+                self.out.prefix += marks[0];
             }
             Role::Checkbox => {
-                self.pen.replace(tag, element.get("checked").map_or("[ ] ", |_| "[x] "));
+                self.out.replace(tag, element.get("checked").map_or("[ ] ", |_| "[x] "));
             }
             Role::Image => self.image(id, element, tag),
             Role::Formula => {
@@ -145,21 +149,21 @@ impl<'b> Writer<'_, 'b, '_> {
     }
 
     fn leave(&mut self, Entered { element, role, marks, outside }: Entered) {
-        let pen = &mut self.pen;
+        let out = &mut self.out;
         let end = element.end.unwrap_or(0);
         match role {
-            Role::Spaced => pen.space(0),
+            Role::Spaced => out.space(0),
             Role::Block => self.end_block(),
             Role::Term => {
                 self.end_block();
-                self.pen.found.bind();
+                self.out.builder.bind();
             }
             Role::Item => {
-                pen.found.marker.clear();
+                out.builder.marker.clear();
                 self.end_block();
             }
             Role::List => {
-                pen.found.lists -= 1;
+                out.builder.lists -= 1;
                 self.lists.pop();
                 self.end_block();
             }
@@ -167,32 +171,32 @@ impl<'b> Writer<'_, 'b, '_> {
             Role::Preformatted | Role::Figure => self.end(end, outside.0),
             Role::Table => match self.grid.take() {
                 Some((_, Some(mut grid))) => {
-                    grid.next_row(end, pen);
+                    grid.next_row(end, out);
                     self.end(end, outside.0);
                 }
                 _ => self.end_block(),
             },
             // Any stray text after a cell must not join its last word.
-            Role::Cell => pen.part(),
-            Role::Struck if !outside.2 => pen.end_struck(),
+            Role::Cell => out.break_block(),
+            Role::Struck if !outside.2 => out.end_struck(),
             Role::Quotation | Role::Superscript | Role::Subscript => {
-                match pen.prefix.strip_suffix(marks[0]) {
+                match out.prefix.strip_suffix(marks[0]) {
                     // No word has come, so the marks are not needed.
-                    Some(before) => pen.prefix.truncate(before.len()),
+                    Some(before) => out.prefix.truncate(before.len()),
                     None => {
-                        pen.suffix(marks[1]);
-                        pen.after_script = marks[1].is_empty();
+                        out.suffix(marks[1]);
+                        out.after_script = marks[1].is_empty();
                     }
                 }
             }
             _ => {}
         }
-        (self.pen.style, self.pen.is_struck) = (outside.1, outside.2);
+        (self.out.style, self.out.is_struck) = (outside.1, outside.2);
     }
 
     /// An element's role, given what it holds and where it stands.
     fn role(&self, id: Id, element: &Element) -> Role {
-        let (holds, layout) = (element.summary, self.pen.layout);
+        let (holds, layout) = (element.summary, self.out.layout);
         let is_in_flow = layout == Layout::Running && self.heading.is_none() && self.grid.is_none();
         match element.role {
             Role::Link if self.is_permalink(id, element) => Role::Hidden,
@@ -208,12 +212,14 @@ impl<'b> Writer<'_, 'b, '_> {
             Role::Heading(_) | Role::Figure | Role::Preformatted if !is_in_flow => Role::Block,
             Role::Rows | Role::Row | Role::Cell => {
                 let mut above =
-                    std::iter::successors(Some(id), |it| self.nodes[*it].parent).take(4);
-                let is_table =
-                    |id: &Id| self.nodes.element(*id).is_some_and(|it| it.role == Role::Table);
-                match self.grid.as_ref().is_some_and(|grid| above.find(is_table) == Some(grid.0)) {
-                    true => element.role,
-                    false => Role::Block,
+                    std::iter::successors(Some(id), |id| self.nodes[*id].parent).take(4);
+                let is_table = |id: &Id| {
+                    self.nodes.element(*id).is_some_and(|element| element.role == Role::Table)
+                };
+                if self.grid.as_ref().is_some_and(|grid| above.find(is_table) == Some(grid.0)) {
+                    element.role
+                } else {
+                    Role::Block
                 }
             }
             role => role,
@@ -221,12 +227,12 @@ impl<'b> Writer<'_, 'b, '_> {
     }
 }
 
-fn show_escaped(range: Range<usize>, pen: &mut Pen) {
+fn show_escaped(range: Range<usize>, out: &mut TextWriter) {
     let mut shown = range.start;
-    for (entity, seen) in entities(&pen.found.text[range.clone()]) {
-        pen.show(shown..range.start + entity.start);
+    for (entity, seen) in entities(&out.builder.text[range.clone()]) {
+        out.show(shown..range.start + entity.start);
         shown = range.start + entity.end;
-        pen.replace(range.start + entity.start..shown, &seen);
+        out.replace(range.start + entity.start..shown, &seen);
     }
-    pen.show(shown..range.end);
+    out.show(shown..range.end);
 }

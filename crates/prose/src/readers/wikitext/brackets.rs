@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::readers::is_in;
 use crate::readers::search::Search;
+use crate::readers::{is_in, tag_name};
 
 /// Elements whose content is not wikitext.
 const OPAQUE: &str = "nowiki math chem ce pre source syntaxhighlight hiero score timeline graph \
@@ -51,15 +51,12 @@ impl Brackets {
     ) -> impl Iterator<Item = (Range<usize>, &Kind)> {
         let mut at = range.start;
         std::iter::from_fn(move || {
-            let (outer, kind) = self.0.get(self.0.partition_point(|(it, _)| it.start < at))?;
+            let (outer, kind) =
+                self.0.get(self.0.partition_point(|(outer, _)| outer.start < at))?;
             at = outer.end;
             (outer.end <= range.end).then(|| (outer.clone(), kind))
         })
     }
-}
-
-pub(super) fn name_of(tag: &str) -> String {
-    tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default().to_ascii_lowercase()
 }
 
 struct Scanner<'a> {
@@ -77,7 +74,8 @@ impl Scanner<'_> {
         while let Some(next) = self.text[at..range.end].find(['{', '}', '[', ']', '<', '\n']) {
             at += next;
             let rest = &self.text[at..range.end];
-            let is_address = |rest: &str| PROTOCOLS.iter().any(|it| rest[1..].starts_with(it));
+            let is_address =
+                |rest: &str| PROTOCOLS.iter().any(|protocol| rest[1..].starts_with(protocol));
             let is_innermost = |kind: usize| open[kind].last() > open[3 - kind].last();
             let closed = match rest.as_bytes() {
                 [b'}', b'}', ..] => Some((0, Kind::Template, 2)),
@@ -92,7 +90,7 @@ impl Scanner<'_> {
                 && let Some(start) = open[kind].pop()
             {
                 for starts in &mut open {
-                    starts.truncate(starts.partition_point(|it| *it < start));
+                    starts.truncate(starts.partition_point(|open| *open < start));
                 }
                 at += length;
                 self.found.push((start..at, name));
@@ -123,10 +121,10 @@ impl Scanner<'_> {
             self.found.push((start..end, Kind::Comment));
             return Some(end);
         }
-        let name = name_of(rest[1..].strip_prefix('/').unwrap_or(&rest[1..]));
+        let name = tag_name(rest[1..].strip_prefix('/').unwrap_or(&rest[1..]));
         let length = 2 + rest[1..].find(['<', '>']).filter(|at| rest[at + 1..].starts_with('>'))?;
         let (tag, tag_end) = (&rest[..length], start + length);
-        let is_own = is_in(OPAQUE, &name) || is_in(ENCLOSING, &name);
+        let is_own = is_in(OPAQUE, name) || is_in(ENCLOSING, name);
         let (end, kind) = if !is_own || tag.starts_with("</") {
             name.starts_with(char::is_alphabetic).then_some(())?;
             // Text such as `a<b and c>d` must keep the brackets that it holds.
@@ -137,7 +135,7 @@ impl Scanner<'_> {
         } else {
             let closer = next(&format!("</{name}"), tag_end)?;
             let (inner, end) = (tag_end..closer - name.len() - 2, next(">", closer)?);
-            if is_in(ENCLOSING, &name) && depth < 2 {
+            if is_in(ENCLOSING, name) && depth < 2 {
                 self.scan(inner.clone(), depth + 1);
             }
             (end, Kind::Extension(inner))

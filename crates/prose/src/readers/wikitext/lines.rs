@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use dsgseg_corpus::text::trimmed;
+
 use super::Reader;
 use crate::readers::html::attributes_of;
 
@@ -33,7 +35,7 @@ impl Reader<'_> {
     }
 
     fn line(&mut self, range: Range<usize>, open: &mut Open) {
-        let (line, ink) = (&self.source[range.clone()], self.trimmed(range.clone()));
+        let (line, ink) = (&self.source[range.clone()], trimmed(self.source, range.clone()));
         let content = &self.source[ink.clone()];
         // A comment on a line of its own parts nothing.
         if content.starts_with("<!--") && self.without_comments(ink.clone()).is_empty() {
@@ -41,7 +43,7 @@ impl Reader<'_> {
         }
         let is_table = content.trim_start_matches([':', ' ']).starts_with("{|")
             || open.tables > 0 && content.starts_with(['|', '!']);
-        let marks = line.bytes().take(MAX_LISTS).take_while(|it| b"*#:;".contains(it)).count();
+        let marks = line.bytes().take(MAX_LISTS).take_while(|byte| b"*#:;".contains(byte)).count();
         let marks = if is_table || is_redirect(line) { 0 } else { marks };
         let heading = self.heading(self.without_comments(range.clone()));
         let is_plain = !is_table && marks == 0 && heading.is_none() && !line.starts_with("----");
@@ -77,7 +79,7 @@ impl Reader<'_> {
     fn without_comments(&self, mut range: Range<usize>) -> Range<usize> {
         loop {
             let text = self.source[range.clone()].trim_end();
-            match text.strip_suffix("-->").and_then(|it| it.rfind("<!--")) {
+            match text.strip_suffix("-->").and_then(|text| text.rfind("<!--")) {
                 Some(start) => range.end = range.start + start,
                 None => return range.start..range.start + text.len(),
             }
@@ -161,11 +163,11 @@ impl Reader<'_> {
     fn cell(&mut self, name: &str, opener: usize, mut range: Range<usize>) {
         let bar = self.find(&["|"], range.clone());
         let attributes = bar.map(|bar| &self.source[range.start..bar]);
-        let attributes = attributes.filter(|it| {
-            !it.contains("[[")
-                && (it.contains('=') || it.trim().is_empty() || it.trim() == "nowrap")
+        let attributes = attributes.filter(|text| {
+            !text.contains("[[")
+                && (text.contains('=') || text.trim().is_empty() || text.trim() == "nowrap")
         });
-        range.start += attributes.map_or(0, |it| it.len() + 1);
+        range.start += attributes.map_or(0, |text| text.len() + 1);
         self.tree.open_with(
             name,
             opener..opener,
@@ -176,5 +178,5 @@ impl Reader<'_> {
 }
 
 fn is_redirect(line: &str) -> bool {
-    line.get(..9).is_some_and(|it| it.eq_ignore_ascii_case("#redirect"))
+    line.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("#redirect"))
 }

@@ -25,7 +25,9 @@ impl Reader<'_> {
             self.lines(inner.clone());
             return self.tree.show(inner.end..outer.end);
         }
-        if let Some((prefix, name)) = target.split_once(':').filter(|it| !it.0.is_empty()) {
+        if let Some((prefix, name)) =
+            target.split_once(':').filter(|(prefix, _)| !prefix.is_empty())
+        {
             let is_among = |english, own: &[String]| {
                 let prefix = prefix.trim().to_lowercase();
                 is_in(english, &prefix) || own.contains(&prefix)
@@ -39,7 +41,7 @@ impl Reader<'_> {
             }
             let code = prefix.split('-').next().unwrap_or_default();
             let is_language = (2..=3).contains(&code.len())
-                && code.bytes().all(|it| it.is_ascii_lowercase())
+                && code.bytes().all(|byte| byte.is_ascii_lowercase())
                 || prefix == "simple";
             if is_among("category", &self.wiki.categories)
                 || is_language && bar.is_none() && prefix != "doi"
@@ -85,9 +87,9 @@ impl Reader<'_> {
             let part = self.source[part.clone()].trim();
             let first =
                 part[..part.floor_char_boundary(20)].split(['=', ' ']).next().unwrap_or_default();
-            let is_size = part
-                .strip_suffix("px")
-                .is_some_and(|it| it.trim().bytes().all(|it| it.is_ascii_digit() || it == b'x'));
+            let is_size = part.strip_suffix("px").is_some_and(|size| {
+                size.trim().bytes().all(|byte| byte.is_ascii_digit() || byte == b'x')
+            });
             let is_setting = is_in(SETTINGS, first)
                 && (part[first.len()..].trim_start().starts_with('=') || first == "upright");
             !(part.is_empty() || is_size || is_setting || is_in(PLACINGS, part))
@@ -97,8 +99,8 @@ impl Reader<'_> {
             let alt = self.source[part.clone()].trim_start().strip_prefix("alt=")?;
             Some(part.end - alt.len()..part.end)
         });
-        let mut seen =
-            Vec::from_iter(parts.iter().cloned().rfind(is_caption).into_iter().chain(description));
+        let mut seen: Vec<_> =
+            parts.iter().cloned().rfind(is_caption).into_iter().chain(description).collect();
         seen.sort_by_key(|part| part.start);
         if seen.is_empty() {
             return;

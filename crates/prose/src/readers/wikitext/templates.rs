@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use dsgseg_corpus::text::trimmed;
+
 use super::Reader;
 use crate::readers::is_in;
 
@@ -51,18 +53,20 @@ fn is_unseen(name: &str) -> bool {
 impl Reader<'_> {
     pub(super) fn template(&mut self, outer: Range<usize>) {
         let parts = self.split("|", outer.start + 2..outer.end - 2);
-        let head = self.trimmed(parts[0].clone());
+        let head = trimmed(self.source, parts[0].clone());
         let name = &self.source[head.clone()];
         let name = name[..name.floor_char_boundary(60)].to_lowercase().replace('_', " ");
         let first_word = name
             .split([' ', ':', '-', '\n', '<'])
             .next()
-            .filter(|it| !it.is_empty())
+            .filter(|word| !word.is_empty())
             .unwrap_or(&name);
-        let parameters = Vec::from_iter(parts[1..].iter().map(|part| self.parameter(part.clone())));
-        let unnamed = parameters.iter().filter(|it| it.0.is_none()).map(|it| it.1.clone());
-        let unnamed = Vec::from_iter(unnamed);
-        let word = |at: usize| unnamed.get(at).map_or("", |it| &self.source[it.clone()]);
+        let parameters: Vec<_> =
+            parts[1..].iter().map(|part| self.parameter(part.clone())).collect();
+        let unnamed =
+            parameters.iter().filter(|(name, _)| name.is_none()).map(|(_, value)| value.clone());
+        let unnamed: Vec<_> = unnamed.collect();
+        let word = |at: usize| unnamed.get(at).map_or("", |value| &self.source[value.clone()]);
         let first = |count: usize| &unnamed[..count.min(unnamed.len())];
 
         if let Some((_, sign)) = SIGNS.iter().find(|(known, _)| *known == name) {
@@ -111,24 +115,29 @@ impl Reader<'_> {
                 let is_cited = |name: &Range<usize>| {
                     is_in(CITED, self.source[name.clone()].trim_end_matches(char::is_numeric))
                 };
-                let cited = parameters.iter().filter(|it| it.0.as_ref().is_some_and(is_cited));
-                self.values(&Vec::from_iter(cited.map(|it| it.1.clone())), ", ");
+                let cited =
+                    parameters.iter().filter(|(name, _)| name.as_ref().is_some_and(is_cited));
+                self.values(&cited.map(|(_, value)| value.clone()).collect::<Vec<_>>(), ", ");
             }
             // Footnotes may be defined inside the template that lists them.
             "reflist" | "notelist" => {
                 let is_list = |name: &Range<usize>| is_in("refs notes", &self.source[name.clone()]);
-                let lists = parameters.iter().filter(|it| it.0.as_ref().is_some_and(is_list));
-                self.values(&Vec::from_iter(lists.map(|it| it.1.clone())), " ");
+                let lists =
+                    parameters.iter().filter(|(name, _)| name.as_ref().is_some_and(is_list));
+                self.values(&lists.map(|(_, value)| value.clone()).collect::<Vec<_>>(), " ");
             }
             _ if self.is_alone(&outer) => self.template_box(outer, &parameters),
             // A notice to editors says when it was put there.
             _ if unnamed.is_empty()
-                && parameters
-                    .iter()
-                    .any(|it| it.0.clone().is_some_and(|it| &self.source[it] == "date")) => {}
+                && parameters.iter().any(|(name, _)| {
+                    name.clone().is_some_and(|name| &self.source[name] == "date")
+                }) => {}
             _ => {
-                let seen = parameters.iter().filter(|it| self.is_seen(it)).map(|it| it.1.clone());
-                let seen = Vec::from_iter(seen);
+                let seen = parameters
+                    .iter()
+                    .filter(|parameter| self.is_seen(parameter))
+                    .map(|(_, value)| value.clone());
+                let seen: Vec<_> = seen.collect();
                 // The name is a part of the sentence in `{{circa|1900}}`, and all of it in `{{USA}}`.
                 if seen.is_empty()
                     || is_in("as circa c.", first_word)
@@ -143,10 +152,12 @@ impl Reader<'_> {
     }
 
     fn parameter(&self, part: Range<usize>) -> Parameter {
-        let Some(sign) = self.find(&["="], part.clone()) else { return (None, self.trimmed(part)) };
-        let name = self.trimmed(part.start..sign);
-        let is_number = self.source[name.clone()].bytes().all(|it| it.is_ascii_digit());
-        ((!is_number).then_some(name), self.trimmed(sign + 1..part.end))
+        let Some(sign) = self.find(&["="], part.clone()) else {
+            return (None, trimmed(self.source, part));
+        };
+        let name = trimmed(self.source, part.start..sign);
+        let is_number = self.source[name.clone()].bytes().all(|byte| byte.is_ascii_digit());
+        ((!is_number).then_some(name), trimmed(self.source, sign + 1..part.end))
     }
 
     fn is_seen(&self, (name, value): &Parameter) -> bool {
@@ -161,9 +172,9 @@ impl Reader<'_> {
     /// A template on lines of its own, such as an infobox or a quotation, is a line for each value.
     fn template_box(&mut self, outer: Range<usize>, parameters: &[Parameter]) {
         let is_date =
-            |it: &Parameter| it.0.clone().is_some_and(|name| &self.source[name] == "date");
-        let seen = Vec::from_iter(parameters.iter().filter(|it| self.is_seen(it)));
-        if seen.iter().all(|it| is_date(it)) {
+            |(name, _): &Parameter| name.clone().is_some_and(|name| &self.source[name] == "date");
+        let seen: Vec<_> = parameters.iter().filter(|parameter| self.is_seen(parameter)).collect();
+        if seen.iter().all(|parameter| is_date(parameter)) {
             return;
         }
         self.tree.open("figure", outer.start..outer.start);
@@ -185,7 +196,7 @@ impl Reader<'_> {
         let (whole, fraction) = parts.split_at(parts.len().saturating_sub(2));
         self.values(whole, " ");
         if !whole.is_empty() || self.source[..outer.start].ends_with(char::is_numeric) {
-            self.tree.space(whole.last().map_or(outer.start, |it| it.end));
+            self.tree.space(whole.last().map_or(outer.start, |part| part.end));
         }
         if let [below] = fraction {
             self.tree.replace(outer.start..below.start, "1/");
@@ -194,7 +205,7 @@ impl Reader<'_> {
     }
 
     fn values(&mut self, values: &[Range<usize>], between: &str) {
-        for (place, value) in values.iter().filter(|it| !it.is_empty()).enumerate() {
+        for (place, value) in values.iter().filter(|value| !value.is_empty()).enumerate() {
             self.tree.replace(value.start..value.start, if place > 0 { between } else { "" });
             self.value(value.clone());
         }

@@ -2,39 +2,39 @@
 
 use std::ops::Range;
 
-use super::Writer;
+use super::TreeWriter;
 use crate::block::Kind;
 use crate::readers::entities::decoded;
 use crate::readers::is_in;
 use crate::readers::tree::element::{Element, Role};
 use crate::readers::tree::formula::{as_line, is_simple};
 use crate::readers::tree::nodes::Id;
-use crate::readers::tree::pen::Layout;
+use crate::readers::tree::text_writer::Layout;
 use crate::visible::Style;
 
 /// An image's description of more bytes than this is a figure, even in the middle of a paragraph.
 const LONG_DESCRIPTION: usize = 80;
 
-impl Writer<'_, '_, '_> {
+impl TreeWriter<'_, '_, '_> {
     /// Whether a link only gives the address of its own place, as the `#` beside a heading does.
     pub(super) fn is_permalink(&self, id: Id, link: &Element) -> bool {
         let is_local =
-            link.get("href").is_some_and(|it| it.starts_with('#') || self.heading.is_some());
+            link.get("href").is_some_and(|href| href.starts_with('#') || self.heading.is_some());
         is_local && (1..=16).contains(&link.summary.text) && {
-            let seen = decoded(&self.nodes.preview(id, self.pen.found.text));
+            let seen = decoded(&self.nodes.preview(id, self.out.builder.text));
             is_in("# ¶ 🔗 ↩ ↩\u{fe0e}", seen.trim())
-                || self.heading.is_some_and(|it| it.summary.text > link.summary.text)
+                || self.heading.is_some_and(|heading| heading.summary.text > link.summary.text)
                     && (!seen.contains(char::is_alphanumeric) || seen.trim() == "Permalink")
         }
     }
 
     /// What stands before and after a quotation, a power or an index.
     pub(super) fn marks(&self, id: Id, element: &Element) -> [&'static str; 2] {
-        let seen = decoded(&self.nodes.preview(id, self.pen.found.text));
-        let (seen, last) = (seen.trim(), self.pen.found.last_char().unwrap_or(' '));
+        let seen = decoded(&self.nodes.preview(id, self.out.builder.text));
+        let (seen, last) = (seen.trim(), self.out.builder.last_char().unwrap_or(' '));
         let is_ordinal = last.is_ascii_digit() && is_in("st nd rd th er re ème º ª", seen);
         let is_note_mark =
-            element.summary.linked > 0 || ".,;:".contains(last) && self.pen.is_in_word();
+            element.summary.linked > 0 || ".,;:".contains(last) && self.out.is_in_word();
         match element.role {
             Role::Quotation => ["“", "”"],
             Role::Subscript if is_simple(seen) => ["_", ""],
@@ -56,29 +56,30 @@ impl Writer<'_, '_, '_> {
         if alt.is_empty() || is_file_name {
             return;
         }
-        let above = std::iter::successors(self.nodes[id].parent, |it| self.nodes[*it].parent);
+        let above = std::iter::successors(self.nodes[id].parent, |id| self.nodes[*id].parent);
         let block = above
             .take(4)
-            .filter_map(|it| self.nodes.element(it))
-            .find(|it| !matches!(it.role, Role::Inline | Role::Link));
-        let is_alone = block.is_some_and(|it| it.summary.text == alt.len());
-        let is_formula = image.get("class").is_some_and(|it| it.contains("math"));
+            .filter_map(|id| self.nodes.element(id))
+            .find(|element| !matches!(element.role, Role::Inline | Role::Link));
+        let is_alone = block.is_some_and(|block| block.summary.text == alt.len());
+        let is_formula = image.get("class").is_some_and(|class| class.contains("math"));
         let is_figure = (is_alone || alt.len() > LONG_DESCRIPTION && !is_formula)
-            && self.pen.layout == Layout::Running
+            && self.out.layout == Layout::Running
             && self.heading.is_none();
         if is_figure {
             let title = image.get("title").filter(|title| title.trim() != alt).unwrap_or_default();
             self.begin(tag.start, Kind::Whole, Layout::Figure);
-            self.pen.replace(tag.clone(), format!("{alt} {title}").trim_end());
+            self.out.replace(tag.clone(), format!("{alt} {title}").trim_end());
             self.end(tag.end, Layout::Running);
         } else {
-            let style = std::mem::replace(&mut self.pen.style, Style::Link);
-            self.pen.space(tag.start);
-            self.pen.replace(tag.clone(), alt);
-            self.pen.style = style;
-            if self.pen.found.text[tag.end..].starts_with(|c: char| c.is_alphanumeric() || c == '<')
+            let style = std::mem::replace(&mut self.out.style, Style::Link);
+            self.out.space(tag.start);
+            self.out.replace(tag.clone(), alt);
+            self.out.style = style;
+            if self.out.builder.text[tag.end..]
+                .starts_with(|c: char| c.is_alphanumeric() || c == '<')
             {
-                self.pen.space(tag.end);
+                self.out.space(tag.end);
             }
         }
     }
@@ -86,9 +87,9 @@ impl Writer<'_, '_, '_> {
     pub(super) fn formula(&mut self, id: Id, math: &Element, start: usize) {
         let last = self.nodes.descendants(id).last().unwrap_or(id);
         let end = math.end.unwrap_or(self.nodes[last].source.end);
-        let line = as_line(self.nodes, id, self.pen.found.text);
-        let style = std::mem::replace(&mut self.pen.style, Style::Code);
-        self.pen.replace(start..end.max(start), line.trim());
-        self.pen.style = style;
+        let line = as_line(self.nodes, id, self.out.builder.text);
+        let style = std::mem::replace(&mut self.out.style, Style::Code);
+        self.out.replace(start..end.max(start), line.trim());
+        self.out.style = style;
     }
 }

@@ -9,8 +9,8 @@ use crate::visible::Style;
 const STRUCK: &str = "~~";
 
 /// A space or a mark is written only once a word follows it, so an empty element leaves no trace.
-pub(super) struct Pen<'a, 'b> {
-    pub(super) found: &'b mut Builder<'a>,
+pub(super) struct TextWriter<'a, 'b> {
+    pub(super) builder: &'b mut Builder<'a>,
     pub(super) layout: Layout,
     pub(super) style: Style,
     /// Whether words are struck out.
@@ -18,7 +18,7 @@ pub(super) struct Pen<'a, 'b> {
     /// What stands right before the next word, such as `^` or a cell's border.
     pub(super) prefix: String,
     /// Whether no word has been written in this cell or figure, so that no gap is needed.
-    pub(super) is_fresh: bool,
+    pub(super) is_at_start: bool,
     /// Whether a digit must be set off from the power or index before it.
     pub(super) after_script: bool,
     /// Whether [`STRUCK`] has been written and awaits its partner.
@@ -41,15 +41,15 @@ pub(super) enum Layout {
     Cell,
 }
 
-impl<'a, 'b> Pen<'a, 'b> {
-    pub(super) fn new(found: &'b mut Builder<'a>) -> Self {
+impl<'a, 'b> TextWriter<'a, 'b> {
+    pub(super) fn new(builder: &'b mut Builder<'a>) -> Self {
         Self {
-            found,
+            builder,
             layout: Layout::Running,
             style: Style::Text,
             is_struck: false,
             prefix: String::new(),
-            is_fresh: false,
+            is_at_start: false,
             after_script: false,
             has_struck_mark: false,
             space: None,
@@ -59,7 +59,7 @@ impl<'a, 'b> Pen<'a, 'b> {
 
     /// These bytes are seen as they are.
     pub(super) fn show(&mut self, range: Range<usize>) {
-        let text = &self.found.text[range.clone()];
+        let text = &self.builder.text[range.clone()];
         if self.layout == Layout::Preformatted {
             return self.word(range, text, true);
         }
@@ -82,7 +82,7 @@ impl<'a, 'b> Pen<'a, 'b> {
 
     /// These bytes are seen as `text`. Its words are spread over them, so that a limit can divide it.
     pub(super) fn replace(&mut self, range: Range<usize>, text: &str) {
-        let source = self.found.text;
+        let source = self.builder.text;
         let place = |at: usize| {
             let share = (at as u64 * range.len() as u64).div_ceil(text.len() as u64);
             source.ceil_char_boundary(range.start + share as usize)
@@ -110,7 +110,7 @@ impl<'a, 'b> Pen<'a, 'b> {
     }
 
     /// A block starts or ends.
-    pub(super) fn part(&mut self) {
+    pub(super) fn break_block(&mut self) {
         self.end_struck();
         self.has_break = self.layout != Layout::Running;
         self.space.get_or_insert((0..0, false));
@@ -118,7 +118,7 @@ impl<'a, 'b> Pen<'a, 'b> {
 
     /// Writes a mark right after the last word.
     pub(super) fn suffix(&mut self, mark: &str) {
-        self.found.put(0..0, mark, self.style);
+        self.builder.put(0..0, mark, self.style);
     }
 
     pub(super) fn end_struck(&mut self) {
@@ -139,38 +139,40 @@ impl<'a, 'b> Pen<'a, 'b> {
             self.has_struck_mark = true;
         }
         let has_bar = self.layout == Layout::Cell && word.contains('|') && !word.contains("\\|");
-        if has_bar || !is_copy || range.start < self.found.end_of_text() {
+        if has_bar || !is_copy || range.start < self.builder.end_of_text() {
             marked += &if has_bar { word.replace('|', "\\|") } else { word.into() };
-            self.found.put(range, &marked, self.style);
+            self.builder.put(range, &marked, self.style);
         } else if marked.is_empty() {
-            self.found.show(range, self.style);
+            self.builder.show(range, self.style);
         } else {
             // A mark has no bytes of its own, so it shares those of the word's first letter.
             let second = range.start + first.len_utf8();
             marked.push(first);
-            self.found.put(range.start..second, &marked, self.style);
-            self.found.show(second..range.end, self.style);
+            self.builder.put(range.start..second, &marked, self.style);
+            self.builder.show(second..range.end, self.style);
         }
     }
 
     fn write_gap(&mut self, at: usize) {
         let (space, has_break) = (self.space.take(), take(&mut self.has_break));
-        if take(&mut self.is_fresh) {
+        if take(&mut self.is_at_start) {
             return;
         }
         if has_break {
-            let gap = match (self.layout, self.found.last_char().unwrap_or('\n')) {
+            let gap = match (self.layout, self.builder.last_char().unwrap_or('\n')) {
                 (Layout::Running, _) | (_, '\n') => "",
                 (Layout::Cell, '.' | ',' | ':' | ';' | '!' | '?') => " ",
                 (Layout::Cell, _) => "; ",
                 _ => "\n",
             };
-            self.found.put(at..at, gap, Style::Text);
+            self.builder.put(at..at, gap, Style::Text);
         } else if let Some((range, is_copy)) = space {
-            let is_kept = self.layout == Layout::Running || &self.found.text[range.clone()] == " ";
-            match is_copy && is_kept && range.start >= self.found.end_of_text() {
-                true => self.found.show(range, Style::Text),
-                false => self.found.put(range.start.min(at)..range.end.min(at), " ", Style::Text),
+            let is_kept =
+                self.layout == Layout::Running || &self.builder.text[range.clone()] == " ";
+            if is_copy && is_kept && range.start >= self.builder.end_of_text() {
+                self.builder.show(range, Style::Text)
+            } else {
+                self.builder.put(range.start.min(at)..range.end.min(at), " ", Style::Text)
             }
         }
     }
