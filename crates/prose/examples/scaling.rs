@@ -15,13 +15,15 @@ use dsgseg_prose::{Markup, Prose};
 const MAX_RATIO: f64 = 13.0;
 
 /// A run is `unit`, or `start§unit§closer`: the start once, the unit many times, and the closer as often.
+/// What follows a `¶` comes once, at the end.
 fn text_of(run: &str, bytes: usize) -> String {
+    let (run, end) = run.split_once('¶').unwrap_or((run, ""));
     let (start, unit, closer) = match run.split('§').collect::<Vec<_>>()[..] {
         [start, unit, closer] => (start, unit, closer),
         _ => ("", run, ""),
     };
     let count = bytes / (unit.len() + closer.len());
-    [start, &unit.repeat(count), &closer.repeat(count)].concat()
+    [start, &unit.repeat(count), &closer.repeat(count), end].concat()
 }
 
 fn seconds(text: &str, markup: Markup) -> f64 {

@@ -1,5 +1,6 @@
 //! What the readers find: runs of text, and what separates them.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use dsgseg_corpus::text::Language;
@@ -17,6 +18,8 @@ pub(crate) struct Blocks {
     pub(crate) blocks: Vec<Block>,
     /// For timed text, in order.
     pub(crate) cues: Vec<Cue>,
+    /// For timed text, the names that are shown before words.
+    pub(crate) speakers: HashSet<Box<str>>,
     /// Whether the text does not say when the last cue ends.
     pub(crate) has_open_end: bool,
     /// Where a code fence starts that is never closed.

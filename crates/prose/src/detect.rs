@@ -82,7 +82,8 @@ mod tests {
             &String::from_iter(
                 (16..19).map(|it| format!("Heaps 3:{it}\n{}\n", "It was warm. ".repeat(9))),
             ),
-            r#"{"segments": [{"start": 0, "text": "One."}, {"start": 2, "words": [{"word": "Two."}]}]}"#,
+            r#"{"readings": [{"time": 0, "value": "1.5"}, {"time": 2, "tags": ["wet"]}]}"#,
+            "time,value\n0,1.5\n2,1.7",
             "10:00:01 INFO started\n10:00:02 INFO ready\n10:00:09 WARN slow",
             "Title\n~~~~~\nText.",
         ] {

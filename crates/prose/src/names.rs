@@ -42,3 +42,10 @@ pub(crate) fn label(line: &str) -> Option<(&str, &str)> {
     let is_spaced = mark != ":" || rest.chars().next().is_none_or(char::is_whitespace);
     (is_spaced && is_name(name)).then(|| (name, rest.trim_start()))
 }
+
+/// What is in the brackets of `(speaker 1) words` or `[Ann] words`, and the words.
+pub(crate) fn in_brackets(line: &str) -> Option<(&str, &str)> {
+    let inside = line.strip_prefix(['(', '['])?;
+    let end = inside[..inside.floor_char_boundary(MAX_NAME)].find([')', ']'])?;
+    Some((&inside[..end], inside[end + 1..].trim_start_matches([':', ' '])))
+}

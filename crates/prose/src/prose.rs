@@ -104,7 +104,7 @@ impl<'a> Prose<'a> {
 fn spans(text: &str, read: &Blocks, language: Language) -> Vec<Span> {
     /// Blocks that are split into sentences side by side.
     const AT_ONCE: usize = 4096;
-    let split = |block| (block, bodies(text, &read.visible, block, language));
+    let split = |block| (block, bodies(text, read, block, language));
     let blocks = read
         .blocks
         .chunks(AT_ONCE)
@@ -150,11 +150,16 @@ fn spans(text: &str, read: &Blocks, language: Language) -> Vec<Span> {
 }
 
 /// The sentences of a block.
-fn bodies(text: &str, visible: &Visible, block: &Block, language: Language) -> Vec<Range<usize>> {
+fn bodies(text: &str, read: &Blocks, block: &Block, language: Language) -> Vec<Range<usize>> {
     if !block.kind.is_running() {
         return vec![trimmed(text, block.range.clone())];
     }
-    let sentences = visible.sentences(block.range.clone(), language);
+    let visible = &read.visible;
+    let mut sentences = visible.sentences(block.range.clone(), language);
+    if !read.cues.is_empty() {
+        sentences =
+            sentences.into_iter().flat_map(|body| readers::divide_speech(read, body)).collect();
+    }
     let is_tiny =
         grain::applies(text, || (block.range.len(), sentences.len())) && sentences.len() > 8;
     let mut bodies: Vec<Range<usize>> = Vec::new();

@@ -15,6 +15,7 @@ impl Prose<'_> {
     /// name must do so twice, since one such sentence may be a title or a definition.
     pub fn speakers(&self) -> Vec<&str> {
         let mut counts = HashMap::<&str, usize>::new();
+        counts.extend(self.read.speakers.iter().map(|name| (&**name, 2)));
         let sentences = self.spans.iter().map(|span| self.read.visible.of(span.body.clone()));
         for line in sentences.flat_map(|sentence| sentence.split(LINE_ENDS)).map(str::trim) {
             if let Some(name) = timed_speaker(line) {

@@ -91,6 +91,11 @@ impl Visible {
         found.chunk_by(is_number).map(source_of).collect()
     }
 
+    /// These bytes without the white space that is seen around them, unless they are blank.
+    pub(crate) fn trimmed(&self, source: Range<usize>) -> Option<Range<usize>> {
+        self.divide(source, |_, whole| vec![whole]).pop()
+    }
+
     /// Divides these bytes where `divide` divides what is seen of them. No part is blank.
     pub(crate) fn divide(
         &self,

@@ -17,7 +17,7 @@ mod titles;
 mod tree;
 pub(crate) mod wikitext;
 
-pub(crate) use timed::{is_timed, timed_speaker};
+pub(crate) use timed::{divide_speech, is_timed, timed_speaker};
 
 use crate::block::Blocks;
 use crate::{Markup, Wiki};

@@ -6,12 +6,15 @@ mod cues;
 mod fields;
 mod json;
 mod marked;
+mod pauses;
 mod rolling;
 mod rows;
 mod style;
+mod timeline;
 mod timing;
 
 pub(super) use marked::read_times;
+pub(crate) use pauses::divide_speech;
 pub(crate) use timing::{is_bare_timing, timed_speaker};
 
 use crate::block::Blocks;

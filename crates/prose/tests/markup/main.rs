@@ -6,6 +6,7 @@ mod lost_text;
 mod markdown;
 mod nested;
 mod rst;
+mod timed;
 mod wikitext;
 
 use dsgseg_prose::{Markup, Prose};

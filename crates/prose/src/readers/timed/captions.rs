@@ -8,9 +8,11 @@ use dsgseg_corpus::text::trimmed;
 use super::clock::clock;
 use super::cues::{self, Piece, RawCue};
 use super::style::{NamePosition, Style, timed_lines};
+use super::timeline::Times;
 use super::timing::Timing;
 use crate::block::Blocks;
-use crate::names::{is_name, label};
+use crate::names::{in_brackets, is_name, label};
+use crate::readers::capitalized;
 use crate::readers::entities::decoded;
 
 /// A tag or an entity has at most this many bytes.
@@ -21,13 +23,10 @@ const DAY: f64 = 86_400.0;
 pub(super) fn read(text: &str) -> Option<Blocks> {
     let style = Style::of(text);
     let is_vtt = text.trim_start_matches('\u{feff}').trim_start().starts_with("WEBVTT");
-    cues::read(text, || Cues {
+    cues::read(
         text,
-        lines: timed_lines(text).peekable(),
-        style: &style,
-        is_vtt,
-        above: None,
-    })
+        Cues { text, lines: timed_lines(text).peekable(), style: &style, is_vtt, above: None },
+    )
 }
 
 struct Cues<'a, L: Iterator> {
@@ -106,8 +105,11 @@ impl<L: Iterator<Item = Range<usize>>> Cues<'_, L> {
         };
         let mut cue = RawCue {
             opening: above.as_ref().unwrap_or(&line).start,
-            start: Some(since_opening(timing.start)),
-            end: timing.end.map(since_opening),
+            times: Times {
+                start: Some(since_opening(timing.start)),
+                end: timing.end.map(since_opening),
+                is_bare: false,
+            },
             pieces: Vec::new(),
         };
         let mut words = trimmed(text, line.end - timing.rest.len()..line.end);
@@ -142,10 +144,18 @@ impl<L: Iterator<Item = Range<usize>>> Cues<'_, L> {
         if let Some((name, words)) = label(own).filter(|(name, _)| self.style.is_speaker(name)) {
             shown = line.end - words.len();
             cue.pieces.push(Piece::Label(line.start..shown, name.into()));
+        } else if let Some((name, words)) =
+            in_brackets(own).filter(|(name, _)| self.style.is_speaker_in_brackets(name))
+        {
+            shown = line.end - words.len();
+            // `(speaker ?)` does not say that the speaker has changed.
+            if !name.ends_with('?') {
+                cue.pieces.push(Piece::Voice(line.start..shown, capitalized(name).into()));
+            }
         } else if own.starts_with(">>") || own.starts_with("&gt;&gt;") {
             cue.pieces.push(Piece::Turn(line.start));
         }
-        for at in own.match_indices(['<', '{', '&']).map(|(at, _)| line.start + at) {
+        for at in own.match_indices(['<', '{', '&', '[']).map(|(at, _)| line.start + at) {
             let rest = &self.text[at..line.end];
             let rest = &rest[..rest.floor_char_boundary(MAX_TAG)];
             let Some((length, piece)) = markup(rest, at).filter(|_| at >= shown) else { continue };
@@ -163,6 +173,7 @@ fn markup(text: &str, at: usize) -> Option<(usize, Option<Piece>)> {
     let length = 1 + match text.as_bytes() {
         [b'{', b'\\', ..] => text.find('}')?,
         [b'<', ..] => text.find('>')?,
+        [b'[', ..] => text.find(']')?,
         [b'&', ..] => {
             let end = 1 + text[1..].find(|c: char| !c.is_ascii_alphanumeric() && c != '#')?;
             text[end..].starts_with(';').then_some(end)?
@@ -175,6 +186,10 @@ fn markup(text: &str, at: usize) -> Option<(usize, Option<Piece>)> {
     let name = tag.trim_matches('/').split('.').next().unwrap_or_default().to_ascii_lowercase();
     let piece = match (&text[..1], name.as_str()) {
         ("{", _) => None,
+        ("[", _) if inside.replace(' ', "_") == "SPEAKER_TURN" => Some(Piece::Turn(source.end)),
+        // A recogniser's own tokens, such as `[BLANK_AUDIO]` and `[_TT_150]`.
+        ("[", _) if inside.contains('_') && !inside.contains(char::is_lowercase) => None,
+        ("[", _) => return None,
         ("&", _) => seen(&decoded(&text[..length])),
         (_, "v") if !annotation.trim().is_empty() => {
             Some(Piece::Voice(source, decoded(annotation.trim()).into()))

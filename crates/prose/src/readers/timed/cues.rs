@@ -2,25 +2,28 @@
 //! across them.
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::ops::Range;
 
 use dsgseg_corpus::text::ends_sentence;
 
 use super::rolling::{is_rolling, repeated};
-use crate::block::{Blocks, Break, Cue};
+use super::timeline::{Timeline, Times};
+use crate::block::{Blocks, Break};
 use crate::readers::builder::Builder;
 use crate::visible::Style;
 
-/// A start that is this many seconds past the next cue's is a slip of the pen.
-const MISTYPED: f64 = 60.0;
+/// How a file's cues are written is judged from this many of them.
+pub(super) const SAMPLE: usize = 200;
+/// Nobody says a word in fewer seconds, on average.
+const FASTEST_WORD: f64 = 0.15;
 
 /// A cue as its file has it.
 #[derive(Default)]
 pub(super) struct RawCue {
     /// Where it starts in the text, with its number and its times.
     pub(super) opening: usize,
-    pub(super) start: Option<f64>,
-    pub(super) end: Option<f64>,
+    pub(super) times: Times,
     /// In the order of the text.
     pub(super) pieces: Vec<Piece>,
 }
@@ -42,7 +45,7 @@ pub(super) enum Piece {
 
 impl RawCue {
     /// What is said, with one space between words and a line feed between lines.
-    fn words(&self, text: &str) -> String {
+    pub(super) fn words(&self, text: &str) -> String {
         let said = String::from_iter(self.pieces.iter().map(|piece| match piece {
             Piece::Copy(source) => &text[source.clone()],
             Piece::Other(_, seen) => seen,
@@ -58,41 +61,68 @@ impl RawCue {
             _ => None,
         })
     }
+
+    /// Whether this cue only keeps on screen the `words` that it shares with the one before. It does if a
+    /// highlight has moved, or if it is too brief to say them again, which a chorus is not.
+    fn holds_line_of(&self, previous: &Self, words: &str) -> bool {
+        let (Some(start), Some(end)) = (self.times.start, self.times.end) else { return false };
+        let count = words.split_whitespace().count();
+        let is_brief = count > 2 && end - start < FASTEST_WORD * count as f64;
+        previous.times.end.is_some_and(|before| start - before < 1.0)
+            && self.speaker() == previous.speaker()
+            && (is_brief || !self.runs().eq(previous.runs()))
+    }
+
+    /// The length of each run of words between two tags.
+    fn runs(&self) -> impl Iterator<Item = usize> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Copy(source) => Some(source.len()),
+            _ => None,
+        })
+    }
 }
 
-/// `None` if no cue has a time. `cues` is called twice, so that the cues need not all be held.
-pub(super) fn read<I: Iterator<Item = RawCue>>(text: &str, cues: impl Fn() -> I) -> Option<Blocks> {
-    let is_rolling = is_rolling(cues().map(|cue| cue.words(text)));
-    let mut script = Script { builder: Builder::new(text), speaker: None, end: 0 };
-    let (mut timeline, mut seen, mut previous) =
-        (Timeline::default(), HashSet::new(), String::new());
-    let (mut cues, mut is_in_sentence) = (cues().peekable(), false);
+/// `None` if no cue has a time.
+pub(super) fn read(text: &str, mut cues: impl Iterator<Item = RawCue>) -> Option<Blocks> {
+    let sample: Vec<_> = cues.by_ref().take(SAMPLE).collect();
+    let is_rolling = is_rolling(sample.iter().map(|cue| cue.words(text)));
+    let units = units_a_second(text, &sample);
+    let cues = sample.into_iter().chain(cues);
+    let mut cues = cues.map(|cue| RawCue { times: cue.times.in_seconds(units), ..cue }).peekable();
+
+    let mut script = Script { builder: Builder::new(text), ..Script::default() };
+    let (mut timeline, mut seen) = (Timeline::default(), HashSet::new());
+    let (mut previous, mut previous_words) = (RawCue::default(), String::new());
     while let Some(cue) = cues.next() {
         let words = cue.words(text);
-        // Joined streams repeat the cues at each joint, times and all.
-        let times = cue.start.zip(cue.end).map(|(start, end)| [start, end].map(f64::to_bits));
-        if times.is_some_and(|times| !seen.insert((times, cue.speaker(), words.clone()))) {
+        // Joined streams repeat the cues at each joint, times and all. A list that adds the speakers may
+        // repeat every word.
+        if let Some((start, end)) = cue.times.start.zip(cue.times.end) {
+            let key = |speaker| (start.to_bits(), end.to_bits(), speaker, words.clone());
+            if seen.contains(&key(None)) || !seen.insert(key(cue.speaker())) {
+                continue;
+            }
+        }
+        if words == previous_words && cue.holds_line_of(&previous, &words) {
+            timeline.prolong(cue.times.end);
+            previous = cue;
             continue;
         }
-        let overlap = if is_rolling { repeated(&previous, &words) } else { 0 };
+        let overlap = if is_rolling { repeated(&previous_words, &words) } else { 0 };
         let (old, new) = words.split_at(overlap);
         let joint = Joint {
             old_letters: old.chars().filter(|c| !c.is_whitespace()).count(),
             is_in_word: overlap > 0 && !new.starts_with(char::is_whitespace),
-            is_in_sentence,
+            is_in_sentence: !previous_words.is_empty() && !ends_sentence(&previous_words),
         };
         if let Some(bytes) = script.show(&cue, joint) {
-            timeline.add(bytes, &cue, cues.peek().and_then(|next| next.start));
+            timeline.add(bytes, cue.times, cues.peek().and_then(|next| next.times.start));
         }
         if !words.is_empty() {
-            (is_in_sentence, previous) = (!ends_sentence(&words), words);
+            (previous, previous_words) = (cue, words);
         }
     }
-    timeline.latest.map(|_| Blocks {
-        cues: timeline.cues,
-        has_open_end: !timeline.has_end,
-        ..script.builder.finish()
-    })
+    timeline.finish(Blocks { speakers: script.speakers, ..script.builder.finish() })
 }
 
 /// How a cue goes on from the one before.
@@ -104,9 +134,13 @@ struct Joint {
 }
 
 /// The running text so far.
+#[derive(Default)]
 struct Script<'a> {
     builder: Builder<'a>,
     speaker: Option<Box<str>>,
+    speakers: HashSet<Box<str>>,
+    /// Where a turn starts whose first words are still to come.
+    turn: Option<usize>,
     /// Where the last thing that was shown ends.
     end: usize,
 }
@@ -114,7 +148,7 @@ struct Script<'a> {
 impl Script<'_> {
     /// Shows what is new in a cue, and returns where that is.
     fn show(&mut self, cue: &RawCue, mut joint: Joint) -> Option<Range<usize>> {
-        let (mut first, mut turn) = (None::<usize>, None);
+        let (mut first, mut prefix) = (None::<usize>, String::new());
         for piece in &cue.pieces {
             let named;
             let (mut source, mut seen) = match piece {
@@ -123,7 +157,7 @@ impl Script<'_> {
                 // The turn began in the words that are repeated.
                 _ if joint.old_letters > 0 => continue,
                 Piece::Turn(at) => {
-                    turn = Some(*at);
+                    self.turn = Some(*at);
                     continue;
                 }
                 Piece::Voice(source, name) | Piece::Label(source, name) => {
@@ -132,7 +166,12 @@ impl Script<'_> {
                     if self.speaker.replace(name.clone()).as_ref() == Some(name) && is_needless {
                         continue;
                     }
-                    (turn, named) = (Some(source.start), format!("{name}: "));
+                    self.speakers.insert(name.clone());
+                    (self.turn, named) = (Some(source.start), format!("{name}: "));
+                    if source.is_empty() {
+                        prefix = named;
+                        continue;
+                    }
                     (source.clone(), named.as_str())
                 }
             };
@@ -149,13 +188,20 @@ impl Script<'_> {
                 // A line end, so that text with no punctuation is divided between cues.
                 self.builder.replace(self.end..cue.opening, "\n");
             }
-            if let Some(at) = turn.take() {
+            if let Some(at) = self.turn.take() {
                 self.builder.separate(Break::Plain);
                 self.builder.opens_at(if first.is_none() { cue.opening } else { at });
             }
             if let Piece::Copy(_) = piece {
                 source.start = source.end - seen.len();
-                self.builder.show(source.clone(), Style::Text);
+                let mut rest = source.clone();
+                // A name that has no bytes before the words shares those of their first letter.
+                if !prefix.is_empty() {
+                    let letter = &seen[..seen.ceil_char_boundary(1)];
+                    rest.start += letter.len();
+                    self.builder.replace(source.start..rest.start, &(take(&mut prefix) + letter));
+                }
+                self.builder.show(rest, Style::Text);
             } else {
                 self.builder.replace(source.clone(), seen);
             }
@@ -166,55 +212,12 @@ impl Script<'_> {
     }
 }
 
-/// The times of the words so far. They never go back, whatever the file says.
-#[derive(Default)]
-struct Timeline {
-    cues: Vec<Cue>,
-    /// The last start that was read.
-    latest: Option<f64>,
-    /// Whether the file says when the last cue ends.
-    has_end: bool,
-}
-
-impl Timeline {
-    /// Words with no time of their own lie between the times on either side. A cue with no end lasts
-    /// until the next one starts, and the last of all takes no time.
-    fn add(&mut self, bytes: Range<usize>, cue: &RawCue, next_start: Option<f64>) {
-        let latest = self.latest.unwrap_or(0.0);
-        let is_mistyped =
-            |start: &f64| next_start.is_some_and(|next| (latest..start - MISTYPED).contains(&next));
-        let Some(start) =
-            cue.start.filter(|start| !is_mistyped(start)).map(|start| start.max(latest))
-        else {
-            match self.cues.last_mut() {
-                Some(last) if !self.has_end => last.bytes.end = bytes.end,
-                last => {
-                    let start = last.map_or(0.0, |last| last.seconds.end);
-                    self.cues.push(Cue { bytes, seconds: start..start });
-                }
-            }
-            self.has_end = false;
-            return;
-        };
-        // The cue before may have no time of its own, and then the one before that may overlap this.
-        let mut end = start;
-        for earlier in self.cues.iter_mut().rev().take(2) {
-            let is_open = !std::mem::replace(&mut self.has_end, true);
-            earlier.seconds.end = if is_open { end } else { earlier.seconds.end.min(end) };
-            earlier.seconds.start = earlier.seconds.start.min(end);
-            end = earlier.seconds.start;
-        }
-        self.cues.push(Cue { bytes, seconds: start..cue.end.unwrap_or(start).max(start) });
-        (self.latest, self.has_end) = (Some(start), cue.end.is_some());
-    }
-}
-
 /// How many of the units that a file's bare numbers count make a second: 1000 or 1. Tools differ, and
 /// none says which it uses. Speech takes about 60 milliseconds a byte, so the two are far apart.
-pub(super) fn units_a_second(text: &str, cues: impl Iterator<Item = RawCue>) -> f64 {
+pub(super) fn units_a_second(text: &str, cues: &[RawCue]) -> f64 {
     let (mut first, mut last, mut bytes, mut count) = (f64::MAX, 0.0_f64, 0.0, 0.0);
-    for cue in cues.take(200) {
-        for time in [cue.start, cue.end].into_iter().flatten() {
+    for cue in cues {
+        for time in [cue.times.start, cue.times.end].into_iter().flatten() {
             if time.fract() != 0.0 {
                 return 1.0;
             }

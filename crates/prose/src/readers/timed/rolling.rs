@@ -8,7 +8,7 @@ const LONGEST: usize = 500;
 /// Whether the cues with these words roll. A whole cue that comes again, as a chorus does, is no sign.
 pub(super) fn is_rolling(cues: impl Iterator<Item = String>) -> bool {
     let (mut count, mut rolling, mut previous) = (0, 0, String::new());
-    for words in cues.take(200) {
+    for words in cues {
         rolling += usize::from(words != previous && repeated(&previous, &words) > BY_CHANCE);
         (count, previous) = (count + 1, words);
     }

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use dsgseg_corpus::text::trimmed;
 
-use super::clock;
 use super::cues::{self, Piece, RawCue};
-use super::fields::Field;
+use super::fields::{Field, Record};
 use crate::block::{Blocks, LINE_ENDS};
 
 /// A header has at most this many bytes.
@@ -15,19 +14,13 @@ const MAX_HEADER: usize = 1000;
 /// `None` if the text is no such table.
 pub(super) fn read(text: &str) -> Option<Blocks> {
     let table = Table::of(text)?;
-    // Whisper writes this header above milliseconds.
-    let is_whisper = text.starts_with("start\tend\ttext")
-        && table.cues(1.0).take(200).all(|cue| cue.start.is_none_or(|it| it.fract() == 0.0))
-        && table
-            .cues(1.0)
-            .take(200)
-            .any(|cue| cue.end.zip(cue.start).is_some_and(|(a, b)| a - b >= 200.0));
-    let units = if is_whisper { 1000.0 } else { cues::units_a_second(text, table.cues(1.0)) };
-    cues::read(text, || table.cues(units))
+    cues::read(text, table.cues())
 }
 
 pub(crate) fn is_timed_table(text: &str) -> bool {
-    Table::of(text).is_some_and(|table| table.cues(1.0).take(5).any(|cue| cue.start.is_some()))
+    let is_spoken =
+        |cue: RawCue| cue.times.start.is_some() && cue.words(text).contains(char::is_alphabetic);
+    Table::of(text).is_some_and(|table| table.cues().take(5).any(is_spoken))
 }
 
 struct Table<'a> {
@@ -43,21 +36,23 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     fn of(text: &'a str) -> Option<Self> {
         let body = text[..text.floor_char_boundary(MAX_HEADER)].find(LINE_ENDS)?;
-        let separator = ['\t', ',', ';'].into_iter().find(|&it| text[..body].contains(it))?;
-        let columns = Vec::from_iter(text[..body].split(separator).map(Field::of));
-        let column = |field| columns.iter().position(|&it| it == Some(field));
-        let words = column(Field::Text).or(column(Field::OtherText))?;
+        let separator = ['\t', ',', ';'].into_iter().find(|&mark| text[..body].contains(mark))?;
+        let columns: Vec<_> = text[..body].split(separator).map(Field::of).collect();
+        let texts = columns.iter().enumerate().filter_map(|(column, field)| match field {
+            Some(Field::Text(rank)) => Some((rank, column)),
+            _ => None,
+        });
+        let (_, words) = texts.min()?;
         Some(Self { text, separator, columns, words, body })
     }
 
-    /// `units` of the table's bare numbers make a second.
-    fn cues(&self, units: f64) -> impl Iterator<Item = RawCue> {
+    fn cues(&self) -> impl Iterator<Item = RawCue> {
         let mut at = self.body;
         std::iter::from_fn(move || {
             at = self.text.len() - self.text[at..].trim_start_matches(LINE_ENDS).len();
             let (opening, cells) = (at, (at < self.text.len()).then(|| self.row(at))?);
             at = cells.last()?.end;
-            Some(self.cue(opening..at, &cells, units))
+            Some(self.cue(opening..at, &cells))
         })
     }
 
@@ -70,7 +65,7 @@ impl<'a> Table<'a> {
             let is_last = cells.len() + 1 == self.columns.len();
             let ends_cell = |c: char| LINE_ENDS.contains(&c) || c == self.separator && !is_last;
             let quoted = self.quoted_length(rest).unwrap_or(0);
-            let length = rest[quoted..].find(ends_cell).map_or(rest.len(), |it| quoted + it);
+            let length = rest[quoted..].find(ends_cell).map_or(rest.len(), |end| quoted + end);
             cells.push(at..at + length);
             if !rest[length..].starts_with(self.separator) {
                 return cells;
@@ -91,25 +86,18 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn cue(&self, row: Range<usize>, cells: &[Range<usize>], units: f64) -> RawCue {
-        let value = |field| {
-            let cell = cells.get(self.columns.iter().position(|&it| it == Some(field))?)?;
-            Some(self.text[cell.clone()].trim_matches([' ', '"'])).filter(|it| !it.is_empty())
+    fn cue(&self, row: Range<usize>, cells: &[Range<usize>]) -> RawCue {
+        let Some(words) = cells.get(self.words).map(|cell| trimmed(self.text, cell.clone())) else {
+            let (opening, pieces) = (row.start, vec![Piece::Copy(row)]);
+            return RawCue { opening, pieces, ..RawCue::default() };
         };
-        let time = |plain, milliseconds| {
-            let exact = value(milliseconds).and_then(clock::value).map(|it| it / 1000.0);
-            exact.or_else(|| Some(clock::value(value(plain)?)? / units))
-        };
-        let Some(words) = cells.get(self.words).map(|it| trimmed(self.text, it.clone())) else {
-            return RawCue {
-                opening: row.start,
-                pieces: vec![Piece::Copy(row)],
-                ..RawCue::default()
-            };
-        };
-        let name = value(Field::Speaker).or(value(Field::SpeakerId));
-        let mut pieces =
-            Vec::from_iter(name.map(|it| Piece::Voice(row.start..words.start, it.into())));
+        let fields = self.columns.iter().zip(cells).filter_map(|(field, cell)| {
+            Some(((*field)?, self.text[cell.clone()].trim_matches([' ', '"'])))
+        });
+        let (record, mut pieces) = (Record(fields.collect()), Vec::new());
+        if let Some(name) = record.speaker() {
+            pieces.push(Piece::Voice(row.start..words.start, name.into()));
+        }
         if self.quoted_length(&self.text[words.clone()]) == Some(words.len()) {
             // Of each doubled quotation mark, the first is kept.
             let mut at = words.start + 1;
@@ -120,8 +108,6 @@ impl<'a> Table<'a> {
         } else {
             pieces.push(Piece::Copy(words));
         }
-        let start = time(Field::Start, Field::StartMs);
-        let after = start.zip(time(Field::Length, Field::LengthMs)).map(|(start, it)| start + it);
-        RawCue { opening: row.start, start, end: time(Field::End, Field::EndMs).or(after), pieces }
+        RawCue { opening: row.start, times: record.times(), pieces }
     }
 }

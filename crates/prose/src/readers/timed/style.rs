@@ -7,7 +7,7 @@ use dsgseg_corpus::text::trimmed;
 
 use super::clock::clock;
 use super::timing::{Form, Timing, timing};
-use crate::names::{is_name, label};
+use crate::names::{in_brackets, is_name, label};
 use crate::readers::lines::lines;
 
 /// The style is judged from this many lines.
@@ -33,6 +33,8 @@ pub(super) struct Style<'a> {
     pub(super) opening_time: Option<f64>,
     /// The names that stand before a colon more than once.
     labels: HashSet<&'a str>,
+    /// Whether most cues have a name in brackets before their words.
+    has_names_in_brackets: bool,
 }
 
 impl<'a> Style<'a> {
@@ -50,12 +52,15 @@ impl<'a> Style<'a> {
         let is_used = |timing: &Timing| forms.contains(&timing.form);
         let timings: Vec<_> = timings.into_iter().map(|timing| timing.filter(is_used)).collect();
 
-        let mut labels = HashMap::<&str, usize>::new();
+        let (mut labels, mut bracketed) = (HashMap::<&str, usize>::new(), 0);
         for (line, timing) in sample.iter().zip(&timings) {
-            if let Some((name, _)) =
-                label(timing.as_ref().map_or(line, |timing| timing.rest.trim_start()))
-            {
+            let words = timing.as_ref().map_or(*line, |timing| timing.rest.trim_start());
+            if let Some((name, _)) = label(words) {
                 *labels.entry(name).or_default() += 1;
+            } else if in_brackets(words)
+                .is_some_and(|(name, rest)| is_name(name) && !rest.is_empty())
+            {
+                bracketed += 1;
             }
         }
         let is_time_of_day = |timing: &&Timing| {
@@ -63,6 +68,7 @@ impl<'a> Style<'a> {
         };
         Self {
             forms,
+            has_names_in_brackets: bracketed > 2 && 2 * bracketed > all,
             name_position: name_position(&sample, &timings),
             opening_time: timings
                 .iter()
@@ -84,6 +90,15 @@ impl<'a> Style<'a> {
 
     pub(super) fn is_subtitles(&self) -> bool {
         self.forms == [Form::Subtitle]
+    }
+
+    /// Whether brackets that open a line name the speaker, and not a sound, as `[Music]` does.
+    pub(super) fn is_speaker_in_brackets(&self, name: &str) -> bool {
+        let is_numbered = name
+            .to_lowercase()
+            .strip_prefix("speaker")
+            .is_some_and(|number| (1..=2).contains(&number.trim_start_matches([' ', '_']).len()));
+        is_numbered || self.has_names_in_brackets && is_name(name)
     }
 
     /// Whether a name before a colon is a speaker's. A subtitle may also break just before

@@ -3,10 +3,6 @@
 use super::clock::{clock, decimal_seconds, spelled};
 use crate::names::{MAX_NAME, could_be_name, is_name};
 
-/// What WebVTT and SubRip put after a cue's times, to say where on the screen it goes.
-const SETTINGS: [&str; 11] =
-    ["align", "line", "position", "size", "vertical", "region", "X1", "X2", "Y1", "Y2", "D"];
-
 /// How a time is written. The later forms also occur in speech.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
@@ -75,9 +71,7 @@ fn subtitle(line: &str) -> Option<Timing<'_>> {
             Some((end.seconds, "")).filter(|_| end.has_hours && end.rest.is_empty())?
         }
     };
-    let is_setting =
-        |word: &str| word.split_once(':').is_some_and(|(key, _)| SETTINGS.contains(&key));
-    let rest = rest.strip_prefix(']').unwrap_or(rest);
+    let rest = rest.strip_prefix(']').unwrap_or(if is_settings(rest) { "" } else { rest });
     Some(Timing {
         start,
         end: Some(end),
@@ -85,8 +79,20 @@ fn subtitle(line: &str) -> Option<Timing<'_>> {
         has_hours: true,
         is_time_of_day: false,
         speaker: "",
-        rest: if rest.split_whitespace().all(is_setting) { "" } else { rest },
+        rest,
     })
+}
+
+/// Whether what follows a cue's times says where on the screen it goes, as `align:start X1:40` does.
+fn is_settings(text: &str) -> bool {
+    let is_setting = |word: &&str| {
+        word.split_once(':').is_some_and(|(key, value)| {
+            key.starts_with(|c: char| c.is_ascii_alphabetic())
+                && !value.is_empty()
+                && !value.starts_with('/')
+        })
+    };
+    2 * text.split_whitespace().filter(is_setting).count() >= text.split_whitespace().count()
 }
 
 /// `[0:01] words`, `0:01 - 0:05 words`, `Ann (0:01): words`, `Ann  0:01` or `[Ann] 10:00:01`, divided
