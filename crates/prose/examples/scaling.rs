@@ -10,7 +10,7 @@ use std::hint::black_box;
 use std::process::ExitCode;
 
 use cpu_time::ProcessTime;
-use dsgseg_prose::{Markup, Prose};
+use dsgseg_prose::{LatexFile, Markup, Prose};
 
 const MAX_RATIO: f64 = 13.0;
 
@@ -30,6 +30,10 @@ fn seconds(text: &str, markup: Markup) -> f64 {
     let start = ProcessTime::now();
     let prose = Prose::read(text, markup);
     black_box(prose.content(0..text.len()));
+    black_box(prose.places(std::iter::once(0..text.len())).count());
+    if markup == Markup::Latex {
+        black_box(LatexFile::of(text));
+    }
     start.elapsed().as_secs_f64()
 }
 

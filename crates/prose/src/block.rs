@@ -7,13 +7,17 @@ use dsgseg_corpus::text::Language;
 
 use crate::visible::Visible;
 
+/// A line end that is kept inside a paragraph, as `<br>` is. Word processors use this character too.
+pub(crate) const HARD_BREAK: char = '\x0b';
 /// A carriage return alone ends a line too.
-pub(crate) const LINE_ENDS: [char; 2] = ['\n', '\r'];
+pub(crate) const LINE_ENDS: [char; 3] = ['\n', '\r', HARD_BREAK];
 
 /// A text as a reader sees it.
 #[derive(Default)]
 pub(crate) struct Blocks {
     pub(crate) visible: Visible,
+    /// The title that front matter or a web page's head gives. It is no part of the visible text.
+    pub(crate) title: Option<String>,
     /// In order, and not overlapping.
     pub(crate) blocks: Vec<Block>,
     /// For timed text, in order.
@@ -66,8 +70,8 @@ pub(crate) enum Kind {
     Line,
     /// One sentence, whatever it holds: code, a figure or a formula.
     Whole,
-    /// The same, and its first line is a header.
-    Table,
+    /// The same, and so many of its first lines are a header.
+    Table(u8),
     /// Belongs to the text that follows it. Its level counts from 1.
     Heading(u8),
     /// A line that only looks like a heading.
@@ -81,6 +85,11 @@ pub(crate) enum Kind {
 impl Kind {
     pub(crate) fn is_running(self) -> bool {
         matches!(self, Self::Running | Self::Item)
+    }
+
+    /// Whether it keeps its lines.
+    pub(crate) fn is_set_off(self) -> bool {
+        matches!(self, Self::Whole | Self::Table(_))
     }
 
     /// Whether no cut may fall after it.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use dsgseg_corpus::text::is_unspaced;
 
 use crate::Prose;
-use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::block::{Block, Blocks, Break, HARD_BREAK, Kind, LINE_ENDS};
 
-/// A first row of more bytes than this is too long to repeat in each part of a divided table.
+/// Each part of a divided table repeats the rows of its header that fit in this many bytes.
 const MAX_HEADER: usize = 500;
 
 impl Prose<'_> {
@@ -24,11 +24,13 @@ impl Prose<'_> {
 
     /// The header of the table that a cut at `at` would divide, if that comes before the cut.
     pub fn table_header(&self, at: usize) -> Option<&str> {
-        let table = self.blocks_in(&(at..at)).find(|block| block.kind == Kind::Table)?;
+        let table = self.blocks_in(&(at..at)).next()?;
+        let Kind::Table(rows) = table.kind else { return None };
         let has_rest = !self.read.visible.of(at..table.range.end).trim_start().is_empty();
         let before = self.read.visible.of(table.range.start..at).trim_start();
-        let (header, _) = before[..before.floor_char_boundary(MAX_HEADER)].split_once('\n')?;
-        has_rest.then_some(header)
+        let line_ends = before[..before.floor_char_boundary(MAX_HEADER)].match_indices('\n');
+        let (end, _) = line_ends.take(rows.into()).last()?;
+        has_rest.then_some(&before[..end])
     }
 
     /// The blocks that overlap these bytes, or that hold the place of an empty range.
@@ -46,7 +48,7 @@ impl Blocks {
             if seen.trim().is_empty() {
                 continue;
             }
-            let is_set_off = block.kind.leads() || matches!(block.kind, Kind::Whole | Kind::Table);
+            let is_set_off = block.kind.leads() || block.kind.is_set_off();
             if !content.is_empty() {
                 let is_apart = after_paragraph || is_set_off || block.before >= Break::Paragraph;
                 *content += if is_apart { "\n\n" } else { "\n" };
@@ -55,11 +57,10 @@ impl Blocks {
             if self.visible.of(block.range.start..part.start).trim_start().is_empty() {
                 *content += self.marker(block);
             }
-            match block.kind {
-                Kind::Whole | Kind::Table => {
-                    *content += seen.trim_start_matches(LINE_ENDS).trim_end()
-                }
-                _ => push_as_line(seen, content),
+            if block.kind.is_set_off() {
+                *content += seen.trim_start_matches(LINE_ENDS).trim_end();
+            } else {
+                push_running(seen, content);
             }
         }
     }
@@ -76,17 +77,22 @@ impl Blocks {
     }
 }
 
-/// Appends `text` with single spaces. Where Chinese or Thai was only wrapped, none is put in.
-pub(crate) fn push_as_line(text: &str, line: &mut String) {
-    let start = line.len();
-    for part in text.split(LINE_ENDS) {
-        for (place, word) in part.split_whitespace().enumerate() {
+/// Appends `text` with single spaces, and a line end only at a hard break. Where Chinese or Thai was only
+/// wrapped, no space is put in.
+pub(crate) fn push_running(text: &str, content: &mut String) {
+    let (start, mut gap) = (content.len(), ' ');
+    for line in text.split_inclusive(LINE_ENDS) {
+        for (index, word) in line.split_whitespace().enumerate() {
             let is_wrap =
-                place == 0 && word.starts_with(is_unspaced) && line.ends_with(is_unspaced);
-            if line.len() > start && !is_wrap {
-                line.push(' ');
+                index == 0 && word.starts_with(is_unspaced) && content.ends_with(is_unspaced);
+            if content.len() > start && (gap == '\n' || !is_wrap) {
+                content.push(gap);
             }
-            line.push_str(word);
+            content.push_str(word);
+            gap = ' ';
+        }
+        if line.ends_with(HARD_BREAK) {
+            gap = '\n';
         }
     }
 }

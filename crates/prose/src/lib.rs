@@ -39,3 +39,4 @@ pub use outline::{Part, outline, outline_of_page};
 pub use place::Place;
 pub use prose::Prose;
 pub use readers::wikitext::Wiki;
+pub use readers::{LatexFile, LatexInput};

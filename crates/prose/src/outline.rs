@@ -47,7 +47,7 @@ fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part>
             Kind::Lead => {}
             Kind::Title(_) | Kind::Label => parts.push(Part::Fragment),
             Kind::Heading(level) => parts.push(Part::Heading(level.into(), tidy(text))),
-            Kind::Whole | Kind::Table | Kind::Line => parts.push(Part::Block),
+            Kind::Whole | Kind::Table(_) | Kind::Line => parts.push(Part::Block),
             // A wiki's lists are mostly names and sources, and WIKI-727K leaves them out too.
             Kind::Item if markup == Markup::Wikitext => parts.push(Part::Fragment),
             _ if is_label => parts.push(Part::Fragment),

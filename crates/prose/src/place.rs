@@ -6,7 +6,8 @@ use dsgseg_corpus::text::trimmed;
 
 use crate::Prose;
 use crate::block::Block;
-use crate::content::push_as_line;
+use crate::content::push_running;
+use crate::readers::page_starts;
 
 /// A heading is cut to this many bytes, since every segment below it repeats it.
 const MAX_HEADING: usize = 300;
@@ -16,9 +17,10 @@ const MAX_HEADING: usize = 300;
 pub struct Place {
     /// The lines of its first and last characters that are not white space, from 1.
     pub lines: RangeInclusive<usize>,
-    /// The page on which it starts, from 1, if the text has form feeds.
+    /// The page on which it starts, from 1, if the text has form feeds or marks of pages.
     pub page: Option<usize>,
-    /// The titles of the sections that enclose its start, outermost first.
+    /// The titles of the sections that enclose its start, outermost first. The first may be the title
+    /// in front matter, or that of a web page.
     pub headings: Vec<String>,
     /// Whether it starts with the last of those.
     pub has_heading: bool,
@@ -32,8 +34,9 @@ impl Prose<'_> {
         &self,
         stretches: impl Iterator<Item = Range<usize>>,
     ) -> impl Iterator<Item = Place> {
-        let (text, has_pages) = (self.text, self.text.contains('\x0c'));
-        let (mut counted, mut line, mut page) = (0, 1, 1);
+        let (text, pages) = (self.text, page_starts(self.text, &self.read.visible));
+        let title = self.read.title.as_deref().map(one_line).filter(|title| !title.is_empty());
+        let (mut counted, mut line) = (0, 1);
         let mut blocks = self.read.blocks.iter().peekable();
         let mut open: Vec<(u8, &Block)> = Vec::new();
         stretches.map(move |bytes| {
@@ -41,7 +44,6 @@ impl Prose<'_> {
                 .filter(|ink| !ink.is_empty())
                 .unwrap_or(bytes.start..bytes.start);
             line += line_ends(text, counted..ink.start);
-            page += text[counted..ink.start].matches('\x0c').count();
             counted = ink.start;
             // A running header and its form feed may come before the first word.
             let first_word = self
@@ -59,14 +61,19 @@ impl Prose<'_> {
                     open.push((level, block));
                 }
             }
+            let mut headings: Vec<_> = open.iter().map(|(_, block)| self.title_of(block)).collect();
+            headings.retain(|heading| !heading.is_empty());
+            if let Some(title) = &title
+                && !headings.first().is_some_and(|first| first.eq_ignore_ascii_case(title))
+            {
+                headings.insert(0, title.clone());
+            }
             Place {
                 lines: line..=line + line_ends(text, ink.clone()),
-                page: has_pages.then(|| page + text[ink.start..first_word].matches('\x0c').count()),
-                headings: open
-                    .iter()
-                    .map(|(_, block)| self.title_of(block))
-                    .filter(|title| !title.is_empty())
-                    .collect(),
+                page: pages[..pages.partition_point(|&(at, _)| at <= first_word)]
+                    .last()
+                    .map(|&(_, page)| page),
+                headings,
                 has_heading: open.last().is_some_and(|(_, heading)| {
                     heading.range.end > bytes.start && !self.title_of(heading).is_empty()
                 }),
@@ -104,12 +111,16 @@ impl Prose<'_> {
     }
 
     fn title_of(&self, heading: &Block) -> String {
-        let (seen, mut title) = (self.read.seen(heading), String::new());
+        let seen = self.read.seen(heading);
         // Plain text keeps the marks of a lone Markdown heading.
-        let seen = seen.trim_start_matches('#').strip_prefix(' ').unwrap_or(seen);
-        push_as_line(&seen[..seen.floor_char_boundary(MAX_HEADING)], &mut title);
-        title
+        one_line(seen.trim_start_matches('#').strip_prefix(' ').unwrap_or(seen))
     }
+}
+
+fn one_line(heading: &str) -> String {
+    let mut line = String::new();
+    push_running(&heading[..heading.floor_char_boundary(MAX_HEADING)], &mut line);
+    line.replace('\n', " ")
 }
 
 /// The number of line ends in these bytes. A carriage return alone is one.

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use dsgseg_corpus::text::{Language, is_full_stop, split_paragraph, trimmed};
 
+use crate::block::HARD_BREAK;
+
 /// Every range that goes in or out is of the source's bytes.
 #[derive(Default)]
 pub(crate) struct Visible {
@@ -80,11 +82,14 @@ impl Visible {
     /// The sentences in these bytes, none of them blank.
     pub(crate) fn sentences(&self, source: Range<usize>, language: Language) -> Vec<Range<usize>> {
         let place = trimmed(&self.text, self.place(source));
-        let running = &*self.masked(place.clone());
+        let mut running = self.masked(place.clone());
+        if running.contains(HARD_BREAK) {
+            running = running.replace(HARD_BREAK, "\n").into();
+        }
         let is_number = |first: &Range<usize>, _: &Range<usize>| {
             running[first.clone()].chars().all(|c| c.is_ascii_digit() || c == '.')
         };
-        let found = split_paragraph(running, language);
+        let found = split_paragraph(&running, language);
         let source_of = |run: &[Range<usize>]| {
             self.source(place.start + run[0].start..place.start + run[run.len() - 1].end)
         };

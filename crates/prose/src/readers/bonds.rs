@@ -3,7 +3,7 @@
 use dsgseg_corpus::text::ends_sentence;
 
 use super::timed::is_bare_timing;
-use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::block::{Blocks, Break, Kind, LINE_ENDS};
 
 /// A list of up to this many bytes is kept whole with its lead-in.
 const SHORT_LIST: usize = 600;
@@ -39,14 +39,13 @@ pub(crate) fn bind(read: &mut Blocks) {
         let lead = read.seen(first);
         let has_colon = lead.ends_with([':', '：']);
         let opens_turn = lead.len() <= 2 * LABEL && is_bare_timing(&lead.replace(LINE_ENDS, " "));
-        let is_set_off = |block: &Block| matches!(block.kind, Kind::Whole | Kind::Table);
         let starts_list = first.kind == Kind::Running && second.kind == Kind::Item;
         let is_led_in = first.kind.is_running()
             && (opens_turn
                 || has_colon && (starts_list || lead.len() <= LABEL)
                 || second.kind == Kind::Whole
-                || is_set_off(second) && !ends_sentence(lead));
-        let goes_on = is_set_off(first)
+                || second.kind.is_set_off() && !ends_sentence(lead));
+        let goes_on = first.kind.is_set_off()
             && second.kind == Kind::Running
             && read.seen(second).starts_with(char::is_lowercase);
         if !(is_led_in || goes_on) || second.kind.leads() || second.before == Break::Section {

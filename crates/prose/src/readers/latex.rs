@@ -6,7 +6,8 @@ mod environments;
 mod expand;
 mod expanded;
 mod groups;
-mod input;
+mod inputs;
+mod pending;
 mod symbols;
 mod verbatim;
 
@@ -15,6 +16,7 @@ use std::ops::Range;
 
 use self::expanded::Expanded;
 use self::groups::{Ending, closers};
+pub use self::inputs::{LatexFile, LatexInput};
 use super::search::Search;
 use super::tree::Tree;
 use super::without_lone_returns;
@@ -25,17 +27,7 @@ const LIGATURES: [(&str, &str); 5] =
 
 pub(super) fn read(text: &str) -> Blocks {
     let expanded = expand::expand(&without_lone_returns(text));
-    let mut reader = Reader {
-        tree: Tree::new(text),
-        text: &expanded.text,
-        expanded: &expanded,
-        search: Search::new(&expanded.text),
-        closers: closers(&expanded.text),
-        at: 0,
-        groups: Vec::new(),
-        environments: Vec::new(),
-        starts_cell: false,
-    };
+    let mut reader = Reader::new(text, &expanded);
     reader.preamble();
     reader.paragraph();
     reader.read_to(expanded.text.len());
@@ -69,6 +61,20 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(source: &'a str, expanded: &'a Expanded) -> Self {
+        Self {
+            tree: Tree::new(source),
+            text: &expanded.text,
+            expanded,
+            search: Search::new(&expanded.text),
+            closers: closers(&expanded.text),
+            at: 0,
+            groups: Vec::new(),
+            environments: Vec::new(),
+            starts_cell: false,
+        }
+    }
+
     /// Of the preamble, only the title page's words are seen.
     fn preamble(&mut self) {
         let Some(body) = self.end_of_preamble() else { return };

@@ -14,7 +14,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use self::dialects::as_commonmark;
 use self::fences::Fences;
 use self::front_matter::front_matter;
-use self::wrappers::{Wrapper, fence_title};
+use self::wrappers::{Wrapper, fence_title, shortcode_title};
 use super::html::Embedded;
 use super::tree::Tree;
 use super::without_lone_returns;
@@ -29,7 +29,9 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
 
 pub(super) fn read(text: &str) -> Blocks {
     let (mut tree, mut source) = (Tree::new(text), without_lone_returns(text));
-    if let Some(end) = front_matter(&source) {
+    let mut title = None;
+    if let Some((end, stated)) = front_matter(&source) {
+        title = stated;
         tree.front_matter(end);
         source.replace_range(..end, &"\n".repeat(end));
     }
@@ -57,7 +59,7 @@ pub(super) fn read(text: &str) -> Blocks {
     };
     events().for_each(|(event, range)| reader.take(event, range));
     reader.take_wrappers(text.len());
-    Blocks { unclosed_fence: reader.unclosed_fence, ..reader.tree.finish() }
+    Blocks { title, unclosed_fence: reader.unclosed_fence, ..reader.tree.finish() }
 }
 
 struct Reader<'a> {
@@ -83,6 +85,7 @@ impl Reader<'_> {
             self.take_wrappers(range.start);
         }
         let (tree, written) = (&mut self.tree, &self.source[range.clone()]);
+        let original = tree.text.get(range.clone()).unwrap_or_default();
         match event {
             Event::Start(tag) => self.start(tag, range),
             Event::End(TagEnd::Strikethrough) if !written.starts_with("~~") => {
@@ -102,9 +105,16 @@ impl Reader<'_> {
             }
             Event::InlineMath(_) => tree.wrap("code", range.clone(), range),
             Event::DisplayMath(_) => tree.wrap("pre", range.clone(), range),
+            Event::InlineHtml(_) if original.starts_with('{') => {
+                tree.replace(range, shortcode_title(original));
+            }
             Event::InlineHtml(_) => self.html.read(self.source, range, tree),
             Event::TaskListMarker(is_done) => {
                 tree.replace(range, if is_done { "[x] " } else { "[ ] " })
+            }
+            // The rewritten text has spaces at the ends of lines where the author put none.
+            Event::HardBreak if original.starts_with('\\') || original.starts_with("  ") => {
+                tree.open("br", range);
             }
             Event::SoftBreak | Event::HardBreak => tree.space(range.end),
             Event::Rule => tree.open("hr", range),

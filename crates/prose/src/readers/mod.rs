@@ -8,6 +8,7 @@ mod html;
 mod latex;
 pub(crate) mod lines;
 mod markdown;
+mod page_marks;
 mod page_number;
 mod plain;
 mod rst;
@@ -17,6 +18,8 @@ mod titles;
 mod tree;
 pub(crate) mod wikitext;
 
+pub use latex::{LatexFile, LatexInput};
+pub(crate) use page_marks::page_starts;
 pub(crate) use timed::{divide_speech, is_timed, timed_speaker};
 
 use crate::block::Blocks;

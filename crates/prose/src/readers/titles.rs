@@ -8,6 +8,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::lines::{columns, is_wide, starts_item};
 use super::timed::is_bare_timing;
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::names::label;
 
 const MAX_WIDTH: usize = 80;
 /// Below every level that markup can state.
@@ -39,13 +40,42 @@ pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
         .for_each(|&place| *counts.entry(read.seen(&read.blocks[place]).into()).or_default() += 1);
     let is_dialogue = 3 * counts.len() <= titles.len();
     for place in titles {
-        let level = if has_headings { LOWEST } else { level_of(read.seen(&read.blocks[place])) };
+        let block = &read.blocks[place];
         if is_dialogue {
-            read.blocks[place + 1].before = Break::Bound
+            read.blocks[place + 1].before = Break::Bound;
+        } else if !has_headings {
+            read.blocks[place].kind = Kind::Title(level_of(read.seen(block)));
+        } else if is_bold(text, read, block) && label(read.seen(block)).is_none() {
+            read.blocks[place].kind = Kind::Title(LOWEST);
         } else {
-            read.blocks[place].kind = Kind::Title(level)
+            // An author who marks headings would have marked this one.
+            read.blocks[place].kind = Kind::Label;
         }
     }
+
+    // A section's number may be on a line of its own, above its title.
+    let Blocks { visible, blocks, .. } = read;
+    blocks.dedup_by(|title, above| {
+        let number = visible.of(above.range.clone()).trim();
+        let is_its_number = !has_headings
+            && matches!(title.kind, Kind::Title(_))
+            && matches!(above.kind, Kind::Title(_) | Kind::Running)
+            && is_section_number(number)
+            && !text[above.range.end..title.range.start].contains('\x0c');
+        if is_its_number {
+            (above.kind, above.range.end) = (Kind::Title(level_of(number)), title.range.end);
+        }
+        is_its_number
+    });
+}
+
+/// Whether a line is only a number such as `2`, `2.1.`, `A.3` or `IV.`.
+pub(crate) fn is_section_number(line: &str) -> bool {
+    let is_part = |part: &str| match part.as_bytes() {
+        [b'0'..=b'9' | b'A'..=b'Z'] | [b'0'..=b'9', b'0'..=b'9'] => true,
+        letters => !letters.is_empty() && letters.iter().all(|letter| b"IVX".contains(letter)),
+    };
+    line.len() <= 12 && line.strip_suffix('.').unwrap_or(line).split('.').all(is_part)
 }
 
 /// A title has no final punctuation, unless it is in capitals, or numbered and capitalised, as
@@ -83,7 +113,7 @@ pub(crate) fn is_title(line: &str) -> bool {
 /// The level that a title's number implies: 2 for "3.1 Scope", and 1 if it has none.
 pub(crate) fn level_of(title: &str) -> u8 {
     let number = title.split(' ').next().unwrap_or_default().trim_end_matches('.');
-    let is_number = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let is_number = number.bytes().skip(1).all(|byte| byte.is_ascii_digit() || byte == b'.');
     if is_number { number.split('.').take(6).count() as u8 } else { 1 }
 }
 

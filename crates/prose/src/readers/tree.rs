@@ -180,6 +180,14 @@ impl<'a> Tree<'a> {
         self.parser.adjusted_current_node_present_but_not_in_html_namespace()
     }
 
+    /// The text of the first `<title>` that is no picture's.
+    pub(super) fn page_title(&self) -> Option<String> {
+        let nodes = self.parser.sink.nodes.borrow();
+        let is_title = |element: &Element| element.name() == "title" && element.is_html();
+        let title = (0..nodes.len()).find(|&id| nodes.element(id).is_some_and(is_title))?;
+        Some(formula::words(&nodes, title, self.text))
+    }
+
     pub(super) fn finish(self) -> Blocks {
         self.finish_after(|_| {})
     }

@@ -5,6 +5,7 @@ mod latex;
 mod lost_text;
 mod markdown;
 mod nested;
+mod pages;
 mod rst;
 mod timed;
 mod wikitext;

@@ -1,5 +1,6 @@
 //! What LaTeX's commands show.
 
+use super::inputs::INPUTS;
 use super::symbols::{accent, letter, symbol};
 use super::verbatim::{name_of, verbatim};
 use super::{Ending, Reader};
@@ -29,7 +30,7 @@ const STYLES: &str = "emph textbf textit textsl textsc textsf textrm textup text
     uppercase newblock nobreak allowbreak phantomsection arraybackslash FloatBarrier pandocbounded \
     - / @ !";
 /// Commands whose first argument is not seen.
-const HIDE_ONE: &str = "label index input include includeonly includegraphics bibliography \
+const HIDE_ONE: &str = "label index includeonly includegraphics bibliography \
     bibliographystyle addbibresource usepackage documentclass vspace hspace color textcolor colorbox \
     pagestyle thispagestyle pagenumbering cline cmidrule rowcolor cellcolor hypersetup captionsetup \
     lstset graphicspath hypertarget hyperlink phantom hphantom vphantom selectlanguage \
@@ -48,14 +49,35 @@ const REFERENCES: &str = "ref eqref pageref autoref nameref vref cref Cref citet
 const CITATIONS: &str = "cite cites citep citealp citealt citeyear citeyearpar citenum citetitle citea \
     citen citenp parencite parencites autocite autocites footcite footcites smartcite supercite \
     fullcite footfullcite shortcite onlinecite";
-/// Commands that take a length without braces.
-const SKIPS: &str = "vskip hskip kern parindent parskip itemsep tabcolsep baselineskip";
+/// Commands that take a length or a number without braces.
+const QUANTITIES: &str = "vskip hskip kern parindent parskip itemsep tabcolsep baselineskip looseness \
+    tolerance hbadness vbadness emergencystretch spacefactor";
 
 /// Whether the text starts with a command such as `\section`, and its title.
 pub(super) fn is_heading(text: &str) -> bool {
     let name = name_of(text);
     SECTIONS.iter().any(|(known, _)| *known == name)
         && text[1 + name.len()..].starts_with(['{', '*', '['])
+}
+
+/// What follows a value such as `=-1` or `3pt plus 1fil` at the start of `text`.
+fn after_quantity(mut text: &str) -> &str {
+    let mut value = text.trim_start_matches([' ', '=']);
+    loop {
+        let rest = value.trim_start_matches(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+        if rest.len() == value.len() {
+            return text;
+        }
+        let unit = rest.trim_start_matches(' ');
+        let after = unit.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let is_unit = is_in("pt em ex cm mm in bp pc fil fill", &unit[..unit.len() - after.len()]);
+        // After a space, "in" is more often a word.
+        text = if is_unit && !rest.starts_with(" in") { after } else { rest };
+        match [" plus ", " minus "].iter().find_map(|word| text.strip_prefix(word)) {
+            Some(stretch) => value = stretch,
+            None => return text,
+        }
+    }
 }
 
 fn is_citation(name: &str) -> bool {
@@ -133,12 +155,15 @@ impl Reader<'_> {
             _ if is_in(HIDE_ONE, name) || is_citation(name) => self.hide(1),
             _ if is_in(HIDE_TWO, name) => self.hide(2),
             _ if is_in(HIDE_THREE, name) => self.hide(3),
-            _ if is_in(SKIPS, name) => {
-                let length = self
-                    .rest()
-                    .trim_start_matches(|c: char| c.is_ascii_digit() || " =-.".contains(c));
-                let has_unit = length.get(..2).is_some_and(|unit| is_in("pt em ex cm mm in", unit));
-                self.at = if has_unit { self.text.len() - length.len() + 2 } else { self.at };
+            "newline" => self.tree.open("br", self.expanded.source(start..self.at)),
+            _ if is_in(INPUTS, name) => {
+                self.input_name(name);
+            }
+            _ if is_in(QUANTITIES, name)
+                || name.ends_with("penalty")
+                || self.is_assignment(name) =>
+            {
+                self.at = self.text.len() - after_quantity(self.rest()).len();
                 self.replace(start, " ");
             }
             _ => self.character(start, name),
@@ -150,6 +175,12 @@ impl Reader<'_> {
         let before = self.text[..start].trim_end_matches([' ', '~', '\r', '\n']);
         let word = before.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
         is_in("by in of from to see and with following", &word.to_lowercase())
+    }
+
+    /// Whether a number is given to one of TeX's parameters here, as in `\hfuzz=2pt`.
+    fn is_assignment(&self, name: &str) -> bool {
+        let value = self.rest().strip_prefix('=').unwrap_or_default();
+        name.len() > 1 && value.starts_with(|c: char| c.is_ascii_digit() || c == '-')
     }
 
     fn hide(&mut self, arguments: usize) {

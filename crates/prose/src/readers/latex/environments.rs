@@ -175,7 +175,7 @@ impl Reader<'_> {
         {
             self.at = option.end + 1;
         }
-        self.replace(start, " ");
+        self.tree.open("br", self.expanded.source(start..self.at));
         if self.is_in_table() {
             self.tree.close("tr", self.expanded.end(self.at));
             self.starts_cell = true;

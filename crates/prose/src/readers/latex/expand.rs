@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::commands::is_structure;
 use super::expanded::Expanded;
-use super::input::{Cursor, Input, Stretches};
+use super::pending::{Cursor, Input, Stretches};
 use super::verbatim::{name_of, verbatim};
 use crate::readers::is_in;
 use crate::readers::search::Search;

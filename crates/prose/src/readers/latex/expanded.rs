@@ -77,12 +77,17 @@ impl Expanded {
         })
     }
 
+    /// Whether this byte is the source's own, and not of a macro's body.
+    pub(super) fn is_copy(&self, at: usize) -> bool {
+        self.pieces[self.holding(at)].is_copy
+    }
+
     /// These bytes are seen as they are.
     pub(super) fn show(&self, mut range: Range<usize>, tree: &mut Tree) {
         while !range.is_empty() {
             let part = range.start..self.next_seam(range.start).min(range.end);
             range.start = part.end;
-            if self.pieces[self.holding(part.start)].is_copy {
+            if self.is_copy(part.start) {
                 tree.show(self.source(part))
             } else {
                 tree.replace(self.source(part.clone()), &self.text[part])

@@ -14,7 +14,7 @@ const SYMBOLS: &str = "dots=… ldots=… textellipsis=… LaTeX=LaTeX LaTeXe=La
     textgreater=> textbar=| textendash=– textemdash=— textbullet=• texttimes=× textpm=± \
     textquoteleft=‘ textquoteright=’ textquotedblleft=“ textquotedblright=” textquotedbl=\" \
     guillemotleft=« guillemotright=» og=« fg=» glqq=„ grqq=“ textperthousand=‰ checkmark=✓";
-const SPACES: &str = ", ; : quad qquad enspace thinspace space newline linebreak hfill and";
+const SPACES: &str = ", ; : quad qquad enspace thinspace space linebreak hfill and";
 
 /// The accented letter that the command makes of the start of `rest`, and the bytes that it takes.
 pub(super) fn accent(name: &str, rest: &str) -> Option<(String, usize)> {

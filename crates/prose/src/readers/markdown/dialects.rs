@@ -1,10 +1,13 @@
-//! Markdown's dialects: MDX, MkDocs, Docusaurus, Jekyll, and what converters make of a PDF.
+//! Markdown's dialects: MDX, MkDocs, Docusaurus, Jekyll, Hugo, and what converters make of a PDF.
 //!
 //! Each is rewritten, byte for byte, into CommonMark that means the same.
 
+use std::borrow::Cow;
+
 use super::fences::Fences;
-use super::wrappers::{Wrapper, Wrappers};
+use super::wrappers::{Wrapper, Wrappers, shortcode};
 use crate::readers::furniture::furniture;
+use crate::readers::lines::lines;
 
 /// The rewritten text, and the lines that were blanked since they only wrap the Markdown around them.
 pub(super) fn as_commonmark(mut text: String) -> (String, Vec<Wrapper>) {
@@ -19,6 +22,19 @@ pub(super) fn as_commonmark(mut text: String) -> (String, Vec<Wrapper>) {
         ) {
             text.replace_range(line.clone(), &" ".repeat(line.len()));
         }
+    }
+    // Jekyll's and Hugo's `highlight` encloses code, as a fence does.
+    let is_fence = |line: &str| {
+        let name =
+            line.trim_start_matches(['{', '<', '%', '-', '/', ' ']).trim_start_matches("end");
+        name.starts_with("highlight") && shortcode(line) == Some(line)
+    };
+    for line in lines(&text).filter(|line| is_fence(&text[line.clone()])).collect::<Vec<_>>() {
+        text.replace_range(line.clone(), &format!("~~~{}", " ".repeat(line.len() - 3)));
+    }
+    // A form feed would hide the `#` or the bullet after it, so it moves to the end of the line before.
+    if text.contains('\x0c') {
+        text = text.replace("\r\n\x0c", " \r\n").replace("\n\x0c", " \n").replace('\x0c', "\n");
     }
 
     let (mut copy, mut found) = (String::with_capacity(text.len()), Vec::<Wrapper>::new());
@@ -56,9 +72,25 @@ pub(super) fn as_commonmark(mut text: String) -> (String, Vec<Wrapper>) {
             copy.extend([&" ".repeat(moved), line_end]);
             line = &line[moved..];
         }
-        if is_fenced { copy.push_str(line) } else { push_without_attributes(line, &mut copy) }
+        if is_fenced {
+            copy.push_str(line)
+        } else {
+            push_without_attributes(&without_shortcodes(line), &mut copy)
+        }
     }
     (copy, found)
+}
+
+/// Each shortcode becomes an empty element, in whose place the reader shows its title.
+fn without_shortcodes(line: &str) -> Cow<'_, str> {
+    let (mut copy, mut end) = (Cow::from(line), 0);
+    for (at, _) in line.match_indices('{') {
+        if let Some(code) = shortcode(&line[at..]).filter(|_| at >= end) {
+            end = at + code.len();
+            copy.to_mut().replace_range(at..end, &format!("<x{}/>", " ".repeat(code.len() - 4)));
+        }
+    }
+    copy
 }
 
 /// Attributes such as `{: .note}` and `{ #id }` become an empty element, which is seen as nothing.

@@ -1,9 +1,10 @@
-//! Lines that only wrap Markdown: the marks of boxes and tabs, JSX components, and `<div>`s.
+//! Lines that only wrap Markdown: the marks of boxes, tabs and pages, shortcodes, JSX components and `<div>`s.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::readers::entities::decoded;
+use crate::readers::page_marks::is_page_mark;
 use crate::readers::{capitalized, is_in, tag_name};
 
 /// Elements that only wrap Markdown. So does every JSX component, whose name is capitalised.
@@ -13,6 +14,10 @@ const MARKS: [&str; 6] = ["!!! ", "??? ", "???+ ", "=== \"", "===+ \"", ":::"];
 /// Kinds of box whose name tells the reader something.
 const KINDS: &str = "note tip hint info important warning caution danger attention error example \
     question success failure bug abstract summary";
+/// The attributes of a component or a shortcode that a reader sees, best first.
+const TITLES: [&str; 7] = ["title", "label", "summary", "caption", "header", "text", "alt"];
+/// A shortcode that is longer than this was never closed.
+const MAX_SHORTCODE: usize = 600;
 
 pub(super) struct Wrapper {
     /// One line, or a tag of several.
@@ -38,6 +43,16 @@ impl<'a> Wrappers<'a> {
     /// The wrapper that this trimmed line starts, if any.
     pub(super) fn at(&mut self, start: usize, line: &str) -> Option<Wrapper> {
         let range = start..start + line.len();
+        if let Some(title) = alert_title(line).or_else(|| is_page_mark(line).then(String::new)) {
+            return Some(Wrapper { range, title, is_html: false });
+        }
+        if let Some(code) = shortcode(&self.text[start..]).filter(|code| code.len() >= line.len()) {
+            let range = start..start + code.len();
+            let after = self.text[range.end..].trim_start_matches([' ', '\t', '\r']);
+            let title = shortcode_title(code).into();
+            let is_alone = after.is_empty() || after.starts_with('\n');
+            return is_alone.then_some(Wrapper { range, title, is_html: false });
+        }
         if line.starts_with('<') {
             return self.tag(range);
         }
@@ -71,8 +86,7 @@ impl<'a> Wrappers<'a> {
         let is_one_tag = tag.len() > line.len() || !inside.contains('<');
         let is_meant = inside.ends_with('/') || inside.contains('=') || self.closed.contains(name);
         let is_html = is_in(ELEMENTS, name) || !is_component && tag.contains(" markdown=");
-        let title =
-            ["title", "label", "summary", "caption"].iter().find_map(|key| value_of(key, tag));
+        let title = TITLES.iter().find_map(|key| value_of(key, tag));
         let title = title.filter(|_| is_component).map(decoded).unwrap_or_default();
         (is_one_tag && (is_html || is_component && is_meant)).then_some(Wrapper {
             range,
@@ -100,6 +114,35 @@ impl<'a> Wrappers<'a> {
         }
         None
     }
+}
+
+/// The tag of Hugo, Liquid, GitBook or Markdoc that starts this text, such as `{{< note >}}` or `{% hint %}`.
+pub(super) fn shortcode(text: &str) -> Option<&str> {
+    let marks = [("{{<", ">}}"), ("{{%", "%}}"), ("{%", "%}")];
+    let (opener, closer) = marks.into_iter().find(|(opener, _)| text.starts_with(opener))?;
+    let inside = text[opener.len()..text.floor_char_boundary(MAX_SHORTCODE)].split_once(closer)?.0;
+    let is_named =
+        inside.trim_start_matches(['-', '/', ' ', '\r', '\n']).starts_with(char::is_alphabetic);
+    is_named.then(|| &text[..opener.len() + inside.len() + closer.len()])
+}
+
+/// What a reader sees of a shortcode: its title, or a quoted value that has no name and reads as one.
+pub(super) fn shortcode_title(code: &str) -> &str {
+    let unnamed = code.split(" \"").nth(1).and_then(|rest| rest.split('"').next());
+    let unnamed = unnamed
+        .filter(|value| value.starts_with(char::is_uppercase) && !value.contains(['/', '.']));
+    TITLES.iter().find_map(|key| value_of(key, code)).or(unnamed).unwrap_or_default()
+}
+
+/// "Tip: Frost" for `> [!TIP] Frost`, as GitHub and Obsidian open a box.
+fn alert_title(line: &str) -> Option<String> {
+    let quoted = line.strip_prefix('>')?.trim_start_matches(['>', ' ']);
+    let (kind, title) = quoted.strip_prefix("[!")?.split_once(']')?;
+    let kind = kind.chars().all(char::is_alphabetic).then(|| capitalized(&kind.to_lowercase()))?;
+    Some(match title.trim_start_matches(['+', '-', ' ']) {
+        "" => kind,
+        title => format!("{kind}: {title}"),
+    })
 }
 
 /// The value in `name="value"`.

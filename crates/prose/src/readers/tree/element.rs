@@ -16,6 +16,10 @@ pub(super) const NOTE: &str = "note";
 const HIDDEN_CLASSES: &str = "mw-editsection headerlink footnote-ref footnote-back sr-only \
     visually-hidden screen-reader-text katex-html MathJax_Preview";
 
+/// Classes that highlighters give to the numbers of lines.
+const LINE_NUMBERS: &str = "linenos lineno linenodiv linenum linenumber line-number line-numbers \
+    line-numbers-rows ln lnt lntd gutter rouge-gutter hljs-ln-numbers";
+
 pub(in crate::readers) type Attributes = Vec<(&'static str, String)>;
 
 pub(in crate::readers) struct Element {
@@ -79,6 +83,8 @@ pub(in crate::readers) struct Summary {
     pub(in crate::readers) h1s: usize,
     pub(in crate::readers) has_main: bool,
     pub(super) has_table: bool,
+    pub(super) has_listing: bool,
+    pub(super) has_more_than_digits: bool,
     /// Not counting those of the tables inside it.
     pub(super) has_header_cell: bool,
 }
@@ -123,6 +129,16 @@ impl Element {
 
     pub(super) fn number(&self, attribute: &str) -> Option<i32> {
         self.get(attribute)?.trim().parse().ok()
+    }
+
+    /// Whether it is not SVG's or MathML's.
+    pub(super) fn is_html(&self) -> bool {
+        self.name.ns == ns!(html)
+    }
+
+    /// Whether it holds only the numbers of a listing's lines, if it is in a listing or holds one.
+    pub(super) fn is_line_numbers(&self) -> bool {
+        !self.summary.has_more_than_digits && self.has("class", LINE_NUMBERS)
     }
 
     pub(in crate::readers) fn is_main(&self) -> bool {

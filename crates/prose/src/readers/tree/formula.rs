@@ -83,7 +83,8 @@ fn joined(parts: &[String]) -> String {
     line
 }
 
-fn words(nodes: &Nodes, id: Id, text: &str) -> String {
+/// All the text below a node.
+pub(super) fn words(nodes: &Nodes, id: Id, text: &str) -> String {
     let texts = nodes.descendants(id).filter_map(|id| nodes[id].data.text(text, &nodes[id].source));
     texts.map(decoded).collect()
 }

@@ -122,7 +122,12 @@ impl Nodes {
             let seen = node.data.text(text, &node.source);
             let is_words = seen.is_some_and(|seen| seen.contains(char::is_alphanumeric));
             let own = match seen {
-                Some(seen) => Summary { text: seen.trim().len(), ..Summary::default() },
+                Some(seen) => Summary {
+                    text: seen.trim().len(),
+                    has_more_than_digits: seen
+                        .contains(|c: char| !c.is_ascii_digit() && !c.is_whitespace()),
+                    ..Summary::default()
+                },
                 None => self.summary_for_parent(id),
             };
             let all = &mut self.element_mut(parent).summary;
@@ -135,6 +140,8 @@ impl Nodes {
             all.h1s += own.h1s;
             all.has_main |= own.has_main;
             all.has_table |= own.has_table;
+            all.has_listing |= own.has_listing;
+            all.has_more_than_digits |= own.has_more_than_digits;
             all.has_header_cell |= own.has_header_cell;
         }
     }
@@ -146,6 +153,7 @@ impl Nodes {
         own.has_main |= element.is_main();
         match element.role {
             Role::Link if element.get("href").is_some() => own.linked = own.text,
+            Role::Preformatted => own.has_listing = true,
             Role::Note => own = Summary::default(),
             Role::Image => own.text = element.get("alt").map_or(0, |alt| alt.trim().len()),
             Role::Heading(level) => {

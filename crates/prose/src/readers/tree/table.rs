@@ -1,6 +1,7 @@
 //! Tables, as one line a row with bars between the cells.
 
-use super::element::Element;
+use super::element::{Element, Role};
+use super::nodes::{Id, Nodes};
 use super::text_writer::TextWriter;
 use crate::visible::Style;
 
@@ -10,15 +11,40 @@ const LONG_CELL: usize = 600;
 const PAGE_IN_A_CELL: usize = 2000;
 /// Spans may add this many empty cells for each real cell, so that a huge span cannot swell the text.
 const EMPTY_CELLS: usize = 16;
+const MAX_HEADER_ROWS: usize = 5;
 
 /// Whether a table only places the parts of a page, so that its cells are paragraphs.
 pub(super) fn is_layout(table: &Element) -> bool {
     let holds = table.summary;
     let has_parts = holds.has_heading || holds.has_table || holds.longest_cell > LONG_CELL;
     let is_column = holds.widest_row == 1 && holds.longest_cell > LONG_CELL / 4;
+    // Highlighters put a listing beside the numbers of its lines.
+    let is_listing = holds.has_listing && holds.widest_row <= 2;
     table.has("role", "presentation none")
         || holds.longest_cell > PAGE_IN_A_CELL
-        || !holds.has_header_cell && (has_parts || is_column)
+        || !holds.has_header_cell && (has_parts || is_column || is_listing)
+}
+
+/// The rows of a table's header: those of its `<thead>`, or else the first, and each row of header cells
+/// below one that has a span.
+pub(super) fn header_rows(nodes: &Nodes, table: Id) -> u8 {
+    let children = |id: Id, role: Role| {
+        let elements = nodes[id].children.iter().filter_map(|&id| Some((id, nodes.element(id)?)));
+        elements.filter(move |(_, element)| element.role == role && element.summary.text > 0)
+    };
+    let Some((group, first)) = children(table, Role::Rows).next() else { return 1 };
+    let mut rows = children(group, Role::Row).take(MAX_HEADER_ROWS).map(|(row, _)| row).peekable();
+    let mut count = 1;
+    while let Some((above, &row)) = rows.next().zip(rows.peek()) {
+        let has_span = children(above, Role::Cell)
+            .any(|(_, cell)| cell.number("colspan") > Some(1) || cell.number("rowspan") > Some(1));
+        let is_header = children(row, Role::Cell).all(|(_, cell)| cell.name() == "th");
+        if first.name() != "thead" && !(has_span && is_header) {
+            break;
+        }
+        count += 1;
+    }
+    count
 }
 
 /// The place in a table. A cell that spans others is followed by empty ones, so that each cell stays

@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::ops::Range;
 
+use crate::block::HARD_BREAK;
 use crate::readers::builder::Builder;
 use crate::visible::Style;
 
@@ -21,6 +22,8 @@ pub(super) struct TextWriter<'a, 'b> {
     pub(super) is_at_start: bool,
     /// Whether a digit must be set off from the power or index before it.
     pub(super) after_script: bool,
+    /// Whether the space before the next word is a line break.
+    pub(super) ends_line: bool,
     /// Whether [`STRUCK`] has been written and awaits its partner.
     has_struck_mark: bool,
     /// The last white space since the last word, and whether it is in the source.
@@ -51,6 +54,7 @@ impl<'a, 'b> TextWriter<'a, 'b> {
             prefix: String::new(),
             is_at_start: false,
             after_script: false,
+            ends_line: false,
             has_struck_mark: false,
             space: None,
             has_break: false,
@@ -155,6 +159,7 @@ impl<'a, 'b> TextWriter<'a, 'b> {
 
     fn write_gap(&mut self, at: usize) {
         let (space, has_break) = (self.space.take(), take(&mut self.has_break));
+        let ends_line = take(&mut self.ends_line);
         if take(&mut self.is_at_start) {
             return;
         }
@@ -166,6 +171,10 @@ impl<'a, 'b> TextWriter<'a, 'b> {
                 _ => "\n",
             };
             self.builder.put(at..at, gap, Style::Text);
+        } else if ends_line {
+            let gap = if self.layout == Layout::Running { HARD_BREAK } else { '\n' };
+            let range = space.map_or(at..at, |(range, _)| range.start.min(at)..range.end.min(at));
+            self.builder.put(range, &gap.to_string(), Style::Text);
         } else if let Some((range, is_copy)) = space {
             let is_kept =
                 self.layout == Layout::Running || &self.builder.text[range.clone()] == " ";

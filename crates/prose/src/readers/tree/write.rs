@@ -91,7 +91,10 @@ impl<'b> TreeWriter<'_, 'b, '_> {
             Role::Inline => {}
             Role::Spaced => self.out.space(tag.start),
             Role::LineBreak if outside.0 == Layout::Preformatted => self.out.replace(tag, "\n"),
-            Role::LineBreak => self.out.space(tag.end),
+            Role::LineBreak => {
+                self.out.space(tag.end);
+                self.out.ends_line = outside.0 != Layout::Cell && self.heading.is_none();
+            }
             Role::Block | Role::Term => self.start_block(tag.start),
             Role::Label => {
                 self.begin(tag.start, Kind::Label, Layout::Running);
@@ -198,7 +201,9 @@ impl<'b> TreeWriter<'_, 'b, '_> {
     fn role(&self, id: Id, element: &Element) -> Role {
         let (holds, layout) = (element.summary, self.out.layout);
         let is_in_flow = layout == Layout::Running && self.heading.is_none() && self.grid.is_none();
+        let is_at_listing = layout == Layout::Preformatted || holds.has_listing;
         match element.role {
+            _ if is_at_listing && element.is_line_numbers() => Role::Hidden,
             Role::Link if self.is_permalink(id, element) => Role::Hidden,
             Role::Note if self.notes.is_none() => Role::Spaced,
             Role::Checkbox if layout == Layout::Preformatted => Role::Inline,

@@ -3,7 +3,7 @@
 use super::TreeWriter;
 use crate::block::{Break, Kind};
 use crate::readers::tree::element::{Element, Role};
-use crate::readers::tree::table::Grid;
+use crate::readers::tree::table::{Grid, header_rows};
 use crate::readers::tree::text_writer::Layout;
 
 /// Items are indented to at most this depth.
@@ -44,7 +44,7 @@ impl TreeWriter<'_, '_, '_> {
     pub(super) fn start_table_part(&mut self, part: &Element, at: usize) {
         let Some((table, grid)) = self.grid.take() else { return };
         let grid = grid.or_else(|| {
-            self.begin(at, Kind::Table, Layout::Cell);
+            self.begin(at, Kind::Table(header_rows(self.nodes, table)), Layout::Cell);
             self.nodes.element(table).map(Grid::new)
         });
         let Some(grid) = &mut self.grid.insert((table, grid)).1 else { return };

@@ -1,0 +1,133 @@
+//! What site generators and converters write: titles, pages, shortcodes, listings and line breaks.
+
+use dsgseg_prose::Markup::{self, Html, Latex, Markdown, Text, Wikitext};
+use dsgseg_prose::Prose;
+
+use crate::check;
+
+/// Checks each sentence's page, headings and content, with both common line ends.
+#[track_caller]
+fn check_places(markup: Markup, text: &str, expected: &[&str]) {
+    for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+        let prose = Prose::read(&text, markup);
+        let sentences = prose.fragments(None).into_iter().map(|fragment| fragment.bytes);
+        let mut found = Vec::new();
+        for (place, bytes) in prose.places(sentences.clone()).zip(sentences) {
+            let (page, content) = (place.page.unwrap_or(0), prose.content(bytes));
+            found.push(format!(
+                "{page} {}|{}",
+                place.headings.join("/"),
+                content.replace('\n', "")
+            ));
+        }
+        assert_eq!(found, expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_pages_title_is_its_outermost_heading_once() {
+    for top in [
+        "---\ntitle: Bo's heap # draft\n---",
+        "---\nog:\n  title: No\ntitle: 'Bo''s heap'\n---",
+        "---\ntitle: >-\n  Bo's\n  heap\ndate: 1\n---",
+        "+++\ntitle = \"Bo\\u0027s heap\" # draft\n[menu]\ntitle = \"No\"\n+++",
+    ] {
+        check_places(
+            Markdown,
+            &format!("{top}\nOne.\n# Use\nTwo."),
+            &["0 Bo's heap|One.", "0 Bo's heap/Use|UseTwo."],
+        );
+        check_places(
+            Markdown,
+            &format!("{top}\n# Bo's heap\nOne."),
+            &["0 Bo's heap|Bo's heapOne."],
+        );
+    }
+    check_places(Html, "<title>A &amp; B</title><h2>Use</h2>One.", &["0 A & B/Use|UseOne."]);
+    check_places(Html, "<title>Use | Club</title><h1>Use</h1>One.", &["0 Use|UseOne."]);
+}
+
+#[test]
+fn a_page_break_gives_the_page_and_leaves_no_trace() {
+    for [first, second] in [
+        ["", "\x0c"],
+        ["{0}------\n\n", "\n{1}------\n\n"],
+        ["", "\n--- end of page=0 ---\n\n"],
+        ["", "\n--- end of page.page_number=1 ---\n\n"],
+        ["=== Page 1 ===\n", "=== Page 2 ===\n"],
+        ["", "<!-- PageBreak -->\n"],
+    ] {
+        check_places(
+            Markdown,
+            &format!("{first}## A\nOne.\n{second}## B\nTwo."),
+            &["1 A|AOne.", "2 B|BTwo."],
+        );
+        check_places(Text, &format!("{first}One.\n{second}Two."), &["1 |One.", "2 |Two."]);
+    }
+    check_places(Markdown, "{6}-----\n\nOne.\x0c# B\nTwo.", &["7 |One.", "7 B|BTwo."]);
+    check_places(Markdown, "```\n{0}-----\n```", &["0 |{0}-----"]);
+}
+
+#[test]
+fn a_line_is_a_heading_by_its_look_only_where_that_is_sure() {
+    for line in ["BO: Next item", "Thanks all", "**BO: Agreed**"] {
+        let content = format!("0 A|{}Two.", line.trim_matches('*'));
+        check_places(Markdown, &format!("# A\nOne.\n\n{line}\n\nTwo."), &["0 A|AOne.", &content]);
+    }
+    check_places(Markdown, "# A\nOne.\n\n**Use**\n\nTwo.", &["0 A|AOne.", "0 A/Use|UseTwo."]);
+    for (number, gap) in [("2.1", "\n\n"), ("A.1.", "\n")] {
+        let second = format!("0 2 Bees/{number} Wax|{number} WaxTwo.");
+        let text = format!("2\n\nBees\n\nOne.\n{number}{gap}Wax\n\nTwo.");
+        check_places(Text, &text, &["0 2 Bees|2 BeesOne.", &second]);
+    }
+}
+
+#[test]
+fn shortcodes_show_their_titles_and_hard_breaks_stay() {
+    check(
+        Markdown,
+        &[
+            ("> [!NOTE]\n> One.\n\n> [!faq]- Why?\n> Two.", "Note\n\nOne.\n\nFaq: Why?\n\nTwo."),
+            ("{{% tab \"Mac\" %}}\nOne.\n{{% /tab %}}\n{%- endraw -%}", "Mac\n\nOne."),
+            ("{{< figure src=\"a.png\"\n  caption=\"A heap\" >}}\n\nOne.", "A heap\n\nOne."),
+            (
+                "A {{< term text=\"pod\" >}}, [b]({{< ref \"c\" >}}), `{% d %}`, {{ e }}",
+                "A pod, b, {% d %}, {{ e }}",
+            ),
+            ("a\\\nb  \nc<br>\nd\ne\n\n# f<br>g\nh", "a\nb\nc\nd e\n\nf g\n\nh"),
+            ("{% highlight sh %}\n# a\n  b\n{% endhighlight %}\nc", "# a\n  b\n\nc"),
+            ("::: a\n    b\n    c\n:::", "b c"),
+        ],
+    );
+    check(Html, &[("<p>一<br>二 <br/>\n<br>c<br></p><p>d", "一\n二\nc\n\nd")]);
+    check(
+        Latex,
+        &[(
+            r"a\\[2pt] b\newline c \looseness=-1 in \hfuzz=2pt\vskip 1pt plus 1fil d \input x",
+            "a\nb\nc in d",
+        )],
+    );
+}
+
+#[test]
+fn listings_lose_their_line_numbers_and_tables_repeat_their_whole_header() {
+    for listing in [
+        "<pre><span class=ln> 1</span>a:\n<span class=lineno>2 </span>  10</pre>",
+        "<table><td class=lntd><pre>1\n2</pre><td class=lntd><pre>a:\n  10</pre></table>",
+        "<pre><table><td class='rouge-gutter gl'><pre>1\n2</pre><td><pre>a:\n  10</pre></table></pre>",
+    ] {
+        check(Html, &[(listing, "a:\n  10")]);
+    }
+    check(Html, &[("<table><td class=lineno>12<td>a</table>", "| 12 | a |")]);
+    for (markup, table, header) in [
+        (Html, "<table><thead><tr><td>a<tr><td>b<tbody><tr><td>c<tr><td>Z", "| a |\n| b |"),
+        (Html, "<table><tr><th>a<tr><th>b<tr><td>c<tr><td>Z", "| a |"),
+        (
+            Wikitext,
+            "{|\n! colspan=2 | a\n|-\n! b !! c\n|-\n| d || e\n|-\n| Z\n|}",
+            "| a |  |\n| b | c |",
+        ),
+    ] {
+        assert_eq!(Prose::read(table, markup).table_header(table.find('Z').unwrap()), Some(header));
+    }
+}
