@@ -23,7 +23,7 @@ pub(crate) struct Description {
 pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Description> {
     let ((spread, names), speakers) = rayon::join(|| survey(prose, segments), || prose.speakers());
     let speakers = speakers.into_iter().chain(names.iter().map(String::as_str));
-    let vocabulary = Vocabulary::new(prose.language(), speakers);
+    let vocabulary = Vocabulary::new(prose, speakers);
 
     let rarity = |term: Term| ((segments.len() + 1) as f64 / f64::from(spread[&term])).ln();
     let describe_one = |reader: &mut WordReader, fragments: &&[Fragment]| {

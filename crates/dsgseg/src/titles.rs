@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
-use crate::vocabulary::{Worth, bytes_in};
+use crate::vocabulary::{WordKind, bytes_in};
 use crate::words::{SegmentWords, Usage, Word};
 
 /// The most words in a phrase, without its link.
@@ -37,7 +37,7 @@ struct Phrase<'a> {
 
 /// The one phrase of a segment that weighs most and recurs.
 pub(crate) fn best_phrase(segment: &SegmentWords) -> String {
-    // Each telling word's weight, with the bonus of the sentence where it first stands.
+    // Each content word's weight, with the bonus of the sentence where it first stands.
     let mut weights: Vec<Option<f64>> = vec![None; segment.usages.len()];
     // Reserving room for the usual number of phrases avoids rehashing.
     let room = 2 * segment.usages.len();
@@ -45,18 +45,19 @@ pub(crate) fn best_phrase(segment: &SegmentWords) -> String {
     let mut phrases: Vec<Phrase> = Vec::with_capacity(room);
     for (place, (text, words)) in (0..).zip(&segment.sentences) {
         let opening = 0.5_f64.powi(place);
-        for index in telling(words) {
+        for index in content_words(words) {
             weights[index].get_or_insert_with(|| {
                 weight(&segment.usages[index]) * (1.0 + OPENING_WORD * opening)
             });
         }
         for_each_phrase(words, |range| {
             let own = &words[range.clone()];
-            let has_link = own.iter().any(|it| worth(it) < Worth::Common);
+            let has_link = own.iter().any(|it| kind(it) < WordKind::Common);
             let index = *indices.entry(phrase_hash(own, has_link)).or_insert_with(|| {
                 let [first, last] = [0, own.len() - 1].map(|at| bytes_in(text, own[at].text));
                 let link = if has_link { LINKED } else { 1.0 };
-                let weight = link * telling(own).filter_map(|index| weights[index]).sum::<f64>();
+                let weight =
+                    link * content_words(own).filter_map(|index| weights[index]).sum::<f64>();
                 phrases.push(Phrase { text: &text[first.start..last.end], weight, count: 0.0 });
                 phrases.len() - 1
             });
@@ -74,16 +75,16 @@ fn weight(Usage { count, capitalised, rarity, .. }: &Usage) -> f64 {
     count.powf(0.75) * rarity.powf(0.15) * (1.0 + capitalised / (count + 1.0))
 }
 
-/// The index of each telling word's usage.
-fn telling(words: &[Word]) -> impl Iterator<Item = usize> {
-    words.iter().filter(|word| worth(word) == Worth::Telling).map(|word| word.usage as usize)
+/// The index of each content word's usage.
+fn content_words(words: &[Word]) -> impl Iterator<Item = usize> {
+    words.iter().filter(|word| kind(word) == WordKind::Content).map(|word| word.usage as usize)
 }
 
 /// Two phrases have the same hash if they differ only in the forms of their words, or in their links.
 fn phrase_hash(words: &[Word], has_link: bool) -> u64 {
     let mut hash = FxHasher::default();
     hash.write_u8(has_link.into());
-    for word in words.iter().filter(|word| worth(word) >= Worth::Common) {
+    for word in words.iter().filter(|word| kind(word) >= WordKind::Common) {
         hash.write_u64(word.class.term);
     }
     hash.finish()
@@ -104,12 +105,12 @@ fn first_of_the_best<'a>(phrases: &'a [Phrase<'a>]) -> Option<&'a Phrase<'a>> {
     best
 }
 
-/// A sound is no part of a title, whatever word names it.
-fn worth(word: &Word) -> Worth {
-    if word.is_sound { Worth::Noise } else { word.class.worth }
+/// A word in brackets, as in `[Music]`, names a sound and so counts as a filler.
+fn kind(word: &Word) -> WordKind {
+    if word.is_sound { WordKind::Filler } else { word.class.kind }
 }
 
-/// Visits the phrases of a sentence. Each has a telling word, and at most one common word and one link.
+/// Visits the phrases of a sentence. Each has a content word, and at most one common word and one link.
 fn for_each_phrase(words: &[Word], mut visit: impl FnMut(Range<usize>)) {
     for first in 0..words.len() {
         let (mut link, mut length, mut common) = (None, 0, 0);
@@ -117,7 +118,7 @@ fn for_each_phrase(words: &[Word], mut visit: impl FnMut(Range<usize>)) {
             if at > first && !word.is_joined {
                 break;
             }
-            if worth(word) < Worth::Common {
+            if kind(word) < WordKind::Common {
                 match link {
                     None if at > first && word.class.is_link => link = Some(at),
                     Some(link) if at == link + 1 && word.class.is_article => {}
@@ -125,7 +126,7 @@ fn for_each_phrase(words: &[Word], mut visit: impl FnMut(Range<usize>)) {
                 }
                 continue;
             }
-            (length, common) = (length + 1, common + usize::from(worth(word) == Worth::Common));
+            (length, common) = (length + 1, common + usize::from(kind(word) == WordKind::Common));
             let is_repeated = words[first..at].iter().any(|it| it.class.term == word.class.term);
             if length > LONGEST || common > 1 || is_repeated {
                 break;
@@ -142,8 +143,8 @@ fn doubts(words: &[Word], phrase: Range<usize>) -> i32 {
     let before = words[phrase.start].is_joined.then(|| &words[phrase.start - 1]);
     let after = words.get(phrase.end).filter(|word| word.is_joined);
     let signs = [
-        before.is_some_and(|word| worth(word) == Worth::Telling),
-        after.is_some_and(|word| worth(word) == Worth::Telling),
+        before.is_some_and(|word| kind(word) == WordKind::Content),
+        after.is_some_and(|word| kind(word) == WordKind::Content),
         before.is_some_and(|word| word.class.comes_before_verb),
         after.is_some_and(|word| word.class.comes_after_verb),
         words[phrase.end - 1].class.is_no_noun,
@@ -151,7 +152,7 @@ fn doubts(words: &[Word], phrase: Range<usize>) -> i32 {
     signs.into_iter().map(i32::from).sum()
 }
 
-/// For a segment with no telling word. Times and other numbers are left out.
+/// For a segment with no content word. Times and other numbers are left out.
 fn first_words(segment: &SegmentWords) -> String {
     let mut bytes = 0;
     let fits = |word: &&str| {
@@ -160,7 +161,7 @@ fn first_words(segment: &SegmentWords) -> String {
     };
     let words = (segment.sentences.iter().flat_map(|(_, words)| words))
         .filter(|it| {
-            !matches!(worth(it), Worth::Noise | Worth::Chatter)
+            !matches!(kind(it), WordKind::Filler | WordKind::Chatter)
                 && it.text.starts_with(char::is_alphabetic)
         })
         .map(|it| &it.text[..it.text.floor_char_boundary(FIRST_WORDS - 1)]);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use dsgseg_corpus::text::{Language, Sentence, is_stop_word};
+use dsgseg_prose::Prose;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// Longer "words" are hashes, addresses or encoded data.
@@ -13,8 +14,8 @@ const MAX_BYTES: usize = 48;
 /// Sounds and words that only keep speech going, and what transcribers write for noises.
 const FILLERS: &str = "\
     ah aha ahem aight alright anyways applause basically bye crosstalk dude dunno eh erm gonna gosh \
-    gotcha gotta ha haha heck hello hey hi hm huh inaudible kinda laughs laughter lemme literally lol \
-    mhm mm nah nope oh ok okay oops sorta stuff totally uh uhm um unintelligible wanna whoa woah wow ya \
+    gotcha gotta ha hah haha hahaha heck hello hey hi hm huh inaudible kinda laughs laughter lemme literally lol \
+    m mhm nah nope oh ok okay oops sorta stuff totally uh uhm uhuh um unintelligible wanna whoa woah wow ya \
     yay yea yeah yep yup äh ähm euh bah ehm";
 /// Words that speech is full of, and that have a meaning too. They may be key words, but spoil a title.
 const CHATTER: &str = "\
@@ -40,16 +41,16 @@ pub(crate) type Term = u64;
 
 /// How much a word says about the subject, least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Worth {
+pub(crate) enum WordKind {
     /// A filler, or a speaker's name.
-    Noise,
+    Filler,
     /// A function word, a number or a single letter.
-    None,
+    Function,
     /// It may be a key word, but no part of a title.
     Chatter,
-    /// A common word, such as "open" or "second". A title may have it beside a telling one.
+    /// A common word, such as "open" or "second". A title may have it beside a content word.
     Common,
-    Telling,
+    Content,
 }
 
 pub(crate) struct Vocabulary {
@@ -58,19 +59,24 @@ pub(crate) struct Vocabulary {
     listed: Option<&'static FxHashSet<&'static str>>,
     /// The words of the speakers' names, as they are written and in capitals.
     names: FxHashSet<String>,
+    is_in_capitals: bool,
 }
 
 impl Vocabulary {
-    pub(crate) fn new<'a>(language: Language, speakers: impl Iterator<Item = &'a str>) -> Self {
-        let forms = |word: &str| [word.to_owned(), word.to_uppercase()];
-        let words = |name| Vec::from_iter(Sentence::new(name).words().flat_map(forms));
-        Self { language, listed: language.stop_words(), names: speakers.flat_map(words).collect() }
+    pub(crate) fn new<'a>(prose: &Prose, speakers: impl Iterator<Item = &'a str>) -> Self {
+        let mut names = FxHashSet::default();
+        for name in speakers.map(Sentence::new) {
+            names.extend(name.words().flat_map(|word| [word.to_owned(), word.to_uppercase()]));
+        }
+        let mut opening = (0..prose.sentence_count().min(20)).map(|index| prose.sentence(index));
+        let is_in_capitals = !opening.any(|sentence| sentence.text().contains(char::is_lowercase));
+        let language = prose.language();
+        Self { language, listed: language.stop_words(), names, is_in_capitals }
     }
 
-    pub(crate) fn worth(&self, word: &str) -> Worth {
-        static LISTS: LazyLock<[FxHashSet<&str>; 2]> =
-            LazyLock::new(|| [FILLERS, CHATTER].map(|list| list.split(' ').collect()));
-        let ([fillers, chatter], is_english) = (&*LISTS, self.language == Language::ENGLISH);
+    pub(crate) fn kind(&self, word: &str) -> WordKind {
+        static CHATTY: LazyLock<FxHashSet<&str>> = LazyLock::new(|| CHATTER.split(' ').collect());
+        let is_english = self.language == Language::ENGLISH;
         let has_capital = word.contains(char::is_uppercase);
         let lowered = has_capital.then(|| word.to_lowercase());
         let lower = lowered.as_deref().unwrap_or(word);
@@ -85,37 +91,38 @@ impl Vocabulary {
         let is_name = !self.names.is_empty()
             && (self.names.contains(word)
                 || has_capital && self.names.contains(&word.to_uppercase()));
-        if is_name || fillers.contains(lower) || is_drawn_out(lower) {
-            Worth::Noise
+        // "HMM" is no "hmm", unless all the text is in capitals, as some captions are.
+        let is_initials = is_acronym() && word.len() <= 3 && !self.is_in_capitals && word != "OK";
+        if is_name || is_filler(lower) && !is_initials {
+            WordKind::Filler
         } else if is_too_short
             || word.len() > MAX_BYTES
             || !word.starts_with(char::is_alphabetic)
             || is_stop_word(lower)
             || !is_english && is_listed()
         {
-            Worth::None
-        } else if is_english && chatter.contains(lower) {
-            Worth::Chatter
+            WordKind::Function
+        } else if is_english && CHATTY.contains(lower) {
+            WordKind::Chatter
         } else if is_english && is_listed() && !is_acronym() {
-            Worth::Common
+            WordKind::Common
         } else {
-            Worth::Telling
+            WordKind::Content
         }
     }
 }
 
-/// Whether this is a sound such as "umm", "hmmm" or "ooh".
-fn is_drawn_out(word: &str) -> bool {
-    let is_made_of = |letters: &str| word.bytes().all(|it| letters.as_bytes().contains(&it));
-    word.len() > 2
-        && word != "hum"
-        && word != "mum"
-        && ["uhm", "oh", "ah"].into_iter().any(is_made_of)
+/// Whether this is a filler, perhaps drawn out, as "umm" and "ooh" are.
+fn is_filler(lower: &str) -> bool {
+    static LIST: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
+    let mut letters: Vec<char> = lower.chars().collect();
+    letters.dedup();
+    LIST.contains(lower) || LIST.contains(letters.into_iter().collect::<String>().as_str())
 }
 
 /// The names in "I'm Ann Vale," or "Thanks, Bo." Many transcripts name their speakers in no other way.
 pub(crate) fn greeted(sentence: &Sentence) -> Vec<String> {
-    let (text, words) = (sentence.text(), Vec::from_iter(sentence.words()));
+    let (text, words) = (sentence.text(), sentence.words().collect::<Vec<_>>());
     let after = |word: &str| &text[bytes_in(text, word).end..];
     let is_name = |word: &&&str| {
         word.starts_with(char::is_uppercase)
@@ -137,7 +144,7 @@ pub(crate) fn greeted(sentence: &Sentence) -> Vec<String> {
         // "I'm Python's release manager" and "I'm Rust developer" name nobody.
         let rest = after(name.last()?);
         let ends = rest.is_empty()
-            || [".", ",", "!", "?", " and ", " from "].iter().any(|it| rest.starts_with(it));
+            || [".", ",", "!", "?", " and ", " from "].iter().any(|end| rest.starts_with(end));
         ends.then(|| name.join(" "))
     };
     (1..words.len()).filter_map(name_at).collect()

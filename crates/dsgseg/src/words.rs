@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use dsgseg_corpus::text::{Language, Sentence};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::vocabulary::{Term, Vocabulary, Worth, bytes_in, term};
+use crate::vocabulary::{Term, Vocabulary, WordKind, bytes_in, term};
 
 /// An English phrase may have one of these inside it, as "privacy in the network" has.
 const LINKS: [&str; 8] = ["of", "for", "in", "on", "with", "and", "versus", "vs"];
@@ -55,7 +55,7 @@ pub(crate) struct SegmentWords<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct WordClass {
     pub(crate) term: Term,
-    pub(crate) worth: Worth,
+    pub(crate) kind: WordKind,
     pub(crate) has_capital: bool,
     pub(crate) is_link: bool,
     pub(crate) is_article: bool,
@@ -72,7 +72,7 @@ impl WordClass {
             |list: &[&str]| is_english && list.iter().any(|it| it.eq_ignore_ascii_case(word));
         Self {
             term: term(word),
-            worth: vocabulary.worth(word),
+            kind: vocabulary.kind(word),
             has_capital: word.contains(char::is_uppercase),
             is_link: is_english && LINKS.contains(&word),
             is_article: is_english && ARTICLES.contains(&word),
@@ -106,7 +106,7 @@ impl<'v> WordReader<'v> {
         let mut usages: Vec<Usage> = Vec::with_capacity(room);
         let mut sentences = Vec::from_iter(sentences.iter().map(|it| (it.text(), self.words(it))));
         let words = sentences.iter_mut().flat_map(|(_, words)| words);
-        for word in words.filter(|word| word.class.worth > Worth::None) {
+        for word in words.filter(|word| word.class.kind > WordKind::Function) {
             word.usage = *indices.entry(word.class.term).or_insert_with_key(|&term| {
                 usages.push(Usage {
                     word: word.text,

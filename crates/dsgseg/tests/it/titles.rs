@@ -19,6 +19,8 @@ fn a_title_is_one_phrase_without_fillers_or_names() {
         ),
         ("Ann Wood: Hello. Bo: The wood is dry. Ann Wood: It is. Bo: Thanks, Ann.", "wood"),
         ("Hi, I'm Kim Lee. Kim Lee, yes. We do beekeeping.", "beekeeping"),
+        ("So, hmm, the HMM is, umm, an HMM. Hmmm.", "HMM"),
+        ("HMM, HMM. UMM, THE WAX.", "WAX"),
         ("[Music] 12:30 Yeah. Okay. So is it?", "So is it"),
     ] {
         assert_eq!(title(text), expected);
