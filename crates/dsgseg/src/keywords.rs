@@ -5,9 +5,9 @@ use dsgseg_prose::{Fragment, Prose};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::titles::best_phrase;
+use crate::titles::best_titles;
 use crate::vocabulary::{Term, Vocabulary, greeted, term};
-use crate::words::{Usage, WordReader};
+use crate::words::{Frequencies, Usage, WordReader};
 
 const KEYWORDS: usize = 5;
 /// Only so many fragments of a segment are read, spread over it, which bounds the memory.
@@ -21,37 +21,54 @@ pub(crate) struct Description {
 
 /// Describes each segment by its words, which weigh their count in it times their rarity among segments.
 pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Description> {
-    let ((spread, names), speakers) = rayon::join(|| survey(prose, segments), || prose.speakers());
+    let ((frequencies, names), speakers) =
+        rayon::join(|| survey(prose, segments), || prose.speakers());
     let speakers = speakers.into_iter().chain(names.iter().map(String::as_str));
     let vocabulary = Vocabulary::new(prose, speakers);
 
-    let rarity = |term: Term| ((segments.len() + 1) as f64 / f64::from(spread[&term])).ln();
     let describe_one = |reader: &mut WordReader, fragments: &&[Fragment]| {
         // Reading again costs less than holding every segment's words of a large file.
         let sentences = read(prose, fragments);
-        let words = reader.read(&sentences, rarity);
-        Description { keywords: keywords(&words.usages), phrase: best_phrase(&words) }
+        let words = reader.read(&sentences, &frequencies);
+        (keywords(&words.usages), best_titles(&words))
     };
-    segments.par_iter().map_init(|| WordReader::new(&vocabulary), describe_one).collect()
+    let described: Vec<_> =
+        segments.par_iter().map_init(|| WordReader::new(&vocabulary), describe_one).collect();
+
+    // Each segment takes its best title that no earlier one has.
+    let (mut descriptions, mut taken) = (Vec::new(), FxHashSet::default());
+    for (keywords, mut titles) in described {
+        let free = titles.iter().position(|title| taken.insert(title.hash));
+        descriptions
+            .push(Description { keywords, phrase: titles.swap_remove(free.unwrap_or(0)).text });
+    }
+    descriptions
 }
 
-/// The number of segments that hold each term, and the names of those who are greeted.
-fn survey(prose: &Prose, segments: &[&[Fragment]]) -> (FxHashMap<Term, u32>, FxHashSet<String>) {
-    let (mut spread, mut names) = (FxHashMap::default(), FxHashSet::default());
+/// The frequency of each term, and the names of those who are greeted.
+fn survey(prose: &Prose, segments: &[&[Fragment]]) -> (Frequencies, FxHashSet<String>) {
+    let mut frequencies = Frequencies { segments: segments.len() as u32, ..Frequencies::default() };
+    let mut names = FxHashSet::default();
     for batch in segments.chunks(1024) {
         let found = batch.par_iter().map(|fragments| {
             let sentences = read(prose, fragments);
             let room = sentences.iter().map(Sentence::word_count).sum::<usize>() / 2;
-            let mut terms = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
-            terms.extend(sentences.iter().flat_map(Sentence::words).map(term));
-            (terms, Vec::from_iter(sentences.iter().flat_map(greeted)))
+            let mut counts = FxHashMap::<Term, u32>::with_capacity_and_hasher(room, FxBuildHasher);
+            for word in sentences.iter().flat_map(Sentence::words) {
+                *counts.entry(term(word)).or_default() += 1;
+            }
+            (counts, sentences.iter().flat_map(greeted).collect::<Vec<_>>())
         });
-        for (terms, greeted) in found.collect::<Vec<_>>() {
-            terms.into_iter().for_each(|term| *spread.entry(term).or_default() += 1);
+        for (counts, greeted) in found.collect::<Vec<_>>() {
+            for (term, count) in counts {
+                let (segments, total) = frequencies.terms.entry(term).or_default();
+                *segments += 1;
+                *total += count;
+            }
             names.extend(greeted);
         }
     }
-    (spread, names)
+    (frequencies, names)
 }
 
 fn read(prose: &Prose, fragments: &[Fragment]) -> Vec<Sentence> {
@@ -61,7 +78,8 @@ fn read(prose: &Prose, fragments: &[Fragment]) -> Vec<Sentence> {
 
 /// The words that weigh most. Of two that weigh the same, the one that comes first wins.
 fn keywords(usages: &[Usage]) -> Vec<String> {
-    let mut ranked = Vec::from_iter(usages.iter().map(|it| it.count * it.rarity).enumerate());
+    let mut ranked: Vec<_> =
+        usages.iter().map(|usage| usage.count * usage.rarity).enumerate().collect();
     let best_first = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
     if ranked.len() > KEYWORDS {
         ranked.select_nth_unstable_by(KEYWORDS, best_first);

@@ -24,19 +24,30 @@ const COUNT_POWER: f64 = 0.1;
 const DOUBT: f64 = 0.3;
 /// A phrase with a link scores this much.
 const LINKED: f64 = 0.9;
+/// A phrase that only names the subject of the whole text scores this much, and so is the last resort.
+const GENERAL: f64 = 0.01;
+/// A segment offers this many titles, since earlier segments may have taken the best.
+const CHOICES: usize = 6;
 /// A title has at most this many bytes when it is only the segment's first words.
 const FIRST_WORDS: usize = 40;
 
 struct Phrase<'a> {
     text: &'a str,
+    hash: u64,
     /// Of its words together.
     weight: f64,
     /// How often it occurs, with the bonus for the opening.
     count: f64,
 }
 
-/// The one phrase of a segment that weighs most and recurs.
-pub(crate) fn best_phrase(segment: &SegmentWords) -> String {
+pub(crate) struct Title {
+    pub(crate) text: String,
+    /// The same for titles that differ only in the forms of their words.
+    pub(crate) hash: u64,
+}
+
+/// The phrases of a segment that weigh most and recur, best first. There is at least one.
+pub(crate) fn best_titles(segment: &SegmentWords) -> Vec<Title> {
     // Each content word's weight, with the bonus of the sentence where it first stands.
     let mut weights: Vec<Option<f64>> = vec![None; segment.usages.len()];
     // Reserving room for the usual number of phrases avoids rehashing.
@@ -52,23 +63,33 @@ pub(crate) fn best_phrase(segment: &SegmentWords) -> String {
         }
         for_each_phrase(words, |range| {
             let own = &words[range.clone()];
-            let has_link = own.iter().any(|it| kind(it) < WordKind::Common);
-            let index = *indices.entry(phrase_hash(own, has_link)).or_insert_with(|| {
-                let [first, last] = [0, own.len() - 1].map(|at| bytes_in(text, own[at].text));
-                let link = if has_link { LINKED } else { 1.0 };
-                let weight =
-                    link * content_words(own).filter_map(|index| weights[index]).sum::<f64>();
-                phrases.push(Phrase { text: &text[first.start..last.end], weight, count: 0.0 });
+            let has_link = own.iter().any(|word| kind(word) < WordKind::Common);
+            let hash = phrase_hash(own, has_link);
+            let index = *indices.entry(hash).or_insert_with(|| {
+                let bytes =
+                    bytes_in(text, own[0].text).start..bytes_in(text, own[own.len() - 1].text).end;
+                let mut weight = content_words(own).filter_map(|index| weights[index]).sum::<f64>();
+                if has_link {
+                    weight *= LINKED;
+                }
+                if content_words(own).all(|index| segment.usages[index].is_general()) {
+                    weight *= GENERAL;
+                }
+                phrases.push(Phrase { text: &text[bytes], hash, weight, count: 0.0 });
                 phrases.len() - 1
             });
             phrases[index].count +=
                 (1.0 + OPENING_PHRASE * opening) * DOUBT.powi(doubts(words, range));
         });
     }
-    match first_of_the_best(&phrases) {
-        Some(phrase) => phrase.text.replace(char::is_whitespace, " "),
-        None => first_words(segment),
+    if phrases.is_empty() {
+        return vec![Title { text: first_words(segment), hash: 0 }];
     }
+    let title = |(_, phrase): (f64, &Phrase)| Title {
+        text: phrase.text.replace(char::is_whitespace, " "),
+        hash: phrase.hash,
+    };
+    best_phrases(&phrases).into_iter().map(title).collect()
 }
 
 fn weight(Usage { count, capitalised, rarity, .. }: &Usage) -> f64 {
@@ -90,16 +111,16 @@ fn phrase_hash(words: &[Word], has_link: bool) -> u64 {
     hash.finish()
 }
 
-fn first_of_the_best<'a>(phrases: &'a [Phrase<'a>]) -> Option<&'a Phrase<'a>> {
-    let most = phrases.iter().map(|it| it.count).fold(0.0, f64::max).powf(COUNT_POWER);
-    let (mut best, mut best_score) = (None, f64::NEG_INFINITY);
+/// The phrases that score most, best first. Of two that score the same, the earlier wins.
+fn best_phrases<'a>(phrases: &'a [Phrase<'a>]) -> Vec<(f64, &'a Phrase<'a>)> {
+    let most = phrases.iter().map(|phrase| phrase.count).fold(0.0, f64::max).powf(COUNT_POWER);
+    let mut best = Vec::<(f64, &Phrase)>::with_capacity(CHOICES + 1);
     for phrase in phrases {
         // A power is slow, and most phrases would lose even with the highest count.
-        if phrase.weight * most > best_score {
+        if best.get(CHOICES - 1).is_none_or(|&(least, _)| phrase.weight * most > least) {
             let score = phrase.weight * phrase.count.powf(COUNT_POWER);
-            if score > best_score {
-                (best, best_score) = (Some(phrase), score);
-            }
+            best.insert(best.partition_point(|&(other, _)| other >= score), (score, phrase));
+            best.truncate(CHOICES);
         }
     }
     best
@@ -127,7 +148,8 @@ fn for_each_phrase(words: &[Word], mut visit: impl FnMut(Range<usize>)) {
                 continue;
             }
             (length, common) = (length + 1, common + usize::from(kind(word) == WordKind::Common));
-            let is_repeated = words[first..at].iter().any(|it| it.class.term == word.class.term);
+            let is_repeated =
+                words[first..at].iter().any(|earlier| earlier.class.term == word.class.term);
             if length > LONGEST || common > 1 || is_repeated {
                 break;
             }
@@ -160,10 +182,10 @@ fn first_words(segment: &SegmentWords) -> String {
         bytes <= FIRST_WORDS
     };
     let words = (segment.sentences.iter().flat_map(|(_, words)| words))
-        .filter(|it| {
-            !matches!(kind(it), WordKind::Filler | WordKind::Chatter)
-                && it.text.starts_with(char::is_alphabetic)
+        .filter(|word| {
+            !matches!(kind(word), WordKind::Filler | WordKind::Chatter)
+                && word.text.starts_with(char::is_alphabetic)
         })
-        .map(|it| &it.text[..it.text.floor_char_boundary(FIRST_WORDS - 1)]);
-    Vec::from_iter(words.take_while(fits)).join(" ")
+        .map(|word| &word.text[..word.text.floor_char_boundary(FIRST_WORDS - 1)]);
+    words.take_while(fits).collect::<Vec<_>>().join(" ")
 }

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use dsgseg_corpus::text::{Language, Sentence, is_stop_word};
+use dsgseg_corpus::text::{Language, Sentence, is_ideograph, is_stop_word};
 use dsgseg_prose::Prose;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -83,7 +83,7 @@ impl Vocabulary {
         let is_listed = || self.listed.is_some_and(|words| words.contains(lower));
         let is_acronym = || has_capital && word.len() <= 5 && !word.contains(char::is_lowercase);
         let is_too_short = match word.chars().take(3).count() {
-            0 | 1 => true,
+            0 | 1 => !(self.language.code() == "ja" && word.starts_with(is_ideograph)),
             2 => word.contains(char::is_lowercase),
             _ => false,
         };
@@ -99,10 +99,11 @@ impl Vocabulary {
             || word.len() > MAX_BYTES
             || !word.starts_with(char::is_alphabetic)
             || is_stop_word(lower)
+            || word.chars().all(is_hiragana)
             || !is_english && is_listed()
         {
             WordKind::Function
-        } else if is_english && CHATTY.contains(lower) {
+        } else if is_english && CHATTY.contains(lower) || word.ends_with(is_hiragana) {
             WordKind::Chatter
         } else if is_english && is_listed() && !is_acronym() {
             WordKind::Common
@@ -110,6 +111,11 @@ impl Vocabulary {
             WordKind::Content
         }
     }
+}
+
+/// Japanese writes its particles, and the endings of its verbs and adjectives, in this script.
+pub(crate) fn is_hiragana(c: char) -> bool {
+    ('\u{3041}'..='\u{309f}').contains(&c)
 }
 
 /// Whether this is a filler, perhaps drawn out, as "umm" and "ooh" are.

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use dsgseg_corpus::text::{Language, Sentence};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::vocabulary::{Term, Vocabulary, WordKind, bytes_in, term};
+use crate::vocabulary::{Term, Vocabulary, WordKind, bytes_in, is_hiragana, term};
 
 /// An English phrase may have one of these inside it, as "privacy in the network" has.
 const LINKS: [&str; 8] = ["of", "for", "in", "on", "with", "and", "versus", "vs"];
@@ -42,6 +42,39 @@ pub(crate) struct Usage<'a> {
     pub(crate) capitalised: f64,
     /// Its inverse document frequency among the segments.
     pub(crate) rarity: f64,
+    /// How often the whole text has it.
+    total: u32,
+    is_in_most_segments: bool,
+}
+
+impl Usage<'_> {
+    /// Whether it is the whole text's subject more than this segment's: most segments have it, and this one
+    /// has no more than half of its uses.
+    pub(crate) fn is_general(&self) -> bool {
+        self.is_in_most_segments && 2.0 * self.count <= f64::from(self.total)
+    }
+}
+
+/// How the whole text uses each term.
+#[derive(Default)]
+pub(crate) struct Frequencies {
+    pub(crate) segments: u32,
+    /// For each term, the segments that have it, and its count in all of them.
+    pub(crate) terms: FxHashMap<Term, (u32, u32)>,
+}
+
+impl Frequencies {
+    fn first_usage<'a>(&self, word: &Word<'a>) -> Usage<'a> {
+        let (segments, total) = self.terms[&word.class.term];
+        Usage {
+            word: word.text,
+            count: 0.0,
+            capitalised: 0.0,
+            rarity: (f64::from(self.segments + 1) / f64::from(segments)).ln(),
+            total,
+            is_in_most_segments: segments > 2 && 3 * segments >= 2 * self.segments,
+        }
+    }
 }
 
 pub(crate) struct SegmentWords<'a> {
@@ -51,7 +84,7 @@ pub(crate) struct SegmentWords<'a> {
     pub(crate) usages: Vec<Usage<'a>>,
 }
 
-/// What follows from a word's spelling alone. Only English words have a part in the grammar.
+/// What follows from a word's spelling alone. Its part in the grammar is known mostly for English.
 #[derive(Clone, Copy)]
 pub(crate) struct WordClass {
     pub(crate) term: Term,
@@ -69,12 +102,12 @@ impl WordClass {
     fn of(word: &str, vocabulary: &Vocabulary) -> Self {
         let is_english = vocabulary.language == Language::ENGLISH;
         let is_in =
-            |list: &[&str]| is_english && list.iter().any(|it| it.eq_ignore_ascii_case(word));
+            |list: &[&str]| is_english && list.iter().any(|known| known.eq_ignore_ascii_case(word));
         Self {
             term: term(word),
             kind: vocabulary.kind(word),
             has_capital: word.contains(char::is_uppercase),
-            is_link: is_english && LINKS.contains(&word),
+            is_link: is_english && LINKS.contains(&word) || word == "の",
             is_article: is_english && ARTICLES.contains(&word),
             comes_before_verb: is_in(BEFORE_VERB),
             comes_after_verb: is_in(AFTER_VERB),
@@ -94,26 +127,24 @@ impl<'v> WordReader<'v> {
         Self { vocabulary, known: FxHashMap::default() }
     }
 
-    /// Reads one segment. `rarity` gives a term's inverse document frequency.
+    /// Reads one segment.
     pub(crate) fn read<'a>(
         &mut self,
         sentences: &'a [Sentence],
-        rarity: impl Fn(Term) -> f64,
+        frequencies: &Frequencies,
     ) -> SegmentWords<'a> {
         // Reserving room for the usual number of terms avoids rehashing.
         let room = sentences.iter().map(Sentence::word_count).sum::<usize>() / 3;
         let mut indices = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
         let mut usages: Vec<Usage> = Vec::with_capacity(room);
-        let mut sentences = Vec::from_iter(sentences.iter().map(|it| (it.text(), self.words(it))));
+        let mut sentences = sentences
+            .iter()
+            .map(|sentence| (sentence.text(), self.words(sentence)))
+            .collect::<Vec<_>>();
         let words = sentences.iter_mut().flat_map(|(_, words)| words);
         for word in words.filter(|word| word.class.kind > WordKind::Function) {
-            word.usage = *indices.entry(word.class.term).or_insert_with_key(|&term| {
-                usages.push(Usage {
-                    word: word.text,
-                    count: 0.0,
-                    capitalised: 0.0,
-                    rarity: rarity(term),
-                });
+            word.usage = *indices.entry(word.class.term).or_insert_with(|| {
+                usages.push(frequencies.first_usage(word));
                 usages.len() as u32 - 1
             });
             let usage = &mut usages[word.usage as usize];
@@ -134,9 +165,13 @@ impl<'v> WordReader<'v> {
             let bytes = bytes_in(text, word);
             let (before, after) = (&text.as_bytes()[..bytes.start], &text.as_bytes()[bytes.end..]);
             let between = end.replace(bytes.end).map(|end| &before[end..]);
+            let mut class = self.class(word);
+            if is_verb_stem(word, &text[bytes.end..]) {
+                class.kind = WordKind::Function;
+            }
             Word {
                 text: word,
-                class: self.class(word),
+                class,
                 is_joined: matches!(between, Some([] | [b' ' | b'\n' | b'-'])),
                 is_sound: before.last() == Some(&b'[') && after.first() == Some(&b']'),
                 usage: 0,
@@ -154,4 +189,12 @@ impl<'v> WordReader<'v> {
         }
         *self.known.entry(word.into()).or_insert(WordClass::of(word, self.vocabulary))
     }
+}
+
+/// Whether this is one Japanese character that an ending follows, and no particle, as in `働いて`.
+fn is_verb_stem(word: &str, after: &str) -> bool {
+    word.len() == 3
+        && !word.is_ascii()
+        && !word.starts_with(is_hiragana)
+        && after.starts_with(|c| is_hiragana(c) && !"はがをにのでともへや".contains(c))
 }

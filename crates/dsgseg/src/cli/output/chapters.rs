@@ -1,5 +1,6 @@
 //! Chapters for a video's description.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use dsgseg_io::command::printable;
@@ -14,14 +15,21 @@ pub(super) fn print(
     if let Some(title) = title {
         writeln!(out, "==> {} <==", printable(&title))?;
     }
-    for (place, segment) in result.segments().iter().enumerate() {
+    let mut uses = HashMap::<String, usize>::new();
+    for (index, segment) in result.segments().iter().enumerate() {
         // Video sites ignore a list that does not start at 0:00.
-        let start = segment.seconds().filter(|_| place > 0).map_or(0.0, |seconds| seconds.start);
+        let start = segment.seconds().filter(|_| index > 0).map_or(0.0, |seconds| seconds.start);
         let mut letters = segment.title().chars();
-        let title = match letters.next() {
-            Some(first) => String::from_iter(first.to_uppercase().chain(letters)),
-            None => format!("Chapter {}", place + 1),
+        let mut title = match letters.next() {
+            Some(first) => first.to_uppercase().chain(letters).collect(),
+            None => format!("Chapter {}", index + 1),
         };
+        // Headings, and parts that say the same thing, can still share a title.
+        let count = uses.entry(title.to_lowercase()).or_default();
+        *count += 1;
+        if *count > 1 {
+            title = format!("{title} ({count})");
+        }
         writeln!(out, "{} {}", clock(start), printable(&title))?;
     }
     Ok(())
