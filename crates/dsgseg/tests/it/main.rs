@@ -13,6 +13,7 @@ mod mirror;
 mod models;
 mod own_data;
 mod properties;
+mod reading_cases;
 mod records;
 mod settings;
 mod support;
