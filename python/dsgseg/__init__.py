@@ -10,7 +10,7 @@ from ._errors import DataError, Error, ModelError, Note, OptionError
 from ._native import __version__
 from ._research import Document, boundary_f1, boundary_similarity, load_corpus, pk, windowdiff
 from ._results import Gap, Segment, Segments
-from ._segmenter import Options, Segmenter
+from ._segmenter import Options, Segmenter, find_documents
 
 __all__ = [
     "DataError",
@@ -27,6 +27,7 @@ __all__ = [
     "__version__",
     "boundary_f1",
     "boundary_similarity",
+    "find_documents",
     "load_corpus",
     "pk",
     "windowdiff",

@@ -1,7 +1,10 @@
 """What segmenting a text gives."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+import os
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from . import _native
 
 
 @dataclass(slots=True, kw_only=True)
@@ -11,7 +14,7 @@ class Segment:
     text: str
     """The segments' texts, joined, are exactly the input."""
     content: str
-    """What to embed or show: no markup, timings or page furniture, and any overlap first."""
+    """What to embed: no markup, timings or page furniture, and any context and overlap first."""
     title: str
     """Its own heading, or else a phrase from it."""
     topic: str | None
@@ -58,3 +61,19 @@ class Segments(list[Segment]):
     """Every gap between sentences, cut or not."""
     notes: list[str]
     """The messages that were also given as `Note` warnings."""
+
+    def chunks(self, source: str | os.PathLike[str]) -> list[dict[str, Any]]:
+        """The objects that `--format chunks` prints: one for each segment that has content.
+
+        Each `id` stays the same while `source` and the segment's content do.
+        """
+        kept = [segment for segment in self if segment.content]
+        ids = _native.chunk_ids(source, [segment.content for segment in kept])
+        chunks = []
+        for chunk_id, segment in zip(ids, kept, strict=True):
+            chunk = {"id": chunk_id, "source": os.fspath(source), **asdict(segment)}
+            for name in ("page", "time_start", "time_end", "tokens"):
+                if chunk[name] is None:
+                    del chunk[name]
+            chunks.append(chunk)
+        return chunks

@@ -8,11 +8,12 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _native
-from ._errors import Note, OptionError
+from ._errors import Error, Note, OptionError
 from ._results import Gap, Segment, Segments
 
 if TYPE_CHECKING:
@@ -26,7 +27,19 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 class Options(TypedDict, total=False):
     """The keyword arguments of `Segmenter.segment`, which are the flags of `dsgseg segment`."""
 
-    input: Literal["auto", "text", "lines", "markdown", "html", "rst", "latex", "wikitext", "srt", "vtt", "whisper"]
+    input: Literal[
+        "auto",
+        "text",
+        "lines",
+        "markdown",
+        "html",
+        "rst",
+        "latex",
+        "wikitext",
+        "srt",
+        "vtt",
+        "whisper",
+    ]
     """How the text is written. By default that is judged from the text."""
     lines: bool
     """Take each line as one sentence or utterance, unless the text is timed."""
@@ -39,7 +52,7 @@ class Options(TypedDict, total=False):
     detail: float
     """Multiply the odds of a cut: 2 gives more segments, and 0.5 fewer."""
     max_chars: int
-    """The most characters in a segment. This always holds."""
+    """The most characters in a segment's text and content. This always holds."""
     max_tokens: int
     """The most tokens in a segment's content, with overlap and special tokens. This always holds."""
     tokenizer: StrPath
@@ -48,9 +61,24 @@ class Options(TypedDict, total=False):
     min_sentences: int
     min_seconds: float
     overlap: int
-    """Start each segment's content with this many of the sentences before it."""
+    """Start each segment's content with this many of the sentences before it, back to a heading."""
+    context: bool
+    """Start each segment's content with the page's title and the headings above it."""
+    titles_with: Callable[[str], str]
+    """Takes a segment's content. The first line of its answer becomes the title."""
     at_headings: int
     """Always cut before a heading of this level or a higher one, where 1 is the highest."""
+
+
+def find_documents(folder: StrPath, *, glob: str | Iterable[str] = ()) -> list[Path]:
+    """The documents in a folder and below it, as the command finds them, for `segment_file`.
+
+    `glob` is as `--glob`. One `Note` sums up what was left out.
+    """
+    documents, left_out = _native.read_folder(folder, [glob] if isinstance(glob, str) else [*glob])
+    if left_out:
+        warnings.warn(f"{os.fspath(folder)}: {left_out}", Note, stacklevel=2)
+    return documents
 
 
 class Segmenter:
@@ -93,7 +121,7 @@ class Segmenter:
     def segment_file(
         self, path: StrPath, *, encoding: str | None = None, **options: Unpack[Options]
     ) -> Segments:
-        """As `segment`, on a file that is decoded and recognised as the command would do it."""
+        """As `segment`, on a file that is decoded or converted as the command would do it."""
         text, options["input"] = _native.read_file(path, options.get("input") or "auto", encoding)
         return self._segment([text], options)[0]
 
@@ -113,6 +141,10 @@ class Segmenter:
         return [gap.score for gap in gaps]
 
     def _segment(self, texts: list[str], options: Options) -> list[Segments]:
+        options = options.copy()
+        write_title = options.pop("titles_with", None)
+        if write_title is not None and not callable(write_title):
+            raise TypeError("titles_with takes a function from a segment's content to its title")
         try:
             printed = self._native.segment_many(texts, options)
         except UnicodeEncodeError:
@@ -124,7 +156,11 @@ class Segmenter:
             _return_memory()
         for note in dict.fromkeys(note for outcome in outcomes for note in outcome["notes"]):
             warnings.warn(note, Note, stacklevel=3)
-        return [_segments(text, outcome) for text, outcome in zip(texts, outcomes, strict=True)]
+        results = [_segments(text, outcome) for text, outcome in zip(texts, outcomes, strict=True)]
+        if write_title is not None:
+            for segments in results:
+                _retitle(segments, write_title)
+        return results
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._arguments
@@ -148,6 +184,21 @@ def _portable(path: StrPath | None) -> str | None:
     if path is None:
         return None
     return os.path.abspath(path) if os.path.exists(path) else os.fspath(path)
+
+
+def _retitle(segments: Segments, write_title: Callable[[str], str]) -> None:
+    """The function runs on the caller's own thread, where its client or event loop lives."""
+    for number, segment in enumerate(segments, 1):
+        if not segment.content:
+            continue
+        failure = f"segment {number}, on line {segment.line_start}, got no title"
+        try:
+            lines = write_title(segment.content).strip().splitlines()
+        except Exception as error:
+            raise Error(f"{failure}: {error!r}") from error
+        if not lines:
+            raise Error(f"{failure}: the answer was blank")
+        segment.title = lines[0].strip()
 
 
 def _segments(text: str, outcome: dict[str, Any]) -> Segments:

@@ -9,7 +9,7 @@ from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
 from ._foreign import refuse_foreign
-from ._metadata import metadata
+from ._metadata import inherited, metadata, start_index
 from ._segmenter import Options, Segmenter
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class TopicTextSplitter(TextSplitter):
 
     It takes the options of `Segmenter.segment`, such as `max_tokens`. A chunk is a segment's
     content. Its metadata has its offsets, title and headings, and keeps the document's own keys.
-    It always has `start_index`, whatever `add_start_index` says.
+    It has `start_index` where the chunk stands in the document character for character.
     """
 
     def __init__(
@@ -61,17 +61,13 @@ class TopicTextSplitter(TextSplitter):
         self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None
     ) -> list[Document]:
         results = self._segmenter.segment_many(texts, **self._options)
-        return [
-            Document(
-                page_content=segment.content,
-                metadata={
-                    **metadata(segment),
-                    **copy.deepcopy(own),
-                    "start_index": segment.char_start,
-                    "segment_title": segment.title,
-                },
-            )
-            for segments, own in zip(results, metadatas or [{}] * len(texts), strict=True)
-            for segment in segments
-            if segment.content
-        ]
+        documents = []
+        for text, segments, own in zip(texts, results, metadatas or [{}] * len(texts), strict=True):
+            for segment in segments:
+                if not segment.content:
+                    continue
+                found = metadata(segment) | copy.deepcopy(inherited(own))
+                if (start := start_index(segment, text)) is not None:
+                    found["start_index"] = start
+                documents.append(Document(page_content=segment.content, metadata=found))
+        return documents

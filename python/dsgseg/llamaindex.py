@@ -15,7 +15,7 @@ from llama_index.core.schema import BaseNode, MetadataMode, TextNode
 
 from ._errors import OptionError
 from ._foreign import refuse_foreign
-from ._metadata import metadata
+from ._metadata import inherited, metadata, start_index
 from ._results import Segments
 from ._segmenter import Options, Segmenter
 
@@ -69,18 +69,16 @@ class TopicNodeParser(NodeParser):
             kept = [segment for segment in segments if segment.content]
             contents = [segment.content for segment in kept]
             parts = build_nodes_from_splits(contents, node, id_func=self.id_func)
+            text = node.get_content(MetadataMode.NONE)
+            own = inherited(node.metadata) if self.include_metadata else {}
             for part, segment in zip(parts, kept, strict=True):
-                found = metadata(segment) | {"segment_title": segment.title}
-                part.metadata = {key: found[key] for key in found if key not in node.metadata}
-                part.excluded_embed_metadata_keys = [
-                    *node.excluded_embed_metadata_keys,
-                    *part.metadata,
-                ]
-                numbers = [
-                    key for key, value in part.metadata.items() if not isinstance(value, str)
-                ]
+                added = {key: value for key, value in metadata(segment).items() if key not in own}
+                numbers = [key for key, value in added.items() if not isinstance(value, str)]
+                part.metadata = own | added
+                part.excluded_embed_metadata_keys = [*node.excluded_embed_metadata_keys, *added]
                 part.excluded_llm_metadata_keys = [*node.excluded_llm_metadata_keys, *numbers]
-                part.start_char_idx, part.end_char_idx = segment.char_start, segment.char_end
+                if (start := start_index(segment, text)) is not None:
+                    part.start_char_idx, part.end_char_idx = start, start + len(segment.content)
             parsed += parts
         return parsed
 
@@ -121,11 +119,13 @@ class TopicNodeParser(NodeParser):
     def _postprocess_parsed_nodes(
         self, nodes: list[BaseNode], parent_doc_map: dict[str, Any]
     ) -> list[BaseNode]:
-        # The base class searches the document for each node's text, and we know better.
-        places = [(n, n.start_char_idx, n.end_char_idx) for n in nodes if isinstance(n, TextNode)]
+        # The base class takes the first place where a node's text occurs, and copies all of the
+        # parent's metadata, its offsets included.
+        parts = [node for node in nodes if isinstance(node, TextNode)]
+        kept = [(part.start_char_idx, part.end_char_idx, dict(part.metadata)) for part in parts]
         nodes = super()._postprocess_parsed_nodes(nodes, parent_doc_map)
-        for node, start, end in places:
-            node.start_char_idx, node.end_char_idx = start, end
+        for part, own in zip(parts, kept, strict=True):
+            part.start_char_idx, part.end_char_idx, part.metadata = own
         return nodes
 
 

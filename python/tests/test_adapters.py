@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from dsgseg import Segmenter
+
 TEXT = "# Notes\n\n## Bees\n\nBees make **honey**.\n\n## Ships\n\nShips need sails.\n"
 SECOND = TEXT.index("## Ships")
 
@@ -21,7 +23,7 @@ def test_langchain(lexical):
         "source": "a.md",
         "title": "Ships",
         "headings": "Notes > Ships",
-        "start_index": SECOND,
+        "char_start": SECOND,
     }
     assert expected.items() <= second.metadata.items()
 
@@ -37,7 +39,7 @@ def test_llamaindex():
     parser = pickle.loads(pickle.dumps(TopicNodeParser(model="lexical", at_headings=2)))
     document = Document(text=TEXT, metadata={"title": "Mine"})
     first, second = IngestionPipeline(transformations=[parser]).run(documents=[document])
-    assert (second.start_char_idx, second.end_char_idx) == (SECOND, len(TEXT))
+    assert (second.start_char_idx, second.end_char_idx) == (SECOND + 3, len(TEXT) - 1)
     expected = {"title": "Mine", "segment_title": "Ships", "headings": "Notes > Ships"}
     assert expected.items() <= second.metadata.items()
     assert second.get_content(MetadataMode.EMBED) == "title: Mine\n\nShips\n\nShips need sails."
@@ -67,7 +69,7 @@ def test_langchains_own_arguments_work_or_name_the_option_to_use(lexical):
             call()
     splitter = TopicTextSplitter(lexical, add_start_index=True, at_headings=2)
     chunks = pickle.loads(pickle.dumps(splitter)).create_documents([TEXT])
-    assert [chunk.metadata["start_index"] for chunk in chunks] == [0, SECOND]
+    assert [chunk.metadata.get("start_index") for chunk in chunks] == [None, SECOND + 3]
 
 
 def test_a_llamaindex_pipeline_is_saved_and_loaded(tmp_path):
@@ -115,3 +117,50 @@ def test_metadata_that_llamaindex_embeds_counts_against_the_limit(lexical, text)
     with pytest.raises(ValueError, match="excluded_embed_metadata_keys"):
         nodes(metadata=summary)
     assert len(nodes(metadata=summary, excluded_embed_metadata_keys=["summary"])) == len(nodes())
+
+
+def split_by_langchain(parent, **options):
+    """Each chunk of a text or of an earlier chunk, with its text, its start and its metadata."""
+    pytest.importorskip("langchain_text_splitters")
+    from langchain_core.documents import Document
+
+    from dsgseg.langchain import TopicTextSplitter
+
+    document = Document(parent, metadata={"source": "a"}) if isinstance(parent, str) else parent
+    chunks = TopicTextSplitter(Segmenter("lexical"), **options).split_documents([document])
+    return [(c, c.page_content, c.metadata.get("start_index"), c.metadata) for c in chunks]
+
+
+def split_by_llamaindex(parent, **options):
+    pytest.importorskip("llama_index.core")
+    from llama_index.core import Document
+
+    from dsgseg.llamaindex import TopicNodeParser
+
+    document = (
+        Document(text=parent, metadata={"source": "a"}) if isinstance(parent, str) else parent
+    )
+    nodes = TopicNodeParser(model="lexical", **options).get_nodes_from_documents([document])
+    return [(node, node.text, node.start_char_idx, node.metadata) for node in nodes]
+
+
+@pytest.mark.parametrize("split", [split_by_langchain, split_by_llamaindex])
+def test_a_start_is_where_the_chunk_stands_or_is_left_out(split):
+    text = "\n\nBees fly. Bees fly. Bees fly. Bees *hum*. Bees fly."
+    starts = [start for _, _, start, _ in split(text, threshold=0, input="markdown")]
+    assert starts == [2, 12, 22, None, 44]
+    starts = [start for _, _, start, _ in split(text, threshold=0, overlap=1, input="markdown")]
+    assert starts == [2, 2, 12, None, None]
+
+
+@pytest.mark.parametrize("split", [split_by_langchain, split_by_llamaindex])
+def test_a_chunk_that_is_split_again_has_its_own_offsets_and_tokens(split, lexical, text):
+    parent, parent_text, _, _ = split(text, segments=2, tokenizer="cl100k_base")[1]
+    parts = split(parent, threshold=0, tokenizer="cl100k_base")
+    assert len(parts) == 3
+    for _, content, start, found in parts:
+        assert parent_text[start:].startswith(content) and found["source"] == "a"
+        assert parent_text[found["char_start"] : found["char_end"]].strip() == content
+        assert found["tokens"] == lexical.count_tokens(content, "cl100k_base")
+        assert found["title"] == found["segment_title"] and found["title"] in content
+    assert not any("tokens" in found for *_, found in split(parent, threshold=0))

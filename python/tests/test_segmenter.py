@@ -4,6 +4,7 @@ import doctest
 import json
 import multiprocessing
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -123,11 +124,36 @@ def test_without_a_table_the_default_model_is_an_error_that_names_lexical(tmp_pa
 
 
 def test_a_format_that_is_not_read_is_refused(lexical, tmp_path):
-    path = tmp_path / "notes.org"
-    path.write_text("* Bees\nBees fly.\n")
-    with pytest.raises(dsgseg.DataError, match="pandoc"):
+    path = tmp_path / "notes.adoc"
+    path.write_text("= Bees\nBees fly.\n")
+    with pytest.raises(dsgseg.DataError, match="asciidoctor"):
         lexical.segment_file(path)
     assert lexical.segment_file(path, input="text")[0].text == path.read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="pandoc is not installed")
+def test_pandoc_reads_what_it_can(lexical, tmp_path):
+    (tmp_path / "notes.org").write_text("* Bees\nBees /fly/.\n")
+    assert lexical.segment_file(tmp_path / "notes.org")[0].content == "Bees\n\nBees fly."
+
+
+def test_a_folder_gives_the_commands_chunks(lexical):
+    with pytest.warns(dsgseg.Note, match="left out 3 files"):
+        [path] = dsgseg.find_documents(CASES / "site")
+    chunks = lexical.segment_file(path, max_chars=200, context=True).chunks(path)
+    flags = ["--model", "lexical", "--max-chars", "200", "--context", "--format", "chunks"]
+    printed = command("segment", CASES / "site", *flags).stdout
+    assert len(chunks) > 2 and chunks == [json.loads(line) for line in printed.splitlines()]
+    with pytest.warns(dsgseg.Note, match="glob"):
+        assert dsgseg.find_documents(CASES / "site", glob="*.css") == [CASES / "site/style.css"]
+
+
+def test_a_function_writes_the_titles(lexical, text):
+    segments = lexical.segment(text, segments=2, titles_with=lambda c: f"\n {c[:5]}\nWhy: so.")
+    assert [segment.title for segment in segments] == ["Bees", "Ships"]
+    for write in [lambda c: "" if "Ships" in c else c, lambda c: c[c.index("Bees") :]]:
+        with pytest.raises(dsgseg.Error, match="segment 2, on line 1, got no title"):
+            lexical.segment(text, segments=2, titles_with=write)
 
 
 def test_a_page_is_read_in_the_encoding_that_it_declares(lexical, tmp_path):

@@ -41,8 +41,10 @@ class Result:
 
     def score(self, metric: Callable[..., float], chosen: NDArray[np.int64] | None = None) -> float:
         places = range(len(self.references)) if chosen is None else chosen
-        sides = (self.references, self.predictions)
-        return 100 * metric(*([side[place] for place in places] for side in sides))
+        return 100 * metric(
+            reference=[self.references[place] for place in places],
+            predicted=[self.predictions[place] for place in places],
+        )
 
     def cut_ratio(self) -> float:
         made, true = (

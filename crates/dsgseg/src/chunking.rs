@@ -1,8 +1,11 @@
 //! From a model's cuts to segments that keep the caller's limits.
 //!
 //! The text is first divided into fragments: its sentences, and the parts of any that is too long by
-//! itself. One search then groups them. It takes a segment's tokens for the sum of its fragments', which
-//! is nearly always so. Each segment is counted whole afterwards, and the search is repeated if one is over.
+//! itself. One search then groups them. It takes a segment's size for the sum of its fragments', which
+//! is nearly always so. Each segment is measured whole afterwards, and the search is repeated if one is over.
+
+mod content;
+mod crumbs;
 
 use std::ops::Range;
 
@@ -11,6 +14,7 @@ use dsgseg_metrics::decode::{Limits, Minimum, choose};
 use dsgseg_prose::{Fragment, Prose};
 use rayon::prelude::*;
 
+use self::content::{ContentWriter, Measured};
 use crate::tokens::TokenCounter;
 use crate::{Error, Note, Options};
 
@@ -24,18 +28,23 @@ pub(crate) struct Chunker<'a> {
     prose: &'a Prose<'a>,
     options: &'a Options,
     counter: Option<&'a TokenCounter>,
+    writer: ContentWriter<'a>,
     pub(crate) fragments: Vec<Fragment>,
-    /// Each size limit, with the fragments' sizes.
+    /// One for each size limit. The limit on tokens comes first.
     budgets: Vec<Budget>,
 }
 
+/// A size limit, with the fragments' sizes in its unit.
 struct Budget {
+    most: usize,
     /// The size of all the fragments before each.
     totals: Vec<usize>,
-    most: usize,
-    /// The size of the table's header that a segment starting at each fragment repeats. It is empty if
-    /// headers do not count.
-    headers: Vec<usize>,
+    /// The same for their content alone. A limit on characters holds for the markup too.
+    content_totals: Vec<usize>,
+    /// The size of the headings and the table's header that a segment starting at each fragment repeats.
+    leads: Vec<usize>,
+    /// Less content than this is a crumb.
+    crumb: usize,
 }
 
 /// One segment.
@@ -47,35 +56,27 @@ pub(crate) struct Chunk {
 
 impl<'a> Chunker<'a> {
     pub(crate) fn new(
+        text: &'a str,
         prose: &'a Prose<'a>,
         options: &'a Options,
         counter: Option<&'a TokenCounter>,
     ) -> Result<Self, Error> {
         let mut fragments = prose.fragments(options.max_chars);
+        let writer = ContentWriter::new(text, prose, options, counter, &fragments);
         let mut budgets = Vec::new();
-        if let Some((counter, most)) = counter.zip(options.max_tokens) {
-            let limit = TokenLimit { prose, counter, most };
-            let fitted = fragments.into_par_iter().map(|fragment| limit.fit(fragment));
-            let fitted = fitted.collect::<Result<Vec<_>, _>>()?;
-            let sizes: Vec<_>;
-            (fragments, sizes) = fitted.into_iter().flatten().unzip();
-            let headers = fragments
-                .par_iter()
-                .map(|it| limit.header(it.bytes.start).map_or(0, |(_, tokens)| tokens));
-            budgets.push(Budget {
-                totals: totals(sizes.into_iter()),
-                most: most - counter.added(),
-                headers: headers.collect(),
-            });
+        if options.max_tokens.is_some() || options.max_chars.is_some() {
+            let fitted = fragments.into_par_iter().map(|fragment| writer.fit(fragment));
+            let fitted: Vec<Vec<Measured>> = fitted.collect::<Result<_, _>>()?;
+            let measured: Vec<Measured> = fitted.into_iter().flatten().collect();
+            if options.max_tokens.is_some() {
+                budgets.push(Budget::of_tokens(writer.room.tokens, &measured));
+            }
+            if options.max_chars.is_some() {
+                budgets.push(Budget::of_chars(writer.room.chars, &measured));
+            }
+            fragments = measured.into_iter().map(|each| each.fragment).collect();
         }
-        if let Some(most) = options.max_chars {
-            budgets.push(Budget {
-                totals: totals(fragments.iter().map(|it| it.chars)),
-                most,
-                headers: Vec::new(),
-            });
-        }
-        Ok(Self { prose, options, counter, fragments, budgets })
+        Ok(Self { prose, options, counter, writer, fragments, budgets })
     }
 
     /// The segments nearest to `wanted`, which like `scores` is about the gaps between sentences.
@@ -85,22 +86,13 @@ impl<'a> Chunker<'a> {
         wanted: &Segmentation,
         notes: &mut Vec<Note>,
     ) -> Vec<Chunk> {
-        let is_wanted = wanted.gaps();
-        let gaps = self.fragments[1..].iter().map(|fragment| fragment.gap);
-        let wanted =
-            Segmentation::from_gaps(gaps.clone().map(|gap| gap.is_some_and(|gap| is_wanted[gap])));
-        // A cut inside a sentence scores 0, and even the least likely gap must beat that.
-        let scores = Vec::from_iter(gaps.map(|gap| gap.map_or(0.0, |gap| scores[gap].max(1e-12))));
-
+        let (wanted, scores) = self.between_fragments(wanted, scores);
         let (mut reach, minimums) = (self.reach(), &self.minimums());
         let min_sentences = self.options.min_sentences.unwrap_or(1);
         for search in 0.. {
             let cut = |segments| {
-                choose(
-                    &wanted,
-                    &scores,
-                    Limits { reach: reach.as_deref(), min_sentences, minimums, segments },
-                )
+                let limits = Limits { reach: reach.as_deref(), min_sentences, minimums, segments };
+                choose(&wanted, &scores, limits)
             };
             // With a threshold, the number of segments is only a ceiling.
             let asked = self
@@ -111,39 +103,72 @@ impl<'a> Chunker<'a> {
             if chosen.segments() < self.options.fewest_segments {
                 chosen = cut(Some(self.options.fewest_segments));
             }
-            let chunks: Vec<_> = Vec::from_iter(chosen.ranges())
-                .into_par_iter()
-                .map(|range| self.chunk(range))
-                .collect();
+            let ranges: Vec<_> = chosen.ranges().collect();
+            let mut chunks: Vec<_> =
+                ranges.into_par_iter().map(|range| self.chunk(range)).collect();
 
-            let over = Vec::from_iter(
-                chunks.iter().filter(|it| self.is_over(it.tokens) && it.fragments.len() > 1),
-            );
-            let Some(reach) = reach.as_mut().filter(|_| !over.is_empty()) else {
-                let given = chunks.len();
-                notes.extend(
-                    asked
-                        .filter(|&asked| asked != given)
-                        .map(|asked| Note::SegmentCount { asked, given }),
-                );
-                let is_short = |range: Range<usize>| {
-                    range.len() < min_sentences
-                        || minimums.iter().any(|it| it.shortfall(range.clone()) > 0)
-                };
-                notes.extend(chosen.ranges().any(is_short).then_some(Note::ShortSegment));
-                return chunks;
-            };
-            for &Chunk { fragments: Range { start, end }, .. } in over {
-                let (from, to) = if search < CAREFUL_SEARCHES {
-                    (start, end - 1)
-                } else {
-                    (start.midpoint(end) - 1, start.midpoint(end))
-                };
-                reach[from] = to;
+            let is_divisible = |chunk: &&Chunk| chunk.fragments.len() > 1 && self.is_over(chunk);
+            let over: Vec<_> = chunks.iter().filter(is_divisible).collect();
+            if let Some(reach) = &mut reach
+                && !over.is_empty()
+            {
+                for &Chunk { fragments: Range { start, end }, .. } in over {
+                    if search < CAREFUL_SEARCHES {
+                        reach[start] = end - 1;
+                    } else {
+                        reach[start.midpoint(end) - 1] = start.midpoint(end);
+                    }
+                }
+                keep_rising(reach);
+                continue;
             }
-            keep_rising(reach);
+
+            if let Some(asked) = asked.filter(|&asked| asked != chunks.len()) {
+                notes.push(Note::SegmentCount { asked, given: chunks.len() });
+            }
+            let is_short = |range: Range<usize>| {
+                range.len() < min_sentences
+                    || minimums.iter().any(|minimum| minimum.shortfall(range.clone()) > 0)
+            };
+            if chosen.ranges().any(is_short) {
+                notes.push(Note::ShortSegment);
+            }
+            for chunk in chunks.iter_mut().filter(|chunk| self.is_over(chunk)) {
+                self.clip(chunk, notes);
+            }
+            return chunks;
         }
-        unreachable!("each search shortens a reach, and a single fragment always fits")
+        unreachable!("each search shortens a reach, and a single fragment is never divided")
+    }
+
+    /// The wanted cuts and the scores, moved from the gaps between sentences to those between fragments.
+    fn between_fragments(&self, wanted: &Segmentation, scores: &[f32]) -> (Segmentation, Vec<f32>) {
+        let is_wanted = wanted.gaps();
+        let gaps = self.fragments[1..].iter().map(|fragment| fragment.gap);
+        let mut wanted: Vec<_> =
+            gaps.clone().map(|gap| gap.is_some_and(|gap| is_wanted[gap])).collect();
+        // A cut inside a sentence scores 0, and even the least likely gap must beat that.
+        let mut scores: Vec<_> =
+            gaps.map(|gap| gap.map_or(0.0, |gap| scores[gap].max(1e-12))).collect();
+
+        let is_up_to_the_model =
+            self.options.segments.is_none() && self.options.threshold.is_none();
+        if let Some(budget) = self.budgets.first().filter(|_| is_up_to_the_model) {
+            let mut opens_section: Vec<_> = (0..self.fragments.len())
+                .map(|index| self.has_heading(index, usize::MAX))
+                .collect();
+            let mut first = self.prose.places([self.fragments[0].bytes.clone()].into_iter());
+            opens_section[0] = first.next().is_some_and(|place| place.has_heading);
+            let totals = &budget.content_totals;
+            crumbs::avoid(budget.crumb, totals, &opens_section, &mut wanted, &mut scores);
+        }
+        (Segmentation::from_gaps(wanted), scores)
+    }
+
+    /// Whether a heading of this level, or of a higher one, stands at the gap before this fragment.
+    fn has_heading(&self, fragment: usize, level: usize) -> bool {
+        let gap = self.fragments.get(fragment).and_then(|fragment| fragment.gap);
+        gap.is_some_and(|gap| self.prose.has_heading(gap, level))
     }
 
     /// For each fragment, the furthest end of a segment that starts there; `None` if nothing limits it.
@@ -153,28 +178,30 @@ impl<'a> Chunker<'a> {
             return None;
         }
         let furthest = |start: usize| {
-            let next_gap = self.fragments.get(start + 1).and_then(|next| next.gap);
-            if next_gap.zip(level).is_some_and(|(gap, level)| self.prose.has_heading(gap, level)) {
+            if level.is_some_and(|level| self.has_heading(start + 1, level)) {
                 return start + 1;
             }
             let first = self.overlap_start(start);
-            self.budgets
-                .iter()
-                .map(|budget| budget.end_from(first))
-                .min()
-                .unwrap_or(count)
-                .max(start + 1)
+            let ends = self.budgets.iter().map(|budget| budget.end_from(first));
+            ends.min().unwrap_or(count).max(start + 1)
         };
-        let mut reach = Vec::from_iter((0..count).map(furthest));
+        let mut reach: Vec<_> = (0..count).map(furthest).collect();
         keep_rising(&mut reach);
         Some(reach)
     }
 
-    /// The first fragment of the overlap before `start`. It leaves room for that fragment.
+    /// The first fragment of the overlap before `start`. The overlap crosses no heading, and leaves room
+    /// for the fragment at `start`.
     fn overlap_start(&self, start: usize) -> usize {
+        let mut earliest = start;
+        while earliest > start.saturating_sub(self.options.overlap)
+            && !self.has_heading(earliest, usize::MAX)
+        {
+            earliest -= 1;
+        }
         let fits =
             |&first: &usize| self.budgets.iter().all(|budget| budget.end_from(first) > start);
-        (start.saturating_sub(self.options.overlap)..start).find(fits).unwrap_or(start)
+        (earliest..start).find(fits).unwrap_or(start)
     }
 
     fn minimums(&self) -> Vec<Minimum> {
@@ -200,98 +227,79 @@ impl<'a> Chunker<'a> {
     }
 
     fn chunk(&self, fragments: Range<usize>) -> Chunk {
-        let limit = self.counter.zip(self.options.max_tokens).map(|(counter, most)| TokenLimit {
-            prose: self.prose,
-            counter,
-            most,
-        });
+        let end = self.fragments[fragments.end - 1].bytes.end;
         let mut first = self.overlap_start(fragments.start);
         loop {
-            let bytes =
-                self.fragments[first].bytes.start..self.fragments[fragments.end - 1].bytes.end;
-            let content = match &limit {
-                Some(limit) => limit.content(bytes),
-                None => content(self.prose, self.prose.table_header(bytes.start), bytes),
-            };
-            let tokens = self.counter.map(|counter| counter.added() + counter.count(&content));
+            let content = self.writer.content(self.fragments[first].bytes.start..end);
+            let chunk =
+                Chunk { fragments: fragments.clone(), tokens: self.tokens(&content), content };
             // Only the overlap can give way in a segment of one fragment.
-            if !(self.is_over(tokens) && fragments.len() == 1 && first < fragments.start) {
-                return Chunk { fragments, content, tokens };
+            if fragments.len() > 1 || first == fragments.start || !self.is_over(&chunk) {
+                return chunk;
             }
             first += 1;
         }
     }
 
-    fn is_over(&self, tokens: Option<usize>) -> bool {
-        self.options.max_tokens.is_some_and(|most| tokens > Some(most))
+    /// Brings the content of one character within the limits. Its lead goes first, and then the start of
+    /// what the character stands for, such as a bullet or a macro's text.
+    fn clip(&self, chunk: &mut Chunk, notes: &mut Vec<Note>) {
+        let own = self.prose.content(self.fragments[chunk.fragments.start].bytes.clone());
+        let excess = self.writer.chars(&own).saturating_sub(self.writer.room.chars);
+        if excess > 0 && !notes.contains(&Note::ContentClipped) {
+            notes.push(Note::ContentClipped);
+        }
+        chunk.content = own.chars().skip(excess).collect();
+        chunk.tokens = self.tokens(&chunk.content);
+    }
+
+    fn tokens(&self, content: &str) -> Option<usize> {
+        self.counter.map(|counter| counter.added() + counter.count(content))
+    }
+
+    fn is_over(&self, chunk: &Chunk) -> bool {
+        self.options.max_tokens.is_some_and(|most| chunk.tokens > Some(most))
+            || self.writer.chars(&chunk.content) > self.writer.room.chars
     }
 }
 
 impl Budget {
+    fn of_tokens(most: usize, fragments: &[Measured]) -> Self {
+        let totals = totals(fragments.iter().map(|each| each.own.tokens));
+        Self {
+            most,
+            content_totals: totals.clone(),
+            totals,
+            leads: fragments.iter().map(|each| each.lead.tokens).collect(),
+            crumb: crumbs::CRUMB_TOKENS.min(most / 4),
+        }
+    }
+
+    fn of_chars(most: usize, fragments: &[Measured]) -> Self {
+        Self {
+            most,
+            totals: totals(fragments.iter().map(|each| each.own.chars.max(each.fragment.chars))),
+            content_totals: totals(fragments.iter().map(|each| each.own.chars)),
+            leads: fragments.iter().map(|each| each.lead.chars).collect(),
+            crumb: crumbs::CRUMB_CHARS.min(most / 4),
+        }
+    }
+
     /// The end of the most fragments that fit, from `first` on.
     fn end_from(&self, first: usize) -> usize {
-        let room = self.most.saturating_sub(self.headers.get(first).copied().unwrap_or(0));
+        let room = self.most.saturating_sub(self.leads[first]);
         self.totals.partition_point(|&total| total <= self.totals[first].saturating_add(room)) - 1
     }
 }
 
-struct TokenLimit<'a> {
-    prose: &'a Prose<'a>,
-    counter: &'a TokenCounter,
-    most: usize,
-}
-
-impl TokenLimit<'_> {
-    /// The fragment, or parts of it that each fit alone, with the tokens that each adds to a segment.
-    fn fit(&self, fragment: Fragment) -> Result<Vec<(Fragment, usize)>, Error> {
-        let own = self.counter.count(&format!(" {}", self.prose.content(fragment.bytes.clone())));
-        // Counting it alone would give nearly the same, so that is done only near the limit.
-        let tokens = self.counter.added()
-            + match 4 * (own + self.counter.added()) + 32 < self.most {
-                true => own,
-                false => self.counter.count(&self.content(fragment.bytes.clone())),
-            };
-        if tokens <= self.most {
-            return Ok(vec![(fragment, own)]);
-        }
-        if fragment.chars <= 1 {
-            let most = self.most;
-            return Err(Error::InvalidOption(format!(
-                "a limit of {most} tokens is too low: one character of this text takes {tokens}"
-            )));
-        }
-        // Parts of half the limit let the search fill a segment, and seldom need dividing again.
-        let max_chars = (fragment.chars * self.most / tokens / 2).clamp(1, fragment.chars - 1);
-        let parts = self.prose.divide(&fragment, max_chars).into_iter().map(|part| self.fit(part));
-        Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
-    }
-
-    /// The header to repeat at `at`, and its tokens. One that would take over half the room is left out.
-    fn header(&self, at: usize) -> Option<(&str, usize)> {
-        let header = self.prose.table_header(at)?;
-        let tokens = self.counter.count(header) + 1;
-        (2 * (tokens + self.counter.added()) <= self.most).then_some((header, tokens))
-    }
-
-    fn content(&self, bytes: Range<usize>) -> String {
-        content(self.prose, self.header(bytes.start).map(|(header, _)| header), bytes)
-    }
-}
-
-fn content(prose: &Prose, header: Option<&str>, bytes: Range<usize>) -> String {
-    let own = prose.content(bytes);
-    match header {
-        Some(header) => format!("{header}\n{own}"),
-        None => own,
-    }
-}
-
+/// The sum of the sizes before each, and then of all.
 fn totals(sizes: impl Iterator<Item = usize>) -> Vec<usize> {
-    let sums = sizes.scan(0, |total, size| {
-        *total += size;
-        Some(*total)
-    });
-    [0].into_iter().chain(sums).collect()
+    let (mut totals, mut total) = (vec![0], 0);
+    for size in sizes {
+        total += size;
+        totals.push(total);
+    }
+    totals
 }
 
 /// The search needs a later start never to reach less far than an earlier one.

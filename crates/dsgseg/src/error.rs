@@ -19,10 +19,13 @@ pub enum Error {
     /// The tokenizer that counts tokens cannot be had, or the default one cannot read the text's script.
     #[error("{0}")]
     Tokenizer(String),
-    /// A file cannot be read or decoded.
+    /// A file cannot be read, decoded or converted.
     #[error("{0}")]
     Read(String),
-    /// A file is in a format that dsgseg does not read.
+    /// A file is in a format that dsgseg does not read, or that needs a program which is not installed.
     #[error("{0}")]
     Format(String),
+    /// The caller's function gave a segment no title.
+    #[error("{0}")]
+    Title(String),
 }

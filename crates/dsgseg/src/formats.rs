@@ -1,67 +1,102 @@
-//! Formats that we do not read, and the commands that convert them.
+//! The formats that have no reader of ours, and how each becomes text.
 
 use std::path::Path;
 
 use serde::de::IgnoredAny;
 
-use crate::{Error, Layout};
+use crate::convert::Converter;
+use crate::{Error, Layout, Source};
 
 /// The extensions of JSON Lines.
 pub(crate) const JSON_LINES: &str = "jsonl ndjson";
-
-const PANDOC: &str = "pandoc FILE -t gfm";
-
-/// Each format's extensions, its name and a command that prints its text.
-const FORMATS: [(&str, &str, &str); 25] = [
-    ("pdf", "a PDF file", "pdftotext FILE -"),
-    ("ps eps", "a PostScript file", "ps2ascii FILE"),
-    ("docx", "a DOCX file", PANDOC),
-    ("odt", "an ODT file", PANDOC),
-    ("rtf", "an RTF file", "pandoc FILE -f rtf -t gfm"),
-    ("epub", "an EPUB file", PANDOC),
-    ("ipynb", "a Jupyter notebook", PANDOC),
-    ("doc", "a DOC file", "antiword FILE"),
-    ("pptx", "a PPTX file", "markitdown FILE"),
-    ("xlsx xls", "a spreadsheet", "markitdown FILE"),
-    ("msg", "an Outlook message", "markitdown FILE"),
-    ("eml mbox mht mhtml", "a mail message or MIME archive", "mshow ./FILE"),
-    ("adoc asciidoc", "an AsciiDoc file", "asciidoctor FILE -o -"),
-    ("org", "an Org file", "pandoc FILE -f org -t gfm"),
-    ("textile", "a Textile file", PANDOC),
-    ("typ", "a Typst file", PANDOC),
-    ("fb2 opml", "an XML book or outline", PANDOC),
-    ("texi texinfo", "a Texinfo file", "makeinfo --plaintext FILE"),
-    ("pod", "a POD file", "pod2text FILE"),
-    ("man roff", "a manual page", "pandoc FILE -f man -t gfm"),
-    (
-        "ass ssa smi sami scc",
-        "a subtitle file in a format other than SRT or WebVTT",
-        "ffmpeg -i FILE -f srt -",
-    ),
-    ("ttml dfxp itt", "a TTML subtitle file", "tt convert -i FILE -o /dev/stdout --otype SRT"),
-    ("xml dbk nxml", "an XML file", "xmllint --xpath 'string(/)' FILE"),
-    ("csv tsv", "a table with no times", PANDOC),
-    ("json", "a JSON file with no transcript", "jq -r '.. | strings' FILE"),
-];
+/// The binary formats that are converted. Their first bytes give them away too.
+const BINARY: &str = "pdf docx odt epub";
 
 /// A format that has no reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Format {
+    /// With spaces between them.
+    extensions: &'static str,
     name: &'static str,
-    converter: &'static str,
+    way: Way,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Way {
+    /// dsgseg runs this.
+    Converted(Converter),
+    /// The file is refused, with this command for the user to run.
+    Advised(&'static str),
+}
+
+const FORMATS: &[Format] = &[
+    Format { extensions: "pdf", name: "a PDF file", way: Way::Converted(Converter::Pdftotext) },
+    pandoc("docx", "a DOCX file", "docx"),
+    pandoc("odt", "an ODT file", "odt"),
+    pandoc("epub", "an EPUB file", "epub"),
+    pandoc("rtf", "an RTF file", "rtf"),
+    pandoc("ipynb", "a Jupyter notebook", "ipynb"),
+    pandoc("org", "an Org file", "org"),
+    pandoc("textile", "a Textile file", "textile"),
+    pandoc("typ", "a Typst file", "typst"),
+    pandoc("fb2", "a FictionBook file", "fb2"),
+    pandoc("opml", "an OPML outline", "opml"),
+    pandoc("dbk", "a DocBook file", "docbook"),
+    pandoc("nxml", "a JATS article", "jats"),
+    pandoc("man roff", "a manual page", "man"),
+    pandoc("csv", "a table with no times", "csv"),
+    pandoc("tsv", "a table with no times", "tsv"),
+    advised("ps eps", "a PostScript file", "ps2ascii FILE"),
+    advised("doc", "a DOC file", "antiword FILE"),
+    advised("pptx", "a PPTX file", "markitdown FILE"),
+    advised("xlsx xls", "a spreadsheet", "markitdown FILE"),
+    advised("msg", "an Outlook message", "markitdown FILE"),
+    advised("eml mbox mht mhtml", "a mail message or MIME archive", "mshow ./FILE"),
+    advised("adoc asciidoc", "an AsciiDoc file", "asciidoctor FILE -o -"),
+    advised("texi texinfo", "a Texinfo file", "makeinfo --plaintext FILE"),
+    advised("pod", "a POD file", "pod2text FILE"),
+    advised(
+        "ass ssa smi sami scc",
+        "a subtitle file in a format other than SRT or WebVTT",
+        "ffmpeg -i FILE -f srt -",
+    ),
+    advised(
+        "ttml dfxp itt",
+        "a TTML subtitle file",
+        "tt convert -i FILE -o /dev/stdout --otype SRT",
+    ),
+    advised("xml", "an XML file", "xmllint --xpath 'string(/)' FILE"),
+    advised("json", "a JSON file with no transcript", "jq -r '.. | strings' FILE"),
+];
+
+const fn pandoc(extensions: &'static str, name: &'static str, reader: &'static str) -> Format {
+    Format { extensions, name, way: Way::Converted(Converter::Pandoc(reader)) }
+}
+
+const fn advised(extensions: &'static str, name: &'static str, command: &'static str) -> Format {
+    Format { extensions, name, way: Way::Advised(command) }
 }
 
 impl Format {
     /// The format with this usual extension.
     pub(crate) fn with_extension(extension: &str) -> Option<Self> {
-        let extension = extension.to_ascii_lowercase();
-        let has_it = |all: &str| all.split(' ').any(|known| known == extension);
-        let &(_, name, converter) = FORMATS.iter().find(|(all, ..)| has_it(all))?;
-        Some(Self { name, converter })
+        let has_it = |format: &Self| format.extensions.split(' ').any(|known| known == extension);
+        FORMATS.iter().copied().find(has_it)
     }
 
     pub(crate) fn of_file(path: &Path) -> Option<Self> {
-        Self::with_extension(path.extension()?.to_str()?)
+        FORMATS.iter().copied().find(|format| has_extension(path, format.extensions))
+    }
+
+    /// The binary format that is converted, by a file's first bytes or else by its extension.
+    pub(crate) fn of_binary(path: &Path, bytes: &[u8]) -> Option<Self> {
+        let is_converted = |extension: &&str| BINARY.split(' ').any(|known| known == *extension);
+        match dsgseg_io::binary_format(bytes).filter(is_converted) {
+            Some(extension) => Self::with_extension(extension),
+            None => {
+                Self::of_file(path).filter(|_| bytes.contains(&0) && has_extension(path, BINARY))
+            }
+        }
     }
 
     /// The format of a text file, by its extension or else by how it starts. JSON that is broken or
@@ -72,10 +107,12 @@ impl Format {
             return Ok(None);
         }
         let found = Self::of_file(path).or_else(|| Self::with_extension(extension_by_look(start)?));
+        // A drawing is read only if the user has named it, and then as it stands.
+        let found = found.filter(|_| !has_extension(path, "svg"));
         let is = |extension| found == Self::with_extension(extension);
         let is_records = has_extension(path, JSON_LINES) || is_json_lines(start);
         // Transcripts come as JSON and as tables, and web pages as XML.
-        if (is_records || is("json") || is("csv") || is("xml"))
+        if (is_records || is("json") || is("csv") || is("tsv") || is("xml"))
             && matches!(Layout::detect(text), Layout::Timed | Layout::Html)
         {
             return Ok(None);
@@ -96,11 +133,20 @@ impl Format {
         Ok(found)
     }
 
-    pub(crate) fn refusal(self, path: &Path) -> Error {
-        let (Self { name, converter }, path) = (self, path.display());
-        Error::Format(format!(
-            "{path} is {name}, not text that dsgseg reads; convert it first, as in `{converter} | dsgseg segment`"
-        ))
+    pub(crate) fn is_converted(self) -> bool {
+        matches!(self.way, Way::Converted(_))
+    }
+
+    /// The text of a file in this format, or else an error that says how to get it.
+    pub(crate) fn read(self, bytes: Vec<u8>, path: &Path) -> Result<Source, Error> {
+        match self.way {
+            Way::Converted(converter) => converter.convert(bytes, path, self.name),
+            Way::Advised(command) => Err(Error::Format(format!(
+                "{} is {}, not text that dsgseg reads; convert it first, as in `{command} | dsgseg segment`",
+                path.display(),
+                self.name,
+            ))),
+        }
     }
 }
 

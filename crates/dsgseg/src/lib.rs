@@ -15,6 +15,9 @@
 //! text is written and what limits its segments must keep. The segments' texts, joined, are always
 //! exactly the input. Where the result is not what was asked for, a [`Note`] says why.
 //!
+//! A [`Folder`] lists the documents in a folder, a [`Source`] reads one, and [`ChunkIds`] names its
+//! segments for a vector store.
+//!
 //! The default feature `cli` builds the `dsgseg` command. A library that leaves it out, with
 //! `default-features = false`, does without the corpora and the training loop too.
 
@@ -24,12 +27,16 @@ mod builder;
 mod chunking;
 #[cfg(feature = "cli")]
 mod cli;
+mod convert;
 mod error;
+mod folder;
 mod formats;
+mod ids;
 mod keywords;
 mod model;
 mod note;
 mod options;
+mod program;
 mod scorers;
 mod scores;
 mod segmented;
@@ -49,6 +56,8 @@ pub use cli::{run_command, run_command_on};
 #[doc(inline)]
 pub use dsgseg_prose::Markup as Layout;
 pub use error::Error;
+pub use folder::Folder;
+pub use ids::ChunkIds;
 pub use note::Note;
 pub use options::Options;
 pub use segmented::{Gap, Segment, Segmented};

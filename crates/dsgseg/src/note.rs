@@ -22,6 +22,9 @@ pub enum Note {
     NoTimes,
     /// The tokenizer that was named does not know the text's script, so it counts too few tokens.
     UnknownScript,
+    /// One character stands for more content than the limit on characters allows, as a macro may, so
+    /// only the end of that is in the content.
+    ContentClipped,
     /// A code fence is never closed, so all that follows it is one block of code.
     #[non_exhaustive]
     UnclosedFence {
@@ -49,6 +52,10 @@ impl fmt::Display for Note {
                 "the tokenizer cannot read some of this text, and counts a whole run of it as one unknown \
                  token; name the tokenizer of your embedding model, or a multilingual one such as \
                  sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            ),
+            Self::ContentClipped => f.write_str(
+                "a macro, a repeated cell or another mark stands for more characters than the limit, so only \
+                 the end of its text is in the content",
             ),
             Self::UnclosedFence { line } => {
                 write!(f, "the code fence on line {line} is never closed, so all that follows it is read as code")

@@ -27,6 +27,7 @@ pub struct Options {
     pub(crate) max_tokens: Option<usize>,
     pub(crate) tokenizer: Option<String>,
     pub(crate) overlap: usize,
+    pub(crate) context: bool,
     pub(crate) at_headings: Option<usize>,
 }
 
@@ -73,8 +74,8 @@ impl Options {
         Self { min_sentences: Some(count), ..self }
     }
 
-    /// Keeps every segment within this many characters (Unicode scalar values), white space
-    /// included. This always holds, even if a sentence or a code block must be divided.
+    /// Keeps every segment's text and its content within this many characters (Unicode scalar values),
+    /// white space included. This always holds, even if a sentence or a code block must be divided.
     pub fn max_chars(self, count: usize) -> Self {
         Self { max_chars: Some(count), ..self }
     }
@@ -103,9 +104,17 @@ impl Options {
     }
 
     /// Starts each segment's [content](crate::Segment::content) with this many of the sentences before
-    /// it. They count towards the size limits, and are fewer only where no sentence would fit after them.
+    /// it. They count towards the size limits, and are fewer only after a heading, which they never
+    /// cross, or where no sentence would fit after them.
     pub fn overlap(self, sentences: usize) -> Self {
         Self { overlap: sentences, ..self }
+    }
+
+    /// Starts each segment's [content](crate::Segment::content) with the page's title and the
+    /// [headings](crate::Segment::headings) above it, as `Guide > Compost`. They count towards the size
+    /// limits, and the longest are left out where they would take over half of one.
+    pub fn context(self, context: bool) -> Self {
+        Self { context, ..self }
     }
 
     /// Always cuts before a heading of this level or a higher one, where 1 is the highest.

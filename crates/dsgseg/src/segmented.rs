@@ -1,10 +1,11 @@
 //! What segmenting a text gives.
 
+use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 
-use crate::{Layout, Note};
+use crate::{Error, Layout, Note};
 
 /// A text cut into segments.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +41,40 @@ impl<'a> Segmented<'a> {
     /// Where the result differs from what was asked for. Usually empty.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    /// Gives each segment's content to `write`, which may ask a language model, and takes the first line
+    /// of the answer that is not blank as its title. A segment with no content keeps its title.
+    ///
+    /// ```
+    /// use dsgseg::{Options, Segmenter};
+    ///
+    /// let result = Segmenter::lexical().segment("Bees make honey.", &Options::new())?;
+    /// let result = result.titles_with(|content| std::io::Result::Ok(content.to_uppercase()))?;
+    /// assert_eq!(result.segments()[0].title(), "BEES MAKE HONEY.");
+    /// # Ok::<(), dsgseg::Error>(())
+    /// ```
+    pub fn titles_with<E: Display>(
+        mut self,
+        mut write: impl FnMut(&str) -> Result<String, E>,
+    ) -> Result<Self, Error> {
+        for (number, segment) in (1..).zip(&mut self.segments) {
+            if segment.content.is_empty() {
+                continue;
+            }
+            let line = segment.line_start;
+            let failure = |cause: &dyn Display| {
+                Error::Title(format!("segment {number}, on line {line}, got no title: {cause}"))
+            };
+            let answer = write(&segment.content).map_err(|cause| failure(&cause))?;
+            let title =
+                answer.trim_start().split(['\n', '\r']).next().unwrap_or_default().trim_end();
+            if title.is_empty() {
+                return Err(failure(&"the answer was blank"));
+            }
+            segment.title = title.to_owned();
+        }
+        Ok(self)
     }
 }
 
@@ -101,7 +136,8 @@ impl<'a> Segment<'a> {
     }
 
     /// What a reader or an embedding model should see: the text without markup, cue timings or page
-    /// furniture. Any [overlap](crate::Options::overlap), and a divided table's header, come first.
+    /// furniture. Any [context](crate::Options::context), a divided table's header and any
+    /// [overlap](crate::Options::overlap) come first.
     pub fn content(&self) -> &str {
         &self.content
     }

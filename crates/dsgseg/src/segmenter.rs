@@ -82,7 +82,7 @@ impl Segmenter {
         let (reading, own_cuts) = scorer.score(&prose, options.detail.unwrap_or(1.0))?;
         let scores = &reading.probabilities;
         let wanted = options.threshold.map_or(own_cuts, |threshold| cut_above(scores, threshold));
-        let chunker = Chunker::new(&prose, options, counter.as_deref())?;
+        let chunker = Chunker::new(text, &prose, options, counter.as_deref())?;
         let chunks = chunker.chunks(scores, &wanted, &mut notes);
         if let Some(counter) = &counter
             && chunks.iter().any(|chunk| counter.cannot_read(&chunk.content, chunk.tokens))

@@ -19,7 +19,7 @@ use crate::{Error, Layout};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Source {
-    /// The decoded text, which the segments' offsets count in.
+    /// The decoded or converted text, which the segments' offsets count in.
     pub text: String,
     /// What to give [`Options::layout`](crate::Options::layout).
     pub layout: Layout,
@@ -27,6 +27,8 @@ pub struct Source {
 
 impl Source {
     /// Reads a file of at most 1 GiB. Its encoding and its layout are judged from its name and its bytes.
+    ///
+    /// A PDF is read by running `pdftotext`, and DOCX, EPUB, a notebook and the like by running `pandoc`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_as(path, Layout::Auto, None)
     }
@@ -50,14 +52,22 @@ impl Source {
         layout: Layout,
         encoding: Option<&'static Encoding>,
     ) -> Result<Self, Error> {
+        if let Some(format) = Format::of_binary(path, &bytes) {
+            return format.read(bytes, path);
+        }
         let encoding = encoding.or_else(|| dsgseg_prose::declared_encoding(&bytes));
-        let text = dsgseg_io::decode(bytes, encoding, path).map_err(|error| {
-            let dsgseg_io::Error::Binary { format, .. } = error else { return unreadable(error) };
-            match Format::of_file(path).or_else(|| Format::with_extension(format?)) {
-                Some(format) => format.refusal(path),
-                None => Error::Format(error.to_string()),
+        let text = match dsgseg_io::decode(bytes, encoding, path) {
+            Ok(text) => text,
+            Err(error @ dsgseg_io::Error::Binary { format, .. }) => {
+                let known = Format::of_file(path).or_else(|| Format::with_extension(format?));
+                return match known.filter(|format| !format.is_converted()) {
+                    // All that it gives is advice, which needs no bytes.
+                    Some(format) => format.read(Vec::new(), path),
+                    None => Err(Error::Format(error.to_string())),
+                };
             }
-        })?;
+            Err(error) => return Err(unreadable(error)),
+        };
         let layout = match layout {
             Layout::Auto => Layout::of_file(path).unwrap_or(Layout::Auto),
             named => named,
@@ -65,13 +75,13 @@ impl Source {
         Ok(Self { text, layout })
     }
 
-    /// The second step: text in a format that has no reader, such as RTF, must not be taken for prose.
+    /// The second step: text in a format that has no reader, such as RTF, is converted or refused.
     pub(crate) fn into_prose(self, path: &Path) -> Result<Self, Error> {
         if !matches!(self.layout, Layout::Auto | Layout::Timed) {
             return Ok(self);
         }
         match Format::of_text(path, &self.text)? {
-            Some(format) => Err(format.refusal(path)),
+            Some(format) => format.read(self.text.into_bytes(), path),
             None => Ok(self),
         }
     }
@@ -86,6 +96,6 @@ pub(crate) fn encoding_of_label(label: &str) -> Result<&'static Encoding, Error>
     })
 }
 
-pub(crate) fn unreadable(error: dsgseg_io::Error) -> Error {
+fn unreadable(error: dsgseg_io::Error) -> Error {
     Error::Read(error.to_string())
 }

@@ -30,6 +30,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<segmenter::Segmenter>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(segmenter::read_file, module)?)?;
+    module.add_function(wrap_pyfunction!(segmenter::read_folder, module)?)?;
+    module.add_function(wrap_pyfunction!(segmenter::chunk_ids, module)?)?;
     module.add_function(wrap_pyfunction!(research::scores, module)?)?;
     module.add_function(wrap_pyfunction!(research::load_corpus, module)?)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dsgseg::{Error, Layout, Options, Segment, Segmented, Source};
+use dsgseg::{ChunkIds, Error, Folder, Layout, Options, Segment, Segmented, Source};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -94,6 +94,26 @@ pub(crate) fn read_file(
     Ok((source.text, named.map(|&(name, _)| name)))
 }
 
+/// A folder's documents, and the line that sums up what was left out.
+#[pyfunction]
+pub(crate) fn read_folder(
+    py: Python,
+    path: PathBuf,
+    globs: Vec<String>,
+) -> PyResult<(Vec<PathBuf>, Option<String>)> {
+    worker::run(py, move |_| {
+        let globs: Vec<_> = globs.iter().map(String::as_str).collect();
+        let folder = Folder::read(path, &globs).map_err(raise)?;
+        Ok((folder.documents().to_vec(), folder.left_out()))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn chunk_ids(source: PathBuf, contents: Vec<String>) -> Vec<String> {
+    let mut ids = ChunkIds::new();
+    contents.iter().map(|content| ids.next(&source.to_string_lossy(), content)).collect()
+}
+
 fn options(keywords: &Bound<PyDict>) -> PyResult<Options> {
     let mut options = Options::new();
     for (key, value) in keywords.iter().filter(|(_, value)| !value.is_none()) {
@@ -110,6 +130,7 @@ fn options(keywords: &Bound<PyDict>) -> PyResult<Options> {
                 options.layout(value.extract::<String>()?.parse().map_err(OptionError::new_err)?)
             }
             "lines" => options.lines(value.is_truthy()?),
+            "context" => options.context(value.is_truthy()?),
             "language" => options.language(value.extract::<String>()?),
             "tokenizer" => options.tokenizer(value.extract::<PathBuf>()?.to_string_lossy()),
             "threshold" => options.threshold(value.extract()?),

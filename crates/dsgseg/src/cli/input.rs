@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
-use dsgseg_io::{Encoding, MAX_TEXT_BYTES, is_clutter};
+use anyhow::{Context, bail, ensure};
+use dsgseg_io::{Encoding, MAX_TEXT_BYTES};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use walkdir::WalkDir;
 
 use super::records::{self, Fields, Lines};
+use crate::folder::peek;
 use crate::formats::{JSON_LINES, has_extension};
-use crate::{Error, Layout, Source};
+use crate::{Folder, Layout, Source};
 
 const STANDARD_INPUT: &str = "-";
 
@@ -44,35 +44,59 @@ pub(super) struct InputFile {
     is_in_folder: bool,
 }
 
-/// The files that `paths` name or hold, with each folder's in order of name. `has_records` overrides
-/// what their extensions say.
-pub(super) fn files(
-    paths: &[PathBuf],
-    has_records: Option<bool>,
-) -> anyhow::Result<Vec<InputFile>> {
-    let file = |path: PathBuf, is_in_folder| InputFile {
-        has_records: has_records.unwrap_or_else(|| has_extension(&path, JSON_LINES)),
-        path,
-        is_in_folder,
-    };
-    if paths.is_empty() {
-        return Ok(vec![file(STANDARD_INPUT.into(), false)]);
-    }
-    let mut files = Vec::new();
-    for path in paths {
-        if path == STANDARD_INPUT || !path.is_dir() {
-            files.push(file(path.clone(), false));
-            continue;
+/// Which files to read, and how.
+pub(super) struct Selection<'a> {
+    pub(super) paths: &'a [PathBuf],
+    pub(super) globs: &'a [&'a str],
+    /// Whether the files are JSON Lines. `None` leaves that to their extensions.
+    pub(super) has_records: Option<bool>,
+    /// The field that holds the text of a record.
+    pub(super) field: &'a str,
+}
+
+impl Selection<'_> {
+    /// The files that are named, and the documents of the folders that are, in order of name.
+    pub(super) fn files(&self) -> anyhow::Result<Vec<InputFile>> {
+        let file = |path: &Path, is_in_folder| InputFile {
+            path: path.to_owned(),
+            has_records: self.has_records.unwrap_or_else(|| has_extension(path, JSON_LINES)),
+            is_in_folder,
+        };
+        if self.paths.is_empty() {
+            return Ok(vec![file(STANDARD_INPUT.as_ref(), false)]);
         }
-        let before = files.len();
-        let walk = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())) {
-            let found = entry.map_err(|error| anyhow!("{error}"))?.into_path();
-            files.extend(found.is_file().then(|| file(found, true)));
+        let mut files = Vec::new();
+        for path in self.paths {
+            if path == STANDARD_INPUT || !path.is_dir() {
+                files.push(file(path, false));
+                continue;
+            }
+            let folder = Folder::read_with(path, self.globs, |found| self.holds_records(found))?;
+            let (name, advice) = (path.display(), "a file that is named is always read");
+            match (folder.documents(), folder.left_out()) {
+                ([], None) => bail!("the folder {name} holds no files"),
+                ([], Some(summary)) => {
+                    bail!("the folder {name} holds no documents: {summary}; {advice}")
+                }
+                (_, Some(summary)) => tracing::warn!("{name}: {summary}; {advice}"),
+                (_, None) => {}
+            }
+            files.extend(folder.documents().iter().map(|document| file(document, true)));
         }
-        ensure!(files.len() > before, "the folder {} holds no files", path.display());
+        Ok(files)
     }
-    Ok(files)
+
+    /// Whether a file in a folder has records with the text's field, and so is not some other data.
+    fn holds_records(&self, path: &Path) -> bool {
+        let is_lines = has_extension(path, JSON_LINES);
+        if !is_lines && !has_extension(path, "json") {
+            return false;
+        }
+        self.has_records == Some(true)
+            || peek(path, 1 << 20).is_none_or(|start| {
+                (is_lines || starts_array(&start)) && start.contains(&format!("\"{}\"", self.field))
+            })
+    }
 }
 
 /// What reading gives.
@@ -133,13 +157,7 @@ impl Reader<'_> {
     /// is wanted.
     pub(super) fn read(&self, file: &InputFile) -> bool {
         let outcome = if file.has_records { self.stream(file) } else { self.whole(file) };
-        outcome.unwrap_or_else(|error| {
-            if file.is_in_folder && matches!(error.downcast_ref(), Some(Error::Format(_))) {
-                tracing::warn!("{error}, so it was left out");
-                return true;
-            }
-            (self.send)(Event::BadFile(error))
-        })
+        outcome.unwrap_or_else(|error| (self.send)(Event::BadFile(error)))
     }
 
     fn whole(&self, file: &InputFile) -> anyhow::Result<bool> {

@@ -26,7 +26,7 @@ use crate::Error;
 const EXAMPLES: &str = "\
 Examples:
   dsgseg segment notes.md
-  dsgseg segment docs/ --max-chars 2000 --format jsonl
+  dsgseg segment docs/ --max-tokens 256 --context --format chunks
   dsgseg eval choi --model lexical
   dsgseg import docs/ --out my-corpus
   dsgseg train my-corpus/ --out my-model && dsgseg segment talk.txt --model my-model

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
@@ -10,19 +11,19 @@ use rayon::prelude::*;
 
 use super::batches::Batches;
 use super::flags::EncodingFlag;
-use super::input::{self, Document, Event, InputFile, Reader};
+use super::input::{Document, Event, InputFile, Reader, Selection};
 use super::output::{Format, Printer};
 use super::usage;
-use crate::{Builder, Layout, Options, Segmented, Segmenter};
+use crate::{Builder, Layout, Options, Segmented, Segmenter, program};
 
 const EXAMPLES: &str = "\
 Examples:
   dsgseg segment essay.txt
   dsgseg segment transcript.txt --lines --segments 6
-  dsgseg segment docs/ --max-tokens 256 --overlap 1 --format jsonl
+  dsgseg segment docs/ --max-tokens 256 --context --format chunks
   dsgseg segment episode.srt --min-seconds 120 --format chapters
   dsgseg segment posts.jsonl --field body --format jsonl
-  pdftotext paper.pdf - | dsgseg segment --format html > paper.html
+  dsgseg segment paper.pdf --format html > paper.html
 
 --max-chars, --max-tokens and --at-headings always hold. The minimums come next, and then
 --segments. A note says what gave way.";
@@ -44,6 +45,9 @@ pub(super) struct Args {
     /// Files, folders, or - for standard input [default: -]
     #[arg(value_name = "FILE|DIR|-")]
     paths: Vec<PathBuf>,
+    /// In a folder, take only the files that match, or leave them out if it starts with !; may be repeated
+    #[arg(long, short, value_name = "GLOB")]
+    glob: Vec<String>,
     /// A model saved by `dsgseg train`, or dsg-plus, dsg-multi, lexical or every-N [default: dsg-plus
     /// for English and dsg-multi for other languages]
     #[arg(long, value_name = "M")]
@@ -82,7 +86,7 @@ pub(super) struct Args {
     /// Keep each segment at least N sentences long
     #[arg(long, value_name = "N")]
     min_sentences: Option<usize>,
-    /// Keep each segment within N characters, even if a sentence must be divided
+    /// Keep each segment's text and content within N characters, even if a sentence must be divided
     #[arg(long, value_name = "N")]
     max_chars: Option<usize>,
     /// Keep each segment's content within N tokens, with its overlap and the special tokens
@@ -98,15 +102,43 @@ pub(super) struct Args {
     /// Keep each segment of a timed text at least N seconds long [default: 10 for chapters]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_seconds: Option<f64>,
-    /// Start each segment's content with the N sentences before it
+    /// Start each segment's content with the N sentences before it, back to a heading
     #[arg(long, value_name = "N", default_value_t = 0)]
     overlap: usize,
+    /// Start each segment's content with the page's title and the headings above it
+    #[arg(long)]
+    context: bool,
+    /// Give each segment's content to this program, with no shell, and take its first line as the title
+    #[arg(long, value_name = "COMMAND", value_parser = command_line)]
+    titles_with: Option<CommandLine>,
     /// Always cut before a heading of this level or a higher one, where 1 is the highest
     #[arg(long, value_name = "LEVEL")]
     at_headings: Option<usize>,
     /// Multiply the odds of a cut: 2 gives more segments, and 0.5 fewer
     #[arg(long, value_name = "X", default_value_t = 1.0, allow_negative_numbers = true)]
     detail: f32,
+}
+
+#[derive(Clone)]
+struct CommandLine {
+    program: String,
+    arguments: Vec<String>,
+}
+
+/// Splits a command into words by a shell's rules for quotes, and expands nothing.
+fn command_line(line: &str) -> Result<CommandLine, &'static str> {
+    let mut words = shlex::split(line).ok_or("a quote is not closed")?.into_iter();
+    let program = words.next().ok_or("it names no program")?;
+    Ok(CommandLine { program, arguments: words.collect() })
+}
+
+impl CommandLine {
+    fn answer(&self, content: &str) -> Result<String, String> {
+        let mut command = Command::new(&self.program);
+        // A local model may first have to be downloaded, so it is given all the time that it takes.
+        program::run(command.args(&self.arguments), content.into(), Duration::MAX)
+            .map_err(|error| format!("`{}` failed: {error}", self.program))
+    }
 }
 
 fn input_names() -> PossibleValuesParser {
@@ -128,10 +160,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     if args.paths.is_empty() && io::stdin().is_terminal() {
         return Err(usage("name a file or a folder, or pipe text in; see `dsgseg segment --help`"));
     }
-    let files = input::files(&args.paths, has_records)?;
+    let field = args.field.clone().unwrap_or("text".into());
+    let globs: Vec<_> = args.glob.iter().map(String::as_str).collect();
+    let files =
+        Selection { paths: &args.paths, globs: &globs, has_records, field: &field }.files()?;
     let is_batch = files.len() > 1 || files.iter().any(InputFile::is_collection);
 
-    let field = args.field.clone().unwrap_or("text".into());
     let encoding = args.text.encoding;
     let mut batches = Batches::start(move |send| {
         let reader = Reader { layout, field, encoding, send };
@@ -152,7 +186,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     }
     job.printer.finish()?;
     batches.finish()?;
-    ensure!(job.failures == 0, "{} of the inputs could not be read", job.failures);
+    ensure!(job.failures == 0, "{} of the inputs could not be read or segmented", job.failures);
     Ok(())
 }
 
@@ -187,6 +221,12 @@ impl<W: Write> Job<'_, W> {
             .collect();
         for (document, result) in documents.iter().zip(results) {
             self.printer.is_batch |= document.record.is_some();
+            let result = match &self.args.titles_with {
+                Some(command) => {
+                    result.and_then(|result| result.titles_with(|content| command.answer(content)))
+                }
+                None => result,
+            };
             match result {
                 Ok(result) => self.print(document, &result)?,
                 Err(error) if self.printer.is_batch => {
@@ -246,6 +286,7 @@ impl Args {
             max_tokens: self.max_tokens,
             tokenizer: self.tokenizer.clone(),
             overlap: self.overlap,
+            context: self.context,
             at_headings: self.at_headings,
         }
     }

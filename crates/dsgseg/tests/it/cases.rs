@@ -202,9 +202,9 @@ fn records_are_read_as_typed_and_a_bad_one_costs_only_itself() {
 
 #[test]
 fn what_is_not_read_as_it_may_be_meant_is_said() {
-    lexical("doc.rtf").fails(
+    lexical("guide.adoc").fails(
         1,
-        "doc.rtf is an RTF file, not text that dsgseg reads; convert it first, as in `pandoc",
+        "guide.adoc is an AsciiDoc file, not text that dsgseg reads; convert it first, as in `asciidoctor",
     );
     assert!(lexical("unclosed-fence.md").json()["notes"][0].as_str().unwrap().contains("line 5"));
     let markdown = segment("tags.txt --format markdown", false);

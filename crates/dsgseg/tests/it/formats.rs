@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, segment_case};
 
 fn printed(text: &str, flags: &str) -> String {
     let line = format!("segment a.txt --model every-1 {flags}");
@@ -11,8 +11,8 @@ fn printed(text: &str, flags: &str) -> String {
 
 #[test]
 fn text_has_a_rule_above_each_segment() {
-    let expected = "──── 1 of 2 · Bees, fly ────\nBees fly.\n\n\
-                    ──── 2 of 2 · score 1.00 · Ships, sail ────\n  Ships sail.\n\n";
+    let expected = "──── 1 of 2 · Bees fly ────\nBees fly.\n\n\
+                    ──── 2 of 2 · score 1.00 · Ships sail ────\n  Ships sail.\n\n";
     assert_eq!(printed("\nBees fly.\n\n  Ships sail.\n", ""), expected);
 }
 
@@ -38,8 +38,22 @@ fn json_counts_bytes_and_characters() {
 
 #[test]
 fn markdown_adds_a_heading_only_where_there_is_none() {
-    let expected = "# Bees\n\nThey fly.\n\n<!-- segment 2, score 1.00 -->\n\n## Ships, sail\n\nShips sail.\n\n";
+    let expected =
+        "# Bees\n\nThey fly.\n\n<!-- segment 2, score 1.00 -->\n\n## Ships sail\n\nShips sail.\n\n";
     assert_eq!(printed("# Bees\n\nThey fly. Ships sail.", "--format markdown"), expected);
+}
+
+#[test]
+fn a_title_is_shown_but_never_above_a_heading() {
+    let markdown = segment_case("chapter.txt --segments 2 --format markdown");
+    let headings: Vec<_> =
+        markdown.succeeds().lines().filter(|line| line.starts_with('#')).collect();
+    assert!(markdown.out.starts_with("CHAPTER I."), "{}", markdown.out);
+    assert_eq!(headings, ["## Railway signals"]);
+
+    let text = segment_case("chapter.txt --segments 2");
+    assert!(text.succeeds().starts_with("──── 1 of 2 ────\nCHAPTER I."), "{}", text.out);
+    assert!(text.out.contains(" · Railway signals ────\n"), "{}", text.out);
 }
 
 #[test]

@@ -134,8 +134,8 @@ fn json_lines_under_another_name_are_not_taken_for_prose() {
 #[test]
 fn a_file_that_cannot_be_read_is_named_and_the_rest_are_done() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.txt", "Fine.").write("b.pdf", "%PDF-1.7");
-    sandbox.run(&format!("{SEGMENT} b.pdf")).fails(1, "b.pdf is a PDF file, not text");
+    sandbox.write("a.txt", "Fine.").write("b.doc", [0; 9]);
+    sandbox.run(&format!("{SEGMENT} b.doc")).fails(1, "b.doc is a DOC file, not text");
     let run = sandbox.run(&format!("{SEGMENT} gone.txt a.txt"));
     run.fails(1, "cannot read gone.txt");
     assert_eq!(texts(&serde_json::from_str::<serde_json::Value>(&run.out).unwrap()[0]), ["Fine."]);

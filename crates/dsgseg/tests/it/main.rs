@@ -2,7 +2,9 @@
 
 mod cases;
 mod chunks;
+mod converters;
 mod corpus_commands;
+mod folders;
 mod formats;
 mod forms;
 mod import;

@@ -131,6 +131,7 @@ proptest! {
         for segment in result.segments() {
             let chars = segment.text().chars().count();
             prop_assert!((1..=max_chars.unwrap_or(usize::MAX)).contains(&chars));
+            prop_assert!(segment.content().chars().count() <= max_chars.unwrap_or(usize::MAX));
             prop_assert_eq!(segment.byte_range(), byte..byte + segment.text().len());
             prop_assert_eq!(segment.char_range(), char..char + chars);
             prop_assert_eq!(&text[segment.byte_range()], segment.text());
@@ -160,9 +161,10 @@ proptest! {
         (max_tokens, max_chars) in (8..80_usize, prop::option::of(20..300_usize)),
         (overlap, min_chars, min_seconds) in (0..3_usize, 0..60_usize, 0.0..3.0),
         level in prop::option::of(1..4_usize),
+        context: bool,
     ) {
         let options = Options::new().layout(layout).max_tokens(max_tokens).tokenizer("cl100k_base");
-        let options = options.overlap(overlap).min_chars(min_chars).min_seconds(min_seconds);
+        let options = options.context(context).overlap(overlap).min_chars(min_chars).min_seconds(min_seconds);
         let options = level.into_iter().fold(max_chars.into_iter().fold(options, Options::max_chars), Options::at_headings);
         let result = Segmenter::lexical().segment(&text, &options).unwrap();
 
@@ -172,6 +174,7 @@ proptest! {
             let tokens = tiktoken_rs::cl100k_base_singleton().encode_ordinary(segment.content()).len();
             prop_assert!(segment.tokens() == Some(tokens) && tokens <= max_tokens);
             prop_assert!(segment.char_range().len() <= max_chars.unwrap_or(usize::MAX));
+            prop_assert!(segment.content().chars().count() <= max_chars.unwrap_or(usize::MAX));
             // A last turn with no end takes no time, and is judged by its words.
             let is_open = segment.byte_range().end == text.len() && text.contains("(0:30)");
             let is_long = is_open || segment.seconds().is_none_or(|it| it.end - it.start > min_seconds - 0.002);

@@ -18,9 +18,7 @@ fn figures_near_a_page_break_or_alone_on_a_line_are_kept() {
 
 #[test]
 fn a_format_that_is_not_read_is_refused_with_its_converter() {
-    for (file, converter) in
-        [("mail.eml", "mshow"), ("guide.adoc", "asciidoctor"), ("notes.org", "pandoc")]
-    {
+    for (file, converter) in [("mail.eml", "mshow"), ("guide.adoc", "asciidoctor")] {
         segment_case(file).fails(1, &format!("convert it first, as in `{converter} "));
         segment_case(&format!("{file} --input text")).succeeds();
     }

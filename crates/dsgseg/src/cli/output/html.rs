@@ -49,10 +49,12 @@ pub(super) fn article(
     }
     for (number, segment) in (1..).zip(result.segments()) {
         writeln!(out, "<section id=\"s{index}-{number}\">\n<header>")?;
-        writeln!(out, "<h2><b>{number}</b> {}</h2>", escape_html(&segment.keywords().join(", ")))?;
+        writeln!(out, "<h2><b>{number}</b> {}</h2>", escape_html(segment.title()))?;
+        write!(out, "<span>{}", escape_html(&segment.keywords().join(", ")))?;
         if number > 1 {
-            writeln!(out, "<span>score {:.2}</span>", segment.score())?;
+            write!(out, " · score {:.2}", segment.score())?;
         }
+        writeln!(out, "</span>")?;
         let text = escape_html(shown(segment, result.layout()));
         writeln!(out, "</header>\n<div dir=\"auto\">{text}</div>\n</section>")?;
     }

@@ -6,29 +6,65 @@ use serde::Serialize;
 
 use crate::cli::input::Document;
 use crate::cli::records::Fields;
-use crate::{Note, Segment, Segmented};
+use crate::{ChunkIds, Note, Segment, Segmented};
 
 #[derive(Serialize)]
 pub(super) struct Object<'a> {
-    source: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    record: Option<&'a Fields>,
+    #[serde(flatten)]
+    origin: Origin<'a>,
     model: &'a str,
     notes: Vec<String>,
     segments: &'a [Segment<'a>],
 }
 
-pub(super) fn object<'a>(document: &'a Document, result: &'a Segmented) -> Object<'a> {
-    Object {
+#[derive(Serialize)]
+struct Chunk<'a> {
+    id: String,
+    #[serde(flatten)]
+    origin: Origin<'a>,
+    #[serde(flatten)]
+    segment: &'a Segment<'a>,
+}
+
+#[derive(Serialize)]
+struct Origin<'a> {
+    source: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record: Option<&'a Fields>,
+}
+
+fn origin(document: &Document) -> Origin<'_> {
+    Origin {
         source: &document.source,
         line: document.record.as_ref().map(|(line, _)| *line),
         record: document.record.as_ref().map(|(_, fields)| fields),
+    }
+}
+
+pub(super) fn object<'a>(document: &'a Document, result: &'a Segmented) -> Object<'a> {
+    Object {
+        origin: origin(document),
         model: result.model(),
         notes: result.notes().iter().map(Note::to_string).collect(),
         segments: result.segments(),
     }
+}
+
+/// A line for each segment that has content. Embedding services refuse an empty text.
+pub(super) fn chunks(
+    out: &mut impl Write,
+    ids: &mut ChunkIds,
+    document: &Document,
+    result: &Segmented,
+) -> io::Result<()> {
+    for segment in result.segments().iter().filter(|segment| !segment.content().is_empty()) {
+        let id = ids.next(&document.source, segment.content());
+        serde_json::to_writer(Escaping(out), &Chunk { id, origin: origin(document), segment })?;
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
 /// Escapes DEL and the C1 controls, which JSON allows as they are but a terminal may obey.

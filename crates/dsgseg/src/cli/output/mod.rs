@@ -8,17 +8,19 @@ mod text;
 use std::io::{self, Write};
 
 use super::input::Document;
-use crate::{Layout, Segment, Segmented};
+use crate::{ChunkIds, Layout, Segment, Segmented};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
-    /// Each segment under a rule with its score and key words
+    /// Each segment under a rule with its score and title
     #[default]
     Text,
     /// One object, or a list of them for several files, a folder or JSON Lines
     Json,
     /// One object a line for each document
     Jsonl,
+    /// One object a line for each segment, with its source and an id, for a vector store
+    Chunks,
     /// The text with a heading above each segment
     Markdown,
     /// A page with the boundary scores drawn
@@ -35,11 +37,12 @@ pub(super) struct Printer<W> {
     /// not on the number found, so that a script can rely on it.
     pub(super) is_batch: bool,
     printed: usize,
+    ids: ChunkIds,
 }
 
 impl<W: Write> Printer<W> {
     pub(super) fn new(out: W, format: Format, is_batch: bool) -> Self {
-        Self { out, format, is_batch, printed: 0 }
+        Self { out, format, is_batch, printed: 0, ids: ChunkIds::new() }
     }
 
     pub(super) fn print(&mut self, document: &Document, result: &Segmented) -> io::Result<()> {
@@ -53,6 +56,7 @@ impl<W: Write> Printer<W> {
                 serde_json::to_writer(json::Escaping(out), &json::object(document, result))?;
                 writeln!(out)?;
             }
+            Format::Chunks => json::chunks(out, &mut self.ids, document, result)?,
             Format::Json => {
                 if self.is_batch {
                     writeln!(out, "{}", if is_first { "[" } else { "," })?;

@@ -24,8 +24,8 @@ pub(super) fn plain(
         if number > 1 {
             write!(out, " · score {:.2}", segment.score())?;
         }
-        if !segment.keywords().is_empty() {
-            write!(out, " · {}", segment.keywords().join(", "))?;
+        if !segment.has_heading && !segment.title().is_empty() {
+            write!(out, " · {}", printable(segment.title()))?;
         }
         writeln!(out, " ────\n{}\n", printable(shown(segment, result.layout())))?;
     }
@@ -49,18 +49,22 @@ pub(super) fn markdown(
     for parts in result.segments().chunk_by(|_, next| starts_at_no_gap(next)) {
         let text = match layout {
             Layout::Timed | Layout::Html => {
-                Vec::from_iter(parts.iter().map(Segment::content)).join(" ")
+                parts.iter().map(Segment::content).collect::<Vec<_>>().join(" ")
             }
-            _ => String::from_iter(parts.iter().map(Segment::text)),
+            _ => parts.iter().map(Segment::text).collect(),
         };
         let (segment, text) = (&parts[0], printable(without_blank_lines(&text)));
         if number > 1 {
             writeln!(out, "<!-- segment {number}, score {:.2} -->\n", segment.score())?;
         }
-        if layout != Layout::Markdown || !has_own_heading(&text) {
-            match segment.keywords() {
-                [] => writeln!(out, "## Segment {number}\n")?,
-                keywords => writeln!(out, "## {}\n", escaped(&keywords.join(", ")))?,
+        // Front matter must stay first.
+        let has_front_matter = layout == Layout::Markdown
+            && number == 1
+            && (text.starts_with("---") || text.starts_with("+++"));
+        if !segment.has_heading && !has_front_matter {
+            match segment.title() {
+                "" => writeln!(out, "## Segment {number}\n")?,
+                title => writeln!(out, "## {}\n", escaped(&printable(title)))?,
             }
         }
         writeln!(
@@ -71,13 +75,6 @@ pub(super) fn markdown(
         number += parts.len();
     }
     Ok(())
-}
-
-/// Whether the text opens with a heading, or with front matter, which must stay first.
-fn has_own_heading(text: &str) -> bool {
-    let opening = text.lines().filter(|line| !line.starts_with("<a ") && !line.trim().is_empty());
-    opening.clone().take(1).any(|line| line.starts_with('#') || line.starts_with("+++"))
-        || text.lines().take(2).any(|line| line.starts_with("---") || line.starts_with("==="))
 }
 
 /// Text that Markdown shows as it is. Indentation goes, since it would make code.
