@@ -14,7 +14,7 @@ from huggingface_hub import hf_hub_download
 from intervals import print_table
 from numpy.typing import NDArray
 from questions import OUR_LIMIT, Chunk, bm25, lead, load, recalls
-from tokenizers import Tokenizer
+from transformers import AutoTokenizer
 
 import dsgseg
 
@@ -47,15 +47,12 @@ def chunks(markdown: str, *, context: bool) -> tuple[list[Chunk], list[str]]:
 
 def embed(texts: list[str]) -> NDArray[np.float64]:
     """MiniLM's mean state, of length 1. ONNX Runtime computes it, so this needs no PyTorch."""
-    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MINILM_TOKENS)
+    tokenizer = AutoTokenizer.from_pretrained(MINILM)
     model = onnxruntime.InferenceSession(hf_hub_download(MINILM, "onnx/model.onnx"))
     vectors = []
     for text in texts:
-        ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        mean = model.run(None, inputs)[0][0].mean(axis=0)
+        inputs = tokenizer(text, truncation=True, max_length=MINILM_TOKENS, return_tensors="np")
+        mean = model.run(None, dict(inputs))[0][0].mean(axis=0)
         vectors.append(mean / np.linalg.norm(mean))
     return np.array(vectors)
 
