@@ -123,6 +123,10 @@ impl Job {
                 }
             }
         };
+        if let System::Model(model) = &system {
+            // Other seeds and rows score the same test sets.
+            model.keep_bert_states();
+        }
         Ok((system, earlier.unwrap_or_else(|| self.new_record())))
     }
 
@@ -169,6 +173,8 @@ impl Job {
             init: init.as_ref(),
             folder,
             portable_checkpoint: Some(&portable.file()),
+            // The folder is named by the run's id, so anything else in it is damaged.
+            replace: true,
         };
         let (fitted, cores_used) =
             machine::with_cores_used(|| dsgseg_train::fit(&job, &self.context()));

@@ -34,7 +34,7 @@ mod settings;
 mod shipped;
 mod storage;
 
-pub use bert::check_bert_config;
+pub use bert::{StateCache, check_bert_config};
 pub use dsgseg_kernels::{Backend, Precision, release_buffers};
 pub use encoders::EncoderKind;
 pub use error::Error;

@@ -90,6 +90,14 @@ impl Pipeline {
         Ok(Self { settings: settings.clone(), resources, device, vectors })
     }
 
+    /// From now on, frozen BERT writes the states that it computes to the cache, for later epochs and
+    /// seeds. Without this it only reads them.
+    pub fn keep_bert_states(&self) {
+        if let Some(bert) = &self.resources.bert {
+            bert.keep_states();
+        }
+    }
+
     /// Measures frozen BERT's states in these training documents, for `bert.standardise`. Networks
     /// that are made afterwards standardise their states by the result.
     pub fn measure_bert_states(&mut self, documents: &[Document]) -> Result<()> {

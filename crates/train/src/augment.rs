@@ -19,7 +19,8 @@ const EXCERPT_LENGTHS: [RangeInclusive<usize>; 4] = [2..=5, 3..=11, 5..=9, 6..=1
 const LONGEST_PARAGRAPHS: [usize; 3] = [3, 5, 7];
 /// How many mixtures and paragraph documents are added to the dev set, so that the chosen epoch is
 /// good on those kinds too.
-const DEV_COUNTS: [usize; 2] = [100, 200];
+const DEV_MIXTURES: usize = 100;
+const DEV_PARAGRAPHS: usize = 200;
 /// The number of sentences in a passage.
 const PASSAGE_LENGTHS: RangeInclusive<usize> = 3..=24;
 
@@ -32,46 +33,50 @@ pub(crate) fn for_epoch<'a>(
 ) -> Vec<Synthetic<'a>> {
     let (sources, generator) = (train.entries(), &mut stream(seed, Purpose::Augmentation, epoch));
     let count = |share: f64| (share * sources.len() as f64).ceil() as usize;
-    let mut documents = mixtures_and_paragraphs(
-        sources,
-        [augment.mixtures, augment.paragraphs].map(count),
-        generator,
-    );
+    let mut documents = mixtures(sources, count(augment.mixtures), generator);
+    for _ in 0..count(augment.paragraphs) {
+        documents.push(in_paragraphs(any_of(sources, generator), generator));
+    }
     for _ in 0..count(augment.speech) {
-        documents
-            .extend(sources.choose(generator).map(|it| Synthetic::Speech(it, generator.random())));
+        documents.push(Synthetic::Speech(any_of(sources, generator), generator.random()));
     }
     for _ in 0..count(augment.passages) {
-        documents.extend(sources.choose(generator).map(|source| passage(source, generator)));
+        documents.push(passage(any_of(sources, generator), generator));
     }
     documents
 }
 
 /// Synthetic dev documents, made from dev alone. They are the same for every seed.
 pub(crate) fn for_dev<'a>(dev: &'a Corpus, augment: &AugmentConfig) -> Vec<Synthetic<'a>> {
-    let dev = dev.entries();
-    let count = |share: f64, most: usize| if share > 0.0 { most.min(dev.len()) } else { 0 };
-    let counts = [count(augment.mixtures, DEV_COUNTS[0]), count(augment.paragraphs, DEV_COUNTS[1])];
-    mixtures_and_paragraphs(dev, counts, &mut stream(0, Purpose::Augmentation, 0))
+    let (sources, generator) = (dev.entries(), &mut stream(0, Purpose::Augmentation, 0));
+    let count = |share: f64, most: usize| if share > 0.0 { most.min(sources.len()) } else { 0 };
+    let mut documents = mixtures(sources, count(augment.mixtures, DEV_MIXTURES), generator);
+    for _ in 0..count(augment.paragraphs, DEV_PARAGRAPHS) {
+        documents.push(in_paragraphs(any_of(sources, generator), generator));
+    }
+    documents
 }
 
-fn mixtures_and_paragraphs<'a>(
+fn any_of<'a>(sources: &'a [Entry], generator: &mut Generator) -> &'a Entry {
+    sources.choose(generator).expect("nothing is drawn from an empty corpus")
+}
+
+fn mixtures<'a>(
     sources: &'a [Entry],
-    [mixtures, paragraphs]: [usize; 2],
+    count: usize,
     generator: &mut Generator,
 ) -> Vec<Synthetic<'a>> {
     let mut documents = Vec::new();
     // A mixture stays within one corpus, since a change of genre or language would give its cuts away.
-    for corpus in sources.chunk_by(|a, b| a.part == b.part).filter(|_| mixtures > 0) {
-        let sections =
-            |source: &'a Entry| source.reference.ranges().map(move |range| (source, range));
-        let mut sections = Vec::from_iter(corpus.iter().flat_map(sections));
+    for corpus in sources.chunk_by(|a, b| a.part == b.part).filter(|_| count > 0) {
+        let mut sections = Vec::new();
+        for source in corpus {
+            sections.extend(source.reference.ranges().map(|range| (source, range)));
+        }
         sections.sort_by_key(|(_, range)| range.len());
-        let share = (mixtures * corpus.len()).div_ceil(sources.len());
-        documents.extend((0..share).map(|_| mixture(&sections, generator)));
-    }
-    for _ in 0..paragraphs {
-        documents.extend(sources.choose(generator).map(|source| in_paragraphs(source, generator)));
+        for _ in 0..(count * corpus.len()).div_ceil(sources.len()) {
+            documents.push(mixture(&sections, generator));
+        }
     }
     documents
 }
@@ -175,8 +180,8 @@ mod tests {
 
     #[test]
     fn speech_keeps_the_words_and_the_cuts_but_not_the_sentences() {
-        let texts = |document: &Document| {
-            Vec::from_iter(document.sentences.iter().map(|it| it.text().to_owned()))
+        let texts = |document: &Document| -> Vec<String> {
+            document.sentences.iter().map(|sentence| sentence.text().to_owned()).collect()
         };
         for document in synthetic(AugmentConfig::new().with_speech(5.0)) {
             assert_eq!(texts(&document).join(" "), texts(&source()).join(" ").to_lowercase());

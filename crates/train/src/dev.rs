@@ -1,13 +1,15 @@
 //! Scoring the dev set after an epoch.
 
 use dsgseg_corpus::{Corpus, Segmentation};
+use dsgseg_metrics::decode::least_expected_pk;
 use dsgseg_metrics::{AveragePrecision, Counts, best_threshold, cut_above};
 use dsgseg_models::{Decoder, Network, Pipeline, Select, score_batches};
 
 use crate::augment;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::loader::DataLoader;
 use crate::synthetic::Synthetic;
+use crate::training::Epoch;
 
 /// The batch size for scoring, which does not change the scores.
 const BATCH_SIZE: usize = 16;
@@ -19,19 +21,6 @@ pub(crate) struct DevSet<'a> {
     references: Vec<Segmentation>,
     decoder: Decoder,
     select: Select,
-}
-
-pub(crate) struct DevScore {
-    /// The best threshold on the real and synthetic documents together, if the decoder has one.
-    pub(crate) threshold: Option<f32>,
-    /// Pk on the real documents.
-    pub(crate) pk: f64,
-    /// Average precision on the real documents.
-    pub(crate) ap: f64,
-    /// Pk on the real and synthetic documents together, if there are synthetic ones.
-    pub(crate) augmented_pk: Option<f64>,
-    /// The score that `train.select` names, on all the documents, if that is not Pk.
-    pub(crate) selected_score: Option<f64>,
 }
 
 impl<'a> DevSet<'a> {
@@ -52,49 +41,58 @@ impl<'a> DevSet<'a> {
         })
     }
 
-    /// `None` if a probability is not a number.
-    pub(crate) fn score(&mut self, network: &Network) -> Result<Option<DevScore>> {
-        let mut gaps = Vec::new();
-        let chunks = self.loader.chunks(&self.synthetic);
-        self.loader.for_each_batch(&chunks, BATCH_SIZE, network.clone(), |batch, lexicon| {
-            let examples = Vec::from_iter(batch.iter().map(|(example, _)| *example));
-            gaps.extend(score_batches(network, [examples], lexicon).probabilities);
-            Ok(())
-        })?;
-        if gaps.iter().any(|probability| probability.is_nan()) {
-            return Ok(None);
+    /// `epoch` with the dev scores of its network.
+    pub(crate) fn score(&mut self, network: &Network, mut epoch: Epoch) -> Result<Epoch> {
+        let probabilities = self.probabilities(network)?;
+        if probabilities.iter().flatten().any(|probability| probability.is_nan()) {
+            return Err(Error::Diverged(epoch.epoch));
         }
-        let (references, mut gaps) = (Vec::from_iter(&self.references), gaps.into_iter());
-        let own =
-            |it: &&Segmentation| gaps.by_ref().take(it.sentences().saturating_sub(1)).collect();
-        let probabilities: Vec<Vec<f32>> = references.iter().map(own).collect();
+        let references: Vec<&Segmentation> = self.references.iter().collect();
+        if self.decoder == Decoder::Threshold {
+            epoch.threshold =
+                Some(best_threshold(&references, &probabilities, self.select.metric()).0);
+        }
+        let mut counts = Vec::new();
+        for (reference, gaps) in references.iter().zip(&probabilities) {
+            counts.push(match epoch.threshold {
+                _ if gaps.is_empty() => Counts::default(),
+                Some(threshold) => Counts::of(reference, &cut_above(gaps, threshold))?,
+                None => Counts::of(reference, &least_expected_pk(gaps))?,
+            });
+        }
 
-        let threshold = (self.decoder == Decoder::Threshold)
-            .then(|| best_threshold(&references, &probabilities, self.select.metric()).0);
-        let count = |(reference, gaps): (&&Segmentation, &Vec<f32>)| match threshold {
-            _ if gaps.is_empty() => Ok(Counts::default()),
-            Some(threshold) => Counts::of(reference, &cut_above(gaps, threshold)),
-            None => Counts::of(reference, &dsgseg_metrics::decode::least_expected_pk(gaps)),
-        };
-        let counts =
-            references.iter().zip(&probabilities).map(count).collect::<Result<Vec<_>, _>>()?;
-        let pk = |counts: &[Counts]| counts.iter().copied().sum::<Counts>().pk();
+        let (all, real) = (counts.len(), counts.len() - self.synthetic.len());
+        let pk = |documents: usize| counts[..documents].iter().copied().sum::<Counts>().pk();
         let ap = |documents: usize| {
             AveragePrecision::of(&references[..documents], &probabilities[..documents]).value
         };
-        let real = counts.len() - self.synthetic.len();
-        Ok(Some(DevScore {
-            threshold,
-            pk: pk(&counts[..real]),
-            ap: ap(real),
-            augmented_pk: (!self.synthetic.is_empty()).then(|| pk(&counts)),
-            selected_score: match self.select {
-                Select::Pk => None,
-                Select::WindowDiff | Select::F1 => self.select.metric().of(&counts),
-                Select::Ap => Some(ap(counts.len())),
-                Select::Loss => Some(cross_entropy(&references, &probabilities)),
-            },
-        }))
+        epoch.dev_pk = Some(pk(real));
+        epoch.dev_ap = Some(ap(real));
+        epoch.augmented_dev_pk = (all > real).then(|| pk(all));
+        epoch.selected_score = match self.select {
+            Select::Pk => None,
+            Select::WindowDiff | Select::F1 => self.select.metric().of(&counts),
+            Select::Ap => Some(ap(all)),
+            Select::Loss => Some(cross_entropy(&references, &probabilities)),
+        };
+        Ok(epoch)
+    }
+
+    /// Each document's probabilities, in the order of the references.
+    fn probabilities(&mut self, network: &Network) -> Result<Vec<Vec<f32>>> {
+        let mut gaps = Vec::new();
+        let chunks = self.loader.chunks(&self.synthetic);
+        self.loader.for_each_batch(&chunks, BATCH_SIZE, network.clone(), |batch, lexicon| {
+            let examples = batch.iter().map(|(example, _)| *example);
+            gaps.extend(score_batches(network, [examples], lexicon).probabilities);
+            Ok(())
+        })?;
+        let mut gaps = gaps.into_iter();
+        let mut documents = Vec::new();
+        for reference in &self.references {
+            documents.push(gaps.by_ref().take(reference.sentences().saturating_sub(1)).collect());
+        }
+        Ok(documents)
     }
 }
 

@@ -49,9 +49,9 @@ pub enum Error {
     /// Another process is training into the folder.
     #[error("another process is training in {}; wait for it, or use another folder", .0.display())]
     Busy(std::path::PathBuf),
-    /// Training would replace a file that it did not write.
-    #[error("{} was not written by dsgseg, and would be replaced; move it, or use another folder", .0.display())]
-    Foreign(std::path::PathBuf),
+    /// Training would replace a file that is not this job's. The text names it, and says how it differs.
+    #[error("{0}")]
+    Occupied(String),
     /// The numbers have overflowed.
     #[error("the loss or the scores became NaN in epoch {0}; try a lower train.rate")]
     Diverged(usize),

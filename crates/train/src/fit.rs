@@ -4,22 +4,20 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use burn::module::Module;
-use dsgseg_corpus::Corpus;
+use dsgseg_corpus::{Corpus, Entry};
 use dsgseg_io::Lock;
 use dsgseg_metrics::Counts;
-use dsgseg_models::{
-    Context, MODEL_FILE, Model, Network, Pipeline, SavedModel, Statistics, Subset,
-};
+use dsgseg_models::{Context, MODEL_FILE, Model, Network, Pipeline, Statistics, Subset};
 use rand::seq::SliceRandom;
 
-use crate::checkpoint::{Checkpoint, Checkpoints};
 use crate::error::{Error, Result};
 use crate::job::{Policy, TrainingJob};
-use crate::schedule::best_epoch;
+use crate::job_key::JobKey;
+use crate::migration::SPARE_FILE;
 use crate::seeds::{Purpose, stream};
-use crate::trainer::Trainer;
-use crate::training::{StateCache, Training};
-use crate::{history, memory};
+use crate::trainer::{Kept, Trainer};
+use crate::training::Training;
+use crate::{folder, memory};
 
 /// The weights, Adam's two moments and the best epoch are in memory, and twice more while a
 /// checkpoint of them is written.
@@ -55,46 +53,50 @@ pub(crate) fn fit_by(
     let lock = Lock::try_take(&job.folder.join(".training.lock"))?;
     let _lock = lock.ok_or_else(|| Error::Busy(job.folder.to_owned()))?;
     dsgseg_io::remove_abandoned_writes(job.folder);
-    history::refuse_foreign(job.folder)?;
+    let key = JobKey::of(job, context)?;
+    let checkpoint = folder::inspect(job, &key)?;
 
     let (pipeline, network) = first_network(job, context)?;
-    memory::check_fits(network.num_params(), COPIES_OF_THE_WEIGHTS)?;
-    let checkpoints = Checkpoints::of(job, context)?;
-    let trainer = Trainer { job, pipeline: &pipeline, checkpoints: &checkpoints, policy };
-    let Checkpoint { best, epochs, .. } = trainer.train(network)?;
-
-    let (kept, network) =
-        best_epoch(&job.settings.train, &epochs).zip(best).expect("at least one epoch has run");
-    let cost = pipeline.resources.bert.as_ref().and_then(|bert| bert.cache_cost());
     let parameters = network.num_params();
-    let earlier = job.init.map(SavedModel::trained_on).cloned().unwrap_or_default();
-    let trained_on = earlier.with(job.train);
+    memory::check_fits(parameters, COPIES_OF_THE_WEIGHTS)?;
+    let trainer = Trainer { job, key: &key, pipeline: &pipeline, policy };
+    let (Kept { network, epoch: kept }, epochs) = trainer.train(network, checkpoint.as_deref())?;
+
+    let state_cache = pipeline.resources.bert.as_ref().and_then(|bert| bert.cache_cost());
+    let mut trained_on = job.init.map(|saved| saved.trained_on().clone()).unwrap_or_default();
+    if kept.epoch > 0 {
+        trained_on = trained_on.with(job.train);
+    }
     let path = job.folder.join(MODEL_FILE);
-    let model = Model::save(&path, pipeline, network, kept.threshold, &trained_on)?;
-    // Rounding the weights can move a few cuts, and this figure must be the one that `eval` gives.
-    let dev_pk = kept.dev_pk.filter(|_| !job.settings.train.save.half);
+    let model = Model::save(&path, pipeline, network, kept.threshold, &trained_on, &key)?;
+    // It only takes up space, so failing to remove it is no reason to fail the run.
+    let _ = std::fs::remove_file(job.folder.join(SPARE_FILE));
+
+    let dev_pk = match kept.dev_pk {
+        Some(pk) if !job.settings.train.save.half => pk,
+        // Rounding the weights can move a few cuts, and this figure must be the one that `eval` gives.
+        _ => pk_of(&model, job.dev)?,
+    };
     let training = Training {
         parameters,
         documents: job.train.entries().len(),
         batch_size: job.settings.train.batch_size,
-        best_epoch: kept.epoch,
-        dev_pk: Some(dev_pk.map_or_else(|| pk_of(&model, job.dev), Ok)?),
-        threshold: kept.threshold,
-        state_cache: cost
-            .map(|cost| StateCache { bytes: cost.bytes, fill_seconds: cost.fill_seconds }),
         epochs,
+        best_epoch: kept.epoch,
+        dev_pk: Some(dev_pk),
+        threshold: kept.threshold,
+        state_cache,
     };
-    checkpoints.remove_spare();
     Ok((model, training))
 }
 
 /// The training documents that `train.documents` leaves.
 fn subset<'a>(job: &TrainingJob<'a>) -> Cow<'a, Corpus> {
-    let (config, entries) = (&job.settings.train, job.train.entries());
-    if !(1..entries.len()).contains(&config.documents) {
+    let config = &job.settings.train;
+    let mut entries: Vec<&Entry> = job.train.entries().iter().collect();
+    if config.documents == 0 || config.documents >= entries.len() {
         return Cow::Borrowed(job.train);
     }
-    let mut entries = Vec::from_iter(entries);
     if config.subset == Subset::Seeded {
         entries.shuffle(&mut stream(job.seed, Purpose::Subset, 0));
     }
@@ -106,15 +108,19 @@ fn first_network(job: &TrainingJob, context: &Context) -> Result<(Pipeline, Netw
         // The weights were learnt with these counts, so the new corpus does not replace them.
         let mut statistics = saved.statistics.clone();
         statistics.add_languages_of(job.train)?;
-        return Ok(saved.restore(job.settings, statistics, context)?);
+        let (pipeline, network) = saved.restore(job.settings, statistics, context)?;
+        pipeline.keep_bert_states();
+        return Ok((pipeline, network));
     }
     let statistics = Statistics::of(job.train, job.settings.statistics_request())?;
     let mut pipeline = Pipeline::new(job.settings, statistics, context)?;
+    pipeline.keep_bert_states();
     if job.settings.model.bert().is_some_and(|bert| bert.standardise) {
         // A sample of 1,000 documents gives the same means as the whole set, and fits in memory.
         let entries = job.train.entries();
-        let sample = entries.iter().step_by(entries.len().div_ceil(1000).max(1)).cloned();
-        pipeline.measure_bert_states(&Corpus::from_iter(sample).load()?)?;
+        let sample: Corpus =
+            entries.iter().step_by(entries.len().div_ceil(1000)).cloned().collect();
+        pipeline.measure_bert_states(&sample.load()?)?;
     }
     let network = pipeline.network(stream(job.seed, Purpose::Initialisation, 0))?;
     Ok((pipeline, network))
@@ -123,7 +129,7 @@ fn first_network(job: &TrainingJob, context: &Context) -> Result<(Pipeline, Netw
 fn pk_of(model: &Model, corpus: &Corpus) -> Result<f64> {
     let mut total = Counts::default();
     for entries in corpus.entries().chunks(512) {
-        let documents = Corpus::from_iter(entries.iter().cloned()).load()?;
+        let documents = entries.iter().cloned().collect::<Corpus>().load()?;
         for (document, prediction) in documents.iter().zip(model.predict(&documents)?) {
             total = total + Counts::of(&document.reference, &prediction.segmentation)?;
         }

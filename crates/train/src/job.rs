@@ -23,6 +23,8 @@ pub struct TrainingJob<'a> {
     pub folder: &'a Path,
     /// A file for a further copy of the checkpoint, with which another machine can resume.
     pub portable_checkpoint: Option<&'a Path>,
+    /// Whether another job's work in the folder may be replaced. This job's own is resumed either way.
+    pub replace: bool,
 }
 
 /// How training uses the machine. Neither part changes a result.

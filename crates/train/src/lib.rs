@@ -7,6 +7,7 @@
 //! [`fit`] is the way in. `trainer.rs` holds the loop over epochs, and `learner.rs` holds one step: the
 //! losses, their gradients, and an update through burn's `Optimizer` interface. A checkpoint holds all
 //! of that state, so a run that is interrupted ends with the same weights as one that is not.
+//! `folder.rs` finds the checkpoint to resume, and refuses to replace another job's work.
 //!
 //! `loader.rs` prepares the batches, and streams a corpus that is too large to keep in memory.
 //! `augment.rs` draws synthetic documents. [`bench`] times the same steps that training takes.
@@ -18,12 +19,15 @@ mod checkpoint;
 mod dev;
 mod error;
 mod fit;
+mod folder;
 mod history;
 mod job;
+mod job_key;
 mod learner;
 mod loader;
 mod losses;
 mod memory;
+mod migration;
 mod optimizer;
 mod schedule;
 mod seeds;
@@ -36,8 +40,10 @@ mod training;
 
 pub use bench::{Rates, bench};
 pub use checkpoint::CHECKPOINT_FILE;
+pub use dsgseg_models::StateCache;
 pub use error::Error;
 pub use fit::{KEPT_WORDS, fit};
 pub use job::TrainingJob;
 pub use memory::{free_memory, peak_memory_mb};
-pub use training::{Epoch, StateCache, Training};
+pub use migration::migrate_augmented_epochs;
+pub use training::{Epoch, Training};

@@ -118,7 +118,7 @@ impl<'a> DataLoader<'a> {
             return self.stream(chunks, size, &network, visit);
         };
         let is_synthetic = |chunk: &&Chunk| matches!(chunk.source, Source::Synthetic(_));
-        let synthetic = Vec::from_iter(chunks.iter().filter(is_synthetic).cloned());
+        let synthetic: Vec<Chunk> = chunks.iter().filter(is_synthetic).cloned().collect();
         let synthetic = self.prepare(&synthetic, &network, &mut kept.lexicon)?;
         // The optimiser updates weights in place, but it must copy them if they have a second owner.
         drop(network);
@@ -169,15 +169,15 @@ impl<'a> DataLoader<'a> {
             Source::Synthetic(synthetic) => synthetic.load().map(Cow::<Document>::Owned),
         };
         let documents = chunks.par_iter().map(load).collect::<Result<Vec<_>, _>>()?;
-        let (sentences, labels): (Vec<_>, Vec<_>) = (chunks.iter().zip(&documents))
-            .map(|(Chunk { sentences, .. }, document)| {
-                let gaps = document.reference.gaps();
-                let boundaries = gaps[sentences.start..sentences.end - 1].to_vec();
-                let topics = self.pipeline.resources.statistics.topic_labels(document);
-                let topics = topics.get(sentences.clone()).unwrap_or_default().to_vec();
-                (&document.sentences[sentences.clone()], Labels { boundaries, topics })
-            })
-            .unzip();
+        let (mut sentences, mut labels) = (Vec::new(), Vec::new());
+        for (chunk, document) in chunks.iter().zip(&documents) {
+            let range = &chunk.sentences;
+            let boundaries = document.reference.gaps()[range.start..range.end - 1].to_vec();
+            let topics = self.pipeline.resources.statistics.topic_labels(document);
+            let topics = topics.get(range.clone()).unwrap_or_default().to_vec();
+            sentences.push(&document.sentences[range.clone()]);
+            labels.push(Labels { boundaries, topics });
+        }
         let prepared = self.pipeline.prepare(network, &sentences, lexicon)?;
         Ok(prepared.examples.into_iter().zip(labels).collect())
     }

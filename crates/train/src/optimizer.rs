@@ -17,11 +17,14 @@ pub(crate) struct NamedOptimizer<O> {
     states: BTreeMap<String, DynState>,
 }
 
+/// The numbers in one parameter's state, such as its steps, by name.
+pub(crate) type Counts = BTreeMap<String, u64>;
+
 /// One parameter's state on the host, by the names of its parts.
 #[derive(Default)]
 pub(crate) struct StoredState {
     pub(crate) tensors: Weights,
-    pub(crate) counts: BTreeMap<String, u64>,
+    pub(crate) counts: Counts,
 }
 
 impl<O: Optimizer> NamedOptimizer<O> {
@@ -68,8 +71,9 @@ impl<O: Optimizer> NamedOptimizer<O> {
         for (part, Weight { shape, values }) in stored.tensors {
             source.insert_tensor(part, TensorData::new(values, shape));
         }
-        let state = self.optimizer.state_unflatten(rank, "", &mut source, device);
-        self.states.extend(state.map(|state| (name.to_owned(), state)));
+        if let Some(state) = self.optimizer.state_unflatten(rank, "", &mut source, device) {
+            self.states.insert(name.to_owned(), state);
+        }
     }
 }
 
@@ -88,7 +92,9 @@ impl<O: Optimizer> MapNamed for Step<'_, O> {
         param.map(|weight| {
             let state = states.remove(name).map(DynState::downcast);
             let (weight, state) = optimizer.step(rate, weight.without_autodiff(), gradient, state);
-            states.extend(state.map(|state| (name.to_owned(), DynState::create(state, D))));
+            if let Some(state) = state {
+                states.insert(name.to_owned(), DynState::create(state, D));
+            }
             weight.autodiff().require_grad()
         })
     }
@@ -112,9 +118,12 @@ struct SumOfSquares<'a> {
 
 impl ModuleVisitor for SumOfSquares<'_> {
     fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-        let own =
-            self.gradients.get::<D>(param.id).map(|gradient| (gradient.clone() * gradient).sum());
-        self.sum = self.sum.take().into_iter().chain(own).reduce(|sum, own| sum + own);
+        let Some(gradient) = self.gradients.get::<D>(param.id) else { return };
+        let own = (gradient.clone() * gradient).sum();
+        self.sum = Some(match self.sum.take() {
+            Some(sum) => sum + own,
+            None => own,
+        });
     }
 }
 

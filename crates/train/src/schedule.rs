@@ -9,12 +9,12 @@ use crate::training::Epoch;
 pub(crate) fn rate_factor(config: &TrainConfig, step: usize, epochs: f64) -> f64 {
     let warmed = (step as f64 / config.warmup_steps.max(1) as f64).min(1.0);
     let passed = epochs / config.epochs as f64;
-    warmed
-        * match config.decay {
-            Decay::None => 1.0,
-            Decay::Linear => 1.0 - passed,
-            Decay::Cosine => (1.0 + (passed * std::f64::consts::PI).cos()) / 2.0,
-        }
+    let decayed = match config.decay {
+        Decay::None => 1.0,
+        Decay::Linear => 1.0 - passed,
+        Decay::Cosine => (1.0 + (passed * std::f64::consts::PI).cos()) / 2.0,
+    };
+    warmed * decayed
 }
 
 /// Whether training stops after these epochs.

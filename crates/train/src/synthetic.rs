@@ -60,8 +60,9 @@ impl Synthetic<'_> {
             Self::Paragraphs(entry, segments) => {
                 let source = entry.load()?;
                 for run in segments.iter().flatten() {
-                    let texts = source.sentences[run.clone()].iter().map(Sentence::text);
-                    sentences.push(Sentence::new(&Vec::from_iter(texts).join(" ").to_lowercase()));
+                    let texts: Vec<&str> =
+                        source.sentences[run.clone()].iter().map(Sentence::text).collect();
+                    sentences.push(Sentence::new(&texts.join(" ").to_lowercase()));
                 }
             }
             Self::Speech(entry, seed) => sentences = as_speech(&entry.load()?.sentences, *seed),
@@ -85,7 +86,7 @@ impl Synthetic<'_> {
 /// falls on the nearest line end.
 fn as_speech(sentences: &[Sentence], seed: u64) -> Vec<Sentence> {
     let mut generator = Generator::seed_from_u64(seed);
-    let words = Vec::from_iter(sentences.iter().flat_map(Sentence::words));
+    let words: Vec<&str> = sentences.iter().flat_map(Sentence::words).collect();
     let (mut edges, mut end) = (vec![0], 0);
     for pair in sentences.windows(2) {
         let [before, after] = [pair[0].word_count(), pair[1].word_count()];

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use dsgseg_models::{Select, StateCache};
 use serde::{Deserialize, Serialize};
 
 /// How a model was trained, and which epoch was kept.
@@ -15,7 +16,7 @@ pub struct Training {
     pub batch_size: usize,
     /// Every epoch that ran, in order.
     pub epochs: Vec<Epoch>,
-    /// The [`Epoch::epoch`] whose weights were kept.
+    /// The [`Epoch::epoch`] whose weights were kept, or 0 for the starting weights.
     pub best_epoch: usize,
     /// The saved model's Pk on the dev set, in percent. Older records lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -27,7 +28,7 @@ pub struct Training {
 }
 
 /// One pass over the training documents, and the dev score after it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Epoch {
     /// The epoch's number.
     pub epoch: usize,
@@ -36,7 +37,7 @@ pub struct Epoch {
     /// For a model with several heads, each head's weighted part of that loss. Older records lack it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub losses: BTreeMap<String, f64>,
-    /// Pk on the dev set, in percent. It is absent only after [`Self::rename_augmented`].
+    /// Pk on the dev set, in percent. The first release did not measure it with augmentation.
     pub dev_pk: Option<f64>,
     /// Average precision on the dev set, in percent. Older records lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,7 +56,7 @@ pub struct Epoch {
 }
 
 impl Training {
-    /// The epoch whose weights were kept.
+    /// The epoch whose weights were kept, unless the starting weights were.
     pub fn kept(&self) -> Option<&Epoch> {
         self.epochs.iter().find(|epoch| epoch.epoch == self.best_epoch)
     }
@@ -65,7 +66,8 @@ impl Epoch {
     /// The columns of a history of these epochs: the figures that every epoch has, and then
     /// `NAME_loss` for each loss that any of them names.
     pub fn columns<'a>(epochs: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
-        let names = BTreeSet::from_iter(epochs.into_iter().flat_map(|epoch| epoch.losses.keys()));
+        let names: BTreeSet<&String> =
+            epochs.into_iter().flat_map(|epoch| epoch.losses.keys()).collect();
         let common = ["loss", "dev_pk", "augmented_dev_pk", "threshold", "seconds", "dev_ap"];
         let losses = names.into_iter().map(|name| format!("{name}_loss"));
         common.map(String::from).into_iter().chain(losses).collect()
@@ -88,7 +90,8 @@ impl Epoch {
     pub fn csv_fields(&self, columns: &[String]) -> Vec<String> {
         let mut fields = vec![self.epoch.to_string()];
         for column in columns {
-            fields.push(self.figure(column).map(|it| format!("{it:.6}")).unwrap_or_default());
+            fields
+                .push(self.figure(column).map(|figure| format!("{figure:.6}")).unwrap_or_default());
         }
         fields
     }
@@ -98,20 +101,32 @@ impl Epoch {
         self.augmented_dev_pk.or(self.dev_pk).unwrap_or(f64::INFINITY)
     }
 
-    /// Updates an epoch that the first release stored for a run with augmentation. That release put
-    /// the augmented Pk in `dev_pk`, and did not measure Pk on the real documents alone.
-    pub fn rename_augmented(&mut self) {
-        if self.augmented_dev_pk.is_none() {
-            self.augmented_dev_pk = self.dev_pk.take();
+    /// The line that the log shows after the epoch.
+    pub(crate) fn summary(&self, select: Select) -> String {
+        let mut line = format!("epoch {}: loss {:.4}", self.epoch, self.loss);
+        if !self.losses.is_empty() {
+            let parts: Vec<String> =
+                self.losses.iter().map(|(name, loss)| format!("{name} {loss:.4}")).collect();
+            line += &format!(" ({})", parts.join(" + "));
         }
+        format!("{line}, {}, {:.1} s", self.dev_summary(select), self.seconds)
     }
-}
 
-/// What filling the cache of frozen states cost, whichever run filled it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StateCache {
-    /// Size on disk.
-    pub bytes: u64,
-    /// Time spent computing the states.
-    pub fill_seconds: f64,
+    /// The dev scores of an epoch that has just been scored.
+    pub(crate) fn dev_summary(&self, select: Select) -> String {
+        let mut line = format!("dev Pk {:.2}", self.dev_pk.unwrap_or(f64::NAN));
+        if let Some(threshold) = self.threshold {
+            line += &format!(" at threshold {threshold:.2}");
+        }
+        if let Some(ap) = self.dev_ap {
+            line += &format!(", AP {ap:.2}");
+        }
+        if let Some(pk) = self.augmented_dev_pk {
+            line += &format!(", augmented Pk {pk:.2}");
+        }
+        if let Some(score) = self.selected_score {
+            line += &format!(", dev {select:?} {score:.4}");
+        }
+        line
+    }
 }

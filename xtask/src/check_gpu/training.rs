@@ -40,6 +40,7 @@ pub(super) fn check(fixture: &Fixture, settings: &Settings, backend: Backend) ->
             dev,
             init: None,
             portable_checkpoint: None,
+            replace: false,
             folder,
         };
         fit(&job, &fixture.context(backend))

@@ -6,7 +6,7 @@ use anyhow::Context;
 use dsgseg_corpus::datasets::{Weighted, hold_out};
 use dsgseg_corpus::text::WordRule;
 use dsgseg_corpus::{Corpus, overlap, overlap_warning};
-use dsgseg_models::{MODEL_FILE, SavedModel, Settings};
+use dsgseg_models::{MODEL_FILE, SavedModel, Settings, Shipped, TrainConfig};
 use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 
 use super::flags::{Compute, CorpusFlags, Overrides};
@@ -18,7 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   dsgseg train my-corpus/ --out my-model
   dsgseg train wiki-standin --model dsg-seg --out my-model --set train.epochs=8
-  dsgseg train my-corpus/ --init dsg-plus --out my-model
+  dsgseg train my-corpus/ --out my-model --init
   dsgseg train wiki-en talks:3 --out my-model
   dsgseg train sample --vectors hashed --out my-model
 
@@ -36,12 +36,16 @@ pub(super) struct Args {
     /// The folder to save the model in
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Replace another job's checkpoint or model in DIR. This job's own checkpoint is still resumed
+    #[arg(long)]
+    force: bool,
     /// The kind of model, such as dsg-plus, dsg-seg or textseg
-    #[arg(long, value_name = "M", default_value = dsgseg_models::Shipped::english().name)]
+    #[arg(long, value_name = "M", default_value = Shipped::english().name)]
     model: String,
-    /// Fine-tune this saved model, or the shipped dsg-plus or dsg-multi, in place of starting at random
+    /// Fine-tune a saved or shipped model in place of starting at random [default MODEL: dsg-plus or
+    /// dsg-multi, by the corpus's language]
     #[arg(long, value_name = "MODEL", conflicts_with = "model")]
-    init: Option<PathBuf>,
+    init: Option<Option<PathBuf>>,
     /// Documents for choosing the epoch and the threshold [default: each corpus's dev split, or a
     /// tenth of it]
     #[arg(long, value_name = "CORPUS")]
@@ -64,7 +68,18 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let context = args.compute.context()?;
     let vectors = args.vectors.as_deref().map(Path::new);
-    let init = args.init.as_ref().map(|name| model::saved(name, vectors, &context)).transpose()?;
+    // A corpus may need a download, so it is read after the flags are checked, where that is possible.
+    let mut corpora = None;
+    let init = match &args.init {
+        None => None,
+        Some(Some(name)) => Some(model::saved(name, vectors, &context)?),
+        Some(None) => {
+            let (train, _) = corpora.insert(documents(args)?);
+            let shipped = Shipped::for_corpus(train)?;
+            tracing::info!("fine-tuning {}, the shipped model for this language", shipped.name);
+            Some(model::open_shipped(shipped, vectors, &context)?)
+        }
+    };
     let mut settings = match &init {
         Some(saved) => tuning_settings(args, saved)?,
         None => args.overrides.settings(&args.model)?,
@@ -79,23 +94,23 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         )));
     }
     check_vectors(settings.vector_source().map(Path::new), &context)?;
-    let (train, dev) = documents(args)?;
+    let (train, dev) = match corpora {
+        Some(corpora) => corpora,
+        None => documents(args)?,
+    };
+    let english = Shipped::english().name;
+    if args.init == Some(Some(english.into())) && Shipped::for_corpus(&train)?.name != english {
+        tracing::warn!("{english} reads only English; --init with no name chooses by language");
+    }
     if init.is_none() && !args.overrides.has("words") && train.needs_unicode_words() {
         tracing::info!("using words=unicode, because the paper's word rule misreads this corpus");
         settings.model.words = WordRule::Unicode;
     }
+    if !args.overrides.has("train.warmup_steps") {
+        shorten_warmup(&mut settings.train, train.entries().len());
+    }
     std::fs::create_dir_all(&args.out)
         .with_context(|| format!("cannot make the folder {}", args.out.display()))?;
-    let (saved, checkpoint) = (args.out.join(MODEL_FILE), args.out.join(CHECKPOINT_FILE));
-    if saved.exists() {
-        // Replace only a dsgseg model: pretrained transformers use the same file name.
-        if let Err(error) = SavedModel::open(dsgseg_io::read(&saved)?, &saved) {
-            return Err(usage(format!(
-                "{error}. Training would replace it; move it, or give another --out"
-            )));
-        }
-        tracing::warn!("{} will be replaced when training ends", saved.display());
-    }
 
     let job = TrainingJob {
         settings: &settings,
@@ -105,22 +120,35 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         init: init.as_ref(),
         folder: &args.out,
         portable_checkpoint: None,
+        replace: args.force,
     };
-    let (_, training) = dsgseg_train::fit(&job, &context)?;
+    let training = match dsgseg_train::fit(&job, &context) {
+        Err(dsgseg_train::Error::Occupied(what)) => {
+            return Err(usage(format!(
+                "{what}. Training would replace it; give another --out, or add --force to replace it"
+            )));
+        }
+        fitted => fitted?.1,
+    };
+    let checkpoint = args.out.join(CHECKPOINT_FILE);
     if let Err(error) = std::fs::remove_file(&checkpoint) {
         tracing::warn!("cannot remove {}: {error}", checkpoint.display());
     }
 
+    let best_epoch = match training.best_epoch {
+        0 => format!("0 of {}: the starting weights", training.epochs.len()),
+        best => format!("{best} of {}", training.epochs.len()),
+    };
     let decoding =
         training.threshold.map_or("least expected Pk".to_owned(), |at| format!("threshold {at}"));
     Ok(print_rows(&[
-        ("saved", saved.display().to_string()),
+        ("saved", args.out.join(MODEL_FILE).display().to_string()),
         ("parameters", training.parameters.to_string()),
         (
             "documents",
             format!("{} for training, {} for dev", training.documents, dev.entries().len()),
         ),
-        ("best epoch", format!("{} of {}", training.best_epoch, training.epochs.len())),
+        ("best epoch", best_epoch),
         ("dev Pk", training.dev_pk.map_or("n/a".to_owned(), |pk| format!("{pk:.2}%"))),
         ("decoding", decoding),
     ])?)
@@ -137,6 +165,18 @@ fn tuning_settings(args: &Args, saved: &SavedModel) -> anyhow::Result<Settings> 
     }
 }
 
+/// A recipe's warm-up suits a large corpus. On a small one it gets at most a tenth of the steps.
+fn shorten_warmup(config: &mut TrainConfig, mut documents: usize) {
+    if config.documents > 0 {
+        documents = documents.min(config.documents);
+    }
+    let most = documents.div_ceil(config.batch_size) * config.epochs / 10;
+    if config.warmup_steps > most {
+        tracing::info!("using train.warmup_steps={most}, because the run is short");
+        config.warmup_steps = most;
+    }
+}
+
 /// The training and the dev documents.
 fn documents(args: &Args) -> anyhow::Result<(Corpus, Corpus)> {
     let library = args.corpora.library()?;
@@ -147,7 +187,8 @@ fn documents(args: &Args) -> anyhow::Result<(Corpus, Corpus)> {
         }
     }
     // Two corpora may share a dev set, as wiki-en and wiki-standin do.
-    let mut dev = Vec::from_iter(args.dev.iter().map(|name| (name.clone(), None)));
+    let mut dev: Vec<(String, Option<Corpus>)> =
+        args.dev.iter().map(|name| (name.clone(), None)).collect();
     let mut train = Vec::new();
     for (splits, weight) in named {
         let mut own = library.open(&splits.train, None)?;
@@ -170,7 +211,10 @@ fn documents(args: &Args) -> anyhow::Result<(Corpus, Corpus)> {
     let train = Corpus::join(train);
     let mut parts = Vec::new();
     for (name, held) in dev {
-        let part = held.map_or_else(|| library.open(&name, None), Ok)?;
+        let part = match held {
+            Some(part) => part,
+            None => library.open(&name, None)?,
+        };
         if let count @ 1.. = overlap(&train, &part) {
             let warning =
                 overlap_warning(count, part.entries().len(), &name, &args.training.join("+"));

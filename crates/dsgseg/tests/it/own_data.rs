@@ -62,6 +62,41 @@ fn training_does_not_replace_another_programs_weights() {
 }
 
 #[test]
+fn a_finished_model_is_replaced_by_another_job_only_with_force() {
+    let sandbox = Sandbox::new();
+    let recipe = "--vectors hashed --set vectors.width=8 --set head.hidden=8 --set train.epochs=2";
+    let train = |flags: &str| sandbox.run(&format!("train sample --out m {recipe} {flags}"));
+    let model = || fs::read(sandbox.path().join("m/model.safetensors")).unwrap();
+    let run = train("--seed 1");
+    assert!(run.log.contains("train.warmup_steps=0"), "{}", run.log);
+    let first = model();
+    train("").fails(2, "with seed 1, not 0");
+    train("--seed 1 --level 3").fails(2, "level");
+    train("--seed 1 --set train.rate=0.5").fails(2, "--force");
+    train("--seed 1").succeeds();
+    assert!(model() == first);
+    train("--force").succeeds();
+    assert!(model() != first);
+}
+
+#[test]
+fn init_with_no_name_chooses_the_shipped_model_by_language() {
+    let sandbox = Sandbox::new();
+    for number in 0..4 {
+        sandbox.write(&format!("zh/{number}.ref"), chinese(number));
+    }
+    // The sandbox has neither model's word-piece table, so training stops soon after the choice.
+    for (call, expected) in [
+        ("zh --init", "fine-tuning dsg-multi"),
+        ("sample --init", "fine-tuning dsg-plus"),
+        ("zh --init dsg-plus", "dsg-plus reads only English"),
+    ] {
+        let log = sandbox.run(&format!("train {call} --out m")).log;
+        assert!(log.contains(expected), "{log}");
+    }
+}
+
+#[test]
 fn import_gives_dev_and_test_their_shares() {
     let sandbox = Sandbox::new();
     for number in 0..200 {

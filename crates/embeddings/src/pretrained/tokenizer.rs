@@ -111,7 +111,20 @@ impl Tokenizer {
 
     /// The pieces of `text` between the model's special tokens, cut to `limit` in all.
     pub fn sentence(&self, text: &str, limit: usize) -> Vec<u32> {
-        let ([before, after], mut pieces) = (&self.around, self.split(text));
+        let [before, after] = &self.around;
+        let added = self.inner.get_added_vocabulary().get_added_tokens_decoder();
+        let mut pieces = Vec::new();
+        for piece in self.split(text) {
+            match added.get(&piece) {
+                // XLM-R's vocabulary holds its special tokens, so it finds `<s>` as it would a word.
+                Some(token) if token.special && text.contains(&token.content) => {
+                    let letters = token.content.chars().map(String::from);
+                    let id = |letter: String| self.inner.token_to_id(&letter).or(self.unknown);
+                    pieces.extend(letters.filter_map(id));
+                }
+                _ => pieces.push(piece),
+            }
+        }
         pieces.truncate(limit.saturating_sub(before.len() + after.len()));
         [before.as_slice(), &pieces, after].concat()
     }

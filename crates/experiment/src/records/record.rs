@@ -6,7 +6,7 @@ use std::path::Path;
 use dsgseg_corpus::Segmentation;
 use dsgseg_io::Fingerprint;
 use dsgseg_metrics::AveragePrecision;
-use dsgseg_train::{Epoch, Training};
+use dsgseg_train::{Training, migrate_augmented_epochs};
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Id, Result, json};
@@ -52,7 +52,7 @@ impl Record {
     /// The run's Pk on its dev set, if it was trained and that was measured.
     pub fn dev_pk(&self) -> Option<f64> {
         let training = self.training.as_ref()?;
-        training.dev_pk.or(training.kept()?.dev_pk)
+        training.dev_pk.or_else(|| training.kept()?.dev_pk)
     }
 
     /// Reads a record of any release, if the file exists.
@@ -63,7 +63,7 @@ impl Record {
         if (is_on("augment.mixtures") || is_on("augment.paragraphs"))
             && let Some(training) = &mut record.training
         {
-            training.epochs.iter_mut().for_each(Epoch::rename_augmented);
+            migrate_augmented_epochs(&mut training.epochs);
         }
         Ok(Some(record))
     }

@@ -9,12 +9,12 @@ use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Backend, Matrix, Precision};
 use rand::SeedableRng;
 
-use super::config::{BertConfig, Pooling, Tuning};
+use super::config::{BertConfig, Tuning};
 use super::config_json;
 use super::error::Error;
 use super::loader::Loader;
 use super::shape::BertShape;
-use super::states::{CacheCost, StateCache, TokenIds};
+use super::states::{FrozenStates, StateCache, TokenIds};
 use super::transformer::PretrainedTransformer;
 use crate::layers::{Generator, Init};
 
@@ -27,7 +27,7 @@ pub struct Bert {
     weights: Option<WeightFile>,
     identity: String,
     /// Present when the transformer is frozen.
-    states: Option<StateCache>,
+    states: Option<FrozenStates>,
 }
 
 /// Refuses a checkpoint whose architecture is not supported. It downloads only `config.json`.
@@ -37,7 +37,7 @@ pub fn check_bert_config(model: &str, cache: &Path) -> Result<(), Error> {
 
 fn read_shape(path: &Path) -> Result<BertShape, Error> {
     config_json::parse(&dsgseg_io::read_text(path)?)
-        .map_err(|cause| Error::Config { path: path.to_owned(), cause: cause.into() })
+        .map_err(|cause| Error::Config { path: path.to_owned(), cause })
 }
 
 impl Bert {
@@ -75,13 +75,10 @@ impl Bert {
                     &mut Loader { file, tuning, init, digest },
                 )?;
                 let mut key = identity.clone();
-                key.add([u8::from(config.pooling == Pooling::Mean)]);
-                // Each precision has its own states. Leaving float32 out keeps older caches in use.
-                if precision != Precision::F32 {
-                    key.add(precision.to_string());
-                }
+                key.add(format!("{:?} {precision}", config.pooling));
                 let (key, width) = (key.hex(), shape.state_width());
-                states = Some(StateCache::new(model, config.pooling, width, &key, backend, cache));
+                states =
+                    Some(FrozenStates::new(model, config.pooling, width, &key, backend, cache));
             }
             Tuning::Adapters { .. } => {
                 identity.add(weights.as_ref().expect("adapters need the weights").identity()?);
@@ -120,23 +117,30 @@ impl Bert {
         if saved == self.identity { Ok(()) } else { Err(Error::Changed(self.config.model.clone())) }
     }
 
-    /// For a frozen transformer: computes the documents' states, and writes them to the cache.
+    /// From now on, a frozen transformer writes the states that it computes to the cache.
+    pub(crate) fn keep_states(&self) {
+        if let Some(states) = &self.states {
+            states.keep();
+        }
+    }
+
+    /// For a frozen transformer that keeps its states: writes those of the documents to the cache.
     pub(crate) fn store_states(&self, documents: &[TokenIds]) -> Result<(), Error> {
         self.frozen().store(documents).map_err(Error::States)
     }
 
-    /// For a frozen transformer: what [`PretrainedTransformer::pooled_states`] gives for a document.
-    /// They are read from disk for each batch, because the states of a corpus take gigabytes.
-    pub(crate) fn states(&self, document: &TokenIds) -> Matrix {
-        self.frozen().read(document)
+    /// For a frozen transformer: what [`PretrainedTransformer::pooled_states`] gives for each document.
+    /// They are read or computed for each batch, because the states of a corpus take gigabytes.
+    pub(crate) fn states(&self, documents: &[&TokenIds]) -> Vec<Matrix> {
+        self.frozen().get(documents)
     }
 
     /// For a frozen transformer: what it cost to store the states of the documents so far.
-    pub fn cache_cost(&self) -> Option<CacheCost> {
-        self.states.as_ref().map(StateCache::cost)
+    pub fn cache_cost(&self) -> Option<StateCache> {
+        self.states.as_ref().map(FrozenStates::cost)
     }
 
-    fn frozen(&self) -> &StateCache {
+    fn frozen(&self) -> &FrozenStates {
         self.states.as_ref().expect("only a frozen transformer is asked for states")
     }
 }

@@ -135,9 +135,12 @@ impl BertEmbeddings {
 impl BertLayer {
     fn load(index: usize, shape: &BertShape, loader: &mut Loader) -> Result<Self> {
         let is_distilled = matches!(shape.family, Family::DistilBert);
-        let name = |in_bert: &str, in_distilbert: &str| match is_distilled {
-            false => format!("encoder.layer.{index}.{in_bert}"),
-            true => format!("transformer.layer.{index}.{in_distilbert}"),
+        let name = |in_bert: &str, in_distilbert: &str| {
+            if is_distilled {
+                format!("transformer.layer.{index}.{in_distilbert}")
+            } else {
+                format!("encoder.layer.{index}.{in_bert}")
+            }
         };
         let BertShape { hidden_size: width, intermediate_size: inner, norm_epsilon, .. } = *shape;
         let mut square = |in_bert, other| loader.projection(&name(in_bert, other), [width, width]);
@@ -194,9 +197,11 @@ impl BertSelfAttention {
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let projected = [(&self.query, wanted), (&self.key, tokens), (&self.value, tokens)]
-            .map(|(layer, input)| layer.forward(input.clone()));
-        attention(projected, lengths, self.heads, dropout.draw(self.dropout), self.query.precision)
+        let query = self.query.forward(wanted.clone());
+        let key = self.key.forward(tokens.clone());
+        let value = self.value.forward(tokens.clone());
+        let mask = dropout.draw(self.dropout);
+        attention([query, key, value], lengths, self.heads, mask, self.query.precision)
     }
 }
 

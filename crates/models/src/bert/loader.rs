@@ -109,7 +109,7 @@ impl Loader<'_> {
             return Parameter::Trained(self.init.zeros([rows, columns]));
         };
         if let Some(digest) = &mut self.digest {
-            digest.add(Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes())));
+            digest.add(values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
         }
         let matrix = Matrix::new(rows, columns, values);
         if is_trained {

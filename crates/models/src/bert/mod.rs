@@ -1,8 +1,8 @@
 //! Pretrained transformers: BERT, RoBERTa, XLM-R, DistilBERT and ModernBERT.
 //!
 //! [`Bert`] is an open checkpoint of any of these. It tokenizes text, and builds the
-//! [`PretrainedTransformer`], which is a burn module. When the weights are frozen, it keeps each
-//! document's states on disk instead. [`BertConfig`] holds the `bert.*` settings.
+//! [`PretrainedTransformer`], which is a burn module. When the weights are frozen, it gives each
+//! document's states instead. [`BertConfig`] holds the `bert.*` settings.
 
 mod checkpoint;
 mod classic;
@@ -17,12 +17,12 @@ mod states;
 #[cfg(test)]
 mod tests;
 mod transformer;
-mod turns;
 
 pub(crate) use checkpoint::Bert;
 pub use checkpoint::check_bert_config;
 pub(crate) use config::BertConfig;
 pub(crate) use error::Error;
 pub(crate) use moments::Moments;
+pub use states::StateCache;
 pub(crate) use states::TokenIds;
 pub(crate) use transformer::PretrainedTransformer;

@@ -6,7 +6,7 @@ use dsgseg_graph::Csr;
 use dsgseg_kernels::sparse_product;
 
 use super::loader::{Loader, Result};
-use super::shape::{BertShape, ModernShape};
+use super::shape::{BertShape, LayerAttention, ModernShape};
 use crate::layers::{
     GatedFeedForward, LayerNorm, Parameter, RotaryAttention, SeededDropout, TransformerLayer,
 };
@@ -35,7 +35,8 @@ impl ModernBertModel {
         let embeddings = loader.table("embeddings.tok_embeddings", [shape.vocab_size, width])?;
         let embedding_norm = norm(loader, "embeddings.norm")?;
         let mut layers = Vec::new();
-        for (index, &(reach, rotary_base)) in modern.attention[..shape.layers].iter().enumerate() {
+        for index in 0..shape.layers {
+            let LayerAttention { reach, rotary_base } = modern.attention[index];
             let name = |part: &str| format!("layers.{index}.{part}");
             let attention_norm =
                 (index > 0).then(|| norm(loader, &name("attn_norm"))).transpose()?;

@@ -37,12 +37,18 @@ pub(super) enum Family {
 
 #[derive(Clone, Debug)]
 pub(super) struct ModernShape {
-    /// For each layer: how far it attends, if not over the whole sequence, and its rotary base.
-    pub(super) attention: Vec<(Option<usize>, f64)>,
+    pub(super) attention: Vec<LayerAttention>,
     pub(super) embedding_dropout: f64,
     pub(super) norm_bias: bool,
     pub(super) attention_bias: bool,
     pub(super) mlp_bias: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LayerAttention {
+    /// How far the layer attends, if not over the whole sequence.
+    pub(super) reach: Option<usize>,
+    pub(super) rotary_base: f64,
 }
 
 impl BertShape {
@@ -65,8 +71,8 @@ impl BertShape {
             }
             Family::DistilBert => identity += " distilbert",
             Family::ModernBert(modern) => {
-                for (reach, base) in &modern.attention[..self.layers] {
-                    identity += &format!(" {}:{base}", reach.unwrap_or(0));
+                for layer in &modern.attention[..self.layers] {
+                    identity += &format!(" {}:{}", layer.reach.unwrap_or(0), layer.rotary_base);
                 }
             }
         }

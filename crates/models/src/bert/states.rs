@@ -1,204 +1,220 @@
-//! Frozen BERT's states, computed once and kept on disk for every epoch and seed.
+//! Frozen BERT's states. Training keeps them on disk, so that every epoch and seed can use them.
 //!
 //! Each document has a file, named by a hash of its word pieces. The file holds the seconds that the
-//! states took as an `f64`, the states in half precision, and a checksum, all little-endian. A file
-//! appears whole or not at all, so filling the cache can be resumed, or shared between processes.
+//! states took as an `f64`, the states in half precision, and a checksum, all little-endian.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use dsgseg_io::{Fingerprint, Progress, SEAL_BYTES, seal, unseal};
 use dsgseg_kernels::{Backend, Matrix, download};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
+use serde::{Deserialize, Serialize};
 
 use super::config::Pooling;
 use super::transformer::PretrainedTransformer;
-use super::turns::take_turns;
 use crate::layers::SeededDropout;
 
 /// The numbers of a document's word pieces, sentence by sentence.
 pub(crate) type TokenIds = Vec<Vec<u32>>;
 
-/// The version of the files' layout. It is in the folder's name, so that releases with different layouts can share a cache.
+/// The version of the files' layout, which is in the folder's name.
 const VERSION: u32 = 2;
 const HEADER: usize = size_of::<f64>();
-/// How many documents are computed together, which is the most work that an interruption loses.
+/// How many documents are stored together, which is the most work that an interruption loses.
 const GROUP: usize = 16;
-/// The most bytes to keep for the states of sentences that occur again.
-const KNOWN_BYTES: usize = 256 << 20;
-
-/// Sentences' states, in the form that a file holds them.
-type Known<'a> = HashMap<&'a [u32], Vec<u8>>;
+/// The most memory that the states of recent sentences keep between calls.
+const RECENT_BYTES: usize = 128 << 20;
 
 /// What storing some documents' states cost, whichever process computed them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CacheCost {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StateCache {
     /// Size on disk.
     pub bytes: u64,
     /// Time spent computing them.
     pub fill_seconds: f64,
 }
 
-pub(crate) struct StateCache {
+pub(crate) struct FrozenStates {
     model: PretrainedTransformer,
     pooling: Pooling,
     width: usize,
     /// The most tokens that go through the model at once.
     batch_tokens: usize,
     folder: PathBuf,
-    /// The bytes and seconds of each file that has been stored or found.
-    costs: Mutex<BTreeMap<PathBuf, (u64, f64)>>,
+    /// Whether new states are written to the folder. Those that are there are read in any case.
+    is_kept: AtomicBool,
+    /// Some corpora repeat themselves: Choi's 67,000 sentences are copies of 5,000.
+    recent: Mutex<HashMap<Vec<u32>, Vec<u8>>>,
+    /// The cost of each file that has been stored or found.
+    costs: Mutex<BTreeMap<PathBuf, StateCache>>,
 }
 
-impl StateCache {
+impl FrozenStates {
     /// Backends round differently, so each has its own folder: a run's result must not depend on
     /// which run came before it.
-    pub(crate) fn new(
+    pub(super) fn new(
         model: PretrainedTransformer,
         pooling: Pooling,
         width: usize,
-        identity: &str,
+        key: &str,
         backend: Backend,
         cache: &Path,
     ) -> Self {
-        let folder =
-            cache.join("bert-states").join(format!("{}.{backend}.v{VERSION}", &identity[..32]));
         let batch_tokens = match backend {
             // A small batch stays in the processor's cache from one layer to the next.
             Backend::Ndarray => 576 * rayon::current_num_threads(),
             Backend::TchCpu | Backend::TchCuda => 4096,
         };
-        Self { model, pooling, width, batch_tokens, folder, costs: Mutex::default() }
+        Self {
+            model,
+            pooling,
+            width,
+            batch_tokens,
+            folder: cache.join("bert-states").join(format!("{}.{backend}.v{VERSION}", &key[..32])),
+            is_kept: AtomicBool::new(false),
+            recent: Mutex::default(),
+            costs: Mutex::default(),
+        }
     }
 
-    /// Computes and writes the states of those documents that have none yet. Processes that ask for
-    /// the same documents share the work, a group at a time.
-    pub(crate) fn store(&self, documents: &[TokenIds]) -> Result<(), dsgseg_io::Error> {
-        let mut documents = Vec::from_iter(documents);
-        documents.sort_unstable();
-        documents.dedup();
-        // Groups are formed before looking for files, so that they are the same in every process.
-        let groups = Vec::from_iter(documents.chunks(GROUP).map(|group| self.missing(group)));
-        if groups.iter().all(Vec::is_empty) {
+    pub(super) fn keep(&self) {
+        self.is_kept.store(true, Ordering::Relaxed);
+    }
+
+    /// If states are kept, computes and writes those of the documents that have none yet.
+    pub(super) fn store(&self, documents: &[TokenIds]) -> Result<(), dsgseg_io::Error> {
+        if !self.is_kept.load(Ordering::Relaxed) {
             return Ok(());
         }
-
+        let missing: Vec<&TokenIds> = documents.iter().filter(|ids| !self.find(ids)).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
         dsgseg_io::remove_abandoned_writes(&self.folder);
-        let missing = || groups.iter().flatten().copied();
-        let sentences = missing().flatten().count();
-        let megabytes = missing().map(|document| self.size(document)).sum::<usize>() as f64 / 1e6;
+        let sentences: usize = missing.iter().map(|document| document.len()).sum();
+        let bytes: usize = missing.iter().map(|document| self.file_size(document)).sum();
         tracing::info!(
-            "storing BERT's states for {sentences} sentences will take {megabytes:.1} MB in {}",
+            "storing BERT's states for {sentences} sentences will take {:.1} MB in {}",
+            bytes as f64 / 1e6,
             self.folder.display()
         );
-        let progress = Progress::items("BERT's states", sentences as u64);
-        // Some corpora repeat themselves: Choi's 67,000 sentences are copies of 5,000.
-        let (repeated, mut known) = (repeated(missing()), Known::new());
-        let is_done = |group: &Vec<&TokenIds>| self.missing(group).is_empty();
-        take_turns(&groups, &self.folder.join("locks"), is_done, |group| {
-            let missing = self.missing(group);
-            for (document, bytes) in missing.iter().zip(self.compute(&missing, &mut known)) {
-                dsgseg_io::write(&self.path(document), &seal(bytes))?;
+
+        let progress = Progress::items("BERT's states", missing.len() as u64);
+        // A hash set has another order in each process. So processes that need the same documents
+        // start on different ones, and each skips what the others have written meanwhile.
+        let groups: HashSet<&[&TokenIds]> = missing.chunks(GROUP).collect();
+        for group in groups {
+            let left: Vec<&TokenIds> =
+                group.iter().copied().filter(|ids| !self.find(ids)).collect();
+            for (document, content) in left.iter().zip(self.compute(&left)) {
+                dsgseg_io::write(&self.path(document), &seal(content))?;
                 self.find(document);
             }
-            let mut room = 0..KNOWN_BYTES / (self.width * size_of::<f16>());
-            known.retain(|sentence, _| repeated.contains(sentence) && room.next().is_some());
-            progress.advance(group.iter().map(|document| document.len() as u64).sum());
-            Ok(())
-        })
+            progress.advance(group.len() as u64);
+        }
+        Ok(())
     }
 
-    /// A document's states, which are the same whether or not its file is still there.
-    pub(crate) fn read(&self, document: &TokenIds) -> Matrix {
-        let path = self.path(document);
-        let stored = fs::read(&path)
-            .ok()
-            .filter(|bytes| bytes.len() == self.size(document))
-            .and_then(unseal);
-        let bytes = stored.unwrap_or_else(|| {
-            tracing::warn!(
-                "{} is gone or damaged, so its states are computed again",
-                path.display()
-            );
-            let bytes = self.compute(&[document], &mut Known::new()).remove(0);
-            if let Err(error) = dsgseg_io::write(&path, &seal(bytes.clone())) {
-                tracing::warn!("{error}");
+    /// Each document's states, which are the same whether or not it has a file.
+    pub(super) fn get(&self, documents: &[&TokenIds]) -> Vec<Matrix> {
+        let mut contents: Vec<Option<Vec<u8>>> =
+            documents.iter().map(|ids| self.read(ids)).collect();
+        let places: Vec<usize> =
+            (0..documents.len()).filter(|&at| contents[at].is_none()).collect();
+        let missing: Vec<&TokenIds> = places.iter().map(|&at| documents[at]).collect();
+        for (at, content) in places.into_iter().zip(self.compute(&missing)) {
+            if self.is_kept.load(Ordering::Relaxed) {
+                let path = self.path(documents[at]);
+                tracing::warn!("{} was gone or damaged, and is made again", path.display());
+                if let Err(error) = dsgseg_io::write(&path, &seal(content.clone())) {
+                    tracing::warn!("{error}");
+                }
             }
-            bytes
-        });
-        let (values, _) = bytes[HEADER..].as_chunks();
-        Matrix::from_rows(document.len(), self.width, |row, line| {
-            let row = values[row * self.width..][..self.width].iter();
-            let row: Vec<f16> = row.map(|value| f16::from_le_bytes(*value)).collect();
-            row.convert_to_f32_slice(line);
-        })
+            contents[at] = Some(content);
+        }
+        contents.iter().flatten().map(|content| self.decode(content)).collect()
     }
 
     /// What the documents given to [`Self::store`] cost, whichever process computed them.
-    pub(crate) fn cost(&self) -> CacheCost {
-        let costs = self.costs();
-        CacheCost {
-            bytes: costs.values().map(|cost| cost.0).sum(),
-            fill_seconds: costs.values().map(|cost| cost.1).sum(),
+    pub(super) fn cost(&self) -> StateCache {
+        let costs = self.costs.lock().expect("nothing panics under this lock");
+        StateCache {
+            bytes: costs.values().map(|cost| cost.bytes).sum(),
+            fill_seconds: costs.values().map(|cost| cost.fill_seconds).sum(),
         }
     }
 
-    /// The content of each document's file. Sentences that are not yet `known` are computed, and added
-    /// to it. A document's share of the time is its share of the tokens.
-    fn compute<'a>(&self, documents: &[&'a TokenIds], known: &mut Known<'a>) -> Vec<Vec<u8>> {
+    /// The content of each document's file. A document's share of the time is its share of the tokens.
+    fn compute(&self, documents: &[&TokenIds]) -> Vec<Vec<u8>> {
+        // The map is taken out of its lock, so that threads which share a model do not wait.
+        let recent = || self.recent.lock().expect("nothing panics under this lock");
+        let mut known = std::mem::take(&mut *recent());
         let sentences = || documents.iter().copied().flatten().map(Vec::as_slice);
-        let mut new = Vec::from_iter(sentences().filter(|sentence| !known.contains_key(sentence)));
+        let mut new: Vec<&[u32]> = sentences().filter(|&ids| !known.contains_key(ids)).collect();
         // libtorch pads for attention, so a batch should hold sentences of like length.
         new.sort_unstable_by_key(|&sentence| (sentence.len(), sentence));
         new.dedup();
 
         let start = Instant::now();
-        let mut rest = new.as_slice();
-        while !rest.is_empty() {
-            let mut tokens = 0;
-            let fitting = rest.iter().take_while(|sentence| {
-                tokens += sentence.len();
-                tokens <= self.batch_tokens
-            });
-            let batch;
-            (batch, rest) = rest.split_at(fitting.count().max(1));
+        for batch in batches(&new, self.batch_tokens) {
             let states = self.model.pooled_states(batch, self.pooling, &mut SeededDropout::off());
-            for (&sentence, row) in batch.iter().zip(download(states).values().chunks(self.width)) {
+            for (sentence, row) in batch.iter().zip(download(states).values().chunks(self.width)) {
                 let mut halves = vec![f16::ZERO; self.width];
                 halves.convert_from_f32_slice(row);
-                known.insert(sentence, halves.into_iter().flat_map(f16::to_le_bytes).collect());
+                let bytes = halves.into_iter().flat_map(f16::to_le_bytes).collect();
+                known.insert(sentence.to_vec(), bytes);
             }
         }
-        let seconds_a_piece = start.elapsed().as_secs_f64() / sentences().flatten().count() as f64;
+        let seconds_a_token = start.elapsed().as_secs_f64() / sentences().flatten().count() as f64;
 
-        let file = |document: &&TokenIds| {
-            let seconds = seconds_a_piece * document.iter().flatten().count() as f64;
-            let mut bytes = seconds.to_le_bytes().to_vec();
-            document.iter().for_each(|sentence| bytes.extend(&known[sentence.as_slice()]));
-            bytes
-        };
-        documents.iter().map(file).collect()
+        let mut contents = Vec::new();
+        for document in documents {
+            let seconds = seconds_a_token * document.iter().flatten().count() as f64;
+            let mut content = seconds.to_le_bytes().to_vec();
+            for sentence in *document {
+                content.extend(&known[sentence]);
+            }
+            contents.push(content);
+        }
+        if known.len() * self.width * size_of::<f16>() <= RECENT_BYTES {
+            *recent() = known;
+        }
+        contents
     }
 
-    fn missing<'a>(&self, documents: &[&'a TokenIds]) -> Vec<&'a TokenIds> {
-        documents.iter().copied().filter(|document| !self.find(document)).collect()
+    /// The content of the document's file, unless that is missing or damaged.
+    fn read(&self, document: &TokenIds) -> Option<Vec<u8>> {
+        let bytes = fs::read(self.path(document)).ok()?;
+        if bytes.len() == self.file_size(document) { unseal(bytes) } else { None }
+    }
+
+    fn decode(&self, content: &[u8]) -> Matrix {
+        let (values, _) = content[HEADER..].as_chunks();
+        Matrix::from_rows(values.len() / self.width, self.width, |row, line| {
+            let row = values[row * self.width..][..self.width].iter();
+            let halves: Vec<f16> = row.map(|value| f16::from_le_bytes(*value)).collect();
+            halves.convert_to_f32_slice(line);
+        })
     }
 
     /// Whether the document has a whole file. If so, its cost is noted.
     fn find(&self, document: &TokenIds) -> bool {
-        let (path, size) = (self.path(document), self.size(document) as u64);
-        let mut seconds = [0; HEADER];
+        let (path, bytes) = (self.path(document), self.file_size(document) as u64);
+        let mut header = [0; HEADER];
         let is_whole = File::open(&path).is_ok_and(|mut file| {
-            file.metadata().is_ok_and(|found| found.len() == size)
-                && file.read_exact(&mut seconds).is_ok()
+            file.metadata().is_ok_and(|found| found.len() == bytes)
+                && file.read_exact(&mut header).is_ok()
         });
         if is_whole {
-            self.costs().insert(path, (size, f64::from_le_bytes(seconds)));
+            let cost = StateCache { bytes, fill_seconds: f64::from_le_bytes(header) };
+            self.costs.lock().expect("nothing panics under this lock").insert(path, cost);
         }
         is_whole
     }
@@ -211,17 +227,21 @@ impl StateCache {
         self.folder.join(&key.hex()[..32])
     }
 
-    fn size(&self, document: &TokenIds) -> usize {
+    fn file_size(&self, document: &TokenIds) -> usize {
         HEADER + document.len() * self.width * size_of::<f16>() + SEAL_BYTES
-    }
-
-    fn costs(&self) -> MutexGuard<'_, BTreeMap<PathBuf, (u64, f64)>> {
-        self.costs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The sentences that occur more than once.
-fn repeated<'a>(documents: impl Iterator<Item = &'a TokenIds>) -> HashSet<&'a [u32]> {
-    let mut seen = HashSet::new();
-    documents.flatten().map(Vec::as_slice).filter(|&sentence| !seen.insert(sentence)).collect()
+/// Runs of sentences with at most `limit` tokens. A longer sentence is a batch by itself.
+fn batches<'a>(sentences: &'a [&'a [u32]], limit: usize) -> Vec<&'a [&'a [u32]]> {
+    let mut batches = Vec::new();
+    let (mut start, mut tokens) = (0, 0);
+    for (index, sentence) in sentences.iter().enumerate() {
+        tokens += sentence.len();
+        if sentences.get(index + 1).is_none_or(|next| tokens + next.len() > limit) {
+            batches.push(&sentences[start..=index]);
+            (start, tokens) = (index + 1, 0);
+        }
+    }
+    batches
 }

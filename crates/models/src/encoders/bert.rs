@@ -79,15 +79,16 @@ impl SentenceEncoder for BertSentences {
     ) -> EncoderOutput {
         let states = match &self.transformer {
             Some(transformer) => {
-                let sentences = inputs.iter().copied().flatten().map(Vec::as_slice);
-                transformer.pooled_states(&Vec::from_iter(sentences), self.config.pooling, dropout)
+                let sentences: Vec<&[u32]> =
+                    inputs.iter().copied().flatten().map(Vec::as_slice).collect();
+                transformer.pooled_states(&sentences, self.config.pooling, dropout)
             }
             None => {
-                let states = inputs.iter().map(|ids| match &self.moments {
-                    Some(moments) => moments.standardise(&self.bert.states(ids)),
-                    None => self.bert.states(ids),
-                });
-                batch.stacked(&Vec::from_iter(states))
+                let mut states = self.bert.states(inputs);
+                if let Some(moments) = &self.moments {
+                    states = states.iter().map(|document| moments.standardise(document)).collect();
+                }
+                batch.stacked(&states)
             }
         };
         let (sentences, depth) = (states.dims()[0], self.bert.shape().depth());
@@ -108,7 +109,7 @@ pub(crate) fn measure_bert_states(
     let documents: Vec<TokenIds> =
         documents.par_iter().map(|sentences| tokenize(bert, sentences, max_words)).collect();
     bert.store_states(&documents)?;
-    let states = documents.iter().map(|ids| bert.states(ids));
+    let states = documents.iter().flat_map(|ids| bert.states(&[ids]));
     Ok(Moments::of(states, bert.shape().state_width()))
 }
 

@@ -125,6 +125,13 @@ impl Model {
         }
     }
 
+    /// See [`Pipeline::keep_bert_states`].
+    pub fn keep_bert_states(&self) {
+        if let Kind::Trained { pipeline, .. } = &self.kind {
+            pipeline.keep_bert_states();
+        }
+    }
+
     /// The languages that it was trained on; none for a baseline, or if they were not recorded.
     pub fn languages(&self) -> Vec<Language> {
         match &self.kind {

@@ -41,6 +41,7 @@ fn implied_values() -> Vec<(&'static str, Value)> {
         ("train.clip_norm", json!(0.0)),
         ("train.decay", json!("none")),
         ("train.documents", json!(0)),
+        ("train.keep_start", json!(false)),
         ("train.select", json!("pk")),
         ("train.subset", json!("first")),
         ("train.warmup_steps", json!(0)),

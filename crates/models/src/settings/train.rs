@@ -35,6 +35,10 @@ pub struct TrainConfig {
     /// The dev score that chooses the epoch and the threshold.
     #[config(default = "Select::Pk")]
     pub select: Select,
+    /// Whether the starting weights are saved if training makes them worse on dev. Fine-tuning turns
+    /// this on.
+    #[config(default = false)]
+    pub keep_start: bool,
     /// Whether to evaluate and keep a moving average of the weights, over about an epoch.
     #[config(default = false)]
     pub average: bool,

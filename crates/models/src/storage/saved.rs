@@ -30,6 +30,9 @@ const TRAINED_ON: &str = "training.sketch";
 const PROBE: &str = "vectors.probe";
 const PROBE_WORDS: [&str; 8] = ["the", "The", "water", "history", "1", "de", "и", "的"];
 
+/// The highest rate that fine-tuning inherits. It did best on dev in the experiment `own-data`.
+const TUNING_RATE: f64 = 0.001;
+
 /// All that a model file holds apart from its tensors.
 #[derive(Serialize, Deserialize)]
 struct Description<S> {
@@ -38,6 +41,8 @@ struct Description<S> {
     statistics: S,
     /// A digest of what the model takes from its BERT checkpoint.
     bert: Option<String>,
+    #[serde(default)]
+    job: serde_json::Value,
 }
 
 fn probe(pipeline: &Pipeline) -> Result<Option<Weight>> {
@@ -50,13 +55,14 @@ fn probe(pipeline: &Pipeline) -> Result<Option<Weight>> {
 
 impl Model {
     /// Writes a trained network to `path`, and returns the model with its weights as they were stored,
-    /// which `save.half` has rounded.
+    /// which `save.half` has rounded. `job` is what the trainer wants to know the model by.
     pub fn save(
         path: &Path,
         pipeline: Pipeline,
         network: Network,
         threshold: Option<f32>,
         trained_on: &Sketch,
+        job: &impl Serialize,
     ) -> Result<Self> {
         let mut settings = pipeline.settings.effective();
         for key in ["vectors.source", "bert.model"] {
@@ -69,7 +75,8 @@ impl Model {
         }
         let statistics = &*pipeline.resources.statistics;
         let bert = pipeline.resources.bert.as_ref().map(|bert| bert.identity().to_owned());
-        let mut writer = Writer::new(&Description { settings, threshold, statistics, bert });
+        let job = serde_json::to_value(job).expect("the job is plain data");
+        let mut writer = Writer::new(&Description { settings, threshold, statistics, bert, job });
         writer.add_network("", &network, pipeline.settings.train.save.half);
         if let Some(Projection { mean, axes }) =
             pipeline.vectors.as_ref().and_then(|vectors| vectors.projection())
@@ -119,6 +126,8 @@ pub struct SavedModel {
     pub settings: Settings,
     /// The counts from its training documents.
     pub statistics: Statistics,
+    /// The job that trained it, as [`Model::save`] was given it. It is null in an older model.
+    pub job: serde_json::Value,
     /// What it scores in, which may differ from what it was trained in.
     precision: Precision,
     trained_on: Sketch,
@@ -132,7 +141,7 @@ impl SavedModel {
     /// Checks the bytes. `origin` names them in errors.
     pub fn open(bytes: Vec<u8>, origin: &Path) -> Result<Self> {
         let reader = Reader::open(&bytes, origin, FORMAT)?;
-        let Description { settings, threshold, statistics, bert } = reader.about()?;
+        let Description { settings, threshold, statistics, bert, job } = reader.about()?;
         // The file is not damaged, so a setting that we refuse must come from a newer version.
         let settings = Settings::from_effective(&settings).map_err(|error| match error {
             SettingError::Unknown { name: key, .. } | SettingError::Value { key, .. } => {
@@ -145,6 +154,7 @@ impl SavedModel {
         Ok(Self {
             settings,
             statistics,
+            job,
             precision,
             trained_on,
             threshold,
@@ -188,6 +198,10 @@ impl SavedModel {
         let mut settings = self.settings.clone();
         // The cap applied to another corpus.
         settings.train.documents = 0;
+        // So did the schedule: a small corpus would never leave a large one's warm-up.
+        settings.train.warmup_steps = 0;
+        settings.train.rate = settings.train.rate.min(TUNING_RATE);
+        settings.train.keep_start = true;
         // A window that followed `head.max_sentences` goes on following it.
         if settings.segment.window == settings.model.head.max_sentences {
             settings.segment.window = 0;

@@ -33,7 +33,7 @@ fn tuning_starts_from_the_frozen_model_and_reaches_all_but_the_pooler() {
     let [frozen, tuned] = [true, false].map(|frozen| {
         let settings = tiny("bert-frozen", &format!("bert.frozen={frozen}"));
         let (pipeline, network) = untrained(&settings, &run.documents, &run.context);
-        let mut unmoved = Vec::from_iter(weights_of(&network).into_keys());
+        let mut unmoved: Vec<_> = weights_of(&network).into_keys().collect();
         let results = logits_and_gradients(&pipeline, network, &run.documents);
         unmoved.retain(|name| {
             results
@@ -92,12 +92,14 @@ fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
         dev: corpus,
         init: None,
         portable_checkpoint: None,
+        replace: false,
         folder: out,
     };
     let (model, training) = fit(&job, &context(folder)).unwrap();
     let loaded = Model::load(out, &context(&folder.join("cold cache"))).unwrap();
     let score = |model: Model| model.probabilities(&[&documents[0].sentences]).unwrap();
     assert_eq!(score(model), score(loaded));
+    assert!(!folder.join("cold cache").exists(), "scoring stores no states");
     training
 }
 

@@ -16,7 +16,7 @@ fn either_context_learns_to_tell_a_passage_from_its_corrupted_copy() {
              train.batch_size=1 train.rate=0.005 train.epochs=40 train.patience=40"
         );
         let epochs = TestRun::new().fit(&tiny(model, &changes), 0).unwrap().1.epochs;
-        let losses = Vec::from_iter(epochs.iter().map(|epoch| epoch.losses["coherence"]));
+        let losses: Vec<_> = epochs.iter().map(|epoch| epoch.losses["coherence"]).collect();
         // A head that cannot tell them apart has a loss of 1.
         let late = losses[30..].iter().sum::<f64>() / 10.0;
         assert!((losses[0] - 1.0).abs() < 0.2 && late < 0.3, "{model}: {losses:?}");
@@ -27,7 +27,7 @@ fn either_context_learns_to_tell_a_passage_from_its_corrupted_copy() {
 fn every_weight_of_cats_gets_a_gradient() {
     let run = TestRun::new();
     let (pipeline, network) = untrained(&tiny("cats", ""), &run.documents, &run.context);
-    let names = Vec::from_iter(dsgseg_models::layers::weights_of(&network).into_keys());
+    let names: Vec<_> = dsgseg_models::layers::weights_of(&network).into_keys().collect();
     let results = logits_and_gradients(&pipeline, network, &run.documents);
     for name in names {
         assert!(results[&format!("gradient/{name}")].values.iter().any(|&it| it != 0.0), "{name}");
@@ -44,5 +44,5 @@ fn a_transformer_layer_sees_sixteen_sentences_on_each_side() {
         model.probabilities(&[&sentences]).unwrap().remove(0)
     });
     let affected = (0..59).filter(|&gap| plain[gap] != changed[gap]);
-    assert_eq!(Vec::from_iter(affected), Vec::from_iter(14..=46));
+    assert_eq!(affected.collect::<Vec<_>>(), (14..=46).collect::<Vec<_>>());
 }

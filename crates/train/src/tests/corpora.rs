@@ -52,7 +52,7 @@ fn seeds_draw_the_subset_only_when_asked() {
             run.fit(&tiny("freq-sr", &changes), seed).unwrap();
             format!("{:?}", saved(&run).statistics)
         });
-        std::collections::BTreeSet::from_iter(statistics).len()
+        statistics.collect::<std::collections::BTreeSet<_>>().len()
     };
     assert!(vocabularies("first") == 1 && vocabularies("seeded") > 1);
 }
@@ -73,12 +73,32 @@ fn fine_tuning_starts_from_the_saved_weights() {
 }
 
 #[test]
+fn fine_tuning_has_no_warm_up_and_keeps_the_starting_weights_only_if_they_are_better() {
+    let tune = |first_changes: &str, rate: f64| {
+        let (first, second) = (TestRun::new(), TestRun::new());
+        let changes = format!("graph.dropout=0 train.batch_size=1 {first_changes}");
+        let original = first.fit(&tiny("dsg-seg", &changes), 0).unwrap().0;
+        let saved = saved(&first);
+        let mut settings = saved.tuning_settings();
+        assert_eq!((settings.train.warmup_steps, settings.train.keep_start), (0, true));
+        (settings.train.rate, settings.train.epochs) = (rate, 4);
+        let corpus = Corpus::from(second.documents.clone());
+        let job = TrainingJob { init: Some(&saved), ..second.job(&settings, &corpus, &corpus) };
+        let (tuned, training) = fit(&job, &second.context).unwrap();
+        (training.best_epoch, first.scores(&tuned) == first.scores(&original))
+    };
+    assert_eq!(tune("train.epochs=60 train.patience=60 train.warmup_steps=3", 5.0), (0, true));
+    let (epoch, is_unchanged) = tune("train.rate=0", 0.02);
+    assert!(epoch > 0 && !is_unchanged);
+}
+
+#[test]
 fn dev_pk_is_that_of_the_real_documents_and_the_history_has_both() {
     let run = TestRun::new();
     let (model, training) =
         run.fit(&tiny("dsg-seg-plus", "save.half=false train.rate=0"), 0).unwrap();
     let counts = (run.documents.iter().zip(model.predict(&run.documents).unwrap()))
-        .map(|(document, it)| Counts::of(&document.reference, &it.segmentation).unwrap());
+        .map(|(document, found)| Counts::of(&document.reference, &found.segmentation).unwrap());
     let (pk, kept) = (counts.sum::<Counts>().pk(), training.kept().unwrap());
     assert_eq!([training.dev_pk, kept.dev_pk], [Some(pk); 2]);
     assert!(kept.augmented_dev_pk.is_some_and(|augmented| augmented != pk));

@@ -106,7 +106,7 @@ fn streamed_training_that_is_killed_after_every_batch_ends_as_unbroken_training_
 
         let unbroken = TestRun::new().fit(&settings, 0).unwrap();
         let [resumed, unbroken] = [resumed, unbroken].map(|(model, training)| {
-            (run.scores(&model), Vec::from_iter(training.epochs.iter().map(|epoch| epoch.loss)))
+            (run.scores(&model), training.epochs.iter().map(|epoch| epoch.loss).collect::<Vec<_>>())
         });
         assert_eq!(resumed, unbroken, "{name}");
     }

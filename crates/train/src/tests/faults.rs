@@ -5,7 +5,6 @@ use std::fs;
 use dsgseg_models::{MODEL_FILE, Model};
 
 use super::{TestRun, tiny};
-use crate::CHECKPOINT_FILE;
 use crate::fit::fit_by;
 use crate::job::Policy;
 
@@ -18,22 +17,11 @@ fn training_stops_after_its_patience_and_keeps_the_first_best_epoch() {
 }
 
 #[test]
-fn a_damaged_checkpoint_costs_no_epoch_while_its_spare_is_whole() {
-    let run = TestRun::new();
-    let first = run.fit(&tiny("dsg-seg", "train.epochs=1"), 0).unwrap().1;
-    fs::copy(run.path().join(CHECKPOINT_FILE), run.path().join("checkpoint-spare.safetensors"))
-        .unwrap();
-    fs::write(run.path().join(CHECKPOINT_FILE), "torn").unwrap();
-    let second = run.fit(&tiny("dsg-seg", "train.epochs=2"), 0).unwrap().1;
-    assert_eq!(second.epochs[0], first.epochs[0]);
-}
-
-#[test]
 fn a_checkpoint_of_other_settings_is_not_resumed() {
     let (used, fresh, changed) =
         (TestRun::new(), TestRun::new(), tiny("dsg-seg", "graph.window=5"));
     used.fit(&tiny("dsg-seg", ""), 0).unwrap();
-    let [used, fresh] = [used, fresh].map(|run| run.scores(&run.fit(&changed, 0).unwrap().0));
+    let [used, fresh] = [used, fresh].map(|run| run.scores(&run.refit(&changed).0));
     assert_eq!(used, fresh);
 }
 
@@ -90,7 +78,7 @@ fn a_checkpoint_from_past_a_lowered_patience_is_not_resumed() {
     let epochs = |patience| {
         let settings =
             tiny("dsg-seg", &format!("train.rate=0 train.epochs=9 train.patience={patience}"));
-        run.fit(&settings, 0).unwrap().1.epochs.len()
+        run.refit(&settings).1.epochs.len()
     };
     assert_eq!([epochs(3), epochs(1)], [4, 2]);
 }
@@ -106,6 +94,7 @@ fn a_dev_set_with_no_pk_window_is_refused() {
     let mut run = TestRun::new();
     for document in &mut run.documents {
         document.sentences.truncate(2);
+        document.headings.clear();
         document.reference = dsgseg_corpus::Segmentation::from_gaps([true]);
     }
     let error = run.fit(&tiny("dsg-seg", ""), 0).err().unwrap();
@@ -158,6 +147,7 @@ fn a_nan_score_is_an_error() {
         network.unwrap(),
         None,
         &Default::default(),
+        &(),
     )
     .unwrap();
     assert!(model.predict(&run.documents).unwrap_err().to_string().contains("not a number"));

@@ -26,8 +26,8 @@ fn each_loss_has_a_column_and_a_tag_and_they_add_up_to_the_total() {
     assert!(topic > 0.0 && (boundary + topic - epoch.loss).abs() < 1e-6, "{epoch:?}");
 
     let history = fs::read_to_string(run.path().join("history.csv")).unwrap();
-    let lines = Vec::from_iter(history.lines());
-    assert!(lines[0].ends_with(",seconds,boundary_loss,topic_loss"), "{history}");
+    let lines: Vec<_> = history.lines().collect();
+    assert!(lines[0].ends_with(",seconds,dev_ap,boundary_loss,topic_loss"), "{history}");
     assert!(lines[1].ends_with(&format!(",{boundary:.6},{topic:.6}")), "{history}");
     let events = fs::read(run.path().join("events.out.tfevents.dsgseg")).unwrap();
     assert_eq!(String::from_utf8_lossy(&events).matches("topic_loss").count(), 2);

@@ -5,6 +5,7 @@ mod cats;
 mod corpora;
 mod every_model;
 mod faults;
+mod folders;
 mod losses;
 mod naming;
 mod options;
@@ -81,6 +82,13 @@ impl TestRun {
         fit(&TrainingJob { seed, ..self.job(settings, &corpus, &corpus) }, &self.context)
     }
 
+    /// As [`Self::fit`] with seed 0, but it may replace another job's work.
+    fn refit(&self, settings: &Settings) -> (Model, Training) {
+        let corpus = self.documents.clone().into();
+        let job = TrainingJob { replace: true, ..self.job(settings, &corpus, &corpus) };
+        fit(&job, &self.context).unwrap()
+    }
+
     fn job<'a>(
         &'a self,
         settings: &'a Settings,
@@ -95,6 +103,7 @@ impl TestRun {
             init: None,
             folder: self.path(),
             portable_checkpoint: None,
+            replace: false,
         }
     }
 
@@ -139,7 +148,7 @@ fn logits_and_gradients_of(
             self.1.extend(gradient.map(|gradient| (format!("gradient/{name}"), gradient)));
         }
     }
-    let examples = Vec::from_iter(&prepared.examples);
+    let examples: Vec<_> = prepared.examples.iter().collect();
     let logits =
         network.boundary_logits(&network.forward(&examples, lexicon, &mut SeededDropout::off()));
     // Freezing turns stock dropout off, and the gradients are then turned on again.

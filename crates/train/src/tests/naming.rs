@@ -7,7 +7,7 @@ use dsgseg_models::{MODEL_NAMES, Model, Settings};
 use serde_json::Value;
 
 use super::{EXAMPLE, TestRun, tiny};
-use crate::fit;
+use crate::{TrainingJob, fit};
 
 /// `settings` with another valid value for `key`.
 fn with_another_value(settings: &Settings, key: &str, value: &Value) -> Settings {
@@ -64,7 +64,8 @@ fn a_checkpoint_is_not_resumed_with_other_headings() {
             document.titles = cycle.map(String::from).collect();
         }
         let corpus = Corpus::from(documents);
-        fit(&run.job(&settings, &corpus, &corpus), &run.context).unwrap().1.epochs[0].loss
+        let job = TrainingJob { replace: true, ..run.job(&settings, &corpus, &corpus) };
+        fit(&job, &run.context).unwrap().1.epochs[0].loss
     };
     let first = losses(&run, ["north", "south", "north"]);
     let second = losses(&run, ["north", "north", "south"]);
@@ -89,7 +90,8 @@ fn the_selected_score_chooses_the_epoch_and_the_threshold() {
         let kept = training.kept().unwrap();
         assert!(training.epochs.iter().all(|epoch| cost(kept) <= cost(epoch)), "{name}");
 
-        let references: Vec<&Segmentation> = run.documents.iter().map(|it| &it.reference).collect();
+        let references: Vec<&Segmentation> =
+            run.documents.iter().map(|document| &document.reference).collect();
         let probabilities = run.scores(&model);
         assert_eq!(kept.threshold, Some(best_threshold(&references, &probabilities, metric).0));
         let ap = AveragePrecision::of(&references, &probabilities).value;
@@ -98,28 +100,16 @@ fn the_selected_score_chooses_the_epoch_and_the_threshold() {
             ap
         } else if name == "loss" {
             let truths = references.iter().flat_map(|reference| reference.gaps());
-            let losses = Vec::from_iter(
-                truths
-                    .zip(probabilities.concat())
-                    .map(|(is_cut, p)| -f64::from(if is_cut { p } else { 1.0 - p }).ln()),
-            );
+            let loss = |(is_cut, p): (bool, f32)| -f64::from(if is_cut { p } else { 1.0 - p }).ln();
+            let losses: Vec<f64> = truths.zip(probabilities.concat()).map(loss).collect();
             losses.iter().sum::<f64>() / losses.len() as f64
         } else {
             let count = |(reference, gaps): (&&Segmentation, &Vec<f32>)| {
                 Counts::of(reference, &model.decode(gaps)).unwrap()
             };
-            metric.of(&Vec::from_iter(references.iter().zip(&probabilities).map(count))).unwrap()
+            let counts: Vec<Counts> = references.iter().zip(&probabilities).map(count).collect();
+            metric.of(&counts).unwrap()
         };
         assert!((kept.selected_score.unwrap() - expected).abs() < 1e-4, "{name}");
     }
-}
-
-#[test]
-fn a_history_file_of_the_users_own_is_not_replaced() {
-    let run = TestRun::new();
-    let path = run.path().join("history.csv");
-    std::fs::write(&path, "year,event\n").unwrap();
-    let error = run.fit(&tiny("dsg-seg", ""), 0).err().unwrap().to_string();
-    assert!(error.contains("history.csv was not written by dsgseg"), "{error}");
-    assert_eq!(std::fs::read_to_string(path).unwrap(), "year,event\n");
 }

@@ -25,7 +25,7 @@ fn a_decaying_rate_is_not_resumed_under_more_epochs() {
     let settings = |epochs| tiny("dsg-seg", &format!("train.decay=linear train.epochs={epochs}"));
     let (used, fresh) = (TestRun::new(), TestRun::new());
     used.fit(&settings(1), 0).unwrap();
-    let [used, fresh] = [used, fresh].map(|run| run.fit(&settings(2), 0).unwrap().1.epochs[1].loss);
+    let [used, fresh] = [used, fresh].map(|run| run.refit(&settings(2)).1.epochs[1].loss);
     assert_eq!(used, fresh);
 }
 
@@ -33,7 +33,7 @@ fn a_decaying_rate_is_not_resumed_under_more_epochs() {
 fn every_stock_layer_of_the_example_gets_a_gradient() {
     let run = TestRun::new();
     let (pipeline, network) = untrained(&tiny(EXAMPLE, ""), &run.documents, &run.context);
-    let mut names = Vec::from_iter(weights_of(&network).into_keys());
+    let mut names: Vec<_> = weights_of(&network).into_keys().collect();
     names.retain(|name| name.starts_with("encoders.example."));
     assert_eq!(names.len(), 4);
     let results = logits_and_gradients(&pipeline, network, &run.documents);

@@ -28,7 +28,7 @@ fn each_model_keeps_its_own_precision_beside_another() {
 fn frozen_bert_has_other_states_in_each_precision() {
     let run = TestRun::new();
     for precision in ["f32", "bf16"] {
-        run.fit(&tiny("bert-frozen", &format!("precision={precision} train.epochs=1")), 0).unwrap();
+        run.refit(&tiny("bert-frozen", &format!("precision={precision} train.epochs=1")));
     }
     let entries = fs::read_dir(run.context.cache.join("bert-states")).unwrap();
     assert_eq!(entries.filter(|entry| entry.as_ref().unwrap().path().is_dir()).count(), 2);

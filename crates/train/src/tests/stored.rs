@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use dsgseg_corpus::datasets::Library;
 use dsgseg_corpus::text::Sentence;
-use dsgseg_models::Model;
+use dsgseg_models::{Model, Settings};
 
 use super::TestRun;
 use crate::{CHECKPOINT_FILE, fit};
@@ -105,7 +105,8 @@ fn each_encoder_of_format_2_gives_the_scores_that_it_gave_and_trains_to_them_aga
         let run = TestRun::new();
         cache_tiny_bert(&run);
         let library = Library::new(run.context.cache.clone(), None);
-        let [train, dev] = ["sample/train", "sample/dev"].map(|it| library.open(it, None).unwrap());
+        let [train, dev] =
+            ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
         let test = library.load("sample/test", Some(1)).unwrap();
         let path = fixture(&format!("../format-2/{name}.safetensors"));
         let stored = Model::load(&path, &run.context).unwrap();
@@ -136,4 +137,19 @@ fn a_checkpoint_of_format_2_trains_on_as_an_unbroken_run_does() {
     assert!((resumed[1].loss - unbroken[1].loss).abs() < 1e-5, "{resumed:?} against {unbroken:?}");
     // The stored epoch has no named losses, which shows that it was not trained again.
     assert_eq!([resumed[0].losses.len(), resumed[1].losses.len()], [0, 2]);
+}
+
+#[test]
+fn a_checkpoint_of_format_2_is_resumed_though_its_digest_covers_how_segment_cuts() {
+    let run = TestRun::new();
+    let changes = "vectors.source=hashed vectors.width=4 graph.width=4 head.hidden=2 head.layers=1";
+    let settings = Settings::preset("dsg-seg").unwrap().with(changes).unwrap();
+    let settings = settings.with("segment.share=0.7 segment.spacing=0.1 train.epochs=3").unwrap();
+    let library = Library::new(run.context.cache.clone(), None);
+    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
+    let checkpoint = fixture("../format-2/checkpoint-segment.safetensors");
+    fs::copy(checkpoint, run.path().join(CHECKPOINT_FILE)).unwrap();
+    let epochs = fit(&run.job(&settings, &train, &dev), &run.context).unwrap().1.epochs;
+    // That release did not measure average precision, so the first epoch was not trained again.
+    assert!(epochs[0].dev_ap.is_none() && epochs[2].dev_ap.is_some());
 }

@@ -68,7 +68,7 @@ fn only_adapters_biases_and_norms_are_trained_and_each_at_its_rate() {
     let after =
         weights_of(&saved.restore(&settings, saved.statistics.clone(), &run.context).unwrap().1);
 
-    let inside = Vec::from_iter(after.keys().filter(|name| name.starts_with(TRANSFORMER)));
+    let inside: Vec<_> = after.keys().filter(|name| name.starts_with(TRANSFORMER)).collect();
     // The embeddings' norm, and for each of two layers: two norms, and six biases and adapters.
     assert_eq!(inside.len(), 2 + 2 * (2 * 2 + 6 * 3));
     // Adam's first step moves a weight by its rate.

@@ -9,7 +9,7 @@ use crate::layers::{Generator, Init, SeededDropout};
 
 fn forward(bert: &Bert, ids: &TokenIds, pooling: Pooling) -> Matrix {
     let init = Init::new(&Backend::Ndarray.device().unwrap(), Generator::seed_from_u64(0));
-    let sentences = Vec::from_iter(ids.iter().map(Vec::as_slice));
+    let sentences: Vec<&[u32]> = ids.iter().map(Vec::as_slice).collect();
     let transformer = bert.init(&init).unwrap();
     download(transformer.pooled_states(&sentences, pooling, &mut SeededDropout::off()))
 }
@@ -79,6 +79,17 @@ fn a_sentence_is_cut_to_the_positions_that_roberta_does_not_skip() {
 }
 
 #[test]
+fn text_that_spells_a_special_token_is_split_like_any_other() {
+    let cache = TempDir::new().unwrap();
+    for name in ["bert", "roberta", "xlm-roberta", "modernbert"] {
+        let bert = open(&config(&format!("{FIXTURES}/tiny-{name}")), cache.path()).unwrap();
+        let markers = bert.tokenize("");
+        let ids = bert.tokenize("a <s>b</s> [CLS] [SEP]");
+        assert!(ids[1..ids.len() - 1].iter().all(|id| !markers.contains(id)), "{name}: {ids:?}");
+    }
+}
+
+#[test]
 fn the_mean_of_a_lone_token_is_its_own_state_whatever_shares_its_batch() {
     let cache = TempDir::new().unwrap();
     let ids = vec![vec![7], vec![2, 9, 11, 3], vec![12]];
@@ -94,7 +105,7 @@ fn fewer_layers_give_the_first_states_of_the_whole_model() {
     let [whole, first] = [0, 1].map(|layers| {
         let config = BertConfig { model: TINY.into(), layers, ..BertConfig::new() };
         let bert = open(&config, cache.path()).unwrap();
-        bert.states(&vec![bert.tokenize("The river runs to the sea.")])
+        bert.states(&[&vec![bert.tokenize("The river runs to the sea.")]]).remove(0)
     });
     assert_eq!((whole.shape(), first.shape()), ([1, 48], [1, 32]));
     assert_eq!(&whole.values()[..32], first.values());
@@ -117,7 +128,7 @@ fn another_architecture_is_refused_by_its_config_alone() {
 fn a_config_that_is_wrong_or_does_not_fit_the_weights_is_refused() {
     for (checkpoint, from, to, cause) in [
         ("bert", "heads\": 2", "heads\": 3", "3 heads do not divide"),
-        ("bert", "layers\": 2", "layers\": 4000000000", "must be from 1 to 256"),
+        ("bert", "layers\": 2", "layers\": 4000000000", "num_hidden_layers: invalid value"),
         (
             "bert",
             "layers\": 2",
@@ -128,6 +139,7 @@ fn a_config_that_is_wrong_or_does_not_fit_the_weights_is_refused() {
         ("bert", "\"vocab_size\": ", "\"vocab_size\": 5, \"was\": ", "the tokenizer has"),
         ("bert", "}", "", "EOF"),
         ("roberta", "\"pad_token_id\": 1", "\"pad_token_id\": 500", "no room for a word"),
+        ("roberta", "dropout_prob\": 0.1", "dropout_prob\": 1.5", "a dropout must be"),
         ("distilbert", "\"gelu\"", "\"relu\"", "activation is \"relu\""),
         ("distilbert", "\"dim\": 16", "\"dim\": \"wide\"", "dim: invalid type"),
         ("modernbert", "\"default\"", "\"yarn\"", "rope_type is \"yarn\""),

@@ -18,7 +18,9 @@ fn config(model: &str) -> BertConfig {
 }
 
 fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Error> {
-    Bert::open(config, false, Backend::Ndarray, Precision::F32, cache)
+    let bert = Bert::open(config, false, Backend::Ndarray, Precision::F32, cache)?;
+    bert.keep_states();
+    Ok(bert)
 }
 
 /// A copy of a tiny checkpoint in which the first `from` of one file is replaced by `to`.

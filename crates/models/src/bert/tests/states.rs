@@ -39,8 +39,11 @@ fn states_are_the_same_from_a_batch_a_shared_fill_or_a_lost_file() {
         scope.spawn(|| first.store_states(&documents).unwrap());
         scope.spawn(|| second.store_states(&documents).unwrap());
     });
+    // Both may have written a file, and the next to ask finds the one that stayed.
+    first.store_states(&documents).unwrap();
+    second.store_states(&documents).unwrap();
     assert_eq!(first.cache_cost(), second.cache_cost());
-    let read = || documents.each_ref().map(|document| first.states(document));
+    let read = || first.states(&documents.each_ref());
     let stored = read();
 
     let [damaged, removed] = &state_files(cache.path())[..] else { panic!("a file a document") };
@@ -55,7 +58,7 @@ fn states_are_the_same_from_a_batch_a_shared_fill_or_a_lost_file() {
 #[test]
 fn a_sentence_that_recurs_in_later_groups_has_the_states_that_it_has_alone() {
     let [together, alone] = [(); 2].map(|()| TempDir::new().unwrap());
-    let [first, second] = [&together, &alone].map(|it| open(&config(TINY), it.path()).unwrap());
+    let first = open(&config(TINY), together.path()).unwrap();
     let texts = |number: usize| {
         ["The end.".into(), "a ".repeat(1 + number % 7), "the ".repeat(1 + number / 7)]
     };
@@ -64,8 +67,8 @@ fn a_sentence_that_recurs_in_later_groups_has_the_states_that_it_has_alone() {
     first.store_states(&documents).unwrap();
     assert_eq!(state_files(together.path()).len(), 40);
     for document in &documents {
-        second.store_states(std::slice::from_ref(document)).unwrap();
-        assert_eq!(first.states(document), second.states(document));
+        let second = open(&config(TINY), alone.path()).unwrap();
+        assert_eq!(first.states(&[document]), second.states(&[document]));
     }
 }
 
@@ -76,7 +79,7 @@ fn each_pooling_has_states_of_its_own() {
         let config = BertConfig { model: TINY.into(), pooling, ..BertConfig::new() };
         let bert = open(&config, cache.path()).unwrap();
         bert.store_states(&documents(&bert)).unwrap();
-        bert.states(&documents(&bert)[0])
+        bert.states(&[&documents(&bert)[0]])
     });
     assert_ne!(cls, mean);
     assert_eq!(state_files(cache.path()).len(), 4);
