@@ -75,10 +75,7 @@ fn git(arguments: &[&str]) -> Option<String> {
 /// The path of the running program. On Linux it stays valid after a rebuild has replaced the file.
 pub(crate) fn own_program() -> PathBuf {
     let running = Path::new("/proc/self/exe");
-    match running.exists() {
-        true => running.to_owned(),
-        false => env::current_exe().unwrap_or_default(),
-    }
+    if running.exists() { running.to_owned() } else { env::current_exe().unwrap_or_default() }
 }
 
 /// The process of one run.

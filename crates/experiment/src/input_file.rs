@@ -60,10 +60,10 @@ impl InputFile {
     /// The file's content. Fails if it has changed since the run's id was computed.
     pub(crate) fn unchanged(&self) -> Result<Vec<u8>> {
         let bytes = content(&self.path)?;
-        match Fingerprint::new().add(&bytes).hex() == self.fingerprint {
-            true => Ok(bytes),
-            false => Err(Error::changed(&self.name)),
+        if Fingerprint::new().add(&bytes).hex() != self.fingerprint {
+            return Err(Error::changed(&self.name));
         }
+        Ok(bytes)
     }
 
     pub(crate) fn open_model(&self) -> Result<SavedModel> {

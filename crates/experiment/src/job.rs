@@ -3,10 +3,10 @@
 mod system;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use dsgseg_corpus::datasets::Library;
-use dsgseg_models::{Backend, Context, MODEL_FILE, Model, SavedModel, Settings};
+use dsgseg_models::{Context, MODEL_FILE, Model, SavedModel, Settings};
 use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ use crate::pretrained::{self, Asset};
 use crate::records::{
     Claim, Column, Evaluation, Id, PortableCheckpoint, Record, RunKey, Store, TestSet,
 };
-use crate::{Error, Result, machine};
+use crate::{Error, Result, Setup, machine};
 
 /// All that a process needs to carry out one run, without the experiment file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,12 +35,7 @@ pub struct Job {
     pub(crate) tests: Vec<(Id, Slice)>,
     /// An estimate of the bytes that the run needs.
     pub(crate) memory: u64,
-    pub(crate) backend: Backend,
-    pub(crate) store: PathBuf,
-    pub(crate) out: PathBuf,
-    pub(crate) cache: PathBuf,
-    pub(crate) mirror: Option<PathBuf>,
-    pub(crate) commit: Option<String>,
+    pub(crate) setup: Setup,
 }
 
 /// Where a run's predictions come from.
@@ -58,7 +53,7 @@ impl Job {
     /// Trains or resumes, scores each test set and stores the record. Does only what is missing,
     /// and waits if another process is doing the same run.
     pub(crate) fn run(&self) -> Result<()> {
-        let (store, id) = (Store::new(&self.store), self.key.id());
+        let (store, id) = (Store::new(&self.setup.store), self.key.id());
         if store.is_running(&id) {
             tracing::info!("{}: waiting for the process that has this run", self.title);
         }
@@ -70,7 +65,7 @@ impl Job {
         }
         claim.forget_failure()?;
 
-        let library = Library::new(self.cache.clone(), self.mirror.clone());
+        let library = self.setup.library();
         let folder = store.folder(&id);
         self.check_assets()?;
         let (mut system, mut record) = self.system(earlier, &library, &folder)?;
@@ -87,11 +82,11 @@ impl Job {
 
     fn check_assets(&self) -> Result<()> {
         let Some(planned) = &self.key.vectors else { return Ok(()) };
-        pretrained::check_unchanged(&self.assets, planned, &self.cache)
+        pretrained::check_unchanged(&self.assets, planned, &self.setup.cache)
     }
 
     fn context(&self) -> Context {
-        Context { backend: self.backend, cache: self.cache.clone() }
+        Context { backend: self.setup.backend, cache: self.setup.cache.clone() }
     }
 
     /// The run's model or cuts, and its record so far.
@@ -163,7 +158,7 @@ impl Job {
         let (train, dev) = (data.train.open(library)?, data.dev.open(library)?);
         let init = init.map(InputFile::open_model).transpose()?;
         let mut record = self.new_record();
-        let portable = PortableCheckpoint::of(&self.out, &self.key.id());
+        let portable = PortableCheckpoint::of(&self.setup.out, &self.key.id());
         record.changed_machine = portable.begin(&record.machine)?;
         let job = TrainingJob {
             settings,
@@ -186,8 +181,8 @@ impl Job {
         Record {
             model: self.preset.clone(),
             key: self.key.clone(),
-            commit: self.commit.clone(),
-            machine: machine::describe(self.backend),
+            commit: self.setup.commit.clone(),
+            machine: machine::describe(self.setup.backend),
             peak_memory_mb: None,
             cores_used: None,
             changed_machine: false,
@@ -225,8 +220,9 @@ impl Job {
     /// An error's text without this machine's folders, since failures are committed too.
     pub(crate) fn without_folders(&self, message: &str) -> String {
         let mut message = message.to_owned();
-        let mut folders = vec![(&self.store, "STORE"), (&self.cache, "CACHE"), (&self.out, "OUT")];
-        folders.extend(self.mirror.iter().map(|mirror| (mirror, "MIRROR")));
+        let Setup { store, cache, out, .. } = &self.setup;
+        let mut folders = vec![(store, "STORE"), (cache, "CACHE"), (out, "OUT")];
+        folders.extend(self.setup.mirror.iter().map(|mirror| (mirror, "MIRROR")));
         for (folder, name) in folders {
             message = message.replace(&*folder.to_string_lossy(), name);
         }
@@ -240,7 +236,8 @@ impl Job {
 
     /// The name or path of each corpus, vector source and file that the run reads.
     fn inputs(&self) -> Vec<&Path> {
-        let mut inputs = Vec::from_iter(self.assets.iter().map(|asset| Path::new(asset.source())));
+        let mut inputs: Vec<&Path> =
+            self.assets.iter().map(|asset| Path::new(asset.source())).collect();
         inputs.extend(self.tests.iter().map(|(_, slice)| slice.corpus()));
         match &self.source {
             Source::Baseline => {}

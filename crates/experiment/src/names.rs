@@ -23,7 +23,7 @@ pub(crate) fn portable_sum(text: &str) -> String {
         1.0 => portable(&part.corpus),
         weight => format!("{}:{weight}", portable(&part.corpus)),
     });
-    Vec::from_iter(parts).join("+")
+    parts.collect::<Vec<_>>().join("+")
 }
 
 /// What messages call a run. Folds are shown counting from 1.

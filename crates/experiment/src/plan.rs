@@ -5,7 +5,6 @@ mod cost;
 mod keys;
 mod listing;
 mod manifest;
-mod preflight;
 mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,18 +12,19 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::datasets::Library;
 use dsgseg_models::Backend;
+use serde::{Deserialize, Serialize};
 
-use self::keys::Obstacle;
 pub(crate) use self::manifest::publish;
 use crate::config::Row;
 use crate::corpora::{Corpora, Finder};
 use crate::job::Source;
 use crate::names::Named;
-use crate::pretrained::Pretrained;
+use crate::pretrained::{Asset, Effort, Obstacle, Pretrained};
 use crate::records::{Id, RunKey, Store};
-use crate::{Downloads, Experiment, Job, Result};
+use crate::{Downloads, Error, Experiment, Job, Result};
 
 /// Where an experiment runs. None of this enters a run's name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setup {
     /// The folder for the tables and the records behind them.
     pub out: PathBuf,
@@ -69,6 +69,16 @@ struct Run {
     obstacle: Option<Obstacle>,
 }
 
+impl Run {
+    fn id(&self) -> Option<Id> {
+        self.key.as_ref().map(RunKey::id)
+    }
+
+    fn title(&self) -> String {
+        crate::names::title(&self.row.label, self.seed, self.fold)
+    }
+}
+
 impl Plan {
     /// Finds the data and names each run.
     pub fn new(experiment: Experiment, setup: Setup, downloads: Downloads) -> Result<Self> {
@@ -80,27 +90,30 @@ impl Plan {
             checked => checked?,
         }
         let copies = Store::new(&setup.out);
-        let records = (previous.rows.iter().flat_map(|row| &row.runs))
-            .filter_map(|run| copies.record(&run.id).transpose())
-            .collect::<std::result::Result<Vec<_>, _>>()?;
-        let sources = records.iter().filter_map(|record| record.key.vectors.clone());
-        let mut pretrained = Pretrained::new(&setup.cache, sources);
+        let mut records = Vec::new();
+        for run in previous.runs() {
+            records.extend(copies.record(&run.id)?);
+        }
+        let mut pretrained = Pretrained::new(&setup.cache, &experiment.data.vectors, &records);
         for source in experiment.data.vectors.iter().cloned().chain(own_vectors(&experiment)) {
-            pretrained.check_vectors(&source)?;
+            dsgseg_embeddings::availability(&source.name, &setup.cache)
+                .map_err(|error| Error::config(&source.origin, error))?;
         }
 
         // Check everything that could stop the experiment, or leave a gap in its tables, before any
         // large download.
         let mut finder = Finder::new(&experiment, &setup, downloads)?;
         if downloads == Downloads::Allowed {
-            preflight::ask_for_pretrained(&experiment, &mut pretrained)?;
+            ask_for_pretrained(&experiment, &mut pretrained)?;
         }
         finder.read_other_tests()?;
         manifest::refuse_lost_columns(&previous, &records, &setup.out, |column| {
             finder.lacks(column)
         })?;
         let corpora = finder.read_training_corpora()?;
-        corpora.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        for warning in &corpora.warnings {
+            tracing::warn!("{warning}");
+        }
 
         let earlier_keys = keys::by_current_id(&records);
         let mut plan = Self {
@@ -134,8 +147,7 @@ impl Plan {
 
     /// How many of the chosen runs are finished already, by the commit that made them.
     pub fn reused(&self) -> Result<BTreeMap<String, usize>> {
-        let ids =
-            BTreeSet::from_iter(self.chosen.iter().filter_map(|run| Some(run.key.as_ref()?.id())));
+        let ids: BTreeSet<Id> = self.chosen.iter().filter_map(Run::id).collect();
         let mut commits = BTreeMap::new();
         for id in ids {
             let record = Store::new(&self.setup.store)
@@ -159,19 +171,19 @@ impl Plan {
     }
 
     fn choose_runs(&mut self, downloads: Downloads) -> Result<()> {
-        let (candidates, seeds) = (&self.experiment.data.vectors, self.experiment.chosen_seeds());
-        let vectors = if self.experiment.chosen_rows().any(|row| row.shared_vectors) {
-            self.pretrained.choose_vectors(candidates, downloads)
+        let effort = if downloads == Downloads::Allowed { Effort::Download } else { Effort::Look };
+        self.vectors = if self.experiment.chosen_rows().any(|row| row.shared_vectors) {
+            self.pretrained.choose_vectors(effort)
         } else {
-            self.pretrained.recall_vectors(candidates)
+            self.pretrained.recall_vectors()
         };
-        self.vectors = vectors.map(|source| source.name.clone());
 
+        let seeds = self.experiment.chosen_seeds();
         self.warn_of_high_caps();
         let mut rows = self.rows()?;
         rows.retain(|row| self.experiment.is_chosen(row));
         for row in &rows {
-            let obstacle = self.obstacle(row, downloads)?;
+            let obstacle = self.pretrained.obstacle(&keys::assets(row), effort)?;
             for seed in keys::seeds(row, &seeds) {
                 for fold in self.folds(row) {
                     let (key, obstacle) = (self.key(row, seed, fold), obstacle.clone());
@@ -190,24 +202,29 @@ impl Plan {
     /// Looks in the output folder as well as the store, since a record there may have been
     /// committed on another machine.
     fn is_finished(&self, id: &Id, fold: Option<usize>) -> Result<bool> {
-        let test_sets = || self.corpora.tests.iter().filter_map(|it| it.column.test_set_for(fold));
+        let test_sets =
+            || self.corpora.tests.iter().filter_map(|test| test.column.test_set_for(fold));
         let has_it = |folder: &Path| -> Result<bool> {
             Ok(Store::new(folder).record(id)?.is_some_and(|record| record.covers(test_sets())))
         };
         Ok(has_it(&self.setup.store)? || has_it(&self.setup.out)?)
     }
 
-    fn job(&self, Run { row, seed, fold, .. }: &Run, key: &RunKey) -> Job {
+    fn job(&self, run: &Run, key: &RunKey) -> Job {
+        let Run { row, seed, fold, .. } = run;
         let training = self.corpora.training_of(row, *fold);
-        let external = row.external.as_ref().and_then(|it| Some((it, it.file(*seed)?.clone())));
-        let source = match (external, training) {
-            (Some((external, file)), _) => Source::External { file, content: external.content },
-            (None, Some(data)) => Source::Trained { data: data.clone(), init: row.init.clone() },
-            (None, None) => Source::Baseline,
+        let source = if let Some(external) = &row.external
+            && let Some(file) = external.file(*seed)
+        {
+            Source::External { file: file.clone(), content: external.content }
+        } else if let Some(data) = training {
+            Source::Trained { data: data.clone(), init: row.init.clone() }
+        } else {
+            Source::Baseline
         };
         let tests = self.corpora.tests.iter().filter_map(|test| test.for_fold(*fold));
         Job {
-            title: crate::names::title(&row.label, *seed, *fold),
+            title: run.title(),
             preset: row.preset.clone(),
             key: key.clone(),
             settings: row.settings.effective(),
@@ -218,14 +235,26 @@ impl Plan {
                 &row.settings,
                 training.map_or(0, |data| data.train.total(|stats| stats.words)),
             ),
-            out: self.setup.out.clone(),
-            backend: self.setup.backend,
-            store: self.setup.store.clone(),
-            cache: self.setup.cache.clone(),
-            mirror: self.setup.mirror.clone(),
-            commit: self.setup.commit.clone(),
+            setup: self.setup.clone(),
         }
     }
+}
+
+/// Checks that the chosen rows' vectors and BERTs can be had, before gigabytes are downloaded in vain.
+fn ask_for_pretrained(experiment: &Experiment, pretrained: &mut Pretrained) -> Result<()> {
+    for row in experiment.chosen_rows() {
+        let mut assets = keys::assets(row);
+        if row.shared_vectors
+            && let Some(source) = pretrained.choose_vectors(Effort::Ask)
+        {
+            assets.retain(|asset| matches!(asset, Asset::Bert(_)));
+            assets.insert(0, Asset::Vectors(source));
+        }
+        if let Some(Obstacle::Unavailable(reason)) = pretrained.obstacle(&assets, Effort::Ask)? {
+            tracing::warn!("{} cannot run: {reason}", row.label);
+        }
+    }
+    Ok(())
 }
 
 /// The vector sources that chosen rows name for themselves.

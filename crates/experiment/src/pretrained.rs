@@ -1,15 +1,15 @@
 //! Word vectors and BERT weights: whether they are available, and their fingerprints.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use dsgseg_io::Fingerprint;
+use dsgseg_io::{Cause, Fingerprint};
 use dsgseg_models::Settings;
 use serde::{Deserialize, Serialize};
 
 use crate::names::{Named, portable};
-use crate::records::DataSource;
-use crate::{Downloads, Error, Result};
+use crate::records::{DataSource, Record};
+use crate::{Error, Result};
 
 /// Joins the names, and the fingerprints, of a model that reads both vectors and BERT.
 const AND: &str = " + ";
@@ -21,8 +21,16 @@ pub(crate) enum Asset {
     Bert(String),
 }
 
+#[derive(Clone)]
+pub(crate) enum Obstacle {
+    /// These vectors or BERTs must be downloaded first.
+    Download(Vec<String>),
+    /// The row's BERT is unavailable, for this reason.
+    Unavailable(String),
+}
+
 #[derive(Clone, Debug)]
-pub(crate) enum State {
+enum State {
     /// It is on disk, and this is its fingerprint.
     Ready(String),
     /// It is not on disk, and this is what would be downloaded.
@@ -31,95 +39,99 @@ pub(crate) enum State {
     Lost(String),
 }
 
+/// How far to go to learn an asset's state.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Effort {
+    /// Only look on disk.
+    Look,
+    /// Also ask whether a server has it.
+    Ask,
+    Download,
+}
+
 /// Looks each asset up once, since that may mean hashing or downloading it.
 pub(crate) struct Pretrained {
     cache: PathBuf,
-    states: BTreeMap<Asset, State>,
+    states: BTreeMap<Asset, (State, Effort)>,
     /// Fingerprints by name, from runs that finished earlier and perhaps on another machine.
     recorded: BTreeMap<String, String>,
-    /// The assets whose servers have been checked. `told` has the assets already warned about.
-    asked: BTreeSet<Asset>,
-    told: BTreeSet<Asset>,
+    /// The sources in `data.vectors`, from the first that has not been passed over.
+    candidates: Vec<String>,
 }
 
 impl Pretrained {
-    pub(crate) fn new(cache: &Path, recorded: impl Iterator<Item = DataSource>) -> Self {
-        let parts = |source: DataSource| -> Vec<(String, String)> {
-            let pairs = source.name.split(AND).zip(source.fingerprint.split(AND));
-            pairs.map(|(name, fingerprint)| (name.to_owned(), fingerprint.to_owned())).collect()
-        };
-        Self {
-            cache: cache.to_owned(),
-            states: BTreeMap::new(),
-            asked: BTreeSet::new(),
-            told: BTreeSet::new(),
-            recorded: recorded.flat_map(parts).collect(),
+    pub(crate) fn new(cache: &Path, candidates: &[Named], records: &[Record]) -> Self {
+        let mut recorded = BTreeMap::new();
+        for source in records.iter().filter_map(|record| record.key.vectors.as_ref()) {
+            for (name, fingerprint) in source.name.split(AND).zip(source.fingerprint.split(AND)) {
+                recorded.insert(name.to_owned(), fingerprint.to_owned());
+            }
         }
+        let candidates = candidates.iter().map(|source| source.name.clone()).collect();
+        Self { cache: cache.to_owned(), states: BTreeMap::new(), recorded, candidates }
     }
 
-    /// The first available candidate, or else the last.
-    pub(crate) fn choose_vectors<'a>(
-        &mut self,
-        candidates: &'a [Named],
-        downloads: Downloads,
-    ) -> Option<&'a Named> {
-        let (last, preferred) = candidates.split_last()?;
-        let can_be_had = |source: &&Named| {
-            let asset = Asset::Vectors(source.name.clone());
-            let State::Lost(reason) = self.state(&asset, downloads) else { return true };
-            self.warn_of_passing_over(&asset, &reason);
-            false
-        };
-        preferred.iter().find(can_be_had).or(Some(last))
-    }
-
-    pub(crate) fn warn_of_passing_over(&mut self, asset: &Asset, reason: &str) {
-        if self.told.insert(asset.clone()) {
+    /// The first available source in `data.vectors`, or else the last.
+    pub(crate) fn choose_vectors(&mut self, effort: Effort) -> Option<String> {
+        while self.candidates.len() > 1 {
+            let asset = Asset::Vectors(self.candidates[0].clone());
+            let State::Lost(reason) = self.state(&asset, effort) else { break };
             tracing::warn!("passing over the vectors `{}`: {reason}", asset.name());
+            self.candidates.remove(0);
         }
+        self.candidates.first().cloned()
     }
 
-    /// The asset's state without downloading it. It is `Lost` if none of its addresses answers.
-    pub(crate) fn ask(&mut self, asset: &Asset) -> State {
-        let state = self.state(asset, Downloads::Listed);
-        if matches!(state, State::Remote(_))
-            && self.asked.insert(asset.clone())
-            && let Err(error) = asset.ask()
+    /// The first source in `data.vectors` that an earlier run used, or else the first. Reads nothing.
+    pub(crate) fn recall_vectors(&self) -> Option<String> {
+        let was_used = |source: &&String| self.recorded.contains_key(&portable(source));
+        self.candidates.iter().find(was_used).or(self.candidates.first()).cloned()
+    }
+
+    fn state(&mut self, asset: &Asset, effort: Effort) -> State {
+        if let Some((state, spent)) = self.states.get(asset)
+            && (*spent >= effort || !matches!(state, State::Remote(_)))
         {
-            self.states.insert(asset.clone(), State::Lost(error.to_string()));
+            return state.clone();
         }
-        self.state(asset, Downloads::Listed)
-    }
-
-    /// The first of the candidates that an earlier run used, or else the first. Reads nothing.
-    pub(crate) fn recall_vectors<'a>(&self, candidates: &'a [Named]) -> Option<&'a Named> {
-        let was_used = |source: &&Named| self.recorded.contains_key(&portable(&source.name));
-        candidates.iter().find(was_used).or(candidates.first())
-    }
-
-    /// Refuses a vector source that is no known name, file or folder.
-    pub(crate) fn check_vectors(&self, source: &Named) -> Result<()> {
-        let checked = dsgseg_embeddings::availability(&source.name, &self.cache);
-        checked.map(drop).map_err(|error| Error::config(&source.origin, error))
-    }
-
-    pub(crate) fn state(&mut self, asset: &Asset, downloads: Downloads) -> State {
-        match self.states.get(asset) {
-            Some(State::Remote(_)) if downloads == Downloads::Allowed => {}
-            Some(known) => return known.clone(),
-            None => {}
-        }
-        let state = asset
-            .look_up(&self.cache, downloads)
-            .unwrap_or_else(|error| State::Lost(error.to_string()));
-        self.states.insert(asset.clone(), state.clone());
+        let state = asset.look_up(&self.cache, effort);
+        let state = state.unwrap_or_else(|error| State::Lost(error.to_string()));
+        self.states.insert(asset.clone(), (state.clone(), effort));
         state
+    }
+
+    /// What keeps a row that reads these assets from starting. An unavailable BERT blocks only the
+    /// rows that read it. Unavailable vectors stop the experiment, as they are part of the protocol.
+    pub(crate) fn obstacle(
+        &mut self,
+        assets: &[Asset],
+        effort: Effort,
+    ) -> Result<Option<Obstacle>> {
+        let mut awaited = Vec::new();
+        for asset in assets {
+            match (self.state(asset, effort), asset) {
+                (State::Ready(_), _) => {}
+                (State::Remote(download), _) => awaited.push(download),
+                (State::Lost(reason), Asset::Vectors(source)) => {
+                    return Err(Error::Data(format!(
+                        "the vectors `{source}` cannot be had: {reason}"
+                    )));
+                }
+                (State::Lost(reason), Asset::Bert(model)) => {
+                    let reason = reason.replace(&*self.cache.to_string_lossy(), "CACHE");
+                    return Ok(Some(Obstacle::Unavailable(
+                        reason.replace(model, &portable(model)),
+                    )));
+                }
+            }
+        }
+        Ok((!awaited.is_empty()).then_some(Obstacle::Download(awaited)))
     }
 
     /// The name and fingerprint of these assets in a run's key, if each is on disk or was recorded
     /// by an earlier run.
     pub(crate) fn source(&mut self, assets: &[Asset]) -> Option<DataSource> {
-        let fingerprint = |asset: &Asset| match self.state(asset, Downloads::Listed) {
+        let fingerprint = |asset: &Asset| match self.state(asset, Effort::Look) {
             State::Ready(fingerprint) => Some(fingerprint),
             _ => self.recorded.get(&asset.name()).cloned(),
         };
@@ -132,7 +144,7 @@ impl Pretrained {
 /// Fails if an asset's content has changed since the run's id was computed.
 pub(crate) fn check_unchanged(assets: &[Asset], planned: &DataSource, cache: &Path) -> Result<()> {
     for (asset, fingerprint) in assets.iter().zip(planned.fingerprint.split(AND)) {
-        match asset.look_up(cache, Downloads::Allowed) {
+        match asset.look_up(cache, Effort::Download) {
             Ok(State::Ready(found)) if found == fingerprint => {}
             Ok(_) => return Err(Error::changed(&asset.name())),
             Err(error) => return Err(Error::Data(error.to_string())),
@@ -161,7 +173,7 @@ impl Asset {
         }
     }
 
-    fn ask(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
+    fn ask(&self) -> std::result::Result<(), Cause> {
         match self {
             Self::Vectors(source) => Ok(dsgseg_embeddings::ask(source)?),
             // A local folder has no server to ask. `look_up` reports any file that it lacks.
@@ -170,13 +182,12 @@ impl Asset {
         }
     }
 
-    fn look_up(
-        &self,
-        cache: &Path,
-        downloads: Downloads,
-    ) -> std::result::Result<State, Box<dyn std::error::Error>> {
+    fn look_up(&self, cache: &Path, effort: Effort) -> std::result::Result<State, Cause> {
         let source = self.source();
-        if downloads == Downloads::Listed {
+        if effort == Effort::Ask && matches!(self.look_up(cache, Effort::Look)?, State::Remote(_)) {
+            self.ask()?;
+        }
+        if effort != Effort::Download {
             let lacks_config =
                 || !dsgseg_embeddings::hub::has_file(source, dsgseg_embeddings::hub::CONFIG, cache);
             if let Some(download) = dsgseg_embeddings::availability(source, cache)? {

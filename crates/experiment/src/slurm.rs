@@ -142,7 +142,7 @@ fn quoted(word: &str) -> String {
 pub fn run_task(file: &Path, sweep: &Sweep) -> Result<()> {
     let job: Job = serde_json::from_str(&dsgseg_io::read_text(file)?)
         .map_err(|error| Error::config(file.display(), error))?;
-    let (store, out) = (Store::new(&job.store), job.out.clone());
+    let (store, out) = (Store::new(&job.setup.store), job.setup.out.clone());
     let outcome = sweep.run(vec![job], |_| {});
     let publisher = store.publisher()?;
     if let Some(manifest) = Manifest::read(&out)? {

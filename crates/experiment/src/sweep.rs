@@ -36,7 +36,7 @@ impl Sweep {
     pub fn run(&self, jobs: Vec<Job>, mut rewrite_tables: impl FnMut(usize)) -> Result<()> {
         let mut waiting = VecDeque::from(jobs);
         let total = waiting.len();
-        let on_gpu = waiting.iter().any(|job| matches!(job.backend, Backend::TchCuda));
+        let on_gpu = waiting.iter().any(|job| matches!(job.setup.backend, Backend::TchCuda));
         let gpus = if on_gpu { machine::gpus() } else { Vec::new() };
         let threads = machine::threads();
         let count = self.jobs.unwrap_or(if on_gpu { 1 } else { threads });
@@ -116,7 +116,7 @@ impl Slots {
 /// The first job that no other process is running, or else the first, so that two sweeps of one
 /// store share the work.
 fn next(waiting: &VecDeque<Job>) -> Option<usize> {
-    let is_free = |job: &Job| !Store::new(&job.store).is_running(&job.key.id());
+    let is_free = |job: &Job| !Store::new(&job.setup.store).is_running(&job.key.id());
     waiting.iter().position(is_free).or((!waiting.is_empty()).then_some(0))
 }
 
@@ -140,7 +140,7 @@ fn attempt(worker: Command, job: &Job, tag_logs: bool) -> Option<String> {
     let cause = child::supervise(worker, job, tag_logs)
         .unwrap_or_else(|error| Some(format!("its process could not be run: {error}")))?;
     tracing::error!("{} failed: {cause}", job.title);
-    let (store, id) = (Store::new(&job.store), job.key.id());
+    let (store, id) = (Store::new(&job.setup.store), job.key.id());
     // If another process is already retrying the run, its outcome is newer, so store nothing.
     if !store.is_running(&id)
         && let Err(error) =

@@ -17,15 +17,13 @@ impl Plan {
         if let Some(preferred) = self.corpora.passed_over.first() {
             let (used, passed_over) =
                 (self.corpus_caption(), self.corpora.passed_over.join(" and "));
-            notes.push(match self.lacks_real_data() {
-                true => format!(
+            notes.push(if self.lacks_real_data() { format!(
                     "The training corpus is {used}, because {passed_over} could not be had. With a \
                      network, the same command downloads {preferred}; or pass `--mirror DIR`."
-                ),
-                false => format!(
+                ) } else { format!(
                     "The training corpus is {used}, because {passed_over} could not be found on disk \
                      or in a mirror. To use {preferred}, run `cargo xtask data fetch {preferred}`."
-                ),
+                )
             });
         }
         if let (Some(used), Some(preferred)) = (&self.vectors, self.experiment.data.vectors.first())
@@ -62,7 +60,8 @@ impl Plan {
         if let [(_, folds)] = &self.corpora.training[..]
             && let Some(data) = folds.first()
         {
-            let [train, dev] = [&data.train, &data.dev].map(|it| it.total(|stats| stats.documents));
+            let [train, dev] =
+                [&data.train, &data.dev].map(|sum| sum.total(|stats| stats.documents));
             let which = if folds.len() > 1 { " in the first fold" } else { "" };
             parts.push(format!("{train} training and {dev} dev documents{which}"));
         }
@@ -93,8 +92,8 @@ pub(super) fn vectors(rows: &[Row]) -> String {
         // real BERT's.
         Asset::Bert(_) if berts > 1 => {
             let readers = rows.iter().filter(|row| keys::assets(row).contains(asset));
-            let models = BTreeSet::from_iter(readers.map(|row| row.model.as_str()));
-            format!("{} ({})", asset.name(), Vec::from_iter(models).join(", "))
+            let models: BTreeSet<&str> = readers.map(|row| row.model.as_str()).collect();
+            format!("{} ({})", asset.name(), models.into_iter().collect::<Vec<_>>().join(", "))
         }
         Asset::Bert(_) => asset.name(),
     };

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::keys::Obstacle;
 use super::{Plan, Run, captions};
 use crate::Result;
+use crate::pretrained::Obstacle;
 use crate::records::{ColumnData, Store};
 use crate::status::{self, RunState};
 
@@ -33,12 +33,7 @@ impl Plan {
             if let Some(Obstacle::Download(awaited)) = &run.obstacle {
                 downloads.extend(awaited);
             }
-            let id = run.key.as_ref().map(|key| key.id());
-            states.push((
-                crate::names::title(&run.row.label, run.seed, run.fold),
-                id,
-                self.state(run)?,
-            ));
+            states.push((run.title(), run.id(), self.state(run)?));
         }
         lines.push(format!("\n{}", status::table(&states)));
         lines.push(format!("To download:{}", if downloads.is_empty() { " nothing" } else { "" }));
@@ -47,8 +42,7 @@ impl Plan {
     }
 
     fn state(&self, run: &Run) -> Result<RunState> {
-        let id = run.key.as_ref().map(|key| key.id());
-        Ok(match (id, &run.obstacle) {
+        Ok(match (run.id(), &run.obstacle) {
             (Some(id), _) if self.is_finished(&id, run.fold)? => RunState::Done,
             (_, Some(Obstacle::Unavailable(reason))) => RunState::Unavailable(reason.clone()),
             (Some(id), _) => {

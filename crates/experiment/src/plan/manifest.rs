@@ -4,9 +4,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Plan;
-use super::keys::{self, Obstacle};
+use super::{Plan, Run, keys};
 use crate::config::External;
+use crate::corpora::Test;
+use crate::pretrained::Obstacle;
 use crate::records::{
     Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store, TrainingSplit,
 };
@@ -159,26 +160,22 @@ impl Plan {
         records: &[Record],
     ) -> Result<()> {
         let manifest = self.manifest(previous)?;
-        let mut not_chosen: BTreeSet<&Id> =
-            manifest.rows.iter().flat_map(|row| &row.runs).map(|run| &run.id).collect();
-        for run in self.chosen.iter().filter(|run| run.obstacle.is_none()) {
-            if let Some(key) = &run.key {
-                not_chosen.remove(&key.id());
-            }
+        let mut not_chosen: BTreeSet<&Id> = manifest.runs().map(|run| &run.id).collect();
+        for id in self.chosen.iter().filter(|run| run.obstacle.is_none()).filter_map(Run::id) {
+            not_chosen.remove(&id);
         }
         if !records.iter().any(|record| not_chosen.contains(&record.key.id())) {
             return Ok(());
         }
         for absent in previous.columns.iter().filter(|column| column.test_set().is_none()) {
-            let is_now_available = |test: &&mut crate::corpora::Test| {
-                test.column.corpus == absent.corpus && test.slice.is_some()
-            };
+            let is_now_available =
+                |test: &&mut Test| test.column.corpus == absent.corpus && test.slice.is_some();
             if let Some(test) = self.corpora.tests.iter_mut().find(is_now_available) {
                 tracing::warn!(
                     "{} stays n/a, since earlier runs in this folder lack it; choose all their models and seeds to add it",
                     absent.corpus
                 );
-                *test = crate::corpora::Test::unavailable(absent.clone());
+                *test = Test::unavailable(absent.clone());
             }
         }
         Ok(())

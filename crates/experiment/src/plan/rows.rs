@@ -1,35 +1,33 @@
 //! The experiment's rows, fitted to the data that was found.
 
+use std::collections::BTreeSet;
+
 use dsgseg_corpus::text::WordRule;
 
 use super::Plan;
-use super::keys::VECTOR_SOURCE;
 use crate::config::Row;
 use crate::{Error, Result};
 
 impl Plan {
     /// Each row with its vectors and its word rule, labelled with the documents that it really gets.
     pub(super) fn rows(&self) -> Result<Vec<Row>> {
-        let mut rows: Vec<Row> = Vec::new();
+        let (mut rows, mut labels) = (Vec::new(), BTreeSet::new());
         for mut row in self.experiment.rows.iter().cloned() {
             if let Some(source) = self.vectors.as_deref().filter(|_| row.shared_vectors) {
-                let set = row.settings.set(VECTOR_SOURCE, &source.into());
+                let set = row.settings.set("vectors.source", &source.into());
                 set.map_err(|error| Error::config("data.vectors", error))?;
             }
             if !row.has_own_words
-                && self.corpora.training_of(&row, None).is_some_and(|it| it.needs_unicode_words)
+                && self.corpora.training_of(&row, None).is_some_and(|data| data.needs_unicode_words)
             {
                 row.settings.model.words = WordRule::Unicode;
             }
             if let Some(available) = self.fewer_than_its_cap(&row) {
-                let relabel = |part: &str| match part.starts_with("train.documents=") {
-                    true => format!("train.documents={available}"),
-                    false => part.to_owned(),
-                };
-                row.label = Vec::from_iter(row.label.split(' ').map(relabel)).join(" ");
+                let asked = format!(" train.documents={}", row.settings.train.documents);
+                row.label = row.label.replace(&asked, &format!(" train.documents={available}"));
             }
             // Caps above the corpus's size all train on the same documents, so keep one such row.
-            if rows.iter().all(|earlier| earlier.label != row.label) {
+            if labels.insert(row.label.clone()) {
                 rows.push(row);
             }
         }
