@@ -35,6 +35,10 @@ pub(crate) struct RunOptions {
     out: Option<PathBuf>,
     #[command(flatten)]
     store: StoreOption,
+    /// Carry out again the chosen runs whose records lack `ap`. A model that the store holds is only
+    /// scored again
+    #[arg(long)]
+    rerun: bool,
     /// Copy the test sets' text to the output folder, so that its report page quotes them
     #[arg(long)]
     with_text: bool,
@@ -65,6 +69,7 @@ impl RunOptions {
             models: self.models.clone(),
             seeds: self.seeds.clone(),
             overrides: self.set.clone(),
+            rerun: self.rerun,
             omits_external: false,
         };
         let experiment = Experiment::load(&workspace::experiment_file(name)?, &selection)?;

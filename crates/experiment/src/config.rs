@@ -52,6 +52,8 @@ pub struct Selection {
     pub seeds: Vec<u64>,
     /// `KEY=VALUE` for a setting, or for a key below `data`, `model` or `grid`.
     pub overrides: Vec<String>,
+    /// Whether a run whose record lacks `ap` counts as unfinished.
+    pub rerun: bool,
     /// Whether to leave out the rows that are only scored, whose files may not exist yet.
     pub omits_external: bool,
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use self::finder::Finder;
 pub(crate) use self::slice::Slice;
-pub(crate) use self::training::TrainingData;
+pub(crate) use self::training::{Sum, TrainingData};
 use crate::config::Row;
 use crate::records::{Column, Id};
 
@@ -42,13 +42,13 @@ pub(crate) struct Test {
 
 impl Corpora {
     /// What a row trains on in `fold`, or in the first fold if that is `None`. Returns `None` if
-    /// the row needs no training or its corpus is not downloaded.
+    /// the row needs no dev set or its corpus is not downloaded.
     pub(crate) fn training_of(&self, row: &Row, fold: Option<usize>) -> Option<&TrainingData> {
         let (_, folds) = match row.corpus_name() {
             Some(own) => self.training.iter().find(|(name, _)| name == own)?,
             None => self.training.first()?,
         };
-        folds.get(fold.unwrap_or(0)).filter(|_| row.settings.is_trained())
+        folds.get(fold.unwrap_or(0)).filter(|_| row.needs_dev())
     }
 
     fn warn(&mut self, warning: String) {

@@ -1,5 +1,7 @@
 //! An experiment's test sentences, for another system to cut.
 
+use std::collections::BTreeSet;
+
 use dsgseg_corpus::text::Sentence;
 use serde_json::json;
 
@@ -8,12 +10,19 @@ use crate::records::Column;
 use crate::{Downloads, Experiment, Result, Setup};
 
 /// A line of JSON for each test document, exactly as the experiment samples it, without its cuts.
-pub fn export(experiment: &Experiment, setup: &Setup) -> Result<Vec<String>> {
+/// `with_dev` adds the dev documents.
+pub fn export(experiment: &Experiment, setup: &Setup, with_dev: bool) -> Result<Vec<String>> {
     let mut finder = Finder::new(experiment, setup, Downloads::Allowed)?;
     finder.read_other_tests()?;
     let corpora = finder.read_training_corpora()?;
-    let mut lines = Vec::new();
-    for slice in corpora.tests.iter().filter_map(|test| test.slice.as_ref()) {
+    let mut slices: Vec<_> = corpora.tests.iter().filter_map(|test| test.slice.as_ref()).collect();
+    // Under cross-validation, each dev document is another fold's test document.
+    if with_dev && experiment.data.folds.is_none() {
+        let training = corpora.training.iter().flat_map(|(_, folds)| folds);
+        slices.extend(training.flat_map(|data| data.dev.slices()));
+    }
+    let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
+    for slice in slices {
         slice.open(&setup.library())?.for_each(|_, document| {
             let sentences: Vec<&str> = document.sentences.iter().map(Sentence::text).collect();
             let line = json!({
@@ -22,7 +31,9 @@ pub fn export(experiment: &Experiment, setup: &Setup) -> Result<Vec<String>> {
                 "sentences": sentences,
                 "text": sentences.join("\n"),
             });
-            lines.push(line.to_string());
+            if seen.insert((slice.name(), document.id.clone())) {
+                lines.push(line.to_string());
+            }
         })?;
     }
     Ok(lines)

@@ -1,10 +1,11 @@
-//! A saved model or a file of cuts that an experiment names, and the check that it stays the same.
+//! A saved model or a file of answers that an experiment names, and the check that it stays the same.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dsgseg_corpus::Sketch;
 use dsgseg_io::Fingerprint;
+use dsgseg_metrics::cuts::Probabilities;
 use dsgseg_models::{MODEL_FILE, SavedModel, Shipped};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,8 @@ pub(crate) struct InputFile {
     pub(crate) path: PathBuf,
     /// A hash of its content, which is part of the run's id.
     pub(crate) fingerprint: String,
+    /// Which seed this is, in a file of probabilities that has several.
+    pub(crate) part: usize,
     /// The vectors or BERT that the model reads from a local path, whose content could change.
     pub(crate) local_assets: Vec<Asset>,
     /// For a model, a sketch of its training documents, to warn of overlap with a test set.
@@ -30,6 +33,13 @@ pub(crate) struct InputFile {
 impl InputFile {
     pub(crate) fn cuts(name: &str) -> Result<Self> {
         Ok(Self::read(name, absolute(name))?.0)
+    }
+
+    /// One for each seed in the file.
+    pub(crate) fn probabilities(name: &str) -> Result<Vec<Self>> {
+        let (file, _) = Self::read(name, absolute(name))?;
+        let seeds = Probabilities::read(Path::new(name))?.len();
+        Ok((0..seeds).map(|part| Self { part, ..file.clone() }).collect())
     }
 
     /// A saved model's file or folder, or else a shipped model by name.
@@ -51,6 +61,7 @@ impl InputFile {
             name: portable(name),
             path,
             fingerprint: Fingerprint::new().add(&bytes).hex(),
+            part: 0,
             local_assets: Vec::new(),
             trained_on: Arc::default(),
         };
@@ -64,6 +75,12 @@ impl InputFile {
             return Err(Error::changed(&self.name));
         }
         Ok(bytes)
+    }
+
+    pub(crate) fn open_probabilities(&self) -> Result<Probabilities> {
+        let mut seeds = Probabilities::read(&self.path)?;
+        self.unchanged()?;
+        Ok(seeds.swap_remove(self.part))
     }
 
     pub(crate) fn open_model(&self) -> Result<SavedModel> {

@@ -10,13 +10,13 @@ use dsgseg_models::{Context, MODEL_FILE, Model, SavedModel, Settings};
 use dsgseg_train::{CHECKPOINT_FILE, TrainingJob};
 use serde::{Deserialize, Serialize};
 
-use self::system::System;
-use crate::config::{Content, Invalid};
-use crate::corpora::{Slice, TrainingData};
+use self::system::{Answers, System};
+use crate::config::Content;
+use crate::corpora::{Slice, Sum, TrainingData};
 use crate::input_file::InputFile;
 use crate::pretrained::{self, Asset};
 use crate::records::{
-    Claim, Column, Evaluation, Id, PortableCheckpoint, Record, RunKey, Store, TestSet,
+    Claim, DevPredictions, Id, PortableCheckpoint, Record, RunKey, Store, TestSet,
 };
 use crate::{Error, Result, Setup, machine};
 
@@ -27,6 +27,9 @@ pub struct Job {
     pub(crate) title: String,
     pub(crate) preset: String,
     pub(crate) key: RunKey,
+    pub(crate) fold: Option<usize>,
+    /// Whether scores that lack `ap` are made again.
+    pub(crate) rerun: bool,
     /// Unlike the key's settings, these say where the vectors are on this machine.
     pub(crate) settings: BTreeMap<String, serde_json::Value>,
     pub(crate) source: Source,
@@ -45,8 +48,9 @@ pub(crate) enum Source {
     Baseline,
     /// A model that is trained here, from scratch or from `init`.
     Trained { data: TrainingData, init: Option<InputFile> },
-    /// A model that was trained elsewhere, or another system's answers.
-    External { file: InputFile, content: Content },
+    /// A model that was trained elsewhere, or another system's answers. Probabilities come with
+    /// the dev set if it is to choose their threshold.
+    External { file: InputFile, content: Content, dev: Option<Sum> },
 }
 
 impl Job {
@@ -59,8 +63,8 @@ impl Job {
         }
         let claim = store.claim(&id)?;
         let earlier = store.record(&id)?;
-        if earlier.as_ref().is_some_and(|record| record.covers(self.tests.iter().map(|(id, _)| id)))
-        {
+        let test_sets = self.tests.iter().map(|(id, _)| id);
+        if earlier.as_ref().is_some_and(|record| record.is_finished(test_sets, self.rerun)) {
             return Ok(());
         }
         claim.forget_failure()?;
@@ -99,12 +103,17 @@ impl Job {
         let settings = Settings::from_effective(&self.settings)
             .map_err(|error| Error::Worker(error.to_string()))?;
         let system = match &self.source {
-            Source::External { file, content: Content::Cuts { invalid } } => {
-                System::of_cuts(file, *invalid == Invalid::NeverCut)?
-            }
-            Source::External { file, content: Content::Model } => {
-                System::Model(file.open_model()?.load(&self.context())?)
-            }
+            Source::External { file, content, dev } => match content {
+                Content::Model => System::Model(file.open_model()?.load(&self.context())?),
+                Content::Cuts { invalid } => System::of_cuts(file, *invalid)?,
+                Content::Probabilities { select, .. } => System::of_probabilities(
+                    file,
+                    self.fold,
+                    dev.as_ref(),
+                    select.metric(),
+                    library,
+                )?,
+            },
             Source::Baseline => {
                 let model = Model::baseline(&settings, self.key.seed.unwrap_or_default());
                 let untrained = || Error::Worker(format!("{} has no training data", self.title));
@@ -198,21 +207,33 @@ impl Job {
         library: &Library,
         claim: &Claim,
     ) -> Result<()> {
+        let is_new = record.evaluations.is_empty();
+        if let Source::Trained { data, .. } = &self.source
+            && (is_new || self.rerun)
+        {
+            let mut dev = Vec::new();
+            for slice in data.dev.slices() {
+                let documents = slice.open(library)?.load()?;
+                let Answers { probabilities, predicted, .. } = system.predict(slice, &documents)?;
+                let (dataset, test_set) = (slice.name().to_owned(), TestSet::of(&documents));
+                dev.push(DevPredictions { dataset, test_set, probabilities, predicted });
+            }
+            claim.save_dev(dev)?;
+        }
         for (id, slice) in &self.tests {
-            if record.covers([id]) {
+            if record.is_finished([id], self.rerun) {
                 continue;
             }
             let documents = slice.open(library)?.load()?;
-            let (predictions, invalid) =
-                system.predict(Column::heading_of(slice.name()), &documents)?;
-            let (probabilities, predicted): (Vec<_>, Vec<_>) =
-                predictions.into_iter().map(|it| (it.probabilities, it.segmentation)).unzip();
+            let Answers { probabilities, predicted, invalid } =
+                system.predict(slice, &documents)?;
             let mut evaluation =
                 claim.evaluate(&TestSet::of(&documents), &probabilities, predicted)?;
+            evaluation.invalid = invalid;
             if matches!(system, System::Cuts { .. }) {
                 evaluation.ap = None;
             }
-            record.evaluations.insert(id.clone(), Evaluation { invalid, ..evaluation });
+            record.evaluations.insert(id.clone(), evaluation);
         }
         Ok(())
     }
@@ -241,7 +262,10 @@ impl Job {
         inputs.extend(self.tests.iter().map(|(_, slice)| slice.corpus()));
         match &self.source {
             Source::Baseline => {}
-            Source::External { file, .. } => inputs.push(&file.path),
+            Source::External { file, dev, .. } => {
+                inputs.push(&file.path);
+                inputs.extend(dev.iter().flat_map(Sum::slices).map(Slice::corpus));
+            }
             Source::Trained { data, init } => {
                 inputs.extend(data.train.slices().chain(data.dev.slices()).map(Slice::corpus));
                 inputs.extend(init.iter().map(|file| &*file.path));

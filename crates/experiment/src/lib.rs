@@ -8,7 +8,7 @@
 //! and computes the id of each run from it. Each unfinished run becomes a [`Job`], which a
 //! [`Sweep`] hands to a child process. [`submit`] hands the jobs to Slurm instead, and
 //! [`status`] says how far they have come. [`export`] gives the test sentences to another system,
-//! whose cuts can then be a row.
+//! whose cuts or probabilities can then be a row.
 //!
 //! [`records`] stores what the runs leave behind, and [`report`] builds the tables from that alone.
 

@@ -20,7 +20,7 @@ use crate::corpora::{Corpora, Finder};
 use crate::job::Source;
 use crate::names::Named;
 use crate::pretrained::{Asset, Effort, Obstacle, Pretrained};
-use crate::records::{Id, RunKey, Store};
+use crate::records::{Id, Record, RunKey, Store};
 use crate::{Downloads, Error, Experiment, Job, Result};
 
 /// Where an experiment runs. None of this enters a run's name.
@@ -137,7 +137,7 @@ impl Plan {
         for run in self.chosen.iter().filter(|run| run.obstacle.is_none()) {
             if let Some(key) = &run.key
                 && seen.insert(key.id())
-                && !self.is_finished(&key.id(), run.fold)?
+                && self.finished_record(run)?.is_none()
             {
                 jobs.push(self.job(run, key));
             }
@@ -147,13 +147,9 @@ impl Plan {
 
     /// How many of the chosen runs are finished already, by the commit that made them.
     pub fn reused(&self) -> Result<BTreeMap<String, usize>> {
-        let ids: BTreeSet<Id> = self.chosen.iter().filter_map(Run::id).collect();
-        let mut commits = BTreeMap::new();
-        for id in ids {
-            let record = Store::new(&self.setup.store)
-                .record(&id)?
-                .or(Store::new(&self.setup.out).record(&id)?);
-            if let Some(commit) = record.and_then(|record| record.commit) {
+        let (mut commits, mut seen) = (BTreeMap::new(), BTreeSet::new());
+        for run in self.chosen.iter().filter(|run| seen.insert(run.id())) {
+            if let Some(commit) = self.finished_record(run)?.and_then(|record| record.commit) {
                 *commits.entry(commit).or_default() += 1;
             }
         }
@@ -199,15 +195,24 @@ impl Plan {
         Ok(())
     }
 
-    /// Looks in the output folder as well as the store, since a record there may have been
-    /// committed on another machine.
-    fn is_finished(&self, id: &Id, fold: Option<usize>) -> Result<bool> {
-        let test_sets =
-            || self.corpora.tests.iter().filter_map(|test| test.column.test_set_for(fold));
-        let has_it = |folder: &Path| -> Result<bool> {
-            Ok(Store::new(folder).record(id)?.is_some_and(|record| record.covers(test_sets())))
-        };
-        Ok(has_it(&self.setup.store)? || has_it(&self.setup.out)?)
+    /// The record of a chosen run, if nothing is left to do for it.
+    fn finished_record(&self, run: &Run) -> Result<Option<Record>> {
+        let Some(id) = run.id() else { return Ok(None) };
+        self.find_record(&id, run.fold, self.experiment.selection.rerun)
+    }
+
+    /// A record with every test set. It looks in the output folder as well as the store, since a
+    /// record there may have been committed on another machine.
+    fn find_record(&self, id: &Id, fold: Option<usize>, needs_ap: bool) -> Result<Option<Record>> {
+        for folder in [&self.setup.store, &self.setup.out] {
+            let test_sets =
+                self.corpora.tests.iter().filter_map(|test| test.column.test_set_for(fold));
+            let record = Store::new(folder).record(id)?;
+            if record.as_ref().is_some_and(|record| record.is_finished(test_sets, needs_ap)) {
+                return Ok(record);
+            }
+        }
+        Ok(None)
     }
 
     fn job(&self, run: &Run, key: &RunKey) -> Job {
@@ -216,7 +221,8 @@ impl Plan {
         let source = if let Some(external) = &row.external
             && let Some(file) = external.file(*seed)
         {
-            Source::External { file: file.clone(), content: external.content }
+            let dev = training.map(|data| data.dev.clone());
+            Source::External { file: file.clone(), content: external.content, dev }
         } else if let Some(data) = training {
             Source::Trained { data: data.clone(), init: row.init.clone() }
         } else {
@@ -227,6 +233,8 @@ impl Plan {
             title: run.title(),
             preset: row.preset.clone(),
             key: key.clone(),
+            fold: *fold,
+            rerun: self.experiment.selection.rerun,
             settings: row.settings.effective(),
             source,
             assets: keys::assets_of_run(row, *seed),

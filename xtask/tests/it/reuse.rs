@@ -1,7 +1,10 @@
 //! What is trained, what is reused, and what the tables keep.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
+
+use dsgseg_experiment::records::{Record, Store};
 
 use crate::lab::{Ended, Lab, assert_holds, files};
 
@@ -117,7 +120,7 @@ fn two_processes_share_a_store() {
 #[test]
 fn processes_that_publish_at_once_keep_each_others_seeds() {
     let lab = Lab::new();
-    let store = dsgseg_experiment::records::Store::new(&lab.path("store"));
+    let store = Store::new(&lab.path("store"));
     let publisher = store.publisher().unwrap();
     let children = [1, 2, 3].map(|seed| {
         let call = format!("reproduce tiny.toml --out out --models random --seeds {seed}");
@@ -171,4 +174,33 @@ fn a_sweep_does_not_read_every_record_again_after_each_run() {
     // One rewrite comes before the sweep, and one after it.
     let rewrites = ended.stderr.matches("rewriting the tables of 30 runs").count();
     assert!((2..10).contains(&rewrites), "{rewrites} rewrites");
+}
+
+#[test]
+fn only_rerun_carries_out_again_the_runs_that_lack_ap() {
+    let lab = Lab::new();
+    lab.reproduce("--seeds 0,1");
+    let before = lab.finished();
+    for (_, record) in before.iter().filter(|((_, seed), _)| *seed != Some(1)) {
+        let mut older = record.clone();
+        older.evaluations.values_mut().for_each(|evaluation| evaluation.ap = None);
+        for folder in ["store", "out"] {
+            Store::new(&lab.path(folder)).claim(&older.key.id()).unwrap().finish(&older).unwrap();
+        }
+    }
+    assert!(lab.reproduce("--seeds 0,1").started().is_empty());
+    assert_eq!(
+        lab.reproduce("--rerun --models dsg-seg --seeds 0,1").started(),
+        ["dsg-seg, seed 0"]
+    );
+    // An epoch's seconds would differ if the stored model had been trained again.
+    let first = ("dsg-seg".to_owned(), Some(0));
+    assert_eq!(lab.finished()[&first], before[&first]);
+
+    fs::remove_dir_all(lab.path("store")).unwrap();
+    assert_eq!(lab.reproduce("--rerun").started(), ["never-cut"]);
+    let evaluations = |records: BTreeMap<_, Record>| -> Vec<_> {
+        records.into_values().map(|record| record.evaluations).collect()
+    };
+    assert_eq!(evaluations(lab.finished()), evaluations(before));
 }

@@ -1,14 +1,16 @@
 //! Rows that an experiment only scores: saved models, or another system's answers.
 
+use dsgseg_models::{Decoder, Select};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::entry::Entry;
-use super::layers::ModelTable;
+use super::layers::{Layers, ModelTable};
 use crate::Result;
 use crate::input_file::InputFile;
 
 /// The keys of `[model.NAME]` that make such a row.
-pub(super) const SOURCES: [&str; 2] = ["cuts", "saved"];
+pub(super) const SOURCES: [&str; 3] = ["cuts", "probabilities", "saved"];
 
 pub(super) fn is_key(key: &str) -> bool {
     SOURCES.contains(&key) || key == "deterministic" || key == "invalid"
@@ -28,6 +30,7 @@ pub(crate) struct External {
 pub(crate) enum Content {
     Model,
     Cuts { invalid: Invalid },
+    Probabilities { decoder: Decoder, select: Select },
 }
 
 /// What becomes of a document whose answer is missing or bad.
@@ -40,16 +43,18 @@ pub(crate) enum Invalid {
 
 impl External {
     /// Reads a `[model.NAME]` whose files are named by `source`.
-    pub(super) fn of(table: &ModelTable, source: &Entry) -> Result<Self> {
+    pub(super) fn of(layers: &Layers, table: &ModelTable, source: &Entry) -> Result<Self> {
         let mut content = match source.key.as_str() {
             "saved" => Content::Model,
-            _ => Content::Cuts { invalid: Invalid::Error },
+            "cuts" => Content::Cuts { invalid: Invalid::Error },
+            _ => decoding(layers, table)?,
         };
         let mut is_deterministic = false;
         for entry in table.entries().filter(|entry| entry.key != source.key) {
             match (entry.key.as_str(), &mut content) {
                 ("deterministic", _) => is_deterministic = entry.parse()?,
                 ("invalid", Content::Cuts { invalid }) => *invalid = entry.parse()?,
+                ("decoder" | "train.select", Content::Probabilities { .. }) => {}
                 (_, content) => {
                     let (key, others) = (&source.key, content.other_keys());
                     return Err(
@@ -61,11 +66,12 @@ impl External {
 
         let mut files = Vec::new();
         for file in source.not_empty()?.names()? {
-            let file = match content {
-                Content::Model => InputFile::model(&file.name).map(|(file, _)| file),
-                Content::Cuts { .. } => InputFile::cuts(&file.name),
+            let seeds = match content {
+                Content::Model => InputFile::model(&file.name).map(|(file, _)| vec![file]),
+                Content::Cuts { .. } => InputFile::cuts(&file.name).map(|file| vec![file]),
+                Content::Probabilities { .. } => InputFile::probabilities(&file.name),
             };
-            files.push(file.map_err(|error| source.refuse(error))?);
+            files.extend(seeds.map_err(|error| source.refuse(error))?);
         }
         if is_deterministic && files.len() > 1 {
             return Err(source.refuse("a deterministic row has one file, for every seed"));
@@ -88,14 +94,23 @@ impl External {
     }
 
     /// The keys that are hashed into the name of `file`'s run, in place of a model's settings.
-    pub(crate) fn identity(&self, file: &InputFile) -> Vec<(&'static str, String)> {
-        let digest = file.fingerprint.clone();
+    pub(crate) fn identity(
+        &self,
+        file: &InputFile,
+        fold: Option<usize>,
+    ) -> Vec<(&'static str, Value)> {
+        let digest = json!(file.fingerprint);
         match self.content {
             Content::Model => vec![("saved", digest)],
             Content::Cuts { invalid: Invalid::Error } => vec![("cuts", digest)],
-            Content::Cuts { invalid: Invalid::NeverCut } => {
-                vec![("cuts", digest), ("invalid", "never-cut".to_owned())]
-            }
+            Content::Cuts { invalid } => vec![("cuts", digest), ("invalid", json!(invalid))],
+            Content::Probabilities { decoder, select } => vec![
+                ("probabilities", digest),
+                ("part", json!(file.part)),
+                ("fold", json!(fold)),
+                ("decoder", json!(decoder)),
+                ("train.select", json!(select)),
+            ],
         }
     }
 
@@ -105,10 +120,28 @@ impl External {
             Content::Model if self.files.len() == 1 => "the saved model",
             Content::Model => "the saved models",
             Content::Cuts { .. } => "the cuts in",
+            Content::Probabilities { decoder: Decoder::Threshold, .. } => {
+                "a threshold, chosen on dev, on the probabilities in"
+            }
+            Content::Probabilities { .. } => "the least expected Pk by the probabilities in",
         };
-        let names: Vec<&str> = self.files.iter().map(|file| file.name.as_str()).collect();
+        let mut names: Vec<&str> = self.files.iter().map(|file| file.name.as_str()).collect();
+        names.dedup();
         format!("{what} {}", names.join(", "))
     }
+}
+
+/// A row of probabilities takes these two settings from the same tables as a trained row does.
+fn decoding(layers: &Layers, table: &ModelTable) -> Result<Content> {
+    let (mut decoder, mut select) = (Decoder::Threshold, Select::Pk);
+    for entry in layers.shared.iter().chain(&table.settings).chain(&layers.overrides) {
+        match entry.key.as_str() {
+            "decoder" => decoder = entry.parse()?,
+            "train.select" => select = entry.parse()?,
+            _ => {}
+        }
+    }
+    Ok(Content::Probabilities { decoder, select })
 }
 
 impl Content {
@@ -116,6 +149,7 @@ impl Content {
         match self {
             Self::Model => "`deterministic`",
             Self::Cuts { .. } => "`deterministic` and `invalid`",
+            Self::Probabilities { .. } => "`deterministic`, `decoder` and `train.select`",
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use dsgseg_models::Settings;
+use dsgseg_models::{Decoder, Settings};
 
 use super::entry::{CORPUS, Entry};
-use super::external::External;
+use super::external::{Content, External};
 use super::layers::Layers;
 use crate::input_file::InputFile;
 use crate::names::Named;
@@ -59,6 +59,19 @@ impl Row {
         self.corpus.as_ref().map(|corpus| corpus.name.as_str())
     }
 
+    /// How it decodes another system's probabilities, if it is such a row.
+    pub(crate) fn outside_decoder(&self) -> Option<Decoder> {
+        match self.external.as_ref()?.content {
+            Content::Probabilities { decoder, .. } => Some(decoder),
+            Content::Model | Content::Cuts { .. } => None,
+        }
+    }
+
+    /// Whether it chooses an epoch or a threshold on a training corpus's dev set.
+    pub(crate) fn needs_dev(&self) -> bool {
+        self.settings.is_trained() || self.outside_decoder() == Some(Decoder::Threshold)
+    }
+
     /// The files that it starts from or scores.
     pub(crate) fn files(&self) -> impl Iterator<Item = &InputFile> {
         self.init.iter().chain(self.external.iter().flat_map(|external| &external.files))
@@ -77,7 +90,7 @@ impl Row {
 pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec<Row>> {
     let table = layers.table(model);
     if let Some(source) = table.source() {
-        let external = Some(External::of(table, source)?);
+        let external = Some(External::of(layers, table, source)?);
         return Ok(vec![Row { external, ..Row::plain(model, model, preset("never-cut")?) }]);
     }
     let lineage = layers.lineage(model, origin)?;

@@ -5,6 +5,7 @@ use dsgseg_corpus::{Corpus, Stats};
 use serde::{Deserialize, Serialize};
 
 use super::split::{DataSplit, SAMPLE_SEED};
+use crate::records::Column;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +54,11 @@ impl Slice {
     /// What the records call it.
     pub(crate) fn name(&self) -> &str {
         &self.split.name
+    }
+
+    /// The `dataset`s under which another system may list its documents.
+    pub(crate) fn datasets(&self) -> Vec<&str> {
+        self.split.names().into_iter().map(Column::heading_of).collect()
     }
 
     /// The name or path that it is read from.

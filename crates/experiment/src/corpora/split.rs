@@ -35,6 +35,8 @@ pub(super) struct Partition {
 /// All of a corpus's splits together, dealt into folds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Pool {
+    /// What the records call the whole corpus.
+    name: String,
     dev: Option<String>,
     test: Option<String>,
     count: usize,
@@ -69,7 +71,13 @@ impl DataSplit {
 
     /// Every document of a corpus, fold after fold.
     pub(super) fn all_folds(corpus: &str, splits: Splits, count: usize) -> Self {
-        let pool = Pool { dev: splits.dev, test: splits.test, count, chosen: (0..count).collect() };
+        let pool = Pool {
+            name: name_of(corpus),
+            dev: splits.dev,
+            test: splits.test,
+            count,
+            chosen: (0..count).collect(),
+        };
         Self { name: name_of(corpus), pool: Some(pool), ..Self::whole(&splits.train) }
     }
 
@@ -91,6 +99,13 @@ impl DataSplit {
             });
         }
         partitions
+    }
+
+    /// Its own name, and that of the corpus if it is a fold's split.
+    pub(super) fn names(&self) -> Vec<&str> {
+        let mut names = vec![self.name.as_str()];
+        names.extend(self.pool.iter().map(|pool| pool.name.as_str()));
+        names
     }
 
     /// Whether it stands in for a split that the corpus lacks.

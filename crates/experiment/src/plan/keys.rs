@@ -19,16 +19,19 @@ impl Plan {
         if let Some(external) = &row.external {
             // The key has no seed, because each seed has its own file and the file's content is
             // hashed.
-            let identity = external.identity(external.file(seed)?).into_iter();
-            key.settings.extend(identity.map(|(name, value)| (name.to_owned(), value.into())));
+            let identity = external.identity(external.file(seed)?, fold).into_iter();
+            key.settings.extend(identity.map(|(name, value)| (name.to_owned(), value)));
         } else {
             (key.settings, key.seed) = (row.settings.identity(), seed);
             // The key has a hash of these files in place of their paths.
             key.settings.retain(|name, _| !LOCATIONS.contains(&name.as_str()));
         }
+        if row.needs_dev() {
+            key.dev = Some(self.corpora.training_of(row, fold)?.dev.source());
+        }
         if row.settings.is_trained() {
             let data = self.corpora.training_of(row, fold)?;
-            (key.train, key.dev) = (Some(data.train.source()), Some(data.dev.source()));
+            key.train = Some(data.train.source());
             if row.settings.reads_headings() {
                 key.settings.insert("headings".into(), data.train.headings().into());
             }
@@ -43,10 +46,12 @@ impl Plan {
         Some(self.earlier_keys.get(&key.id()).cloned().unwrap_or(key))
     }
 
-    /// A row that trains under cross-validation has a run for each fold.
+    /// Under cross-validation, a row that trains or gives probabilities has a run for each fold.
     pub(super) fn folds(&self, row: &Row) -> Vec<Option<usize>> {
         match self.experiment.data.folds {
-            Some(count) if row.settings.is_trained() => (0..count).map(Some).collect(),
+            Some(count) if row.settings.is_trained() || row.outside_decoder().is_some() => {
+                (0..count).map(Some).collect()
+            }
             _ => vec![None],
         }
     }

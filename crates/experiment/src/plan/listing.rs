@@ -43,7 +43,7 @@ impl Plan {
 
     fn state(&self, run: &Run) -> Result<RunState> {
         Ok(match (run.id(), &run.obstacle) {
-            (Some(id), _) if self.is_finished(&id, run.fold)? => RunState::Done,
+            _ if self.finished_record(run)?.is_some() => RunState::Done,
             (_, Some(Obstacle::Unavailable(reason))) => RunState::Unavailable(reason.clone()),
             (Some(id), _) => {
                 RunState::of_unfinished(&Store::new(&self.setup.store), &self.setup.out, &id)?

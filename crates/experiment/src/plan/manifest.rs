@@ -122,7 +122,8 @@ impl Plan {
             let still_fits =
                 self.key(row, run.seed, run.fold).is_some_and(|key| key.id() == run.id);
             if still_fits
-                && (self.experiment.is_narrowed() || self.is_finished(&run.id, run.fold)?)
+                && (self.experiment.is_narrowed()
+                    || self.find_record(&run.id, run.fold, false)?.is_some())
             {
                 seeds.insert(run.seed);
             }

@@ -48,6 +48,9 @@ impl Plan {
 
     /// The number of training documents, if `train.documents` asks for more.
     fn fewer_than_its_cap(&self, row: &Row) -> Option<usize> {
+        if !row.settings.is_trained() {
+            return None;
+        }
         let available = self.corpora.training_of(row, None)?.train.total(|stats| stats.documents);
         (available < row.settings.train.documents).then_some(available)
     }

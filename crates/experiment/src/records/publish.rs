@@ -139,7 +139,7 @@ fn merge(mut stored: Record, published: Option<Record>, test_sets: &[&Id]) -> Re
         published.evaluations.retain(|id, _| !unneeded.contains(id));
     }
     let completeness = |record: &Record| {
-        (record.covers(test_sets.iter().copied()), record.covers_with_ap(test_sets.iter().copied()))
+        [false, true].map(|needs_ap| record.is_finished(test_sets.iter().copied(), needs_ap))
     };
     let is_stored_better = completeness(&stored) > completeness(&published);
     let (mut kept, other) =

@@ -68,11 +68,16 @@ impl Record {
         Ok(Some(record))
     }
 
-    /// As [`Self::covers`], with `ap` for each. Older records lack it, and cuts never have it.
-    pub(crate) fn covers_with_ap<'a>(&self, test_sets: impl IntoIterator<Item = &'a Id>) -> bool {
-        let is_cuts = self.key.settings.contains_key("cuts");
-        let has_ap = |evaluation: &Evaluation| is_cuts || evaluation.ap.is_some();
-        test_sets.into_iter().all(|id| self.evaluations.get(id).is_some_and(has_ap))
+    /// As [`Self::covers`], with `ap` for each if `needs_ap`. Older records lack it, and cuts never
+    /// have it.
+    pub(crate) fn is_finished<'a>(
+        &self,
+        test_sets: impl IntoIterator<Item = &'a Id>,
+        needs_ap: bool,
+    ) -> bool {
+        let needs_ap = needs_ap && !self.key.settings.contains_key("cuts");
+        let is_whole = |evaluation: &Evaluation| !needs_ap || evaluation.ap.is_some();
+        test_sets.into_iter().all(|id| self.evaluations.get(id).is_some_and(is_whole))
     }
 
     /// Whether the run has predictions for each of these test sets.
@@ -85,7 +90,7 @@ impl Record {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunKey {
     /// The resolved settings that this model uses. They include the digests of its `init` model, of
-    /// the `headings` that it learns from, and of a `saved` or `cuts` file.
+    /// the `headings` that it learns from, and of a `saved`, `cuts` or `probabilities` file.
     pub settings: BTreeMap<String, serde_json::Value>,
     /// `None` for a model that draws no random numbers, so that one run serves every seed.
     pub seed: Option<u64>,

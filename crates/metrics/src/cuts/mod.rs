@@ -3,21 +3,25 @@
 //! [`Cuts::read`] takes segment lengths as JSON or JSON Lines, the JSON of `dsgseg segment`, and the
 //! CSV that [`predictions_csv`] writes. [`Cuts::take`] then finds the cuts for a reference document by
 //! its name. Where the file has segments as text, `align.rs` moves their cuts to the reference's gaps.
+//! [`Probabilities`] are read and found in the same way.
 //!
 //! This module knows no model.
 
 mod align;
 mod json;
+mod names;
 mod predictions;
+mod probabilities;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::{Document, Segmentation};
-use dsgseg_io::{Encoding, csv_field};
+use dsgseg_io::Encoding;
 pub use predictions::predictions_csv;
-use unicode_normalization::UnicodeNormalization;
+pub use probabilities::Probabilities;
 
+use self::names::{ByName, normalised};
 use crate::MAX_SENTENCES;
 
 /// Why cuts could not be read, or do not fit their documents.
@@ -36,14 +40,16 @@ pub enum Error {
     },
 }
 
+impl Error {
+    fn invalid(path: &Path, cause: String) -> Self {
+        Self::Invalid { path: path.into(), cause }
+    }
+}
+
 /// One system's cuts of some documents.
 pub struct Cuts {
     origin: PathBuf,
-    /// By dataset, which may be empty, and by document.
-    documents: BTreeMap<(String, String), Segments>,
-    /// Document names by dataset and path suffix, without the extension: `a/b.txt` is under both
-    /// `a/b` and `b`.
-    by_ending: BTreeMap<(String, String), Vec<String>>,
+    documents: ByName<Segments>,
 }
 
 enum Segments {
@@ -69,9 +75,7 @@ impl Cuts {
             Some(Ok(named)) => Self::new(path, named).map(Some),
             // A corpus may happen to start with a brace, but only a corpus has separator lines.
             Some(Err(_)) if text.contains("\n========") => Ok(None),
-            Some(Err(cause)) => {
-                Err(Error::Invalid { path: path.into(), cause: format!(": {cause}") })
-            }
+            Some(Err(cause)) => Err(Error::invalid(path, format!(": {cause}"))),
         }
     }
 
@@ -81,7 +85,7 @@ impl Cuts {
         let text = dsgseg_io::read_text(path)?;
         let mut named = predictions::parse_valid(&text).unwrap_or_else(|| json::parse_valid(&text));
         if let (true, Some(cause)) = (named.is_empty(), stray_start(&text)) {
-            return Err(Error::Invalid { path: path.into(), cause: format!(": {cause}") });
+            return Err(Error::invalid(path, format!(": {cause}")));
         }
         let key = |each: &Named| (normalised(&each.dataset), normalised(&each.name));
         let mut answers = BTreeMap::<_, usize>::new();
@@ -106,23 +110,17 @@ impl Cuts {
     }
 
     fn new(origin: &Path, named: Vec<Named>) -> Result<Self, Error> {
-        let (documents, by_ending) = Default::default();
-        let (mut cuts, mut sentences) = (Self { origin: origin.into(), documents, by_ending }, 0);
+        let mut cuts = Self { origin: origin.into(), documents: ByName::new() };
+        let mut sentences = 0;
         for Named { dataset, name, segments } in named {
-            let (dataset, name) = (normalised(&dataset), normalised(&name));
             if let Segments::Lengths(lengths) = &segments {
                 sentences += lengths.sentences() as u64;
             }
-            let stem = stem(&name);
-            for start in [0].into_iter().chain(stem.match_indices('/').map(|(at, _)| at + 1)) {
-                let ending = (dataset.clone(), stem[start..].to_owned());
-                cuts.by_ending.entry(ending).or_default().push(name.clone());
-            }
-            if cuts.documents.insert((dataset, name.clone()), segments).is_some() {
+            if cuts.documents.insert(&dataset, &name, segments).is_some() {
                 return Err(cuts.invalid(format!(" has two documents called {name}")));
             }
         }
-        if cuts.documents.is_empty() {
+        if cuts.documents.answers.is_empty() {
             return Err(cuts.invalid(" lists no document".into()));
         }
         if sentences > MAX_SENTENCES as u64 {
@@ -135,13 +133,13 @@ impl Cuts {
 
     /// The names of the documents that have not been taken.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.documents.keys().map(|(_, name)| name.as_str())
+        self.documents.answers.keys().map(|(_, name)| name.as_str())
     }
 
     /// The datasets that the file names.
     pub fn datasets(&self) -> Vec<String> {
         let mut datasets: Vec<String> =
-            self.documents.keys().map(|(dataset, _)| dataset.clone()).collect();
+            self.documents.answers.keys().map(|(dataset, _)| dataset.clone()).collect();
         datasets.dedup();
         datasets
     }
@@ -149,16 +147,17 @@ impl Cuts {
     /// The documents as references, which have no text.
     pub fn into_documents(self) -> Result<Vec<Document>, Error> {
         let refuse = self.invalid(" has segments as text, so it can only be the hypothesis".into());
-        let documents = self.documents.into_iter().map(|((_, id), segments)| match segments {
-            Segments::Lengths(reference) => Some(Document {
-                id,
-                sentences: Vec::new(),
-                reference,
-                headings: Vec::new(),
-                titles: Vec::new(),
-            }),
-            Segments::Texts(_) => None,
-        });
+        let documents =
+            self.documents.answers.into_iter().map(|((_, id), segments)| match segments {
+                Segments::Lengths(reference) => Some(Document {
+                    id,
+                    sentences: Vec::new(),
+                    reference,
+                    headings: Vec::new(),
+                    titles: Vec::new(),
+                }),
+                Segments::Texts(_) => None,
+            });
         documents.collect::<Option<_>>().ok_or(refuse)
     }
 
@@ -166,20 +165,10 @@ impl Cuts {
     /// the only ones whose path ends in its name, ignoring extensions. Cuts that name no dataset
     /// match any `dataset`.
     pub fn take(&mut self, dataset: &str, reference: &Document) -> Result<Segmentation, Error> {
-        let id = normalised(&reference.id);
-        for dataset in [normalised(dataset), String::new()] {
-            // Our CSV puts an apostrophe before a name that looks like a formula.
-            let mut names = vec![id.clone(), csv_field(&id)];
-            if let Some([only]) =
-                self.by_ending.get(&(dataset.clone(), stem(&id))).map(Vec::as_slice)
-            {
-                names.push(only.clone());
-            }
-            for name in names {
-                if let Some(segments) = self.documents.remove(&(dataset.clone(), name)) {
-                    return self.fit(segments, reference);
-                }
-            }
+        let id = &reference.id;
+        let key = self.documents.find(dataset, id).or_else(|| self.documents.find("", id));
+        if let Some(segments) = key.and_then(|key| self.documents.answers.remove(&key)) {
+            return self.fit(segments, reference);
         }
         let place = if dataset.is_empty() { String::new() } else { format!(" of {dataset}") };
         Err(self.invalid(format!(" has no document {id}{place}")))
@@ -187,7 +176,7 @@ impl Cuts {
 
     /// Removes the cuts of the only document, whatever its name.
     pub fn take_only(&mut self, reference: &Document) -> Result<Segmentation, Error> {
-        match self.documents.pop_first() {
+        match self.documents.answers.pop_first() {
             Some((_, segments)) => self.fit(segments, reference),
             None => self.take("", reference),
         }
@@ -208,7 +197,7 @@ impl Cuts {
     }
 
     fn invalid(&self, cause: String) -> Error {
-        Error::Invalid { path: self.origin.clone(), cause }
+        Error::invalid(&self.origin, cause)
     }
 }
 
@@ -234,13 +223,4 @@ fn stray_start(text: &str) -> Option<String> {
 /// NumPy and pandas write a whole number as `4.0` once it has passed through a column of floats.
 fn as_count(number: f64) -> Option<usize> {
     (number >= 0.0 && number.fract() == 0.0).then_some(number as usize)
-}
-
-/// macOS writes an accent in a file's name as a character of its own, and other systems do not.
-fn normalised(name: &str) -> String {
-    name.trim().nfc().collect()
-}
-
-fn stem(name: &str) -> String {
-    Path::new(&name.replace('\\', "/")).with_extension("").to_string_lossy().into_owned()
 }

@@ -1,6 +1,6 @@
 //! Cuts as CSV, with a line for each gap.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::{ReaderBuilder, StringRecord, StringRecordsIntoIter, Trim};
 use dsgseg_corpus::{Document, Segmentation};
 
 use crate::cuts::{Named, Segments};
@@ -29,12 +29,15 @@ pub fn predictions_csv<'a>(
 }
 
 /// Where the fields are, according to the header.
-struct Columns {
+pub(super) struct Columns {
     delimiter: u8,
-    dataset: Option<usize>,
-    document: usize,
-    gap: usize,
-    predicted: usize,
+    pub(super) row: Option<usize>,
+    pub(super) seed: Option<usize>,
+    pub(super) dataset: Option<usize>,
+    pub(super) document: usize,
+    pub(super) gap: usize,
+    /// `predicted` or `probability`.
+    pub(super) value: usize,
 }
 
 struct Line {
@@ -59,7 +62,7 @@ pub(crate) fn parse_valid(text: &str) -> Option<Vec<Named>> {
 
 pub(crate) fn is_header(line: &str) -> bool {
     // Nearly every line fails this test, which is much quicker than starting a CSV reader.
-    line.to_ascii_lowercase().contains("predicted") && Columns::of(line).is_some()
+    line.to_ascii_lowercase().contains("predicted") && Columns::of(line, "predicted").is_some()
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -67,13 +70,14 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 }
 
 fn lines(text: &str) -> Option<impl Iterator<Item = Result<Line, String>>> {
-    let columns = Columns::of(text)?;
-    let records = reader(text, columns.delimiter).into_records();
+    let columns = Columns::of(text, "predicted")?;
+    let records = columns.records(text);
     Some(records.map(move |record| columns.line(&record.map_err(|error| error.to_string())?)))
 }
 
 impl Columns {
-    fn of(text: &str) -> Option<Self> {
+    /// `None` if the header lacks `document`, `gap` or the column `value`.
+    pub(super) fn of(text: &str, value: &str) -> Option<Self> {
         // Spreadsheets in many countries save with semicolons.
         b",;\t".iter().find_map(|&delimiter| {
             let mut reader = reader(text, delimiter);
@@ -81,17 +85,23 @@ impl Columns {
             let find = |name: &str| header.iter().position(|own| own.eq_ignore_ascii_case(name));
             Some(Self {
                 delimiter,
+                row: find("row"),
+                seed: find("seed"),
                 dataset: find("dataset"),
                 document: find("document")?,
                 gap: find("gap")?,
-                predicted: find("predicted")?,
+                value: find(value)?,
             })
         })
     }
 
+    pub(super) fn records<'a>(&self, text: &'a str) -> StringRecordsIntoIter<&'a [u8]> {
+        reader(text, self.delimiter).into_records()
+    }
+
     fn line(&self, record: &StringRecord) -> Result<Line, String> {
         let number = record.position().map_or(0, csv::Position::line);
-        let (gap, predicted) = (&record[self.gap], &record[self.predicted]);
+        let (gap, predicted) = (&record[self.gap], &record[self.value]);
         let Some(gap) = whole_number(gap) else {
             return Err(format!("line {number}: `gap` must be a whole number, not {gap:?}"));
         };
@@ -103,7 +113,7 @@ impl Columns {
     }
 }
 
-fn whole_number(field: &str) -> Option<usize> {
+pub(super) fn whole_number(field: &str) -> Option<usize> {
     super::as_count(field.replace(',', ".").parse().ok()?)
 }
 

@@ -5,6 +5,7 @@
 mod average_precision;
 mod coverage;
 mod cuts;
+mod probabilities;
 mod scipy;
 mod segeval;
 mod thresholds;
