@@ -29,9 +29,6 @@ pub(crate) fn run(Args { experiment, options }: Args) -> Result<()> {
     options.backend.check()?;
     let (name, mut shown) = (experiment.name().to_owned(), Instant::now());
     let mut plan = options.plan(experiment)?;
-    if plan.lacks_real_data() {
-        print_committed_table(&name)?;
-    }
     // Publish before training, so that an unwritable output folder fails before any time is spent.
     plan.publish()?;
 
@@ -49,32 +46,32 @@ pub(crate) fn run(Args { experiment, options }: Args) -> Result<()> {
         Ok(_) => {}
         Err(error) => tracing::warn!("the tables could not be rewritten: {error}"),
     });
-    let printed = print_results(&mut plan);
+    let printed = plan.publish().map_err(Into::into).and_then(|table| {
+        let committed = format!("results/{name}");
+        if outcome.is_ok() && plan.lacks_real_data() && workspace::root().join(&committed).is_dir()
+        {
+            print_committed_table(&plan, &committed)
+        } else {
+            print_results(&plan, &table)
+        }
+    });
     outcome?;
     printed
 }
 
-/// Prints the committed Table 2, so that someone who can train only on the sample sees real
-/// figures.
-fn print_committed_table(experiment: &str) -> Result<()> {
-    let mut folders = [experiment, "quick"].map(|name| format!("results/{name}")).into_iter();
-    let Some(folder) = folders.find(|folder| workspace::root().join(folder).is_dir()) else {
-        return Ok(());
-    };
-    match dsgseg_experiment::report::table2(&workspace::root().join(&folder)) {
-        Ok(table) => writeln!(
-            stdout().lock(),
-            "No real corpus can be had here. This is the committed Table 2, rebuilt from the run \
-             records in {folder}. It was not trained on this machine.\n\n{table}\n\
-             What follows is only a check of the pipeline, on the bundled sample.\n"
-        )?,
-        Err(error) => tracing::warn!("the committed table cannot be shown: {error}"),
-    }
-    Ok(())
+/// The sample is too small to rank models, so someone who has no other corpus sees real figures.
+fn print_committed_table(plan: &Plan, folder: &str) -> Result<()> {
+    let table = dsgseg_experiment::report::table2(&workspace::root().join(folder))?;
+    Ok(writeln!(
+        stdout().lock(),
+        "{}\n\nThis table is the committed one in {folder}, and was not trained on this machine: with no \
+         corpus here, the pipeline was checked on the bundled sample, in {}.",
+        table.trim_end(),
+        plan.out().display()
+    )?)
 }
 
-fn print_results(plan: &mut Plan) -> Result<()> {
-    let table = plan.publish()?;
+fn print_results(plan: &Plan, table: &str) -> Result<()> {
     let mut stdout = stdout().lock();
     writeln!(stdout, "{}\n", table.trim_end())?;
     for note in plan.substitutions() {

@@ -113,7 +113,20 @@ impl Experiment {
             experiment.data.corpus = vec![first];
         }
         if experiment.data.corpus.is_empty() {
-            return refuse("`data.corpus` is missing");
+            if let Some(row) = experiment.rows.iter().find(|row| row.needs_dev()) {
+                let purpose = if row.settings.is_trained() {
+                    "trains on it"
+                } else {
+                    "chooses its threshold on its dev set"
+                };
+                return refuse(&format!("`data.corpus` is missing, and {} {purpose}", row.model));
+            }
+            if experiment.data.folds.is_some() {
+                return refuse("`data.corpus` is missing, and `data.folds` divides it");
+            }
+            if experiment.data.tests.is_empty() {
+                return refuse("there is nothing to score: `data.tests` is missing");
+            }
         }
         Ok(experiment)
     }

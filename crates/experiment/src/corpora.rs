@@ -17,7 +17,7 @@ use crate::records::{Column, Id};
 /// What the plan keeps of the data. The documents themselves are read again by each run.
 #[derive(Default)]
 pub(crate) struct Corpora {
-    /// The experiment's training corpus, by the name that records give it.
+    /// The experiment's training corpus, by the name that records give it. Empty if it has none.
     pub(crate) name: String,
     /// Training corpora that the experiment prefers, but that were not available or not downloaded.
     pub(crate) passed_over: Vec<String>,

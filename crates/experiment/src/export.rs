@@ -23,7 +23,7 @@ pub fn export(experiment: &Experiment, setup: &Setup, with_dev: bool) -> Result<
     }
     let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
     for slice in slices {
-        slice.open(&setup.library())?.for_each(|_, document| {
+        slice.open(&setup.library(experiment.data.level))?.for_each(|_, document| {
             let sentences: Vec<&str> = document.sentences.iter().map(Sentence::text).collect();
             let line = json!({
                 "dataset": Column::heading_of(slice.name()),

@@ -28,6 +28,8 @@ pub struct Job {
     pub(crate) preset: String,
     pub(crate) key: RunKey,
     pub(crate) fold: Option<usize>,
+    /// The deepest heading that starts a segment.
+    pub(crate) level: Option<u32>,
     /// Whether scores that lack `ap` are made again.
     pub(crate) rerun: bool,
     /// Unlike the key's settings, these say where the vectors are on this machine.
@@ -69,7 +71,7 @@ impl Job {
         }
         claim.forget_failure()?;
 
-        let library = self.setup.library();
+        let library = self.setup.library(self.level);
         let folder = store.folder(&id);
         self.check_assets()?;
         let (mut system, mut record) = self.system(earlier, &library, &folder)?;

@@ -26,6 +26,18 @@ pub(crate) fn portable_sum(text: &str) -> String {
     parts.collect::<Vec<_>>().join("+")
 }
 
+/// What every match of a glob starts with. `None` for a plain name, or a path that exists.
+pub(crate) fn glob_prefix(name: &str) -> Option<&str> {
+    let (prefix, _) = name.split_once(['*', '?', '['])?;
+    (!Path::new(name).exists()).then_some(prefix)
+}
+
+/// Whether an unavailable test set, which may be a glob, stands for the column of `corpus`.
+pub(crate) fn stands_for(unavailable: &str, corpus: &str) -> bool {
+    unavailable == corpus
+        || glob_prefix(unavailable).is_some_and(|prefix| corpus.starts_with(prefix))
+}
+
 /// What messages call a run. Folds are shown counting from 1.
 pub(crate) fn title(label: &str, seed: Option<u64>, fold: Option<usize>) -> String {
     let mut title = label.to_owned();

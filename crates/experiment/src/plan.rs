@@ -41,8 +41,9 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn library(&self) -> Library {
-        Library::new(self.cache.clone(), self.mirror.clone())
+    pub(crate) fn library(&self, level: Option<u32>) -> Library {
+        let level = level.unwrap_or(dsgseg_corpus::DEFAULT_LEVEL);
+        Library::new(self.cache.clone(), self.mirror.clone()).with_level(level)
     }
 }
 
@@ -234,6 +235,7 @@ impl Plan {
             preset: row.preset.clone(),
             key: key.clone(),
             fold: *fold,
+            level: self.experiment.data.level,
             rerun: self.experiment.selection.rerun,
             settings: row.settings.effective(),
             source,

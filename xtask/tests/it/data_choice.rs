@@ -14,26 +14,23 @@ fn document(topic: usize) -> String {
 }
 
 #[test]
-fn with_no_data_the_default_shows_the_committed_table_and_then_checks_the_pipeline() {
+fn with_no_data_the_default_checks_the_pipeline_and_ends_on_the_committed_table() {
     let lab = Lab::new();
     let ended = lab
         .xtask("reproduce --out out --models never-cut,every-1,dsg-seg,bert-frozen --set train.epochs=1")
         .succeeded();
-    let (committed, check) = ended.stdout.split_once("only a check of the pipeline").unwrap();
     let quick = concat!(env!("CARGO_MANIFEST_DIR"), "/../results/quick");
+    let committed = dsgseg_experiment::report::table2(quick.as_ref()).unwrap();
+    let last_line = ended.stdout.strip_prefix(committed.trim_end()).unwrap().trim();
+    assert_holds(last_line, &["not trained on this machine", "checked on the bundled sample"]);
+    assert_eq!(last_line.lines().count(), 1);
     assert_holds(
-        committed,
-        &[
-            "not trained on this machine",
-            &dsgseg_experiment::report::table2(quick.as_ref()).unwrap(),
-        ],
-    );
-    assert_holds(
-        check,
+        &ended.stderr,
         &["bundled sample", "downloads wiki-10k", "--mirror", "`minilm` could not"],
     );
-    assert_holds(check, &["never-cut †", "every-1 §", "§ Cuts almost every gap"]);
-    assert!(committed.contains('*') && !check.contains('*'), "{}", ended.stdout);
+    let check = dsgseg_experiment::report::table2(&lab.path("out")).unwrap();
+    assert_holds(&check, &["never-cut †", "every-1 §", "§ Cuts almost every gap"]);
+    assert!(committed.contains('*') && !check.contains('*'), "{check}");
     assert_eq!(lab.finished_names(), ["dsg-seg/0", "every-1", "never-cut"]);
 
     let manifest = lab.output().manifest;
@@ -137,4 +134,49 @@ fn test_sets_get_headings_that_differ() {
     assert_holds(&lab.read("out/table2.csv"), &["never-cut,t1,", "never-cut,t2,"]);
     lab.xtask(&format!("reproduce tiny.toml --out out {}", flags("other/t1")))
         .failed(2, &["both be headed `t1`"]);
+}
+
+fn columns(lab: &Lab) -> Vec<String> {
+    lab.output().manifest.columns.into_iter().map(|column| column.corpus).collect()
+}
+
+#[test]
+fn an_experiment_that_trains_nothing_scores_only_the_test_sets_that_its_globs_match() {
+    let lab = Lab::new();
+    let folders = ["sets/b", "sets/a", "sets/.hidden", "cache/corpora/wild/test/acts"];
+    for (topic, folder) in folders.into_iter().enumerate() {
+        lab.write(&format!("{folder}/one"), document(topic));
+    }
+    lab.write("tiny.toml", "models = 'never-cut'\ndata.tests = ['sets/*', 'wild/test/*']");
+    lab.reproduce("");
+    assert_eq!(columns(&lab), ["sets/a", "sets/b", "wild/test/acts"]);
+    assert_eq!(lab.output().manifest.corpus, "none");
+    for (test, cause) in [("sets/c*", "nothing matches"), ("wild/test/act", "no such part")] {
+        lab.xtask(&format!("reproduce tiny.toml --out more --set data.tests={test}"))
+            .failed(2, &[test, cause]);
+    }
+
+    fs::remove_dir_all(lab.path("cache/corpora")).unwrap();
+    lab.xtask("reproduce tiny.toml --out out").failed(1, &["scores on wild/test/acts"]);
+    fs::remove_dir_all(lab.path("out")).unwrap();
+    lab.reproduce("");
+    assert_eq!(columns(&lab), ["sets/a", "sets/b", "wild/test/*"]);
+}
+
+#[test]
+fn the_level_chooses_the_headings_that_count_in_training_and_testing() {
+    let lab = Lab::new();
+    for number in 0..10 {
+        let section =
+            |level| format!("========,{level},Part.\nOne line of {number}.\nA second line.\n");
+        lab.write(&format!("book/{number}"), [1, 2, 3, 4, 2].map(section).concat());
+    }
+    let segments_at = |flags: &str| {
+        let started = lab.reproduce(&format!("--set data.corpus=book {flags}")).started().len();
+        (started, lab.output().test_sets.values().next().unwrap().references[0].lengths().to_vec())
+    };
+    assert_eq!(segments_at(""), (2, vec![6, 2]));
+    assert_eq!(segments_at("--set data.level=2"), (0, vec![6, 2]));
+    assert_eq!(segments_at("--set data.level=3"), (2, vec![2, 4, 2]));
+    assert_holds(&lab.output().manifest.scale, &["down to level 3"]);
 }

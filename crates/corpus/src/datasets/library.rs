@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_io::Encoding;
 use dsgseg_io::fetch::Address;
+use glob::{MatchOptions, Pattern};
 
 use crate::datasets::origin::Origin;
 use crate::datasets::registry::{Entry, Registry, SPLITS};
@@ -112,6 +113,10 @@ impl Library {
         self.fetch(corpus)?;
         let mut folder = self.folder(entry);
         folder.extend(split);
+        if split.is_some_and(|split| split.contains('/')) && !folder.exists() {
+            let hint = format!("{} has no such part", entry.name);
+            return Err(Error::Unknown { name: corpus.into(), hint });
+        }
         let reader = Reader {
             encoding: None,
             rule: entry.words.unwrap_or(WordRule::Unicode),
@@ -123,6 +128,37 @@ impl Library {
             }
             _ => Ok(read(reader, &folder, limit)?),
         }
+    }
+
+    /// The corpora that a glob matches, in order of name: paths, or else parts of a named corpus's
+    /// split, as in `wild/test/*`. That corpus is fetched if need be.
+    pub fn expand(&self, pattern: &str) -> Result<Vec<String>> {
+        let unknown = |hint: String| Error::Unknown { name: pattern.into(), hint };
+        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+        let matches = |pattern: &str| -> Result<Vec<PathBuf>> {
+            let paths =
+                glob::glob_with(pattern, options).map_err(|error| unknown(error.msg.into()))?;
+            paths.map(|path| path.map_err(|error| unknown(error.to_string()))).collect()
+        };
+        let mut found = matches(pattern)?;
+        if found.is_empty()
+            && let Ok((entry, Some(below))) = self.registry.find(pattern)
+        {
+            self.fetch(pattern)?;
+            let folder = self.folder(entry);
+            let folder = std::path::absolute(&folder).unwrap_or(folder);
+            for path in matches(&format!("{}/{below}", Pattern::escape(&folder.to_string_lossy())))?
+            {
+                found.extend(
+                    path.strip_prefix(&folder).map(|part| Path::new(&entry.name).join(part)),
+                );
+            }
+        }
+        if found.is_empty() {
+            return Err(unknown("nothing matches this pattern".into()));
+        }
+        let name = |path: &PathBuf| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        Ok(found.iter().map(name).collect())
     }
 
     /// Where [`load`](Self::load) would get a corpus, without using the network.

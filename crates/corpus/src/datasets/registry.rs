@@ -75,7 +75,7 @@ impl Registry {
         toml::from_str(dsgseg_data::REGISTRY).expect("a test parses the registry")
     }
 
-    /// The entry and the split that `name` or `name/split` means.
+    /// The entry and the path below its folder that `name`, `name/split` or `name/split/part` means.
     pub(crate) fn find<'a>(&self, corpus: &'a str) -> Result<(&Entry, Option<&'a str>)> {
         let trimmed = corpus.trim_end_matches('/');
         let (name, split) = match trimmed.split_once('/') {
@@ -84,7 +84,7 @@ impl Registry {
         };
         let unknown = || Error::Unknown { name: corpus.into(), hint: self.hint(corpus) };
         let entry = self.corpus.iter().find(|entry| entry.name == name).ok_or_else(unknown)?;
-        match (split, &entry.scored_on) {
+        match (split.and_then(|path| path.split('/').next()), &entry.scored_on) {
             (None, _) => Ok((entry, None)),
             (Some(wanted), _) if entry.has_split(wanted) => Ok((entry, split)),
             (Some("dev" | "test"), Some(other)) => Ok((self.find(other)?.0, split)),

@@ -9,6 +9,7 @@ const KEYS: &[&str] = &[
     "train_documents",
     "dev_documents",
     "folds",
+    "level",
     "score_on",
     "tests",
     "test_documents",
@@ -24,9 +25,11 @@ pub(crate) struct DataSettings {
     pub(crate) dev_documents: Option<usize>,
     /// The number of folds, if the training corpora are cross-validated.
     pub(crate) folds: Option<usize>,
+    /// The deepest heading that starts a segment.
+    pub(crate) level: Option<u32>,
     /// Whether the training corpora are scored on their dev splits instead of their test splits.
     pub(crate) scores_dev: bool,
-    /// Test sets besides the training corpus's own.
+    /// Test sets besides the training corpus's own. Each may be a glob.
     pub(crate) tests: Vec<Named>,
     pub(crate) test_documents: Option<usize>,
     pub(crate) test_sentences: Option<usize>,
@@ -38,13 +41,19 @@ impl DataSettings {
     /// Applies an entry whose key is below `data.`.
     pub(super) fn set(&mut self, entry: &Entry) -> Result<()> {
         match entry.key.as_str() {
-            "corpus" => self.corpus = entry.not_empty()?.names()?,
+            "corpus" => self.corpus = entry.names()?,
             "train_documents" => self.train_documents = cap(entry)?,
             "dev_documents" => self.dev_documents = cap(entry)?,
             "folds" => match entry.parse() {
                 Ok(0) => self.folds = None,
                 Ok(count @ 2..=100) => self.folds = Some(count),
                 _ => return Err(entry.expected("a whole number from 2 to 100, or 0 for none")),
+            },
+            "level" => match entry.parse() {
+                Ok(level @ 1..) => self.level = Some(level),
+                _ => {
+                    return Err(entry.expected("a heading's level: 2 is a section, 3 a subsection"));
+                }
             },
             "score_on" => match entry.text()? {
                 split @ ("dev" | "test") => self.scores_dev = split == "dev",

@@ -94,6 +94,7 @@ fn a_mistake_is_refused_with_its_line_and_cause() {
         ("model = ['dsg-seg']", "did you mean `models`?"),
         ("train.epochs = 3", "belongs under [settings]"),
         ("data.test = ['choi']", "did you mean `tests`?"),
+        ("data.level = 0", "a heading's level"),
         ("data.train_documents = 0", "positive"),
         ("settings.train.epoch = 3", "train.epochs"),
         ("settings.train.epochs = 'many'", "train.epochs"),
@@ -117,6 +118,11 @@ fn a_file_that_cannot_be_an_experiment_is_refused() {
     let cases = [
         (String::new(), "`models` is missing"),
         ("models = 'dsg-seg'".into(), "`data.corpus` is missing"),
+        ("models = 'lexical'".into(), "`data.tests` is missing"),
+        (
+            "models = 'lexical'\ndata = { tests = 'choi', folds = 2 }".into(),
+            "`data.folds` divides it",
+        ),
         ("extends = 'test.toml'".into(), "extending itself"),
         ("extends = 'absent.toml'".into(), "there is no file"),
         (format!("{BASE}seeds = {numbers}\ngrid.train.epochs = {numbers}"), "the limit is 10000"),

@@ -11,7 +11,7 @@ use super::split::DataSplit;
 use super::training::{Sum, TrainingData};
 use super::{Corpora, Test};
 use crate::config::Row;
-use crate::names::{Named, portable_sum};
+use crate::names::{Named, glob_prefix, portable_sum, stands_for};
 use crate::records::{Column, ColumnData, Id, Store, TestSet};
 use crate::{Downloads, Error, Experiment, Result, Setup};
 
@@ -43,7 +43,7 @@ impl<'a> Finder<'a> {
     ) -> Result<Self> {
         let mut finder = Self {
             experiment,
-            library: setup.library(),
+            library: setup.library(experiment.data.level),
             store: Store::new(&setup.store),
             downloads,
             sums: Vec::new(),
@@ -53,10 +53,12 @@ impl<'a> Finder<'a> {
             documents: BTreeMap::new(),
             found: Corpora::default(),
         };
-        for test in &experiment.data.tests {
+        for test in experiment.data.tests.iter().filter(|test| glob_prefix(&test.name).is_none()) {
             finder.library.availability(&test.name).map_err(blame(test))?;
         }
-        finder.choose_corpus(&experiment.data.corpus)?;
+        if !experiment.data.corpus.is_empty() {
+            finder.choose_corpus(&experiment.data.corpus)?;
+        }
         for own in experiment.rows.iter().filter_map(|row| row.corpus.as_ref()) {
             if finder.sums.iter().all(|sum| sum.name != own.name) {
                 choice::choose(std::slice::from_ref(own), &finder.library, downloads)?;
@@ -113,7 +115,9 @@ impl<'a> Finder<'a> {
     /// Reads the test sets in `data.tests`, fetching them if need be.
     pub(crate) fn read_other_tests(&mut self) -> Result<()> {
         for test in &self.experiment.data.tests {
-            self.add_column(DataSplit::whole(&test.name), &test.origin)?;
+            for name in self.expand(test)? {
+                self.add_column(DataSplit::whole(&name), &test.origin)?;
+            }
         }
         for column in self.own_columns..self.columns.len() {
             let test = self.read_test(&self.columns[column].clone())?;
@@ -122,9 +126,21 @@ impl<'a> Finder<'a> {
         Ok(())
     }
 
+    /// The test sets that a name or a glob means. A glob in an unavailable corpus stays one column.
+    fn expand(&mut self, test: &Named) -> Result<Vec<String>> {
+        if glob_prefix(&test.name).is_none() {
+            return Ok(vec![test.name.clone()]);
+        }
+        let is_named = self.library.availability(&test.name).is_ok();
+        if is_named && self.fetch_test(&DataSplit::whole(&test.name))?.is_some() {
+            return Ok(vec![test.name.clone()]);
+        }
+        self.library.expand(&test.name).map_err(blame(test))
+    }
+
     /// Whether the experiment asks for this column's corpus, but the corpus is unavailable.
     pub(crate) fn lacks(&self, column: &Column) -> bool {
-        self.lacking.contains(&column.corpus)
+        self.lacking.iter().any(|name| stands_for(name, &column.corpus))
     }
 
     /// Reads the training corpora, fetching them if need be.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use dsgseg_corpus::DEFAULT_LEVEL;
 use dsgseg_corpus::datasets::SAMPLE;
 
 use super::{Plan, keys};
@@ -43,6 +44,7 @@ impl Plan {
             name if self.corpora.training.len() > 1 => {
                 format!("the one in each row's name, or else {name}")
             }
+            "" => "none".to_owned(),
             SAMPLE => {
                 "the bundled sample (model-written, and good only for trying the pipeline)".into()
             }
@@ -56,6 +58,9 @@ impl Plan {
         let mut parts = vec![experiment.description.trim_end_matches('.').to_owned()];
         if let Some(folds) = experiment.data.folds {
             parts.push(format!("{folds}-fold cross-validation"));
+        }
+        if let Some(level) = experiment.data.level.filter(|&level| level != DEFAULT_LEVEL) {
+            parts.push(format!("cut at headings down to level {level}"));
         }
         if let [(_, folds)] = &self.corpora.training[..]
             && let Some(data) = folds.first()

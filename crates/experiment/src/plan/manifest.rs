@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Plan, Run, keys};
 use crate::config::External;
 use crate::corpora::Test;
+use crate::names::stands_for;
 use crate::pretrained::Obstacle;
 use crate::records::{
     Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store, TrainingSplit,
@@ -169,14 +170,16 @@ impl Plan {
             return Ok(());
         }
         for absent in previous.columns.iter().filter(|column| column.test_set().is_none()) {
-            let is_now_available =
-                |test: &&mut Test| test.column.corpus == absent.corpus && test.slice.is_some();
-            if let Some(test) = self.corpora.tests.iter_mut().find(is_now_available) {
+            let is_now_available = |test: &Test| {
+                test.slice.is_some() && stands_for(&absent.corpus, &test.column.corpus)
+            };
+            if let Some(first) = self.corpora.tests.iter().position(is_now_available) {
                 tracing::warn!(
                     "{} stays n/a, since earlier runs in this folder lack it; choose all their models and seeds to add it",
                     absent.corpus
                 );
-                *test = Test::unavailable(absent.clone());
+                self.corpora.tests.retain(|test| !is_now_available(test));
+                self.corpora.tests.insert(first, Test::unavailable(absent.clone()));
             }
         }
         Ok(())
