@@ -202,18 +202,10 @@ impl Plan {
         self.find_record(&id, run.fold, self.experiment.selection.rerun)
     }
 
-    /// A record with every test set. It looks in the output folder as well as the store, since a
-    /// record there may have been committed on another machine.
     fn find_record(&self, id: &Id, fold: Option<usize>, needs_ap: bool) -> Result<Option<Record>> {
-        for folder in [&self.setup.store, &self.setup.out] {
-            let test_sets =
-                self.corpora.tests.iter().filter_map(|test| test.column.test_set_for(fold));
-            let record = Store::new(folder).record(id)?;
-            if record.as_ref().is_some_and(|record| record.is_finished(test_sets, needs_ap)) {
-                return Ok(record);
-            }
-        }
-        Ok(None)
+        let columns = self.corpora.tests.iter().map(|test| &test.column);
+        let test_sets: Vec<&Id> = columns.filter_map(|column| column.test_set_for(fold)).collect();
+        crate::status::find_record(&self.setup.store, &self.setup.out, id, &test_sets, needs_ap)
     }
 
     fn job(&self, run: &Run, key: &RunKey) -> Job {

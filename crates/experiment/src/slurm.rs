@@ -40,7 +40,7 @@ pub fn submit(plan: &Plan, jobs: &[Job], submission: &Submission) -> Result<()> 
     }
     let copy = folder.join("xtask");
     fs::copy(submission.program, &copy)
-        .map_err(|error| Error::Worker(format!("{}: {error}", copy.display())))?;
+        .map_err(|cause| dsgseg_io::Error::Write { path: copy.clone(), cause })?;
 
     let backend = plan.setup.backend;
     let mut options = submission.options.to_vec();

@@ -7,7 +7,7 @@ use dsgseg_train::CHECKPOINT_FILE;
 
 use crate::Result;
 use crate::names::{count, title};
-use crate::records::{Id, Outcome, Output, PortableCheckpoint, Store};
+use crate::records::{self, Id, Manifest, PortableCheckpoint, Record, Store};
 
 pub(crate) enum RunState {
     Done,
@@ -21,38 +21,54 @@ pub(crate) enum RunState {
 
 /// Lists every run that the output folder `out` names, with its state in `store`.
 pub fn status(out: &Path, store: &Path) -> Result<String> {
-    let (output, store) = (Output::read(out)?, Store::new(store));
+    let manifest = Manifest::read(out)?.ok_or_else(|| records::Error::NoManifest(out.into()))?;
     let mut states = Vec::new();
-    for row in &output.manifest.rows {
+    for row in &manifest.rows {
         if row.runs.is_empty() {
             let state = row.unavailable.clone().map_or(RunState::Waiting, RunState::Unavailable);
             states.push((row.label.clone(), None, state));
         }
         for run in &row.runs {
-            let is_stored = store
-                .record(&run.id)?
-                .is_some_and(|record| record.covers(output.manifest.test_sets_of(run)));
-            let state =
-                match (&output.runs[&run.id], RunState::of_unfinished(&store, out, &run.id)?) {
-                    _ if is_stored => RunState::Done,
-                    (Outcome::Finished(_), _) => RunState::Done,
-                    (Outcome::Failed(cause), RunState::Waiting) => RunState::Failed(cause.clone()),
-                    (_, state) => state,
-                };
+            let state = match find_record(store, out, &run.id, &manifest.test_sets_of(run), false)?
+            {
+                Some(_) => RunState::Done,
+                None => RunState::of_unfinished(store, out, &run.id)?,
+            };
             states.push((title(&row.label, run.seed, run.fold), Some(run.id.clone()), state));
         }
     }
-    Ok(format!("{} in {}\n\n{}", output.manifest.experiment, out.display(), table(&states)))
+    Ok(format!("{} in {}\n\n{}", manifest.experiment, out.display(), table(&states)))
+}
+
+/// A run's record, if it has all these test sets. The output folder is searched as well as the
+/// store, since a record there may have been committed on another machine.
+pub(crate) fn find_record(
+    store: &Path,
+    out: &Path,
+    run: &Id,
+    test_sets: &[&Id],
+    needs_ap: bool,
+) -> Result<Option<Record>> {
+    for folder in [store, out] {
+        if let Some(record) = Store::new(folder).record(run)?
+            && record.is_finished(test_sets.iter().copied(), needs_ap)
+        {
+            return Ok(Some(record));
+        }
+    }
+    Ok(None)
 }
 
 impl RunState {
-    pub(crate) fn of_unfinished(store: &Store, out: &Path, id: &Id) -> Result<Self> {
+    pub(crate) fn of_unfinished(store: &Path, out: &Path, id: &Id) -> Result<Self> {
+        let store = Store::new(store);
+        let has_checkpoint = store.folder(id).join(CHECKPOINT_FILE).is_file()
+            || PortableCheckpoint::of(out, id).file().is_file();
         Ok(match store.failure(id)? {
             _ if store.is_running(id) => Self::Running,
             Some(cause) => Self::Failed(cause),
-            None if store.folder(id).join(CHECKPOINT_FILE).is_file() => Self::Interrupted,
-            None if PortableCheckpoint::of(out, id).file().is_file() => Self::Interrupted,
-            None => Self::Waiting,
+            None if has_checkpoint => Self::Interrupted,
+            None => Store::new(out).failure(id)?.map_or(Self::Waiting, Self::Failed),
         })
     }
 

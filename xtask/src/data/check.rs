@@ -11,9 +11,10 @@ use super::row;
 pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -> Result<()> {
     let mut lost = Vec::new();
     for name in names {
-        let addresses = match dsgseg_embeddings::DOWNLOADED.contains(&name) {
-            true => dsgseg_embeddings::addresses(name)?,
-            false => library.addresses(name)?,
+        let addresses = if dsgseg_embeddings::DOWNLOADED.contains(&name) {
+            dsgseg_embeddings::addresses(name)?
+        } else {
+            library.addresses(name)?
         };
         if addresses.is_empty() {
             writeln!(io::stdout(), "{}", row(name, "has no public address"))?;
@@ -30,7 +31,9 @@ pub(super) fn run<'a>(library: &Library, names: impl Iterator<Item = &'a str>) -
             };
             writeln!(io::stdout(), "{}", row(name, line))?;
         }
-        lost.extend((!is_served).then_some(name));
+        if !is_served {
+            lost.push(name);
+        }
     }
     ensure!(lost.is_empty(), "no address answers for {}", lost.join(", "));
     Ok(())

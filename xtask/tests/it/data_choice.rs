@@ -66,7 +66,7 @@ fn a_run_is_named_by_its_datas_content_and_not_its_place() {
     let there = flags("there");
     assert!(lab.reproduce(&there).started().is_empty());
     let committed = lab.read("out/manifest.json")
-        + &serde_json::to_string(&Vec::from_iter(lab.finished().values())).unwrap();
+        + &serde_json::to_string(&lab.finished().values().collect::<Vec<_>>()).unwrap();
     assert!(!committed.contains(lab.path("").to_str().unwrap()), "{committed}");
 
     lab.write("there/vectors.txt", vectors.replace('1', "0.5"));

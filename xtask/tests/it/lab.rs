@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use dsgseg_experiment::records::{Id, Outcome, Output, Record};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub(crate) const XTASK: &str = env!("CARGO_BIN_EXE_xtask");
@@ -65,6 +66,38 @@ impl Lab {
 
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Writes a corpus of ten documents with no splits and no sentence in common. Each has three
+    /// segments of four sentences.
+    pub(crate) fn write_corpus(&self, name: &str) {
+        for number in 0..10 {
+            let line = |line| format!("Line {line} of {name} {number} says little.\n");
+            let section = |start: usize| (start..start + 4).map(line).collect::<String>();
+            self.write(
+                &format!("{name}/{number}.ref"),
+                [0, 4, 8].map(section).join("==========\n"),
+            );
+        }
+    }
+
+    /// Another system's answer for each document that `export` lists, as lines of JSON. `answer`
+    /// gets the document's dataset and its number of sentences.
+    pub(crate) fn answers(
+        &self,
+        export: &str,
+        answer: impl Fn(&str, usize) -> Value,
+    ) -> Vec<String> {
+        let mut lines = Vec::new();
+        for line in self.xtask(&format!("export {export}")).succeeded().stdout.lines() {
+            let document: Value = line.parse().unwrap();
+            let dataset = document["dataset"].as_str().unwrap();
+            let mut answer = answer(dataset, document["sentences"].as_array().unwrap().len());
+            answer["dataset"] = json!(dataset);
+            answer["document"] = document["document"].clone();
+            lines.push(answer.to_string());
+        }
+        lines
     }
 
     /// `program`, shut off from the network and from the user's caches.

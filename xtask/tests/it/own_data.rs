@@ -4,19 +4,11 @@ use serde_json::{Value, json};
 
 use crate::lab::{Lab, assert_holds};
 
-/// Ten documents with no splits and no sentence in common.
-pub(crate) fn write_corpus(lab: &Lab, name: &str) {
-    for number in 0..10 {
-        let line = |place| format!("Line {place} of {name} {number} says little.\n");
-        let section = |start: usize| String::from_iter((start..start + 4).map(line));
-        lab.write(&format!("{name}/{number}.ref"), [0, 4, 8].map(section).join("==========\n"));
-    }
-}
-
 #[test]
 fn a_grid_over_unsplit_folders_gives_a_train_by_test_table() {
     let lab = Lab::new();
-    ["bees", "ships"].iter().for_each(|name| write_corpus(&lab, name));
+    lab.write_corpus("bees");
+    lab.write_corpus("ships");
     lab.write(
         "grid.toml",
         "extends = 'tiny.toml'\n[grid]\ndata.corpus = ['bees', 'ships', 'bees + ships:2']",
@@ -25,9 +17,9 @@ fn a_grid_over_unsplit_folders_gives_a_train_by_test_table() {
     let sizes = lab
         .finished()
         .into_iter()
-        .filter_map(|((label, _), it)| Some(format!("{label} {}", it.training?.documents)));
+        .filter_map(|((label, _), record)| Some(format!("{label} {}", record.training?.documents)));
     assert_eq!(
-        Vec::from_iter(sizes),
+        sizes.collect::<Vec<_>>(),
         [
             "dsg-seg data.corpus=bees 8",
             "dsg-seg data.corpus=bees+ships:2 16",
@@ -46,9 +38,9 @@ fn a_test_set_that_was_trained_on_is_named_in_the_log_and_under_the_table() {
     let lab = Lab::new();
     let ended = lab.reproduce("--set data.tests=sample/train --models never-cut");
     let warning = "16 of the 16 documents of sample/train overlap the training set";
-    [ended.stderr, lab.read("out/table2.md"), lab.read("out/table2.tex")]
-        .iter()
-        .for_each(|it| assert_holds(it, &[warning]));
+    for text in [ended.stderr, lab.read("out/table2.md"), lab.read("out/table2.tex")] {
+        assert_holds(&text, &[warning]);
+    }
 }
 
 #[test]
@@ -70,14 +62,7 @@ fn a_row_is_labelled_with_the_documents_that_it_got_and_plotted_by_them() {
 fn a_saved_model_and_another_systems_cuts_are_rows() {
     let lab = Lab::new();
     lab.reproduce("");
-    let answer = |line: &str| {
-        let it: Value = line.parse().unwrap();
-        let lengths = [it["sentences"].as_array().unwrap().len()];
-        json!({"dataset": it["dataset"], "document": it["document"], "lengths": lengths})
-            .to_string()
-    };
-    let answers =
-        Vec::from_iter(lab.xtask("export tiny.toml").succeeded().stdout.lines().map(answer));
+    let answers = lab.answers("tiny.toml", |_, sentences| json!({"lengths": [sentences]}));
     lab.write("answers.jsonl", answers.join("\n"));
     let flags = format!(
         "--models mine,theirs --set model.mine.saved={} --set model.theirs.cuts=answers.jsonl",

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use dsgseg_experiment::records::{Evaluation, Id, Outcome};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::lab::{Lab, assert_holds};
-use crate::own_data::write_corpus;
 
 /// The predictions and scores of each seed and fold of a row.
 fn evaluations(lab: &Lab, label: &str) -> Vec<BTreeMap<Id, Evaluation>> {
@@ -28,7 +27,7 @@ fn a_row_that_repeats_our_probabilities_gets_our_scores_exactly() {
         "--set data.folds=2 --set data.tests=bees",
     ] {
         let lab = Lab::new();
-        write_corpus(&lab, "bees");
+        lab.write_corpus("bees");
         lab.reproduce(&format!("{flags} --models dsg-seg"));
         lab.write("p.csv", lab.xtask("predictions out --rows dsg-seg --dev").succeeded().stdout);
         lab.reproduce(&format!("{flags} --models copy --set model.copy.probabilities=p.csv"));
@@ -42,21 +41,16 @@ fn a_row_that_repeats_our_probabilities_gets_our_scores_exactly() {
 #[test]
 fn the_threshold_is_chosen_on_dev_alone() {
     let lab = Lab::new();
-    write_corpus(&lab, "bees");
+    lab.write_corpus("bees");
     // Every fourth gap is a boundary. The best threshold is 0.1 on dev, and would be 0.4 on test.
-    let answer = |line: &str| {
-        let document: Value = line.parse().unwrap();
-        let inside = if document["dataset"] == "bees/dev" { 0.08 } else { 0.38 };
-        let gaps: Vec<f64> = (1..12).map(|gap| if gap % 4 == 0 { 0.9 } else { inside }).collect();
-        json!({"dataset": document["dataset"], "document": document["document"], "probabilities": gaps})
-            .to_string()
+    let answer = |dataset: &str, sentences: usize| {
+        let inside = if dataset == "bees/dev" { 0.08 } else { 0.38 };
+        let gaps = (1..sentences).map(|gap| if gap % 4 == 0 { 0.9 } else { inside });
+        json!({"probabilities": gaps.collect::<Vec<f64>>()})
     };
-    let call = |export: &str| {
-        let exported = lab.xtask(&format!("export tiny.toml --set data.corpus=bees {export}"));
-        lab.write(
-            "p.jsonl",
-            exported.succeeded().stdout.lines().map(answer).collect::<Vec<_>>().join("\n"),
-        );
+    let call = |flag: &str| {
+        let answers = lab.answers(&format!("tiny.toml --set data.corpus=bees {flag}"), answer);
+        lab.write("p.jsonl", answers.join("\n"));
         let row = "--models theirs --set model.theirs.probabilities=p.jsonl";
         lab.xtask(&format!("reproduce tiny.toml --out out --set data.corpus=bees {row}"))
     };

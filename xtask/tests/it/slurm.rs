@@ -33,7 +33,7 @@ fn runs_past_the_largest_array_go_in_another_and_use_the_nodes_cores() {
     lab.script("bin/scontrol", "echo 'MaxArraySize            = 2'");
     let mut command = lab.command("slurm tiny.toml --out out --seeds 0,1 --jobs 3");
     let scripts = Ended::of(command.env("PATH", lab.path("bin"))).succeeded().stdout;
-    let [first, second] = Vec::from_iter(scripts.lines())[..] else { panic!("{scripts}") };
+    let [first, second] = scripts.lines().collect::<Vec<_>>()[..] else { panic!("{scripts}") };
     assert_holds(&lab.read(first), &["--array=0-1%2\n"]);
     assert_holds(&lab.read(second), &["--array=0-0%1\n"]);
 

@@ -5,17 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::lab::{Lab, assert_holds};
-use crate::own_data::write_corpus;
 
 /// An answer for each document that `export` lists, which cuts after `first` sentences.
 fn answers(lab: &Lab, experiment: &str, first: usize) -> Vec<String> {
-    let answer = |line: &str| {
-        let it: Value = line.parse().unwrap();
-        let lengths = [first, it["sentences"].as_array().unwrap().len() - first];
-        json!({"dataset": it["dataset"], "document": it["document"], "lengths": lengths})
-            .to_string()
-    };
-    lab.xtask(&format!("export {experiment}")).succeeded().stdout.lines().map(answer).collect()
+    lab.answers(experiment, |_, sentences| json!({"lengths": [first, sentences - first]}))
 }
 
 fn compared(lab: &Lab, rows: [&str; 2]) -> Value {
@@ -33,7 +26,7 @@ fn cross_validation_tests_each_document_once_by_a_model_that_did_not_see_it() {
         "extends = 'tiny.toml'\nadd_models = ['theirs']\ndata.folds = 3\ndata.tests = ['bees']\n\
          model.dsg-seg.grid.train.rate = [0.01, 0.1]\nmodel.theirs.cuts = 'answers.jsonl'",
     );
-    write_corpus(&lab, "bees");
+    lab.write_corpus("bees");
     lab.write("answers.jsonl", answers(&lab, "folds.toml", 4).join("\n"));
     let ended = lab.xtask("reproduce folds.toml --out out").succeeded();
     assert_eq!(ended.started().len(), 2 + 2 * 3);
@@ -42,9 +35,14 @@ fn cross_validation_tests_each_document_once_by_a_model_that_did_not_see_it() {
     let output = lab.output();
     let tested =
         output.manifest.columns[0].folds.iter().flat_map(|id| &output.test_sets[id].documents);
-    assert_eq!((tested.clone().count(), BTreeSet::from_iter(tested).len()), (24, 24));
+    assert_eq!((tested.clone().count(), tested.collect::<BTreeSet<_>>().len()), (24, 24));
     // Of the 16 documents outside a fold, 2 are for dev.
-    assert!(lab.finished().values().flat_map(|it| &it.training).all(|it| it.documents == 14));
+    assert!(
+        lab.finished()
+            .values()
+            .flat_map(|record| &record.training)
+            .all(|training| training.documents == 14)
+    );
 
     // Each fold takes the rate that its own dev set prefers.
     let dev_pk =
@@ -115,14 +113,17 @@ fn missing_and_garbled_answers_are_counted_as_never_cutting_if_the_row_says_so()
     assert_holds(&lab.read("out/table2.md"), &["invalid answer for 6 of 24 documents"]);
     assert_eq!(ended.started(), ["theirs, seed 0"]);
     let record = lab.finished().into_values().next().unwrap();
-    let segments = record.evaluations.values().flat_map(|it| &it.predicted).map(|it| it.segments());
-    assert_eq!(Vec::from_iter(segments), [[1; 6].as_slice(), &[2; 18]].concat());
+    let predicted = record.evaluations.values().flat_map(|evaluation| &evaluation.predicted);
+    assert_eq!(
+        predicted.map(|cuts| cuts.segments()).collect::<Vec<_>>(),
+        [[1; 6].as_slice(), &[2; 18]].concat()
+    );
 }
 
 #[test]
 fn a_fine_tuned_row_starts_from_its_model_and_is_named_after_it() {
     let lab = Lab::new();
-    write_corpus(&lab, "bees");
+    lab.write_corpus("bees");
     lab.write(
         "tune.toml",
         "extends = 'tiny.toml'\nmodels = ['tuned', 'start']\n\

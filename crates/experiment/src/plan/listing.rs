@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Plan, Run, captions};
 use crate::Result;
 use crate::pretrained::Obstacle;
-use crate::records::{ColumnData, Store};
+use crate::records::ColumnData;
 use crate::status::{self, RunState};
 
 impl Plan {
@@ -45,9 +45,7 @@ impl Plan {
         Ok(match (run.id(), &run.obstacle) {
             _ if self.finished_record(run)?.is_some() => RunState::Done,
             (_, Some(Obstacle::Unavailable(reason))) => RunState::Unavailable(reason.clone()),
-            (Some(id), _) => {
-                RunState::of_unfinished(&Store::new(&self.setup.store), &self.setup.out, &id)?
-            }
+            (Some(id), _) => RunState::of_unfinished(&self.setup.store, &self.setup.out, &id)?,
             (None, _) => RunState::Waiting,
         })
     }

@@ -1,6 +1,5 @@
 //! What can go wrong with stored records.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use dsgseg_io::Cause;
@@ -8,16 +7,9 @@ use dsgseg_io::Cause;
 /// A record, a store or an output folder that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// Reading or writing a whole file failed.
+    /// The system refused a read or a write.
     #[error(transparent)]
     File(#[from] dsgseg_io::Error),
-    /// Making a folder or removing a file failed.
-    #[error("{}: {cause}", path.display())]
-    Io {
-        path: PathBuf,
-        #[source]
-        cause: io::Error,
-    },
     /// A file does not hold what its name promises.
     #[error("{}: {cause}", path.display())]
     Invalid {
@@ -40,11 +32,6 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        let path = path.to_owned();
-        move |cause| Self::Io { path, cause }
-    }
-
     pub(crate) fn invalid(path: &Path, cause: impl Into<Cause>) -> Self {
         Self::Invalid { path: path.to_owned(), cause: cause.into() }
     }

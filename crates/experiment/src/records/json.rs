@@ -77,7 +77,9 @@ pub(crate) fn absent_if_damaged<T>(read: Result<Option<T>>) -> Result<Option<T>>
 /// Removes a file, if it exists.
 pub(crate) fn remove(path: &Path) -> Result<()> {
     match std::fs::remove_file(path) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => Err(Error::io(path)(cause)),
+        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
+            Err(dsgseg_io::Error::Write { path: path.into(), cause }.into())
+        }
         _ => Ok(()),
     }
 }

@@ -45,7 +45,8 @@ impl Publisher<'_> {
     /// A record or an evaluation that is in the folder but not in the store, as in a fresh clone,
     /// is kept.
     pub fn publish(&self, manifest: &Manifest, folder: &Path) -> Result<()> {
-        fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        fs::create_dir_all(folder)
+            .map_err(|cause| dsgseg_io::Error::Write { path: folder.into(), cause })?;
         if folder.canonicalize().ok() == self.store.root.canonicalize().ok() {
             let cause = "this is the run store; give the output a folder of its own";
             return Err(Error::invalid(folder, cause));

@@ -82,7 +82,7 @@ impl Record {
 
     /// Whether the run has predictions for each of these test sets.
     pub fn covers<'a>(&self, test_sets: impl IntoIterator<Item = &'a Id>) -> bool {
-        test_sets.into_iter().all(|id| self.evaluations.contains_key(id))
+        self.is_finished(test_sets, false)
     }
 }
 
