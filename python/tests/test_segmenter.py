@@ -184,3 +184,15 @@ def test_a_table_that_could_not_be_had_is_tried_again(shipped, tmp_path, monkeyp
         with pytest.raises(dsgseg.ModelError, match="dsg-multi"):
             segmenter.segment(german)
     assert segmenter.segment(german).model == "dsg-multi"
+
+
+def test_a_timed_text_keeps_to_max_seconds():
+    segments = dsgseg.Segmenter("never-cut").segment_file(CASES / "no-stops.srt", max_seconds=60)
+    assert [segment.time_start for segment in segments] == list(range(0, 480, 60))
+
+
+def test_a_latex_file_brings_in_what_it_includes():
+    path = CASES / "input-main.tex"
+    (segment,) = dsgseg.Segmenter("never-cut").segment_file(path)
+    assert "Bacteria and fungi" in segment.content
+    assert segment.text == path.read_bytes().decode()

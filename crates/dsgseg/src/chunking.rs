@@ -6,6 +6,7 @@
 
 mod content;
 mod crumbs;
+mod seconds;
 
 use std::ops::Range;
 
@@ -15,6 +16,7 @@ use dsgseg_prose::{Fragment, Prose};
 use rayon::prelude::*;
 
 use self::content::{ContentWriter, Measured};
+pub(crate) use self::seconds::chapter_lengths;
 use crate::tokens::TokenCounter;
 use crate::{Error, Note, Options};
 
@@ -62,6 +64,10 @@ impl<'a> Chunker<'a> {
         counter: Option<&'a TokenCounter>,
     ) -> Result<Self, Error> {
         let mut fragments = prose.fragments(options.max_chars);
+        if let Some(most) = options.max_seconds {
+            let divide = |fragment| seconds::divide(prose, fragment, most);
+            fragments = fragments.into_iter().flat_map(divide).collect();
+        }
         let writer = ContentWriter::new(text, prose, options, counter, &fragments);
         let mut budgets = Vec::new();
         if options.max_tokens.is_some() || options.max_chars.is_some() {
@@ -133,6 +139,11 @@ impl<'a> Chunker<'a> {
             if chosen.ranges().any(is_short) {
                 notes.push(Note::ShortSegment);
             }
+            if let Some(most) = self.options.max_seconds
+                && self.fragments.iter().any(|each| seconds::is_too_long(self.prose, each, most))
+            {
+                notes.push(Note::LongSegment);
+            }
             for chunk in chunks.iter_mut().filter(|chunk| self.is_over(chunk)) {
                 self.clip(chunk, notes);
             }
@@ -174,7 +185,11 @@ impl<'a> Chunker<'a> {
     /// For each fragment, the furthest end of a segment that starts there; `None` if nothing limits it.
     fn reach(&self) -> Option<Vec<usize>> {
         let (count, level) = (self.fragments.len(), self.options.at_headings);
-        if self.budgets.is_empty() && level.is_none() {
+        let by_time = self
+            .options
+            .max_seconds
+            .and_then(|most| seconds::reach(self.prose, &self.fragments, most));
+        if self.budgets.is_empty() && level.is_none() && by_time.is_none() {
             return None;
         }
         let furthest = |start: usize| {
@@ -183,6 +198,7 @@ impl<'a> Chunker<'a> {
             }
             let first = self.overlap_start(start);
             let ends = self.budgets.iter().map(|budget| budget.end_from(first));
+            let ends = ends.chain(by_time.as_ref().map(|ends| ends[start]));
             ends.min().unwrap_or(count).max(start + 1)
         };
         let mut reach: Vec<_> = (0..count).map(furthest).collect();

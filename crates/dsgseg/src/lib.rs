@@ -32,6 +32,7 @@ mod error;
 mod folder;
 mod formats;
 mod ids;
+mod included;
 mod keywords;
 mod model;
 mod note;

@@ -16,7 +16,9 @@ pub enum Note {
     },
     /// The text or the other limits left a segment shorter than a minimum.
     ShortSegment,
-    /// A least number of seconds was asked for, and the text has no times.
+    /// A few words take longer than the most seconds in a segment.
+    LongSegment,
+    /// A limit in seconds was asked for, and the text has no times.
     NotTimed,
     /// The text was said to be timed, and no time could be read in it.
     NoTimes,
@@ -25,6 +27,14 @@ pub enum Note {
     /// One character stands for more content than the limit on characters allows, as a macro may, so
     /// only the end of that is in the content.
     ContentClipped,
+    /// A file that LaTeX includes was not read, so its words are missing.
+    #[non_exhaustive]
+    NotIncluded {
+        /// Its name, as it is written.
+        name: String,
+        /// Why it was not read.
+        cause: String,
+    },
     /// A code fence is never closed, so all that follows it is one block of code.
     #[non_exhaustive]
     UnclosedFence {
@@ -46,7 +56,9 @@ impl fmt::Display for Note {
                 "a segment is shorter than the minimum, because the text is too short, or a size limit \
                  or a heading comes first",
             ),
-            Self::NotTimed => f.write_str("the text has no times, so the least number of seconds has no effect"),
+            Self::LongSegment => f.write_str("a segment lasts longer than the maximum, because a few of its words alone do"),
+            Self::NotIncluded { name, cause } => write!(f, "the file `{name}` that it includes was not read: {cause}"),
+            Self::NotTimed => f.write_str("the text has no times, so a limit in seconds has no effect"),
             Self::NoTimes => f.write_str("no time could be read, so it is read as plain text"),
             Self::UnknownScript => f.write_str(
                 "the tokenizer cannot read some of this text, and counts a whole run of it as one unknown \

@@ -1,5 +1,7 @@
 //! How to read a text, and the limits on its segments.
 
+use std::path::PathBuf;
+
 use dsgseg_corpus::text::Language;
 
 use crate::{Error, Layout};
@@ -13,6 +15,7 @@ use crate::{Error, Layout};
 #[must_use]
 pub struct Options {
     pub(crate) layout: Layout,
+    pub(crate) path: Option<PathBuf>,
     pub(crate) lines: bool,
     pub(crate) language: Option<String>,
     pub(crate) threshold: Option<f32>,
@@ -23,6 +26,9 @@ pub struct Options {
     pub(crate) min_sentences: Option<usize>,
     pub(crate) min_chars: Option<usize>,
     pub(crate) min_seconds: Option<f64>,
+    pub(crate) max_seconds: Option<f64>,
+    /// Whether those two follow from the recording's length, as the command's chapters do by default.
+    pub(crate) has_chapter_lengths: bool,
     pub(crate) max_chars: Option<usize>,
     pub(crate) max_tokens: Option<usize>,
     pub(crate) tokenizer: Option<String>,
@@ -45,6 +51,12 @@ impl Options {
     /// Says how the text is written.
     pub fn layout(self, layout: Layout) -> Self {
         Self { layout, ..self }
+    }
+
+    /// Names the file that the text is from, so that LaTeX's `\input` can read files in or below its folder.
+    /// Their words are in the segments' content, and in no segment's text.
+    pub fn path(self, path: impl Into<PathBuf>) -> Self {
+        Self { path: Some(path.into()), ..self }
     }
 
     /// Takes each line as one sentence or utterance, unless the text is timed: there, most lines are
@@ -103,6 +115,12 @@ impl Options {
         Self { min_seconds: Some(seconds), ..self }
     }
 
+    /// Keeps every segment of a timed text at most this long, even if a sentence must be divided. Only a
+    /// few words that take longer by themselves exceed it, with a note.
+    pub fn max_seconds(self, seconds: f64) -> Self {
+        Self { max_seconds: Some(seconds), ..self }
+    }
+
     /// Starts each segment's [content](crate::Segment::content) with this many of the sentences before
     /// it. They count towards the size limits, and are fewer only after a heading, which they never
     /// cross, or where no sentence would fit after them.
@@ -152,6 +170,16 @@ impl Options {
             return refuse(format!(
                 "the fewest seconds in a segment must be 0 or more, not {seconds}"
             ));
+        }
+        if let Some(most) = self.max_seconds {
+            if most.is_nan() || most <= 0.0 {
+                return refuse(format!("the most seconds in a segment must be over 0, not {most}"));
+            }
+            if let Some(least) = self.min_seconds.filter(|&least| least > most) {
+                return refuse(format!(
+                    "a segment cannot last at least {least} seconds and at most {most}"
+                ));
+            }
         }
         if self.overlap > MAX_OVERLAP {
             return refuse(format!(

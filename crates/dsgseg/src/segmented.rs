@@ -106,6 +106,9 @@ pub struct Segment<'a> {
     /// Whether it starts with a heading of its own.
     #[serde(skip)]
     pub(crate) has_heading: bool,
+    /// Whether its content has words from another file, which its text lacks.
+    #[serde(skip)]
+    pub(crate) has_included_text: bool,
 }
 
 impl<'a> Segment<'a> {
@@ -169,7 +172,7 @@ impl<'a> Segment<'a> {
         self.line_start..=self.line_end
     }
 
-    /// The page on which it starts, counting from 1, if the text has form feeds.
+    /// The page on which it starts, counting from 1, if the text has form feeds or marks of pages.
     pub fn page(&self) -> Option<usize> {
         self.page
     }

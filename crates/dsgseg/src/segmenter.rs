@@ -9,7 +9,8 @@ use dsgseg_metrics::cut_above;
 use dsgseg_models::{Backend, Context, GapScores};
 use dsgseg_prose::{Fragment, Prose};
 
-use crate::chunking::{Chunk, Chunker};
+use crate::chunking::{Chunk, Chunker, chapter_lengths};
+use crate::included::Expanded;
 use crate::keywords::describe;
 use crate::model::LEXICAL;
 use crate::options::DEFAULT_TOKENIZER;
@@ -60,8 +61,23 @@ impl Segmenter {
     /// Cuts `text` where its subject changes, in time that grows in proportion to its length.
     pub fn segment<'a>(&self, text: &'a str, options: &Options) -> Result<Segmented<'a>, Error> {
         options.check()?;
-        let counter = self.counter(options)?;
         let layout = options.layout_of(text);
+        if layout == Layout::Latex
+            && let Some(expanded) = Expanded::of(text, options.path.as_deref())
+        {
+            let result = self.segment_as(&expanded.text, layout, options)?;
+            return Ok(expanded.restore(text, result));
+        }
+        self.segment_as(text, layout, options)
+    }
+
+    fn segment_as<'a>(
+        &self,
+        text: &'a str,
+        layout: Layout,
+        options: &Options,
+    ) -> Result<Segmented<'a>, Error> {
+        let counter = self.counter(options)?;
         let prose = Prose::read_in(text, layout, options.named_language()?);
         let model = self.scorers.name(prose.language()).to_owned();
         let mut notes = Vec::new();
@@ -75,14 +91,21 @@ impl Segmenter {
         if let Some(line) = prose.unclosed_fence() {
             notes.push(Note::UnclosedFence { line });
         }
-        if options.min_seconds.is_some() && !prose.is_timed() {
+        if options.min_seconds.or(options.max_seconds).is_some() && !prose.is_timed() {
             notes.push(Note::NotTimed);
+        }
+
+        let mut options = options.clone();
+        if let Some(seconds) = prose.seconds(0..text.len()).filter(|_| options.has_chapter_lengths)
+        {
+            let (least, most) = chapter_lengths(seconds.end - seconds.start);
+            (options.min_seconds, options.max_seconds) = (Some(least), Some(most));
         }
 
         let (reading, own_cuts) = scorer.score(&prose, options.detail.unwrap_or(1.0))?;
         let scores = &reading.probabilities;
         let wanted = options.threshold.map_or(own_cuts, |threshold| cut_above(scores, threshold));
-        let chunker = Chunker::new(text, &prose, options, counter.as_deref())?;
+        let chunker = Chunker::new(text, &prose, &options, counter.as_deref())?;
         let chunks = chunker.chunks(scores, &wanted, &mut notes);
         if let Some(counter) = &counter
             && chunks.iter().any(|chunk| counter.cannot_read(&chunk.content, chunk.tokens))
@@ -188,6 +211,7 @@ fn assemble<'a>(
             text: &text[bytes],
             content: chunk.content,
             has_heading: place.has_heading,
+            has_included_text: false,
         });
     }
     segments

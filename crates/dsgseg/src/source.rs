@@ -13,7 +13,8 @@ use crate::{Error, Layout};
 /// use dsgseg::{Options, Segmenter, Source};
 ///
 /// let source = Source::read("notes.md")?;
-/// let result = Segmenter::new()?.segment(&source.text, &Options::new().layout(source.layout))?;
+/// let options = Options::new().layout(source.layout).path("notes.md");
+/// let result = Segmenter::new()?.segment(&source.text, &options)?;
 /// # Ok::<(), dsgseg::Error>(())
 /// ```
 #[derive(Clone, Debug)]

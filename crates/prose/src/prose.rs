@@ -25,6 +25,8 @@ pub struct Prose<'a> {
     pub(crate) text: &'a str,
     pub(crate) read: Blocks,
     pub(crate) spans: Vec<Span>,
+    /// Where each page starts, and its number.
+    pub(crate) pages: Vec<(usize, usize)>,
     language: Language,
 }
 
@@ -60,7 +62,8 @@ impl<'a> Prose<'a> {
                 spans.push(Span { start: 0, body: 0..text.len(), before: Break::Plain, level: 0 })
             }
         }
-        Self { text, read, spans, language }
+        let pages = readers::page_starts(text, &read.visible);
+        Self { text, read, spans, pages, language }
     }
 
     /// The language that was given or detected.

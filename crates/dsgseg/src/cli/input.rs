@@ -19,6 +19,8 @@ const STANDARD_INPUT: &str = "-";
 pub(super) struct Document {
     /// The path as the user gave it, or `-`.
     pub(super) source: String,
+    /// For a file that was named. It may include others, which in a folder are documents of their own.
+    pub(super) path: Option<PathBuf>,
     /// For JSON Lines, the line number and the record's other fields.
     pub(super) record: Option<(usize, Fields)>,
     pub(super) text: String,
@@ -171,7 +173,9 @@ impl Reader<'_> {
             return self.array(file, &source.text);
         }
         let Source { text, layout } = source.into_prose(&name)?;
-        let document = Document { source: file.source(), record: None, text, layout };
+        let is_named = !file.is_in_folder && file.path != Path::new(STANDARD_INPUT);
+        let path = is_named.then(|| file.path.clone());
+        let document = Document { source: file.source(), path, record: None, text, layout };
         Ok((self.send)(Event::Document(document)))
     }
 
@@ -224,6 +228,7 @@ impl Reader<'_> {
     fn record(&self, file: &InputFile, line: usize, json: &str) -> Event {
         match records::parse(json, &self.field) {
             Ok((text, fields)) => Event::Document(Document {
+                path: None,
                 source: file.source(),
                 record: Some((line, fields)),
                 text,

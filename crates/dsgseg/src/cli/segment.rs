@@ -21,7 +21,7 @@ Examples:
   dsgseg segment essay.txt
   dsgseg segment transcript.txt --lines --segments 6
   dsgseg segment docs/ --max-tokens 256 --context --format chunks
-  dsgseg segment episode.srt --min-seconds 120 --format chapters
+  dsgseg segment episode.srt --format chapters
   dsgseg segment posts.jsonl --field body --format jsonl
   dsgseg segment paper.pdf --format html > paper.html
 
@@ -99,9 +99,12 @@ pub(super) struct Args {
     /// Keep each segment at least N characters long
     #[arg(long, value_name = "N")]
     min_chars: Option<usize>,
-    /// Keep each segment of a timed text at least N seconds long [default: 10 for chapters]
+    /// Keep each segment of a timed text at least N seconds long [default for chapters: by its length]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_seconds: Option<f64>,
+    /// Keep each segment of a timed text at most N seconds long [default for chapters: by its length]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_seconds: Option<f64>,
     /// Start each segment's content with the N sentences before it, back to a heading
     #[arg(long, value_name = "N", default_value_t = 0)]
     overlap: usize,
@@ -216,7 +219,12 @@ impl<W: Write> Job<'_, W> {
         let results: Vec<_> = documents
             .par_iter()
             .map(|document| {
-                segmenter.segment(&document.text, &options.clone().layout(document.layout))
+                let options = Options {
+                    layout: document.layout,
+                    path: document.path.clone(),
+                    ..options.clone()
+                };
+                segmenter.segment(&document.text, &options)
             })
             .collect();
         for (document, result) in documents.iter().zip(results) {
@@ -271,8 +279,11 @@ impl Args {
     fn options(&self) -> Options {
         let is_chapters = self.format == Format::Chapters;
         let has_own_count = self.segments.is_some() || self.threshold.is_some();
+        let has_own_lengths = self.min_seconds.or(self.max_seconds).is_some() || self.detail != 1.0;
+        let least = MIN_CHAPTER_SECONDS.min(self.max_seconds.unwrap_or(f64::MAX).max(0.0));
         Options {
             layout: Layout::Auto,
+            path: None,
             lines: self.lines,
             language: self.language.clone(),
             threshold: self.threshold,
@@ -281,7 +292,9 @@ impl Args {
             fewest_segments: if is_chapters && !has_own_count { MIN_CHAPTERS } else { 0 },
             min_sentences: self.min_sentences,
             min_chars: self.min_chars,
-            min_seconds: self.min_seconds.or(is_chapters.then_some(MIN_CHAPTER_SECONDS)),
+            min_seconds: self.min_seconds.or(is_chapters.then_some(least)),
+            max_seconds: self.max_seconds,
+            has_chapter_lengths: is_chapters && !has_own_count && !has_own_lengths,
             max_chars: self.max_chars,
             max_tokens: self.max_tokens,
             tokenizer: self.tokenizer.clone(),

@@ -1,6 +1,7 @@
 //! The library and the command, as their users call them.
 
 mod cases;
+mod chapters;
 mod chunks;
 mod converters;
 mod corpus_commands;
@@ -8,6 +9,7 @@ mod folders;
 mod formats;
 mod forms;
 mod import;
+mod included;
 mod inputs;
 mod limits;
 mod markup_cases;

@@ -56,10 +56,11 @@ pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
     // A section's number may be on a line of its own, above its title.
     let Blocks { visible, blocks, .. } = read;
     blocks.dedup_by(|title, above| {
+        if has_headings || !matches!(title.kind, Kind::Title(_)) {
+            return false;
+        }
         let number = visible.of(above.range.clone()).trim();
-        let is_its_number = !has_headings
-            && matches!(title.kind, Kind::Title(_))
-            && matches!(above.kind, Kind::Title(_) | Kind::Running)
+        let is_its_number = matches!(above.kind, Kind::Title(_) | Kind::Running)
             && is_section_number(number)
             && !text[above.range.end..title.range.start].contains('\x0c');
         if is_its_number {

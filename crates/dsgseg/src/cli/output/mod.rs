@@ -93,10 +93,12 @@ impl<W: Write> Printer<W> {
     }
 }
 
-/// What a person is shown of a segment. Nobody wants to read cue timings or a web page's tags.
+/// What a person is shown of a segment. Nobody wants to read cue timings or a web page's tags, and the
+/// text lacks what LaTeX includes.
 fn shown<'a>(segment: &'a Segment, layout: Layout) -> &'a str {
     match layout {
         Layout::Timed | Layout::Html => segment.content(),
+        _ if segment.has_included_text => segment.content(),
         _ => without_blank_lines(segment.text()),
     }
 }

@@ -51,6 +51,9 @@ pub(super) fn markdown(
             Layout::Timed | Layout::Html => {
                 parts.iter().map(Segment::content).collect::<Vec<_>>().join(" ")
             }
+            _ if parts.iter().any(|part| part.has_included_text) => {
+                parts.iter().map(Segment::content).collect::<Vec<_>>().join("\n\n")
+            }
             _ => parts.iter().map(Segment::text).collect(),
         };
         let (segment, text) = (&parts[0], printable(without_blank_lines(&text)));

@@ -7,14 +7,13 @@ use dsgseg_corpus::text::trimmed;
 use crate::Prose;
 use crate::block::Block;
 use crate::content::push_running;
-use crate::readers::page_starts;
 
 /// A heading is cut to this many bytes, since every segment below it repeats it.
 const MAX_HEADING: usize = 300;
 
 /// Where a stretch of text lies.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Place {
+pub struct Location {
     /// The lines of its first and last characters that are not white space, from 1.
     pub lines: RangeInclusive<usize>,
     /// The page on which it starts, from 1, if the text has form feeds or marks of pages.
@@ -33,8 +32,8 @@ impl Prose<'_> {
     pub fn places(
         &self,
         stretches: impl Iterator<Item = Range<usize>>,
-    ) -> impl Iterator<Item = Place> {
-        let (text, pages) = (self.text, page_starts(self.text, &self.read.visible));
+    ) -> impl Iterator<Item = Location> {
+        let (text, pages) = (self.text, &self.pages);
         let title = self.read.title.as_deref().map(one_line).filter(|title| !title.is_empty());
         let (mut counted, mut line) = (0, 1);
         let mut blocks = self.read.blocks.iter().peekable();
@@ -68,7 +67,7 @@ impl Prose<'_> {
             {
                 headings.insert(0, title.clone());
             }
-            Place {
+            Location {
                 lines: line..=line + line_ends(text, ink.clone()),
                 page: pages[..pages.partition_point(|&(at, _)| at <= first_word)]
                     .last()
