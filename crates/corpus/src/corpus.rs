@@ -185,7 +185,7 @@ impl Corpus {
             sample.map(|entry| Ok(entry.load()?.language())).collect::<Result<Vec<_>>>()?;
         found.sort_unstable();
         let share = |same: &[Language]| (same[0], same.len() as f64 / found.len() as f64);
-        let mut shares = Vec::from_iter(found.chunk_by(Language::eq).map(share));
+        let mut shares: Vec<_> = found.chunk_by(Language::eq).map(share).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         Ok(shares)
     }

@@ -69,7 +69,8 @@ impl Document {
         /// Shorter sentences, such as "Thank you very much", recur by chance.
         const MIN_WORDS: usize = 5;
         let (mut hashes, mut letters) = (Vec::new(), Vec::new());
-        for sentence in self.sentences.iter().filter(|it| it.word_count() >= MIN_WORDS) {
+        for sentence in self.sentences.iter().filter(|sentence| sentence.word_count() >= MIN_WORDS)
+        {
             letters.clear();
             sentence.words().for_each(|word| letters.extend_from_slice(word.as_bytes()));
             letters.make_ascii_lowercase();

@@ -82,7 +82,7 @@ impl Sketch {
 }
 
 fn lowest_hashes(entry: &Entry) -> Vec<u32> {
-    let distinct = BTreeSet::from_iter(entry.sentence_hashes.iter().copied());
+    let distinct: BTreeSet<u32> = entry.sentence_hashes.iter().copied().collect();
     distinct.into_iter().take(SKETCHED_SENTENCES).collect()
 }
 
@@ -96,7 +96,7 @@ mod tests {
             let text = topics.map(|topic| format!("This line is about {topic}\n")).concat();
             Reader::default().parse(&text, "a").unwrap()
         };
-        Vec::from_iter(documents.iter().flat_map(parse)).into()
+        documents.iter().flat_map(parse).collect::<Vec<_>>().into()
     }
 
     #[test]

@@ -26,7 +26,9 @@ impl Reader {
     /// are logged. A corpus with no usable document is an error.
     pub fn read(self, path: &Path, limit: Option<usize>) -> Result<Vec<Document>> {
         let mut documents = Vec::new();
-        self.scan(path, limit, |batch| documents.extend(batch.into_iter().map(|(it, _)| it)))?;
+        self.scan(path, limit, |batch| {
+            documents.extend(batch.into_iter().map(|(document, _)| document))
+        })?;
         Ok(documents)
     }
 
@@ -35,7 +37,9 @@ impl Reader {
         let (mut entries, mut hash) = (Vec::new(), Fingerprint::new());
         self.scan(path, limit, |batch| {
             batch.iter().for_each(|(document, _)| document.add_to(&mut hash));
-            entries.par_extend(batch.into_par_iter().map(|(it, place)| Entry::new(it, place)));
+            entries.par_extend(
+                batch.into_par_iter().map(|(document, place)| Entry::new(document, place)),
+            );
         })?;
         Ok(Corpus::new(entries, Some(hash.hex())))
     }
@@ -68,7 +72,8 @@ impl Reader {
             let mut unread = sources.into_iter();
             while tally.documents < limit && unread.len() > 0 {
                 let wanted = limit - tally.documents;
-                let files = Vec::from_iter(unread.by_ref().take(wanted.min(AT_ONCE)).map(Arc::new));
+                let files: Vec<_> =
+                    unread.by_ref().take(wanted.min(AT_ONCE)).map(Arc::new).collect();
                 let contents: Vec<_> = files.par_iter().map(|file| file.read(&pattern)).collect();
                 let mut batch = Vec::new();
                 for (file, content) in files.iter().zip(contents) {

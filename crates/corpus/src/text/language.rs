@@ -24,7 +24,7 @@ impl Language {
         let step = parts.len().div_ceil(PARTS).max(1);
         let share = BYTES / parts.len().div_ceil(step).max(1);
         let starts = parts.step_by(step).map(|part| &part[..part.floor_char_boundary(share)]);
-        let sample = Vec::from_iter(starts).join(" ");
+        let sample = starts.collect::<Vec<_>>().join(" ");
         // whatlang picks the script with the most letters, but a Chinese character says as much as
         // several Latin ones. So ASCII is dropped if over a quarter of the letters are unspaced.
         let letters = || sample.chars().filter(|c| c.is_alphabetic());
@@ -82,8 +82,8 @@ impl FromStr for Language {
 fn is_borne_out(language: Language, is_reliable: bool, text: &str) -> bool {
     let Some(own) = language.stop_words() else { return is_reliable };
     let text = text.to_lowercase();
-    let words =
-        Vec::from_iter(text.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()));
+    let words: Vec<_> =
+        text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     // Single letters are skipped, since they are as likely to be variables or initials.
     let count = |is_known: &dyn Fn(&str) -> bool| {
         words.iter().filter(|word| word.len() > 1 && is_known(word)).count()

@@ -75,7 +75,7 @@ fn view(text: &str, language: Language) -> String {
         let word = text[..at].rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
         let after = &text[at + 1..];
         let is_ordinal =
-            || (1..=2).contains(&word.len()) && word.bytes().all(|it| it.is_ascii_digit());
+            || (1..=2).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_digit());
         let leads_number =
             || after.trim_start().starts_with(|c: char| c.is_ascii_digit() || "[(".contains(c));
         let is_inner = after.trim_start().starts_with('§') && word.len() < 4
@@ -109,7 +109,7 @@ fn footnote_length(word: &str, after: &str) -> usize {
         rest = &rest[rest
             .bytes()
             .take(LONGEST)
-            .take_while(|it| it.is_ascii_digit() || b",-".contains(it))
+            .take_while(|byte| byte.is_ascii_digit() || b",-".contains(byte))
             .count()..];
     }
     let opens_sentence =
@@ -146,8 +146,11 @@ mod tests {
     fn check(language: &str, expected: &str) {
         let text = expected.replace('|', "");
         let found =
-            split_paragraph(&text, language.parse().unwrap()).into_iter().map(|it| &text[it]);
-        assert_eq!(Vec::from_iter(found), Vec::from_iter(expected.split('|').map(str::trim)));
+            split_paragraph(&text, language.parse().unwrap()).into_iter().map(|range| &text[range]);
+        assert_eq!(
+            found.collect::<Vec<_>>(),
+            expected.split('|').map(str::trim).collect::<Vec<_>>()
+        );
     }
 
     #[test]

@@ -103,7 +103,7 @@ mod tests {
         let sentences = ["我们喜欢模型。", "Zürich is old."].map(Sentence::new);
         assert_eq!(sentences.each_ref().map(Sentence::needs_unicode_words), [true, false]);
         let by_paper = Sentence::all_by_rule(&sentences, WordRule::Paper);
-        assert_eq!(Vec::from_iter(by_paper.iter().map(Sentence::word_count)), [1, 3]);
+        assert_eq!(by_paper.iter().map(Sentence::word_count).collect::<Vec<_>>(), [1, 3]);
         assert_eq!(Sentence::all_by_rule(&by_paper, WordRule::Unicode)[..], sentences);
     }
 

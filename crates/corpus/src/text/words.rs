@@ -73,7 +73,7 @@ fn divide(text: &str, [start, end]: Span, words: &mut Vec<Span>) {
     while !run.is_empty() {
         let part;
         (part, run) = run.split_at(run.floor_char_boundary(AT_ONCE));
-        let edges = Vec::from_iter(segmenter.segment_str(part).map(|at| start + at as u32));
+        let edges: Vec<_> = segmenter.segment_str(part).map(|at| start + at as u32).collect();
         words.extend(edges.windows(2).map(|pair| [pair[0], pair[1]]));
         start += part.len() as u32;
     }

@@ -28,35 +28,30 @@ impl TopicScores {
         model: &Model,
         scored: impl Iterator<Item = (&'a Document, &'a Prediction)>,
     ) -> Option<Self> {
-        let (mut counts, [mut all, mut right, mut given, mut given_rightly]) =
-            (vec![0; model.topics().len()], [0; 4]);
+        let mut counts = vec![0; model.topics().len()];
+        let (mut all, mut right, mut given, mut given_rightly) = (0, 0, 0, 0);
         for (document, Prediction { topics, .. }) in scored {
             for (title, range) in document.titles.iter().zip(document.reference.ranges()) {
-                let guess = topics
-                    .get(range.start..range.end.min(topics.len()))
-                    .and_then(|it| model.topic_of(it));
-                let [is_right, is_sure] =
-                    guess.map_or([false; 2], |(label, it)| [label == title, it > SURE]);
-                model
-                    .topics()
-                    .iter()
-                    .position(|label| label == title)
-                    .into_iter()
-                    .for_each(|label| counts[label] += 1);
                 all += 1;
-                right += usize::from(is_right);
-                given += usize::from(is_sure);
-                given_rightly += usize::from(is_sure && is_right);
+                if let Some(label) = model.topics().iter().position(|label| label == title) {
+                    counts[label] += 1;
+                }
+                // A document's last sentence has no gap after it, and so no prediction.
+                let sentences = &topics[range.start.min(topics.len())..range.end.min(topics.len())];
+                let Some((guess, probability)) = model.topic_of(sentences) else { continue };
+                right += usize::from(guess == title);
+                if probability > SURE {
+                    given += 1;
+                    given_rightly += usize::from(guess == title);
+                }
             }
         }
-        let (label, &most) = counts
-            .iter()
-            .enumerate()
-            .max_by_key(|(_, count)| **count)
-            .filter(|(_, count)| **count > 0)?;
-        let (labelled, percent) = (counts.iter().sum(), |part: usize, whole: usize| {
-            100.0 * part as f64 / whole.max(1) as f64
-        });
+        let labelled = counts.iter().sum();
+        if labelled == 0 {
+            return None;
+        }
+        let (label, &most) = counts.iter().enumerate().max_by_key(|(_, count)| **count)?;
+        let percent = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
         Some(Self {
             labelled: percent(labelled, all),
             accuracy: percent(right, labelled),

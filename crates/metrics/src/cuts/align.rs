@@ -55,7 +55,7 @@ mod tests {
         let sentences = ["Bees fly far.", "They sting.", "Ships sail the sea.", "They sink."]
             .map(Sentence::new);
         let lengths = |segments: &[&str]| {
-            let segments = Vec::from_iter(segments.iter().map(|it| it.to_string()));
+            let segments: Vec<_> = segments.iter().map(|text| text.to_string()).collect();
             cuts(&segments, &sentences).map(|cuts| cuts.lengths().to_vec())
         };
         let segments = [

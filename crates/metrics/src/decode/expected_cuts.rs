@@ -19,15 +19,17 @@ pub fn expected_cuts(probabilities: &[f32], rule: CutRule) -> Segmentation {
     let expected = rule.share * probabilities.iter().copied().map(f64::from).sum::<f64>();
     let spacing = ((rule.spacing * (gaps + 1) as f64 / (expected + 1.0)) as usize).max(1);
 
-    let mut best_first = Vec::from_iter(0..gaps);
+    let mut best_first: Vec<_> = (0..gaps).collect();
     best_first.sort_by(|&a, &b| probabilities[b].total_cmp(&probabilities[a]));
-    let mut is_crowded =
-        Vec::from_iter((0..gaps).map(|gap| gap < spacing || gaps - gap <= spacing));
+    let mut is_crowded: Vec<_> =
+        (0..gaps).map(|gap| gap < spacing || gaps - gap <= spacing).collect();
     let (mut cuts, mut count) = (vec![false; gaps], 0.0);
     for gap in best_first {
         let probability = probabilities[gap];
-        if probability > 0.5 || probability > 0.0 && count < expected.round() && !is_crowded[gap] {
-            (cuts[gap], count) = (true, count + 1.0);
+        let is_wanted = probability > 0.0 && count < expected.round() && !is_crowded[gap];
+        if probability > 0.5 || is_wanted {
+            cuts[gap] = true;
+            count += 1.0;
             is_crowded[gap.saturating_sub(spacing)..gaps.min(gap + spacing + 1)].fill(true);
         }
     }

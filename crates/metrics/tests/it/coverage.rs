@@ -28,9 +28,9 @@ fn coverage(seeds: usize, noise: Noise) -> f64 {
     let half = SENTENCES / 2;
     let cut_at = |at: usize| -> Segmentation { lengths(&[at, SENTENCES - at]) };
     // Pk grows in step with the miss, up to the window's width.
-    let by_miss = Vec::from_iter(
-        (0..=half / 2).map(|miss| Counts::of(&cut_at(half), &cut_at(half + miss)).unwrap()),
-    );
+    let by_miss: Vec<_> = (0..=half / 2)
+        .map(|miss| Counts::of(&cut_at(half), &cut_at(half + miss)).unwrap())
+        .collect();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seeds as u64);
     // Box and Muller's transform.
     let mut normal = |deviation: f64| {
@@ -38,7 +38,7 @@ fn coverage(seeds: usize, noise: Noise) -> f64 {
         deviation * (-2.0 * (1.0 - radius).ln()).sqrt() * (std::f64::consts::TAU * turn).cos()
     };
     let mut system = || -> Vec<Vec<Counts>> {
-        let documents = Vec::from_iter((0..DOCUMENTS).map(|_| normal(noise.documents)));
+        let documents: Vec<_> = (0..DOCUMENTS).map(|_| normal(noise.documents)).collect();
         let mut results = Vec::new();
         for _ in 0..seeds {
             let seed = normal(noise.seeds);

@@ -111,7 +111,8 @@ mod tests {
     /// How far a segmentation misses each limit, most important first, and then its loss.
     fn faults(found: &Segmentation, scores: &[f32], limits: Limits) -> ([usize; 3], f64) {
         let shortfall = |range: Range<usize>| {
-            let others: u64 = limits.minimums.iter().map(|it| it.shortfall(range.clone())).sum();
+            let others: u64 =
+                limits.minimums.iter().map(|minimum| minimum.shortfall(range.clone())).sum();
             limits.min_sentences.min(scores.len() + 1).saturating_sub(range.len()) + others as usize
         };
         let misses = [
@@ -146,8 +147,8 @@ mod tests {
             let (scores, sizes): (Vec<_>, Vec<_>) = sentences.into_iter().unzip();
             let reach = max_size.map(|most| reach(&sizes, most));
             let before = |end: usize| sizes[..end].iter().sum::<usize>() as u64;
-            let places = Vec::from_iter((0..sizes.len()).map(|at| [before(at), before(at + 1) - 1]));
-            let minimums = &Vec::from_iter(min_size.map(|least| Minimum { places, least }));
+            let places: Vec<_> = (0..sizes.len()).map(|at| [before(at), before(at + 1) - 1]).collect();
+            let minimums = &min_size.map(|least| Minimum { places, least }).into_iter().collect::<Vec<_>>();
             let (scores, limits) = (&scores[1..], Limits { reach: reach.as_deref(), min_sentences, minimums, segments });
             let found = faults(&choose(&above_half(scores), scores, limits), scores, limits);
             let best = every_cutting(scores.len())
