@@ -8,6 +8,8 @@ use dsgseg_metrics::{AveragePrecision, Counts, Metric};
 use dsgseg_models::{Model, Shipped};
 
 use super::flags::{Compute, CorpusFlags};
+use super::groups::{Grouping, Groups};
+use super::scorecard::Scorecard;
 use super::summary::SummaryFlags;
 use super::topics::TopicScores;
 use crate::scores::predict_for_reader;
@@ -17,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   dsgseg eval choi
   dsgseg eval talks/test --detail 1
+  dsgseg eval wild/dev --by folder --level 3
   dsgseg eval sample/test --model every-5
   dsgseg eval held-out/ --model my-model --json
   dsgseg eval my-corpus/test --per-document --predictions gaps.csv > documents.csv";
@@ -27,7 +30,8 @@ Examples:
 pub(super) struct Args {
     /// A file, a folder, or a name such as choi or wiki-standin/test
     corpus: String,
-    /// A saved model, or dsg-multi, lexical, never-cut, every-N or random [default: the shipped dsg-plus]
+    /// A saved model, or dsg-plus, dsg-multi, lexical, never-cut, every-N or random [default: dsg-plus
+    /// for English, and otherwise dsg-multi]
     #[arg(long, value_name = "M")]
     model: Option<PathBuf>,
     /// Where the model's word vectors are, in place of the source that it names
@@ -40,6 +44,9 @@ pub(super) struct Args {
     /// precision; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
+    /// Also score each group of documents, beside never cutting
+    #[arg(long, value_name = "GROUPS", conflicts_with = "per_document")]
+    by: Option<Grouping>,
     /// Print each document's scores as CSV, in place of the summary
     #[arg(long, conflicts_with = "json")]
     per_document: bool,
@@ -55,60 +62,82 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    args.detail.into_iter().fold(Options::new(), Options::detail).check()?;
-    let (context, vectors) = (args.compute.context()?, args.vectors.as_deref());
-    let baseline = match &args.model {
-        Some(name) => model::baseline(name, &args.settings)?,
-        None => None,
-    };
-    let (model, trained_on) = match baseline {
-        Some(baseline) => (baseline, Sketch::default()),
-        None => {
-            let saved = match &args.model {
-                Some(name) => model::saved(name, vectors, &context)?,
-                None => model::open_shipped(Shipped::english(), vectors, &context)?,
-            };
-            let saved = model::changed(saved, &args.settings)?;
-            let trained_on = saved.trained_on().clone();
-            (saved.load(&context).map_err(model::describe)?, trained_on)
-        }
-    };
+    // The `segment.*` settings change only the cuts that `segment` makes, so those are scored.
+    let sets_segment = args.settings.iter().any(|setting| setting.trim().starts_with("segment."));
+    let detail = args.detail.or(sets_segment.then_some(1.0));
+    if let Some(detail) = detail {
+        Options::new().detail(detail).check()?;
+    }
     let corpus = args.corpora.library()?.open(&args.corpus, None)?;
-    let name =
-        args.model.as_ref().map_or(Shipped::english().name.into(), |name| name.to_string_lossy());
-    let mut notes = Vec::from_iter(unread_languages(&model, &name, &corpus)?);
+    let Candidate { name, model, trained_on } = Candidate::load(args, &corpus)?;
+    let mut notes = Vec::new();
+    notes.extend(unread_languages(&model, &name, &corpus)?);
     notes.extend(trained_on.warning(&name, &args.corpus, &corpus));
-    notes.iter().for_each(|note| tracing::warn!("{note}"));
+    for note in &notes {
+        tracing::warn!("{note}");
+    }
 
     let documents = corpus.load()?;
-    // Only the cuts of `segment` follow its settings.
-    let has_cut_rule = args.settings.iter().any(|change| change.trim().starts_with("segment."));
-    let predictions = match args.detail.or(has_cut_rule.then_some(1.0)) {
+    let predictions = match detail {
         Some(detail) => predict_for_reader(&model, &documents, detail)?,
         None => model.predict(&documents)?,
     };
     let scored = || documents.iter().zip(&predictions);
     if let Some(path) = &args.predictions {
         let gaps =
-            scored().map(|(document, it)| (document, &it.probabilities[..], &it.segmentation));
+            scored().map(|(document, own)| (document, &own.probabilities[..], &own.segmentation));
         dsgseg_io::write(path, &dsgseg_metrics::cuts::predictions_csv(gaps))?;
     }
-    let counts = scored().map(|(document, it)| Counts::of(&document.reference, &it.segmentation));
-    let counts = counts.collect::<Result<Vec<_>, _>>()?;
+    let mut counts = Vec::new();
+    for (document, prediction) in scored() {
+        counts.push(Counts::of(&document.reference, &prediction.segmentation)?);
+    }
     if args.per_document {
         return Ok(io::stdout().write_all(&per_document(&documents, &counts))?);
     }
-    let topics = TopicScores::of(&model, scored());
+
+    let cuts: Vec<_> = predictions.iter().map(|prediction| &prediction.segmentation).collect();
+    let mut scorecard = Scorecard::of(&documents, &cuts, &counts);
+    scorecard.model = Some(name);
+    scorecard.notes = notes;
+    scorecard.topics = TopicScores::of(&model, scored());
     let references: Vec<_> = documents.iter().map(|document| &document.reference).collect();
-    let probabilities: Vec<_> = predictions.into_iter().map(|each| each.probabilities).collect();
-    let ap = AveragePrecision::of(&references, &probabilities).value;
-    Ok(args.summary.print_scores(
-        Some(&name),
-        &counts.into_iter().sum(),
-        Some(ap),
-        topics,
-        &notes,
-    )?)
+    let probabilities: Vec<_> = predictions.into_iter().map(|own| own.probabilities).collect();
+    scorecard.ap = Some(AveragePrecision::of(&references, &probabilities).value);
+    if let Some(grouping) = args.by {
+        scorecard.groups = Some(Groups::of(grouping, &documents, &probabilities, &counts)?);
+    }
+    Ok(scorecard.print(&args.summary)?)
+}
+
+/// The model to score.
+struct Candidate {
+    name: String,
+    model: Model,
+    trained_on: Sketch,
+}
+
+impl Candidate {
+    fn load(args: &Args, corpus: &Corpus) -> anyhow::Result<Self> {
+        let context = args.compute.context()?;
+        let vectors = args.vectors.as_deref();
+        let (name, saved) = match &args.model {
+            Some(path) => {
+                let name = path.to_string_lossy().into_owned();
+                if let Some(model) = model::baseline(path, &args.settings)? {
+                    return Ok(Self { name, model, trained_on: Sketch::default() });
+                }
+                (name, model::saved(path, vectors, &context)?)
+            }
+            None => {
+                let shipped = Shipped::for_corpus(corpus)?;
+                (shipped.name.to_owned(), model::open_shipped(shipped, vectors, &context)?)
+            }
+        };
+        let saved = model::changed(saved, &args.settings)?;
+        let trained_on = saved.trained_on().clone();
+        Ok(Self { name, model: saved.load(&context).map_err(model::describe)?, trained_on })
+    }
 }
 
 /// A warning, if over a fifth of the corpus is in languages that the model was not trained on.
@@ -126,7 +155,7 @@ fn unread_languages(model: &Model, name: &str, corpus: &Corpus) -> anyhow::Resul
         format!(
             "{name} cannot read this corpus: it was trained on {}, but {:.0}% of the documents are \
              in another language, mostly {}. Its scores say little about the model",
-            Vec::from_iter(known.iter().map(|language| language.name())).join(", "),
+            known.iter().map(|language| language.name()).collect::<Vec<_>>().join(", "),
             100.0 * share,
             others[0].0.name(),
         )
@@ -134,22 +163,23 @@ fn unread_languages(model: &Model, name: &str, corpus: &Corpus) -> anyhow::Resul
 }
 
 fn per_document(documents: &[Document], counts: &[Counts]) -> Vec<u8> {
-    let metrics = Vec::from_iter(
-        Metric::ALL
-            .into_iter()
-            .filter(|it| !matches!(it, Metric::DocumentPk | Metric::AveragePrecision)),
-    );
-    let sizes = "sentences segments windows pk_errors right_cuts near_cuts missed_cuts false_cuts";
-    let header =
-        ["document"].into_iter().chain(metrics.iter().map(|it| it.field())).chain(sizes.split(' '));
-    let line = |(Document { id, reference, .. }, counts): (&Document, &Counts)| {
-        let scores =
-            metrics.iter().filter_map(|metric| Some(format!("{:.4}", metric.of(&[*counts])?)));
+    // One document's Pk is its `DocumentPk`, and average precision is a figure of a whole corpus.
+    let mut metrics = Metric::ALL.to_vec();
+    metrics.retain(|metric| !matches!(metric, Metric::DocumentPk | Metric::AveragePrecision));
+    let mut header = vec!["document"];
+    header.extend(metrics.iter().map(|metric| metric.field()));
+    header.extend(["sentences", "segments", "windows", "pk_errors"]);
+    header.extend(["right_cuts", "near_cuts", "missed_cuts", "false_cuts"]);
+
+    let mut lines = vec![header.into_iter().map(String::from).collect::<Vec<_>>()];
+    for (Document { id, reference, .. }, counts) in documents.iter().zip(counts) {
+        let mut line = vec![id.clone()];
+        let scores = metrics.iter().filter_map(|metric| metric.of(&[*counts]));
+        line.extend(scores.map(|score| format!("{score:.4}")));
         let sizes =
             [reference.sentences(), reference.segments(), counts.windows(), counts.pk_errors()];
-        let sizes = sizes.into_iter().chain(counts.cuts()).map(|size| size.to_string());
-        Vec::from_iter([id.clone()].into_iter().chain(scores).chain(sizes))
-    };
-    let lines = documents.iter().zip(counts).map(line);
-    dsgseg_io::to_csv([header.map(String::from).collect()].into_iter().chain(lines))
+        line.extend(sizes.iter().chain(&counts.cuts()).map(usize::to_string));
+        lines.push(line);
+    }
+    dsgseg_io::to_csv(lines)
 }

@@ -4,11 +4,14 @@ mod batches;
 mod bench;
 mod eval;
 mod flags;
+mod graph;
+mod groups;
 mod import;
 mod input;
 mod output;
 mod records;
 mod score;
+mod scorecard;
 mod segment;
 mod stats;
 mod summary;
@@ -54,6 +57,7 @@ enum Command {
     Eval(eval::Args),
     Score(score::Args),
     Stats(stats::Args),
+    Graph(graph::Args),
     Bench(bench::Args),
     /// Print a script that completes commands in a shell
     #[command(after_help = "Example:\n  source <(dsgseg completions bash)")]
@@ -83,6 +87,7 @@ pub fn run_command_on(arguments: impl IntoIterator<Item = OsString>) -> ExitCode
         Command::Eval(args) => eval::run(&args),
         Command::Score(args) => score::run(&args),
         Command::Stats(args) => stats::run(&args),
+        Command::Graph(args) => graph::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Completions { shell } => completions(shell),
     };

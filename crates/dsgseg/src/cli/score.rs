@@ -7,6 +7,7 @@ use dsgseg_metrics::Counts;
 use dsgseg_metrics::cuts::Cuts;
 
 use super::flags::CorpusFlags;
+use super::scorecard::Scorecard;
 use super::summary::SummaryFlags;
 
 const EXAMPLES: &str = "\
@@ -64,13 +65,15 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         _ => args.reference.trim_end_matches('/').trim_end_matches("/test").to_owned(),
     };
     let is_one_pair = references.len() == 1 && hypotheses.names().len() == 1;
-    let mut total = Counts::default();
+    let (mut predicted, mut counts) = (Vec::new(), Vec::new());
     for reference in &references {
-        let hypothesis = match is_one_pair {
-            true => hypotheses.take_only(reference)?,
-            false => hypotheses.take(&dataset, reference)?,
+        let hypothesis = if is_one_pair {
+            hypotheses.take_only(reference)?
+        } else {
+            hypotheses.take(&dataset, reference)?
         };
-        total = total + Counts::of(&reference.reference, &hypothesis)?;
+        counts.push(Counts::of(&reference.reference, &hypothesis)?);
+        predicted.push(hypothesis);
     }
     if let Some(id) = hypotheses.names().next() {
         let count = hypotheses.names().len();
@@ -78,5 +81,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             "documents that are not in the reference were left out: {count}, such as {id}"
         );
     }
-    Ok(args.summary.print_scores(None, &total, None, None, &[])?)
+    let predicted: Vec<_> = predicted.iter().collect();
+    Ok(Scorecard::of(&references, &predicted, &counts).print(&args.summary)?)
 }

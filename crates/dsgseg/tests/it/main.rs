@@ -5,6 +5,7 @@ mod chapters;
 mod chunks;
 mod converters;
 mod corpus_commands;
+mod evaluation;
 mod folders;
 mod formats;
 mod forms;

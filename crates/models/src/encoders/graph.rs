@@ -41,7 +41,8 @@ pub struct GraphConfig {
 }
 
 impl GraphConfig {
-    pub(super) fn edges(&self) -> Edges {
+    /// Which edges a document's graph has.
+    pub fn edges(&self) -> Edges {
         Edges { window: self.window, words: self.word_edges, sentences: self.sentence_edges }
     }
 
