@@ -1,4 +1,4 @@
-//! The errors of loading word vectors.
+//! The errors of finding and reading word vectors and pretrained models.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use dsgseg_io::Cause;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
-/// Why vectors could not be found, fetched or read.
+/// Why vectors or a model's files could not be found, fetched or read.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The source is no known name, file, folder or hub name.
@@ -16,6 +16,15 @@ pub enum Error {
     /// A setting is out of range, or does not fit the source.
     #[error("{0}")]
     Setting(String),
+    /// The model does not exist, or we may not have it.
+    #[error("{model}: {cause}")]
+    NoModel { model: String, cause: &'static str },
+    /// The hub lacks the file. To someone who is logged in, it says the same of a missing model.
+    #[error("{model}: no such model, or it is private, or it has no {file}")]
+    NotOnHub { model: String, file: String },
+    /// The model's folder lacks the file.
+    #[error("{model}: the folder has no {file}")]
+    NotInFolder { model: String, file: String },
     /// A file's content is wrong.
     #[error("{}: {cause}", path.display())]
     Malformed {
@@ -23,34 +32,27 @@ pub enum Error {
         #[source]
         cause: Cause,
     },
-    /// A file could not be read.
-    #[error("cannot read {}: {cause}", path.display())]
-    Read {
-        path: PathBuf,
-        #[source]
-        cause: io::Error,
-    },
-    /// A small file could not be read, or the cache could not be written.
+    /// A file could not be read, or the cache could not be written.
     #[error(transparent)]
     Files(#[from] dsgseg_io::Error),
-    /// A model could not be found or fetched.
-    #[error(transparent)]
-    Hub(#[from] crate::hub::Error),
-    /// A model's weights are damaged.
-    #[error(transparent)]
-    Pretrained(#[from] crate::pretrained::Error),
-    /// The Google News vectors could not be fetched.
+    /// A download failed.
     #[error(transparent)]
     Fetch(#[from] dsgseg_io::fetch::Error),
 }
 
 impl Error {
-    pub(crate) fn malformed(path: &Path, cause: impl Into<Cause>) -> Self {
+    /// A fault in the content of `path`.
+    pub fn malformed(path: &Path, cause: impl Into<Cause>) -> Self {
         Self::Malformed { path: path.to_owned(), cause: cause.into() }
+    }
+
+    /// `path` is not the kind of file that its name says.
+    pub(crate) fn unparsable(path: &Path, expected: &str, cause: impl std::fmt::Display) -> Self {
+        Self::malformed(path, format!("not {expected} ({cause}); get it again"))
     }
 
     /// For `map_err`: names the file that was being read.
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Read { path: path.to_owned(), cause }
+        move |cause| dsgseg_io::Error::reading(path)(cause).into()
     }
 }

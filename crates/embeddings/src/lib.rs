@@ -21,13 +21,11 @@ pub mod pretrained;
 mod settings;
 mod source;
 mod spelling;
-mod survey;
 pub mod svd;
 mod vectors;
 
 pub use error::Error;
 use error::Result;
 pub use settings::VectorSettings;
-pub use source::{DOWNLOADED, addresses, describe, is_local};
-pub use survey::{ask, availability, identity};
+pub use source::{DOWNLOADED, addresses, ask, availability, describe, identity, is_local};
 pub use vectors::Vectors;

@@ -29,15 +29,18 @@ impl PieceTable {
         projection: Option<Projection>,
         cache: &Path,
     ) -> Result<Self> {
-        let weights = crate::hub::weights(model, cache)?;
+        let weights = crate::hub::piece_table(model, cache)?;
         // Load the tokenizer and the table in parallel: they are most of the time for a short text.
         let (tokenizer, reduced) = std::thread::scope(|scope| {
-            let tokenizer = scope
-                .spawn(|| crate::hub::tokenizer(model, cache).map(|it| (it.vocabulary_size(), it)));
+            let tokenizer = scope.spawn(|| {
+                let tokenizer = crate::hub::tokenizer(model, cache);
+                tokenizer.map(|tokenizer| (tokenizer.vocabulary_size(), tokenizer))
+            });
             let reduced = Self::reduce(&weights, model, width, projection, cache);
             (tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), reduced)
         });
-        let ((size, tokenizer), pieces) = (tokenizer?, weights.piece_shape()[0]);
+        let (size, tokenizer) = tokenizer?;
+        let [pieces, _] = weights.piece_shape();
         if size > pieces {
             let cause =
                 format!("it has {pieces} word pieces, but the tokenizer beside it has {size}");
@@ -127,7 +130,7 @@ fn cached(entry: &Path, size: usize, make: impl FnOnce() -> Result<Vec<u8>>) -> 
         Err(_) => {}
     }
     let bytes = make()?;
-    entry.parent().into_iter().for_each(dsgseg_io::remove_abandoned_writes);
+    dsgseg_io::remove_abandoned_writes(entry.parent().unwrap_or(entry));
     // A read-only cache costs a second on each start, which is no reason to fail.
     if let Err(error) = dsgseg_io::write(entry, &seal(bytes.clone())) {
         tracing::warn!("the word-piece table will be rebuilt next time: {error}");

@@ -1,11 +1,12 @@
-//! What a source's name means, and where it comes from.
+//! What a source's name means, where it comes from, and what identifies it.
 
 use std::path::{Path, PathBuf};
 
-use dsgseg_io::fetch::Address;
+use dsgseg_io::fetch::{self, Address};
 
+use crate::file::FileTable;
 use crate::settings::STAND_IN;
-use crate::{Error, Result, cache};
+use crate::{Error, Result, cache, hub, spelling};
 
 const GOOGLE_NEWS: &str = "google-news";
 const HASHED: &str = "hashed";
@@ -13,6 +14,7 @@ const HASHED: &str = "hashed";
 pub const DOWNLOADED: [&str; 2] = [STAND_IN, GOOGLE_NEWS];
 
 const STAND_IN_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const GOOGLE_NEWS_COPY: &str = "LoganKilpatrick/GoogleNews-vectors-negative300";
 const GOOGLE_NEWS_FILE: &str = "GoogleNews-vectors-negative300.bin.gz";
 
 pub(crate) enum VectorSource<'a> {
@@ -54,7 +56,7 @@ impl VectorFile<'_> {
         let path = self.path(cache);
         if matches!(self, Self::GoogleNews) && !path.is_file() {
             let _lock = dsgseg_io::Lock::for_making(&path)?;
-            dsgseg_io::fetch::download(&google_news_addresses()?, &path)?;
+            fetch::try_in_turn(&google_news_addresses()?, |address| address.download(&path))?;
         }
         Ok(path)
     }
@@ -71,14 +73,12 @@ fn google_news_addresses() -> Result<Vec<Address>> {
              word2vec-google-news-300/word2vec-google-news-300.gz",
         )
     };
-    let sha256 = Some("21c05ae916a67a4da59b1d006903355cced7de7da1e42bff9f0504198c748da8".into());
-    let on_hub =
-        crate::hub::address("LoganKilpatrick/GoogleNews-vectors-negative300", GOOGLE_NEWS_FILE);
-    let on_hub = on_hub.ok().map(|address| Address { sha256, ..address });
-    Ok(dsgseg_io::fetch::addresses_of(
-        GOOGLE_NEWS,
-        &Vec::from_iter([gensim].into_iter().chain(on_hub)),
-    )?)
+    let mut addresses = vec![gensim];
+    if let Ok(copy) = hub::address(GOOGLE_NEWS_COPY, GOOGLE_NEWS_FILE) {
+        let sha256 = "21c05ae916a67a4da59b1d006903355cced7de7da1e42bff9f0504198c748da8";
+        addresses.push(Address { sha256: Some(sha256.into()), ..copy });
+    }
+    Ok(fetch::addresses_of(GOOGLE_NEWS, &addresses)?)
 }
 
 /// The addresses of a source's largest file, in the order that they are tried. A local source has
@@ -87,9 +87,48 @@ pub fn addresses(source: &str) -> Result<Vec<Address>> {
     match VectorSource::parse(source)? {
         VectorSource::File(VectorFile::GoogleNews) => google_news_addresses(),
         VectorSource::Model(model) if !Path::new(model).is_dir() => {
-            Ok(vec![crate::hub::address(model, crate::hub::WEIGHTS)?])
+            Ok(vec![hub::address(model, hub::WEIGHTS)?])
         }
         _ => Ok(Vec::new()),
+    }
+}
+
+/// What must be downloaded before `source` can be used, or `None` if it is ready. Uses no network.
+pub fn availability(source: &str, cache: &Path) -> Result<Option<String>> {
+    match VectorSource::parse(source)? {
+        VectorSource::File(file) if !file.path(cache).is_file() => {
+            let urls: Vec<String> =
+                addresses(source)?.iter().map(|address| address.url.to_string()).collect();
+            Ok(Some(format!("{source} (1.7 GB) from {}", urls.join(" or "))))
+        }
+        VectorSource::Model(model) if Path::new(model).is_dir() => {
+            hub::weights(model, cache)?;
+            hub::tokenizer(model, cache)?;
+            Ok(None)
+        }
+        VectorSource::Model(model) if !hub::has_pieces(model, cache) => {
+            Ok(Some(format!("{model} from the model hub")))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Checks that a source could be downloaded, without downloading it.
+pub fn ask(source: &str) -> Result<()> {
+    match VectorSource::parse(source)? {
+        VectorSource::Model(model) => hub::ask(model),
+        _ => Ok(fetch::first_that_answers(&addresses(source)?).map(drop)?),
+    }
+}
+
+/// A digest of the source's content that does not depend on its path. Downloads it if need be.
+pub fn identity(source: &str, cache: &Path) -> Result<String> {
+    match VectorSource::parse(source)? {
+        VectorSource::File(file) => {
+            Ok(FileTable::open(&file.fetch(cache)?, None, cache)?.identity())
+        }
+        VectorSource::Model(model) => hub::piece_identity(model, cache),
+        VectorSource::Hashed => Ok(spelling::IDENTITY.to_owned()),
     }
 }
 
@@ -119,15 +158,14 @@ fn names_hub_model(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let is_file =
         [".bin", ".gz", ".txt", ".vec", ".zip"].iter().any(|extension| lower.ends_with(extension));
-    !is_file && name.contains('/') && crate::hub::is_hub_name(name)
+    !is_file && name.contains('/') && hub::is_hub_name(name)
 }
 
 fn unknown(name: &str) -> Error {
-    let advice = dsgseg_corpus::text::did_you_mean(name, [STAND_IN, GOOGLE_NEWS, HASHED]).unwrap_or_else(|| {
-        format!(
-            "no such file or folder exists; give one, a hub name such as `{STAND_IN_MODEL}`, or \
-             `{STAND_IN}`, `{GOOGLE_NEWS}` or `{HASHED}`"
-        )
-    });
+    let guess = dsgseg_corpus::text::did_you_mean(name, [STAND_IN, GOOGLE_NEWS, HASHED]);
+    let advice = guess.unwrap_or(format!(
+        "no such file or folder exists; give one, a hub name such as `{STAND_IN_MODEL}`, or \
+         `{STAND_IN}`, `{GOOGLE_NEWS}` or `{HASHED}`"
+    ));
     Error::UnknownSource { name: name.to_owned(), advice }
 }

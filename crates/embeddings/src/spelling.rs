@@ -18,8 +18,9 @@ pub(crate) fn fill_at_random(word: &str, row: &mut [f32]) {
 
 /// A 96-bit hash of a word. Even among 10⁸ words, the odds of a collision are under 10⁻¹³.
 pub(crate) fn key(word: &str) -> u128 {
-    let bytes = digest(word).into_iter().take(12);
-    bytes.fold(0, |key, byte| key << 8 | u128::from(byte))
+    let mut key = [0; 16];
+    key[4..].copy_from_slice(&digest(word)[..12]);
+    u128::from_be_bytes(key)
 }
 
 fn digest(word: &str) -> [u8; 32] {

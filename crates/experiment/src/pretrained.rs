@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use dsgseg_embeddings::hub;
 use dsgseg_io::{Cause, Fingerprint};
 use dsgseg_models::Settings;
 use serde::{Deserialize, Serialize};
@@ -178,7 +179,7 @@ impl Asset {
             Self::Vectors(source) => Ok(dsgseg_embeddings::ask(source)?),
             // A local folder has no server to ask. `look_up` reports any file that it lacks.
             Self::Bert(model) if Path::new(model).is_dir() => Ok(()),
-            Self::Bert(model) => Ok(dsgseg_embeddings::hub::ask(model)?),
+            Self::Bert(model) => Ok(hub::ask(model)?),
         }
     }
 
@@ -188,28 +189,18 @@ impl Asset {
             self.ask()?;
         }
         if effort != Effort::Download {
-            let lacks_config =
-                || !dsgseg_embeddings::hub::has_file(source, dsgseg_embeddings::hub::CONFIG, cache);
             if let Some(download) = dsgseg_embeddings::availability(source, cache)? {
                 return Ok(State::Remote(download));
-            } else if matches!(self, Self::Bert(_)) && lacks_config() {
+            } else if matches!(self, Self::Bert(_)) && !hub::has_encoder(source, cache) {
                 return Ok(State::Remote(format!("{source} from the model hub")));
             }
         }
-        if let Self::Bert(_) = self {
-            // This needs only the small config, so it comes before the weights are downloaded.
-            dsgseg_models::check_bert_config(source, cache)?;
-        }
-        let content = dsgseg_embeddings::identity(source, cache)?;
         if let Self::Vectors(_) = self {
-            return Ok(State::Ready(content));
+            return Ok(State::Ready(dsgseg_embeddings::identity(source, cache)?));
         }
-        // `content` covers the weights and tokenizer. As an encoder, BERT also reads its config.
-        let config = dsgseg_io::read(&dsgseg_embeddings::hub::file(
-            source,
-            dsgseg_embeddings::hub::CONFIG,
-            cache,
-        )?)?;
-        Ok(State::Ready(Fingerprint::new().add(content).add(config).hex()))
+        // This needs only the small config, so it comes before the weights are downloaded.
+        dsgseg_models::check_bert_config(source, cache)?;
+        let config = dsgseg_io::read(&hub::file(source, hub::CONFIG, cache)?)?;
+        Ok(State::Ready(Fingerprint::new().add(hub::identity(source, cache)?).add(config).hex()))
     }
 }

@@ -7,28 +7,39 @@ const PUBLIC_PARAMETERS: [&str; 6] = ["dl", "download", "export", "format", "raw
 /// An address without its user name and password, and with the values in its query hidden. It need
 /// not be valid, since an invalid one is shown in an error.
 pub fn without_credentials(url: &str) -> String {
-    let is_scheme = |scheme: &str| !scheme.contains(['@', '/', '?']);
-    let start = url.split_once("://").filter(|it| is_scheme(it.0)).map_or(0, |it| it.0.len() + 3);
-    let (scheme, rest) = url.split_at(start);
-    let authority = rest.find(['/', '?', '#']).unwrap_or(rest.len());
-    let (mark, rest) = match rest.rfind('@') {
-        Some(at) if at < authority => (String::new(), &rest[at + 1..]),
-        // Either the path has an `@`, or the password has a `/` that should have been escaped.
-        Some(at) if rest[..authority].contains([':', '@']) => {
-            // In the first case the query may have begun already.
-            let rest = if rest[..at].contains('?') { "" } else { &rest[at..] };
-            (HIDDEN.to_owned(), rest)
-        }
-        _ => (String::new(), rest),
+    let (scheme, rest) = match url.split_once("://") {
+        Some((scheme, _)) if !scheme.contains(['@', '/', '?']) => url.split_at(scheme.len() + 3),
+        _ => ("", url),
     };
-    let rest = rest.split('#').next().unwrap_or_default();
-    let Some((path, query)) = rest.split_once('?') else { return format!("{scheme}{mark}{rest}") };
-    let parameters = query.split('&').map(|parameter| match parameter.split_once('=') {
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    match rest.rsplit_once('@') {
+        Some((user, rest)) if user.len() < authority.len() => {
+            format!("{scheme}{}", hide_query(rest))
+        }
+        // Either the path or the query has an `@`, or the password has a `/` or a `?` that should
+        // have been escaped. A URL parser would take the start of that password for the host's port.
+        Some((before, rest)) if authority.contains([':', '@']) => {
+            if before.contains('?') {
+                format!("{scheme}{HIDDEN}")
+            } else {
+                format!("{scheme}{HIDDEN}@{}", hide_query(rest))
+            }
+        }
+        _ => format!("{scheme}{}", hide_query(rest)),
+    }
+}
+
+/// The address without its fragment, and with the values in its query hidden.
+fn hide_query(url: &str) -> String {
+    let url = url.split('#').next().unwrap_or_default();
+    let Some((path, query)) = url.split_once('?') else { return url.to_owned() };
+    let hide = |parameter: &str| match parameter.split_once('=') {
         Some((name, _)) if PUBLIC_PARAMETERS.contains(&name) => parameter.to_owned(),
         Some((name, _)) => format!("{name}={HIDDEN}"),
         None => HIDDEN.to_owned(),
-    });
-    format!("{scheme}{mark}{path}?{}", Vec::from_iter(parameters).join("&"))
+    };
+    let parameters: Vec<String> = query.split('&').map(hide).collect();
+    format!("{path}?{}", parameters.join("&"))
 }
 
 /// A message in which each address is [`without_credentials`]. It is for messages that quote what a
@@ -36,10 +47,8 @@ pub fn without_credentials(url: &str) -> String {
 pub fn hide_credentials(message: &str) -> String {
     let hide = |part: &str| {
         let word = part.trim_end_matches(|c: char| c.is_whitespace() || "`\",;:".contains(c));
-        match word.contains("://") {
-            true => without_credentials(word) + &part[word.len()..],
-            false => part.to_owned(),
-        }
+        let ending = &part[word.len()..];
+        if word.contains("://") { without_credentials(word) + ending } else { part.to_owned() }
     };
     message.split_inclusive(char::is_whitespace).map(hide).collect()
 }

@@ -19,24 +19,26 @@ pub fn decode(
     let stated = Encoding::for_bom(&bytes).map(|(marked, _)| marked).or(encoding);
     let encoding = stated.unwrap_or_else(|| guess_encoding(&bytes));
     let (text, is_damaged) = encoding.decode_with_bom_removal(&bytes);
-    // A PDF extractor leaves a NUL for each ligature that it does not know, so up to one in 20
-    // bytes is tolerated. More than that means a binary file.
+    let is_guessed = stated.is_none() && encoding != UTF_8;
+
+    // A PDF extractor leaves a NUL for each ligature that it does not know, so otherwise sound text
+    // may have one in 20 bytes. Any other NUL means a binary file.
     let nuls = text.matches('\0').count();
-    let is_stray =
-        20 * nuls <= text.len() && (stated.is_some() || encoding == UTF_8) && !is_damaged;
-    if nuls > 0 && !is_stray || infer::archive::is_pdf(&bytes) {
-        let format = binary_format(&bytes).filter(|_| stated.is_none());
+    let allowed_nuls = if is_guessed || is_damaged { 0 } else { text.len() / 20 };
+    if nuls > allowed_nuls || infer::archive::is_pdf(&bytes) {
+        let format = if stated.is_none() { binary_format(&bytes) } else { None };
         return Err(Error::Binary { path: origin.into(), format });
     }
     if is_damaged {
-        let sound = match encoding == UTF_8 {
-            true => bytes.utf8_chunks().next().map(|chunk| chunk.valid()),
-            false => text.split(char::REPLACEMENT_CHARACTER).next(),
+        let before_damage = if encoding == UTF_8 {
+            bytes.utf8_chunks().next().map(|chunk| chunk.valid())
+        } else {
+            text.split(char::REPLACEMENT_CHARACTER).next()
         };
-        let line = sound.unwrap_or_default().split('\n').count();
+        let line = before_damage.unwrap_or_default().split('\n').count();
         return Err(Error::Encoding { path: origin.into(), line, encoding: encoding.name() });
     }
-    if stated.is_none() && encoding != UTF_8 {
+    if is_guessed {
         let (origin, name) = (origin.display(), encoding.name());
         tracing::warn!(
             "{origin} is not UTF-8, and was read as {name}; `--encoding` overrides that guess"
@@ -53,19 +55,37 @@ pub fn decode(
 
 /// The likeliest encoding of bytes that do not state theirs.
 pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // Stay with UTF-8 unless bad bytes outnumber valid multi-byte characters. The detector rules
-    // UTF-8 out on one bad byte, and any other encoding would garble the rest.
-    let (mut sound, mut stray) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        sound += chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count();
-        stray += usize::from(chunk.invalid().len() == 1);
-    }
-    if sound >= stray {
+    if is_meant_as_utf8(bytes) {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Deny)
+}
+
+/// Whether the bytes are UTF-8, whole or damaged. The detector cannot say: it rules UTF-8 out on one
+/// bad byte, and any other encoding would garble the rest of the text.
+pub fn is_meant_as_utf8(bytes: &[u8]) -> bool {
+    let Err(error) = str::from_utf8(bytes) else { return true };
+    let is_cut_short = error.error_len().is_none() && bytes.len() - error.valid_up_to() > 1;
+
+    let (mut valid, mut invalid) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        let mut previous = ' ';
+        for character in chunk.valid().chars() {
+            // `ß“` in Windows-1252 is valid UTF-8 by chance, but no Latin word goes on in that script.
+            let is_latin_or_symbol =
+                matches!(character, '\0'..='\u{24f}' | '\u{1e00}'..='\u{2bff}');
+            if !character.is_ascii() && (is_latin_or_symbol || !previous.is_ascii_alphabetic()) {
+                valid += 1;
+            }
+            previous = character;
+        }
+        if !chunk.invalid().is_empty() {
+            invalid += 1;
+        }
+    }
+    is_cut_short || valid >= invalid
 }
 
 #[cfg(test)]
@@ -106,6 +126,10 @@ mod tests {
     fn legacy_encodings_are_guessed() {
         for (label, text) in [
             ("windows-1252", TEXT),
+            ("windows-1252", "It is Chloé’s turn."),
+            ("windows-1252", "Das Haus ist „groß“ genug."),
+            ("windows-1252", "Das Haus ist »groß« genug."),
+            ("windows-1252", "They met at the “CAFÉ” by the river."),
             ("windows-1250", "Pszczoły śpią w kłębie i żywią się miodem, który zebrały wcześniej."),
             (
                 "windows-1254",
@@ -136,7 +160,8 @@ mod tests {
 
     #[test]
     fn what_cannot_be_read_is_refused_with_its_cause() {
-        let cases: [(&[u8], &str, &str); 10] = [
+        let cases: [(&[u8], &str, &str); 11] = [
+            (b"caf\xc3\xa9\nit\xe2\x80s open", "", "f: line 2 is not valid UTF-8"),
             (b"caf\xc3\xa9\nna\xc3", "", "f: line 2 is not valid UTF-8"),
             (b"\xef\xbf\xbd caf\xc3\xa9\n\n\x92s", "", "f: line 3 is not valid UTF-8"),
             (b"cut in a quote\xe2\x80", "", "f: line 1 is not valid UTF-8"),

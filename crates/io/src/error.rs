@@ -1,7 +1,7 @@
 //! The errors of reading and writing files.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Why a file could not be read or written. Each message names the file.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +29,18 @@ pub enum Error {
     /// The file is not in the encoding that it or the user claims, or it is UTF-8 with a bad byte.
     #[error("{}: line {line} is not valid {encoding}; mend it, or name the encoding with `--encoding`", path.display())]
     Encoding { path: PathBuf, line: usize, encoding: &'static str },
+}
+
+impl Error {
+    /// For `map_err`: names the file that was being read.
+    pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+        move |cause| Self::Read { path: path.into(), cause }
+    }
+
+    /// For `map_err`: names the file that was being written.
+    pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+        move |cause| Self::Write { path: path.into(), cause }
+    }
 }
 
 fn describe_binary(format: Option<&str>) -> String {

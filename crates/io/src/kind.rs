@@ -2,9 +2,9 @@
 
 /// Whether this is the name of a hidden file, a backup, or a file that a file manager made.
 pub fn is_clutter(name: &str) -> bool {
-    name.starts_with('.')
-        || name.ends_with('~')
-        || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|it| name.eq_ignore_ascii_case(it))
+    let is_system_file =
+        ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|made| name.eq_ignore_ascii_case(made));
+    name.starts_with('.') || name.ends_with('~') || is_system_file
 }
 
 /// Whether a file that starts with these bytes is HTML, or the XML of a server's error message.

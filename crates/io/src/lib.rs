@@ -5,8 +5,8 @@
 //! - **Must not know** what any file means.
 //!
 //! [`read_text`] reads a file as people save it, within a size limit. [`write`] replaces a file
-//! atomically, and a [`Lock`] keeps two processes from making the same thing. [`to_csv`] writes tables
-//! that are safe to open in a spreadsheet. Every [`Error`] names its file.
+//! atomically, as [`NewFolder`] makes a folder, and a [`Lock`] keeps two processes from doing the same
+//! work. [`to_csv`] writes tables that are safe to open in a spreadsheet. Every [`Error`] names its file.
 //!
 //! A [`Fingerprint`] names content, such as a corpus or a run's settings. Stored files hold
 //! fingerprints, so the way that they are computed cannot change. [`seal`] and [`unseal`] catch damage
@@ -33,7 +33,7 @@ mod write;
 
 pub use cache::{cache_dir, default_cache_dir, path_variable};
 pub use credentials::{hide_credentials, without_credentials};
-pub use decode::{decode, guess_encoding};
+pub use decode::{decode, guess_encoding, is_meant_as_utf8};
 pub use encoding_rs::Encoding;
 pub use error::{Cause, Error, Result};
 pub use fingerprint::Fingerprint;
@@ -43,4 +43,4 @@ pub use progress::Progress;
 pub use read::{MAX_TEXT_BYTES, read, read_at_most, read_text, read_text_as};
 pub use seal::{SEAL_BYTES, seal, unseal};
 pub use table::{csv_field, to_csv};
-pub use write::{remove_abandoned_writes, write, write_with};
+pub use write::{NewFolder, remove_abandoned_writes, write, write_with};

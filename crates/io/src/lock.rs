@@ -1,13 +1,13 @@
 //! File locks between processes.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
 use std::path::Path;
 
 use crate::{Error, Result};
 
 /// An exclusive file lock. The system releases it when it is dropped or its process dies, so
-/// `kill -9` leaves nothing stale.
+/// `kill -9` leaves nothing stale. On some file systems, such as GPFS, it covers one machine only:
+/// use it to save work, and never to decide that a file may be deleted.
 #[derive(Debug)]
 pub struct Lock {
     _file: File,
@@ -21,28 +21,28 @@ impl Lock {
             return Ok(lock);
         }
         on_wait();
-        let locked = open(path).and_then(|file| file.lock().map(|()| Self { _file: file }));
-        locked.map_err(|cause| Error::Write { path: path.into(), cause })
+        let file = open_for_writing(path)?;
+        file.lock().map_err(Error::writing(path))?;
+        Ok(Self { _file: file })
     }
 
     /// As [`Self::wait_for`], but returns `None` at once if another process holds the lock.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
-        let locked = open(path).and_then(|file| match file.try_lock() {
+        let file = open_for_writing(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),
-            locked => Ok(locked.map(|()| Some(Self { _file: file }))?),
-        });
-        locked.map_err(|cause| Error::Write { path: path.into(), cause })
+            Err(TryLockError::Error(cause)) => Err(Error::Write { path: path.into(), cause }),
+        }
     }
 
     /// Takes the lock for making `target`, a file or folder in the cache, waiting for any other
-    /// process that is making it. Deletes the temporary files that killed writers left beside it.
+    /// process that is making it.
     pub fn for_making(target: &Path) -> Result<Self> {
         let name = target.file_name().unwrap_or_default().to_string_lossy();
-        let lock = Self::wait_for(&target.with_file_name(format!(".{name}.lock")), || {
+        Self::wait_for(&target.with_file_name(format!(".{name}.lock")), || {
             tracing::info!("waiting for another process to make {name}");
-        })?;
-        target.parent().into_iter().for_each(crate::remove_abandoned_writes);
-        Ok(lock)
+        })
     }
 
     /// Whether `path` is locked now.
@@ -52,10 +52,13 @@ impl Lock {
     }
 }
 
-fn open(path: &Path) -> io::Result<File> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    // Windows cannot lock a file that is open only for appending.
-    File::options().read(true).write(true).create(true).truncate(false).open(path)
+/// Opens a file with its content intact, making it and its folder if need be.
+pub(crate) fn open_for_writing(path: &Path) -> Result<File> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(Error::writing(path))?;
+    }
+    let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    opened.map_err(Error::writing(path))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //!
 //! A task makes a [`Progress`] and advances it. Nothing is shown unless the program has turned on
 //! `tracing`'s info level, so a library user sees no bar by default. Logs share standard error with
-//! the bars, and go through [`AboveBars`] to keep out of their way.
+//! the bars, and go through `BARS.suspend` to keep out of their way.
 
 use std::io::{self, IsTerminal, Read};
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ use indicatif::{
 
 const SECONDS_BETWEEN_LINES: u64 = 30;
 
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// How far a long task has come: a bar with the time left on a terminal, and elsewhere a log line
 /// about every 30 seconds. Silent unless info logs are on. The bar is cleared on drop.
@@ -92,23 +92,6 @@ impl<R: Read> Read for Counted<R> {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
-    }
-}
-
-/// Standard error, with the progress bars hidden while a line is written.
-#[cfg(feature = "command")]
-pub(crate) struct AboveBars;
-
-#[cfg(feature = "command")]
-impl io::Write for AboveBars {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        // A log that cannot be written must not stop the work.
-        let _ = BARS.suspend(|| io::stderr().write_all(line));
-        Ok(line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

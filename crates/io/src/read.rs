@@ -27,7 +27,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Reads a file of at most `limit` bytes.
 pub fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let failed = |cause| Error::Read { path: path.into(), cause };
+    let failed = Error::reading(path);
     let too_large = || Error::TooLarge { path: path.into(), limit };
 
     let file = File::open(path).map_err(failed)?;

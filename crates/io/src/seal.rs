@@ -12,7 +12,9 @@ pub fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
 /// The bytes that were sealed, unless they have changed since.
 pub fn unseal(mut bytes: Vec<u8>) -> Option<Vec<u8>> {
     let (content, checksum) = bytes.split_last_chunk()?;
-    (crc32fast::hash(content).to_le_bytes() == *checksum).then_some(())?;
+    if crc32fast::hash(content).to_le_bytes() != *checksum {
+        return None;
+    }
     bytes.truncate(bytes.len() - SEAL_BYTES);
     Some(bytes)
 }

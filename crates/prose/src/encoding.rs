@@ -15,9 +15,11 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
         html if html.starts_with('<') => in_xml(html).or_else(|| in_meta(html))?,
         latex => in_latex(latex)?,
     };
-    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     let encoding = Encoding::for_label_no_replacement(label.as_bytes())?;
-    (encoding.output_encoding() != encoding_rs::UTF_8 && !is_mostly_utf8(bytes)).then_some(encoding)
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    let declares_unicode = encoding.output_encoding() == encoding_rs::UTF_8;
+    let is_utf8 = !bytes.is_ascii() && dsgseg_io::is_meant_as_utf8(bytes);
+    if declares_unicode || is_utf8 { None } else { Some(encoding) }
 }
 
 fn in_xml(text: &str) -> Option<String> {
@@ -52,16 +54,6 @@ fn value_of(name: &str, text: &str) -> Option<String> {
     let value = text.split_once(name)?.1.trim_start().strip_prefix('=')?;
     let marks = [' ', '"', '\'', ';'];
     value.trim_start_matches(marks).split(marks).next().map(String::from)
-}
-
-/// Whether more of the characters outside ASCII are valid UTF-8 than are not.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let (mut valid, mut invalid) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        valid += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        invalid += chunk.invalid().len();
-    }
-    valid > invalid
 }
 
 #[cfg(test)]

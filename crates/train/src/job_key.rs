@@ -29,10 +29,11 @@ impl JobKey {
             check_bert_config(model, &context.cache).map_err(dsgseg_models::Error::from)?;
         }
         let mut settings = job.settings.identity();
-        for key in LOCATIONS {
-            if let Some(Value::String(source)) = settings.get_mut(key) {
-                *source = dsgseg_embeddings::identity(source, &context.cache)?;
-            }
+        if let Some(Value::String(source)) = settings.get_mut("vectors.source") {
+            *source = dsgseg_embeddings::identity(source, &context.cache)?;
+        }
+        if let Some(Value::String(model)) = settings.get_mut("bert.model") {
+            *model = dsgseg_embeddings::hub::identity(model, &context.cache)?;
         }
         Ok(Self {
             settings,

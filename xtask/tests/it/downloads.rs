@@ -1,5 +1,6 @@
 //! A new user with no mirror, against imitations of the public archives.
 
+use std::fs::DirEntry;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,7 +9,7 @@ use std::time::Duration;
 use flate2::write::GzEncoder;
 
 use crate::lab::{Ended, Lab, assert_holds};
-use crate::web::{Mishap, Web};
+use crate::web::{Mishap, Server, reply, tar_gz};
 
 const WIKI: &str = "/wiki_727K.tar.bz2";
 const NEWS: &str = "/word2vec-google-news-300.gz";
@@ -24,6 +25,10 @@ fn tar<W: Write>(to: W, files: impl Iterator<Item = (String, String)>) -> W {
         archive.append_data(&mut header, path, text.as_bytes()).unwrap();
     }
     archive.into_inner().unwrap()
+}
+
+fn busy() -> Mishap {
+    Mishap::Reply(reply(429, "Retry-After: 1\r\n", b""))
 }
 
 fn segments(number: usize, [first, second]: [&str; 2]) -> String {
@@ -47,10 +52,8 @@ fn wiki_727k() -> Vec<u8> {
 }
 
 fn wikisection() -> Vec<u8> {
-    let files = ["en_city_test", "en_disease_test"].into_iter().enumerate();
-    let files =
-        files.map(|(number, set)| (format!("{set}/a.ref"), segments(number, ["=========="; 2])));
-    tar(GzEncoder::new(Vec::new(), Default::default()), files).finish().unwrap()
+    let text = |number| segments(number, ["=========="; 2]);
+    tar_gz(&[("en_city_test/a.ref", text(0)), ("en_disease_test/a.ref", text(1))])
 }
 
 /// word2vec's binary format, gzipped.
@@ -65,8 +68,8 @@ fn google_news() -> Vec<u8> {
 }
 
 /// A lab whose every address leads to its own server. The first of each large file's is dead.
-fn online() -> (Lab, Web) {
-    let (lab, web) = (Lab::new(), Web::start());
+fn online() -> (Lab, Server) {
+    let (lab, web) = (Lab::new(), Server::start(vec![]));
     let addresses = |paths: &[&str]| -> String {
         paths.iter().map(|path| format!("{{ url = '{}{path}' }},", web.root)).collect()
     };
@@ -85,17 +88,18 @@ fn online() -> (Lab, Web) {
     (lab, web)
 }
 
-fn command(lab: &Lab, web: &Web, arguments: &str) -> Command {
+fn command(lab: &Lab, web: &Server, arguments: &str) -> Command {
     let mut command = lab.command(arguments);
     command.env_remove("DSGSEG_OFFLINE").env_remove("HF_HUB_OFFLINE").env_remove("HF_TOKEN");
     command.env("DSGSEG_SOURCES", "sources.toml").env("HF_ENDPOINT", &web.root);
     command
 }
 
-/// Kills the command once it has stored `bytes` in `partial`, and returns what it had logged.
-fn killed(mut command: Command, partial: &Path, bytes: usize) -> String {
+/// Kills the command once a file in `folder` has `bytes`, and returns what it had logged.
+fn killed(mut command: Command, folder: &Path, bytes: usize) -> String {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    while partial.metadata().map_or(0, |file| file.len()) < bytes as u64 {
+    let has_arrived = |file: DirEntry| file.metadata().is_ok_and(|file| file.len() == bytes as u64);
+    while !folder.read_dir().into_iter().flatten().flatten().any(has_arrived) {
         if child.try_wait().unwrap().is_some() {
             panic!("it ended too soon: {}", Ended::from(child.wait_with_output().unwrap()).stderr);
         }
@@ -109,11 +113,11 @@ fn killed(mut command: Command, partial: &Path, bytes: usize) -> String {
 fn the_default_trains_on_wiki_10k_through_a_dead_address_a_429_and_a_kill() {
     let ((lab, web), archive) = (online(), wiki_727k());
     let half = archive.len() / 2;
-    web.put(WIKI, archive, vec![Mishap::Busy, Mishap::Stall]);
+    web.put(WIKI, archive, vec![busy(), Mishap::Stall]);
     let reproduce =
         || command(&lab, &web, &format!("reproduce --out out --models dsg-seg {SMALL}"));
 
-    let log = killed(reproduce(), &lab.path("cache/corpora/.wiki-10k.archive.part"), half);
+    let log = killed(reproduce(), &lab.path("cache/corpora"), half);
     let (before, _) = log.split_once(&format!("downloading {}{WIKI}", web.root)).unwrap();
     assert_holds(
         before,
@@ -131,7 +135,7 @@ fn the_default_trains_on_wiki_10k_through_a_dead_address_a_429_and_a_kill() {
 #[test]
 fn the_paper_runs_end_to_end_and_downloads_nothing_until_all_of_it_answers() {
     let (lab, web) = online();
-    web.put(WIKI, wiki_727k(), vec![Mishap::Busy]);
+    web.put(WIKI, wiki_727k(), vec![busy()]);
     let tiny = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/models/tests/fixtures/tiny-bert");
     for file in ["config.json", "vocab.txt", "model.safetensors"] {
         let content = std::fs::read(Path::new(tiny).join(file)).unwrap();
@@ -146,12 +150,8 @@ fn the_paper_runs_end_to_end_and_downloads_nothing_until_all_of_it_answers() {
     assert!(web.downloads_of(WIKI).is_empty());
 
     let half = google_news().len() / 2;
-    web.put(NEWS, google_news(), vec![Mishap::Busy, Mishap::Stall]);
-    killed(
-        reproduce(),
-        &lab.path("cache/vectors/.GoogleNews-vectors-negative300.bin.gz.part"),
-        half,
-    );
+    web.put(NEWS, google_news(), vec![busy(), Mishap::Stall]);
+    killed(reproduce(), &lab.path("cache/vectors"), half);
     let ended = Ended::of(&mut reproduce()).succeeded();
     assert_eq!([web.downloads_of(WIKI), web.downloads_of(NEWS)], [vec![0, 0], vec![0, 0, half]]);
     assert_holds(&ended.stdout, &["wiki-10k", "Google News word2vec"]);

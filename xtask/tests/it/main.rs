@@ -17,4 +17,5 @@ mod reuse;
 mod slurm;
 mod staleness;
 mod study;
+#[path = "../../../crates/io/src/fetch/test_support.rs"]
 mod web;

@@ -158,7 +158,9 @@ fn what_a_killed_write_left_in_the_output_is_cleared_away() {
     let run =
         lab.run_folder("dsg-seg").strip_prefix(lab.path("store")).unwrap().display().to_string();
     let left = ["", "test-sets", &run].map(|folder| format!("out/{folder}/.partial-killed"));
-    left.iter().for_each(|name| lab.write(name, "half"));
+    for name in &left {
+        fs::File::create(lab.path(name)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
     lab.reproduce("");
     assert!(left.iter().all(|name| !lab.path(name).exists()));
 }

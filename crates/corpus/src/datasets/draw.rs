@@ -35,7 +35,7 @@ pub fn hold_out(corpus: &Corpus, parts: usize, seed: u64) -> Option<(Corpus, Vec
 pub fn folds(corpus: &Corpus, count: usize, seed: u64) -> Vec<Corpus> {
     let places = by_ticket(corpus, seed);
     let fold = |first: usize| {
-        let mut own = Vec::from_iter(places.iter().copied().skip(first).step_by(count));
+        let mut own: Vec<usize> = places.iter().copied().skip(first).step_by(count).collect();
         own.sort_unstable();
         select(corpus, &own)
     };
@@ -43,7 +43,7 @@ pub fn folds(corpus: &Corpus, count: usize, seed: u64) -> Vec<Corpus> {
 }
 
 fn by_ticket(corpus: &Corpus, seed: u64) -> Vec<usize> {
-    let mut places = Vec::from_iter(0..corpus.entries().len());
+    let mut places: Vec<usize> = (0..corpus.entries().len()).collect();
     places.sort_by_cached_key(|&place| ticket(seed, &corpus.entries()[place].id));
     places
 }

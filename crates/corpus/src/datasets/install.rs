@@ -1,7 +1,9 @@
 //! Putting a corpus in the cache, whole or not at all.
 
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
+
+use dsgseg_io::fetch::{self, Address};
 
 use crate::datasets::draw::Sampler;
 use crate::datasets::origin::{Origin, for_each_file};
@@ -19,65 +21,65 @@ pub(crate) fn install(entry: &Entry, origin: &Origin, folder: &Path) -> Result<(
     if folder.is_dir() {
         return Ok(());
     }
-    let addresses = match origin {
-        Origin::Mirror(path) => {
-            return install_from(entry, (path, &path.to_string_lossy()), folder);
-        }
-        Origin::Public(addresses) => addresses,
+    let installed = match origin {
+        Origin::Mirror(path) => install_from(entry, path, &path.to_string_lossy(), folder),
+        Origin::Public(addresses) => download_and_install(entry, addresses, folder),
     };
+    // Where the lock covers one machine only, a process on another may have finished first.
+    if folder.is_dir() { Ok(()) } else { installed }
+}
+
+fn download_and_install(entry: &Entry, addresses: &[Address], folder: &Path) -> Result<()> {
     // The archive is stored, not streamed, so that an interrupted download can resume.
     let archive = folder.with_file_name(format!(".{}.archive", entry.name));
-    dsgseg_io::fetch::download_then(addresses, &archive, |address| {
-        match install_from(entry, (&archive, &address.url), folder) {
-            // A fault of this machine, such as a full disk, is no reason to discard the archive.
-            Err(error @ Error::File(_)) => Err(error),
-            installed => Ok(installed),
+    fetch::try_in_turn(addresses, |address| {
+        address.download(&archive)?;
+        let installed = install_from(entry, &archive, &address.url.to_string(), folder);
+        // A fault of this machine, such as a full disk, is no reason to discard the archive.
+        if let Err(Error::File(error)) = installed {
+            return Err(error.into());
         }
+        let _ = fs::remove_file(&archive);
+        installed.map_err(|error| fetch::Error::Content(error.to_string()))
     })?;
-    let _ = fs::remove_file(archive);
     Ok(())
 }
 
-/// Unpacks and checks the corpus beside `folder`, and then renames it into place.
-fn install_from(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> Result<()> {
+/// Unpacks and checks the corpus beside `folder`, and then renames it into place. `origin` names
+/// `path` in errors.
+fn install_from(entry: &Entry, path: &Path, origin: &str, folder: &Path) -> Result<()> {
     tracing::info!("unpacking {} into {}", entry.name, folder.display());
-    // The name is fixed, so that the next attempt clears what a killed process left.
-    let staging = folder.with_file_name(format!(".{}.partial", entry.name));
-    let _ = fs::remove_dir_all(&staging);
-    let result = writing(&staging, fs::create_dir_all(&staging))
-        .and_then(|()| unpack(entry, (path, origin), &staging))
-        .and_then(|()| checksum::accept(entry, &staging, origin))
-        .and_then(|()| writing(folder, fs::rename(&staging, folder)));
-    let _ = fs::remove_dir_all(&staging);
-    result
+    let unpacked = dsgseg_io::NewFolder::start(folder)?;
+    unpack(entry, path, origin, unpacked.path())?;
+    checksum::accept(entry, unpacked.path(), origin)?;
+    Ok(unpacked.finish()?)
 }
 
-fn unpack(entry: &Entry, (path, origin): (&Path, &str), folder: &Path) -> Result<()> {
+fn unpack(entry: &Entry, path: &Path, origin: &str, folder: &Path) -> Result<()> {
     let (mut files, mut bytes) = (0, 0);
     let mut save = |id: &str, content: &[u8]| {
-        (files, bytes) = (files + 1, bytes + content.len() as u64);
+        files += 1;
+        bytes += content.len() as u64;
         if files > MAX_FILES || bytes > MAX_BYTES {
             let cause = format!("it holds more than {MAX_FILES} files or {} GiB", MAX_BYTES >> 30);
             return Err(entry.unexpected(origin, cause));
         }
         let path = folder.join(id);
         let made = fs::create_dir_all(path.parent().unwrap_or(folder));
-        writing(&path, made.and_then(|()| fs::write(&path, content)))
+        Ok(made
+            .and_then(|()| fs::write(&path, content))
+            .map_err(dsgseg_io::Error::writing(&path))?)
     };
 
     let Some(draw) = &entry.draw else {
-        return for_each_file(entry, (path, origin), |id, content| save(&id, &content()?));
+        return for_each_file(entry, path, origin, |id, content| save(&id, &content()?));
     };
     let mut sampler = Sampler::new(draw);
-    for_each_file(entry, (path, origin), |id, content| sampler.offer(id, content))?;
+    for_each_file(entry, path, origin, |id, content| sampler.offer(id, content))?;
     let mut list = String::new();
     for (id, content) in sampler.finish().map_err(|cause| entry.unexpected(origin, cause))? {
         save(&id, &content)?;
         list.extend([&id, "\n"]);
     }
     save(DRAWN_FILES, list.as_bytes())
-}
-
-fn writing(path: &Path, result: io::Result<()>) -> Result<()> {
-    Ok(result.map_err(|cause| dsgseg_io::Error::Write { path: path.into(), cause })?)
 }

@@ -277,7 +277,8 @@ impl fmt::Display for Availability {
             Self::OnDisk => write!(formatter, "on disk"),
             Self::InMirror => write!(formatter, "in the mirror"),
             Self::Download { addresses, size } => {
-                let urls = Vec::from_iter(addresses.iter().map(|address| address.url.as_str()));
+                let urls: Vec<String> =
+                    addresses.iter().map(|address| address.url.to_string()).collect();
                 write!(formatter, "to download ({size}) from {}", urls.join(" or "))
             }
             Self::Missing { reason } => write!(formatter, "missing: {reason}"),

@@ -48,7 +48,8 @@ impl Origin {
 /// Visits, by id, each of the corpus's files in an archive or a folder. `origin` names it in errors.
 pub(crate) fn for_each_file(
     entry: &Entry,
-    (path, origin): (&Path, &str),
+    path: &Path,
+    origin: &str,
     mut visit: impl FnMut(String, Content) -> Result<()>,
 ) -> Result<()> {
     if path.is_dir() {
@@ -58,10 +59,9 @@ pub(crate) fn for_each_file(
     // A mirror's archive shows its compression by its extension. A download has no such extension,
     // so the registry's compression is used.
     let registered = entry.source.as_ref().map(|source| source.compression).unwrap_or_default();
-    Archive::open(path, Compression::of(path).unwrap_or(registered), origin)?.for_each(
-        |mut member| match entry.id_of(member.name()) {
-            Some(id) => visit(id, &mut || Ok(member.read()?)),
-            None => Ok(()),
-        },
-    )
+    let archive = Archive::open(path, Compression::of(path).unwrap_or(registered), origin)?;
+    archive.for_each(|mut member| match entry.id_of(member.name()) {
+        Some(id) => visit(id, &mut || Ok(member.read()?)),
+        None => Ok(()),
+    })
 }

@@ -42,9 +42,8 @@ mod tests {
     #[test]
     fn sums_and_weights_are_read_unless_they_are_a_path() {
         let parse = |text: &str| {
-            Vec::from_iter(
-                Weighted::parse(text).unwrap().into_iter().map(|it| (it.corpus, it.weight)),
-            )
+            let parts = Weighted::parse(text).unwrap().into_iter();
+            parts.map(|part| (part.corpus, part.weight)).collect::<Vec<_>>()
         };
         assert_eq!(parse("wiki-en + talks:2.5"), [("wiki-en".into(), 1.0), ("talks".into(), 2.5)]);
         let folder = tempfile::Builder::new().prefix("c++").tempdir().unwrap();

@@ -1,8 +1,8 @@
 //! word2vec's binary format: a token, a space, raw `f32`s, and from some writers a newline.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
-use super::entries::{Entries, Fault, Parsed};
+use super::invalid;
 use crate::cache::floats;
 
 /// The longest token, in bytes. word2vec's own limit is 100.
@@ -21,8 +21,13 @@ pub(super) struct BinaryEntries {
     entry_number: usize,
 }
 
-impl Entries for BinaryEntries {
-    fn next(&mut self, input: &mut dyn BufRead, values: &mut [f32]) -> Parsed<Option<&[u8]>> {
+impl BinaryEntries {
+    /// Reads the next token and fills `values`; `None` at the end of the file.
+    pub(super) fn next(
+        &mut self,
+        input: &mut dyn BufRead,
+        values: &mut [f32],
+    ) -> io::Result<Option<&[u8]>> {
         let size = size_of_val(values);
         self.window.drain(..self.last_size);
         let missing = MAX_TOKEN + size - self.window.len();
@@ -47,11 +52,11 @@ impl Entries for BinaryEntries {
                     values.len()
                 )
             };
-            let number = self.entry_number;
-            return Err(Fault::Content(format!("vector {number}: {cause}")));
+            return invalid(format!("vector {}: {cause}", self.entry_number));
         };
-        let row = floats(&entry[space + 1..]);
-        (values.iter_mut().zip(row)).for_each(|(value, read)| *value = read);
+        for (value, read) in values.iter_mut().zip(floats(&entry[space + 1..])) {
+            *value = read;
+        }
         self.last_size = self.window.len() - entry.len() + space + 1 + size;
         Ok(Some(&entry[..space]))
     }

@@ -8,13 +8,12 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use dsgseg_io::{Fingerprint, SEAL_BYTES, seal, unseal};
 use serde::{Deserialize, Serialize};
 
 use super::reader::VectorReader;
-use crate::{Error, Result, cache, spelling};
+use crate::{Result, cache, spelling};
 
 /// What files call their entry for unknown words, in order of preference.
 pub(super) const UNKNOWN: [&str; 4] = ["UNK", "<unk>", "<UNK>", "[UNK]"];
@@ -24,7 +23,7 @@ const BLOCK: usize = 128;
 
 pub(super) struct Index {
     pub(super) header: Header,
-    file: Mutex<File>,
+    file: File,
     first_slots: Vec<u128>,
 }
 
@@ -58,7 +57,7 @@ impl Index {
         file.seek(SeekFrom::End(-2)).and_then(|_| file.read_exact(&mut size))?;
         let size = u16::from_le_bytes(size);
         let start = file.seek(SeekFrom::End(-2 - SEAL_BYTES as i64 - i64::from(size)))?;
-        let header = read_at(&mut file, SeekFrom::Start(start), size.into())?;
+        let header = read_at(&mut file, start, size.into())?;
         let header: Header = serde_json::from_slice(&header)?;
 
         let slots_end = header.slot_start(header.slots as usize);
@@ -66,46 +65,41 @@ impl Index {
         if slots_end + (size + SEAL_BYTES) as u64 != start {
             return Err(io::ErrorKind::InvalidData.into());
         }
-        let first_slots = slots(&read_at(&mut file, SeekFrom::Start(slots_end), size)?).collect();
-        Ok(Self { header, file: Mutex::new(file), first_slots })
+        let first_slots = slots(&read_at(&mut file, slots_end, size)?).collect();
+        Ok(Self { header, file, first_slots })
     }
 
     /// Copies the word's vector into `row`, and says whether it has one.
-    pub(super) fn read(&self, word: &str, row: &mut [f32]) -> io::Result<bool> {
+    pub(super) fn read(&mut self, word: &str, row: &mut [f32]) -> io::Result<bool> {
         let key = spelling::key(word);
         let after = self.first_slots.partition_point(|slot| slot >> 32 <= key);
         let Some(first) = after.checked_sub(1).map(|block| block * BLOCK) else {
             return Ok(false);
         };
         let size = BLOCK.min(self.header.slots as usize - first) * SLOT;
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let block = SeekFrom::Start(self.header.slot_start(first));
-        let Some(slot) = slots(&read_at(&mut file, block, size)?).find(|slot| slot >> 32 == key)
-        else {
-            return Ok(false);
-        };
-        let start = SeekFrom::Start(self.header.row_start(slot as u32));
-        let bytes = read_at(&mut file, start, size_of_val(row))?;
-        (row.iter_mut().zip(cache::floats(&bytes))).for_each(|(value, read)| *value = read);
+        let block = read_at(&mut self.file, self.header.slot_start(first), size)?;
+        let Some(slot) = slots(&block).find(|slot| slot >> 32 == key) else { return Ok(false) };
+        let bytes = read_at(&mut self.file, self.header.row_start(slot as u32), size_of_val(row))?;
+        for (value, read) in row.iter_mut().zip(cache::floats(&bytes)) {
+            *value = read;
+        }
         Ok(true)
     }
 }
 
 /// Copies a vector file to `entry`. A malformed file leaves nothing behind.
 pub(super) fn build(reader: VectorReader, stamp: String, entry: &Path) -> Result<()> {
-    let mut malformed = None;
-    let written = dsgseg_io::write_with(entry, |out| {
+    match dsgseg_io::write_with(entry, |out| copy(reader, stamp, out)) {
         // A fault in the vector file must not be reported as one of writing the cache.
-        copy(reader, stamp, out).or_else(|error| {
-            malformed = Some(error.downcast::<Error>()?);
-            Err(io::ErrorKind::InvalidData.into())
-        })
-    });
-    malformed.map_or(written.map_err(Error::from), Err)
+        Err(dsgseg_io::Error::Write { cause, .. }) => Err(cause
+            .downcast()
+            .unwrap_or_else(|cause| dsgseg_io::Error::writing(entry)(cause).into())),
+        written => Ok(written?),
+    }
 }
 
 fn copy(mut reader: VectorReader, stamp: String, out: &mut dyn Write) -> io::Result<()> {
-    let mut values = vec![0.0; reader.width()];
+    let mut values = vec![0.0; reader.width];
     let mut identity = Fingerprint::new();
     let mut capitalised = 0;
     let mut slots: Vec<u128> = Vec::new();
@@ -113,8 +107,9 @@ fn copy(mut reader: VectorReader, stamp: String, out: &mut dyn Write) -> io::Res
         let row = cache::to_bytes(&values);
         identity.add(&token).add(&row);
         out.write_all(&seal(row))?;
-        capitalised +=
-            u32::from(token.chars().any(char::is_uppercase) && !UNKNOWN.contains(&&*token));
+        if token.chars().any(char::is_uppercase) && !UNKNOWN.contains(&token.as_str()) {
+            capitalised += 1;
+        }
         slots.push(spelling::key(&token) << 32 | slots.len() as u128);
     }
 
@@ -122,7 +117,7 @@ fn copy(mut reader: VectorReader, stamp: String, out: &mut dyn Write) -> io::Res
     slots.sort_unstable();
     // Files list words by falling frequency, so of repeated tokens the first is the best.
     slots.dedup_by_key(|slot| *slot >> 32);
-    let first_slots = Vec::from_iter(slots.iter().step_by(BLOCK).copied());
+    let first_slots: Vec<u128> = slots.iter().step_by(BLOCK).copied().collect();
     for part in slots.chunks(BLOCK).chain([first_slots.as_slice()]) {
         out.write_all(&seal(part.iter().flat_map(|slot| slot.to_le_bytes()).collect()))?;
     }
@@ -141,9 +136,9 @@ fn copy(mut reader: VectorReader, stamp: String, out: &mut dyn Write) -> io::Res
 }
 
 /// The `size` bytes at `start`, if the checksum after them holds.
-fn read_at(file: &mut File, start: SeekFrom, size: usize) -> io::Result<Vec<u8>> {
+fn read_at(file: &mut File, start: u64, size: usize) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; size + SEAL_BYTES];
-    file.seek(start)?;
+    file.seek(SeekFrom::Start(start))?;
     file.read_exact(&mut bytes)?;
     unseal(bytes)
         .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a checksum does not match"))

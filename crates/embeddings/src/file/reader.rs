@@ -10,7 +10,7 @@ use flate2::read::MultiGzDecoder;
 use unicode_normalization::UnicodeNormalization;
 
 use super::binary::BinaryEntries;
-use super::entries::{Entries, Fault, Parsed};
+use super::invalid;
 use super::text::{self, MAX_LINE, TextEntries};
 use crate::settings::MAX_WIDTH;
 use crate::{Error, Result};
@@ -21,47 +21,36 @@ const MAX_ENTRIES: u64 = 100_000_000;
 pub(super) struct VectorReader {
     path: PathBuf,
     input: Box<dyn BufRead>,
-    format: FileFormat,
+    entries: Entries,
+    pub(super) width: usize,
+    /// The header's number of entries, if there is a header.
+    promised: Option<u64>,
     entries_read: u64,
 }
 
-struct FileFormat {
-    entries: Box<dyn Entries>,
-    width: usize,
-    /// The header's number of entries, if there is a header.
-    promised: Option<u64>,
+enum Entries {
+    Text(TextEntries),
+    Binary(BinaryEntries),
 }
 
 impl VectorReader {
     /// Reads enough of the file to know its format and width.
     pub(super) fn open(path: &Path) -> Result<Self> {
-        let start = || -> Parsed<Self> {
-            let mut rest = decoded(path)?;
-            let mut sample = Vec::new();
-            (&mut rest).take(MAX_LINE as u64).read_to_end(&mut sample)?;
-            let (format, header_size) = FileFormat::detect(&sample)?;
-            sample.drain(..header_size);
-            Ok(Self {
-                path: path.to_owned(),
-                input: Box::new(BufReader::with_capacity(1 << 16, Cursor::new(sample).chain(rest))),
-                format,
-                entries_read: 0,
-            })
-        };
-        start().map_err(|fault| fault.at(path))
-    }
-
-    pub(super) fn width(&self) -> usize {
-        self.format.width
+        Self::detect(path).map_err(|error| explain(error, path))
     }
 
     /// Reads the next token and fills `values`; `None` at the end of a whole file.
     pub(super) fn next(&mut self, values: &mut [f32]) -> Result<Option<String>> {
-        let token = self.format.entries.next(&mut self.input, values);
-        let token = token.map_err(|fault| fault.at(&self.path))?.map(decode);
-        self.entries_read += u64::from(token.is_some());
+        let token = match &mut self.entries {
+            Entries::Text(entries) => entries.next(&mut self.input, values),
+            Entries::Binary(entries) => entries.next(&mut self.input, values),
+        };
+        let token = token.map_err(|error| explain(error, &self.path))?.map(decode);
+        if token.is_some() {
+            self.entries_read += 1;
+        }
         let read = self.entries_read;
-        let cause = match self.format.promised {
+        let cause = match self.promised {
             Some(promised) if read > promised => {
                 format!("it has more than the {promised} vectors that its header promises")
             }
@@ -73,77 +62,69 @@ impl VectorReader {
         };
         Err(Error::malformed(&self.path, cause))
     }
-}
 
-impl FileFormat {
-    /// The format of a file that starts with `sample`, and the size of its header.
-    fn detect(sample: &[u8]) -> Parsed<(Self, usize)> {
-        let refuse = |cause: String| Err(Fault::Content(cause));
+    fn detect(path: &Path) -> io::Result<Self> {
+        let mut rest = decoded(path)?;
+        let mut sample = Vec::new();
+        (&mut rest).take(MAX_LINE as u64).read_to_end(&mut sample)?;
         let content = sample.trim_ascii_start();
         if dsgseg_io::is_web_page(content) {
-            return refuse("not a vector file but a web page; the download may have failed".into());
+            return invalid("not a vector file but a web page; the download may have failed");
         }
         let Some(first_line) = content.split_inclusive(|&byte| byte == b'\n').next() else {
-            return refuse("it is empty".into());
+            return invalid("it is empty");
         };
 
         let header = text::header(first_line);
         let header_size = header.map_or(0, |_| sample.len() - content.len() + first_line.len());
         let (skipped, body) = sample.split_at(header_size);
-        let width = match header {
-            Some([0, _]) => return refuse("its header says that it has no vectors".into()),
-            Some([count, _]) if count > MAX_ENTRIES => {
-                return refuse(format!(
-                    "its header claims {count} vectors; the limit is {MAX_ENTRIES}"
-                ));
-            }
-            Some([_, width]) => width,
-            None => text::usual_width(body) as u64,
+        let (promised, width) = match header {
+            Some([count, width]) => (Some(count), width),
+            None => (None, text::usual_width(body) as u64),
         };
-        if header.is_none() && width == 0 {
-            return refuse(match dsgseg_io::binary_format(sample) {
-                Some("gz") => "it is gzipped, so its name must end in .gz".into(),
-                Some(format) => {
-                    format!("not a vector file but a {format} file; unpack any archive first")
-                }
-                None => {
-                    "not a vector file: it has neither a word2vec header nor lines of a word and \
-                         its numbers (UTF-16 needs a byte-order mark; of a fastText model, use the \
-                         .vec file)"
-                        .into()
-                }
-            });
+        match promised {
+            Some(0) => return invalid("its header says that it has no vectors"),
+            Some(count) if count > MAX_ENTRIES => {
+                return invalid(format!("it claims {count} vectors; the limit is {MAX_ENTRIES}"));
+            }
+            None if width == 0 => return invalid(describe_other_file(&sample)),
+            _ => {}
         }
         if !(1..=MAX_WIDTH as u64).contains(&width) {
-            return refuse(format!(
-                "its vectors are {width} wide; the limits are 1 and {MAX_WIDTH}"
-            ));
+            return invalid(format!("its vectors are {width} wide; the limit is 1 to {MAX_WIDTH}"));
         }
-        let entries: Box<dyn Entries> = if header.is_none() || text::is_text(body) {
+        let entries = if header.is_none() || text::is_text(body) {
             let lines = skipped.iter().filter(|&&byte| byte == b'\n').count();
-            Box::new(TextEntries::after(lines))
+            Entries::Text(TextEntries::after(lines))
         } else {
-            Box::new(BinaryEntries::default())
+            Entries::Binary(BinaryEntries::default())
         };
-        let format =
-            Self { entries, width: width as usize, promised: header.map(|[count, _]| count) };
-        Ok((format, header_size))
+        let input = Cursor::new(body.to_vec()).chain(rest);
+        let input = Box::new(BufReader::with_capacity(1 << 16, input));
+        let width = width as usize;
+        Ok(Self { path: path.to_owned(), input, entries, width, promised, entries_read: 0 })
     }
 }
 
-impl Fault {
-    fn at(self, path: &Path) -> Error {
-        match self {
-            Self::Content(cause) => Error::malformed(path, cause),
-            // Only the gzip decoder gives these kinds.
-            Self::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                Error::malformed(path, "truncated: its gzip stream ends early")
-            }
-            Self::Io(error) if error.kind() == io::ErrorKind::InvalidInput => {
-                Error::malformed(path, format!("damaged: {error}"))
-            }
-            Self::Io(error) => Error::reading(path)(error),
+fn describe_other_file(start: &[u8]) -> String {
+    match dsgseg_io::binary_format(start) {
+        Some("gz") => "it is gzipped, so its name must end in .gz".into(),
+        Some(format) => format!("not a vector file but a {format} file; unpack any archive first"),
+        None => "not a vector file: it has neither a word2vec header nor lines of a word and its \
+                 numbers (UTF-16 needs a byte-order mark; of a fastText model, use the .vec file)"
+            .into(),
+    }
+}
+
+fn explain(error: io::Error, path: &Path) -> Error {
+    match error.kind() {
+        io::ErrorKind::InvalidData => Error::malformed(path, error),
+        // Only the gzip decoder gives these two kinds.
+        io::ErrorKind::UnexpectedEof => {
+            Error::malformed(path, "truncated: its gzip stream ends early")
         }
+        io::ErrorKind::InvalidInput => Error::malformed(path, format!("damaged: {error}")),
+        _ => Error::reading(path)(error),
     }
 }
 

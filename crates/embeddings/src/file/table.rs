@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError};
 
 use super::index::{self, Index, UNKNOWN};
 use super::reader::VectorReader;
@@ -11,7 +11,7 @@ use crate::{Error, Result, cache};
 pub(crate) struct FileTable {
     path: PathBuf,
     entry: PathBuf,
-    index: RwLock<Index>,
+    index: Mutex<Index>,
 }
 
 impl FileTable {
@@ -20,7 +20,7 @@ impl FileTable {
         let entry = cache::entry(cache, "words", &cache::place(path)?);
         let index = open_index(path, width, &entry)?;
         check_width(path, width, index.header.width)?;
-        Ok(Self { path: path.to_owned(), entry, index: RwLock::new(index) })
+        Ok(Self { path: path.to_owned(), entry, index: Mutex::new(index) })
     }
 
     pub(crate) fn identity(self) -> String {
@@ -29,18 +29,15 @@ impl FileTable {
 
     /// Copies each word's vector, or the one for unknown words, into its row of `matrix`.
     pub(crate) fn read(&self, words: &[&str], matrix: &mut [f32]) -> Result<()> {
-        let read =
-            read_rows(&self.index.read().unwrap_or_else(PoisonError::into_inner), words, matrix);
-        let Err(error) = read else { return Ok(()) };
+        let mut index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        let Err(error) = read_rows(&mut index, words, matrix) else { return Ok(()) };
         tracing::warn!("{} is damaged ({error}), so it is rebuilt", self.entry.display());
-        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
-        let _ = std::fs::remove_file(&self.entry);
-        *index = open_index(&self.path, Some(index.header.width), &self.entry)?;
-        read_rows(&index, words, matrix).map_err(Error::reading(&self.entry))
+        *index = build_index(&self.path, Some(index.header.width), &self.entry)?;
+        read_rows(&mut index, words, matrix).map_err(Error::reading(&self.entry))
     }
 }
 
-fn read_rows(index: &Index, words: &[&str], matrix: &mut [f32]) -> io::Result<()> {
+fn read_rows(index: &mut Index, words: &[&str], matrix: &mut [f32]) -> io::Result<()> {
     // It stays zero if the file has no entry for unknown words.
     let mut unknown = vec![0.0; index.header.width];
     for name in UNKNOWN {
@@ -50,9 +47,10 @@ fn read_rows(index: &Index, words: &[&str], matrix: &mut [f32]) -> io::Result<()
     }
     for (word, row) in words.iter().zip(matrix.chunks_mut(unknown.len())) {
         // A file without capitals, such as glove.6B, was made from lower-cased text.
-        let found = match index.header.has_capitals {
-            true => index.read(word, row)?,
-            false => index.read(&word.to_lowercase(), row)?,
+        let found = if index.header.has_capitals {
+            index.read(word, row)?
+        } else {
+            index.read(&word.to_lowercase(), row)?
         };
         if !found {
             row.copy_from_slice(&unknown);
@@ -69,13 +67,16 @@ fn open_index(path: &Path, width: Option<usize>, entry: &Path) -> Result<Index> 
     }
     let _lock = dsgseg_io::Lock::for_making(entry)?;
     // Another process may have done it while this one waited.
-    if let Some(index) = current() {
-        return Ok(index);
-    }
+    current().map_or_else(|| build_index(path, width, entry), Ok)
+}
+
+fn build_index(path: &Path, width: Option<usize>, entry: &Path) -> Result<Index> {
+    let stamp = cache::stamp(path)?;
     let reader = VectorReader::open(path)?;
-    check_width(path, width, reader.width())?;
+    check_width(path, width, reader.width)?;
     tracing::info!("indexing {} into {}", path.display(), entry.display());
-    index::build(reader, stamp.clone(), entry)?;
+    dsgseg_io::remove_abandoned_writes(entry.parent().unwrap_or(entry));
+    index::build(reader, stamp, entry)?;
     Index::open(entry).map_err(Error::reading(entry))
 }
 

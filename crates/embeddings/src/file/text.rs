@@ -1,9 +1,8 @@
 //! The text formats: a token and its numbers on each line.
 
-use std::collections::BTreeMap;
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
-use super::entries::{Entries, Fault, Parsed};
+use super::invalid;
 
 /// The longest line, in bytes: room for the widest vectors at 64 bytes a number.
 pub(super) const MAX_LINE: usize = 1 << 20;
@@ -20,10 +19,13 @@ impl TextEntries {
     pub(super) fn after(lines: usize) -> Self {
         Self { line: Vec::new(), line_number: lines }
     }
-}
 
-impl Entries for TextEntries {
-    fn next(&mut self, input: &mut dyn BufRead, values: &mut [f32]) -> Parsed<Option<&[u8]>> {
+    /// Reads the next token and fills `values`; `None` at the end of the file.
+    pub(super) fn next(
+        &mut self,
+        input: &mut dyn BufRead,
+        values: &mut [f32],
+    ) -> io::Result<Option<&[u8]>> {
         let size = loop {
             self.line.clear();
             self.line_number += 1;
@@ -39,10 +41,10 @@ impl Entries for TextEntries {
         } else {
             parse(&self.line, values)
         };
-        token.map(Some).map_err(|cause| {
+        token.map(Some).or_else(|cause| {
             let is_cut = size < MAX_LINE && !self.line.ends_with(b"\n");
             let hint = if is_cut { "; is the file truncated?" } else { "" };
-            Fault::Content(format!("line {}: {cause}{hint}", self.line_number))
+            invalid(format!("line {}: {cause}{hint}", self.line_number))
         })
     }
 }
@@ -102,12 +104,9 @@ pub(super) fn header(line: &[u8]) -> Option<[u64; 2]> {
 /// every other line if the first were the faulty one.
 pub(super) fn usual_width(sample: &[u8]) -> usize {
     let widths: Vec<usize> = first_lines(sample).map(trailing_numbers).collect();
-    let mut counts = BTreeMap::new();
-    for width in &widths {
-        *counts.entry(width).or_insert(0) += 1;
-    }
+    let count = |width: &&usize| widths.iter().filter(|other| other == width).count();
     // Reversed, so that the earliest wins a tie.
-    let usual = widths.iter().rev().max_by_key(|width| counts[width]);
+    let usual = widths.iter().rev().max_by_key(count);
     usual.copied().unwrap_or(0)
 }
 

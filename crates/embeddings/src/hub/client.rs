@@ -3,169 +3,199 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use dsgseg_io::fetch::Address;
-use dsgseg_io::{Lock, path_variable};
-use hf_hub::Cache;
+use dsgseg_io::Lock;
+use dsgseg_io::fetch::{self, Address};
 
-use crate::hub::integrity::{is_intact, write_receipt};
 use crate::hub::pins::{KnownFile, PINS, Pin};
-use crate::hub::{Error, Result};
+use crate::hub::{TABLE, WEIGHTS};
+use crate::{Error, Result};
 
-const OFFLINE: &str = "HF_HUB_OFFLINE";
-
-pub(crate) struct Hub<'a> {
-    pins: &'static [Pin],
+pub(super) struct Hub<'a> {
+    pub(super) pins: &'static [Pin],
     endpoint: String,
     token: Option<String>,
-    offline: bool,
+    /// The variable that forbids downloads, if one does.
+    offline: Option<&'static str>,
     cache: &'a Path,
     /// The cache of Hugging Face's own libraries.
-    shared: Cache,
+    pub(super) shared: PathBuf,
     /// Whether downloads go there. They do unless the user has chosen a cache for dsgseg.
-    shares_downloads: bool,
+    pub(super) shares_downloads: bool,
 }
 
 impl<'a> Hub<'a> {
-    pub(crate) fn from_environment(cache: &'a Path) -> Self {
-        let variable = |name| {
-            env::var(name)
-                .ok()
-                .map(|value| value.trim().to_owned())
-                .filter(|value| !value.is_empty())
+    pub(super) fn from_environment(cache: &'a Path) -> Self {
+        Self::new(cache, |name| env::var(name).ok())
+    }
+
+    /// Reads the variables that Python's `huggingface_hub` does, in the same way.
+    pub(super) fn new(cache: &'a Path, environment: impl Fn(&str) -> Option<String>) -> Self {
+        let variable = |name: &str| environment(name).and_then(trimmed);
+        let is_on = |name: &str| variable(name).is_some_and(|value| fetch::is_on(&value));
+        let user_home = env::home_dir().unwrap_or(cache.into());
+        let path = |name: &str| {
+            let (value, home) = (variable(name)?, || user_home.to_str());
+            Some(PathBuf::from(&*shellexpand::full_with_context_no_errors(&value, home, variable)))
         };
-        // `Cache::from_env` would miss two variables that Python honours, and panic with no home.
-        let caches =
-            || path_variable("XDG_CACHE_HOME").or(env::home_dir().map(|home| home.join(".cache")));
-        let home = path_variable("HF_HOME")
-            .unwrap_or_else(|| caches().unwrap_or(cache.into()).join("huggingface"));
+
+        let caches = path("XDG_CACHE_HOME").unwrap_or(user_home.join(".cache"));
+        let home = path("HF_HOME").unwrap_or(caches.join("huggingface"));
+        let shared = path("HF_HUB_CACHE").or(path("HUGGINGFACE_HUB_CACHE"));
+        let token_file = path("HF_TOKEN_PATH").unwrap_or(home.join("token"));
+        let token = variable("HF_TOKEN")
+            .or(variable("HUGGING_FACE_HUB_TOKEN"))
+            .or_else(|| trimmed(fs::read_to_string(token_file).ok()?));
         Self {
             pins: PINS,
-            endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
-            token: variable("HF_TOKEN").or_else(|| Cache::new(home.join("hub")).token()),
-            offline: dsgseg_io::fetch::is_set(OFFLINE),
+            endpoint: variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into()),
+            token: if is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") { None } else { token },
+            offline: ["HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"]
+                .into_iter()
+                .find(|name| is_on(name)),
             cache,
-            shared: Cache::new(path_variable("HF_HUB_CACHE").unwrap_or(home.join("hub"))),
+            shared: shared.unwrap_or(home.join("hub")),
             shares_downloads: cache == dsgseg_io::default_cache_dir(),
         }
     }
 
-    pub(crate) fn get(&self, model: &str, file: &str) -> Result<PathBuf> {
+    /// The file's path, after downloading it if need be.
+    pub(super) fn get(&self, model: &str, file: &str) -> Result<PathBuf> {
         if let Some(path) = self.find(model, file) {
             return Ok(path);
         }
         if Path::new(model).is_dir() {
             return Err(Error::NotInFolder { model: model.into(), file: file.into() });
         }
+        let address = self.address(model, file)?;
         let own = self.own_path(model, file);
-        if own.is_file() || self.shared_path(model, file).is_some_and(|path| path.is_file()) {
-            tracing::warn!("the cached {file} of {model} is damaged, and must be downloaded again");
-        }
-        let address = self.reachable_address(model, file)?;
         let _lock = Lock::for_making(&own)?;
         if let Some(path) = self.find(model, file) {
             return Ok(path);
         }
-        let _ = fs::remove_file(&own);
-        let is_announced = file.ends_with(".safetensors") && !dsgseg_io::fetch::is_offline();
-        if let Some(bytes) = address.bytes.filter(|_| is_announced) {
-            tracing::info!("downloading {model}: {} MB, only this once", bytes.div_ceil(1_000_000));
+        if let Some(known) = self.known_file(model, file) {
+            if own.metadata().is_ok_and(|found| found.len() != known.bytes) {
+                let _ = fs::remove_file(&own);
+            }
+            if file.starts_with(WEIGHTS) && !fetch::is_offline() {
+                let megabytes = known.bytes.div_ceil(1_000_000);
+                tracing::info!("downloading {model}: {megabytes} MB, only this once");
+            }
         }
-        dsgseg_io::fetch::download(std::slice::from_ref(&address), &own)
-            .map_err(|cause| Error::of_download(model, file, cause))?;
-        let path = self.share(&own, model, file, &address).unwrap_or(own);
-        if let Some(sha256) = address.sha256.or_else(|| dsgseg_io::fetch::sha256(&path).ok()) {
-            write_receipt(&path, &sha256, self.cache);
+        let downloaded = address.download(&own).map_err(|error| explain(error, model, file));
+        if downloaded.is_ok() && self.shares_downloads && file != TABLE {
+            self.share(model, file, &address);
         }
-        Ok(path)
+        // A process on another machine may have finished first, and moved the file.
+        match self.find(model, file) {
+            Some(path) => Ok(path),
+            None => downloaded.map(|()| own),
+        }
     }
 
-    pub(crate) fn find(&self, model: &str, file: &str) -> Option<PathBuf> {
+    /// The file's path, if it needs no download.
+    pub(super) fn find(&self, model: &str, file: &str) -> Option<PathBuf> {
         if Path::new(model).is_dir() || !is_hub_name(model) {
             return Some(Path::new(model).join(file)).filter(|path| path.is_file());
         }
-        let pinned = self.known_file(model, file).map(|known| known.sha256);
-        // A file whose hash is known may come from another commit that has the same content.
-        let latest = pinned.and_then(|_| self.shared.model(model.into()).get(file));
-        let places = [Some(self.own_path(model, file)), self.shared_path(model, file), latest];
-        places
-            .into_iter()
-            .flatten()
-            .find(|path| path.is_file() && is_intact(path, pinned, self.cache))
+        let mut places = vec![self.own_path(model, file)];
+        places.extend(self.shared_path(model, file));
+        let Some(known) = self.known_file(model, file) else {
+            return places.into_iter().find(|path| path.is_file());
+        };
+        // The shared cache names a large file by its hash, whichever commit it was fetched for.
+        places.push(self.repository(model).join("blobs").join(known.sha256));
+        places.into_iter().find(|path| path.metadata().is_ok_and(|file| file.len() == known.bytes))
     }
 
-    pub(crate) fn reachable_address(&self, model: &str, file: &str) -> Result<Address> {
+    /// Where the hub serves the file. Fails if the hub may not be used.
+    pub(super) fn address(&self, model: &str, file: &str) -> Result<Address> {
         if !is_hub_name(model) {
-            return Err(Error::NotAName { model: model.into() });
+            let cause = "neither a folder nor a model's name on the hub";
+            return Err(Error::NoModel { model: model.into(), cause });
         }
         let endpoint = self.endpoint.trim_end_matches('/');
-        let revision = self.pin(model).map_or("main", |pin| pin.commit);
-        let address = Address::new(format!("{endpoint}/{model}/resolve/{revision}/{file}"));
-        if self.offline {
-            let url = address.url;
-            return Err(dsgseg_io::fetch::Error::Offline { url, variable: OFFLINE }.into());
+        let revision = self.commit(model).unwrap_or("main".into());
+        let served = if file == TABLE { WEIGHTS } else { file };
+        let mut address = Address::new(format!("{endpoint}/{model}/resolve/{revision}/{served}"));
+        if let Some(variable) = self.offline {
+            return Err(address.failure(format!("{variable} is set")).into());
         }
-        let known = self.known_file(model, file);
-        Ok(Address {
-            bytes: known.map(|known| known.bytes),
-            sha256: known.map(|known| known.sha256.to_owned()),
-            ..address.with_token(self.token.clone())
-        })
+        if let Some(known) = self.known_file(model, file) {
+            address.sha256 = Some(known.sha256.into());
+            if file == TABLE {
+                address.first_bytes = Some(known.bytes);
+            } else {
+                address.bytes = Some(known.bytes);
+            }
+        }
+        Ok(address.with_token(self.token.clone()))
+    }
+
+    /// The pin of a hub name. A folder of the same name has none.
+    pub(super) fn pin(&self, model: &str) -> Option<&'static Pin> {
+        self.pins.iter().find(|pin| pin.model == model && !Path::new(model).is_dir())
+    }
+
+    pub(super) fn known_file(&self, model: &str, file: &str) -> Option<&'static KnownFile> {
+        self.pin(model)?.files.iter().find(|known| known.name == file)
     }
 
     /// Moves a download into the shared cache. Where that cannot be done, it stays in ours.
-    fn share(&self, own: &Path, model: &str, file: &str, address: &Address) -> Option<PathBuf> {
-        if !self.shares_downloads {
-            return None;
-        }
-        // Other libraries follow the cache's `main`, so a pinned commit must not become it.
-        if self.pin(model).is_none() {
+    fn share(&self, model: &str, file: &str, address: &Address) -> Option<()> {
+        // Offline, other libraries look only in the snapshot of `main`, so it is never moved.
+        if self.commit(model).is_none() {
             // The commit becomes a folder's name.
-            let commit = address.header("x-repo-commit").filter(|commit| {
-                commit.len() == 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
-            })?;
-            self.shared.model(model.into()).create_ref(&commit).ok()?;
-            return move_into(own, self.snapshot(model, &commit).join(file));
+            let is_commit = |text: &String| text.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let commit = address.header("x-repo-commit").filter(is_commit)?;
+            dsgseg_io::write(&self.repository(model).join("refs/main"), commit.as_bytes()).ok()?;
         }
-        move_into(own, self.shared_path(model, file)?)
+        let shared = self.shared_path(model, file)?;
+        fs::create_dir_all(shared.parent()?).ok()?;
+        fs::rename(self.own_path(model, file), shared).ok()
     }
 
-    /// Where the shared cache has the file at the pinned commit, or else at `main`.
-    fn shared_path(&self, model: &str, file: &str) -> Option<PathBuf> {
+    /// The pinned commit, or else the one that the shared cache has as `main`.
+    fn commit(&self, model: &str) -> Option<String> {
         match self.pin(model) {
-            Some(pin) => Some(self.snapshot(model, pin.commit).join(file)),
-            None => self.shared.model(model.into()).get(file),
+            Some(pin) => Some(pin.commit.into()),
+            None => trimmed(fs::read_to_string(self.repository(model).join("refs/main")).ok()?),
         }
     }
 
-    fn snapshot(&self, model: &str, commit: &str) -> PathBuf {
-        self.shared.model(model.into()).pointer_path(commit)
+    fn shared_path(&self, model: &str, file: &str) -> Option<PathBuf> {
+        Some(self.repository(model).join("snapshots").join(self.commit(model)?).join(file))
+    }
+
+    /// The model's folder in the shared cache.
+    fn repository(&self, model: &str) -> PathBuf {
+        self.shared.join(format!("models--{}", model.replace('/', "--")))
     }
 
     fn own_path(&self, model: &str, file: &str) -> PathBuf {
         self.cache.join("models").join(model.replace('/', "--")).join(file)
     }
-
-    fn pin(&self, model: &str) -> Option<&Pin> {
-        self.pins.iter().find(|pin| pin.model == model)
-    }
-
-    fn known_file(&self, model: &str, file: &str) -> Option<&KnownFile> {
-        self.pin(model)?.files.iter().find(|known| known.name == file)
-    }
 }
 
-fn move_into(from: &Path, to: PathBuf) -> Option<PathBuf> {
-    fs::create_dir_all(to.parent()?).and_then(|()| fs::rename(from, &to)).ok().map(|()| to)
+/// Says what the hub means by a refusal.
+pub(super) fn explain(error: fetch::Error, model: &str, file: &str) -> Error {
+    let fetch::Error::Status { status, code, .. } = &error else { return error.into() };
+    let cause = match (status, code.as_deref()) {
+        (_, Some("GatedRepo")) => {
+            "the model is gated; accept its licence on its page on the hub, and run `hf auth login`"
+        }
+        (401 | 403, _) => "no such model, or it is private; check the name, or run `hf auth login`",
+        (404, _) => return Error::NotOnHub { model: model.into(), file: file.into() },
+        _ => return error.into(),
+    };
+    Error::NoModel { model: model.into(), cause }
 }
 
 /// Whether this has the form of a model's name on the hub: `name` or `owner/name`.
 pub fn is_hub_name(model: &str) -> bool {
-    let is_part = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
-    model.splitn(2, '/').all(is_part)
+    model.splitn(2, '/').all(crate::pretrained::is_plain_name)
 }
 
-#[cfg(test)]
-mod tests;
+/// The text without the space around it, unless that leaves nothing.
+fn trimmed(text: String) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}

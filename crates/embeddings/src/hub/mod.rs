@@ -4,34 +4,33 @@
 //! parts, and [`file`] gives the path of any other. Each looks in our own cache and in the one that
 //! Hugging Face's libraries share, and downloads only what neither has.
 //!
-//! `hf-hub` supplies that shared cache and the token from `hf auth login`. The bytes come through
-//! `dsgseg_io::fetch`, because `hf-hub`'s own client has no time limits, ignores `Retry-After`, and does
-//! not trust the system's certificates.
+//! The `hf-hub` crate would not do here. Its 0.5 has no time limits, and its 1.0 needs an async
+//! runtime, resumes no HTTP download, and ignores `HF_HUB_OFFLINE`.
 
 mod client;
-mod error;
-mod integrity;
 mod pins;
 #[cfg(test)]
 #[path = "../../../io/src/fetch/test_support.rs"]
-#[allow(dead_code, reason = "these tests need no archives")]
 mod test_support;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
-use client::Hub;
 pub use client::is_hub_name;
+use client::{Hub, explain};
+use dsgseg_io::Fingerprint;
 use dsgseg_io::fetch::Address;
-pub use error::Error;
 
 use crate::pretrained::{Tokenizer, WeightFile, shard_names};
-
-type Result<T> = std::result::Result<T, Error>;
+use crate::{Error, Result};
 
 /// The file that holds a model's sizes.
 pub const CONFIG: &str = "config.json";
 /// The file that holds its weights.
 pub const WEIGHTS: &str = "model.safetensors";
+/// Our name for the start of [`WEIGHTS`], up to the end of the word-piece table.
+const TABLE: &str = "model.safetensors.start";
 /// A large model has this list of files in place of [`WEIGHTS`].
 const SHARD_INDEX: &str = "model.safetensors.index.json";
 const TOKENIZER: &str = "tokenizer.json";
@@ -45,19 +44,19 @@ pub fn file(model: &str, name: &str, cache: &Path) -> Result<PathBuf> {
 }
 
 /// Whether [`file`] would need no download.
-pub fn has_file(model: &str, name: &str, cache: &Path) -> bool {
+fn has_file(model: &str, name: &str, cache: &Path) -> bool {
     Hub::from_environment(cache).find(model, name).is_some()
 }
 
 /// Where the hub serves one file of `model`.
-pub fn address(model: &str, name: &str) -> Result<Address> {
-    Hub::from_environment(&dsgseg_io::cache_dir()).reachable_address(model, name)
+pub(crate) fn address(model: &str, name: &str) -> Result<Address> {
+    Hub::from_environment(&dsgseg_io::cache_dir()).address(model, name)
 }
 
 /// Asks whether the hub has the model's weights, and downloads nothing.
 pub fn ask(model: &str) -> Result<()> {
     let answer = address(model, WEIGHTS)?.ask();
-    match answer.map(drop).map_err(|cause| Error::of_download(model, WEIGHTS, cause)) {
+    match answer.map(drop).map_err(|cause| explain(cause, model, WEIGHTS)) {
         Err(Error::NotOnHub { .. }) if address(model, SHARD_INDEX)?.ask().is_ok() => Ok(()),
         answer => answer,
     }
@@ -65,17 +64,40 @@ pub fn ask(model: &str) -> Result<()> {
 
 /// The model's weights.
 pub fn weights(model: &str, cache: &Path) -> Result<WeightFile> {
-    let is_sharded = !has_file(model, WEIGHTS, cache) && has_file(model, SHARD_INDEX, cache);
-    let index = match file(model, if is_sharded { SHARD_INDEX } else { WEIGHTS }, cache) {
-        Ok(index) if is_sharded => index,
-        Err(error @ Error::NotOnHub { .. }) => match file(model, SHARD_INDEX, cache) {
-            Err(Error::NotOnHub { .. }) => return Err(error),
-            index => index?,
-        },
-        whole => return Ok(WeightFile::open(whole?)?),
-    };
+    if has_file(model, WEIGHTS, cache) || !has_file(model, SHARD_INDEX, cache) {
+        match file(model, WEIGHTS, cache) {
+            Err(Error::NotOnHub { .. }) if address(model, SHARD_INDEX)?.ask().is_ok() => {}
+            whole => return WeightFile::open(whole?),
+        }
+    }
+    let index = file(model, SHARD_INDEX, cache)?;
     let shards = shard_names(&index)?.into_iter().map(|name| file(model, &name, cache));
-    Ok(WeightFile::open_shards(&index, shards.collect::<Result<_>>()?)?)
+    WeightFile::open_shards(&index, shards.collect::<Result<_>>()?)
+}
+
+/// As [`weights`], but only the word-piece table is sure to be there.
+pub(crate) fn piece_table(model: &str, cache: &Path) -> Result<WeightFile> {
+    let hub = Hub::from_environment(cache);
+    if hub.known_file(model, TABLE).is_some() && hub.find(model, WEIGHTS).is_none() {
+        return WeightFile::open_start(hub.get(model, TABLE)?);
+    }
+    weights(model, cache)
+}
+
+/// A digest of the model's tokenizer and of all its weights.
+pub fn identity(model: &str, cache: &Path) -> Result<String> {
+    let tokenizer = tokenizer(model, cache)?.identity();
+    Ok(Fingerprint::new().add(tokenizer).add(weights(model, cache)?.identity()?).hex())
+}
+
+/// As [`identity`], downloading no more than [`piece_table`] does.
+pub(crate) fn piece_identity(model: &str, cache: &Path) -> Result<String> {
+    let table = piece_table(model, cache)?;
+    let weights = match Hub::from_environment(cache).pin(model).and_then(|pin| pin.identity) {
+        Some(identity) => identity.to_owned(),
+        None => table.identity()?,
+    };
+    Ok(Fingerprint::new().add(tokenizer(model, cache)?.identity()).add(weights).hex())
 }
 
 /// The model's tokenizer.
@@ -86,22 +108,31 @@ pub fn tokenizer(model: &str, cache: &Path) -> Result<Tokenizer> {
     };
     let asks_for_json = has_file(model, TOKENIZER, cache) || !has_vocabulary(model, cache);
     if asks_for_json && let Some(path) = if_present(TOKENIZER)? {
-        return Ok(Tokenizer::from_json(&path)?);
+        return Tokenizer::from_json(&path);
     }
     let vocabulary = file(model, VOCABULARY, cache)?;
-    Ok(Tokenizer::from_vocabulary(&vocabulary, if_present(OPTIONS)?.as_deref())?)
+    Tokenizer::from_vocabulary(&vocabulary, if_present(OPTIONS)?.as_deref())
 }
 
-/// Whether [`weights`] and [`tokenizer`] would need no download.
-pub fn is_at_hand(model: &str, cache: &Path) -> bool {
-    (has_file(model, WEIGHTS, cache) || has_shards(model, cache))
-        && (has_file(model, TOKENIZER, cache) || has_vocabulary(model, cache))
+/// Whether the model can be used as an encoder with no download.
+pub fn has_encoder(model: &str, cache: &Path) -> bool {
+    has_file(model, CONFIG, cache) && has_weights(model, cache) && has_tokenizer(model, cache)
 }
 
-fn has_shards(model: &str, cache: &Path) -> bool {
+/// Whether [`piece_table`] and [`tokenizer`] would need no download.
+pub(crate) fn has_pieces(model: &str, cache: &Path) -> bool {
+    (has_file(model, TABLE, cache) || has_weights(model, cache)) && has_tokenizer(model, cache)
+}
+
+fn has_weights(model: &str, cache: &Path) -> bool {
     let index = Hub::from_environment(cache).find(model, SHARD_INDEX);
-    let names = index.and_then(|index| shard_names(&index).ok());
-    names.is_some_and(|names| names.iter().all(|name| has_file(model, name, cache)))
+    let shards = index.and_then(|index| shard_names(&index).ok());
+    has_file(model, WEIGHTS, cache)
+        || shards.is_some_and(|shards| shards.iter().all(|name| has_file(model, name, cache)))
+}
+
+fn has_tokenizer(model: &str, cache: &Path) -> bool {
+    has_file(model, TOKENIZER, cache) || has_vocabulary(model, cache)
 }
 
 fn has_vocabulary(model: &str, cache: &Path) -> bool {

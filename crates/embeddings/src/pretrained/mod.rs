@@ -6,12 +6,10 @@
 //! Everything here takes a path. The `hub` module finds or downloads the files, so this module knows
 //! neither the network nor burn.
 
-mod error;
 mod shard;
 mod tokenizer;
 mod weight_file;
 
-pub use error::Error;
-pub(crate) use shard::shard_names;
+pub(crate) use shard::{is_plain_name, shard_names};
 pub use tokenizer::Tokenizer;
 pub use weight_file::WeightFile;

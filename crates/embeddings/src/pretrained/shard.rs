@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Deserialize;
 
-use super::error::{Error, Result};
+use crate::{Error, Result};
 
 /// BERT's header is 25 KB.
 const MAX_HEADER: u64 = 16 << 20;
+const EXPECTED: &str = "a whole safetensors file";
 
 pub(super) struct Shard {
     pub(super) path: PathBuf,
@@ -20,10 +21,33 @@ pub(super) struct Shard {
 }
 
 impl Shard {
-    /// Reads the header.
+    /// Reads the header of a whole file.
     pub(super) fn open(path: PathBuf) -> Result<Self> {
-        let (metadata, data_start) = read_header(&path)?;
-        Ok(Self { path, metadata, data_start })
+        let shard = Self::open_start(path)?;
+        let size = shard.path.metadata().map_err(Error::reading(&shard.path))?.len();
+        if shard.metadata.data_len() as u64 != size - shard.data_start {
+            let cause = "its size is not what its header says";
+            return Err(Error::unparsable(&shard.path, EXPECTED, cause));
+        }
+        Ok(shard)
+    }
+
+    /// Reads the header of a file that may lack its later tensors. `safetensors` itself reads only
+    /// whole files in memory.
+    pub(super) fn open_start(path: PathBuf) -> Result<Self> {
+        let damaged = |cause: &str| Error::unparsable(&path, EXPECTED, cause);
+        let mut file = File::open(&path).map_err(Error::reading(&path))?;
+        let mut size = [0; 8];
+        file.read_exact(&mut size).map_err(|_| damaged("it is too short"))?;
+        let size = u64::from_le_bytes(size);
+        if size > MAX_HEADER {
+            return Err(damaged("it has no header"));
+        }
+        let mut header = vec![0; size as usize];
+        file.read_exact(&mut header).map_err(|_| damaged("it is too short"))?;
+        let metadata =
+            serde_json::from_slice(&header).map_err(|cause| damaged(&cause.to_string()))?;
+        Ok(Self { path, metadata, data_start: 8 + size })
     }
 
     /// The bytes of one of its tensors.
@@ -48,38 +72,16 @@ pub(crate) fn shard_names(index: &Path) -> Result<BTreeSet<String>> {
     }
     let Index { weight_map } = serde_json::from_str(&dsgseg_io::read_text(index)?)
         .map_err(|cause| Error::unparsable(index, "an index of shards", cause))?;
-    let names = BTreeSet::from_iter(weight_map.into_values());
-    // A name becomes part of a path and of an address, so it must not lead anywhere else.
-    let is_plain = |name: &str| {
-        name.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
-    match names.iter().find(|name| !is_plain(name)) {
+    let names: BTreeSet<String> = weight_map.into_values().collect();
+    match names.iter().find(|name| !is_plain_name(name)) {
         Some(name) => Err(Error::malformed(index, format!("{name:?} is not a plain file name"))),
         None if names.is_empty() => Err(Error::malformed(index, "it names no shard")),
         None => Ok(names),
     }
 }
 
-/// The header and where the data starts. `safetensors` itself reads only whole files in memory.
-fn read_header(path: &Path) -> Result<(Metadata, u64)> {
-    const EXPECTED: &str = "a whole safetensors file";
-    let damaged = |cause: &str| Error::unparsable(path, EXPECTED, cause);
-    let mut file = File::open(path).map_err(Error::reading(path))?;
-    let file_size = file.metadata().map_err(Error::reading(path))?.len();
-    let mut size = [0; 8];
-    file.read_exact(&mut size).map_err(|_| damaged("it is too short"))?;
-    let size = u64::from_le_bytes(size);
-    if size > MAX_HEADER.min(file_size - 8) {
-        return Err(damaged("it has no header"));
-    }
-    let mut header = vec![0; size as usize];
-    file.read_exact(&mut header).map_err(Error::reading(path))?;
-    let metadata: Metadata = serde_json::from_slice(&header)
-        .map_err(|error| Error::unparsable(path, EXPECTED, error))?;
-    let data_start = 8 + size;
-    if metadata.data_len() as u64 != file_size - data_start {
-        return Err(damaged("its size is not what its header says"));
-    }
-    Ok((metadata, data_start))
+/// Whether a name can be part of a path or an address without leading anywhere else.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }

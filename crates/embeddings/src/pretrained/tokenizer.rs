@@ -11,7 +11,7 @@ use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::processors::bert::BertProcessing;
 use tokenizers::{Model, ModelWrapper, NormalizerWrapper, PreTokenizerWrapper};
 
-use super::error::{Error, Result};
+use crate::{Error, Result};
 
 /// Splits text into a model's word pieces.
 ///
@@ -61,7 +61,7 @@ struct BertOptions {
 impl Tokenizer {
     /// Reads a `tokenizer.json`.
     pub fn from_json(path: &Path) -> Result<Self> {
-        let inner = dsgseg_io::read_text(path)?.parse();
+        let inner = dsgseg_io::read_text(path)?.parse::<tokenizers::Tokenizer>();
         Self::new(inner.map_err(|cause| Error::unparsable(path, "a tokenizer", cause))?, path)
     }
 

@@ -9,11 +9,10 @@ use half::{bf16, f16};
 use safetensors::Dtype;
 use safetensors::tensor::TensorInfo;
 
-use super::error::{Error, Result};
 use super::shard::Shard;
+use crate::settings::MAX_WIDTH;
+use crate::{Error, Result};
 
-/// Far above the width of any published word-piece table.
-const MAX_WIDTH: usize = 16_384;
 /// The name of the word-piece table in most models, and its name in ModernBERT.
 const PIECES: [&str; 2] = ["embeddings.word_embeddings.weight", "embeddings.tok_embeddings.weight"];
 
@@ -36,7 +35,15 @@ impl WeightFile {
 
     /// Reads the header of each shard. `origin` names them together in an error.
     pub(crate) fn open_shards(origin: &Path, paths: Vec<PathBuf>) -> Result<Self> {
-        let mut shards = paths.into_iter().map(Shard::open).collect::<Result<Vec<_>>>()?;
+        Self::new(origin, paths.into_iter().map(Shard::open).collect::<Result<_>>()?)
+    }
+
+    /// Reads the header of a file that ends after its word-piece table.
+    pub(crate) fn open_start(path: PathBuf) -> Result<Self> {
+        Self::new(&path.clone(), vec![Shard::open_start(path)?])
+    }
+
+    fn new(origin: &Path, mut shards: Vec<Shard>) -> Result<Self> {
         for index in 0..shards.len() {
             if let Some((prefix, piece_name, piece_shape)) = find_piece_table(&shards[index]) {
                 shards.swap(0, index);

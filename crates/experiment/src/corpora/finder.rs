@@ -295,7 +295,7 @@ impl<'a> Finder<'a> {
             return false;
         };
         let name = split.corpus.split('/').next().unwrap_or_default();
-        let urls: Vec<&str> = addresses.iter().map(|address| address.url.as_str()).collect();
+        let urls: Vec<String> = addresses.iter().map(|address| address.url.to_string()).collect();
         self.found.downloads.insert(format!("{name} ({size}) from {}", urls.join(" or ")));
         true
     }

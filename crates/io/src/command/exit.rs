@@ -29,12 +29,13 @@ pub fn report(error: &anyhow::Error) {
 /// The error and its causes as one message. Our errors already quote their source, so a cause that
 /// is in the message so far is skipped.
 fn describe(error: &anyhow::Error) -> String {
-    let messages = error.chain().map(ToString::to_string);
-    let whole = messages.reduce(|said, cause| match said.contains(&cause) {
-        true => said,
-        false => format!("{said}: {cause}"),
-    });
-    whole.unwrap_or_default()
+    let mut message = error.to_string();
+    for cause in error.chain().map(ToString::to_string) {
+        if !message.contains(&cause) {
+            message = format!("{message}: {cause}");
+        }
+    }
+    message
 }
 
 #[cfg(test)]

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use tracing::level_filters::LevelFilter;
 
-use crate::progress::AboveBars;
+use crate::command::printable;
+use crate::progress::BARS;
 
 /// Sends logs to standard error, at the level that `DSGSEG_LOG` names (`info` by default).
 pub fn init_logging() {
@@ -22,14 +23,15 @@ pub fn init_logging() {
     }
 }
 
-/// Standard error, with control characters replaced, since a log line may quote a file's name or
-/// text.
+/// Standard error, with the progress bars hidden while a line is written. Control characters are
+/// replaced, since a line may quote a file's name or text.
 struct Log;
 
 impl Write for Log {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        AboveBars
-            .write_all(crate::command::printable(&String::from_utf8_lossy(line)).as_bytes())?;
+        let text = String::from_utf8_lossy(line);
+        // A log that cannot be written must not stop the work.
+        let _ = BARS.suspend(|| io::stderr().write_all(printable(&text).as_bytes()));
         Ok(line.len())
     }
 

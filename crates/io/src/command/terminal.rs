@@ -16,7 +16,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         _ if is_unsafe(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
-    String::from_iter(text.replace("\r\n", "\n").chars().map(symbol)).into()
+    text.replace("\r\n", "\n").chars().map(symbol).collect()
 }
 
 #[cfg(test)]

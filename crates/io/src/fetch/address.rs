@@ -1,9 +1,9 @@
 //! Where a file can be had, and how to tell that it is the right one.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::fmt::{self, Display};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -11,15 +11,12 @@ use sha2::Digest;
 
 use crate::fetch::{Error, Result};
 
-/// Names a TOML file whose lists of addresses replace the built-in ones.
-const OVERRIDES: &str = "DSGSEG_SOURCES";
-
 /// One place that serves a file. Whatever is known of the file is checked.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(from = "WrittenAddress")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `url`")]
 pub struct Address {
-    /// The HTTP or HTTPS address without any credentials, for showing and storing.
-    pub url: String,
+    /// Where the file is.
+    pub url: Url,
     /// The file's size.
     pub bytes: Option<u64>,
     /// Its SHA-256, in hexadecimal.
@@ -28,170 +25,101 @@ pub struct Address {
     pub md5: Option<String>,
     /// What `git hash-object` prints for it.
     pub git_blob: Option<String>,
-    /// What only a request may use.
-    pub secrets: Secrets,
+    /// Set if only so many bytes at the file's start are wanted. The hashes are then of those.
+    #[serde(skip)]
+    pub first_bytes: Option<u64>,
 }
 
-/// The parts of an [`Address`] that may hold credentials. Only the HTTP client can read them.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Secrets {
-    /// The address as it was given.
-    pub(super) url: String,
+/// An HTTP or HTTPS address with its credentials. Only a request gets them: it prints without them.
+#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(transparent)]
+pub struct Url {
+    pub(super) text: String,
+    #[serde(skip)]
     pub(super) token: Option<String>,
 }
 
-impl fmt::Debug for Secrets {
+impl Display for Url {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Secrets").finish_non_exhaustive()
+        formatter.write_str(&crate::without_credentials(&self.text))
     }
 }
 
-/// An address as a TOML file has it.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with a `url`")]
-struct WrittenAddress {
-    url: String,
-    bytes: Option<u64>,
-    sha256: Option<String>,
-    md5: Option<String>,
-    git_blob: Option<String>,
-}
-
-impl From<WrittenAddress> for Address {
-    fn from(WrittenAddress { url, bytes, sha256, md5, git_blob }: WrittenAddress) -> Self {
-        Self { bytes, sha256, md5, git_blob, ..Self::new(url) }
+impl fmt::Debug for Url {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        Display::fmt(self, formatter)
     }
 }
 
-/// The addresses of the corpus or vector set `name`: those in the file that `DSGSEG_SOURCES`
+/// The addresses of the corpus or vector set `name`: those in the TOML file that `DSGSEG_SOURCES`
 /// names, or else `built_in`.
 pub fn addresses_of(name: &str, built_in: &[Address]) -> Result<Vec<Address>> {
-    let Some(path) = crate::path_variable(OVERRIDES) else { return Ok(built_in.to_vec()) };
+    let Some(path) = crate::path_variable("DSGSEG_SOURCES") else { return Ok(built_in.to_vec()) };
     let mut lists = parse_sources(&crate::read_text(&path)?, &path)?;
     Ok(lists.remove(name).unwrap_or_else(|| built_in.to_vec()))
 }
 
-fn parse_sources(text: &str, path: &Path) -> Result<BTreeMap<String, Vec<Address>>> {
+pub(super) fn parse_sources(text: &str, path: &Path) -> Result<BTreeMap<String, Vec<Address>>> {
     // The parser's own report would quote the whole line, password and all.
     toml::from_str(text).map_err(|error: toml::de::Error| {
-        let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
+        let offset = error.span().unwrap_or_default().start;
+        let line = text[..text.floor_char_boundary(offset)].split('\n').count();
         let cause = crate::hide_credentials(error.message());
-        Error::Sources { path: path.into(), line: 1 + before.matches('\n').count(), cause }
+        Error::Content(format!("{}: line {line}: {cause}", path.display()))
     })
 }
 
 impl Address {
     /// An address of a file about which nothing is known.
     pub fn new(url: impl Into<String>) -> Self {
-        let secrets = Secrets { url: url.into(), token: None };
-        let url = crate::without_credentials(&secrets.url);
-        Self { url, bytes: None, sha256: None, md5: None, git_blob: None, secrets }
+        Self { url: Url { text: url.into(), token: None }, ..Self::default() }
     }
 
     /// The same, with a bearer token that is sent to this host alone.
     pub fn with_token(mut self, token: Option<String>) -> Self {
-        self.secrets.token = token;
+        self.url.token = token;
         self
     }
 
-    pub(crate) fn check_size(&self, found: Option<u64>) -> Result<()> {
-        match (found, self.bytes) {
-            (Some(found), Some(bytes)) if found != bytes => Err(self.wrong("size", found, bytes)),
+    /// A failure of this address that another try would not mend.
+    pub fn failure(&self, cause: impl Display) -> Error {
+        Error::Transfer { url: self.url.clone(), cause: cause.to_string() }
+    }
+
+    pub(super) fn check_size(&self, found: u64) -> Result<()> {
+        match self.bytes {
+            Some(expected) if found != expected => {
+                Err(self.failure(format!("its size is {found}, not {expected}")))
+            }
             _ => Ok(()),
         }
     }
 
-    /// Checks a whole file against the size and the hashes that are known.
-    pub(crate) fn check(&self, path: &Path) -> Result<()> {
-        let unreadable = |cause| crate::Error::Read { path: path.into(), cause };
-        let size = path.metadata().map_err(unreadable)?.len();
-        self.check_size(Some(size))?;
-        let hashes = [
-            ("SHA-256", &self.sha256, digest::<sha2::Sha256> as fn(_) -> _),
-            ("MD5", &self.md5, digest::<md5::Md5>),
-            ("git id", &self.git_blob, git_blob),
-        ];
-        for (name, expected, hash) in hashes {
-            let Some(expected) = expected else { continue };
-            let found = File::open(path).and_then(hash).map_err(unreadable)?;
-            if !found.eq_ignore_ascii_case(expected) {
-                return Err(self.wrong(name, found, expected));
-            }
+    /// Checks a downloaded file against the size and the hashes that are known.
+    pub(super) fn check(&self, path: &Path) -> Result<()> {
+        let size = path.metadata().map_err(crate::Error::reading(path))?.len();
+        self.check_size(size)?;
+        self.check_hash(path, "SHA-256", sha2::Sha256::new(), &self.sha256)?;
+        self.check_hash(path, "MD5", md5::Md5::new(), &self.md5)?;
+        let git_id = sha1::Sha1::new_with_prefix(format!("blob {size}\0"));
+        self.check_hash(path, "git id", git_id, &self.git_blob)
+    }
+
+    fn check_hash(
+        &self,
+        path: &Path,
+        name: &str,
+        mut hash: impl Digest + io::Write,
+        expected: &Option<String>,
+    ) -> Result<()> {
+        let Some(expected) = expected else { return Ok(()) };
+        File::open(path)
+            .and_then(|file| io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut hash))
+            .map_err(crate::Error::reading(path))?;
+        let found: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        if !found.eq_ignore_ascii_case(expected) {
+            return Err(self.failure(format!("its {name} is {found}, not {expected}")));
         }
         Ok(())
-    }
-
-    fn wrong(&self, what: &'static str, found: impl ToString, expected: impl ToString) -> Error {
-        let (found, expected) = (found.to_string(), expected.to_string());
-        Error::WrongFile { url: self.url.clone(), what, found, expected }
-    }
-}
-
-/// What `sha256sum` prints for a file.
-pub fn sha256(path: &Path) -> io::Result<String> {
-    File::open(path).and_then(digest::<sha2::Sha256>)
-}
-
-fn digest<D: Digest + io::Write>(file: File) -> io::Result<String> {
-    let mut hash = D::new();
-    io::copy(&mut io::BufReader::with_capacity(1 << 16, file), &mut hash)?;
-    Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
-}
-
-fn git_blob(mut file: File) -> io::Result<String> {
-    let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", file.metadata()?.len()));
-    let mut buffer = vec![0; 1 << 16];
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(hash.digest().to_string()),
-            count => hash.update(&buffer[..count]),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::fetch::test_support::{Server, reply};
-
-    #[test]
-    fn each_hash_is_that_of_the_usual_tool() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        for pin in [
-            "bytes = 6",
-            "sha256 = '5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03'",
-            "md5 = 'b1946ac92492d2347c6235b4d2611184'",
-            "git_blob = 'ce013625030ba8dba906f756967f9e9ca394464a'",
-        ] {
-            let address: Address = toml::from_str(&format!("url = 'x'\n{pin}")).unwrap();
-            std::fs::write(&file, "hello\n").unwrap();
-            address.check(file.path()).unwrap();
-            std::fs::write(&file, "hello").unwrap();
-            assert!(matches!(address.check(file.path()), Err(Error::WrongFile { .. })), "{pin}");
-        }
-    }
-
-    #[test]
-    fn credentials_are_sent_and_never_shown() {
-        let server = Server::start(vec![reply(404, "", b"")]);
-        let url = server.url("file?key=secret").replace("://", "://ann:secret@");
-        let address: Address = toml::from_str(&format!("url = '{url}'")).unwrap();
-        assert_eq!(address.url, server.url("file?key=***"));
-        let refused = address.ask().unwrap_err();
-        assert!(matches!(refused, Error::Status { status: 404, .. }), "{refused}");
-        let request = &server.requests()[0];
-        assert!(
-            request.contains("get /file?key=secret ") && request.contains("authorization: basic")
-        );
-
-        let malformed = ["ann:secret@", "http://ann:top secret@"]
-            .map(|start| Address::new(server.url("").replace("http://", start)).ask().unwrap_err());
-        let mistyped = [format!("a = [{{ url = '{url}' ]"), format!("\na = ['{url}']")]
-            .map(|text| parse_sources(&text, Path::new("f")).unwrap_err());
-        assert!(mistyped[1].to_string().starts_with("f: line 2: invalid type"), "{}", mistyped[1]);
-        let address = address.with_token(Some("secret".into()));
-        let shown = format!("{address:?} {refused:?} {malformed:?} {mistyped:?}");
-        assert!(!shown.contains("secret@") && !shown.contains("=secret"), "{shown}");
-        assert!(!shown.contains("\"secret"), "{shown}");
     }
 }

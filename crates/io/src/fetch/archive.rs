@@ -1,3 +1,5 @@
+//! Reading a compressed tar archive.
+
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
@@ -57,7 +59,7 @@ pub struct Member<'a> {
 impl Archive {
     /// Opens an archive on disk. `origin` names it in errors.
     pub fn open(path: &Path, compression: Compression, origin: &str) -> Result<Self> {
-        let failed = |cause| crate::Error::Read { path: path.into(), cause };
+        let failed = crate::Error::reading(path);
         let file = File::open(path).map_err(failed)?;
         let progress = Progress::bytes("unpacking", Some(file.metadata().map_err(failed)?.len()));
         Ok(Self::new(origin.into(), compression, progress.counting(file)))
@@ -111,14 +113,15 @@ fn inside(origin: &str, name: &str) -> Result<String> {
     // On Windows a colon names a drive.
     let escapes = |part: &&str| *part == ".." || (cfg!(windows) && part.contains(':'));
     if name.starts_with(['/', '\\']) || parts.iter().any(escapes) {
-        let cause = format!("the entry {name:?} points outside the archive");
-        return Err(Error::Archive { origin: origin.into(), cause });
+        return Err(Error::Content(format!(
+            "{origin}: the entry {name:?} points outside the archive"
+        )));
     }
     Ok(parts.join("/"))
 }
 
 fn damaged(origin: &str, cause: io::Error) -> Error {
-    Error::Damaged { origin: origin.into(), cause }
+    Error::Content(format!("{origin}: the archive is damaged or cut short ({cause})"))
 }
 
 #[cfg(test)]

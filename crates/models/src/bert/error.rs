@@ -14,18 +14,15 @@ pub enum Error {
         #[source]
         cause: Cause,
     },
-    /// Its files could not be found or downloaded.
-    #[error(transparent)]
-    Hub(#[from] dsgseg_embeddings::hub::Error),
     /// `bert.window` is longer than the checkpoint can read.
     #[error("bert.window is {window}, but {model} reads at most {most} tokens together")]
     Window { model: String, window: usize, most: usize },
     /// It is not the one that a saved model was trained with.
     #[error("{0} has changed since the model was trained with it; restore it, or train again")]
     Changed(String),
-    /// Its weights are damaged, or not those that its `config.json` describes.
+    /// Its files cannot be had, or are damaged, or are not what its `config.json` describes.
     #[error(transparent)]
-    Weights(#[from] dsgseg_embeddings::pretrained::Error),
+    Pretrained(#[from] dsgseg_embeddings::Error),
     /// Its frozen states could not be written.
     #[error("cannot store BERT's states: {0}")]
     States(#[source] dsgseg_io::Error),

@@ -1,6 +1,7 @@
 //! Making a transformer's layers from a checkpoint's tensors.
 
-use dsgseg_embeddings::pretrained::{Error, WeightFile};
+use dsgseg_embeddings::Error;
+use dsgseg_embeddings::pretrained::WeightFile;
 use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Matrix, PackedWeight, upload};
 

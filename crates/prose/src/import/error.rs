@@ -15,7 +15,4 @@ pub enum Error {
     /// The corpus would replace something.
     #[error("{} is not an empty folder, so nothing was imported; give another --out", .0.display())]
     Occupied(PathBuf),
-    /// Another process is writing the same corpus.
-    #[error("another process is importing into {}", .0.display())]
-    Busy(PathBuf),
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use dsgseg_io::{Fingerprint, Lock, to_csv};
+use dsgseg_io::{Fingerprint, NewFolder, to_csv};
 
 use crate::import::document::Document;
 use crate::import::page::Page;
@@ -15,11 +15,10 @@ use crate::import::{Error, Options, Reason, Result, Summary};
 pub const SPLITS: [&str; 3] = ["train", "dev", "test"];
 /// Beside them: each page, with its file in the corpus or the reason that it has none.
 pub const LIST_FILE: &str = "documents.csv";
-const LOCK_FILE: &str = ".lock";
 
 pub(crate) struct Output<'a> {
     folder: PathBuf,
-    staging: Staging,
+    staging: NewFolder,
     options: &'a Options,
     list: BufWriter<File>,
     /// Short hashes of the texts so far.
@@ -36,15 +35,6 @@ struct Held {
     split: usize,
 }
 
-/// A hidden folder beside the corpus. Its name is fixed, so the next import clears what a killed one left.
-struct Staging(PathBuf, #[expect(dead_code, reason = "held until dropped")] Lock);
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
-    }
-}
-
 impl<'a> Output<'a> {
     /// With this many documents, chance leaves a split empty less than once in ten thousand times.
     const HELD: usize = 100;
@@ -55,15 +45,9 @@ impl<'a> Output<'a> {
         }
         let folder =
             fs::canonicalize(out).or_else(|_| std::path::absolute(out)).map_err(failed(out))?;
-        let name = folder.file_name().unwrap_or_default().display();
-        let hidden = folder.with_file_name(format!(".{name}.importing"));
-        let lock =
-            Lock::try_take(&hidden.join(LOCK_FILE))?.ok_or_else(|| Error::Busy(out.into()))?;
-        let staging = Staging(hidden, lock);
-        let corpus = staging.0.join("corpus");
-        let _ = fs::remove_dir_all(&corpus);
-        fs::create_dir(&corpus).map_err(failed(out))?;
-        let list = BufWriter::new(File::create(corpus.join(LIST_FILE)).map_err(failed(out))?);
+        let staging = NewFolder::start(&folder)?;
+        let list = File::create(staging.path().join(LIST_FILE)).map_err(failed(out))?;
+        let list = BufWriter::new(list);
         let (seen, held, summary) = Default::default();
         let mut output = Self { folder, staging, options, list, seen, held, summary };
         output.list(["source", "name", "file", "left_out"])?;
@@ -121,19 +105,18 @@ impl<'a> Output<'a> {
         }
         self.write_held()?;
         self.list.flush().map_err(failed(&self.folder))?;
-        let Self { folder, staging, list, summary, seen, .. } = self;
-        // Windows cannot rename a folder while a file in it is open, nor onto an empty one.
+        let Self { staging, list, summary, seen, .. } = self;
+        // Windows cannot rename a folder while a file in it is open.
         drop(list);
         if !seen.is_empty() {
-            let _ = fs::remove_dir(&folder);
-            fs::rename(staging.0.join("corpus"), &folder).map_err(failed(&folder))?;
+            staging.finish()?;
         }
         Ok(summary)
     }
 
     fn write_held(&mut self) -> Result<()> {
         for Held { origin: [source, name], file, text, split } in std::mem::take(&mut self.held) {
-            let folder = self.staging.0.join("corpus").join(SPLITS[split]);
+            let folder = self.staging.path().join(SPLITS[split]);
             let written =
                 fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(&file), text));
             written.map_err(failed(&self.folder))?;

@@ -120,7 +120,8 @@ fn a_model_that_cannot_fit_is_refused_with_its_size() {
 #[test]
 fn a_second_training_in_one_folder_is_refused_while_the_first_runs() {
     let (run, settings) = (TestRun::new(), tiny("dsg-seg", ""));
-    fs::write(run.path().join(".partial-killed"), "half a checkpoint").unwrap();
+    let abandoned = fs::File::create(run.path().join(".partial-killed"));
+    abandoned.and_then(|file| file.set_modified(std::time::UNIX_EPOCH)).unwrap();
     let corpus = run.documents.clone().into();
     let job = run.job(&settings, &corpus, &corpus);
     let intrude = |_| {

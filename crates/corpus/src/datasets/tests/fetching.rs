@@ -5,7 +5,7 @@ use dsgseg_io::Fingerprint;
 use dsgseg_io::fetch::Address;
 use tempfile::tempdir;
 
-use super::support::{Server, ok, reply, tar_gz};
+use super::support::{Mishap, Server, tar_gz};
 use super::{ids, library_in, put};
 use crate::datasets::{Availability, Library};
 
@@ -13,7 +13,13 @@ const TEXT: &str = "one two\nthree four\n==========\nfive six\n";
 
 fn pinned(folder: &Path, server: &Server) -> Library {
     let checksum = Fingerprint::new().add("a.ref").add(TEXT).hex();
-    library_in(folder, &registry(server, &format!("checksum = '{checksum}'"), &["archive"]))
+    library_in(folder, &registry(server, &format!("checksum = '{checksum}'"), &["/archive"]))
+}
+
+fn serving(archive: Vec<u8>, mishaps: Vec<Mishap>) -> Server {
+    let server = Server::start(vec![]);
+    server.put("/archive", archive, mishaps);
+    server
 }
 
 fn registry(server: &Server, corpus_key: &str, paths: &[&str]) -> String {
@@ -30,11 +36,11 @@ fn archive(text: &str) -> Vec<u8> {
 }
 
 #[test]
-fn downloads_once_however_many_ask_at_once() {
-    let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&archive(TEXT))]));
+fn downloads_once_through_a_broken_transfer_however_many_ask_at_once() {
+    let (folder, server) = (tempdir().unwrap(), serving(archive(TEXT), vec![Mishap::Cut]));
     let library = pinned(folder.path(), &server);
     let download = Availability::Download {
-        addresses: vec![Address::new(server.url("archive"))],
+        addresses: vec![Address::new(server.url("/archive"))],
         size: "small".into(),
     };
     assert_eq!(library.availability("toy").unwrap(), download);
@@ -45,20 +51,25 @@ fn downloads_once_however_many_ask_at_once() {
             scope.spawn(|| assert_eq!(ids(library.load("toy", None).unwrap()), ["a.ref"]));
         }
     });
-    assert_eq!(server.requests().len(), 1);
+    assert_eq!(server.downloads_of("/archive"), [0, archive(TEXT).len() / 2]);
+    assert!(!folder.path().join("cache/corpora/.toy.partial").exists());
     assert_eq!(library.availability("toy").unwrap(), Availability::OnDisk);
 }
 
 #[test]
-fn a_broken_transfer_is_resumed_mid_archive() {
-    let archive = archive(TEXT);
-    let mut first = ok(&archive);
-    first.truncate(first.len() - 50);
-    let (from, size) = (archive.len() - 50, archive.len());
-    let range = format!("Content-Range: bytes {from}-{}/{size}\r\n", size - 1);
-    let server = Server::start(vec![first, reply(206, &range, &archive[from..])]);
-    let folder = tempdir().unwrap();
-    assert_eq!(ids(pinned(folder.path(), &server).load("toy", None).unwrap()), ["a.ref"]);
+fn installs_that_no_lock_keeps_apart_do_not_harm_each_other() {
+    let (folder, server) = (tempdir().unwrap(), serving(archive(TEXT), vec![Mishap::Cut]));
+    let library = pinned(folder.path(), &server);
+    std::thread::scope(|scope| {
+        scope.spawn(|| assert_eq!(ids(library.load("toy", None).unwrap()), ["a.ref"]));
+        // While the first waits to try again, the second takes a lock of its own and finishes.
+        while server.downloads_of("/archive").is_empty() {
+            std::thread::yield_now();
+        }
+        fs::remove_file(folder.path().join("cache/corpora/.toy.lock")).unwrap();
+        library.fetch("toy").unwrap();
+    });
+    library.verify("toy").unwrap();
 }
 
 #[test]
@@ -84,32 +95,33 @@ fn a_bad_archive_leaves_nothing_and_a_good_one_can_follow() {
         (tar_gz(&[("repo/README", "")]), "none of its files are there"),
         (tar_gz(&[("toy/../../../escaped", "")]), "points outside the archive"),
     ] {
-        let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&body), ok(&whole)]));
+        let (folder, server) = (tempdir().unwrap(), serving(body, vec![]));
         let library = pinned(folder.path(), &server);
         let message = library.fetch("toy").unwrap_err().to_string();
-        assert!(message.contains(cause) && message.contains(&server.url("archive")), "{message}");
+        assert!(message.contains(cause) && message.contains(&server.url("/archive")), "{message}");
         let left = fs::read_dir(folder.path().join("cache/corpora")).unwrap();
         assert_eq!(left.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), [".toy.lock"]);
+        server.put("/archive", whole.clone(), vec![]);
         library.fetch("toy").unwrap();
     }
 }
 
 #[test]
 fn an_address_that_serves_another_archive_gives_way_to_the_next() {
-    let server = Server::start(vec![ok(&tar_gz(&[("repo/README", "")])), ok(&archive(TEXT))]);
-    let folder = tempdir().unwrap();
-    let library = library_in(folder.path(), &registry(&server, "", &["first", "second"]));
+    let (folder, server) = (tempdir().unwrap(), serving(archive(TEXT), vec![]));
+    server.put("/other", tar_gz(&[("repo/README", "")]), vec![]);
+    let library = library_in(folder.path(), &registry(&server, "", &["/other", "/archive"]));
     assert_eq!(ids(library.load("toy", None).unwrap()), ["a.ref"]);
-    assert!(server.requests()[1].starts_with("get /second "));
+    assert_eq!(server.downloads_of("/other"), [0]);
     assert!(!folder.path().join("cache/corpora/.toy.archive").exists());
 }
 
 #[test]
 fn verify_sees_changes_by_the_registry_or_the_receipt() {
-    let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(&archive(TEXT))]));
+    let (folder, server) = (tempdir().unwrap(), serving(archive(TEXT), vec![]));
     let (pinned, unpinned) = (
         pinned(folder.path(), &server),
-        library_in(folder.path(), &registry(&server, "", &["archive"])),
+        library_in(folder.path(), &registry(&server, "", &["/archive"])),
     );
     let fault = |library: &Library| library.verify("toy").unwrap_err().to_string();
     assert!(fault(&pinned).ends_with("it has not been fetched"));

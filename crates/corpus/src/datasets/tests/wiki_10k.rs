@@ -3,7 +3,7 @@ use std::io::Read;
 
 use tempfile::tempdir;
 
-use super::support::{Server, ok, tar_gz};
+use super::support::{Server, tar_gz};
 use super::{ids, library_in, put};
 
 /// 30 articles a split, of which every other one is only a preface.
@@ -32,14 +32,15 @@ fn draw(
     mirror: &[(String, Vec<u8>)],
     served: &[u8],
 ) -> crate::datasets::Result<String> {
-    let (folder, server) = (tempdir().unwrap(), Server::start(vec![ok(served)]));
+    let (folder, server) = (tempdir().unwrap(), Server::start(vec![]));
+    server.put("/wiki_727K.tar.bz2", served, vec![]);
     for (path, content) in mirror {
         put(&folder.path().join("mirror"), path, content);
     }
     let mut library = library_in(folder.path(), dsgseg_data::REGISTRY);
     let entry = &mut library.registry.corpus[0];
     entry.source.as_mut().unwrap().addresses =
-        vec![dsgseg_io::fetch::Address::new(server.url("wiki_727K.tar.bz2"))];
+        vec![dsgseg_io::fetch::Address::new(server.url("/wiki_727K.tar.bz2"))];
     let draw = entry.draw.as_mut().unwrap();
     draw.seed = seed;
     draw.documents = [("train".into(), train), ("dev".into(), 1), ("test".into(), 1)].into();

@@ -145,7 +145,9 @@ fn a_claim_clears_what_killed_writes_left() {
     let (_folder, store, test_set) = new_store();
     let (id, record) = finish(&store, &test_set, 0);
     let left = [".partial-a", "probabilities/.partial-b"].map(|name| store.folder(&id).join(name));
-    left.iter().for_each(|path| fs::write(path, "half").unwrap());
+    for path in &left {
+        fs::File::create(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
     store.claim(&id).unwrap();
     assert!(left.iter().all(|path| !path.exists()));
     assert_eq!(store.record(&id).unwrap(), Some(record));
