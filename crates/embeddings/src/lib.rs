@@ -26,6 +26,7 @@ mod vectors;
 
 pub use error::Error;
 use error::Result;
+pub use piece_table::PieceRule;
 pub use settings::VectorSettings;
 pub use source::{DOWNLOADED, addresses, ask, availability, describe, identity, is_local};
 pub use vectors::Vectors;

@@ -14,9 +14,18 @@ use crate::{Error, Result, cache};
 /// Bytes in a half-precision number.
 const HALF: usize = size_of::<f16>();
 
+/// How a model's word pieces become a word's vector.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PieceRule {
+    /// What narrows each piece.
+    pub projection: Projection,
+    /// Whether a space goes before the word, so that RoBERTa gives `Ġglacier` and not `gl ac ier`.
+    pub leading_space: bool,
+}
+
 pub(crate) struct PieceTable {
     tokenizer: Tokenizer,
-    projection: Projection,
+    pub(crate) rule: PieceRule,
     /// `[pieces, width]` in little-endian half precision, exactly as cached, so that a cold cache
     /// and a warm one give the same vectors.
     rows: Vec<u8>,
@@ -26,9 +35,11 @@ impl PieceTable {
     pub(crate) fn open(
         model: &str,
         width: usize,
-        projection: Option<Projection>,
+        stored: Option<PieceRule>,
         cache: &Path,
     ) -> Result<Self> {
+        let (projection, leading_space) =
+            stored.map(|rule| (rule.projection, rule.leading_space)).unzip();
         let weights = crate::hub::piece_table(model, cache)?;
         // Load the tokenizer and the table in parallel: they are most of the time for a short text.
         let (tokenizer, reduced) = std::thread::scope(|scope| {
@@ -47,7 +58,8 @@ impl PieceTable {
             return Err(Error::malformed(weights.path(), cause));
         }
         let (projection, rows) = reduced?;
-        Ok(Self { tokenizer, projection, rows })
+        let leading_space = leading_space.unwrap_or_else(|| tokenizer.needs_leading_space());
+        Ok(Self { tokenizer, rule: PieceRule { projection, leading_space }, rows })
     }
 
     /// The projection to `width`, and the projected table as half-precision bytes.
@@ -94,10 +106,6 @@ impl PieceTable {
         Ok((projection, rows))
     }
 
-    pub(crate) fn projection(&self) -> &Projection {
-        &self.projection
-    }
-
     /// Adds the vectors of the word's pieces to `sum`. Scaled to a fixed length, their sum and
     /// their mean are the same vector.
     pub(crate) fn add_pieces(&self, word: &str, sum: &mut [f32]) {
@@ -105,7 +113,12 @@ impl PieceTable {
         const PART: usize = 64;
         let size = sum.len() * HALF;
         let (mut halves, mut floats) = ([f16::ZERO; PART], [0.0; PART]);
-        for piece in self.tokenizer.word(word) {
+        let pieces = if self.rule.leading_space {
+            self.tokenizer.word(&format!(" {word}"))
+        } else {
+            self.tokenizer.word(word)
+        };
+        for piece in pieces {
             let (row, _) = self.rows[piece as usize * size..][..size].as_chunks();
             for (sums, bytes) in sum.chunks_mut(PART).zip(row.chunks(PART)) {
                 for (half, bytes) in halves.iter_mut().zip(bytes) {

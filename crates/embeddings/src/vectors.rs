@@ -5,10 +5,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::file::FileTable;
-use crate::piece_table::PieceTable;
+use crate::piece_table::{PieceRule, PieceTable};
 use crate::settings::MAX_WIDTH;
 use crate::source::VectorSource;
-use crate::svd::Projection;
 use crate::{Error, Result, VectorSettings, spelling};
 
 /// The number of vectors that are scaled together.
@@ -30,11 +29,11 @@ enum Table {
 impl Vectors {
     /// Opens a source, downloading it and filling `cache` on first use.
     ///
-    /// A saved model passes the `projection` that it was trained with; without one, a word-piece
-    /// table is reduced by its own principal components.
+    /// A saved model passes the rule that it was trained with. Without one, a word-piece table is
+    /// reduced by its own principal components, and words are split as they are in running text.
     pub fn open(
         settings: &VectorSettings,
-        projection: Option<Projection>,
+        stored: Option<PieceRule>,
         cache: &Path,
     ) -> Result<Self> {
         let (width, length) = (settings.width, settings.length as f32);
@@ -50,9 +49,9 @@ impl Vectors {
         }
         let table = match VectorSource::parse(&settings.source)? {
             VectorSource::Model(model) => {
-                Table::Pieces(Box::new(PieceTable::open(model, width, projection, cache)?))
+                Table::Pieces(Box::new(PieceTable::open(model, width, stored, cache)?))
             }
-            _ if projection.is_some() => {
+            _ if stored.is_some() => {
                 return Err(Error::Setting(format!(
                     "the model was trained on word pieces, so `{}` cannot supply its vectors; \
                      give the folder of the model that they came from",
@@ -73,9 +72,9 @@ impl Vectors {
     }
 
     /// What a trained model must store to get the same word-piece vectors again.
-    pub fn projection(&self) -> Option<&Projection> {
+    pub fn piece_rule(&self) -> Option<&PieceRule> {
         match &self.table {
-            Table::Pieces(table) => Some(table.projection()),
+            Table::Pieces(table) => Some(&table.rule),
             Table::File(_) | Table::Hashed => None,
         }
     }

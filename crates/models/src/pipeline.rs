@@ -6,8 +6,7 @@ use std::sync::Arc;
 use burn::tensor::Device;
 use dsgseg_corpus::Document;
 use dsgseg_corpus::text::Sentence;
-use dsgseg_embeddings::Vectors;
-use dsgseg_embeddings::svd::Projection;
+use dsgseg_embeddings::{PieceRule, Vectors};
 use dsgseg_kernels::Backend;
 use rayon::prelude::*;
 
@@ -42,8 +41,8 @@ pub struct Pipeline {
 /// What a pipeline is opened for.
 pub(crate) enum Purpose {
     Training,
-    /// A saved model, with the projection that its word-piece vectors had in training.
-    Saved(Option<Projection>),
+    /// A saved model, with the rule that its word-piece vectors had in training.
+    Saved(Option<PieceRule>),
 }
 
 /// Documents that are ready for the network, cut into chunks where the settings say so.
@@ -67,13 +66,13 @@ impl Pipeline {
         context: &Context,
     ) -> Result<Self> {
         let (device, cache) = (context.backend.device()?, &*context.cache);
-        let (is_saved, projection) = match purpose {
+        let (is_saved, piece_rule) = match purpose {
             Purpose::Training => (false, None),
-            Purpose::Saved(projection) => (true, projection),
+            Purpose::Saved(piece_rule) => (true, piece_rule),
         };
         let model = &settings.model;
         let vectors = match settings.vector_source() {
-            Some(_) => Some(Vectors::open(&model.vectors, projection, cache)?),
+            Some(_) => Some(Vectors::open(&model.vectors, piece_rule, cache)?),
             None => None,
         };
         let bert = match model.bert() {

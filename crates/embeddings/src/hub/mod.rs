@@ -90,14 +90,21 @@ pub fn identity(model: &str, cache: &Path) -> Result<String> {
     Ok(Fingerprint::new().add(tokenizer).add(weights(model, cache)?.identity()?).hex())
 }
 
-/// As [`identity`], downloading no more than [`piece_table`] does.
+/// A digest of the word vectors that the model gives. It downloads no more than [`piece_table`] does.
 pub(crate) fn piece_identity(model: &str, cache: &Path) -> Result<String> {
     let table = piece_table(model, cache)?;
     let weights = match Hub::from_environment(cache).pin(model).and_then(|pin| pin.identity) {
         Some(identity) => identity.to_owned(),
         None => table.identity()?,
     };
-    Ok(Fingerprint::new().add(tokenizer(model, cache)?.identity()).add(weights).hex())
+    let tokenizer = tokenizer(model, cache)?;
+    let mut identity = Fingerprint::new();
+    identity.add(tokenizer.identity()).add(weights);
+    if tokenizer.needs_leading_space() {
+        // The same files give other vectors without the space, and those runs must not be reused.
+        identity.add("leading space");
+    }
+    Ok(identity.hex())
 }
 
 /// The model's tokenizer.

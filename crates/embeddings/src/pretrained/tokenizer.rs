@@ -135,6 +135,12 @@ impl Tokenizer {
         if pieces.is_empty() { Vec::from_iter(self.unknown) } else { pieces }
     }
 
+    /// Whether a word alone is split otherwise than in running text, unless a space goes before it.
+    /// A byte-level tokenizer, such as RoBERTa's, makes that space part of the word's first piece.
+    pub fn needs_leading_space(&self) -> bool {
+        self.split("a a") != self.split("a").repeat(2)
+    }
+
     /// The same tokenizer, but text that spells a special token is that token, as it is in Python.
     pub fn with_special_tokens(mut self) -> Self {
         self.inner.set_encode_special_tokens(false);
@@ -275,5 +281,6 @@ mod tests {
         assert_eq!((tokenizer.word("riverbank"), tokenizer.word("")), (vec![3, 4], vec![2]));
         assert_eq!(tokenizer.sentence("river river", 99), [0, 3, 3, 1]);
         assert_eq!(tokenizer.vocabulary_size(), 7);
+        assert!(!tokenizer.needs_leading_space());
     }
 }

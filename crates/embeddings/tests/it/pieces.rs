@@ -3,7 +3,7 @@
 use std::fs;
 
 use dsgseg_embeddings::svd::Projection;
-use dsgseg_embeddings::{Vectors, availability, identity};
+use dsgseg_embeddings::{PieceRule, Vectors, availability, hub, identity};
 use half::f16;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
@@ -78,7 +78,7 @@ fn a_large_table_gives_the_same_vectors_on_any_number_of_threads() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         pool.unwrap().install(|| {
             let vectors = sandbox.open(&fixture.write(&sandbox), 4).unwrap();
-            (fixture.embed(&vectors), vectors.projection().cloned())
+            (fixture.embed(&vectors), vectors.piece_rule().cloned())
         })
     });
     assert_eq!(one, three);
@@ -133,6 +133,7 @@ fn a_stored_projection_is_used_in_place_of_the_pca() {
     let mut stored = Projection { mean: vec![0.0; HIDDEN], axes: vec![0.0; HIDDEN * 2] };
     stored.axes[0] = 1.0;
     stored.axes[3] = 1.0;
+    let stored = PieceRule { projection: stored, leading_space: false };
     let open = |source, width| {
         Vectors::open(&settings(source, width), Some(stored.clone()), &sandbox.cache())
     };
@@ -141,6 +142,45 @@ fn a_stored_projection_is_used_in_place_of_the_pca() {
     assert_close(&river, &[x, y].map(|v| 3.0 * v / x.hypot(y)), 1e-6);
     assert_says(&open(&model, 3).err().unwrap().to_string(), "stored projection");
     assert_says(&open("hashed", 2).err().unwrap().to_string(), "trained on word pieces");
+}
+
+#[test]
+fn a_byte_level_tokenizer_gets_each_word_as_it_stands_in_running_text() {
+    let (sandbox, fixture) = (Sandbox::new(), Fixture::new());
+    let model = fixture.write(&sandbox);
+    let digests = || {
+        let cache = sandbox.cache();
+        (identity(&model, &cache).unwrap(), hub::identity(&model, &cache).unwrap())
+    };
+    let (as_vectors, as_encoder) = digests();
+    assert_eq!(as_vectors, as_encoder);
+
+    let byte_level =
+        json!({ "type": "ByteLevel", "add_prefix_space": false, "trim_offsets": true });
+    let in_sequence = json!({ "type": "Sequence", "pretokenizers": [byte_level] });
+    for pre_tokenizer in [byte_level, in_sequence] {
+        let vocabulary = json!({ "a": 0, "t": 1, "Ġ": 2, "at": 3, "Ġat": 4 });
+        let tokenizer = json!({
+            "pre_tokenizer": pre_tokenizer,
+            "model": { "type": "BPE", "vocab": vocabulary, "merges": ["a t", "Ġ at"] }
+        });
+        sandbox.write("model/tokenizer.json", tokenizer.to_string().as_bytes());
+        let vectors = sandbox.open(&model, 4).unwrap();
+        let mut rule = vectors.piece_rule().unwrap().clone();
+        let piece = |number: usize| {
+            let row = rule.projection.apply(&fixture.table[number * HIDDEN..][..HIDDEN]);
+            let length = row.iter().map(|x| x * x).sum::<f32>().sqrt();
+            row.iter().map(|x| 3.0 * x / length).collect::<Vec<_>>()
+        };
+        let (alone, in_text) = (piece(3), piece(4));
+        assert_close(&vectors.embed(&["at"]).unwrap(), &in_text, 3e-3);
+
+        rule.leading_space = false;
+        let stored = Vectors::open(&settings(&model, 4), Some(rule), &sandbox.cache()).unwrap();
+        assert_close(&stored.embed(&["at"]).unwrap(), &alone, 3e-3);
+        let (as_vectors, as_encoder) = digests();
+        assert_ne!(as_vectors, as_encoder);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::Sketch;
 use dsgseg_embeddings::svd::Projection;
+use dsgseg_embeddings::{PieceRule, Vectors};
 use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Backend, Precision};
 use rand::SeedableRng;
@@ -43,6 +44,9 @@ struct Description<S> {
     bert: Option<String>,
     #[serde(default)]
     job: serde_json::Value,
+    /// Whether each word had a space before it when it was split into word pieces.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    leading_space: bool,
 }
 
 fn probe(pipeline: &Pipeline) -> Result<Option<Weight>> {
@@ -76,11 +80,12 @@ impl Model {
         let statistics = &*pipeline.resources.statistics;
         let bert = pipeline.resources.bert.as_ref().map(|bert| bert.identity().to_owned());
         let job = serde_json::to_value(job).expect("the job is plain data");
-        let mut writer = Writer::new(&Description { settings, threshold, statistics, bert, job });
+        let piece_rule = pipeline.vectors.as_ref().and_then(Vectors::piece_rule);
+        let leading_space = piece_rule.is_some_and(|rule| rule.leading_space);
+        let about = Description { settings, threshold, statistics, bert, job, leading_space };
+        let mut writer = Writer::new(&about);
         writer.add_network("", &network, pipeline.settings.train.save.half);
-        if let Some(Projection { mean, axes }) =
-            pipeline.vectors.as_ref().and_then(|vectors| vectors.projection())
-        {
+        if let Some(PieceRule { projection: Projection { mean, axes }, .. }) = piece_rule {
             let (hidden, width) = (mean.len(), pipeline.settings.model.vectors.width);
             writer.add(MEAN.into(), Weight { shape: vec![1, hidden], values: mean.clone() }, false);
             writer.add(
@@ -133,6 +138,7 @@ pub struct SavedModel {
     trained_on: Sketch,
     threshold: Option<f32>,
     bert: Option<String>,
+    leading_space: bool,
     bytes: Vec<u8>,
     origin: PathBuf,
 }
@@ -141,7 +147,8 @@ impl SavedModel {
     /// Checks the bytes. `origin` names them in errors.
     pub fn open(bytes: Vec<u8>, origin: &Path) -> Result<Self> {
         let reader = Reader::open(&bytes, origin, FORMAT)?;
-        let Description { settings, threshold, statistics, bert, job } = reader.about()?;
+        let Description { settings, threshold, statistics, bert, job, leading_space } =
+            reader.about()?;
         // The file is not damaged, so a setting that we refuse must come from a newer version.
         let settings = Settings::from_effective(&settings).map_err(|error| match error {
             SettingError::Unknown { name: key, .. } | SettingError::Value { key, .. } => {
@@ -159,6 +166,7 @@ impl SavedModel {
             trained_on,
             threshold,
             bert,
+            leading_space,
             bytes,
             origin: origin.into(),
         })
@@ -231,9 +239,11 @@ impl SavedModel {
     ) -> Result<(Pipeline, Network)> {
         let reader = Reader::open(&self.bytes, &self.origin, FORMAT)?;
         let projection = reader.weight(MEAN)?.zip(reader.weight(AXES)?);
-        let projection =
-            projection.map(|(mean, axes)| Projection { mean: mean.values, axes: axes.values });
-        let pipeline = Pipeline::open(settings, statistics, Purpose::Saved(projection), context)?;
+        let piece_rule = projection.map(|(mean, axes)| PieceRule {
+            projection: Projection { mean: mean.values, axes: axes.values },
+            leading_space: self.leading_space,
+        });
+        let pipeline = Pipeline::open(settings, statistics, Purpose::Saved(piece_rule), context)?;
         if let Some((found, saved)) = pipeline.resources.bert.as_ref().zip(self.bert.as_ref()) {
             found.check_identity(saved)?;
         }

@@ -10,10 +10,10 @@ use std::path::PathBuf;
 
 use dsgseg_corpus::datasets::Library;
 use dsgseg_corpus::text::Sentence;
-use dsgseg_models::{Model, Settings};
+use dsgseg_models::{MODEL_FILE, Model, SavedModel, Settings};
 
 use super::TestRun;
-use crate::{CHECKPOINT_FILE, fit};
+use crate::{CHECKPOINT_FILE, TrainingJob, fit};
 
 fn fixture(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/fixtures/format-1", name].iter().collect()
@@ -152,4 +152,37 @@ fn a_checkpoint_of_format_2_is_resumed_though_its_digest_covers_how_segment_cuts
     let epochs = fit(&run.job(&settings, &train, &dev), &run.context).unwrap().1.epochs;
     // That release did not measure average precision, so the first epoch was not trained again.
     assert!(epochs[0].dev_ap.is_none() && epochs[2].dev_ap.is_some());
+}
+
+#[test]
+fn a_model_on_robertas_word_pieces_keeps_the_rule_that_it_was_trained_with() {
+    let roberta = PathBuf::from(super::TINY_BERT).with_file_name("tiny-roberta");
+    let path = fixture("../format-2/roberta-vectors.safetensors");
+    let mut saved = SavedModel::open(fs::read(&path).unwrap(), &path).unwrap();
+    saved.settings.model.vectors.source = roberta.to_str().unwrap().into();
+    let settings = saved.settings.clone();
+    let trained_probe = |init: Option<&SavedModel>| {
+        let run = TestRun::new();
+        let corpus = run.documents.clone().into();
+        fit(&TrainingJob { init, ..run.job(&settings, &corpus, &corpus) }, &run.context).unwrap();
+        // Loading compares the vectors with the stored ones.
+        Model::load(run.path(), &run.context).unwrap();
+        probe_of(&run.path().join(MODEL_FILE))
+    };
+    assert_eq!(trained_probe(Some(&saved)), probe_of(&path));
+    assert_ne!(trained_probe(None), probe_of(&path));
+
+    let run = TestRun::new();
+    let context = &run.context;
+    let test = Library::new(context.cache.clone(), None).load("sample/test", Some(1)).unwrap();
+    let found = saved.load(context).unwrap().predict(&test).unwrap().remove(0).probabilities;
+    let expected = [0.4326464, 0.44226292, 0.44490135, 0.43940496];
+    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
+}
+
+/// The vectors of a few words, as a model file stores them.
+fn probe_of(model: &std::path::Path) -> Vec<u8> {
+    let bytes = fs::read(model).unwrap();
+    let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
+    tensors.tensor("vectors.probe").unwrap().data().to_vec()
 }
