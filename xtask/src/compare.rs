@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use dsgseg_experiment::report::{Format, Metric};
+use dsgseg_experiment::report::{Format, Metric, compare, compare_as_json};
 use dsgseg_io::command::Usage;
 
 use crate::report::print_from;
@@ -43,13 +43,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
         return Err(Usage(format!("name two different rows, not `{}` twice", args.first)).into());
     }
     let rows = [args.first.as_str(), &args.second];
-    let format = match (args.json, args.latex) {
-        (true, _) => Format::Json,
-        (_, true) => Format::Latex,
-        _ => Format::Terminal,
-    };
+    let format = if args.latex { Format::Latex } else { Format::Terminal };
     print_from(args.out.as_deref(), |folder| {
-        dsgseg_experiment::report::compare(folder, rows, args.metric, format)
+        if args.json {
+            compare_as_json(folder, rows, args.metric)
+        } else {
+            compare(folder, rows, args.metric, format)
+        }
     })
 }
 

@@ -1,4 +1,4 @@
-//! `cargo xtask report`: rebuild tables and pages from run records.
+//! `cargo xtask report`: rebuild tables and pages from run records, or print part of a table.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -6,89 +6,93 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dsgseg_experiment::records::Manifest;
-use dsgseg_experiment::report::{Error, Extra, Options};
+use dsgseg_experiment::report::{self, Error, Format, Options, Selection, TableName};
 use dsgseg_io::command::Usage;
 
 use crate::workspace;
 
 const EXAMPLES: &str = "\
 Examples:
-  cargo xtask report                              every experiment in out/ and results/
-  cargo xtask report results/standin              one folder
-  cargo xtask report quick --with windowdiff,f1   out/quick, with two more tables
-  cargo xtask report quick --rows textseg,dsg-seg --columns choi,MEAN7 --no-notes";
+  cargo xtask report                      every experiment in out/ and results/
+  cargo xtask report standin --with ap    one experiment, with one more table
+  cargo xtask report quick --rows textseg,dsg-seg --columns choi,MEAN7 --format tex";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// An output folder, or an experiment's name for its folder in out/ [default: every folder in
-    /// out/ and results/]
-    #[arg(value_name = "DIR")]
+    /// An output folder, or an experiment's name for its folder in out/ or else in results/
+    /// [default: every folder in both]
+    #[arg(value_name = "EXPERIMENT")]
     folder: Option<PathBuf>,
-    /// Also write these tables, as table2-NAME; in results/, only if DIR names the folder
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = extra())]
-    with: Vec<Extra>,
-    /// Leave rows and columns that have no figure out of the LaTeX tables
-    #[arg(long)]
-    compact: bool,
-    /// Show only these rows, in this order; a model's name stands for its whole grid
+    /// Also write these tables, as table2-NAME; in results/, only for an experiment that is named
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = table_name(TableName::EXTRAS.into()))]
+    with: Vec<TableName>,
+    #[command(flatten)]
+    print: Option<Print>,
+}
+
+/// Any of these prints one table, and leaves the folder alone.
+#[derive(clap::Args)]
+#[group(conflicts_with = "with")]
+#[command(next_help_heading = "Print one table, and write nothing")]
+struct Print {
+    /// Which table [default: 2]
+    #[arg(long, value_name = "NAME", value_parser = table_name(TableName::all()))]
+    table: Option<TableName>,
+    /// Only these rows, in this order; a model's name stands for its whole grid
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     rows: Vec<String>,
-    /// Show only these columns of Table 2, in this order
+    /// Only these columns, in this order
     #[arg(long, value_name = "X,Y", value_delimiter = ',')]
     columns: Vec<String>,
-    /// Leave out the notes below the tables
+    /// Leave out rows and columns that have no figure
+    #[arg(long)]
+    compact: bool,
+    /// Leave out the notes below the table
     #[arg(long)]
     no_notes: bool,
+    /// Markdown, LaTeX or CSV [default: aligned for a terminal]
+    #[arg(long, value_parser = ["md", "tex", "csv"])]
+    format: Option<String>,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let asked = Options {
-        extras: args.with,
-        is_compact: args.compact,
-        rows: args.rows,
-        columns: args.columns,
-        hides_notes: args.no_notes,
+    if let Some(print) = args.print {
+        return print_table(args.folder.as_deref(), print);
+    }
+    let folders = match &args.folder {
+        Some(name) => vec![named_output(name)?],
+        None => all_outputs()?,
     };
-    let plain = Options::default();
-    let is_selection = !(asked.rows.is_empty() && asked.columns.is_empty());
-    let mut jobs = Vec::new();
-    if let Some(folder) = &args.folder {
-        jobs.push((named_output(folder)?, &asked));
-    } else {
-        for folder in all_outputs()? {
-            // The committed tables change only if their folder is named.
-            if folder.starts_with(workspace::out()) {
-                jobs.push((folder, &asked));
-            } else if !is_selection {
-                jobs.push((folder, &plain));
-            }
-        }
-    }
     // Everything is written before anything is printed, so that a closed pipe leaves no stale table.
-    let (mut shown, mut refusals) = (Vec::new(), Vec::new());
-    for (folder, options) in jobs {
-        match dsgseg_experiment::report::write(&folder, options) {
-            Ok(tables) => {
-                shown.push(tables);
-                tracing::info!("wrote the tables and report.html in {}", folder.display());
-            }
-            Err(refusal @ (Error::UnknownRow { .. } | Error::NotFound(_))) => {
-                refusals.push(refusal.to_string());
-            }
-            Err(error) => return Err(error.into()),
-        }
-    }
-    if shown.is_empty() && refusals.is_empty() {
-        refusals.push("out/ holds no experiment; name a folder".to_owned());
-    }
-    if shown.is_empty() {
-        return Err(Usage(refusals.join("\n")).into());
+    let mut shown = Vec::new();
+    for folder in folders {
+        let takes_extras = args.folder.is_some() || folder.starts_with(workspace::out());
+        let extras = if takes_extras { args.with.clone() } else { Vec::new() };
+        shown.push(report::write(&folder, &Options { extras })?);
+        tracing::info!("wrote the tables and report.html in {}", folder.display());
     }
     Ok(write!(io::stdout().lock(), "{}", shown.join("\n"))?)
 }
 
-/// Prints what `show` gives for the named folder, or else for the first that has the rows it needs.
+fn print_table(folder: Option<&Path>, print: Print) -> Result<()> {
+    let selection = Selection {
+        rows: print.rows,
+        columns: print.columns,
+        is_compact: print.compact,
+        hides_notes: print.no_notes,
+        format: match print.format.as_deref() {
+            Some("md") => Format::Markdown,
+            Some("tex") => Format::Latex,
+            Some("csv") => Format::Csv,
+            _ => Format::Terminal,
+        },
+    };
+    let table = print.table.unwrap_or(TableName::Scores);
+    print_from(folder, |folder| report::select(folder, table, &selection))
+}
+
+/// Prints what `show` gives for the named folder, or else for the first that has what it needs.
 pub(crate) fn print_from(
     named: Option<&Path>,
     mut show: impl FnMut(&Path) -> Result<String, Error>,
@@ -104,11 +108,7 @@ pub(crate) fn print_from(
                 tracing::info!("reading the runs in {}", folder.display());
                 return Ok(write!(io::stdout().lock(), "{text}")?);
             }
-            Err(
-                refusal @ (Error::UnknownRow { .. } | Error::NoRuns { .. } | Error::NotFound(_)),
-            ) => {
-                refusals.push(refusal.to_string());
-            }
+            Err(refusal @ Error::NotFound { .. }) => refusals.push(refusal.to_string()),
             Err(error) => return Err(error.into()),
         }
     }
@@ -153,9 +153,9 @@ pub(crate) fn all_outputs() -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
-fn extra() -> impl TypedValueParser<Value = Extra> {
-    PossibleValuesParser::new(Extra::ALL.map(Extra::name)).try_map(|name| {
-        let found = Extra::ALL.into_iter().find(|extra| extra.name() == name);
-        found.ok_or("no such table")
+fn table_name(tables: Vec<TableName>) -> impl TypedValueParser<Value = TableName> {
+    let names: Vec<&str> = tables.iter().map(|table| table.name()).collect();
+    PossibleValuesParser::new(names).try_map(move |name| {
+        tables.iter().copied().find(|table| table.name() == name).ok_or("no such table")
     })
 }

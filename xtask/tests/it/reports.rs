@@ -1,6 +1,6 @@
 //! `report` and `compare` on an experiment's output.
 
-use crate::lab::{Lab, assert_holds};
+use crate::lab::{Lab, assert_holds, files};
 
 #[test]
 fn report_and_compare_read_an_output_folder_and_refuse_bad_calls() {
@@ -23,6 +23,26 @@ fn report_and_compare_read_an_output_folder_and_refuse_bad_calls() {
     }
     lab.write("out/manifest.json", r#"{"version": 2}"#);
     lab.xtask("report out").failed(1, &["manifest.json", "newer dsgseg"]);
+}
+
+#[test]
+fn a_selection_is_printed_and_the_folder_is_left_alone() {
+    let lab = Lab::new();
+    lab.reproduce("");
+    let before = files(&lab.path("out"));
+    for (flags, printed) in [
+        ("--rows never-cut --columns sample", "Model        Seeds  sample\n"),
+        ("--rows never-cut --format csv", "model,dataset,pk,std,seeds\nnever-cut,sample,"),
+        ("--table f1 --format md", "### Boundary F1"),
+        ("--table 5 --format tex", "\\label{tab:tiny-table5}"),
+        ("--compact", "Table 2"),
+        ("--no-notes", "Table 2"),
+    ] {
+        assert_holds(&lab.xtask(&format!("report out {flags}")).succeeded().stdout, &[printed]);
+        assert!(files(&lab.path("out")) == before, "{flags} changed the folder");
+    }
+    lab.xtask("report out --with f1 --rows never-cut").failed(2, &["--with"]);
+    lab.xtask("report out --table 3").failed(2, &["no figures for table3"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::records::{Outcome, Output, PlannedRun, Row};
 use crate::report::columns::{ScoreColumn, mean};
 use crate::report::results::{ModelRow, Results};
+use crate::report::run::Run;
 
 /// Scores an output folder, and chooses the row that represents each grid.
 pub(crate) fn results_of(output: &Output) -> Results<'_> {
@@ -20,7 +21,7 @@ pub(crate) fn results_of(output: &Output) -> Results<'_> {
 
     let mut choices = Vec::new();
     for grid in grids {
-        let rows = Vec::from_iter(grid.iter().map(|&place| &*results.models[place].row));
+        let rows: Vec<&Row> = grid.iter().map(|&place| &*results.models[place].row).collect();
         let best = if output.manifest.folds() > 0 {
             let row = Cow::Owned(best_of_each_fold(&rows, output));
             let model =
@@ -48,17 +49,13 @@ pub(crate) fn rivals<'m>(
     model: &'m ModelRow,
     among: &[&'m ModelRow<'m>],
 ) -> Vec<&'m ModelRow<'m>> {
+    let mut rivals = if column.is_dev { results.finished() } else { among.to_vec() };
+    let competes = |row: &ModelRow| {
+        if column.is_dev { !row.is_choice && are_one_grid(row, model) } else { row.is_chosen }
+    };
     // The bundled sample is too small to rank models.
-    if results.is_pipeline_check() {
-        return Vec::new();
-    }
-    match column.is_dev {
-        true if !model.is_choice => {
-            results.finished().filter(|it| !it.is_choice && are_one_grid(it, model)).collect()
-        }
-        false if model.is_chosen => among.iter().copied().filter(|it| it.is_chosen).collect(),
-        _ => Vec::new(),
-    }
+    rivals.retain(|rival| competes(rival) && competes(model) && !results.is_pipeline_check());
+    rivals
 }
 
 /// Whether two rows are of one model and have the same dev set. A grid over corpora has several dev
@@ -74,8 +71,9 @@ fn are_one_grid(a: &ModelRow, b: &ModelRow) -> bool {
 /// The first of a grid's rows with the best mean dev Pk.
 fn best_on_dev(grid: &[usize], models: &[ModelRow]) -> Option<usize> {
     let dev_pk =
-        |&at: &usize| Some((at, mean(models[at].runs.iter().filter_map(|it| it.dev_pk()))?));
-    Some(grid.iter().filter_map(dev_pk).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
+        |&place: &usize| Some((place, mean(models[place].runs.iter().filter_map(Run::dev_pk))?));
+    let (best, _) = grid.iter().filter_map(dev_pk).min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    Some(best)
 }
 
 /// A row that takes each of its runs from the grid's row that is best on that run's own dev set.
@@ -94,8 +92,9 @@ fn best_of_each_fold(grid: &[&Row], output: &Output) -> Row {
         let candidates = all.filter(|run| (run.seed, run.fold) == (first.seed, first.fold));
         candidates.min_by(|a, b| dev_pk(a).total_cmp(&dev_pk(b))).cloned()
     };
-    let is_shared = |word: &&str| grid.iter().all(|row| row.label.split(' ').any(|it| it == *word));
-    let shared = Vec::from_iter(grid[0].label.split(' ').filter(is_shared));
+    let is_shared =
+        |word: &&str| grid.iter().all(|row| row.label.split(' ').any(|own| own == *word));
+    let shared: Vec<&str> = grid[0].label.split(' ').filter(is_shared).collect();
     Row {
         label: format!("{} best-on-dev", shared.join(" ")),
         runs: grid[0].runs.iter().filter_map(best).collect(),

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use dsgseg_metrics::Summary;
+use dsgseg_metrics::{Metric, Summary};
 
-use crate::records::Column;
-use crate::report::metric::Metric;
 use crate::report::paper;
 use crate::report::results::{ModelRow, Results, heading};
 use crate::report::run::Run;
@@ -28,68 +26,64 @@ pub(crate) struct ScoreColumn {
 impl ScoreColumn {
     /// Each of the manifest's columns, then the means.
     pub(crate) fn standard(results: &Results) -> Vec<Self> {
-        let test_set = |column: &Column| Self {
-            heading: heading(column).to_owned(),
-            datasets: Vec::from_iter(results.datasets.iter().position(|set| set.column == column)),
-            paper: Vec::from_iter(paper::test_set(heading(column))),
-            ..Self::default()
+        let mut columns = Vec::new();
+        for column in &results.manifest.columns {
+            let dataset = results.datasets.iter().position(|set| set.column == column);
+            columns.push(Self {
+                heading: heading(column).to_owned(),
+                datasets: dataset.into_iter().collect(),
+                paper: paper::test_set(heading(column)).into_iter().collect(),
+                ..Self::default()
+            });
+        }
+        // MEAN7 covers the paper's test sets but WIKI-SECTION. If there are only those seven, MEAN
+        // is left out, since the paper's MEAN has eight.
+        let ours_for = |theirs| {
+            results.datasets.iter().position(|set| paper::test_set(set.heading()) == Some(theirs))
         };
-        let test_sets = results.manifest.columns.iter().map(test_set);
-        test_sets.chain(Self::means(results)).collect()
+        let seven = (0..paper::TEST_SETS).filter(|&theirs| theirs != paper::WIKISECTION);
+        let seven: Option<Vec<usize>> = seven.map(ours_for).collect();
+        if results.datasets.len() > seven.as_ref().map_or(1, Vec::len) {
+            columns.push(Self::overall(results));
+        }
+        columns.extend(seven.map(|datasets| Self::over(results, "MEAN7", datasets)));
+        columns
     }
 
     /// The standard columns, preceded by the dev set's if there are variants to choose among.
     pub(crate) fn for_pk(results: &Results) -> Vec<Self> {
-        let has_variants = results.models.iter().any(|model| model.preset().is_none());
-        let dev = Self { heading: "Dev".to_owned(), is_dev: true, ..Self::default() };
-        has_variants.then_some(dev).into_iter().chain(Self::standard(results)).collect()
+        let mut columns = Self::standard(results);
+        if results.models.iter().any(|model| model.preset().is_none()) {
+            columns.insert(0, Self { heading: "Dev".to_owned(), is_dev: true, ..Self::default() });
+        }
+        columns
     }
 
     pub(crate) fn is_available(&self) -> bool {
         self.is_dev || !self.datasets.is_empty()
     }
 
-    /// The standard columns that have documents, means first.
+    /// The standard columns that have documents.
     pub(crate) fn available(results: &Results) -> Vec<Self> {
-        let mut columns = Self::standard(results);
-        columns.retain(|column| !column.datasets.is_empty());
+        Self::standard(results).into_iter().filter(Self::is_available).collect()
+    }
+
+    /// The available columns in the order of a figure's panels.
+    pub(crate) fn means_first(results: &Results) -> Vec<Self> {
+        let mut columns = Self::available(results);
         columns.sort_by_key(|column| !column.is_mean);
         columns
     }
 
     /// The mean over every available test set.
     pub(crate) fn overall(results: &Results) -> Self {
-        Self::mean(results, "MEAN", (0..results.datasets.len()).collect())
+        Self::over(results, "MEAN", (0..results.datasets.len()).collect())
     }
 
-    /// MEAN over all test sets, and MEAN7 if the paper's seven other than WIKI-SECTION are
-    /// available. If there are only those seven, MEAN is left out, since the paper's MEAN has
-    /// eight.
-    fn means(results: &Results) -> Vec<Self> {
-        let ours_for = |theirs| {
-            (results.datasets.iter()).position(|set| paper::test_set(set.heading()) == Some(theirs))
-        };
-        let seven: Option<Vec<_>> = (0..paper::TEST_SETS)
-            .filter(|&theirs| theirs != paper::WIKISECTION)
-            .map(ours_for)
-            .collect();
-        let covered = seven.as_ref().map_or(1, Vec::len);
-        let all = (results.datasets.len() > covered).then(|| Self::overall(results));
-        let seven = seven.map(|datasets| Self::mean(results, "MEAN7", datasets));
-        all.into_iter().chain(seven).collect()
-    }
-
-    fn mean(results: &Results, heading: &str, datasets: Vec<usize>) -> Self {
-        let paper: Option<_> =
-            (datasets.iter()).map(|&at| paper::test_set(results.datasets[at].heading())).collect();
-        Self {
-            heading: heading.to_owned(),
-            datasets,
-            is_mean: true,
-            is_dev: false,
-            documents: None,
-            paper: paper.unwrap_or_default(),
-        }
+    fn over(results: &Results, heading: &str, datasets: Vec<usize>) -> Self {
+        let theirs = |&dataset: &usize| paper::test_set(results.datasets[dataset].heading());
+        let paper = datasets.iter().map(theirs).collect::<Option<_>>().unwrap_or_default();
+        Self { heading: heading.to_owned(), datasets, is_mean: true, paper, ..Self::default() }
     }
 
     /// Choi's documents by the folder, such as `3-11`, that names their range of segment lengths.
@@ -102,19 +96,18 @@ impl ScoreColumn {
             Some((least.parse::<u32>().ok()?, most.parse::<u32>().ok()?))
         };
         let mut subsets = BTreeMap::<_, Vec<usize>>::new();
-        for (at, name) in results.datasets[choi].test_set.documents.iter().enumerate() {
+        for (document, name) in results.datasets[choi].test_set.documents.iter().enumerate() {
             if let Some(range) = name.split('/').find_map(range) {
-                subsets.entry(range).or_default().push(at);
+                subsets.entry(range).or_default().push(document);
             }
         }
-        (subsets.into_iter())
-            .map(|((least, most), documents)| Self {
-                heading: format!("choi {least}-{most}"),
-                datasets: vec![choi],
-                documents: Some(documents),
-                ..Self::default()
-            })
-            .collect()
+        let column = |((least, most), documents)| Self {
+            heading: format!("choi {least}-{most}"),
+            datasets: vec![choi],
+            documents: Some(documents),
+            ..Self::default()
+        };
+        subsets.into_iter().map(column).collect()
     }
 
     /// How many documents a part of a test set has.
@@ -139,14 +132,17 @@ impl ScoreColumn {
         mean(values)
     }
 
-    /// Each finished seed's value.
+    /// The value of each finished seed that has the metric.
     pub(crate) fn values(&self, metric: Metric, model: &ModelRow) -> Vec<f64> {
-        (model.runs.iter()).filter_map(|run| self.value(metric, run)).collect()
+        model.runs_with(metric).into_iter().filter_map(|run| self.value(metric, run)).collect()
     }
 
-    /// A model's values over its seeds.
     pub(crate) fn summary(&self, metric: Metric, model: &ModelRow) -> Option<Summary> {
         Summary::of(self.values(metric, model))
+    }
+
+    pub(crate) fn mean(&self, metric: Metric, model: &ModelRow) -> Option<f64> {
+        mean(self.values(metric, model))
     }
 
     /// The paper's value, given its figure on each of its test sets.
@@ -156,7 +152,7 @@ impl ScoreColumn {
 
     /// The share of gaps that the references cut.
     pub(crate) fn true_cut_rate(&self, results: &Results) -> Option<f64> {
-        mean((self.datasets.iter()).map(|&at| results.datasets[at].true_cut_rate()))
+        mean(self.datasets.iter().map(|&dataset| results.datasets[dataset].true_cut_rate()))
     }
 }
 

@@ -1,26 +1,92 @@
 //! A run's worst documents, with its missed, false and near cuts among their sentences.
 
-use std::borrow::Cow;
+use std::path::Path;
 
 use dsgseg_metrics::{Counts, CutKind, classify_cuts};
 
+use crate::records::Output;
+use crate::report::Error;
+use crate::report::choice::results_of;
 use crate::report::render::plain;
-use crate::report::results::{Dataset, ModelRow, Results};
+use crate::report::results::Dataset;
 use crate::report::run::{Run, count};
 use crate::report::table::listed;
-use crate::report::{Error, ErrorsOptions};
 
 /// Documents with fewer Pk windows than this rank last. One slip gives them a Pk near 100, so they
 /// would crowd out real failures.
 const MIN_WINDOWS: usize = 10;
 
+/// Which of a row's errors to show.
+pub struct ErrorsOptions<'a> {
+    /// By default, the first that has finished.
+    pub seed: Option<u64>,
+    /// By default, all test sets.
+    pub dataset: Option<&'a str>,
+    /// How many documents.
+    pub limit: usize,
+    /// How many sentences on each side of an error.
+    pub context: usize,
+    /// Gives the sentences of a corpus's document, where the folder does not hold them.
+    pub find_text: &'a mut FindText<'a>,
+}
+
+type FindText<'a> = dyn FnMut(&str, &str) -> Option<Vec<String>> + 'a;
+
+/// A row's worst documents with its errors in their text, laid out for a terminal.
+pub fn errors(folder: &Path, label: &str, options: &mut ErrorsOptions) -> Result<String, Error> {
+    let output = Output::read(folder)?;
+    let results = results_of(&output);
+    let model = results.scored(label)?;
+    let is_asked =
+        |run: &&Run| model.is_seedless() || options.seed.is_none() || run.seed == options.seed;
+    let Some(run) = model.runs.iter().find(is_asked) else {
+        let seeds = listed(model.runs.iter().map(Run::seed));
+        return Err(results.lacks(format!("such run; the finished seeds of `{label}` are {seeds}")));
+    };
+    let mut datasets = &results.datasets[..];
+    if let Some(name) = options.dataset {
+        let is_named = |set: &&Dataset| set.heading() == name || set.column.corpus == name;
+        let Some(dataset) = datasets.iter().find(is_named) else {
+            let known = listed(datasets.iter().map(Dataset::heading));
+            return Err(results.lacks(format!("test set `{name}`; they are {known}")));
+        };
+        datasets = std::slice::from_ref(dataset);
+    }
+
+    let seed = run.seed.map(|seed| format!(", seed {seed},")).unwrap_or_default();
+    let mut lines =
+        vec![format!("The worst documents of {label}{seed} in {}", results.manifest.experiment)];
+    let mut cases = worst(datasets, run, options.limit);
+    for case in &mut cases {
+        if case.text.is_none() {
+            case.text = (options.find_text)(&case.dataset.column.corpus, case.name());
+        }
+        lines.extend([String::new(), case.title()]);
+        for step in case.steps(options.context, usize::MAX) {
+            lines.push(match step {
+                Step::Sentence(number, text) => format!("{number:>6}  {text}"),
+                Step::Cut(_, label) => format!("        ──── {label} ────"),
+                Step::Omission => "     ⋮".to_owned(),
+            });
+        }
+    }
+    if cases.is_empty() {
+        lines.push("It made no error.".to_owned());
+    } else if !cases.iter().all(Case::has_text) {
+        lines
+            .extend([String::new(), "Some text is not on this machine; pass --mirror DIR.".into()]);
+    }
+    Ok(lines.iter().map(|line| plain(line.trim_end()) + "\n").collect())
+}
+
+/// One run's errors in one document.
 pub(crate) struct Case<'a> {
     dataset: &'a Dataset<'a>,
-    name: &'a str,
+    document: usize,
     counts: Counts,
-    sentences: usize,
+    /// Each gap where either side cuts, in order.
     cuts: Vec<(usize, CutKind)>,
-    text: Option<Cow<'a, [String]>>,
+    text: Option<Vec<String>>,
 }
 
 /// One line of a document as it is shown.
@@ -33,69 +99,74 @@ pub(crate) enum Step<'a> {
 }
 
 /// Up to `limit` documents with an error, highest Pk first.
-pub(crate) fn worst<'a>(
-    results: &'a Results,
-    run: &Run,
-    only: Option<&str>,
-    limit: usize,
-) -> Vec<Case<'a>> {
-    let mut all = Vec::new();
-    for dataset in &results.datasets {
-        if only.is_none_or(|name| [dataset.heading(), &dataset.column.corpus].contains(&name)) {
-            let counts = count(dataset.test_set, &dataset.evaluation(run).predicted);
-            let wrong = counts.iter().enumerate().filter(|(_, it)| it.cuts()[1..] != [0; 3]);
-            all.extend(wrong.map(|(place, counts)| (dataset, place, *counts)));
+pub(crate) fn worst<'a>(datasets: &'a [Dataset], run: &Run, limit: usize) -> Vec<Case<'a>> {
+    let mut cases = Vec::new();
+    for dataset in datasets {
+        let predicted = &dataset.evaluation(run).predicted;
+        for (document, counts) in count(dataset.test_set, predicted).into_iter().enumerate() {
+            if predicted[document] != dataset.test_set.references[document] {
+                cases.push(Case { dataset, document, counts, cuts: Vec::new(), text: None });
+            }
         }
     }
-    all.sort_by(|(.., a), (.., b)| {
-        let is_long = |it: &Counts| it.windows() >= MIN_WINDOWS;
-        is_long(b)
-            .cmp(&is_long(a))
-            .then(b.pk().total_cmp(&a.pk()))
-            .then(b.pk_errors().cmp(&a.pk_errors()))
-    });
-    let case = |(dataset, place, counts): (&'a Dataset<'a>, usize, Counts)| {
-        let (name, reference) =
-            (&dataset.test_set.documents[place], &dataset.test_set.references[place]);
-        let cuts =
-            classify_cuts(&reference.gaps(), &dataset.evaluation(run).predicted[place].gaps());
-        let text = dataset.text.and_then(|text| Some(text.get(name)?.into()));
-        Case { dataset, name, counts, sentences: reference.sentences(), cuts, text }
+    let badness = |Case { counts, .. }: &Case| {
+        (counts.windows() >= MIN_WINDOWS, counts.pk(), counts.pk_errors())
     };
-    all.into_iter().take(limit).map(case).collect()
+    cases.sort_by(|a, b| badness(b).partial_cmp(&badness(a)).expect("Pk is a number"));
+    cases.truncate(limit);
+    for case in &mut cases {
+        let reference = &case.dataset.test_set.references[case.document];
+        let predicted = &case.dataset.evaluation(run).predicted[case.document];
+        case.cuts = classify_cuts(&reference.gaps(), &predicted.gaps());
+        case.text = case.dataset.text.and_then(|text| text.get(case.name())).cloned();
+    }
+    cases
 }
 
 impl Case<'_> {
+    fn name(&self) -> &str {
+        &self.dataset.test_set.documents[self.document]
+    }
+
+    fn sentences(&self) -> usize {
+        self.dataset.test_set.references[self.document].sentences()
+    }
+
     pub(crate) fn title(&self) -> String {
+        let (corpus, name) = (self.dataset.heading(), self.name());
+        let (pk, sentences) = (self.counts.pk(), self.sentences());
         let [right, near, missed, wrong] = self.counts.cuts();
         format!(
-            "{}: {}. Pk {:.1} on {} sentences; cuts: {missed} missed, {wrong} false, {near} near, {right} right",
-            self.dataset.heading(),
-            self.name,
-            self.counts.pk(),
-            self.sentences,
+            "{corpus}: {name}. Pk {pk:.1} on {sentences} sentences; cuts: {missed} missed, \
+             {wrong} false, {near} near, {right} right"
         )
     }
 
     pub(crate) fn has_text(&self) -> bool {
-        self.text.as_ref().is_some_and(|text| text.len() == self.sentences)
+        self.text.as_ref().is_some_and(|text| text.len() == self.sentences())
     }
 
     /// The first `most` errors, with `context` sentences on each side.
     pub(crate) fn steps(&self, context: usize, most: usize) -> Vec<Step<'_>> {
-        let text = self.text.as_deref().filter(|_| self.has_text());
-        let (mut steps, mut next) = (Vec::new(), 0);
+        let text = self.text.as_ref().filter(|_| self.has_text());
+        let (mut steps, mut next, sentences) = (Vec::new(), 0, self.sentences());
         for &(gap, _) in self.cuts.iter().filter(|(_, kind)| *kind != CutKind::Right).take(most) {
             let start = (gap + 1).saturating_sub(context).max(next);
-            steps.extend((start > next).then_some(Step::Omission));
-            next = (gap + 1).saturating_add(context).min(self.sentences);
-            for place in start..next {
-                let before = self.cuts.binary_search_by_key(&place, |(gap, _)| gap + 1).ok();
-                steps.extend(before.map(|at| Step::Cut(self.cuts[at].1, label(self.cuts[at].1))));
-                steps.push(Step::Sentence(place + 1, text.map_or("", |text| &text[place])));
+            if start > next {
+                steps.push(Step::Omission);
+            }
+            next = (gap + 1).saturating_add(context).min(sentences);
+            for sentence in start..next {
+                if let Ok(cut) = self.cuts.binary_search_by_key(&sentence, |(gap, _)| gap + 1) {
+                    let (_, kind) = self.cuts[cut];
+                    steps.push(Step::Cut(kind, label(kind)));
+                }
+                steps.push(Step::Sentence(sentence + 1, text.map_or("", |text| &text[sentence])));
             }
         }
-        steps.extend((next < self.sentences).then_some(Step::Omission));
+        if next < sentences {
+            steps.push(Step::Omission);
+        }
         steps
     }
 }
@@ -108,52 +179,4 @@ fn label(kind: CutKind) -> &'static str {
         CutKind::Near => "near cut",
         CutKind::NearlyFound => "the boundary that it is near",
     }
-}
-
-/// The worst documents, laid out for a terminal.
-pub(crate) fn terminal(
-    results: &Results,
-    model: &ModelRow,
-    options: &mut ErrorsOptions,
-) -> Result<String, Error> {
-    let label = &model.row.label;
-    let is_asked =
-        |run: &&Run| model.is_seedless() || options.seed.is_none_or(|it| run.seed == Some(it));
-    let run = model.runs.iter().find(is_asked).ok_or_else(|| {
-        Error::NotFound(format!(
-            "the finished seeds of `{label}` are {}",
-            listed(model.runs.iter().map(Run::seed))
-        ))
-    })?;
-    let is_known =
-        |name| results.datasets.iter().any(|it| [it.heading(), &it.column.corpus].contains(&name));
-    if let Some(name) = options.dataset.filter(|name| !is_known(name)) {
-        let known = listed(results.datasets.iter().map(Dataset::heading));
-        return Err(Error::NotFound(format!("there is no test set `{name}`; they are {known}")));
-    }
-
-    let seed = run.seed.map(|seed| format!(", seed {seed},")).unwrap_or_default();
-    let mut lines =
-        vec![format!("The worst documents of {label}{seed} in {}", results.manifest.experiment)];
-    let mut cases = worst(results, run, options.dataset, options.limit);
-    for case in &mut cases {
-        if case.text.is_none() {
-            case.text = (options.find_text)(&case.dataset.column.corpus, case.name).map(Cow::from);
-        }
-        lines.extend([String::new(), case.title()]);
-        lines.extend(case.steps(options.context, usize::MAX).into_iter().map(|step| match step {
-            Step::Sentence(number, text) => format!("{number:>6}  {text}"),
-            Step::Cut(_, label) => format!("        ──── {label} ────"),
-            Step::Omission => "     ⋮".to_owned(),
-        }));
-    }
-    if cases.is_empty() {
-        lines.push("It made no error.".to_owned());
-    } else if !cases.iter().all(Case::has_text) {
-        lines.extend([
-            String::new(),
-            "Some text is neither in this folder nor at hand; pass --mirror DIR.".into(),
-        ]);
-    }
-    Ok(lines.iter().map(|line| plain(line.trim_end()) + "\n").collect())
 }

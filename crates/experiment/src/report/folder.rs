@@ -1,112 +1,92 @@
 //! Writing the tables, the page and the figures into an output folder, without overwriting a file
 //! that dsgseg did not write.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::records::{Manifest, Output};
 use crate::report::choice::results_of;
-use crate::report::table::Table;
-use crate::report::tables::{self, Extra, Tables};
-use crate::report::{Error, page, render, selection};
+use crate::report::render::{Format, LATEX_FIRST_LINE};
+use crate::report::tables::{self, TableName, Tables};
+use crate::report::{Error, page};
 
-/// How to write the tables. The report page always has everything.
+const TABLE_FILES: [(&str, Format); 3] =
+    [("md", Format::Markdown), ("csv", Format::Csv), ("tex", Format::Latex)];
+
+/// What to write beyond Tables 1 to 5 and the report page.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Further tables, each in files of its own.
-    pub extras: Vec<Extra>,
-    /// Whether the LaTeX tables leave out rows and columns that have no figure.
-    pub is_compact: bool,
-    /// The rows to show, in order; all if empty.
-    pub rows: Vec<String>,
-    /// The columns of Table 2 to show, in order; all if empty.
-    pub columns: Vec<String>,
-    /// Whether to leave out the notes below each table.
-    pub hides_notes: bool,
+    pub extras: Vec<TableName>,
 }
 
 /// Writes an output folder's tables and `report.html`, and returns Table 2 and any tables asked
 /// for, laid out for a terminal.
 pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     let output = Output::read(folder)?;
-    let mut results = results_of(&output);
-    let mut tables = Tables::of(&results);
-    let (page, figures) = page::render(&results, &tables);
-    let history = dsgseg_io::to_csv(tables::runs::history(&results));
-    if !options.rows.is_empty() {
-        selection::keep_rows(&mut results, &options.rows)?;
-        tables = Tables::of(&results);
-    }
-    selection::check_columns(&tables.scores, &options.columns)?;
+    let results = results_of(&output);
     refuse_foreign_files(folder)?;
     dsgseg_io::remove_abandoned_writes(folder);
+    dsgseg_io::remove_abandoned_writes(&folder.join("figures"));
 
-    let write_table = |stem: &str, table: &Table| -> Result<String, Error> {
-        let mut table = table.clone();
-        selection::keep_columns(&mut table, &options.columns);
-        if options.hides_notes {
-            table.notes.clear();
-            table.advice.clear();
-        }
-        let path = |extension: &str| folder.join(format!("{stem}.{extension}"));
-        dsgseg_io::write(&path("md"), render::markdown(&table).as_bytes())?;
-        dsgseg_io::write(&path("csv"), &dsgseg_io::to_csv(&table.data))?;
-        let shown = render::terminal(&table);
-        if options.is_compact {
-            table.compact();
-        }
-        let label = format!("{}-{stem}", results.manifest.experiment);
-        dsgseg_io::write(&path("tex"), render::latex(&table, &label).as_bytes())?;
-        Ok(shown)
-    };
+    let tables = Tables::of(&results);
     let mut shown = Vec::new();
-    for (number, table) in (1..).zip(tables.numbered()) {
-        let text = write_table(&format!("table{number}"), table)?;
-        shown.extend((number == 2).then_some(text));
-    }
-    for (extra, table) in &tables.extras {
-        let (stem, is_asked) = (extra.stem(), options.extras.contains(extra));
-        // Also rewrite an extra table that exists, so that it does not go stale as runs finish.
-        if is_asked || folder.join(format!("{stem}.md")).exists() {
-            let text = write_table(&stem, table)?;
-            shown.extend(is_asked.then_some(text));
+    for name in TableName::all() {
+        let (table, stem, label) = (tables.get(name), name.stem(), name.label(&results));
+        let is_asked = options.extras.contains(&name);
+        // An extra table that exists is rewritten too, so that it does not go stale as runs finish.
+        if is_asked
+            || TableName::NUMBERED.contains(&name)
+            || folder.join(stem.clone() + ".md").exists()
+        {
+            for (extension, format) in TABLE_FILES {
+                let text = table.map(|table| format.render(table, &label));
+                write_or_remove(&folder.join(format!("{stem}.{extension}")), text.as_ref())?;
+            }
+        }
+        if is_asked || name == TableName::Scores {
+            match table {
+                Some(table) => shown.push(Format::Terminal.render(table, &label)),
+                None => tracing::warn!("{}", name.has_no_figures(&results)),
+            }
         }
     }
+    let history = dsgseg_io::to_csv(tables::runs::history(&results));
     dsgseg_io::write(&folder.join("history.csv"), &history)?;
+    let (page, figures) = page::render(&results, &tables);
     dsgseg_io::write(&folder.join("report.html"), page.as_bytes())?;
-    figures.write(&folder.join("figures"))?;
+    for name in page::figure_names() {
+        write_or_remove(&folder.join(format!("figures/{name}.svg")), figures.get(name))?;
+    }
     Ok(shown.join("\n"))
 }
 
-/// Refuses a folder where [`write`] would replace a file that it did not write.
+/// A table or figure that no longer applies must not stay behind.
+fn write_or_remove(path: &Path, text: Option<&String>) -> dsgseg_io::Result<()> {
+    if let Some(text) = text {
+        return dsgseg_io::write(path, text.as_bytes());
+    }
+    let _ = std::fs::remove_file(path);
+    Ok(())
+}
+
+/// Refuses a folder where [`write`] would replace or remove a file that it did not write.
 ///
-/// The manifest is written before any table, so in a folder without a manifest no file is ours. In
-/// a folder with one, a file is ours if it begins as the generated file does.
+/// The manifest is written before any table, so in a folder without one no file is ours. A manifest
+/// is not enough, though: the folder may be a paper's, with a `table3.tex` of the author's own.
 pub fn refuse_foreign_files(folder: &Path) -> Result<(), Error> {
-    let is_output = Manifest::read(folder)?.is_some();
-    for (name, starts) in generated_files() {
-        let path = folder.join(name);
-        if !path.is_file() {
-            continue;
-        }
+    const OUR_BEGINNINGS: [&str; 6] =
+        ["### ", "model,", "dataset,", LATEX_FIRST_LINE, "<!DOCTYPE html>", "<svg xmlns="];
+    let mut names = vec!["history.csv".to_owned(), "report.html".to_owned()];
+    names.extend(page::figure_names().map(|name| format!("figures/{name}.svg")));
+    for name in TableName::all() {
+        names.extend(TABLE_FILES.map(|(extension, _)| format!("{}.{extension}", name.stem())));
+    }
+    let has_manifest = Manifest::read(folder)?.is_some();
+    for path in names.iter().map(|name| folder.join(name)).filter(|path| path.is_file()) {
         let text = dsgseg_io::read(&path)?;
-        if !(is_output && starts.iter().any(|start| text.starts_with(start.as_bytes()))) {
+        if !has_manifest || !OUR_BEGINNINGS.iter().any(|ours| text.starts_with(ours.as_bytes())) {
             return Err(Error::Foreign(path));
         }
     }
     Ok(())
-}
-
-/// Each file that [`write`] may replace, with the ways that it can start.
-fn generated_files() -> Vec<(PathBuf, &'static [&'static str])> {
-    let mut files: Vec<(PathBuf, &[&str])> =
-        vec![("history.csv".into(), &["model,"]), ("report.html".into(), &["<!DOCTYPE html>"])];
-    for stem in (1..=5).map(|number| format!("table{number}")).chain(Extra::ALL.map(Extra::stem)) {
-        files.push((format!("{stem}.md").into(), &["### "]));
-        files.push((format!("{stem}.csv").into(), &["model,", "dataset,"]));
-        files.push((format!("{stem}.tex").into(), &[render::LATEX_FIRST_LINE]));
-    }
-    for name in page::FIGURE_NAMES {
-        files.push((format!("figures/{name}.svg").into(), &["<svg xmlns="]));
-    }
-    files
 }

@@ -68,7 +68,7 @@ pub(crate) fn ablation(model: &str) -> Option<[f64; TEST_SETS]> {
 /// The mean of a row's figures on some test sets, rounded to hundredths as the paper rounds them:
 /// halves go up, which printing the nearest `f64` would leave to chance.
 pub(crate) fn mean(figures: &[f64; TEST_SETS], test_sets: &[usize]) -> Option<f64> {
-    let hundredths: f64 = test_sets.iter().map(|&at| (figures[at] * 100.0).round()).sum();
+    let hundredths: f64 = test_sets.iter().map(|&set| (figures[set] * 100.0).round()).sum();
     (!test_sets.is_empty()).then(|| (hundredths / test_sets.len() as f64).round() / 100.0)
 }
 
@@ -108,7 +108,7 @@ mod tests {
             ("no-pmi", 0.60),
         ] {
             let figures = pk(model).or(ablation(model)).unwrap();
-            let all = Vec::from_iter(0..TEST_SETS);
+            let all: Vec<usize> = (0..TEST_SETS).collect();
             assert_eq!(mean(&figures, &all), Some(printed), "{model}");
         }
     }

@@ -6,20 +6,38 @@ mod markdown;
 mod terminal;
 
 pub(crate) use html::{escape as escape_html, html};
-pub(crate) use latex::{FIRST_LINE as LATEX_FIRST_LINE, latex};
-pub(crate) use markdown::markdown;
-pub(crate) use terminal::{plain, terminal};
+pub(crate) use latex::FIRST_LINE as LATEX_FIRST_LINE;
 
-/// Rewrites `text` with a format's replacements. Control characters become spaces, since a line
-/// break would end a row, and an escape code would reach the terminal.
-fn escape_with(text: &str, replacement: impl Fn(char) -> Option<&'static str>) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match replacement(character) {
-            Some(replacement) => escaped.push_str(replacement),
-            None if character.is_control() => escaped.push(' '),
-            None => escaped.push(character),
+use crate::report::table::Table;
+
+/// How a table is printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// Aligned plain text.
+    #[default]
+    Terminal,
+    /// Markdown.
+    Markdown,
+    /// A LaTeX float.
+    Latex,
+    /// Our figures alone, one record a line.
+    Csv,
+}
+
+impl Format {
+    /// `label` names a LaTeX float.
+    pub(crate) fn render(self, table: &Table, label: &str) -> String {
+        match self {
+            Self::Terminal => terminal::terminal(table),
+            Self::Markdown => markdown::markdown(table),
+            Self::Latex => latex::latex(table, label),
+            Self::Csv => String::from_utf8_lossy(&dsgseg_io::to_csv(&table.data)).into_owned(),
         }
     }
-    escaped
+}
+
+/// Replaces control characters by spaces, since a line break would end a row, and an escape code
+/// would reach the terminal.
+pub(crate) fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use dsgseg_metrics::{Counts, Metric};
-use dsgseg_train::Training;
+use dsgseg_train::{Epoch, Training};
 
-use crate::records::{
-    Column, Evaluation, Manifest, Outcome, Output, PlannedRun, Record, Row, TestSet,
-};
+use crate::records::{Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet};
 use crate::report::Error;
 use crate::report::run::{Part, Run, count};
 use crate::report::table::{FAILED, NOT_RUN, listed};
@@ -31,11 +29,9 @@ pub(crate) struct Results<'a> {
 /// A test corpus that was available.
 pub(crate) struct Dataset<'a> {
     /// Its place in [`Results::datasets`].
-    place: usize,
+    pub(crate) place: usize,
     pub(crate) column: &'a Column,
     pub(crate) test_set: &'a TestSet,
-    /// The sentences of the test set's example, if the folder holds them.
-    pub(crate) example_text: Option<&'a [String]>,
     /// The sentences of every document by name, if the folder holds them.
     pub(crate) text: Option<&'a BTreeMap<String, Vec<String>>>,
 }
@@ -57,25 +53,25 @@ pub(crate) struct ModelRow<'a> {
 impl<'a> Results<'a> {
     pub(crate) fn of(output: &'a Output) -> Self {
         let manifest = &output.manifest;
-        let datasets: Vec<_> = (manifest.columns.iter())
-            .filter_map(|column| Some((column, column.test_set()?)))
-            .enumerate()
-            .map(|(place, (column, id))| Dataset {
-                place,
-                column,
-                test_set: &output.test_sets[id],
-                example_text: example_text(output, id),
-                text: output.texts.get(id).map(|text| &text.documents),
-            })
-            .collect();
-        let models = (manifest.rows.iter())
-            .map(|row| ModelRow::of(Cow::Borrowed(row), output, &datasets))
-            .collect();
+        let mut datasets = Vec::new();
+        for column in &manifest.columns {
+            let Some(id) = column.test_set() else { continue };
+            let (test_set, text) =
+                (&output.test_sets[id], output.texts.get(id).map(|text| &text.documents));
+            datasets.push(Dataset { place: datasets.len(), column, test_set, text });
+        }
+        let rows = manifest.rows.iter();
+        let models = rows.map(|row| ModelRow::of(Cow::Borrowed(row), output, &datasets)).collect();
         Self { manifest, datasets, models }
     }
 
-    pub(crate) fn model(&self, label: &str) -> Option<&ModelRow<'a>> {
-        self.models.iter().find(|model| model.row.label == label)
+    pub(crate) fn all(&self) -> Vec<&ModelRow<'a>> {
+        self.models.iter().collect()
+    }
+
+    /// The models with at least one finished run.
+    pub(crate) fn finished(&self) -> Vec<&ModelRow<'a>> {
+        self.models.iter().filter(|model| !model.runs.is_empty()).collect()
     }
 
     /// Whether the models learnt from the bundled sample, which is too small to rank them.
@@ -85,34 +81,49 @@ impl<'a> Results<'a> {
 
     /// The row of this label, if it has a finished run.
     pub(crate) fn scored(&self, label: &str) -> Result<&ModelRow<'a>, Error> {
-        let (experiment, label) = (self.manifest.experiment.clone(), label.to_owned());
-        match self.model(&label) {
+        match self.models.iter().find(|model| model.row.label == label) {
             Some(model) if !model.runs.is_empty() && !self.datasets.is_empty() => Ok(model),
-            Some(_) => Err(Error::NoRuns { experiment, label }),
-            None => Err(self.unknown_row(&label)),
+            Some(_) => Err(self.lacks(format!("finished run of `{label}` with a test set"))),
+            None => Err(self.unknown_row(label)),
         }
     }
 
-    pub(crate) fn unknown_row(&self, label: &str) -> Error {
-        let labels = || self.models.iter().map(|model| model.row.label.as_str());
-        let hint = dsgseg_corpus::text::did_you_mean(label, labels())
-            .unwrap_or_else(|| format!("its rows are {}", listed(labels())));
-        Error::UnknownRow {
-            experiment: self.manifest.experiment.clone(),
-            label: label.into(),
-            hint,
+    /// Keeps the named rows, in that order, or all if none is named. A model's name selects all the
+    /// rows of its grid, unless a row has exactly that name.
+    pub(crate) fn keep_rows(&mut self, names: &[String]) -> Result<(), Error> {
+        let all = labels(&self.all());
+        let mut kept: Vec<String> = Vec::new();
+        for name in names {
+            let in_grid = all.iter().filter(|label| label.split(' ').next() == Some(name));
+            let in_grid: Vec<String> = in_grid.map(|&label| label.to_owned()).collect();
+            if all.contains(&name.as_str()) {
+                kept.push(name.clone());
+            } else if in_grid.is_empty() {
+                return Err(self.unknown_row(name));
+            } else {
+                kept.extend(in_grid);
+            }
         }
+        self.models.retain(|model| names.is_empty() || kept.contains(&model.row.label));
+        self.models.sort_by_key(|model| kept.iter().position(|label| *label == model.row.label));
+        Ok(())
     }
 
-    /// The models with at least one finished run.
-    pub(crate) fn finished(&self) -> impl Iterator<Item = &ModelRow<'a>> {
-        self.models.iter().filter(|model| !model.runs.is_empty())
+    fn unknown_row(&self, label: &str) -> Error {
+        let labels = labels(&self.all());
+        let hint = dsgseg_corpus::text::did_you_mean(label, labels.iter().copied())
+            .unwrap_or_else(|| format!("its rows are {}", listed(labels)));
+        self.lacks(format!("row `{label}`; {hint}"))
+    }
+
+    /// The error that the experiment "has no `what`".
+    pub(crate) fn lacks(&self, what: String) -> Error {
+        Error::NotFound { experiment: self.manifest.experiment.clone(), what }
     }
 }
 
-fn example_text<'a>(output: &'a Output, id: &crate::records::Id) -> Option<&'a [String]> {
-    let test_set = &output.test_sets[id];
-    Some(output.texts.get(id)?.documents.get(&test_set.documents[test_set.example()?])?)
+pub(crate) fn labels<'m>(models: &[&'m ModelRow]) -> Vec<&'m str> {
+    models.iter().map(|model| model.row.label.as_str()).collect()
 }
 
 /// A column's name in the tables: its corpus, without the split.
@@ -145,17 +156,17 @@ impl<'a> ModelRow<'a> {
         let (mut runs, mut failures) = (Vec::new(), Vec::new());
         for planned in row.runs.chunk_by(|a, b| a.seed == b.seed) {
             let mut parts = Vec::new();
-            for PlannedRun { seed, fold, id } in planned {
-                match &output.runs[id] {
-                    Outcome::Finished(record) => parts.push(Part { record, fold: *fold }),
+            for run in planned {
+                match &output.runs[&run.id] {
+                    Outcome::Finished(record) => parts.push(Part { record, fold: run.fold }),
                     Outcome::Failed(message) => {
-                        failures.push((run_name(&row.label, *seed, *fold), message.as_str()));
+                        let name = crate::names::title(&row.label, run.seed, run.fold);
+                        failures.push((name.replace(", ", " "), message.as_str()));
                     }
                     Outcome::NotRun => {}
                 }
             }
-            // A seed is scored only once all its folds have finished, so that every document is
-            // tested.
+            // A seed counts only once all its folds have finished, so that every document is tested.
             if parts.len() == planned.len() {
                 let columns = datasets.iter().map(|set| (set.column, set.test_set));
                 runs.push(Run::of(planned[0].seed, parts, columns));
@@ -171,11 +182,6 @@ impl<'a> ModelRow<'a> {
         self.runs.iter().filter(has_metric).collect()
     }
 
-    /// How many seeds the experiment asks for.
-    pub(crate) fn planned_seeds(&self) -> usize {
-        self.row.runs.chunk_by(|a, b| a.seed == b.seed).count()
-    }
-
     /// The record of each finished seed and fold.
     pub(crate) fn records(&self) -> impl Iterator<Item = &'a Record> {
         self.runs.iter().flat_map(|run| &run.parts).map(|part| part.record)
@@ -183,11 +189,13 @@ impl<'a> ModelRow<'a> {
 
     /// The label, with a mark if the model hardly cuts or cuts almost every gap.
     pub(crate) fn marked_label(&self) -> String {
-        match (&self.row.label, self.hardly_cuts(), self.cuts_almost_every_gap()) {
-            (label, true, _) => format!("{label} †"),
-            (label, _, true) => format!("{label} §"),
-            (label, ..) => label.clone(),
+        let mut label = self.row.label.clone();
+        if self.hardly_cuts() {
+            label += " †";
+        } else if self.cuts_almost_every_gap() {
+            label += " §";
         }
+        label
     }
 
     pub(crate) fn hardly_cuts(&self) -> bool {
@@ -211,16 +219,20 @@ impl<'a> ModelRow<'a> {
         parts.filter_map(|part| Some((part, part.record.training.as_ref()?)))
     }
 
-    /// The Seeds cell: how many seeds have finished, or why none has. A double dagger points to the
-    /// notes on failed runs.
-    pub(crate) fn seeds(&self) -> String {
-        let planned = self.planned_seeds();
+    pub(crate) fn epochs(&self) -> impl Iterator<Item = &'a Epoch> {
+        self.trainings().flat_map(|(_, training)| &training.epochs)
+    }
+
+    /// The Seeds cell: how many of the planned seeds are `counted` in the row's figures, or why none
+    /// has finished. A double dagger points to the notes on failed runs.
+    pub(crate) fn seeds(&self, counted: usize) -> String {
+        let planned = self.row.runs.chunk_by(|a, b| a.seed == b.seed).count();
         match (self.runs.len(), self.failures.len()) {
             (0, 0) => NOT_RUN.to_owned(),
             (0, _) => FAILED.to_owned(),
-            (finished, 0) if finished == planned => finished.to_string(),
-            (finished, 0) => format!("{finished} of {planned}"),
-            (finished, _) => format!("{finished} of {planned} ‡"),
+            (_, 0) if counted == planned => counted.to_string(),
+            (_, 0) => format!("{counted} of {planned}"),
+            _ => format!("{counted} of {planned} ‡"),
         }
     }
 
@@ -236,8 +248,4 @@ impl<'a> ModelRow<'a> {
     pub(crate) fn preset(&self) -> Option<&str> {
         (self.row.label == self.row.model).then_some(&self.row.model)
     }
-}
-
-fn run_name(label: &str, seed: Option<u64>, fold: Option<usize>) -> String {
-    crate::names::title(label, seed, fold).replace(", ", " ")
 }

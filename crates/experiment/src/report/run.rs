@@ -39,22 +39,22 @@ impl<'a> Run<'a> {
             let of_part = |part: &Part<'a>| {
                 &part.record.evaluations[column.test_set_for(part.fold).unwrap_or(&test_set.id)]
             };
-            let each = Vec::from_iter(parts.iter().map(of_part));
-            let mut joined = Cow::Borrowed(each[0]);
-            if each.len() > 1 {
-                joined.to_mut().threshold_curve = mean_curve(&each);
+            let folds: Vec<&Evaluation> = parts.iter().map(of_part).collect();
+            let mut joined = Cow::Borrowed(folds[0]);
+            if folds.len() > 1 {
+                joined.to_mut().threshold_curve = mean_curve(&folds);
             }
-            if each.len() > 1 && !column.folds.is_empty() {
+            if folds.len() > 1 && !column.folds.is_empty() {
                 joined.to_mut().predicted =
-                    each.iter().flat_map(|it| it.predicted.clone()).collect();
+                    folds.iter().flat_map(|fold| fold.predicted.clone()).collect();
             }
             let mut own = count(test_set, &joined.predicted);
-            for other in each.iter().skip(1).filter(|_| column.folds.is_empty()) {
+            for other in folds.iter().skip(1).filter(|_| column.folds.is_empty()) {
                 for (sum, more) in own.iter_mut().zip(count(test_set, &other.predicted)) {
                     *sum = *sum + more;
                 }
             }
-            ap.push(mean_ap(&each, column));
+            ap.push(mean_ap(&folds, column));
             counts.push(own);
             evaluations.push(joined);
         }
@@ -90,10 +90,9 @@ impl Part<'_> {
 }
 
 pub(crate) fn count(test_set: &TestSet, predicted: &[Segmentation]) -> Vec<Counts> {
-    (test_set.references.iter().zip(predicted))
-        .map(|(reference, predicted)| Counts::of(reference, predicted))
-        .collect::<Result<_, _>>()
-        .expect("an Output's predictions fit their test sets")
+    let pairs = test_set.references.iter().zip(predicted);
+    let counts = pairs.map(|(reference, predicted)| Counts::of(reference, predicted));
+    counts.collect::<Result<_, _>>().expect("an Output's predictions fit their test sets")
 }
 
 /// The mean of the folds' average precisions, weighted by their documents. Their gaps are not ranked
@@ -121,10 +120,11 @@ fn mean_ap(folds: &[&Evaluation], column: &Column) -> Option<Estimate> {
     Some(mean)
 }
 
-fn mean_curve(evaluations: &[&Evaluation]) -> Vec<(f32, f64)> {
+/// The mean Pk at each threshold, over one or more folds or seeds.
+pub(crate) fn mean_curve(evaluations: &[&Evaluation]) -> Vec<(f32, f64)> {
     let mut curve = evaluations[0].threshold_curve.clone();
     for (step, (_, pk)) in curve.iter_mut().enumerate() {
-        let each = evaluations.iter().filter_map(|it| Some(it.threshold_curve.get(step)?.1));
+        let each = evaluations.iter().filter_map(|other| Some(other.threshold_curve.get(step)?.1));
         *pk = Summary::of(each).map_or(*pk, |summary| summary.mean);
     }
     curve

@@ -1,54 +1,107 @@
-//! Cutting the tables down to what a paper needs.
+//! Cutting a table down to what a paper needs. A selection is only printed, never written.
 
-use crate::report::Error;
+use std::path::Path;
+
+use crate::records::Output;
+use crate::report::choice::results_of;
 use crate::report::results::Results;
-use crate::report::table::{Table, listed};
+use crate::report::table::{Cell, FAILED, MISSING, NOT_RUN, Table, UNAVAILABLE, listed};
+use crate::report::{Error, Format, TableName};
 
 /// The columns that name a line, which are always kept.
 const NAMING_COLUMNS: [&str; 3] = ["Model", "Seeds", "Seed"];
 
-/// Keeps the named rows, in that order. A model's name selects all the rows of its grid, unless a
-/// row has exactly that name.
-pub(crate) fn keep_rows(results: &mut Results, names: &[String]) -> Result<(), Error> {
-    let mut labels: Vec<String> = Vec::new();
-    for name in names {
-        let all = || results.models.iter().map(|model| model.row.label.clone());
-        let mut found = Vec::from_iter(all().filter(|label| label == name));
-        if found.is_empty() {
-            found.extend(all().filter(|label| label.split(' ').next() == Some(name)));
-        }
-        if found.is_empty() {
-            return Err(results.unknown_row(name));
-        }
-        labels.extend(found);
-    }
-    results.models.retain(|model| labels.contains(&model.row.label));
-    results.models.sort_by_key(|model| labels.iter().position(|it| *it == model.row.label));
-    Ok(())
+/// Which part of a table to print.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// The rows to show, in order; all if empty.
+    pub rows: Vec<String>,
+    /// The columns to show, in order; all if empty.
+    pub columns: Vec<String>,
+    /// Whether to leave out rows and columns that have no figure.
+    pub is_compact: bool,
+    /// Whether to leave out the notes below the table.
+    pub hides_notes: bool,
+    /// How to print it.
+    pub format: Format,
 }
 
-/// Refuses a name that is no column of Table 2.
-pub(crate) fn check_columns(table2: &Table, names: &[String]) -> Result<(), Error> {
-    let Some(name) = names.iter().find(|name| !table2.header.contains(name)) else { return Ok(()) };
-    let known = listed(table2.header.iter().filter(|it| !NAMING_COLUMNS.contains(&it.as_str())));
-    Err(Error::NotFound(format!("there is no column `{name}`; they are {known}")))
+/// An output folder's Table 2, laid out for a terminal.
+pub fn table2(folder: &Path) -> Result<String, Error> {
+    select(folder, TableName::Scores, &Selection::default())
 }
 
-/// Keeps the named columns of a table of scores, in that order.
-pub(crate) fn keep_columns(table: &mut Table, names: &[String]) {
-    if names.is_empty() || !table.has_test_set_columns {
-        return;
+/// Part of one of an output folder's tables.
+pub fn select(folder: &Path, name: TableName, selection: &Selection) -> Result<String, Error> {
+    let output = Output::read(folder)?;
+    let mut results = results_of(&output);
+    results.keep_rows(&selection.rows)?;
+    let mut table = name.table(&results).ok_or_else(|| name.has_no_figures(&results))?;
+    if !selection.columns.is_empty() {
+        table = keep_columns(&results, &table, selection)?;
     }
-    let mut kept: Vec<usize> = Vec::new();
-    for name in NAMING_COLUMNS.into_iter().chain(names.iter().map(String::as_str)) {
-        kept.extend(table.header.iter().position(|it| it == name).filter(|it| !kept.contains(it)));
+    if selection.is_compact {
+        table = compact(table);
     }
-    *table = table.with_columns(&kept);
-    table
-        .lines
-        .retain(|line| !line.is_paper || line.cells[1..].iter().any(|it| !it.text.is_empty()));
-    if let Some(field) = table.data[0].iter().position(|field| field == "dataset") {
-        let records = table.data.split_off(1);
-        table.data.extend(records.into_iter().filter(|record| names.contains(&record[field])));
+    if selection.hides_notes {
+        table.notes.clear();
+        table.advice.clear();
     }
+    Ok(selection.format.render(&table, &name.label(&results)))
+}
+
+/// The named columns, in that order. In CSV a column is the records of one dataset.
+fn keep_columns(results: &Results, table: &Table, selection: &Selection) -> Result<Table, Error> {
+    let names_a_line =
+        |column: usize| column == 0 || NAMING_COLUMNS.contains(&&*table.header[column]);
+    let (mut kept, mut known): (Vec<usize>, Vec<usize>) =
+        (0..table.header.len()).partition(|&column| names_a_line(column));
+    let dataset = table.data[0].iter().position(|field| field == "dataset");
+    let is_of = |record: &[String], name: &str| dataset.is_some_and(|field| record[field] == name);
+    if selection.format == Format::Csv {
+        known
+            .retain(|&column| table.data.iter().any(|record| is_of(record, &table.header[column])));
+    }
+    for name in &selection.columns {
+        match kept.iter().chain(&known).find(|&&column| table.header[column] == *name) {
+            Some(column) if kept.contains(column) => {}
+            Some(&column) => kept.push(column),
+            None => {
+                let known = listed(known.iter().map(|&column| &table.header[column]));
+                let hint = if known.is_empty() { known } else { format!("; they are {known}") };
+                return Err(
+                    results.lacks(format!("column `{name}` in this table and format{hint}"))
+                );
+            }
+        }
+    }
+    let mut table = table.with_columns(&kept);
+    table.lines.retain(|line| !line.is_paper || line.cells[1..].iter().any(has_figure));
+    let mut records = table.data.split_off(1);
+    records.retain(|record| selection.columns.iter().any(|name| is_of(record, name)));
+    table.data.extend(records);
+    Ok(table)
+}
+
+/// Leaves out the rows and columns in which we have no figure, and the paper's line under such a row.
+fn compact(mut table: Table) -> Table {
+    let mut is_kept = true;
+    table.lines.retain(|line| {
+        if !line.is_paper {
+            let mut cells = line.cells.iter().zip(&table.header).skip(1);
+            is_kept =
+                cells.any(|(cell, name)| has_figure(cell) && !NAMING_COLUMNS.contains(&&**name));
+        }
+        is_kept
+    });
+    let is_filled = |&column: &usize| {
+        column < table.text_columns
+            || table.lines.iter().any(|line| !line.is_paper && has_figure(&line.cells[column]))
+    };
+    let columns: Vec<usize> = (0..table.header.len()).filter(is_filled).collect();
+    table.with_columns(&columns)
+}
+
+fn has_figure(cell: &Cell) -> bool {
+    !["", MISSING, UNAVAILABLE, NOT_RUN, FAILED].contains(&cell.text.as_str())
 }

@@ -21,8 +21,6 @@ pub(crate) struct Table {
     pub(crate) header: Vec<String>,
     /// How many leading columns hold text, and so align left.
     pub(crate) text_columns: usize,
-    /// Whether its columns are those of Table 2, which `--columns` chooses among.
-    pub(crate) has_test_set_columns: bool,
     pub(crate) lines: Vec<Line>,
     pub(crate) notes: Vec<String>,
     /// Further notes, for whoever runs the experiment. A paper has no use for them.
@@ -32,44 +30,42 @@ pub(crate) struct Table {
 }
 
 impl Table {
+    /// A table whose first column holds names.
+    pub(crate) fn new<'a>(title: &str, header: impl IntoIterator<Item = &'a str>) -> Self {
+        Self {
+            title: title.to_owned(),
+            header: strings(header),
+            text_columns: 1,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn unless_empty(self) -> Option<Self> {
+        (!self.lines.is_empty()).then_some(self)
+    }
+
+    pub(crate) fn has_paper_lines(&self) -> bool {
+        self.lines.iter().any(|line| line.is_paper)
+    }
+
     pub(crate) fn notes_and_advice(&self) -> impl Iterator<Item = &String> {
         self.notes.iter().chain(&self.advice)
     }
 
-    /// Leaves out the rows and columns in which we have no figure, and the paper's line under such a row.
-    pub(crate) fn compact(&mut self) {
-        let is_empty =
-            |cell: &Cell| ["", MISSING, UNAVAILABLE, NOT_RUN, FAILED].contains(&&*cell.text);
-        let mut is_kept = true;
-        self.lines.retain(|line| {
-            is_kept = if line.is_paper { is_kept } else { !line.cells[1..].iter().all(is_empty) };
-            is_kept
-        });
-        for column in (self.text_columns..self.header.len()).rev() {
-            if self.lines.iter().all(|line| line.is_paper || is_empty(&line.cells[column])) {
-                self.header.remove(column);
-                self.lines.iter_mut().for_each(|line| drop(line.cells.remove(column)));
-            }
-        }
-    }
-
     /// A copy with only these columns, in this order.
     pub(crate) fn with_columns(&self, columns: &[usize]) -> Self {
-        let line = |line: &Line| Line {
-            cells: columns.iter().map(|&column| line.cells[column].clone()).collect(),
-            is_paper: line.is_paper,
-        };
-        Self {
-            header: columns.iter().map(|&column| self.header[column].clone()).collect(),
-            lines: self.lines.iter().map(line).collect(),
-            ..self.clone()
+        let mut table = self.clone();
+        table.header = columns.iter().map(|&column| self.header[column].clone()).collect();
+        for line in &mut table.lines {
+            line.cells = columns.iter().map(|&column| line.cells[column].clone()).collect();
         }
+        table
     }
 
     /// The setup as sentences.
     pub(crate) fn setup_text(&self) -> String {
-        let sentence = |(name, value): &(&str, String)| format!("{name}: {value}.");
-        Vec::from_iter(self.setup.iter().map(sentence)).join(" ")
+        let sentences = self.setup.iter().map(|(name, value)| format!("{name}: {value}."));
+        sentences.collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -101,18 +97,15 @@ pub(crate) struct Cell {
 }
 
 impl Cell {
-    /// Mean ± deviation, or a dash.
-    pub(crate) fn summary(summary: Option<Summary>) -> Self {
-        summary.map_or(MISSING.into(), |summary| Self {
-            text: decimal(summary.mean),
-            spread: summary.deviation.map(decimal),
-            is_best: false,
-        })
+    /// A score, or a dash.
+    pub(crate) fn score(value: Option<f64>) -> Self {
+        value.map_or(MISSING.into(), |value| decimal(value).into())
     }
 
-    /// A mean to one decimal, or a dash: for a figure that only accompanies the table's own.
-    pub(crate) fn aside(summary: Option<Summary>) -> Self {
-        summary.map_or(MISSING.into(), |of| format!("{:.1}", of.mean).into())
+    /// Mean ± deviation, or a dash.
+    pub(crate) fn summary(summary: Option<Summary>) -> Self {
+        let spread = summary.and_then(|summary| summary.deviation).map(decimal);
+        Self { spread, ..Self::score(summary.map(|summary| summary.mean)) }
     }
 }
 

@@ -1,12 +1,12 @@
 //! Figures with one panel for each test set and one row for each model.
 
+use dsgseg_metrics::Metric;
+
 use super::axis::Axis;
-use super::chart::{Figure, Panel};
-use super::figures::Figures;
-use super::introduce;
-use crate::report::columns::{ScoreColumn, mean};
-use crate::report::metric::Metric;
-use crate::report::results::{ModelRow, Results};
+use super::figure::Figure;
+use super::panel::Panel;
+use crate::report::columns::ScoreColumn;
+use crate::report::results::{ModelRow, Results, labels};
 use crate::report::table::{decimal, signed};
 use crate::report::{notes, paper};
 
@@ -18,108 +18,131 @@ struct Dot {
 }
 
 /// Our mean Pk and the paper's, with never cutting as the line to beat.
-pub(super) fn against_paper(results: &Results, figures: &mut Figures) -> String {
-    let models: Vec<_> = results.finished().collect();
+pub(super) fn against_paper(results: &Results) -> Figure {
+    let models = results.finished();
     let theirs =
-        |column: &ScoreColumn, model: &ModelRow| column.paper(&model.preset().and_then(paper::pk)?);
-    let dots = |column: &ScoreColumn, model: &ModelRow| {
-        let ours = mean(column.values(Metric::Pk, model));
-        let theirs = theirs(column, model).map(|pk| dot("theirs", "paper", pk));
-        Vec::from_iter(theirs.into_iter().chain(ours.map(|pk| dot("ours", "ours", pk))))
-    };
-    let never_cut =
-        |column: &ScoreColumn| mean(column.values(Metric::Pk, results.model("never-cut")?));
-    let columns = ScoreColumn::available(results);
-    if !(columns.iter()).any(|at| models.iter().any(|model| theirs(at, model).is_some())) {
-        return String::new();
+        |column: &ScoreColumn, model: &ModelRow| column.paper(&paper::pk(model.preset()?)?);
+    let columns = ScoreColumn::means_first(results);
+    if columns.iter().all(|column| models.iter().all(|model| theirs(column, model).is_none())) {
+        return Figure::default();
     }
-    let mut key = vec![("ours", "ours, mean over seeds"), ("theirs", "paper")];
-    key.extend(never_cut(&columns[0]).map(|_| ("guide", "never cutting")));
     let caption = format!(
-        "Pk in percent: further left is better, and each panel has its own scale. {}",
+        "Further left is better, and each panel has its own scale. {}",
         notes::paper(results)
     );
-    introduce(results, "Ours against the paper's", &caption)
-        + &figures.add("paper", &key, panels(results, &models, dots, never_cut))
+    let mut figure = Figure::new("Ours against the paper's", &caption);
+    explain_means(&mut figure, &models);
+    figure.explain_dot("theirs", "paper");
+    let never_cut = results.scored("never-cut").ok();
+    if never_cut.is_some() {
+        figure.explain_line("guide", "never cutting");
+    }
+    for column in &columns {
+        let dots = |model: &ModelRow| {
+            let mut dots = Vec::new();
+            if let Some(pk) = theirs(column, model) {
+                dots.push(Dot {
+                    class: "theirs",
+                    value: pk,
+                    tip: format!("paper: {}", decimal(pk)),
+                });
+            }
+            dots.extend(mean_dot(column, Metric::Pk, model, "ours"));
+            dots
+        };
+        let guide = never_cut.and_then(|model| column.mean(Metric::Pk, model));
+        figure.panels.push(panel(column, "Pk (%)", &models, dots, guide));
+    }
+    figure
 }
 
 /// How far each seed lies from its model's mean.
-pub(super) fn seed_spread(results: &Results, figures: &mut Figures) -> String {
-    let title = "Spread over seeds";
-    let models: Vec<_> = (results.finished().filter(|model| model.runs.len() > 1)).collect();
+pub(super) fn seed_spread(results: &Results) -> Figure {
+    let mut models = results.finished();
+    models.retain(|model| model.runs.len() > 1);
     if models.is_empty() {
-        return format!("<h2>{title}</h2>\n<p>No model has finished a second seed.</p>\n");
+        return Figure::default();
     }
-    let dots = |column: &ScoreColumn, model: &ModelRow| {
-        let values = column.values(Metric::Pk, model);
-        let centre = mean(values.iter().copied()).unwrap_or(0.0);
-        (model.runs.iter().zip(values))
-            .map(|(run, pk)| Dot {
-                class: "seed",
-                value: pk - centre,
-                tip: format!("seed {}: {} ({})", run.seed(), decimal(pk), signed(pk - centre)),
-            })
-            .collect()
-    };
-    let caption = "Each seed's Pk less its model's mean, in points. A gap between two models that \
-        is smaller than this spread may be luck.";
-    let key = [("seed", "one seed"), ("guide", "the model's mean")];
-    introduce(results, title, caption)
-        + &figures.add("seeds", &key, panels(results, &models, dots, |_| Some(0.0)))
+    let caption = "A gap between two models that is smaller than this spread may be luck.";
+    let mut figure = Figure::new("Spread over seeds", caption);
+    figure.explain_dot("seed", "one seed");
+    figure.explain_line("guide", "the model's mean");
+    for column in &ScoreColumn::means_first(results) {
+        let dots = |model: &ModelRow| {
+            let mean = column.mean(Metric::Pk, model).unwrap_or_default();
+            let mut dots = Vec::new();
+            for (run, pk) in model.runs.iter().zip(column.values(Metric::Pk, model)) {
+                let tip = format!("seed {}: {} ({})", run.seed(), decimal(pk), signed(pk - mean));
+                dots.push(Dot { class: "seed", value: pk - mean, tip });
+            }
+            dots
+        };
+        figure.panels.push(panel(column, "Pk less the mean (points)", &models, dots, Some(0.0)));
+    }
+    figure
 }
 
 /// How often each model cuts, against how often the reference does.
-pub(super) fn cut_rates(results: &Results, figures: &mut Figures) -> String {
-    let models: Vec<_> = results.finished().collect();
+pub(super) fn cut_rates(results: &Results) -> Figure {
+    let models = results.finished();
     if models.is_empty() {
-        return String::new();
+        return Figure::default();
     }
-    let dots = |column: &ScoreColumn, model: &ModelRow| {
-        let rate = mean(column.values(Metric::CutRate, model));
-        Vec::from_iter(rate.map(|rate| dot("ours", "cuts", rate)))
-    };
-    let caption = "The percentage of gaps that are cut. An unsure model can lower its Pk by cutting \
-        rarely, so read Pk beside this.";
-    let key = [("ours", "predicted, mean over seeds"), ("guide", "true")];
-    let truth = |column: &ScoreColumn| column.true_cut_rate(results);
-    introduce(results, "Predicted against true boundary rate", caption)
-        + &figures.add("cut-rates", &key, panels(results, &models, dots, truth))
+    let caption = "An unsure model can lower its Pk by cutting rarely, so read Pk beside this.";
+    let mut figure = Figure::new("Predicted against true boundary rate", caption);
+    explain_means(&mut figure, &models);
+    figure.explain_line("guide", "the true rate");
+    for column in &ScoreColumn::means_first(results) {
+        let dots = |model: &ModelRow| {
+            mean_dot(column, Metric::CutRate, model, "cuts").into_iter().collect()
+        };
+        let truth = column.true_cut_rate(results);
+        figure.panels.push(panel(column, "Gaps cut (%)", &models, dots, truth));
+    }
+    figure
 }
 
-fn dot(class: &'static str, name: &str, value: f64) -> Dot {
-    let tip = format!("{name}: {}", decimal(value));
-    Dot { class, value, tip }
+/// A model's mean over its seeds. It is faint if another seed might move it anywhere.
+fn mean_dot(column: &ScoreColumn, metric: Metric, model: &ModelRow, name: &str) -> Option<Dot> {
+    let value = column.mean(metric, model)?;
+    let class = if has_lone_seed(model) { "lone" } else { "ours" };
+    Some(Dot { class, value, tip: format!("{name}: {}", decimal(value)) })
 }
 
-/// A panel for each column: each model's dots, joined by a line, and a vertical guide.
-fn panels(
-    results: &Results,
+fn explain_means(figure: &mut Figure, models: &[&ModelRow]) {
+    figure.explain_dot("ours", "ours, mean over seeds");
+    if models.iter().any(|model| has_lone_seed(model)) {
+        figure.explain_dot("lone", "ours, from only one seed");
+    }
+}
+
+fn has_lone_seed(model: &ModelRow) -> bool {
+    model.runs.len() == 1 && !model.is_seedless()
+}
+
+/// Each model's dots, joined by a line, and a vertical guide.
+fn panel(
+    column: &ScoreColumn,
+    axis_label: &str,
     models: &[&ModelRow],
-    dots: impl Fn(&ScoreColumn, &ModelRow) -> Vec<Dot>,
-    guide: impl Fn(&ScoreColumn) -> Option<f64>,
-) -> Vec<Figure> {
-    let labels: Vec<_> = (models.iter().map(|model| model.row.label.as_str())).collect();
-    let panel = |column: &ScoreColumn| {
-        let rows: Vec<_> = models.iter().map(|model| dots(column, model)).collect();
-        let values = rows.iter().flatten().map(|dot| dot.value);
-        let axis = Axis::covering(values.chain(guide(column)), 0.1);
-        let (mut panel, span) = Panel::with_rows(&labels);
-        panel.x_axis(axis, span);
-        if let Some(value) = guide(column) {
-            panel.vertical("guide", axis.place(value, span));
+    dots: impl Fn(&ModelRow) -> Vec<Dot>,
+    guide: Option<f64>,
+) -> Panel {
+    let rows: Vec<Vec<Dot>> = models.iter().map(|model| dots(model)).collect();
+    let values: Vec<f64> = rows.iter().flatten().map(|dot| dot.value).chain(guide).collect();
+    let axis = Axis::covering(axis_label, &values, 0.1);
+    let mut panel = Panel::with_rows(&column.heading, axis, &labels(models));
+    if let Some(value) = guide {
+        panel.vertical("guide", value);
+    }
+    for (row, dots) in rows.iter().enumerate() {
+        let points: Vec<_> = dots.iter().map(|dot| (dot.value, row as f64)).collect();
+        if points.len() > 1 {
+            panel.line("link", &points, "");
         }
-        for (row, dots) in rows.iter().enumerate() {
-            let y = Panel::row(row);
-            let points = Vec::from_iter(dots.iter().map(|dot| (axis.place(dot.value, span), y)));
-            panel.path("grid", &[(span.0, y), (span.1, y)], "");
-            if points.len() > 1 {
-                panel.path("link", &points, "");
-            }
-            for (dot, point) in dots.iter().zip(points) {
-                panel.dot(dot.class, point, &dot.tip);
-            }
+        for (dot, point) in dots.iter().zip(points) {
+            panel.dot(dot.class, point, &dot.tip);
         }
-        panel.figure(&column.heading)
-    };
-    ScoreColumn::available(results).iter().map(panel).collect()
+    }
+    panel
 }

@@ -1,47 +1,41 @@
 //! HTML, for the report page, which states the setup once for all its tables.
 
-use super::escape_with;
-use crate::report::table::{Cell, Line, Table};
+use super::plain;
+use crate::report::table::{Cell, Table};
 
 pub(crate) fn html(table: &Table) -> String {
     let class = |column| if column < table.text_columns { " class=\"text\"" } else { "" };
-    let row = |line: &Line| {
-        let cells: String = (line.cells.iter().enumerate())
-            .map(|(column, at)| format!("<td{}>{}</td>", class(column), cell(at)))
-            .collect();
-        let class = if line.is_paper { " class=\"paper\"" } else { "" };
-        format!("<tr{class}>{cells}</tr>\n")
-    };
-    let mut text = String::new();
-    if !table.lines.is_empty() {
-        let header: String = (table.header.iter().enumerate())
-            .map(|(column, name)| {
-                format!("<th scope=\"col\"{}>{}</th>", class(column), escape(name))
-            })
-            .collect();
-        let lines: String = table.lines.iter().map(row).collect();
-        text = format!(
-            "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead><tr>{header}</tr></thead>\n\
-             <tbody>\n{lines}</tbody></table></div>\n"
-        );
+    let mut text = "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead><tr>".to_owned();
+    for (column, name) in table.header.iter().enumerate() {
+        text += &format!("<th scope=\"col\"{}>{}</th>", class(column), escape(name));
     }
-    let notes: String =
-        table.notes_and_advice().map(|note| format!("<li>{}</li>\n", escape(note))).collect();
-    text + &format!("<ul class=\"notes\">\n{notes}</ul>\n")
+    text += "</tr></thead>\n<tbody>\n";
+    for line in &table.lines {
+        text += if line.is_paper { "<tr class=\"paper\">" } else { "<tr>" };
+        for (column, cell) in line.cells.iter().enumerate() {
+            text += &format!("<td{}>{}</td>", class(column), cell_text(cell));
+        }
+        text += "</tr>\n";
+    }
+    text += "</tbody></table></div>\n<ul class=\"notes\">\n";
+    for note in table.notes_and_advice() {
+        text += &format!("<li>{}</li>\n", escape(note));
+    }
+    text + "</ul>\n"
 }
 
-fn cell(cell: &Cell) -> String {
+fn cell_text(cell: &Cell) -> String {
     let mut text = escape(&cell.text);
     if cell.is_best {
         text = format!("<b>{text}</b>");
     }
-    match &cell.spread {
-        Some(spread) => format!("{text}<small>±{spread}</small>"),
-        None => text,
+    if let Some(spread) = &cell.spread {
+        text += &format!("<small>±{spread}</small>");
     }
+    text
 }
 
 /// Makes text safe in HTML or SVG, and keeps it on one line.
 pub(crate) fn escape(text: &str) -> String {
-    escape_with(&html_escape::encode_double_quoted_attribute(text), |_| None)
+    plain(&html_escape::encode_double_quoted_attribute(text))
 }

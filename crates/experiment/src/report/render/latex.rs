@@ -3,8 +3,8 @@
 //! A table that is too wide or too long for a page is continued in further floats, and long text
 //! wraps. Shrinking it to fit would make it unreadable.
 
-use super::escape_with;
-use crate::report::table::{Cell, Line, Table};
+use super::plain;
+use crate::report::table::{Cell, Table};
 
 pub(crate) const FIRST_LINE: &str = "% Needs the booktabs and graphicx packages.";
 
@@ -16,22 +16,21 @@ const CHARACTER: f64 = 4.4;
 const GAP: f64 = 8.0;
 /// The most lines of text in one float that still leave room for its notes.
 const PAGE_LINES: usize = 32;
-/// The first column wraps beyond `LONGEST_NAME` characters, and other text beyond `LONGEST_TEXT`.
-const LONGEST_NAME: usize = 30;
-const LONGEST_TEXT: usize = 44;
 
 /// The caption is the title alone, and the setup goes with the notes. `name` makes the label.
 pub(crate) fn latex(table: &Table, name: &str) -> String {
     // LaTeX numbers tables itself.
-    let title = (table.title.strip_prefix("Table "))
-        .and_then(|rest| rest.split_once(". "))
-        .map_or(table.title.as_str(), |(_, title)| title);
-    let (title, label) = (escape(title), name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-    let parts = Vec::from_iter(by_width(table).iter().flat_map(by_length));
+    let title = match table.title.split_once(". ") {
+        Some((number, title)) if number.starts_with("Table ") => escape(title),
+        _ => escape(&table.title),
+    };
+    let label = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+    let setup = escape(&table.setup_text());
+    let parts: Vec<Table> = by_width(table).iter().flat_map(by_length).collect();
 
     let mut text = format!("{FIRST_LINE}\n% dsgseg rewrites this file, so edit a copy.\n");
     if table.notes.is_empty() {
-        text += &format!("% {}\n", escape(&table.setup_text()));
+        text += &format!("% {setup}\n");
     }
     for (number, part) in parts.iter().enumerate() {
         text += "\\begin{table*}[tp]\n\\centering\n";
@@ -41,10 +40,9 @@ pub(crate) fn latex(table: &Table, name: &str) -> String {
         };
         text += &format!("\\smallskip\n{}", tabular(part));
         if number + 1 == parts.len() && !table.notes.is_empty() {
-            let notes = [table.setup_text()].into_iter().chain(table.notes.iter().cloned());
-            let notes = Vec::from_iter(notes.map(|note| escape(&note))).join("\n");
-            text +=
-                &format!("\\par\\smallskip\n\\parbox{{\\linewidth}}{{\\footnotesize\n{notes}}}\n");
+            let notes: Vec<String> = table.notes.iter().map(|note| escape(note)).collect();
+            text += "\\par\\smallskip\n\\parbox{\\linewidth}{\\footnotesize\n";
+            text += &format!("{setup}\n{}}}\n", notes.join("\n"));
         }
         text += "\\end{table*}\n";
     }
@@ -53,32 +51,32 @@ pub(crate) fn latex(table: &Table, name: &str) -> String {
 
 /// The characters that a column needs without wrapping.
 fn characters(table: &Table, column: usize) -> usize {
-    let length = |cell: &Cell| {
-        cell.text.chars().count() + cell.spread.as_ref().map_or(0, |spread| spread.len() + 1)
-    };
-    let cells = table.lines.iter().map(|line| length(&line.cells[column]));
-    cells.fold(table.header[column].chars().count(), usize::max)
+    let mut most = table.header[column].chars().count();
+    for line in &table.lines {
+        let Cell { text, spread, .. } = &line.cells[column];
+        most = most.max(text.chars().count() + spread.as_ref().map_or(0, |text| text.len() + 1));
+    }
+    most
 }
 
-/// The characters at which a column wraps, if it does.
+/// The characters at which a column wraps, if it does. Names wrap sooner than other text.
 fn wraps_at(table: &Table, column: usize) -> Option<usize> {
-    let longest = if column == 0 { LONGEST_NAME } else { LONGEST_TEXT };
+    let longest = if column == 0 { 30 } else { 44 };
     (column < table.text_columns && characters(table, column) > longest).then_some(longest)
 }
 
 /// Splits the table into as few narrower ones as fit the page. Each repeats the text columns.
 fn by_width(table: &Table) -> Vec<Table> {
-    let widths = Vec::from_iter((0..table.header.len()).map(|column| {
-        wraps_at(table, column).unwrap_or_else(|| characters(table, column)) as f64 * CHARACTER
-            + GAP
-    }));
-    let names = Vec::from_iter(0..table.text_columns);
-    let (mut parts, mut columns) = (Vec::new(), names.clone());
-    for column in table.text_columns..widths.len() {
-        let used: f64 = columns.iter().map(|&column| widths[column]).sum();
-        if columns != names && used + widths[column] > PAGE_WIDTH {
+    let width = |column: usize| {
+        wraps_at(table, column).unwrap_or(characters(table, column)) as f64 * CHARACTER + GAP
+    };
+    let mut parts = Vec::new();
+    let mut columns: Vec<usize> = (0..table.text_columns).collect();
+    for column in table.text_columns..table.header.len() {
+        let used: f64 = columns.iter().copied().map(width).sum();
+        if columns.len() > table.text_columns && used + width(column) > PAGE_WIDTH {
             parts.push(table.with_columns(&columns));
-            columns.clone_from(&names);
+            columns.truncate(table.text_columns);
         }
         columns.push(column);
     }
@@ -86,108 +84,95 @@ fn by_width(table: &Table) -> Vec<Table> {
     parts
 }
 
-/// Splits the table into shorter ones that fit the page. A "paper" line stays with our line above
-/// it.
+/// Splits the table into shorter ones that fit the page. A "paper" line stays with our line above it.
 fn by_length(table: &Table) -> Vec<Table> {
-    let wraps = Vec::from_iter((0..table.text_columns).map(|column| wraps_at(table, column)));
-    let height = |line: &Line| {
-        let cells = line.cells.iter().zip(&wraps);
-        let heights =
-            cells.filter_map(|(cell, wrap)| Some(cell.text.chars().count().div_ceil((*wrap)?)));
-        heights.fold(1, usize::max)
-    };
-    let mut parts = vec![Vec::new()];
-    let mut used = 0;
+    let wraps: Vec<_> = (0..table.text_columns).map(|column| wraps_at(table, column)).collect();
+    let (mut parts, mut lines, mut used) = (Vec::new(), Vec::new(), 0);
     for line in &table.lines {
-        if used > 0 && used + height(line) > PAGE_LINES && !line.is_paper {
-            parts.push(Vec::new());
-            used = 0;
+        let mut height = 1;
+        for (cell, wrap) in line.cells.iter().zip(&wraps) {
+            height = height.max(wrap.map_or(1, |wrap| cell.text.chars().count().div_ceil(wrap)));
         }
-        used += height(line);
-        parts.last_mut().expect("there is a first part").push(line.clone());
+        if used > 0 && used + height > PAGE_LINES && !line.is_paper {
+            parts.push(Table { lines, ..table.clone() });
+            (lines, used) = (Vec::new(), 0);
+        }
+        used += height;
+        lines.push(line.clone());
     }
-    parts.into_iter().map(|lines| Table { lines, ..table.clone() }).collect()
+    parts.push(Table { lines, ..table.clone() });
+    parts
 }
 
 fn tabular(table: &Table) -> String {
-    if table.lines.is_empty() {
-        return String::new();
-    }
-    let wraps = Vec::from_iter((0..table.header.len()).map(|column| wraps_at(table, column)));
-    let row = |cells: Vec<String>| {
-        let cells = cells.into_iter().zip(&wraps).map(|(cell, wrap)| match wrap {
-            Some(_) => format!("\\raggedright {cell}"),
-            None => cell,
-        });
+    let wraps: Vec<_> = (0..table.header.len()).map(|column| wraps_at(table, column)).collect();
+    let row = |mut cells: Vec<String>| {
+        for (cell, _) in cells.iter_mut().zip(&wraps).filter(|(_, wrap)| wrap.is_some()) {
+            cell.insert_str(0, "\\raggedright ");
+        }
         // The empty group stops `\\` from reading a leading `[` or `*` of the next row as its own.
-        format!("{{}}{} \\\\\n", Vec::from_iter(cells).join(" & "))
+        format!("{{}}{} \\\\\n", cells.join(" & "))
     };
-    let header = row(table.header.iter().map(|name| escape(name)).collect());
-    let line = |line: &Line| {
-        let cells = line.cells.iter().map(|at| cell(at, line.is_paper));
-        let indent = if line.is_paper { "\\quad" } else { "" };
-        format!("{indent}{}", row(cells.collect()))
-    };
-    let lines: String = table.lines.iter().map(line).collect();
-    let alignment = String::from_iter(wraps.iter().enumerate().map(|(column, wrap)| match wrap {
-        Some(characters) => format!("p{{{:.0}pt}}", *characters as f64 * CHARACTER),
-        None if column < table.text_columns => "l".to_owned(),
-        None => "r".to_owned(),
-    }));
-    format!(
-        "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
-         \\small\\setlength{{\\tabcolsep}}{{4pt}}%\n\
-         \\begin{{tabular}}{{{alignment}}}\n\\toprule\n{header}\\midrule\n{lines}\\bottomrule\n\
-         \\end{{tabular}}}}\n"
-    )
+    let mut text = "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n\
+        \\small\\setlength{\\tabcolsep}{4pt}%\n\\begin{tabular}{"
+        .to_owned();
+    for (column, wrap) in wraps.iter().enumerate() {
+        match wrap {
+            Some(characters) => text += &format!("p{{{:.0}pt}}", *characters as f64 * CHARACTER),
+            None if column < table.text_columns => text += "l",
+            None => text += "r",
+        }
+    }
+    text += "}\n\\toprule\n";
+    text += &row(table.header.iter().map(|name| escape(name)).collect());
+    text += "\\midrule\n";
+    for line in &table.lines {
+        text += if line.is_paper { "\\quad" } else { "" };
+        text += &row(line.cells.iter().map(|cell| cell_text(cell, line.is_paper)).collect());
+    }
+    text + "\\bottomrule\n\\end{tabular}}\n"
 }
 
-fn cell(cell: &Cell, is_paper: bool) -> String {
+fn cell_text(cell: &Cell, is_paper: bool) -> String {
     // A hyphen is too short for a minus sign.
-    let word = |word: &str| match word.strip_prefix('-') {
-        Some(number) if number.parse::<f64>().is_ok() => Some(format!("$-${number}")),
-        _ => None,
+    let with_minus = |word: &str| match word.strip_prefix('-') {
+        Some(number) if number.parse::<f64>().is_ok() => format!("$-${number}"),
+        _ => word.to_owned(),
     };
-    let escaped = escape(&cell.text);
-    let words = escaped.split(' ').map(|it| word(it).unwrap_or_else(|| it.to_owned()));
-    let mut text = Vec::from_iter(words).join(" ");
+    let words: Vec<String> = escape(&cell.text).split(' ').map(with_minus).collect();
+    let mut text = words.join(" ");
     if cell.is_best {
         text = format!("\\textbf{{{text}}}");
     } else if is_paper && !text.is_empty() {
         text = format!("\\textit{{{text}}}");
     }
-    match &cell.spread {
-        Some(spread) => format!("{text}\\,{{\\footnotesize$\\pm${spread}}}"),
-        None => text,
+    if let Some(spread) = &cell.spread {
+        text += &format!("\\,{{\\footnotesize$\\pm${spread}}}");
     }
+    text
 }
 
 fn escape(text: &str) -> String {
-    let quoted = text.replace(" \"", " “").replace('"', "”");
-    escape_with(&quoted, |character| {
-        Some(match character {
-            '\\' => r"\textbackslash{}",
-            '{' => r"\{",
-            '}' => r"\}",
-            '$' => r"\$",
-            '&' => r"\&",
-            '#' => r"\#",
-            '%' => r"\%",
-            '_' => r"\_",
-            '^' => r"\textasciicircum{}",
-            '~' => r"\textasciitilde{}",
-            '<' => r"\textless{}",
-            '>' => r"\textgreater{}",
-            '|' => r"$|$",
-            '±' => r"$\pm$",
-            '†' => r"$\dagger$",
-            '§' => r"\S{}",
-            '‡' => r"$\ddagger$",
-            '–' => "--",
-            '“' => "``",
-            '”' => "''",
-            '…' => r"\dots{}",
-            _ => return None,
-        })
-    })
+    let mut escaped = String::new();
+    for character in plain(text).replace(" \"", " “").chars() {
+        match character {
+            '{' | '}' | '$' | '&' | '#' | '%' | '_' => escaped.extend(['\\', character]),
+            '\\' => escaped += r"\textbackslash{}",
+            '^' => escaped += r"\textasciicircum{}",
+            '~' => escaped += r"\textasciitilde{}",
+            '<' => escaped += r"\textless{}",
+            '>' => escaped += r"\textgreater{}",
+            '|' => escaped += r"$|$",
+            '±' => escaped += r"$\pm$",
+            '†' => escaped += r"$\dagger$",
+            '§' => escaped += r"\S{}",
+            '‡' => escaped += r"$\ddagger$",
+            '–' => escaped += "--",
+            '“' => escaped += "``",
+            '”' | '"' => escaped += "''",
+            '…' => escaped += r"\dots{}",
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }

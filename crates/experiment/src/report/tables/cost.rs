@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use dsgseg_metrics::Summary;
 use dsgseg_train::{StateCache, Training};
 
-use crate::records::Machine;
+use crate::records::{Machine, Record};
 use crate::report::results::{ModelRow, Results};
-use crate::report::run::Part;
 use crate::report::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
 use crate::report::{notes, paper};
 
@@ -16,11 +15,12 @@ const HEADER: [&str; 7] =
 const FIELDS: [&str; 8] =
     ["model", "seconds", "std", "seeds", "documents", "batch_size", "parameters", "peak_memory_mb"];
 
-/// One trained model's costs, measured on the table's machine.
+/// One trained model's costs. Its time and memory are from the table's machine.
 struct Cost<'a> {
     model: &'a ModelRow<'a>,
-    /// Any finished run's training, for what is the same in all of them.
-    training: Option<&'a Training>,
+    documents: Option<usize>,
+    batch_size: Option<usize>,
+    parameters: Option<usize>,
     timed_seeds: usize,
     seconds: Option<Summary>,
     memory: Option<f64>,
@@ -28,35 +28,24 @@ struct Cost<'a> {
 }
 
 pub(super) fn table(results: &Results) -> Table {
-    let models: Vec<_> = (results.models.iter().filter(|model| needs_training(model))).collect();
+    let mut models = results.all();
+    models.retain(|model| needs_training(model));
     let machine = common_machine(&models);
-    let costs: Vec<_> = (models.iter().map(|model| Cost::of(model, machine))).collect();
-    let mut table = Table {
-        title: "Table 5. Training time, parameters and memory".to_owned(),
-        setup: notes::setup(results, &models),
-        header: strings(HEADER),
-        text_columns: 1,
-        data: vec![strings(FIELDS)],
-        ..Table::default()
-    };
+    let costs: Vec<Cost> = models.iter().map(|model| Cost::of(model, machine)).collect();
+    let mut table = Table::new("Table 5. Training time, parameters and memory", HEADER);
+    table.data.push(strings(FIELDS));
     for cost in &costs {
         table.lines.push(cost.line(&costs));
         table.lines.extend(paper_line(cost.model));
         table.data.push(cost.record());
     }
-    table.notes = match machine {
-        Some(machine) => explain(machine, &costs),
-        None => strings(["No trained model has finished."]),
-    };
-    if table.lines.iter().any(|line| line.is_paper) {
-        table.notes.push(
-            "Lines labelled \"paper\" are not our measurements: Xu, Jiang and Li (2021) report \
-             them for full-size models on a Tesla M40 GPU."
-                .to_owned(),
-        );
+    table.setup = notes::setup(results, &models);
+    table.notes = machine.map(|machine| explain(machine, &costs)).unwrap_or_default();
+    if table.has_paper_lines() {
+        table.notes.push(format!("{} for full-size models on a Tesla M40 GPU.", notes::NOT_OURS));
     }
-    table.advice.extend(notes::unfinished(&models));
-    table.notes.extend(notes::dsg_plus(&models));
+    table.notes.extend(notes::not_blind(results, &models));
+    table.advice = notes::unfinished(&models);
     table
 }
 
@@ -69,97 +58,80 @@ fn needs_training(model: &ModelRow) -> bool {
     }
 }
 
-/// The trainings to take times from: those that other work on the machine did not slow down, or all
-/// of them if every one was slowed.
-fn fit_to_time<'m, 'a>(
-    model: &'m ModelRow<'a>,
-) -> impl Iterator<Item = (&'m Part<'a>, &'a Training)> {
-    let only_held_up = is_only_held_up(model);
-    model.trainings().filter(move |(run, _)| only_held_up || !run.record.was_held_up())
-}
-
-fn is_only_held_up(model: &ModelRow) -> bool {
-    model.trainings().all(|(run, _)| run.record.was_held_up())
+/// The runs to take times from: those that other work on the machine did not slow down, or all of
+/// them if every one was slowed.
+fn fit_to_time<'a>(model: &ModelRow<'a>) -> Vec<&'a Record> {
+    let (held_up, others): (Vec<_>, Vec<_>) =
+        model.records().partition(|record| record.was_held_up());
+    if others.is_empty() { held_up } else { others }
 }
 
 /// The machine that ran the most models. A tie goes to the one with the most runs.
 fn common_machine<'a>(models: &[&ModelRow<'a>]) -> Option<&'a Machine> {
-    let mut labels = BTreeMap::<_, Vec<_>>::new();
+    let mut runs = BTreeMap::<&Machine, Vec<&str>>::new();
     for model in models {
-        for (run, _) in fit_to_time(model) {
-            if let Some(machine) = run.record.only_machine() {
-                labels.entry(machine).or_default().push(&model.row.label);
-            }
+        for machine in fit_to_time(model).into_iter().filter_map(Record::only_machine) {
+            runs.entry(machine).or_default().push(&model.row.label);
         }
     }
-    let most =
-        (labels.into_iter()).max_by_key(|(_, runs)| (BTreeSet::from_iter(runs).len(), runs.len()));
-    most.map(|(machine, _)| machine)
+    let distinct = |labels: &[&str]| labels.iter().collect::<BTreeSet<_>>().len();
+    let (machine, _) =
+        runs.into_iter().max_by_key(|(_, labels)| (distinct(labels), labels.len()))?;
+    Some(machine)
 }
 
 impl<'a> Cost<'a> {
     fn of(model: &'a ModelRow<'a>, machine: Option<&Machine>) -> Self {
-        let timed = || {
-            fit_to_time(model)
-                .filter(|(run, _)| machine.is_some() && run.record.only_machine() == machine)
-        };
+        let mut timed = fit_to_time(model);
+        timed.retain(|record| machine.is_some() && record.only_machine() == machine);
+        let trainings = || timed.iter().filter_map(|record| record.training.as_ref());
         // The median ignores an epoch that other work on the machine slowed down.
         let typical_epoch = |training: &Training| {
-            Summary::of(training.epochs.iter().map(|epoch| epoch.seconds)).map(|of| of.median)
+            Some(Summary::of(training.epochs.iter().map(|epoch| epoch.seconds))?.median)
         };
+        let any_training = model.trainings().next().map(|(_, training)| training);
         Self {
             model,
-            training: model.trainings().next().map(|(_, training)| training),
-            timed_seeds: BTreeSet::from_iter(timed().map(|(run, _)| run.record.key.seed)).len(),
-            seconds: Summary::of(timed().filter_map(|(_, training)| typical_epoch(training))),
-            memory: (timed().filter_map(|(run, _)| run.record.peak_memory_mb)).reduce(f64::max),
-            state_cache: timed().find_map(|(_, training)| training.state_cache.as_ref()),
+            documents: any_training.map(|training| training.documents),
+            batch_size: any_training.map(|training| training.batch_size),
+            parameters: any_training.map(|training| training.parameters),
+            timed_seeds: timed.iter().map(|record| record.key.seed).collect::<BTreeSet<_>>().len(),
+            seconds: Summary::of(trainings().filter_map(typical_epoch)),
+            memory: timed.iter().filter_map(|record| record.peak_memory_mb).reduce(f64::max),
+            state_cache: trainings().find_map(|training| training.state_cache.as_ref()),
         }
     }
 
+    fn mean_seconds(&self) -> Option<f64> {
+        self.seconds.map(|seconds| seconds.mean)
+    }
+
     fn line(&self, all: &[Self]) -> Line {
-        let count = |of: fn(&Training) -> usize| {
-            (self.training).map_or(MISSING.into(), |training| grouped(of(training)).into())
-        };
-        let batch_size = |cost: &Self| cost.training.map(|training| training.batch_size);
-        let seconds = |cost: &Self| cost.seconds.map(|seconds| seconds.mean);
-        let parameters = |cost: &Self| cost.training.map(|training| training.parameters);
-        let same_batch = all.iter().filter(|cost| batch_size(cost) == batch_size(self));
-        let seeds = if self.timed_seeds == self.model.runs.len() {
-            self.model.seeds()
-        } else {
-            format!("{} of {}", self.timed_seeds, self.model.planned_seeds())
-        };
-        let memory = self.memory.map(|mb| grouped(mb.round() as usize));
+        let count = |count: Option<usize>| Cell::from(count.map_or(MISSING.to_owned(), grouped));
+        let same_batch = all.iter().filter(|cost| cost.batch_size == self.batch_size);
+        let is_fastest = is_least(self.mean_seconds(), same_batch.map(Self::mean_seconds));
+        let is_smallest = is_least(self.parameters, all.iter().map(|cost| cost.parameters));
         Line::ours([
             self.model.row.label.as_str().into(),
-            seeds.into(),
-            count(|training| training.documents),
-            count(|training| training.batch_size),
-            Cell {
-                is_best: is_least(seconds(self), same_batch.map(seconds)),
-                ..Cell::summary(self.seconds)
-            },
-            Cell {
-                is_best: is_least(parameters(self), all.iter().map(parameters)),
-                ..count(|training| training.parameters)
-            },
-            memory.unwrap_or(MISSING.into()).into(),
+            self.model.seeds(self.timed_seeds).into(),
+            count(self.documents),
+            count(self.batch_size),
+            Cell { is_best: is_fastest, ..Cell::summary(self.seconds) },
+            Cell { is_best: is_smallest, ..count(self.parameters) },
+            count(self.memory.map(|megabytes| megabytes.round() as usize)),
         ])
     }
 
     fn record(&self) -> Vec<String> {
-        let count = |of: fn(&Training) -> usize| {
-            (self.training).map_or_else(String::new, |training| of(training).to_string())
-        };
+        let count = |count: Option<usize>| count.map(|count| count.to_string()).unwrap_or_default();
         vec![
             self.model.row.label.clone(),
-            field(self.seconds.map(|of| of.mean)),
-            field(self.seconds.and_then(|of| of.deviation)),
+            field(self.mean_seconds()),
+            field(self.seconds.and_then(|seconds| seconds.deviation)),
             self.timed_seeds.to_string(),
-            count(|training| training.documents),
-            count(|training| training.batch_size),
-            count(|training| training.parameters),
+            count(self.documents),
+            count(self.batch_size),
+            count(self.parameters),
             field(self.memory),
         ]
     }
@@ -167,11 +139,16 @@ impl<'a> Cost<'a> {
 
 fn paper_line(model: &ModelRow) -> Option<Line> {
     let (seconds, parameters) = paper::cost(model.preset()?)?;
-    let (documents, batch) = (paper::TRAINING_DOCUMENTS, paper::BATCH_SIZE);
-    let mut cells = strings(["paper", ""]);
-    cells.extend([documents, batch, seconds, parameters].map(grouped));
-    cells.push(String::new());
-    Some(Line::paper(cells))
+    let (documents, batch) = (grouped(paper::TRAINING_DOCUMENTS), grouped(paper::BATCH_SIZE));
+    Some(Line::paper([
+        "paper",
+        "",
+        &documents,
+        &batch,
+        &grouped(seconds),
+        &grouped(parameters),
+        "",
+    ]))
 }
 
 fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
@@ -181,42 +158,38 @@ fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
          memory that any of them held. The least time and the fewest parameters are in bold.",
         notes::machine(machine)
     )];
-    let elsewhere = (costs.iter())
-        .filter(|cost| cost.model.records().any(|record| record.only_machine() != Some(machine)));
-    let elsewhere = listed(elsewhere.map(|cost| &cost.model.row.label));
-    if !elsewhere.is_empty() {
+    let models: Vec<&ModelRow> = costs.iter().map(|cost| cost.model).collect();
+    let ran_elsewhere = |record: &Record| record.only_machine() != Some(machine);
+    if let Some(rows) = notes::rows_where(&models, |model| model.records().any(ran_elsewhere)) {
         notes.push(format!(
-            "Runs of {elsewhere} on other hardware, backends or thread counts are left out of \
-             time and memory."
+            "Runs of {rows} on other hardware, backends or thread counts are left out of time and \
+             memory."
         ));
     }
-    let held_up = costs.iter().filter(|cost| {
-        cost.model.records().any(|record| record.machine == *machine && record.was_held_up())
-    });
-    let held_up = listed(held_up.map(|cost| &cost.model.row.label));
-    if !held_up.is_empty() {
+    let was_held_up = |record: &Record| record.machine == *machine && record.was_held_up();
+    if let Some(rows) = notes::rows_where(&models, |model| model.records().any(was_held_up)) {
         notes.push(format!(
-            "Other work on the machine held up runs of {held_up}. They are left out of time and \
+            "Other work on the machine held up runs of {rows}. They are left out of time and \
              memory, unless the model has no other run."
         ));
     }
     let timed = costs.iter().filter(|cost| cost.seconds.is_some());
-    let sizes = BTreeSet::from_iter(timed.filter_map(|cost| Some(cost.training?.batch_size)));
+    let sizes: BTreeSet<usize> = timed.filter_map(|cost| cost.batch_size).collect();
     if sizes.len() > 1 {
+        let sizes = listed(sizes.iter().map(usize::to_string));
         notes.push(format!(
-            "Batch sizes differ ({}), so times are compared, and marked, only within one size.",
-            listed(sizes.iter().map(usize::to_string))
+            "Batch sizes differ ({sizes}), so times are compared, and marked, only within one size."
         ));
     }
-    notes.extend(costs.iter().filter_map(|cost| {
-        let cache = cost.state_cache?;
-        Some(format!(
+    for cost in costs {
+        let Some(cache) = cost.state_cache else { continue };
+        notes.push(format!(
             "{} read its frozen states from a cache, so its epochs leave out the encoder. Filling \
              the cache took {:.1} seconds and {} MB of disk, once.",
             cost.model.row.label,
             cache.fill_seconds,
             grouped(cache.bytes.div_ceil(1_000_000) as usize)
-        ))
-    }));
+        ));
+    }
     notes
 }

@@ -1,36 +1,27 @@
 //! Tables with a line for each run.
 
+use dsgseg_metrics::Metric;
 use dsgseg_train::Epoch;
 
+use super::scores::title;
 use crate::report::columns::ScoreColumn;
-use crate::report::metric::{Metric, title};
 use crate::report::notes;
 use crate::report::results::{ModelRow, Results};
-use crate::report::table::{Cell, Line, MISSING, Table, decimal, field, strings};
+use crate::report::table::{Cell, Line, Table, field, strings};
 
 /// Every seed's score, and each row's mean.
 pub(crate) fn seeds(results: &Results, models: &[&ModelRow], metric: Metric) -> Table {
-    let mut columns = ScoreColumn::standard(results);
-    columns.retain(ScoreColumn::is_available);
-    let headings = columns.iter().map(|column| column.heading.as_str());
-    let mut table = Table {
-        title: format!("{} of each seed", title(metric)),
-        setup: notes::setup(results, models),
-        header: strings(["Model", "Seed"].into_iter().chain(headings)),
-        text_columns: 1,
-        has_test_set_columns: true,
-        data: vec![strings(["model", "seed", "dataset", metric.field()])],
-        ..Table::default()
-    };
+    let columns = ScoreColumn::available(results);
+    let mut table = Table::new(&format!("{} of each seed", title(metric)), ["Model", "Seed"]);
+    table.header.extend(columns.iter().map(|column| column.heading.clone()));
+    table.setup = notes::setup(results, models);
+    table.data.push(strings(["model", "seed", "dataset", metric.field()]));
     for model in models {
-        let line = |seed: String, cells: Vec<Cell>| {
-            Line::ours([model.marked_label(), seed].map(Cell::from).into_iter().chain(cells))
-        };
         for run in &model.runs {
-            let mut cells = Vec::new();
+            let mut line = Line::ours([model.marked_label(), run.seed()]);
             for column in &columns {
                 let value = column.value(metric, run);
-                cells.push(figure(value));
+                line.cells.push(Cell::score(value));
                 table.data.push(vec![
                     model.row.label.clone(),
                     run.seed(),
@@ -38,11 +29,13 @@ pub(crate) fn seeds(results: &Results, models: &[&ModelRow], metric: Metric) -> 
                     field(value),
                 ]);
             }
-            table.lines.push(line(run.seed(), cells));
+            table.lines.push(line);
         }
-        if model.runs.len() > 1 {
-            let means = columns.iter().map(|column| Cell::summary(column.summary(metric, model)));
-            table.lines.push(line("mean".to_owned(), means.collect()));
+        if model.runs_with(metric).len() > 1 {
+            let mut line = Line::ours([&model.marked_label(), "mean"]);
+            line.cells
+                .extend(columns.iter().map(|column| Cell::summary(column.summary(metric, model))));
+            table.lines.push(line);
         }
     }
     table
@@ -50,27 +43,27 @@ pub(crate) fn seeds(results: &Results, models: &[&ModelRow], metric: Metric) -> 
 
 /// What each trained run scored on dev, at the epoch that it kept.
 pub(super) fn dev(results: &Results) -> Table {
-    let models = Vec::from_iter(results.finished());
-    let mut table = Table {
-        title: "Pk on the dev set (%, lower is better)".to_owned(),
-        setup: notes::setup(results, &models),
-        header: strings(["Model", "Seed", "Epoch kept", "Dev Pk", "Augmented Pk"]),
-        text_columns: 1,
-        notes: strings([
-            "Augmented Pk also counts documents made up from dev, and chooses the epoch of a model \
-             that augments its data. Where such a run has no dev Pk, its version did not measure it.",
-        ]),
-        data: vec![strings(["model", "seed", "epoch", "dev_pk", "augmented_dev_pk"])],
-        ..Table::default()
-    };
-    for model in models {
-        for (run, training) in model.trainings() {
-            let names = [model.row.label.clone(), run.seed(), training.best_epoch.to_string()];
-            let scores = [run.record.dev_pk(), training.kept().and_then(|it| it.augmented_dev_pk)];
-            table.lines.push(Line::ours(
-                names.clone().map(Cell::from).into_iter().chain(scores.map(figure)),
-            ));
-            table.data.push(names.into_iter().chain(scores.map(field)).collect());
+    let header = ["Model", "Seed", "Epoch kept", "Dev Pk", "Augmented Pk", "Dev AP"];
+    let mut table = Table::new("Pk and average precision on the dev set (%)", header);
+    table.setup = notes::setup(results, &results.finished());
+    table.notes = strings([
+        "Augmented Pk also counts documents made up from dev, and chooses the epoch of a model \
+         that augments its data. A dash is a figure that the run did not measure.",
+    ]);
+    table.data.push(strings(["model", "seed", "epoch", "dev_pk", "augmented_dev_pk", "dev_ap"]));
+    for model in &results.models {
+        for (part, training) in model.trainings() {
+            let mut record =
+                vec![model.row.label.clone(), part.seed(), training.best_epoch.to_string()];
+            let mut line = Line::ours(&record);
+            let augmented_pk = training.kept().and_then(|epoch| epoch.augmented_dev_pk);
+            let ap = training.kept().and_then(|epoch| epoch.dev_ap);
+            for score in [part.record.dev_pk(), augmented_pk, ap] {
+                line.cells.push(Cell::score(score));
+                record.push(field(score));
+            }
+            table.lines.push(line);
+            table.data.push(record);
         }
     }
     table
@@ -78,20 +71,15 @@ pub(super) fn dev(results: &Results) -> Table {
 
 /// Every epoch of every run, as CSV records.
 pub(crate) fn history(results: &Results) -> Vec<Vec<String>> {
-    let trainings = results.models.iter().flat_map(ModelRow::trainings);
-    let columns = Epoch::columns(trainings.flat_map(|(_, training)| &training.epochs));
+    let columns = Epoch::columns(results.models.iter().flat_map(ModelRow::epochs));
     let mut records = vec![[strings(["model", "seed", "epoch"]), columns.clone()].concat()];
     for model in &results.models {
-        for (run, training) in model.trainings() {
-            let record = |epoch: &Epoch| {
-                [vec![model.row.label.clone(), run.seed()], epoch.csv_fields(&columns)].concat()
-            };
-            records.extend(training.epochs.iter().map(record));
+        for (part, training) in model.trainings() {
+            for epoch in &training.epochs {
+                let names = vec![model.row.label.clone(), part.seed()];
+                records.push([names, epoch.csv_fields(&columns)].concat());
+            }
         }
     }
     records
-}
-
-fn figure(value: Option<f64>) -> Cell {
-    value.map_or(MISSING.into(), |value| decimal(value).into())
 }

@@ -1,10 +1,10 @@
-//! Choosing on dev, looking into errors, and tables for a paper.
+//! Choosing on dev, and looking into errors.
 
 use dsgseg_experiment::records::Record;
-use dsgseg_experiment::report::{ErrorsOptions, Extra, Format, Metric, Options};
+use dsgseg_experiment::report::{ErrorsOptions, Metric, TableName, compare_as_json, errors};
 
+use crate::report::assert_has;
 use crate::report::lab::{EAGER, Lab, RIGHT, UNCUT};
-use crate::report::{assert_has, assert_lacks};
 
 fn with_dev(pk: f64) -> impl FnOnce(&mut Record) {
     move |record| record.training.as_mut().unwrap().dev_pk = Some(pk)
@@ -25,17 +25,12 @@ fn a_grid_is_chosen_on_dev_though_another_row_is_better_on_test() {
 #[test]
 fn an_older_records_augmented_pk_is_not_called_dev_pk() {
     let mut lab = Lab::new(&["choi"]);
-    lab.run("dsg-plus", Some(0), &[RIGHT], |it| {
-        drop(it.key.settings.insert("augment.mixtures".into(), 0.25.into()))
+    lab.run("dsg-plus", Some(0), &[RIGHT], |record| {
+        record.key.settings.insert("augment.mixtures".into(), 0.25.into());
     });
     lab.seeds("dsg-seg", &[RIGHT, EAGER]);
-    lab.report();
-    dsgseg_experiment::report::write(
-        &lab.folder,
-        &Options { extras: Extra::ALL.into(), ..Options::default() },
-    )
-    .unwrap();
-    assert_has(&lab.read("table2-dev.csv"), "dsg-plus,0,3,,27.0000\ndsg-seg,0,3,27.0000,\n");
+    lab.report_with(&TableName::EXTRAS);
+    assert_has(&lab.read("table2-dev.csv"), "dsg-plus,0,3,,27.0000,\ndsg-seg,0,3,27.0000,,\n");
     assert_has(&lab.read("table2-seeds.csv"), "dsg-seg,0,choi,0.0000\ndsg-seg,1,choi,25.0000\n");
     assert_has(&lab.read("table2-boundary-similarity.csv"), "dsg-seg,choi,75.0000,");
 }
@@ -47,8 +42,7 @@ fn a_higher_score_wins_where_that_is_better_and_the_page_has_the_interval() {
     lab.seeds("dsg-seg", &[EAGER; 3]);
     lab.report();
     for rows in [["dsg-seg", "never-cut"], ["never-cut", "dsg-seg"]] {
-        let json = dsgseg_experiment::report::compare(&lab.folder, rows, Metric::F1, Format::Json)
-            .unwrap();
+        let json = compare_as_json(&lab.folder, rows, Metric::F1).unwrap();
         assert_has(&json, r#""verdict":"dsg-seg is better""#);
     }
     assert_has(&lab.read("report.html"), "<td>+25.00 to +25.00</td>");
@@ -61,7 +55,7 @@ fn errors_name_each_kind_of_cut_between_its_sentences() {
     lab.report();
     let find_text = &mut |_: &str, _: &str| None;
     let options = &mut ErrorsOptions { seed: None, dataset: None, limit: 1, context: 1, find_text };
-    let shown = dsgseg_experiment::report::errors(&lab.folder, "a", options).unwrap();
+    let shown = errors(&lab.folder, "a", options).unwrap();
     assert_has(
         &shown,
         "choi: 1/3-5/1.ref. Pk 75.0 on 6 sentences; cuts: 0 missed, 1 false, 1 near, 0 right",
@@ -71,40 +65,11 @@ fn errors_name_each_kind_of_cut_between_its_sentences() {
         .skip(3)
         .map(|line| line.trim().trim_matches(['─', ' ']).split("  ").next().unwrap());
     assert_eq!(
-        Vec::from_iter(starts),
+        starts.collect::<Vec<_>>(),
         ["1", "false cut", "2", "3", "the boundary that it is near", "4", "near cut", "5", "⋮"]
     );
     assert_has(
         &lab.read("report.html"),
         "<span>false cut</span></div>\n<p><b>2</b>Corpus text with &lt;b&gt;",
     );
-}
-
-#[test]
-fn latex_has_a_label_and_a_short_caption_and_no_advice_and_can_drop_what_is_empty() {
-    let mut lab = Lab::new(&["choi"]);
-    let data =
-        dsgseg_experiment::records::ColumnData::Unavailable { reason: "pass --mirror".into() };
-    lab.manifest.columns.push(dsgseg_experiment::records::Column {
-        corpus: "cities".into(),
-        data,
-        folds: Vec::new(),
-    });
-    lab.seeds("dsg-seg", &[RIGHT]);
-    lab.plan("no-pmi", Some(0));
-    lab.report();
-    assert_has(
-        &lab.read("table2.tex"),
-        "\\caption{Pk (\\%, lower is better).}\n\\label{tab:trial-table2}",
-    );
-    assert_has(&lab.read("table2.tex"), "{}no-pmi & not run & -- & n/a");
-    assert_lacks(&(lab.read("table2.tex") + &lab.read("table3.tex")), "mirror");
-    assert_lacks(&lab.read("table3.tex"), "xtask");
-    dsgseg_experiment::report::write(
-        &lab.folder,
-        &Options { is_compact: true, ..Options::default() },
-    )
-    .unwrap();
-    ["no-pmi", "cities", "n/a"].iter().for_each(|gone| assert_lacks(&lab.read("table2.tex"), gone));
-    assert_has(&lab.read("table2.md"), "no-pmi");
 }

@@ -24,7 +24,7 @@ fn compare_by(metric: Metric, lab: &Lab, first: &str, second: &str) -> String {
     let text =
         dsgseg_experiment::report::compare(&lab.folder, [first, second], metric, Format::Terminal);
     let text = text.unwrap_or_else(|error| error.to_string());
-    Vec::from_iter(text.split_whitespace()).join(" ")
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -79,5 +79,5 @@ fn average_precision_is_compared_from_the_records_that_hold_it() {
     assert_has(&compare(&lab, "sharp", "blunt"), "choi no clear difference");
     assert_has(&by_ap("sharp", "blunt"), "choi sharp is better 24 +21.00 +18.52 to +23.48");
     assert_has(&by_ap("half", "blunt"), "half has too few seeds: 1");
-    assert_has(&by_ap("sharp", "older"), "no run of `older`");
+    assert_has(&by_ap("sharp", "older"), "no run of `older` with `ap`");
 }

@@ -12,7 +12,7 @@ use dsgseg_experiment::records::{
     Column, ColumnData, Evaluation, Machine, Manifest, PlannedRun, Record, Row, RunKey, Store,
     TestSet,
 };
-use dsgseg_experiment::report::Options;
+use dsgseg_experiment::report::{self, Options, TableName};
 use dsgseg_train::{Epoch, Training};
 use tempfile::TempDir;
 
@@ -155,10 +155,19 @@ impl Lab {
         self.store().copy_text(&self.manifest, &self.folder).unwrap();
     }
 
+    pub(crate) fn lack(&mut self, corpus: &str, reason: &str) {
+        let data = ColumnData::Unavailable { reason: reason.to_owned() };
+        self.manifest.columns.push(Column { corpus: corpus.to_owned(), data, folds: Vec::new() });
+    }
+
     /// Publishes and reports, and returns what the terminal shows.
     pub(crate) fn report(&self) -> String {
+        self.report_with(&[])
+    }
+
+    pub(crate) fn report_with(&self, extras: &[TableName]) -> String {
         self.store().publisher().unwrap().publish(&self.manifest, &self.folder).unwrap();
-        dsgseg_experiment::report::write(&self.folder, &Options::default()).unwrap()
+        report::write(&self.folder, &Options { extras: extras.into() }).unwrap()
     }
 
     pub(crate) fn read(&self, file: &str) -> String {

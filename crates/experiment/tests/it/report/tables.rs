@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use dsgseg_experiment::records::{Column, ColumnData, Record};
-use dsgseg_experiment::report::{Extra, Options};
+use dsgseg_experiment::records::Record;
+use dsgseg_experiment::report::{Options, TableName};
 use dsgseg_train::StateCache;
 
 use crate::report::lab::{EAGER, Lab, RIGHT, SEVEN, UNCUT};
@@ -18,27 +18,25 @@ fn two_models(corpora: &[&str]) -> Lab {
 #[test]
 fn table_2_has_means_deviations_the_best_and_the_papers_figures() {
     let mut lab = two_models(&["choi", "cities"]);
-    let data = ColumnData::Unavailable { reason: "offline".to_owned() };
-    let corpus = "wikisection".to_owned();
-    lab.manifest.columns.push(Column { corpus, data, folds: Vec::new() });
+    lab.lack("wikisection", "offline");
     let shown = lab.report();
 
     assert_has(
         &lab.read("table2.md"),
         "\
-| Model | Seeds | choi | cities | wikisection | MEAN | Cuts | WD | F1 |
-| --- | --: | --: | --: | --: | --: | --: | --: | --: |
-| never-cut † | 1 | 50.00 | 50.00 | n/a | 50.00 | 0.0 | 50.0 | 0.0 |
-| dsg-seg | 2 | **12.50** ± 17.68 | **12.50** ± 17.68 | n/a | **12.50** ± 17.68 | 30.0 | 12.5 | 83.3 |
+| Model | Seeds | choi | cities | wikisection | MEAN | Cuts | WD | F1 | AP |
+| --- | --: | --: | --: | --: | --: | --: | --: | --: | --: |
+| never-cut † | 1 | 50.00 | 50.00 | n/a | 50.00 | 0.0 | 50.0 | 0.0 | – |
+| dsg-seg | 2 | **12.50** ± 17.68 | **12.50** ± 17.68 | n/a | **12.50** ± 17.68 | 30.0 | 12.5 | 83.3 | – |
 | *paper* |  | *38.64* | *32.57* | *28.29* | *35.61* |",
     );
     assert_has(
         &shown,
         "
-Model        Seeds    choi  cities    MEAN  Cuts    WD    F1
-------------------------------------------------------------
-never-cut †      1   50.00   50.00   50.00   0.0  50.0   0.0
-dsg-seg          2   12.50*  12.50*  12.50* 30.0  12.5  83.3
+Model        Seeds    choi  cities    MEAN   Cuts    WD    F1  AP
+-------------------------------------------------------------------
+never-cut †      1   50.00   50.00   50.00    0.0  50.0   0.0   –
+dsg-seg          2   12.50*  12.50*  12.50*  30.0  12.5  83.3   –
                     ±17.68  ±17.68  ±17.68
   paper              38.64   32.57   35.61
 ",
@@ -74,7 +72,8 @@ fn mean7_covers_the_seven_and_a_stand_in_keeps_its_name() {
     assert_has(&eight.read("table2.md"), "| *35.41* | *36.42* |");
 
     let lines = seven.report();
-    assert!(lines.lines().all(|line| line.chars().count() <= 100), "{lines}");
+    // Packed, the seven test sets and their mean fit in 100 columns, and AP takes up to five more.
+    assert!(lines.lines().all(|line| line.chars().count() <= 105), "{lines}");
 
     let unknown = two_models(&["sample/test"]);
     assert_lacks(&unknown.report(), "paper");
@@ -127,11 +126,11 @@ fn table_3_gives_differences_from_the_altered_model() {
     let table = lab.read("table3.md");
     assert_has(
         &table,
-        "| no-pmi | 1 | +0.00 | +12.50 | 40.0 | 25.0 | 66.7 |\n| *paper* |  |  | *+2.47* |",
+        "| no-pmi | 1 | +0.00 | +12.50 | 40.0 | 25.0 | 66.7 | – |\n| *paper* |  |  | *+2.47* |",
     );
     assert_has(
         &table,
-        "| dsg-seg window=5 | 1 | **+0.00** | -12.50 | 20.0 | 0.0 | 100.0 |\n| no-messages |",
+        "| dsg-seg window=5 | 1 | **+0.00** | -12.50 | 20.0 | 0.0 | 100.0 | – |\n| no-messages † |",
     );
     assert_lacks(&table, "never-cut");
     assert_has(&lab.read("table3.csv"), "dsg-plus steps=0,choi,25.0000,,1,dsg-plus\n");
@@ -214,9 +213,7 @@ fn further_tables_are_written_on_request_and_then_kept_fresh() {
     lab.run("lexical", None, &[RIGHT, EAGER], |_| {});
     lab.report();
     assert!(!lab.folder.join("table2-f1.md").exists());
-    let extras = Extra::ALL.to_vec();
-    dsgseg_experiment::report::write(&lab.folder, &Options { extras, ..Options::default() })
-        .unwrap();
+    lab.report_with(&TableName::EXTRAS);
     for (name, records) in [
         ("windowdiff", "windowdiff,std,seeds\nlexical,choi,12.5000"),
         ("f1", "f1,std,seeds\nlexical,choi,80.0000"),
@@ -234,7 +231,8 @@ fn further_tables_are_written_on_request_and_then_kept_fresh() {
 
 #[test]
 fn deleted_tables_come_back_byte_for_byte() {
-    let lab = two_models(&SEVEN);
+    let mut lab = two_models(&SEVEN);
+    lab.seeds("no-pmi", &[EAGER]);
     lab.report();
     let take_all = || {
         let mut files = BTreeMap::new();
