@@ -11,7 +11,7 @@ use crate::report::print_from;
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask compare dsg-seg no-pmi                        in the latest experiment that ran both
-  cargo xtask compare dsg-seg textseg --out results/quick   in the committed results
+  cargo xtask compare dsg-seg textseg --out standin         in one experiment
   cargo xtask compare dsg-seg lexical --metric f1 --json    another metric, for a script";
 
 #[derive(clap::Args)]
@@ -23,8 +23,8 @@ pub(crate) struct Args {
     /// The row to subtract from it
     #[arg(value_name = "B")]
     second: String,
-    /// The experiment's output folder, or its name for the folder in out/ [default: the first with
-    /// runs of both, looking in out/, latest first, then in results/]
+    /// An output folder, or an experiment's name [default: the first with runs of both that were
+    /// not trained on the sample, looking in out/, latest first, then in results/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// pk, ap, windowdiff, boundary-similarity, f1, precision, recall, document-pk or cut-rate

@@ -14,7 +14,7 @@ use crate::report::print_from;
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask errors dsg-seg                              in the latest experiment that ran it
-  cargo xtask errors dsg-seg-plus --dataset choi --limit 1 --out results/standin --mirror DIR
+  cargo xtask errors dsg-seg-plus --dataset choi --limit 1 --out standin --mirror DIR
 
 A near cut is one sentence away from a true boundary.";
 
@@ -23,8 +23,8 @@ A near cut is one sentence away from a true boundary.";
 pub(crate) struct Args {
     /// A row of Table 2
     row: String,
-    /// The experiment's output folder, or its name for the folder in out/ [default: the first with
-    /// a run of the row, looking in out/, latest first, then in results/]
+    /// An output folder, or an experiment's name [default: the first with a run of the row that was
+    /// not trained on the sample, looking in out/, latest first, then in results/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Only this test set

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dsgseg_experiment::records::Manifest;
+use dsgseg_experiment::records::{self, Manifest};
 use dsgseg_experiment::report::{self, Error, Format, Options, Selection, TableName};
 use dsgseg_io::command::Usage;
 
@@ -92,7 +92,8 @@ fn print_table(folder: Option<&Path>, print: Print) -> Result<()> {
     print_from(folder, |folder| report::select(folder, table, &selection))
 }
 
-/// Prints what `show` gives for the named folder, or else for the first that has what it needs.
+/// Prints what `show` gives for the named folder, or else for the first that has what it needs. Runs
+/// on the bundled sample say nothing about a model, so they are read only if they are named.
 pub(crate) fn print_from(
     named: Option<&Path>,
     mut show: impl FnMut(&Path) -> Result<String, Error>,
@@ -103,6 +104,15 @@ pub(crate) fn print_from(
     };
     let mut refusals = Vec::new();
     for folder in folders {
+        if named.is_none()
+            && Manifest::read(&folder)?.as_ref().is_some_and(report::is_pipeline_check)
+        {
+            refusals.push(format!(
+                "{} was trained on the sample; name it to read it",
+                folder.display()
+            ));
+            continue;
+        }
         match show(&folder) {
             Ok(text) => {
                 tracing::info!("reading the runs in {}", folder.display());
@@ -115,19 +125,23 @@ pub(crate) fn print_from(
     Err(Usage(refusals.join("\n")).into())
 }
 
-/// The output folder that the caller named.
+/// The output folder that the caller named. An experiment's is in out/, or else in results/.
 pub(crate) fn named_output(name: &Path) -> Result<PathBuf> {
+    let mut folders = vec![name.to_owned()];
     // A mistyped path must not lead to some other folder that happens to end the same way.
-    let folder = match name.components().count() {
-        1 => workspace::output_folder(name),
-        _ => name.to_owned(),
-    };
-    match Manifest::read(&folder)? {
-        Some(_) => Ok(folder),
-        None => {
-            Err(Usage(dsgseg_experiment::records::Error::NoManifest(folder).to_string()).into())
+    if let (1, Some(experiment)) = (name.components().count(), name.file_stem()) {
+        folders = vec![workspace::output_folder(name), committed().join(experiment)];
+    }
+    for folder in &folders {
+        if Manifest::read(folder)?.is_some() {
+            return Ok(folder.clone());
         }
     }
+    Err(Usage(records::Error::NoManifest(folders.remove(0)).to_string()).into())
+}
+
+fn committed() -> PathBuf {
+    workspace::root().join("results")
 }
 
 /// Every output folder: those in out/, latest first, then those in results/.
@@ -144,7 +158,7 @@ pub(crate) fn all_outputs() -> Result<Vec<PathBuf>> {
     folders.sort_by_cached_key(|folder| {
         std::cmp::Reverse(folder.join("runs").metadata().and_then(|of| of.modified()).ok())
     });
-    folders.extend(within(workspace::root().join("results")));
+    folders.extend(within(committed()));
     if folders.is_empty() {
         let advice = "out/ and results/ hold no experiment; run `cargo xtask reproduce` first, or \
             name a folder";

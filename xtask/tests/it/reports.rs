@@ -1,6 +1,6 @@
 //! `report` and `compare` on an experiment's output.
 
-use crate::lab::{Lab, assert_holds, files};
+use crate::lab::{Ended, Lab, assert_holds, files};
 
 #[test]
 fn report_and_compare_read_an_output_folder_and_refuse_bad_calls() {
@@ -43,6 +43,20 @@ fn a_selection_is_printed_and_the_folder_is_left_alone() {
     }
     lab.xtask("report out --with f1 --rows never-cut").failed(2, &["--with"]);
     lab.xtask("report out --table 3").failed(2, &["no figures for table3"]);
+}
+
+#[test]
+fn a_name_finds_the_committed_folder_and_the_sample_is_read_only_if_named() {
+    let lab = Lab::new();
+    lab.write("experiments/tiny.toml", "");
+    lab.xtask("reproduce tiny.toml --out results/tiny").succeeded();
+    let in_checkout =
+        |call| Ended::of(lab.command(call).env("CARGO_MANIFEST_DIR", lab.path("xtask")));
+    for call in ["report tiny", "compare dsg-seg never-cut --out tiny", "errors dsg-seg --out tiny"]
+    {
+        assert_holds(&in_checkout(call).succeeded().stderr, &["results"]);
+    }
+    in_checkout("compare dsg-seg never-cut").failed(2, &["was trained on the sample"]);
 }
 
 #[test]

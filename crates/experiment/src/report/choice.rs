@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::records::{Outcome, Output, PlannedRun, Row};
 use crate::report::columns::{ScoreColumn, mean};
-use crate::report::results::{ModelRow, Results};
+use crate::report::results::{ModelRow, Results, is_pipeline_check};
 use crate::report::run::Run;
 
 /// Scores an output folder, and chooses the row that represents each grid.
@@ -54,7 +54,8 @@ pub(crate) fn rivals<'m>(
         if column.is_dev { !row.is_choice && are_one_grid(row, model) } else { row.is_chosen }
     };
     // The bundled sample is too small to rank models.
-    rivals.retain(|rival| competes(rival) && competes(model) && !results.is_pipeline_check());
+    rivals
+        .retain(|rival| competes(rival) && competes(model) && !is_pipeline_check(results.manifest));
     rivals
 }
 

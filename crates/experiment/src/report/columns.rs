@@ -47,6 +47,9 @@ impl ScoreColumn {
             columns.push(Self::overall(results));
         }
         columns.extend(seven.map(|datasets| Self::over(results, "MEAN7", datasets)));
+        if !paper::is_reproduced_by(results.manifest) {
+            columns.iter_mut().for_each(|column| column.paper.clear());
+        }
         columns
     }
 

@@ -26,5 +26,6 @@ pub use error::Error;
 pub use errors::{ErrorsOptions, errors};
 pub use folder::{Options, refuse_foreign_files, write};
 pub use render::Format;
+pub use results::is_pipeline_check;
 pub use selection::{Selection, select, table2};
 pub use tables::TableName;

@@ -1,5 +1,7 @@
 //! The figures that Xu, Jiang and Li (2021) report. They are shown only on lines labelled "paper".
 
+use crate::records::Manifest;
+
 /// The paper in full.
 pub(crate) const CITATION: &str = "Xu Shaoyang, Jiang Feng and Li Peifeng, \"Topic Segmentation \
     via Discourse Structure Graph Network\", Journal of Chinese Information Processing 35(12), 2021";
@@ -10,6 +12,17 @@ pub(crate) const TEST_SETS: usize = 8;
 pub(crate) const WIKISECTION: usize = 1;
 /// The corpus that we use when WIKI-10K is unavailable.
 pub(crate) const STAND_IN: &str = "wiki-standin";
+
+/// Whether this is one of the project's reproductions of the paper's tables, trained on Wikipedia.
+/// Beside any other experiment the paper's figures would invite a comparison that means nothing.
+pub(crate) fn is_reproduced_by(manifest: &Manifest) -> bool {
+    let experiments = ["paper", "standin", "quick", "ablations", "timing", "wiki-727k"];
+    let is_wikipedia = |corpus: &str| {
+        ["wiki-10k", "wiki-727k", STAND_IN].iter().any(|name| corpus.starts_with(name))
+    };
+    experiments.contains(&manifest.experiment.as_str())
+        && manifest.training.iter().all(|split| is_wikipedia(&split.corpus))
+}
 
 /// The position of the paper's test set that corresponds to our column `heading`.
 pub(crate) fn test_set(heading: &str) -> Option<usize> {

@@ -74,11 +74,6 @@ impl<'a> Results<'a> {
         self.models.iter().filter(|model| !model.runs.is_empty()).collect()
     }
 
-    /// Whether the models learnt from the bundled sample, which is too small to rank them.
-    pub(crate) fn is_pipeline_check(&self) -> bool {
-        self.manifest.training.iter().any(|split| split.corpus.split(' ').next() == Some(SAMPLE))
-    }
-
     /// The row of this label, if it has a finished run.
     pub(crate) fn scored(&self, label: &str) -> Result<&ModelRow<'a>, Error> {
         match self.models.iter().find(|model| model.row.label == label) {
@@ -120,6 +115,11 @@ impl<'a> Results<'a> {
     pub(crate) fn lacks(&self, what: String) -> Error {
         Error::NotFound { experiment: self.manifest.experiment.clone(), what }
     }
+}
+
+/// Whether the models learnt from the bundled sample, which is too small to rank them.
+pub fn is_pipeline_check(manifest: &Manifest) -> bool {
+    manifest.training.iter().any(|split| split.corpus.split(' ').next() == Some(SAMPLE))
 }
 
 pub(crate) fn labels<'m>(models: &[&'m ModelRow]) -> Vec<&'m str> {

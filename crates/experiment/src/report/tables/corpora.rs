@@ -27,7 +27,9 @@ pub(super) fn table(results: &Results) -> Table {
                 table.data.push(record);
             }
         }
-        if let Some(theirs) = paper::test_set(heading(column)) {
+        if paper::is_reproduced_by(results.manifest)
+            && let Some(theirs) = paper::test_set(heading(column))
+        {
             let [name, documents, length, segments] = paper::corpus(theirs);
             let label = format!("paper ({name})");
             table.lines.push(Line::paper([&label, documents, "", "", length, segments]));

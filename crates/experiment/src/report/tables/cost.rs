@@ -36,7 +36,9 @@ pub(super) fn table(results: &Results) -> Table {
     table.data.push(strings(FIELDS));
     for cost in &costs {
         table.lines.push(cost.line(&costs));
-        table.lines.extend(paper_line(cost.model));
+        if paper::is_reproduced_by(results.manifest) {
+            table.lines.extend(paper_line(cost.model));
+        }
         table.data.push(cost.record());
     }
     table.setup = notes::setup(results, &models);

@@ -4,7 +4,7 @@ use dsgseg_metrics::{Metric, Summary};
 
 use crate::report::choice::rivals;
 use crate::report::columns::ScoreColumn;
-use crate::report::results::{ModelRow, Results};
+use crate::report::results::{ModelRow, Results, is_pipeline_check};
 use crate::report::table::{
     Cell, Line, MISSING, Table, UNAVAILABLE, decimal, field, is_least, listed, strings,
 };
@@ -81,7 +81,7 @@ impl<'a> Layout<'a> {
             }
         }
         let mut legend = "Mean ± standard deviation over the row's seeds.".to_owned();
-        if results.is_pipeline_check() {
+        if is_pipeline_check(results.manifest) {
             legend += " The sample is too small to rank models, so none is marked as best.";
         } else if metric.is_lower_better().is_some() {
             legend += " The best of ours in each column is bold or starred.";

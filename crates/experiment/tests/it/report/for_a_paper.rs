@@ -57,7 +57,7 @@ fn latex_has_a_label_and_a_short_caption_and_no_advice_and_can_drop_what_is_empt
     lab.plan("no-pmi", Some(0));
     lab.report();
     let latex = lab.read("table2.tex");
-    assert_has(&latex, "\\caption{Pk (\\%, lower is better).}\n\\label{tab:trial-table2}");
+    assert_has(&latex, "\\caption{Pk (\\%, lower is better).}\n\\label{tab:quick-table2}");
     assert_has(&latex, "{}no-pmi & not run & -- & n/a");
     assert_lacks(&(latex + &lab.read("table3.tex")), "mirror");
     assert_lacks(&lab.read("table3.tex"), "xtask");

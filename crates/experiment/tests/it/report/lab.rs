@@ -46,7 +46,7 @@ impl Lab {
             folder: root.path().join("out"),
             root,
             manifest: Manifest {
-                experiment: "trial".to_owned(),
+                experiment: "quick".to_owned(),
                 corpus: "a stand-in".to_owned(),
                 vectors: "hashed".to_owned(),
                 scale: "tiny".to_owned(),

@@ -35,6 +35,19 @@ fn the_page_draws_every_figure_and_loads_nothing() {
 }
 
 #[test]
+fn axes_are_labelled_and_one_seed_does_not_look_certain() {
+    let mut lab = lab();
+    lab.seeds("no-pmi", &[UNCUT]);
+    lab.report();
+    assert_has(&lab.read("figures/learning.svg"), ">Epoch</text>");
+    assert_has(&lab.read("figures/learning.svg"), ">Dev Pk (%)</text>");
+    let differences = lab.read("figures/differences.svg");
+    assert_has(&differences, ">Difference from dsg-seg (points)</text>");
+    // In each of the eight panels never-cut has an interval, and no-pmi a faint dot.
+    assert_eq!(differences.matches("<circle class=\"lone\"").count(), 8);
+}
+
+#[test]
 fn text_is_shown_with_its_cuts_but_only_on_request() {
     let mut lab = lab();
     lab.copy_text();

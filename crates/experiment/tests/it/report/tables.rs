@@ -3,6 +3,7 @@ use std::fs;
 
 use dsgseg_experiment::records::Record;
 use dsgseg_experiment::report::{Options, TableName};
+use dsgseg_metrics::AveragePrecision;
 use dsgseg_train::StateCache;
 
 use crate::report::lab::{EAGER, Lab, RIGHT, SEVEN, UNCUT};
@@ -77,6 +78,43 @@ fn mean7_covers_the_seven_and_a_stand_in_keeps_its_name() {
 
     let unknown = two_models(&["sample/test"]);
     assert_lacks(&unknown.report(), "paper");
+}
+
+#[test]
+fn a_users_own_experiment_has_none_of_the_papers_figures_and_no_empty_table() {
+    let mut lab = two_models(&SEVEN);
+    lab.seeds("no-pmi", &[EAGER]);
+    lab.report();
+    assert_has(&lab.read("table3.md"), "*paper*");
+
+    lab.manifest.experiment = "mine".to_owned();
+    lab.manifest.rows.pop();
+    lab.report();
+    for file in ["table1.md", "table2.md", "table5.md", "report.html"] {
+        assert_lacks(&lab.read(file), "not our measurements");
+    }
+    assert_lacks(&lab.read("report.html"), "Table 3");
+    for file in ["table3.md", "table3.tex", "table3.csv", "figures/paper.svg"] {
+        assert!(!lab.folder.join(file).exists(), "{file}");
+    }
+}
+
+#[test]
+fn average_precision_says_how_many_seeds_have_it() {
+    let mut lab = two_models(&["choi"]);
+    lab.run("dsg-seg", Some(2), &[RIGHT], |record| {
+        for evaluation in record.evaluations.values_mut() {
+            evaluation.ap = Some(AveragePrecision { value: 40.0, influence: vec![0; 24] });
+        }
+    });
+    lab.report_with(&TableName::EXTRAS);
+    assert_has(&lab.read("table2.md"), "| 40.0 (n=1) |");
+    assert_has(&lab.read("table2.md"), "some of the finished seeds of dsg-seg (n=1 of 3)");
+    assert_has(
+        &lab.read("table2-ap.md"),
+        "| never-cut † | 0 of 1 | – |\n| dsg-seg | 1 of 3 | 40.00 |",
+    );
+    assert_has(&lab.read("table2-ap.csv"), "never-cut,choi,,,0\ndsg-seg,choi,40.0000,,1\n");
 }
 
 #[test]
