@@ -23,7 +23,9 @@ pub struct Options {
 /// for, laid out for a terminal.
 pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     let output = Output::read(folder)?;
-    let results = results_of(&output);
+    let timing = tables::read_timing(folder, &output)?;
+    let mut results = results_of(&output);
+    results.timing = timing.as_ref();
     refuse_foreign_files(folder)?;
     dsgseg_io::remove_abandoned_writes(folder);
     dsgseg_io::remove_abandoned_writes(&folder.join("figures"));

@@ -24,6 +24,8 @@ pub(crate) struct Results<'a> {
     /// The manifest's columns that have documents.
     pub(crate) datasets: Vec<Dataset<'a>>,
     pub(crate) models: Vec<ModelRow<'a>>,
+    /// The experiment that Table 5 takes its times from, if not this one.
+    pub(crate) timing: Option<&'a Output>,
 }
 
 /// A test corpus that was available.
@@ -62,7 +64,7 @@ impl<'a> Results<'a> {
         }
         let rows = manifest.rows.iter();
         let models = rows.map(|row| ModelRow::of(Cow::Borrowed(row), output, &datasets)).collect();
-        Self { manifest, datasets, models }
+        Self { manifest, datasets, models, timing: None }
     }
 
     pub(crate) fn all(&self) -> Vec<&ModelRow<'a>> {

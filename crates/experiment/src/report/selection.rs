@@ -6,7 +6,7 @@ use crate::records::Output;
 use crate::report::choice::results_of;
 use crate::report::results::Results;
 use crate::report::table::{Cell, FAILED, MISSING, NOT_RUN, Table, UNAVAILABLE, listed};
-use crate::report::{Error, Format, TableName};
+use crate::report::{Error, Format, TableName, tables};
 
 /// The columns that name a line, which are always kept.
 const NAMING_COLUMNS: [&str; 3] = ["Model", "Seeds", "Seed"];
@@ -34,7 +34,9 @@ pub fn table2(folder: &Path) -> Result<String, Error> {
 /// Part of one of an output folder's tables.
 pub fn select(folder: &Path, name: TableName, selection: &Selection) -> Result<String, Error> {
     let output = Output::read(folder)?;
+    let timing = tables::read_timing(folder, &output)?;
     let mut results = results_of(&output);
+    results.timing = timing.as_ref();
     results.keep_rows(&selection.rows)?;
     let mut table = name.table(&results).ok_or_else(|| name.has_no_figures(&results))?;
     if !selection.columns.is_empty() {

@@ -7,6 +7,7 @@ mod example;
 pub(crate) mod runs;
 mod scores;
 
+pub(crate) use cost::read_timing;
 use dsgseg_metrics::Metric;
 
 use crate::report::Error;

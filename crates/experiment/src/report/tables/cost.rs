@@ -1,14 +1,15 @@
 //! Table 5: what each model costs to train.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use dsgseg_metrics::Summary;
 use dsgseg_train::{StateCache, Training};
 
-use crate::records::{Machine, Record};
+use crate::records::{Machine, Manifest, Output, Record};
 use crate::report::results::{ModelRow, Results};
 use crate::report::table::{Cell, Line, MISSING, Table, field, grouped, is_least, listed, strings};
-use crate::report::{notes, paper};
+use crate::report::{Error, notes, paper};
 
 const HEADER: [&str; 7] =
     ["Model", "Seeds", "Documents", "Batch", "Seconds an epoch", "Parameters", "Peak memory (MB)"];
@@ -27,11 +28,30 @@ struct Cost<'a> {
     state_cache: Option<&'a StateCache>,
 }
 
+/// `standin`'s runs differ in machine and precision, so it takes its times from the experiment
+/// `timing`, if that is in the folder beside its own.
+pub(crate) fn read_timing(folder: &Path, output: &Output) -> Result<Option<Output>, Error> {
+    let timing = folder.join("../timing");
+    if output.manifest.experiment != "standin" || Manifest::read(&timing)?.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(Output::read(&timing)?))
+}
+
 pub(super) fn table(results: &Results) -> Table {
     let mut models = results.all();
     models.retain(|model| needs_training(model));
-    let machine = common_machine(&models);
-    let costs: Vec<Cost> = models.iter().map(|model| Cost::of(model, machine)).collect();
+    let timing = results.timing.map(Results::of);
+    let timed_in = timing.as_ref().unwrap_or(results);
+    let timed_row =
+        |model: &ModelRow| timed_in.models.iter().find(|row| row.row.label == model.row.label);
+    let timed: Vec<&ModelRow> = models.iter().filter_map(|model| timed_row(model)).collect();
+    let machine = common_machine(&timed);
+    let cost = |model| match timed_row(model) {
+        Some(timed) => Cost::of(timed, machine),
+        None => Cost { documents: None, batch_size: None, ..Cost::of(model, None) },
+    };
+    let costs: Vec<Cost> = models.iter().copied().map(cost).collect();
     let mut table = Table::new("Table 5. Training time, parameters and memory", HEADER);
     table.data.push(strings(FIELDS));
     for cost in &costs {
@@ -41,8 +61,17 @@ pub(super) fn table(results: &Results) -> Table {
         }
         table.data.push(cost.record());
     }
-    table.setup = notes::setup(results, &models);
-    table.notes = machine.map(|machine| explain(machine, &costs)).unwrap_or_default();
+    table.setup = notes::setup(timed_in, &timed);
+    if timing.is_some() {
+        table.notes.push(format!(
+            "The times are from the experiment timing, as the runs of {} differ in machine and \
+             precision. A row that it lacks has only its parameters.",
+            results.manifest.experiment
+        ));
+    }
+    if let Some(machine) = machine {
+        table.notes.extend(explain(machine, &timed, &costs));
+    }
     if table.has_paper_lines() {
         table.notes.push(format!("{} for full-size models on a Tesla M40 GPU.", notes::NOT_OURS));
     }
@@ -113,9 +142,10 @@ impl<'a> Cost<'a> {
         let same_batch = all.iter().filter(|cost| cost.batch_size == self.batch_size);
         let is_fastest = is_least(self.mean_seconds(), same_batch.map(Self::mean_seconds));
         let is_smallest = is_least(self.parameters, all.iter().map(|cost| cost.parameters));
+        let is_untimed = self.timed_seeds == 0 && !self.model.runs.is_empty();
         Line::ours([
             self.model.row.label.as_str().into(),
-            self.model.seeds(self.timed_seeds).into(),
+            if is_untimed { "not timed".into() } else { self.model.seeds(self.timed_seeds).into() },
             count(self.documents),
             count(self.batch_size),
             Cell { is_best: is_fastest, ..Cell::summary(self.seconds) },
@@ -153,23 +183,22 @@ fn paper_line(model: &ModelRow) -> Option<Line> {
     ]))
 }
 
-fn explain(machine: &Machine, costs: &[Cost]) -> Vec<String> {
+fn explain(machine: &Machine, models: &[&ModelRow], costs: &[Cost]) -> Vec<String> {
     let mut notes = vec![format!(
         "Time and memory are from one machine: {}. A run's time is its median training pass, \
          without dev scoring; the table gives mean ± standard deviation over seeds, and the most \
          memory that any of them held. The least time and the fewest parameters are in bold.",
         notes::machine(machine)
     )];
-    let models: Vec<&ModelRow> = costs.iter().map(|cost| cost.model).collect();
     let ran_elsewhere = |record: &Record| record.only_machine() != Some(machine);
-    if let Some(rows) = notes::rows_where(&models, |model| model.records().any(ran_elsewhere)) {
+    if let Some(rows) = notes::rows_where(models, |model| model.records().any(ran_elsewhere)) {
         notes.push(format!(
             "Runs of {rows} on other hardware, backends or thread counts are left out of time and \
              memory."
         ));
     }
     let was_held_up = |record: &Record| record.machine == *machine && record.was_held_up();
-    if let Some(rows) = notes::rows_where(&models, |model| model.records().any(was_held_up)) {
+    if let Some(rows) = notes::rows_where(models, |model| model.records().any(was_held_up)) {
         notes.push(format!(
             "Other work on the machine held up runs of {rows}. They are left out of time and \
              memory, unless the model has no other run."

@@ -246,6 +246,25 @@ fn table_5_takes_the_cost_of_a_cache_from_its_own_machine() {
 }
 
 #[test]
+fn table_5_of_standin_takes_its_times_from_timing() {
+    let mut standin = two_models(&["choi"]);
+    standin.manifest.experiment = "standin".to_owned();
+    standin.seeds("no-pmi", &[EAGER]);
+    standin.report();
+    assert_has(&standin.read("table5.md"), "| dsg-seg | 2 | 100 | 8 | 11.00 ± 1.41 |");
+
+    let mut timing = Lab::new(&["choi"]);
+    timing.folder = standin.folder.with_file_name("timing");
+    timing.run("dsg-seg", Some(9), &[RIGHT], |_| {});
+    timing.report();
+    standin.report();
+    let table = standin.read("table5.md");
+    assert_has(&table, "| dsg-seg | 1 | 100 | 8 | 28.00 |");
+    assert_has(&table, "| no-pmi | not timed | – | – | – | **1,234,567** | – |");
+    assert_has(&table, "The times are from the experiment timing");
+}
+
+#[test]
 fn further_tables_are_written_on_request_and_then_kept_fresh() {
     let mut lab = Lab::new(&["choi"]);
     lab.run("lexical", None, &[RIGHT, EAGER], |_| {});
