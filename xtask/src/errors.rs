@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use dsgseg_corpus::datasets::Availability;
+use dsgseg_experiment::records::Store;
 use dsgseg_experiment::report::ErrorsOptions;
 
-use crate::options::MirrorOption;
+use crate::options::{MirrorOption, StoreOption};
 use crate::report::print_from;
 
 const EXAMPLES: &str = "\
@@ -41,26 +42,29 @@ pub(crate) struct Args {
     context: NonZeroUsize,
     #[command(flatten)]
     mirror: MirrorOption,
+    #[command(flatten)]
+    store: StoreOption,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let (library, mut corpora) = (args.mirror.library()?, BTreeMap::new());
-    // A committed folder holds no text, so read it from the corpus, unless that needs a download.
-    let mut find_text = |corpus: &str, document: &str| {
+    // The text of a run from another machine is read from the corpus, unless that needs a download.
+    let mut find_document = |corpus: &str, document: &str| {
         let open = || match library.availability(corpus).ok()? {
             Availability::OnDisk | Availability::InMirror => library.open(corpus, None).ok(),
             _ => None,
         };
         let corpus = corpora.entry(corpus.to_owned()).or_insert_with(open).as_ref()?;
-        let found = corpus.entries().iter().find(|entry| entry.id == document)?.load().ok()?;
-        Some(found.sentences.iter().map(|sentence| sentence.text().to_owned()).collect())
+        let entry = corpus.entries().iter().find(|entry| entry.id == document)?;
+        Some(entry.load().ok()?.into_owned())
     };
     let mut options = ErrorsOptions {
         seed: args.seed,
         dataset: args.dataset.as_deref(),
         limit: args.limit.get(),
         context: args.context.get(),
-        find_text: &mut find_text,
+        store: &Store::new(&args.store.folder()?),
+        find_document: &mut find_document,
     };
     print_from(args.out.as_deref(), |folder| {
         dsgseg_experiment::report::errors(folder, &args.row, &mut options)

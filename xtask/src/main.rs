@@ -8,6 +8,7 @@ mod errors;
 mod export;
 mod libtorch;
 mod options;
+mod predictions;
 mod report;
 mod reproduce;
 mod slurm;
@@ -44,6 +45,8 @@ enum Command {
     Compare(compare::Args),
     /// Show a row's worst documents, with its missed, false and near cuts
     Errors(errors::Args),
+    /// Print every gap's probability, cut and heading as one CSV
+    Predictions(predictions::Args),
     /// Print an experiment's test sentences as JSON Lines, for another system to cut
     Export(export::Args),
     /// List an experiment's runs and their states
@@ -72,6 +75,7 @@ fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Errors(args) => errors::run(args),
+        Command::Predictions(args) => predictions::run(args),
         Command::Export(args) => export::run(args),
         Command::Status(args) => status::run(args),
         Command::Data(args) => data::run(args),

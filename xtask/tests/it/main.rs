@@ -10,6 +10,7 @@ mod lab;
 #[cfg(all(unix, not(feature = "tch")))]
 mod libtorch;
 mod own_data;
+mod predictions;
 mod probabilities;
 mod reports;
 mod reuse;

@@ -9,6 +9,9 @@ pub enum Error {
     /// A table or the page cannot be written.
     #[error(transparent)]
     File(#[from] dsgseg_io::Error),
+    /// The predictions cannot be printed.
+    #[error(transparent)]
+    Print(#[from] std::io::Error),
     /// Writing the tables would replace a file that is not one of them.
     #[error("{} was not written by dsgseg, and would be replaced; move it, or give another --out", .0.display())]
     Foreign(std::path::PathBuf),

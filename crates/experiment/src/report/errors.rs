@@ -1,10 +1,12 @@
 //! A run's worst documents, with its missed, false and near cuts among their sentences.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use dsgseg_corpus::Document;
 use dsgseg_metrics::{Counts, CutKind, classify_cuts};
 
-use crate::records::Output;
+use crate::records::{Output, Store, TestSet, Text};
 use crate::report::Error;
 use crate::report::choice::results_of;
 use crate::report::render::plain;
@@ -26,15 +28,24 @@ pub struct ErrorsOptions<'a> {
     pub limit: usize,
     /// How many sentences on each side of an error.
     pub context: usize,
-    /// Gives the sentences of a corpus's document, where the folder does not hold them.
-    pub find_text: &'a mut FindText<'a>,
+    /// Where the text is looked for, if the folder does not hold it.
+    pub store: &'a Store,
+    /// Gives a corpus's document by name, if the store does not hold its text either.
+    pub find_document: &'a mut FindDocument<'a>,
 }
 
-type FindText<'a> = dyn FnMut(&str, &str) -> Option<Vec<String>> + 'a;
+type FindDocument<'a> = dyn FnMut(&str, &str) -> Option<Document> + 'a;
 
 /// A row's worst documents with its errors in their text, laid out for a terminal.
 pub fn errors(folder: &Path, label: &str, options: &mut ErrorsOptions) -> Result<String, Error> {
-    let output = Output::read(folder)?;
+    let mut output = Output::read(folder)?;
+    for id in output.test_sets.keys() {
+        if !output.texts.contains_key(id)
+            && let Some(text) = options.store.text(id)?
+        {
+            output.texts.insert(id.clone(), text);
+        }
+    }
     let results = results_of(&output);
     let model = results.scored(label)?;
     let is_asked =
@@ -58,14 +69,19 @@ pub fn errors(folder: &Path, label: &str, options: &mut ErrorsOptions) -> Result
         vec![format!("The worst documents of {label}{seed} in {}", results.manifest.experiment)];
     let mut cases = worst(datasets, run, options.limit);
     for case in &mut cases {
-        if case.text.is_none() {
-            case.text = (options.find_text)(&case.dataset.column.corpus, case.name());
+        if !case.has_text()
+            && let Some(document) =
+                (options.find_document)(&case.dataset.column.corpus, case.name())
+        {
+            let documents = [document];
+            case.take_text(&TestSet::of(&documents), 0, &Text::of(&documents));
         }
         lines.extend([String::new(), case.title()]);
         for step in case.steps(options.context, usize::MAX) {
             lines.push(match step {
                 Step::Sentence(number, text) => format!("{number:>6}  {text}"),
                 Step::Cut(_, label) => format!("        ──── {label} ────"),
+                Step::Heading(heading) => format!("        [{heading}]"),
                 Step::Omission => "     ⋮".to_owned(),
             });
         }
@@ -87,6 +103,8 @@ pub(crate) struct Case<'a> {
     /// Each gap where either side cuts, in order.
     cuts: Vec<(usize, CutKind)>,
     text: Option<Vec<String>>,
+    /// The level and the words of each heading, by its gap.
+    headings: BTreeMap<usize, String>,
 }
 
 /// One line of a document as it is shown.
@@ -95,6 +113,7 @@ pub(crate) enum Step<'a> {
     Sentence(usize, &'a str),
     /// The kind, and what to call it.
     Cut(CutKind, &'static str),
+    Heading(&'a str),
     Omission,
 }
 
@@ -105,7 +124,14 @@ pub(crate) fn worst<'a>(datasets: &'a [Dataset], run: &Run, limit: usize) -> Vec
         let predicted = &dataset.evaluation(run).predicted;
         for (document, counts) in count(dataset.test_set, predicted).into_iter().enumerate() {
             if predicted[document] != dataset.test_set.references[document] {
-                cases.push(Case { dataset, document, counts, cuts: Vec::new(), text: None });
+                cases.push(Case {
+                    dataset,
+                    document,
+                    counts,
+                    cuts: Vec::new(),
+                    text: None,
+                    headings: BTreeMap::new(),
+                });
             }
         }
     }
@@ -118,12 +144,28 @@ pub(crate) fn worst<'a>(datasets: &'a [Dataset], run: &Run, limit: usize) -> Vec
         let reference = &case.dataset.test_set.references[case.document];
         let predicted = &case.dataset.evaluation(run).predicted[case.document];
         case.cuts = classify_cuts(&reference.gaps(), &predicted.gaps());
-        case.text = case.dataset.text.and_then(|text| text.get(case.name())).cloned();
+        let no_text = Text::default();
+        case.take_text(case.dataset.test_set, case.document, case.dataset.text.unwrap_or(&no_text));
     }
     cases
 }
 
 impl Case<'_> {
+    /// Takes the sentences and the headings of one of a test set's documents. A heading whose words
+    /// are unknown still has its level.
+    fn take_text(&mut self, test_set: &TestSet, document: usize, text: &Text) {
+        let name = &test_set.documents[document];
+        self.text = text.documents.get(name).cloned();
+        for gap in 0..self.sentences() {
+            let Some(level) = test_set.level(document, gap) else { continue };
+            let mut heading = format!("level {level} heading");
+            if let Some(words) = text.headings.get(name).and_then(|headings| headings.get(&gap)) {
+                heading += &format!(": {words}");
+            }
+            self.headings.insert(gap, heading);
+        }
+    }
+
     fn name(&self) -> &str {
         &self.dataset.test_set.documents[self.document]
     }
@@ -160,6 +202,11 @@ impl Case<'_> {
                 if let Ok(cut) = self.cuts.binary_search_by_key(&sentence, |(gap, _)| gap + 1) {
                     let (_, kind) = self.cuts[cut];
                     steps.push(Step::Cut(kind, label(kind)));
+                }
+                if sentence > 0
+                    && let Some(heading) = self.headings.get(&(sentence - 1))
+                {
+                    steps.push(Step::Heading(heading));
                 }
                 steps.push(Step::Sentence(sentence + 1, text.map_or("", |text| &text[sentence])));
             }

@@ -2,7 +2,8 @@
 //!
 //! Nothing here reads a corpus, a model or the clock, so the same records always give the same
 //! bytes. `results` scores the records, `tables` arranges the scores, and `render` and `page`
-//! turn tables into text. `compare` tests a difference, and `errors` finds a run's worst documents.
+//! turn tables into text. `compare` tests a difference, `errors` finds a run's worst documents, and
+//! `predictions` lists every gap. Those two also take text and probabilities from the run store.
 
 mod choice;
 mod columns;
@@ -13,6 +14,7 @@ mod folder;
 mod notes;
 mod page;
 mod paper;
+mod predictions;
 mod render;
 mod results;
 mod run;
@@ -25,6 +27,7 @@ pub use dsgseg_metrics::Metric;
 pub use error::Error;
 pub use errors::{ErrorsOptions, errors};
 pub use folder::{Options, refuse_foreign_files, write};
+pub use predictions::{PredictionsOptions, predictions};
 pub use render::Format;
 pub use results::is_pipeline_check;
 pub use selection::{Selection, select, table2};

@@ -1,12 +1,11 @@
 //! An output folder's records, scored once for every table and figure.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use dsgseg_metrics::{Counts, Metric};
 use dsgseg_train::{Epoch, Training};
 
-use crate::records::{Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet};
+use crate::records::{Column, Evaluation, Manifest, Outcome, Output, Record, Row, TestSet, Text};
 use crate::report::Error;
 use crate::report::run::{Part, Run, count};
 use crate::report::table::{FAILED, NOT_RUN, listed};
@@ -34,8 +33,8 @@ pub(crate) struct Dataset<'a> {
     pub(crate) place: usize,
     pub(crate) column: &'a Column,
     pub(crate) test_set: &'a TestSet,
-    /// The sentences of every document by name, if the folder holds them.
-    pub(crate) text: Option<&'a BTreeMap<String, Vec<String>>>,
+    /// Its sentences and headings, if the folder holds them.
+    pub(crate) text: Option<&'a Text>,
 }
 
 /// A row of the manifest and what became of its runs.
@@ -58,8 +57,7 @@ impl<'a> Results<'a> {
         let mut datasets = Vec::new();
         for column in &manifest.columns {
             let Some(id) = column.test_set() else { continue };
-            let (test_set, text) =
-                (&output.test_sets[id], output.texts.get(id).map(|text| &text.documents));
+            let (test_set, text) = (&output.test_sets[id], output.texts.get(id));
             datasets.push(Dataset { place: datasets.len(), column, test_set, text });
         }
         let rows = manifest.rows.iter();
@@ -160,7 +158,9 @@ impl<'a> ModelRow<'a> {
             let mut parts = Vec::new();
             for run in planned {
                 match &output.runs[&run.id] {
-                    Outcome::Finished(record) => parts.push(Part { record, fold: run.fold }),
+                    Outcome::Finished(record) => {
+                        parts.push(Part { id: run.id.clone(), record, fold: run.fold })
+                    }
                     Outcome::Failed(message) => {
                         let name = crate::names::title(&row.label, run.seed, run.fold);
                         failures.push((name.replace(", ", " "), message.as_str()));

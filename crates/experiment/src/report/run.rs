@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use dsgseg_corpus::Segmentation;
 use dsgseg_metrics::{Counts, Estimate, Metric, Summary};
 
-use crate::records::{Column, Evaluation, Record, TestSet};
+use crate::records::{Column, Evaluation, Id, Record, TestSet};
 
 /// A finished seed.
 pub(crate) struct Run<'a> {
@@ -24,6 +24,7 @@ pub(crate) struct Run<'a> {
 
 /// One stored run.
 pub(crate) struct Part<'a> {
+    pub(crate) id: Id,
     pub(crate) record: &'a Record,
     pub(crate) fold: Option<usize>,
 }

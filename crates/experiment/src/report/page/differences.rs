@@ -35,7 +35,8 @@ pub(super) fn figure(results: &Results, metric: Metric) -> Figure {
     figure.explain_dot("ours", "the difference");
     figure.explain_line("curve", "its 95% interval");
     figure.explain_line("unknown", "too few seeds for an interval");
-    let axis_label = format!("Difference from {} (points)", base.row.label);
+    let short_name = if metric == Metric::AveragePrecision { "AP" } else { metric.name() };
+    let axis_label = format!("{short_name} less {}'s (points)", base.row.label);
     for column in &ScoreColumn::means_first(results) {
         let compare = |&model| Pair { results, models: [model, base], metric }.finding(column);
         let findings: Vec<Finding> = models.iter().map(compare).collect();

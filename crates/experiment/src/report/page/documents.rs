@@ -39,7 +39,7 @@ pub(super) fn examples(results: &Results) -> Figure {
         let name = &dataset.test_set.documents[document];
         let title = format!("{}: {name}", dataset.heading());
         figure.panels.push(ticks(&title, reference.sentences(), &rows));
-        if let Some(sentences) = dataset.text.and_then(|text| text.get(name)) {
+        if let Some(sentences) = dataset.text.and_then(|text| text.documents.get(name)) {
             figure.details += &folded(&format!("Read {title}"), &with_cuts(sentences, &rows));
         }
     }
@@ -113,6 +113,7 @@ fn with_errors(case: &Case) -> String {
             Step::Sentence(number, sentence) => numbered(number, sentence),
             Step::Cut(CutKind::Missed | CutKind::False, label) => rule("cut wrong", &[label]),
             Step::Cut(_, label) => rule("cut", &[label]),
+            Step::Heading(heading) => format!("<p><i>{}</i></p>\n", escape_html(heading)),
             Step::Omission => "<p>⋮</p>\n".to_owned(),
         };
     }

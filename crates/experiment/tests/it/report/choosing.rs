@@ -53,8 +53,15 @@ fn errors_name_each_kind_of_cut_between_its_sentences() {
     let mut lab = Lab::new(&["choi"]);
     lab.run("a", None, &[RIGHT, &[1, 3, 2], RIGHT], |_| {});
     lab.report();
-    let find_text = &mut |_: &str, _: &str| None;
-    let options = &mut ErrorsOptions { seed: None, dataset: None, limit: 1, context: 1, find_text };
+    let find_document = &mut |_: &str, _: &str| None;
+    let options = &mut ErrorsOptions {
+        seed: None,
+        dataset: None,
+        limit: 1,
+        context: 1,
+        store: &lab.store(),
+        find_document,
+    };
     let shown = errors(&lab.folder, "a", options).unwrap();
     assert_has(
         &shown,

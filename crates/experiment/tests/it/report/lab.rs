@@ -76,7 +76,7 @@ impl Lab {
         lab
     }
 
-    fn store(&self) -> Store {
+    pub(crate) fn store(&self) -> Store {
         Store::new(&self.root.path().join("store"))
     }
 

@@ -42,7 +42,7 @@ fn axes_are_labelled_and_one_seed_does_not_look_certain() {
     assert_has(&lab.read("figures/learning.svg"), ">Epoch</text>");
     assert_has(&lab.read("figures/learning.svg"), ">Dev Pk (%)</text>");
     let differences = lab.read("figures/differences.svg");
-    assert_has(&differences, ">Difference from dsg-seg (points)</text>");
+    assert_has(&differences, ">Pk less dsg-seg's (points)</text>");
     // In each of the eight panels never-cut has an interval, and no-pmi a faint dot.
     assert_eq!(differences.matches("<circle class=\"lone\"").count(), 8);
 }
