@@ -5,12 +5,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let names =
         ["manifest.json", "test-sets/aaaaaaaaaaaaaaaa.json", "runs/bbbbbbbbbbbbbbbb/record.json"];
     let folder = dsgseg_fuzz::folder(data, &names);
-    if dsgseg_experiment::report::write(
-        folder.path(),
-        &dsgseg_experiment::report::Options::default(),
-    )
-    .is_ok()
-    {
+    if dsgseg_experiment::report::write(folder.path(), &[]).is_ok() {
         assert!(folder.path().join("report.html").is_file());
     }
 });

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dsgseg_experiment::records::{self, Manifest};
-use dsgseg_experiment::report::{self, Error, Format, Options, Selection, TableName};
+use dsgseg_experiment::report::{self, Error, Format, Selection, TableName};
 use dsgseg_io::command::Usage;
 
 use crate::workspace;
@@ -68,8 +68,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut shown = Vec::new();
     for folder in folders {
         let takes_extras = args.folder.is_some() || folder.starts_with(workspace::out());
-        let extras = if takes_extras { args.with.clone() } else { Vec::new() };
-        shown.push(report::write(&folder, &Options { extras })?);
+        let extras = if takes_extras { &args.with[..] } else { &[] };
+        shown.push(report::write(&folder, extras)?);
         tracing::info!("wrote the tables and report.html in {}", folder.display());
     }
     Ok(write!(io::stdout().lock(), "{}", shown.join("\n"))?)

@@ -19,7 +19,7 @@ use crate::{Error, Experiment, Result, config};
 pub(crate) fn publish(publisher: &Publisher, manifest: &Manifest, out: &Path) -> Result<String> {
     tracing::debug!("rewriting the tables of {} runs", manifest.runs().count());
     publisher.publish(manifest, out)?;
-    Ok(crate::report::write(out, &crate::report::Options::default())?)
+    Ok(crate::report::write(out, &[])?)
 }
 
 /// The manifest in `out`, or an empty one. Refuses another experiment's, which would be replaced.

@@ -33,7 +33,7 @@ pub fn compare(
     let corpora: Vec<&str> = findings.iter().map(|finding| finding.dataset.as_str()).collect();
     let [first, second] = rows;
     let mut table = table("Corpus", &corpora, &findings);
-    table.title = format!("{first} less {second}, in points of {}", metric.name());
+    table.title = format!("{}: {first} less {second}, in points", metric.name());
     if let Some(is_lower_better) = metric.is_lower_better() {
         let side = if is_lower_better { "below" } else { "above" };
         table.title += &format!(" ({side} zero, {first} is better)");

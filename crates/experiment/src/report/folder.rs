@@ -12,16 +12,9 @@ use crate::report::{Error, page};
 const TABLE_FILES: [(&str, Format); 3] =
     [("md", Format::Markdown), ("csv", Format::Csv), ("tex", Format::Latex)];
 
-/// What to write beyond Tables 1 to 5 and the report page.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Further tables, each in files of its own.
-    pub extras: Vec<TableName>,
-}
-
-/// Writes an output folder's tables and `report.html`, and returns Table 2 and any tables asked
-/// for, laid out for a terminal.
-pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
+/// Writes an output folder's tables, these `extras` and `report.html`. Returns Table 2 and the
+/// extras, laid out for a terminal.
+pub fn write(folder: &Path, extras: &[TableName]) -> Result<String, Error> {
     let output = Output::read(folder)?;
     let timing = tables::read_timing(folder, &output)?;
     let mut results = results_of(&output);
@@ -34,7 +27,7 @@ pub fn write(folder: &Path, options: &Options) -> Result<String, Error> {
     let mut shown = Vec::new();
     for name in TableName::all() {
         let (table, stem, label) = (tables.get(name), name.stem(), name.label(&results));
-        let is_asked = options.extras.contains(&name);
+        let is_asked = extras.contains(&name);
         // An extra table that exists is rewritten too, so that it does not go stale as runs finish.
         if is_asked
             || TableName::NUMBERED.contains(&name)

@@ -26,7 +26,7 @@ pub use compare::{compare, compare_as_json};
 pub use dsgseg_metrics::Metric;
 pub use error::Error;
 pub use errors::{ErrorsOptions, errors};
-pub use folder::{Options, refuse_foreign_files, write};
+pub use folder::{refuse_foreign_files, write};
 pub use predictions::{PredictionsOptions, predictions};
 pub use render::Format;
 pub use results::is_pipeline_check;

@@ -1,4 +1,4 @@
-use dsgseg_experiment::report::{Format, Metric};
+use dsgseg_experiment::report::{self, Format, Metric};
 use dsgseg_metrics::AveragePrecision;
 
 use crate::report::lab::{EAGER, Lab, RIGHT, UNCUT};
@@ -21,8 +21,7 @@ fn compare(lab: &Lab, first: &str, second: &str) -> String {
 }
 
 fn compare_by(metric: Metric, lab: &Lab, first: &str, second: &str) -> String {
-    let text =
-        dsgseg_experiment::report::compare(&lab.folder, [first, second], metric, Format::Terminal);
+    let text = report::compare(&lab.folder, [first, second], metric, Format::Terminal);
     let text = text.unwrap_or_else(|error| error.to_string());
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

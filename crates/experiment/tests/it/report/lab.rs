@@ -12,7 +12,7 @@ use dsgseg_experiment::records::{
     Column, ColumnData, Evaluation, Machine, Manifest, PlannedRun, Record, Row, RunKey, Store,
     TestSet,
 };
-use dsgseg_experiment::report::{self, Options, TableName};
+use dsgseg_experiment::report::{self, TableName};
 use dsgseg_train::{Epoch, Training};
 use tempfile::TempDir;
 
@@ -167,7 +167,7 @@ impl Lab {
 
     pub(crate) fn report_with(&self, extras: &[TableName]) -> String {
         self.store().publisher().unwrap().publish(&self.manifest, &self.folder).unwrap();
-        report::write(&self.folder, &Options { extras: extras.into() }).unwrap()
+        report::write(&self.folder, extras).unwrap()
     }
 
     pub(crate) fn read(&self, file: &str) -> String {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use dsgseg_experiment::records::Record;
-use dsgseg_experiment::report::{Options, TableName};
+use dsgseg_experiment::report::TableName;
 use dsgseg_metrics::AveragePrecision;
 use dsgseg_train::StateCache;
 
@@ -303,7 +303,7 @@ fn deleted_tables_come_back_byte_for_byte() {
     };
     let before = take_all();
     assert_eq!(before.len(), 5 * 3 + 2);
-    dsgseg_experiment::report::write(&lab.folder, &Options::default()).unwrap();
+    dsgseg_experiment::report::write(&lab.folder, &[]).unwrap();
     assert!(take_all() == before);
 }
 
