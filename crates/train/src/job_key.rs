@@ -7,9 +7,6 @@ use serde_json::Value;
 use crate::error::Result;
 use crate::job::TrainingJob;
 
-/// Settings that name pretrained files. A key holds a digest of the files, which may move.
-const LOCATIONS: [&str; 2] = ["vectors.source", "bert.model"];
-
 /// Everything that decides a job's weights. The strings are digests.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct JobKey {
@@ -99,6 +96,7 @@ impl JobKey {
     }
 }
 
+/// Whether a setting names pretrained files. A key holds their digest instead, since they may move.
 pub(crate) fn is_location(key: &str) -> bool {
-    LOCATIONS.contains(&key)
+    matches!(key, "vectors.source" | "bert.model")
 }

@@ -72,11 +72,9 @@ fn standardised_states_change_the_scores_and_are_saved_with_the_model() {
 
 /// Takes one step in `folder`, which holds the checkpoint, and checks that the model loads again.
 fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
-    let mut settings = Settings::preset(preset).unwrap();
-    settings.set("bert.model", &folder.to_str().unwrap().into()).unwrap();
-    settings.set("bert.standardise", &standardise.into()).unwrap();
-    settings.set("head.hidden", &8.into()).unwrap();
-    settings.set("train.epochs", &1.into()).unwrap();
+    let changes = format!("bert.standardise={standardise} head.hidden=8 train.epochs=1");
+    let mut settings = Settings::preset(preset).unwrap().with(&changes).unwrap();
+    settings.model.encoders.bert.model = folder.to_str().unwrap().into();
     let documents = [Document {
         id: "weather".into(),
         sentences: ["It rained.", "It stopped.", "Prices rose."].map(Sentence::new).into(),
@@ -85,16 +83,8 @@ fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
         titles: Vec::new(),
     }];
     let (out, corpus) = (&folder.join("out"), &documents.to_vec().into());
-    let job = TrainingJob {
-        settings: &settings,
-        seed: 0,
-        train: corpus,
-        dev: corpus,
-        init: None,
-        portable_checkpoint: None,
-        replace: false,
-        folder: out,
-    };
+    let run = TestRun::new();
+    let job = TrainingJob { folder: out, ..run.job(&settings, corpus, corpus) };
     let (model, training) = fit(&job, &context(folder)).unwrap();
     let loaded = Model::load(out, &context(&folder.join("cold cache"))).unwrap();
     let score = |model: Model| model.probabilities(&[&documents[0].sentences]).unwrap();

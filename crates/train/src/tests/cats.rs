@@ -30,7 +30,10 @@ fn every_weight_of_cats_gets_a_gradient() {
     let names: Vec<_> = dsgseg_models::layers::weights_of(&network).into_keys().collect();
     let results = logits_and_gradients(&pipeline, network, &run.documents);
     for name in names {
-        assert!(results[&format!("gradient/{name}")].values.iter().any(|&it| it != 0.0), "{name}");
+        assert!(
+            results[&format!("gradient/{name}")].values.iter().any(|&value| value != 0.0),
+            "{name}"
+        );
     }
 }
 

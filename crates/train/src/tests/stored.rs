@@ -6,17 +6,41 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dsgseg_corpus::datasets::Library;
 use dsgseg_corpus::text::Sentence;
+use dsgseg_models::container::{Format, Reader, Writer};
+use dsgseg_models::layers::Generator;
 use dsgseg_models::{MODEL_FILE, Model, SavedModel, Settings};
+use rand::SeedableRng;
+use serde_json::{Value, json};
 
 use super::TestRun;
-use crate::{CHECKPOINT_FILE, TrainingJob, fit};
+use crate::{CHECKPOINT_FILE, Epoch, Training, TrainingJob, fit};
 
 fn fixture(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/fixtures/format-1", name].iter().collect()
+}
+
+/// Trains as the fixtures were trained. It resumes from `checkpoint`, if that is given.
+fn fit_sample(run: &TestRun, settings: &Settings, checkpoint: Option<&Path>) -> (Model, Training) {
+    if let Some(checkpoint) = checkpoint {
+        fs::copy(checkpoint, run.path().join(CHECKPOINT_FILE)).unwrap();
+    }
+    let library = Library::new(run.context.cache.clone(), None);
+    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
+    fit(&run.job(settings, &train, &dev), &run.context).unwrap()
+}
+
+fn epochs_from(checkpoint: Option<&Path>, settings: &Settings) -> Vec<Epoch> {
+    fit_sample(&TestRun::new(), settings, checkpoint).1.epochs
+}
+
+/// A stored model's settings, with `changes`.
+fn settings_of(name: &str, changes: &str) -> Settings {
+    let path = fixture(name);
+    SavedModel::open(fs::read(&path).unwrap(), &path).unwrap().settings.with(changes).unwrap()
 }
 
 fn assert_scores_as_stored(model: &Model) {
@@ -35,32 +59,17 @@ fn a_model_of_format_1_gives_the_scores_that_it_gave() {
 
 #[test]
 fn a_checkpoint_of_format_1_is_resumed() {
-    let run = TestRun::new();
-    let stored = Model::load(&fixture(""), &run.context).unwrap();
-    let library = Library::new(run.context.cache.clone(), None);
-    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
-    let checkpoint = run.path().join(CHECKPOINT_FILE);
-    fs::copy(fixture(CHECKPOINT_FILE), &checkpoint).unwrap();
-    let settings = stored.settings().unwrap();
-    let job = run.job(settings, &train, &dev);
-    assert_scores_as_stored(&fit(&job, &run.context).unwrap().0);
+    let (run, stored) = (TestRun::new(), fixture(CHECKPOINT_FILE));
+    assert_scores_as_stored(&fit_sample(&run, &settings_of(MODEL_FILE, ""), Some(&stored)).0);
     // Training the epoch again would have written a checkpoint with another time in it.
-    assert!(fs::read(checkpoint).unwrap() == fs::read(fixture(CHECKPOINT_FILE)).unwrap());
+    assert!(fs::read(run.path().join(CHECKPOINT_FILE)).unwrap() == fs::read(stored).unwrap());
 }
 
 #[test]
 fn a_checkpoint_of_format_1_trains_on_as_an_unbroken_run_does() {
-    let (resumed, unbroken) = (TestRun::new(), TestRun::new());
-    let mut settings =
-        Model::load(&fixture(""), &resumed.context).unwrap().settings().unwrap().clone();
-    settings.train.epochs = 3;
-    let library = Library::new(resumed.context.cache.clone(), None);
-    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
-    fs::copy(fixture(CHECKPOINT_FILE), resumed.path().join(CHECKPOINT_FILE)).unwrap();
-    let [resumed, unbroken] = [resumed, unbroken].map(|run| {
-        let job = run.job(&settings, &train, &dev);
-        fit(&job, &run.context).unwrap().1.epochs
-    });
+    let settings = settings_of(MODEL_FILE, "train.epochs=3");
+    let resumed = epochs_from(Some(&fixture(CHECKPOINT_FILE)), &settings);
+    let unbroken = epochs_from(None, &settings);
     // The first loss is the stored one, so this also holds today's first weights to that release's.
     for (resumed, unbroken) in resumed.iter().zip(&unbroken) {
         assert!((resumed.loss - unbroken.loss).abs() < 1e-5, "{resumed:?} against {unbroken:?}");
@@ -105,14 +114,11 @@ fn each_encoder_of_format_2_gives_the_scores_that_it_gave_and_trains_to_them_aga
         let run = TestRun::new();
         cache_tiny_bert(&run);
         let library = Library::new(run.context.cache.clone(), None);
-        let [train, dev] =
-            ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
         let test = library.load("sample/test", Some(1)).unwrap();
         let path = fixture(&format!("../format-2/{name}.safetensors"));
         let stored = Model::load(&path, &run.context).unwrap();
         // The same scores after training show that the seed still gives the same first weights.
-        let again =
-            fit(&run.job(stored.settings().unwrap(), &train, &dev), &run.context).unwrap().0;
+        let again = fit_sample(&run, stored.settings().unwrap(), None).0;
         for (model, tolerance) in [(stored, 1e-5), (again, 1e-3)] {
             let found = model.predict(&test).unwrap().remove(0).probabilities;
             assert_eq!(found.len(), expected.len());
@@ -124,32 +130,44 @@ fn each_encoder_of_format_2_gives_the_scores_that_it_gave_and_trains_to_them_aga
 
 #[test]
 fn a_checkpoint_of_format_2_trains_on_as_an_unbroken_run_does() {
-    let (resumed, unbroken) = (TestRun::new(), TestRun::new());
-    let stored = Model::load(&fixture("../format-2/dsg-plus.safetensors"), &resumed.context);
-    let mut settings = stored.unwrap().settings().unwrap().clone();
-    settings.train.epochs = 2;
-    let library = Library::new(resumed.context.cache.clone(), None);
-    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
-    let checkpoint = fixture("../format-2/checkpoint.safetensors");
-    fs::copy(checkpoint, resumed.path().join(CHECKPOINT_FILE)).unwrap();
-    let [resumed, unbroken] = [resumed, unbroken]
-        .map(|run| fit(&run.job(&settings, &train, &dev), &run.context).unwrap().1.epochs);
+    let settings = settings_of("../format-2/dsg-plus.safetensors", "train.epochs=2");
+    let resumed = epochs_from(Some(&fixture("../format-2/checkpoint.safetensors")), &settings);
+    let unbroken = epochs_from(None, &settings);
     assert!((resumed[1].loss - unbroken[1].loss).abs() < 1e-5, "{resumed:?} against {unbroken:?}");
     // The stored epoch has no named losses, which shows that it was not trained again.
     assert_eq!([resumed[0].losses.len(), resumed[1].losses.len()], [0, 2]);
 }
 
 #[test]
+fn an_epoch_that_was_begun_without_named_losses_has_their_means_over_its_other_batches() {
+    // The stored checkpoint, as if a first batch with a loss of zero had run.
+    let stored = fixture("../format-2/checkpoint.safetensors");
+    let (bytes, format) = (fs::read(&stored).unwrap(), Format { kind: "checkpoint", version: 2 });
+    let reader = Reader::open(&bytes, &stored, format).unwrap();
+    let mut about: Value = reader.about().unwrap();
+    let dropout = Generator::seed_from_u64(0);
+    about["unfinished"] = json!({"batches": 1, "loss": 0.0, "seconds": 0.0, "dropout": dropout});
+    let mut writer = Writer::new(&about);
+    for name in reader.names().into_iter().filter(|name| name.contains('/')) {
+        writer.add(name.to_owned(), reader.weight(name).unwrap().unwrap(), false);
+    }
+    let begun = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&begun, writer.finish(format)).unwrap();
+
+    let settings = settings_of("../format-2/dsg-plus.safetensors", "train.epochs=2");
+    let epoch = epochs_from(Some(begun.path()), &settings).remove(1);
+    let batches = about["steps"].as_f64().unwrap();
+    let expected = epoch.loss * batches / (batches - 1.0);
+    assert!((epoch.losses.values().sum::<f64>() - expected).abs() < 1e-5, "{epoch:?}");
+}
+
+#[test]
 fn a_checkpoint_of_format_2_is_resumed_though_its_digest_covers_how_segment_cuts() {
-    let run = TestRun::new();
-    let changes = "vectors.source=hashed vectors.width=4 graph.width=4 head.hidden=2 head.layers=1";
+    let changes = "vectors.source=hashed vectors.width=4 graph.width=4 head.hidden=2 head.layers=1 \
+        segment.share=0.7 segment.spacing=0.1 train.epochs=3";
     let settings = Settings::preset("dsg-seg").unwrap().with(changes).unwrap();
-    let settings = settings.with("segment.share=0.7 segment.spacing=0.1 train.epochs=3").unwrap();
-    let library = Library::new(run.context.cache.clone(), None);
-    let [train, dev] = ["sample/train", "sample/dev"].map(|name| library.open(name, None).unwrap());
     let checkpoint = fixture("../format-2/checkpoint-segment.safetensors");
-    fs::copy(checkpoint, run.path().join(CHECKPOINT_FILE)).unwrap();
-    let epochs = fit(&run.job(&settings, &train, &dev), &run.context).unwrap().1.epochs;
+    let epochs = epochs_from(Some(&checkpoint), &settings);
     // That release did not measure average precision, so the first epoch was not trained again.
     assert!(epochs[0].dev_ap.is_none() && epochs[2].dev_ap.is_some());
 }
@@ -181,7 +199,7 @@ fn a_model_on_robertas_word_pieces_keeps_the_rule_that_it_was_trained_with() {
 }
 
 /// The vectors of a few words, as a model file stores them.
-fn probe_of(model: &std::path::Path) -> Vec<u8> {
+fn probe_of(model: &Path) -> Vec<u8> {
     let bytes = fs::read(model).unwrap();
     let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
     tensors.tensor("vectors.probe").unwrap().data().to_vec()
