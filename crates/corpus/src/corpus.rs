@@ -47,20 +47,20 @@ pub struct Entry {
     headings: Box<str>,
     /// A hash of the sentences and headings, to notice a file that is edited while it is in use.
     checksum: u64,
-    place: Place,
+    storage: Storage,
 }
 
 /// Where a document's text is.
 #[derive(Clone)]
-pub(crate) enum Place {
+pub(crate) enum Storage {
     Memory(Arc<Document>),
     /// The document's file, and the corpus's [`Pattern`], which is needed to parse the file again.
     File(Arc<DocumentFile>, Arc<Pattern>),
 }
 
 impl Entry {
-    /// Without a `place` to read it from again, the document is kept in memory.
-    pub(crate) fn new(document: Document, place: Option<Place>) -> Self {
+    /// Without a `storage` to read it from again, the document is kept in memory.
+    pub(crate) fn new(document: Document, storage: Option<Storage>) -> Self {
         let sentences = || document.sentences.iter();
         Self {
             id: document.id.clone(),
@@ -73,27 +73,27 @@ impl Entry {
             sentence_hashes: document.sentence_hashes(),
             headings: document.titles.join("\n").into(),
             checksum: checksum(&document),
-            place: place.unwrap_or_else(|| Place::Memory(Arc::new(document))),
+            storage: storage.unwrap_or_else(|| Storage::Memory(Arc::new(document))),
         }
     }
 
     /// The same document, named as if it were in `folder`.
     pub fn in_folder(&self, folder: &str) -> Self {
         let id = format!("{folder}/{}", self.id);
-        let place = match &self.place {
-            Place::Memory(document) => {
-                Place::Memory(Arc::new(Document { id: id.clone(), ..Document::clone(document) }))
+        let storage = match &self.storage {
+            Storage::Memory(document) => {
+                Storage::Memory(Arc::new(Document { id: id.clone(), ..Document::clone(document) }))
             }
             file => file.clone(),
         };
-        Self { id, place, ..self.clone() }
+        Self { id, storage, ..self.clone() }
     }
 
     /// The whole document. It is an error if its file no longer holds it.
     pub fn load(&self) -> Result<Cow<'_, Document>> {
-        let (file, pattern) = match &self.place {
-            Place::Memory(document) => return Ok(Cow::Borrowed(document)),
-            Place::File(file, pattern) => (file, pattern),
+        let (file, pattern) = match &self.storage {
+            Storage::Memory(document) => return Ok(Cow::Borrowed(document)),
+            Storage::File(file, pattern) => (file, pattern),
         };
         // Any warning about this file was given when the corpus was opened.
         let silence = tracing::Dispatch::none();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use dsgseg_io::Fingerprint;
 use rayon::prelude::*;
 
-use crate::corpus::Place;
+use crate::corpus::Storage;
 use crate::document_file::{DocumentFile, FileWarning, Pattern, Reader};
 use crate::formats::{Format, chen};
 use crate::listing::{self, file_name};
@@ -38,7 +38,7 @@ impl Reader {
         self.scan(path, limit, |batch| {
             batch.iter().for_each(|(document, _)| document.add_to(&mut hash));
             entries.par_extend(
-                batch.into_par_iter().map(|(document, place)| Entry::new(document, place)),
+                batch.into_par_iter().map(|(document, storage)| Entry::new(document, storage)),
             );
         })?;
         Ok(Corpus::new(entries, Some(hash.hex())))
@@ -52,12 +52,12 @@ impl Reader {
     }
 
     /// Passes the documents to `take` in batches. A document that can be read again comes with its
-    /// [`Place`].
+    /// [`Storage`].
     fn scan(
         self,
         path: &Path,
         limit: Option<usize>,
-        mut take: impl FnMut(Vec<(Document, Option<Place>)>),
+        mut take: impl FnMut(Vec<(Document, Option<Storage>)>),
     ) -> Result<()> {
         let metadata = fs::metadata(path)
             .map_err(|cause| dsgseg_io::Error::Read { path: path.into(), cause })?;
@@ -82,12 +82,12 @@ impl Reader {
                         tally.warnings.entry(warning).or_default().push(file.file.id.clone());
                     }
                     for draft in drafts {
-                        let place = Place::File(Arc::clone(file), Arc::clone(&pattern));
-                        let place = draft.is_whole_file().then_some(place);
+                        let storage = Storage::File(Arc::clone(file), Arc::clone(&pattern));
+                        let storage = draft.is_whole_file().then_some(storage);
                         match draft.finish(&file.file.id, alone) {
                             Some(document) => {
                                 tally.has_headings |= !document.headings.is_empty();
-                                batch.push((document, place));
+                                batch.push((document, storage));
                             }
                             None => tally.too_short += 1,
                         }

@@ -144,12 +144,13 @@ fn score_reads_what_eval_and_segment_write() {
     );
     let gaps = fs::read_to_string(sandbox.path().join("gaps.csv")).unwrap();
     assert!(
-        gaps.starts_with("document,gap,probability,predicted,reference\n")
-            && gaps.contains("a.ref,4,0,0,1\n'=a.ref,5,1,1,0\n")
+        gaps.starts_with("document,gap,probability,predicted,reference,level,heading\n")
+            && gaps.contains("a.ref,4,0,0,1,,\n'=a.ref,5,1,1,0,,\n")
     );
 
     let mut expected = sandbox.run("eval gold --model every-5 --json").json();
-    expected.as_object_mut().unwrap().remove("model");
+    // A file of cuts names no model, and has no probabilities to rank.
+    expected.as_object_mut().unwrap().retain(|field, _| field != "model" && field != "ap");
     sandbox.write("excel.csv", format!("\u{feff}{}", gaps.replace(',', ";").replace('\n', "\r\n")));
     for format in ["json", "jsonl"] {
         let segments = sandbox.run(&format!("segment text --model every-5 --format {format}"));
