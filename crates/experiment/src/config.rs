@@ -112,23 +112,25 @@ impl Experiment {
         {
             experiment.data.corpus = vec![first];
         }
-        if experiment.data.corpus.is_empty() {
-            if let Some(row) = experiment.rows.iter().find(|row| row.needs_dev()) {
-                let purpose = if row.settings.is_trained() {
-                    "trains on it"
-                } else {
-                    "chooses its threshold on its dev set"
-                };
-                return refuse(&format!("`data.corpus` is missing, and {} {purpose}", row.model));
-            }
-            if experiment.data.folds.is_some() {
-                return refuse("`data.corpus` is missing, and `data.folds` divides it");
-            }
-            if experiment.data.tests.is_empty() {
-                return refuse("there is nothing to score: `data.tests` is missing");
-            }
+        if let Some(cause) = experiment.need_for_corpus() {
+            let origin = experiment.data.corpus_origin.unwrap_or(path.display().to_string());
+            return Err(Error::config(origin, format!("`data.corpus` is missing, and {cause}")));
         }
         Ok(experiment)
+    }
+
+    /// Why it cannot do without the corpus that it lacks, if that is so.
+    fn need_for_corpus(&self) -> Option<String> {
+        if !self.data.corpus.is_empty() {
+            return None;
+        }
+        match self.rows.iter().find(|row| row.needs_dev()) {
+            Some(row) if row.settings.is_trained() => Some(format!("{} trains on it", row.model)),
+            Some(row) => Some(format!("{} chooses its threshold on its dev set", row.model)),
+            None if self.data.folds.is_some() => Some("`data.folds` divides it".to_owned()),
+            None if self.data.tests.is_empty() => Some("`data.tests` is missing too".to_owned()),
+            None => None,
+        }
     }
 
     /// The file's name without its extension.

@@ -169,7 +169,8 @@ fn the_level_chooses_the_headings_that_count_in_training_and_testing() {
     for number in 0..10 {
         let section =
             |level| format!("========,{level},Part.\nOne line of {number}.\nA second line.\n");
-        lab.write(&format!("book/{number}"), [1, 2, 3, 4, 2].map(section).concat());
+        let sections = [2, 3, 4, 2].map(section).concat();
+        lab.write(&format!("book/{number}"), format!("========,1,preface.\n{sections}"));
     }
     let segments_at = |flags: &str| {
         let started = lab.reproduce(&format!("--set data.corpus=book {flags}")).started().len();

@@ -144,7 +144,9 @@ fn a_fine_tuned_row_starts_from_its_model_and_is_named_after_it() {
             let id = &output.manifest.rows[row].runs[0].id;
             crate::lab::files(&lab.path(format!("store/runs/{id}/probabilities")))
         });
-        assert!(tuned.len() == 2 && tuned == start);
+        // Only the trained row has probabilities on dev too.
+        assert_eq!((start.len(), tuned.len()), (2, 3));
+        assert!(start.iter().all(|(name, probabilities)| tuned[name] == *probabilities));
     }
     assert_holds(
         &lab.read("tuned/table2.md"),

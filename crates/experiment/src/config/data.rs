@@ -21,6 +21,8 @@ const KEYS: &[&str] = &[
 pub(crate) struct DataSettings {
     /// Training corpora in order of preference. Each may be a sum of several.
     pub(crate) corpus: Vec<Named>,
+    /// Where `corpus` was last set, if anywhere.
+    pub(super) corpus_origin: Option<String>,
     pub(crate) train_documents: Option<usize>,
     pub(crate) dev_documents: Option<usize>,
     /// The number of folds, if the training corpora are cross-validated.
@@ -41,7 +43,10 @@ impl DataSettings {
     /// Applies an entry whose key is below `data.`.
     pub(super) fn set(&mut self, entry: &Entry) -> Result<()> {
         match entry.key.as_str() {
-            "corpus" => self.corpus = entry.names()?,
+            "corpus" => {
+                self.corpus = entry.names()?;
+                self.corpus_origin = Some(entry.origin.clone());
+            }
             "train_documents" => self.train_documents = cap(entry)?,
             "dev_documents" => self.dev_documents = cap(entry)?,
             "folds" => match entry.parse() {
