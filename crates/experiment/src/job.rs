@@ -133,7 +133,15 @@ impl Job {
             // Other seeds and rows score the same test sets.
             model.keep_bert_states();
         }
-        Ok((system, earlier.unwrap_or_else(|| self.new_record())))
+        let record = match earlier {
+            // Such a run is only its scores, so the commit and the machine must be those that make them.
+            Some(earlier) if self.rerun && earlier.training.is_none() => {
+                Record { evaluations: earlier.evaluations, ..self.new_record() }
+            }
+            Some(earlier) => earlier,
+            None => self.new_record(),
+        };
+        Ok((system, record))
     }
 
     /// The model of a run that has finished before; `None` if its file is lost or damaged. Any other
