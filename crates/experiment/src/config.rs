@@ -16,7 +16,7 @@ use self::entry::Entry;
 pub(crate) use self::external::{Content, External, Invalid};
 use self::grid::Axis;
 use self::layers::Layers;
-pub(crate) use self::rows::{LOCATIONS, Row};
+pub(crate) use self::rows::{LOCATIONS, RowConfig};
 use crate::names::Named;
 use crate::{Error, Result};
 
@@ -31,7 +31,7 @@ pub struct Experiment {
     pub(crate) description: String,
     pub(crate) data: DataSettings,
     /// Every row of the tables, including models that the command line did not choose to run.
-    pub(crate) rows: Vec<Row>,
+    pub(crate) rows: Vec<RowConfig>,
     /// The file's seeds.
     pub(crate) seeds: Vec<u64>,
     /// The `--set` arguments, for captions.
@@ -144,11 +144,11 @@ impl Experiment {
     }
 
     /// Whether this row is to run now.
-    pub(crate) fn is_chosen(&self, row: &Row) -> bool {
+    pub(crate) fn is_chosen(&self, row: &RowConfig) -> bool {
         self.selection.models.is_empty() || self.selection.models.contains(&row.model)
     }
 
-    pub(crate) fn chosen_rows(&self) -> impl Iterator<Item = &Row> {
+    pub(crate) fn chosen_rows(&self) -> impl Iterator<Item = &RowConfig> {
         self.rows.iter().filter(|row| self.is_chosen(row))
     }
 

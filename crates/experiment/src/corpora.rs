@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 pub(crate) use self::finder::Finder;
 pub(crate) use self::slice::Slice;
 pub(crate) use self::training::{Sum, TrainingData};
-use crate::config::Row;
+use crate::config::RowConfig;
 use crate::records::{Column, Id};
 
 /// What the plan keeps of the data. The documents themselves are read again by each run.
@@ -43,7 +43,11 @@ pub(crate) struct Test {
 impl Corpora {
     /// What a row trains on in `fold`, or in the first fold if that is `None`. Returns `None` if
     /// the row needs no dev set or its corpus is not downloaded.
-    pub(crate) fn training_of(&self, row: &Row, fold: Option<usize>) -> Option<&TrainingData> {
+    pub(crate) fn training_of(
+        &self,
+        row: &RowConfig,
+        fold: Option<usize>,
+    ) -> Option<&TrainingData> {
         let (_, folds) = match row.corpus_name() {
             Some(own) => self.training.iter().find(|(name, _)| name == own)?,
             None => self.training.first()?,

@@ -15,7 +15,7 @@ use dsgseg_models::Backend;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::manifest::publish;
-use crate::config::Row;
+use crate::config::RowConfig;
 use crate::corpora::{Corpora, Finder};
 use crate::job::Source;
 use crate::names::Named;
@@ -56,13 +56,13 @@ pub struct Plan {
     /// The source chosen from `data.vectors`.
     vectors: Option<String>,
     /// The runs that the command line chose, in the order in which they should start.
-    chosen: Vec<Run>,
+    chosen: Vec<ChosenRun>,
     /// The keys of the output folder's earlier runs, by the id that each would get today.
     earlier_keys: BTreeMap<Id, RunKey>,
 }
 
-struct Run {
-    row: Row,
+struct ChosenRun {
+    row: RowConfig,
     seed: Option<u64>,
     fold: Option<usize>,
     /// `None` while some of its data is not downloaded.
@@ -70,7 +70,7 @@ struct Run {
     obstacle: Option<Obstacle>,
 }
 
-impl Run {
+impl ChosenRun {
     fn id(&self) -> Option<Id> {
         self.key.as_ref().map(RunKey::id)
     }
@@ -184,7 +184,7 @@ impl Plan {
             for seed in keys::seeds(row, &seeds) {
                 for fold in self.folds(row) {
                     let (key, obstacle) = (self.key(row, seed, fold), obstacle.clone());
-                    self.chosen.push(Run { row: row.clone(), seed, fold, key, obstacle });
+                    self.chosen.push(ChosenRun { row: row.clone(), seed, fold, key, obstacle });
                 }
             }
         }
@@ -197,7 +197,7 @@ impl Plan {
     }
 
     /// The record of a chosen run, if nothing is left to do for it.
-    fn finished_record(&self, run: &Run) -> Result<Option<Record>> {
+    fn finished_record(&self, run: &ChosenRun) -> Result<Option<Record>> {
         let Some(id) = run.id() else { return Ok(None) };
         self.find_record(&id, run.fold, self.experiment.selection.rerun)
     }
@@ -208,8 +208,8 @@ impl Plan {
         crate::status::find_record(&self.setup.store, &self.setup.out, id, &test_sets, needs_ap)
     }
 
-    fn job(&self, run: &Run, key: &RunKey) -> Job {
-        let Run { row, seed, fold, .. } = run;
+    fn job(&self, run: &ChosenRun, key: &RunKey) -> Job {
+        let ChosenRun { row, seed, fold, .. } = run;
         let training = self.corpora.training_of(row, *fold);
         let source = if let Some(external) = &row.external
             && let Some(file) = external.file(*seed)

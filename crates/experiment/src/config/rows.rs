@@ -16,7 +16,7 @@ pub(crate) const LOCATIONS: [&str; 2] = ["vectors.source", "bert.model"];
 
 /// One model at one point of the grid.
 #[derive(Clone, Debug)]
-pub(crate) struct Row {
+pub(crate) struct RowConfig {
     /// The name in the tables: `model`, then the grid's values.
     pub(crate) label: String,
     /// The name in `models`: a built-in model or a variant of one.
@@ -39,7 +39,7 @@ pub(crate) struct Row {
     pub(crate) external: Option<External>,
 }
 
-impl Row {
+impl RowConfig {
     fn plain(model: &str, preset: &str, settings: Settings) -> Self {
         Self {
             label: model.to_owned(),
@@ -87,11 +87,14 @@ impl Row {
 /// The rows of one model. A label names only the grid values that change the model. An axis that
 /// the model does not use thus adds no rows, and the row with its usual settings has its plain
 /// name.
-pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec<Row>> {
+pub(super) fn of_model(layers: &Layers, model: &str, origin: &str) -> Result<Vec<RowConfig>> {
     let table = layers.table(model);
     if let Some(source) = table.source() {
         let external = Some(External::of(layers, table, source)?);
-        return Ok(vec![Row { external, ..Row::plain(model, model, preset("never-cut")?) }]);
+        return Ok(vec![RowConfig {
+            external,
+            ..RowConfig::plain(model, model, preset("never-cut")?)
+        }]);
     }
     let lineage = layers.lineage(model, origin)?;
     let recipe = Recipe::of(layers, &lineage)?;
@@ -127,7 +130,7 @@ fn preset(name: &str) -> Result<Settings> {
 
 /// Everything that determines a model's rows, except the grid values.
 struct Recipe<'a> {
-    start: Row,
+    start: RowConfig,
     /// What applies before the grid: `[settings]`, and a built-in model's own table.
     inherited: Vec<&'a Entry>,
     /// The tables of its variants, which the notes list as its changes.
@@ -145,13 +148,15 @@ impl<'a> Recipe<'a> {
         let overrides = &layers.overrides;
         let Some(init) = &layers.table(first).init else {
             inherited.extend(settings_in(&lineage[..1]));
-            let start = Row::plain(model, first, preset(first)?);
+            let start = RowConfig::plain(model, first, preset(first)?);
             return Ok(Self { start, inherited, own: settings_in(&lineage[1..]), overrides });
         };
 
         let (file, saved) = InputFile::model(init.text()?).map_err(|error| init.refuse(error))?;
-        let mut start =
-            Row { init: Some(file), ..Row::plain(model, first, saved.tuning_settings()) };
+        let mut start = RowConfig {
+            init: Some(file),
+            ..RowConfig::plain(model, first, saved.tuning_settings())
+        };
         let mut own = settings_in(lineage);
         // These keys only say where the saved model's vectors now are, so they may change. Loading
         // the model checks that the vectors are the same.
@@ -172,7 +177,7 @@ impl<'a> Recipe<'a> {
         Ok(Self { start, inherited, own, overrides })
     }
 
-    fn row_at(&self, point: &[&Entry]) -> Result<Row> {
+    fn row_at(&self, point: &[&Entry]) -> Result<RowConfig> {
         let mut row = self.start.clone();
         let is_tuned = row.init.is_some();
         let mut entries = [&self.inherited[..], &self.own, point].concat();

@@ -10,7 +10,7 @@ use super::slice::{Cap, Slice};
 use super::split::DataSplit;
 use super::training::{Sum, TrainingData};
 use super::{Corpora, Test};
-use crate::config::Row;
+use crate::config::RowConfig;
 use crate::names::{Named, glob_prefix, portable_sum, stands_for};
 use crate::records::{Column, ColumnData, Id, Store, TestSet};
 use crate::{Downloads, Error, Experiment, Result, Setup};
@@ -163,7 +163,7 @@ impl<'a> Finder<'a> {
             }
             self.found.training.push((sum.name.clone(), folds));
         }
-        for file in self.experiment.rows.iter().flat_map(Row::files) {
+        for file in self.experiment.rows.iter().flat_map(RowConfig::files) {
             for name in self.columns.iter().map(|column| &column.name) {
                 if let Some(corpus) = self.documents.get(name)
                     && let Some(warning) = file.trained_on.warning(&file.name, name, corpus)

@@ -6,7 +6,7 @@ use dsgseg_corpus::DEFAULT_LEVEL;
 use dsgseg_corpus::datasets::SAMPLE;
 
 use super::{Plan, keys};
-use crate::config::Row;
+use crate::config::RowConfig;
 use crate::pretrained::Asset;
 
 const STAND_IN: &str = "wiki-standin";
@@ -88,7 +88,7 @@ impl Plan {
     }
 }
 
-pub(super) fn vectors(rows: &[Row]) -> String {
+pub(super) fn vectors(rows: &[RowConfig]) -> String {
     let assets: BTreeSet<Asset> = rows.iter().flat_map(keys::assets).collect();
     let berts = assets.iter().filter(|asset| matches!(asset, Asset::Bert(_))).count();
     let describe = |asset: &Asset| match asset {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Plan;
-use crate::config::{LOCATIONS, Row};
+use crate::config::{LOCATIONS, RowConfig};
 use crate::pretrained::Asset;
 use crate::records::{Id, Record, RunKey};
 
@@ -11,7 +11,7 @@ impl Plan {
     /// The key of one run of `row`, if its data is known.
     pub(super) fn key(
         &mut self,
-        row: &Row,
+        row: &RowConfig,
         seed: Option<u64>,
         fold: Option<usize>,
     ) -> Option<RunKey> {
@@ -47,7 +47,7 @@ impl Plan {
     }
 
     /// Under cross-validation, a row that trains or gives probabilities has a run for each fold.
-    pub(super) fn folds(&self, row: &Row) -> Vec<Option<usize>> {
+    pub(super) fn folds(&self, row: &RowConfig) -> Vec<Option<usize>> {
         match self.experiment.data.folds {
             Some(count) if row.settings.is_trained() || row.outside_decoder().is_some() => {
                 (0..count).map(Some).collect()
@@ -72,7 +72,7 @@ pub(super) fn by_current_id(records: &[Record]) -> BTreeMap<Id, RunKey> {
 }
 
 /// The vectors and BERTs that any run of `row` reads.
-pub(super) fn assets(row: &Row) -> Vec<Asset> {
+pub(super) fn assets(row: &RowConfig) -> Vec<Asset> {
     match &row.external {
         Some(external) => {
             external.files.iter().flat_map(|file| file.local_assets.clone()).collect()
@@ -81,7 +81,7 @@ pub(super) fn assets(row: &Row) -> Vec<Asset> {
     }
 }
 
-pub(super) fn assets_of_run(row: &Row, seed: Option<u64>) -> Vec<Asset> {
+pub(super) fn assets_of_run(row: &RowConfig, seed: Option<u64>) -> Vec<Asset> {
     match row.external.as_ref().and_then(|external| external.file(seed)) {
         Some(file) => file.local_assets.clone(),
         None => assets(row),
@@ -90,7 +90,7 @@ pub(super) fn assets_of_run(row: &Row, seed: Option<u64>) -> Vec<Asset> {
 
 /// One run serves every seed of a model that draws no random numbers. A row that is only scored has
 /// the seeds of its files, whatever the experiment's are.
-pub(super) fn seeds(row: &Row, seeds: &[u64]) -> Vec<Option<u64>> {
+pub(super) fn seeds(row: &RowConfig, seeds: &[u64]) -> Vec<Option<u64>> {
     match &row.external {
         Some(external) => external.seeds(),
         None if row.settings.depends_on_seed() => seeds.iter().copied().map(Some).collect(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Plan, Run, captions};
+use super::{ChosenRun, Plan, captions};
 use crate::Result;
 use crate::pretrained::Obstacle;
 use crate::records::ColumnData;
@@ -41,7 +41,7 @@ impl Plan {
         Ok(lines.join("\n") + "\n")
     }
 
-    fn state(&self, run: &Run) -> Result<RunState> {
+    fn state(&self, run: &ChosenRun) -> Result<RunState> {
         Ok(match (run.id(), &run.obstacle) {
             _ if self.finished_record(run)?.is_some() => RunState::Done,
             (_, Some(Obstacle::Unavailable(reason))) => RunState::Unavailable(reason.clone()),

@@ -4,15 +4,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Plan, Run, keys};
-use crate::config::External;
+use super::{ChosenRun, Plan, keys};
+use crate::config::{External, RowConfig};
 use crate::corpora::Test;
 use crate::names::stands_for;
 use crate::pretrained::Obstacle;
 use crate::records::{
     Column, Id, Manifest, PlannedRun, Publisher, Record, Row, Store, TrainingSplit,
 };
-use crate::{Error, Experiment, Result, config};
+use crate::{Error, Experiment, Result};
 
 /// Copies the manifest's records to `out`, rewrites the tables there, and returns the main table of
 /// scores (Table 2) for a terminal.
@@ -107,7 +107,7 @@ impl Plan {
         })
     }
 
-    fn row(&mut self, row: &config::Row, previous: &Manifest) -> Result<Row> {
+    fn row(&mut self, row: &RowConfig, previous: &Manifest) -> Result<Row> {
         let chosen: Vec<_> = self.chosen.iter().filter(|run| run.row.label == row.label).collect();
         let unavailable = chosen.iter().find_map(|run| match &run.obstacle {
             Some(Obstacle::Unavailable(reason)) => Some(reason.clone()),
@@ -163,7 +163,8 @@ impl Plan {
     ) -> Result<()> {
         let manifest = self.manifest(previous)?;
         let mut not_chosen: BTreeSet<&Id> = manifest.runs().map(|run| &run.id).collect();
-        for id in self.chosen.iter().filter(|run| run.obstacle.is_none()).filter_map(Run::id) {
+        for id in self.chosen.iter().filter(|run| run.obstacle.is_none()).filter_map(ChosenRun::id)
+        {
             not_chosen.remove(&id);
         }
         if !records.iter().any(|record| not_chosen.contains(&record.key.id())) {

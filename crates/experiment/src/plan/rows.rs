@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use dsgseg_corpus::text::WordRule;
 
 use super::Plan;
-use crate::config::Row;
+use crate::config::RowConfig;
 use crate::{Error, Result};
 
 impl Plan {
     /// Each row with its vectors and its word rule, labelled with the documents that it really gets.
-    pub(super) fn rows(&self) -> Result<Vec<Row>> {
+    pub(super) fn rows(&self) -> Result<Vec<RowConfig>> {
         let (mut rows, mut labels) = (Vec::new(), BTreeSet::new());
         for mut row in self.experiment.rows.iter().cloned() {
             if let Some(source) = self.vectors.as_deref().filter(|_| row.shared_vectors) {
@@ -47,7 +47,7 @@ impl Plan {
     }
 
     /// The number of training documents, if `train.documents` asks for more.
-    fn fewer_than_its_cap(&self, row: &Row) -> Option<usize> {
+    fn fewer_than_its_cap(&self, row: &RowConfig) -> Option<usize> {
         if !row.settings.is_trained() {
             return None;
         }

@@ -35,7 +35,7 @@ pub(super) struct Columns {
     pub(super) seed: Option<usize>,
     pub(super) dataset: Option<usize>,
     pub(super) document: usize,
-    pub(super) gap: usize,
+    gap: usize,
     /// `predicted` or `probability`.
     pub(super) value: usize,
 }
@@ -99,12 +99,18 @@ impl Columns {
         reader(text, self.delimiter).into_records()
     }
 
+    /// The number of a record's line, and of its gap.
+    pub(super) fn line_and_gap(&self, record: &StringRecord) -> Result<(u64, usize), String> {
+        let (line, gap) = (record.position().map_or(0, csv::Position::line), &record[self.gap]);
+        match whole_number(gap) {
+            Some(gap) => Ok((line, gap)),
+            None => Err(format!("line {line}: `gap` must be a whole number, not {gap:?}")),
+        }
+    }
+
     fn line(&self, record: &StringRecord) -> Result<Line, String> {
-        let number = record.position().map_or(0, csv::Position::line);
-        let (gap, predicted) = (&record[self.gap], &record[self.value]);
-        let Some(gap) = whole_number(gap) else {
-            return Err(format!("line {number}: `gap` must be a whole number, not {gap:?}"));
-        };
+        let (number, gap) = self.line_and_gap(record)?;
+        let predicted = &record[self.value];
         let Some(is_cut) = truth_value(predicted) else {
             return Err(format!("line {number}: `predicted` must be 0 or 1, not {predicted:?}"));
         };
@@ -113,7 +119,7 @@ impl Columns {
     }
 }
 
-pub(super) fn whole_number(field: &str) -> Option<usize> {
+fn whole_number(field: &str) -> Option<usize> {
     super::as_count(field.replace(',', ".").parse().ok()?)
 }
 
@@ -131,16 +137,25 @@ fn documents(mut lines: Vec<Line>) -> Vec<Result<Named, String>> {
     lines.chunk_by(is_same_document).map(document).collect()
 }
 
-fn document(lines: &[Line]) -> Result<Named, String> {
-    let Line { dataset, document, .. } = &lines[0];
-    for (expected, Line { number, gap, .. }) in (1..).zip(lines) {
-        if *gap != expected {
+/// Checks that a document's gaps, each after the number of its line, are 1, 2, 3 and so on.
+pub(super) fn check_gaps(
+    name: &str,
+    gaps: impl Iterator<Item = (u64, usize)>,
+) -> Result<(), String> {
+    for (expected, (line, gap)) in (1..).zip(gaps) {
+        if gap != expected {
             return Err(format!(
-                "line {number} is gap {gap}, but document {document} needs one line for gap \
-                 {expected}; gaps count from 1"
+                "line {line} is gap {gap}, but document {name} needs one line for gap {expected}; \
+                 gaps count from 1"
             ));
         }
     }
+    Ok(())
+}
+
+fn document(lines: &[Line]) -> Result<Named, String> {
+    let Line { dataset, document, .. } = &lines[0];
+    check_gaps(document, lines.iter().map(|line| (line.number, line.gap)))?;
     let lengths = Segmentation::from_gaps(lines.iter().map(|line| line.is_cut));
     Ok(Named {
         dataset: dataset.clone(),

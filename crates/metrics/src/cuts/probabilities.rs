@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Error;
 use super::names::{ByName, Key};
-use super::predictions::{Columns, whole_number};
+use super::predictions::{Columns, check_gaps};
 
 /// One seed's probabilities for some documents.
 pub struct Probabilities {
@@ -127,7 +127,7 @@ fn parse_csv(text: &str, columns: &Columns) -> Result<Vec<ByName<Answer>>, Strin
     let mut seeds: Vec<(String, BTreeMap<Key, Vec<Gap>>)> = Vec::new();
     for record in columns.records(text) {
         let record = record.map_err(|error| error.to_string())?;
-        let line = record.position().map_or(0, csv::Position::line);
+        let (line, number) = columns.line_and_gap(&record)?;
         let field = |column: Option<usize>| column.map_or("", |column| &record[column]);
 
         let row = field(columns.row);
@@ -138,10 +138,7 @@ fn parse_csv(text: &str, columns: &Columns) -> Result<Vec<ByName<Answer>>, Strin
                  `cargo xtask predictions --rows` does"
             ));
         }
-        let (gap, value) = (&record[columns.gap], &record[columns.value]);
-        let Some(number) = whole_number(gap) else {
-            return Err(format!("line {line}: `gap` must be a whole number, not {gap:?}"));
-        };
+        let value = &record[columns.value];
         let probability =
             value.replace(',', ".").parse().ok().filter(|&value| is_probability(value));
         let probability = probability.ok_or_else(|| not_a_probability(line, value))?;
@@ -170,14 +167,7 @@ fn join_gaps(lines: BTreeMap<Key, Vec<Gap>>) -> Result<ByName<Answer>, String> {
         gaps.sort_by_key(|gap| gap.number);
         // A dev set that is also a test set is printed twice.
         gaps.dedup_by_key(|gap| (gap.number, gap.probability));
-        for (expected, Gap { number, line, .. }) in (1..).zip(&gaps) {
-            if *number != expected {
-                return Err(format!(
-                    "line {line} is gap {number}, but document {name} needs one line for gap \
-                     {expected}; gaps count from 1"
-                ));
-            }
-        }
+        check_gaps(&name, gaps.iter().map(|gap| (gap.line, gap.number)))?;
         let probabilities = gaps.iter().map(|gap| gap.probability).collect();
         insert(&mut documents, &dataset, &name, Answer { line, probabilities })?;
     }
