@@ -113,6 +113,8 @@ fn scale_to(length: f32, rows: &mut [f32], width: usize) {
     }
     for (row, square) in rows.chunks_mut(width).zip(squares).filter(|&(_, square)| square > 0.0) {
         let scale = length / square.sqrt();
-        row.iter_mut().for_each(|value| *value *= scale);
+        for value in row {
+            *value *= scale;
+        }
     }
 }

@@ -198,22 +198,22 @@ impl Library {
             return Ok(Splits { train, dev: Some(dev), test: Some(test) });
         }
         let found = crate::find_splits(Path::new(corpus));
-        let mut used = found.iter().filter(|(split, _)| *split != Split::Test);
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        // Beside `cooking/` and `music/`, a folder `steam-train/` is a subject and not a split.
-        let is_doubtful =
-            |train: &Path| train.is_dir() && crate::has_unsplit_folder(Path::new(corpus));
-        match (used.next(), used.next(), used.next()) {
-            (None, ..) => Ok(whole),
-            (Some((Split::Train, train)), dev @ (None | Some((Split::Dev, _))), None)
-                if !is_doubtful(train) =>
-            {
-                let tests = Vec::from_iter(found.iter().filter(|it| it.0 == Split::Test));
-                let test = if let [(_, test)] = tests[..] { Some(text(test)) } else { None };
-                Ok(Splits { train: text(train), dev: dev.map(|(_, dev)| text(dev)), test })
-            }
-            _ => Err(Error::UnclearSplits { folder: corpus.into() }),
+        let named = |wanted: Split| -> Vec<String> {
+            let parts = found.iter().filter(|(split, _)| *split == wanted);
+            parts.map(|(_, path)| path.to_string_lossy().into_owned()).collect()
+        };
+        let [mut train, mut dev, mut test] = [Split::Train, Split::Dev, Split::Test].map(named);
+        if train.is_empty() && dev.is_empty() {
+            return Ok(whole);
         }
+        // Beside `cooking/` and `music/`, a folder `steam-train/` is a subject and not a split.
+        let is_subject =
+            |train: &str| Path::new(train).is_dir() && crate::has_unsplit_folder(Path::new(corpus));
+        if train.len() != 1 || dev.len() > 1 || is_subject(&train[0]) {
+            return Err(Error::UnclearSplits { folder: corpus.into() });
+        }
+        let test = if test.len() == 1 { test.pop() } else { None };
+        Ok(Splits { train: train.remove(0), dev: dev.pop(), test })
     }
 
     /// Each corpus's name and a line about it.
@@ -255,8 +255,10 @@ impl Library {
 
     /// Where to install the corpus from, or `None` if it is already installed or bundled.
     fn origin(&self, entry: &Entry) -> Result<Option<Origin>> {
-        let present = entry.name == bundled::NAME || self.folder(entry).is_dir();
-        (!present).then(|| Origin::find(entry, self.mirror.as_deref())).transpose()
+        if entry.name == bundled::NAME || self.folder(entry).is_dir() {
+            return Ok(None);
+        }
+        Origin::find(entry, self.mirror.as_deref()).map(Some)
     }
 
     fn folder(&self, entry: &Entry) -> PathBuf {

@@ -121,20 +121,21 @@ impl Entry {
     /// The id within this corpus of a file in a mirror's or the source's archive, if it is one of
     /// this corpus's files.
     pub(crate) fn id_of(&self, path: &str) -> Option<String> {
-        let rooted = format!("/{path}");
-        let in_source = self.source.as_ref().and_then(|source| {
-            let (below, to) = source
-                .folders
-                .iter()
-                .find_map(|(from, to)| Some((rooted.split_once(&format!("/{from}/"))?.1, to)))?;
-            let extension = Path::new(below).extension().unwrap_or_default().to_string_lossy();
-            let wanted =
-                source.extensions.as_ref().is_none_or(|kept| kept.iter().any(|e| *e == extension));
-            wanted.then(|| format!("{to}/{below}").trim_start_matches('/').to_owned())
-        });
-        let in_mirror = path.strip_prefix(&self.name).and_then(|rest| rest.strip_prefix('/'));
+        let in_mirror = path.strip_prefix(&format!("{}/", self.name));
         let in_other = self.mirror_prefix.as_ref().and_then(|prefix| path.strip_prefix(prefix));
-        in_mirror.or(in_other).map(String::from).or(in_source)
+        if let Some(id) = in_mirror.or(in_other) {
+            return Some(id.to_owned());
+        }
+        let source = self.source.as_ref()?;
+        let extension = Path::new(path).extension().unwrap_or_default().to_string_lossy();
+        if source.extensions.as_ref().is_some_and(|kept| !kept.contains(&extension.to_string())) {
+            return None;
+        }
+        source.folders.iter().find_map(|(from, to)| {
+            let rooted = format!("/{path}");
+            let (_, below) = rooted.split_once(&format!("/{from}/"))?;
+            Some(format!("{to}/{below}").trim_start_matches('/').to_owned())
+        })
     }
 
     pub(crate) fn unexpected(&self, origin: impl Display, cause: impl Into<String>) -> Error {

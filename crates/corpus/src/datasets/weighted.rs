@@ -18,20 +18,23 @@ impl Weighted {
     /// Reads `CORPUS` or `CORPUS:WEIGHT`, or several of those joined by `+`. A path that exists is
     /// taken as it is.
     pub fn parse(text: &str) -> Result<Vec<Self>> {
-        let one = |part: &str| {
-            let split = part.rsplit_once(':').filter(|_| !is_path(part));
-            match split.and_then(|(corpus, weight)| Some((corpus, weight.trim().parse().ok()?))) {
-                None => Ok(Self { corpus: part.to_owned(), weight: 1.0 }),
-                Some((corpus, weight)) if weight > 0.0 && weight <= MAX_WEIGHT => {
-                    Ok(Self { corpus: corpus.to_owned(), weight })
-                }
-                Some(_) => Err(Error::Weight { text: part.to_owned(), limit: MAX_WEIGHT }),
-            }
-        };
-        match one(text) {
+        match Self::parse_one(text) {
             Ok(only) if is_path(&only.corpus) => Ok(vec![only]),
-            _ => text.split('+').map(|part| one(part.trim())).collect(),
+            _ => text.split('+').map(|part| Self::parse_one(part.trim())).collect(),
         }
+    }
+
+    fn parse_one(text: &str) -> Result<Self> {
+        if !is_path(text)
+            && let Some((corpus, weight)) = text.rsplit_once(':')
+            && let Ok(weight) = weight.trim().parse::<f64>()
+        {
+            if weight > 0.0 && weight <= MAX_WEIGHT {
+                return Ok(Self { corpus: corpus.to_owned(), weight });
+            }
+            return Err(Error::Weight { text: text.to_owned(), limit: MAX_WEIGHT });
+        }
+        Ok(Self { corpus: text.to_owned(), weight: 1.0 })
     }
 }
 

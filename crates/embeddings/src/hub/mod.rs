@@ -121,14 +121,15 @@ pub fn tokenizer(model: &str, cache: &Path) -> Result<Tokenizer> {
     Tokenizer::from_vocabulary(&vocabulary, if_present(OPTIONS)?.as_deref())
 }
 
-/// Whether the model can be used as an encoder with no download.
+/// Whether the model's config and all of its weights are on disk, as an encoder needs them.
 pub fn has_encoder(model: &str, cache: &Path) -> bool {
-    has_file(model, CONFIG, cache) && has_weights(model, cache) && has_tokenizer(model, cache)
+    has_file(model, CONFIG, cache) && has_weights(model, cache)
 }
 
 /// Whether [`piece_table`] and [`tokenizer`] would need no download.
 pub(crate) fn has_pieces(model: &str, cache: &Path) -> bool {
-    (has_file(model, TABLE, cache) || has_weights(model, cache)) && has_tokenizer(model, cache)
+    (has_file(model, TABLE, cache) || has_weights(model, cache))
+        && (has_file(model, TOKENIZER, cache) || has_vocabulary(model, cache))
 }
 
 fn has_weights(model: &str, cache: &Path) -> bool {
@@ -136,10 +137,6 @@ fn has_weights(model: &str, cache: &Path) -> bool {
     let shards = index.and_then(|index| shard_names(&index).ok());
     has_file(model, WEIGHTS, cache)
         || shards.is_some_and(|shards| shards.iter().all(|name| has_file(model, name, cache)))
-}
-
-fn has_tokenizer(model: &str, cache: &Path) -> bool {
-    has_file(model, TOKENIZER, cache) || has_vocabulary(model, cache)
 }
 
 fn has_vocabulary(model: &str, cache: &Path) -> bool {

@@ -19,7 +19,8 @@ use crate::{Error, Result};
 pub struct Tokenizer {
     inner: tokenizers::Tokenizer,
     /// The special tokens before and after a sentence: for BERT, `[CLS]` and `[SEP]`.
-    around: [Vec<u32>; 2],
+    before: Vec<u32>,
+    after: Vec<u32>,
     unknown: Option<u32>,
     /// Present for a tokenizer of BERT's kind.
     plain_words: Option<PlainWords>,
@@ -98,20 +99,18 @@ impl Tokenizer {
         // A rare character shows whether the tokenizer copes with what it does not know.
         let probe = inner.encode_fast("a \u{16a0}", true).map_err(malformed)?;
         let (ids, marks) = (probe.get_ids(), probe.get_special_tokens_mask());
-        let is_special = |mark: &&u32| **mark == 1;
-        let before = marks.iter().take_while(is_special).count();
-        let after = marks[before..].iter().rev().take_while(is_special).count();
-        let around = [ids[..before].to_vec(), ids[ids.len() - after..].to_vec()];
+        let start = marks.iter().position(|&mark| mark == 0).unwrap_or(ids.len());
+        let end = marks.iter().rposition(|&mark| mark == 0).map_or(start, |last| last + 1);
+        let (before, after) = (ids[..start].to_vec(), ids[end..].to_vec());
         let unknown = match inner.get_model() {
             ModelWrapper::WordPiece(model) => model.token_to_id(&model.unk_token),
             _ => inner.token_to_id("<unk>"),
         };
-        Ok(Self { plain_words: PlainWords::of(&inner), inner, around, unknown })
+        Ok(Self { plain_words: PlainWords::of(&inner), inner, before, after, unknown })
     }
 
     /// The pieces of `text` between the model's special tokens, cut to `limit` in all.
     pub fn sentence(&self, text: &str, limit: usize) -> Vec<u32> {
-        let [before, after] = &self.around;
         let added = self.inner.get_added_vocabulary().get_added_tokens_decoder();
         let mut pieces = Vec::new();
         for piece in self.split(text) {
@@ -125,14 +124,14 @@ impl Tokenizer {
                 _ => pieces.push(piece),
             }
         }
-        pieces.truncate(limit.saturating_sub(before.len() + after.len()));
-        [before.as_slice(), &pieces, after].concat()
+        pieces.truncate(limit.saturating_sub(self.added()));
+        [self.before.as_slice(), &pieces, &self.after].concat()
     }
 
     /// A word's pieces, or the unknown token if it has none.
     pub fn word(&self, word: &str) -> Vec<u32> {
         let pieces = self.split_plain_word(word).unwrap_or_else(|| self.split(word));
-        if pieces.is_empty() { Vec::from_iter(self.unknown) } else { pieces }
+        if pieces.is_empty() { self.unknown.into_iter().collect() } else { pieces }
     }
 
     /// Whether a word alone is split otherwise than in running text, unless a space goes before it.
@@ -164,7 +163,7 @@ impl Tokenizer {
 
     /// How many special tokens the model adds to a text.
     pub fn added(&self) -> usize {
-        self.around.iter().map(Vec::len).sum()
+        self.before.len() + self.after.len()
     }
 
     /// One more than the highest piece's number. Numbers may be skipped, so this is not a count.
@@ -177,7 +176,8 @@ impl Tokenizer {
     /// A digest of everything that decides a split. Run names and saved models hold it.
     pub fn identity(&self) -> String {
         let (mut identity, model) = (Fingerprint::new(), self.inner.get_model());
-        for (token, number) in BTreeMap::from_iter(model.get_vocab()) {
+        let vocabulary: BTreeMap<String, u32> = model.get_vocab().into_iter().collect();
+        for (token, number) in vocabulary {
             identity.add(token).add(number.to_le_bytes());
         }
         match (model, self.inner.get_normalizer()) {

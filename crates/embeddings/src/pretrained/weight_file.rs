@@ -86,11 +86,13 @@ impl WeightFile {
         let (mut identity, mut part) = (Fingerprint::new(), Vec::new());
         for Shard { path, .. } in &self.shards {
             let mut file = File::open(path).map_err(Error::reading(path))?;
-            while (&mut file).take(1 << 20).read_to_end(&mut part).map_err(Error::reading(path))?
-                > 0
-            {
-                identity.add(&part);
+            loop {
                 part.clear();
+                (&mut file).take(1 << 20).read_to_end(&mut part).map_err(Error::reading(path))?;
+                if part.is_empty() {
+                    break;
+                }
+                identity.add(&part);
             }
         }
         Ok(identity.hex())

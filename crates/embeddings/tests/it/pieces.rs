@@ -110,6 +110,9 @@ fn the_newer_layout_in_half_precision_is_the_same_model() {
         fixture.embed(&sandbox.open(&model, 4).unwrap())
     });
     assert_eq!(old, new);
+    // A folder needs no `tokenizer_config.json`.
+    sandbox.write("model/config.json", b"{}");
+    assert!(hub::has_encoder(&sandbox.path("model"), &sandbox.cache()));
 }
 
 #[test]

@@ -95,6 +95,6 @@ fn held_out_parts_share_no_document_and_leave_some() {
     let (rest, held) = hold_out(&all, 2, 0).unwrap();
     let parts = [&rest, &held[0], &held[1]].map(|part| ids(part.load().unwrap()));
     assert_eq!(parts.each_ref().map(Vec::len), [12, 2, 2]);
-    assert_eq!(std::collections::BTreeSet::from_iter(parts.concat()).len(), 16);
+    assert_eq!(parts.iter().flatten().collect::<std::collections::BTreeSet<_>>().len(), 16);
     assert!(hold_out(&sample(&all, 2, 0), 2, 0).is_none());
 }
