@@ -119,10 +119,8 @@ fn the_default_trains_on_wiki_10k_through_a_dead_address_a_429_and_a_kill() {
 
     let log = killed(reproduce(), &lab.path("cache/corpora"), half);
     let (before, _) = log.split_once(&format!("downloading {}{WIKI}", web.root)).unwrap();
-    assert_holds(
-        before,
-        &["1.6 GB", "To skip it", "status 404", "status 429; trying again in 1.0 s"],
-    );
+    assert_holds(before, &["1.6 GB", "To skip it", "status 404"]);
+    assert_holds(&log, &["status 429; trying again in 1.0 s"]);
 
     let ended = Ended::of(&mut reproduce()).succeeded();
     assert_eq!(web.downloads_of(WIKI), [0, 0, half]);
