@@ -90,16 +90,17 @@ impl Publisher<'_> {
     /// Removes the checkpoints of runs that have ended well. A leftover checkpoint only takes up
     /// space, so failing to remove one is not an error.
     fn remove_finished_checkpoints(&self, manifest: &Manifest, output: &Store) {
-        let mut all_have_ended = true;
+        let mut is_idle = true;
         for run in manifest.runs().map(|run| &run.id) {
-            if self.store.is_running(run) || !self.store.record_file(run).is_file() {
-                all_have_ended = false;
-            } else {
+            if self.store.record_file(run).is_file() && !self.store.is_running(run) {
                 let _ = fs::remove_dir_all(output.checkpoints().join(run.to_string()));
+            } else if self.store.folder(run).is_dir() {
+                // It has begun, perhaps on a machine whose locks we cannot see.
+                is_idle = false;
             }
         }
-        // A job on another machine holds no lock that we can see, and may be about to write there.
-        if all_have_ended {
+        // Keep `checkpoints/` while a job may run, since it may be about to make its folder there.
+        if is_idle {
             let _ = fs::remove_dir(output.checkpoints());
         }
     }
