@@ -93,6 +93,7 @@ pub(super) fn read(text: &str, mut cues: impl Iterator<Item = RawCue>) -> Option
     let mut script = Script { builder: Builder::new(text), ..Script::default() };
     let (mut timeline, mut seen) = (Timeline::default(), HashSet::new());
     let (mut previous, mut previous_words) = (RawCue::default(), String::new());
+    let mut is_in_sentence = false;
     while let Some(cue) = cues.next() {
         let words = cue.words(text);
         // Joined streams repeat the cues at each joint, times and all. A list that adds the speakers may
@@ -113,12 +114,13 @@ pub(super) fn read(text: &str, mut cues: impl Iterator<Item = RawCue>) -> Option
         let joint = Joint {
             old_letters: old.chars().filter(|c| !c.is_whitespace()).count(),
             is_in_word: overlap > 0 && !new.starts_with(char::is_whitespace),
-            is_in_sentence: !previous_words.is_empty() && !ends_sentence(&previous_words),
+            is_in_sentence,
         };
         if let Some(bytes) = script.show(&cue, joint) {
             timeline.add(bytes, cue.times, cues.peek().and_then(|next| next.times.start));
         }
         if !words.is_empty() {
+            is_in_sentence = !ends_sentence(&words);
             (previous, previous_words) = (cue, words);
         }
     }
