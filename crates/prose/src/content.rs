@@ -24,18 +24,13 @@ impl Prose<'_> {
 
     /// The header of the table that a cut at `at` would divide, if that comes before the cut.
     pub fn table_header(&self, at: usize) -> Option<&str> {
-        let table = self.blocks_in(&(at..at)).next()?;
+        let table = self.read.blocks_in(&(at..at)).next()?;
         let Kind::Table(rows) = table.kind else { return None };
         let has_rest = !self.read.visible.of(at..table.range.end).trim_start().is_empty();
         let before = self.read.visible.of(table.range.start..at).trim_start();
         let line_ends = before[..before.floor_char_boundary(MAX_HEADER)].match_indices('\n');
         let (end, _) = line_ends.take(rows.into()).last()?;
         has_rest.then_some(&before[..end])
-    }
-
-    /// The blocks that overlap these bytes, or that hold the place of an empty range.
-    pub(crate) fn blocks_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Block> {
-        self.read.blocks_in(bytes)
     }
 }
 
@@ -70,7 +65,8 @@ impl Blocks {
         found.map_or("", |place| &self.markers[place].1)
     }
 
-    fn blocks_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Block> {
+    /// The blocks that overlap these bytes, or that hold the place of an empty range.
+    pub(crate) fn blocks_in(&self, bytes: &Range<usize>) -> impl Iterator<Item = &Block> {
         let end = bytes.end;
         let first = self.blocks.partition_point(|block| block.range.end <= bytes.start);
         self.blocks[first..].iter().take_while(move |block| block.range.start < end)

@@ -46,6 +46,7 @@ impl Prose<'_> {
             counted = ink.start;
             // A running header and its form feed may come before the first word.
             let first_word = self
+                .read
                 .blocks_in(&bytes)
                 .next()
                 .map_or(ink.start, |block| block.range.start.max(ink.start));

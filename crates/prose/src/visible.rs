@@ -115,8 +115,7 @@ impl Visible {
 
     /// All that is seen before `at`, or `None` if the byte before it is part of some markup.
     pub(crate) fn before(&self, at: usize) -> Option<&str> {
-        let next =
-            self.pieces.partition_point(|piece| piece.source.start < at || piece.source.end == at);
+        let next = self.pieces_before(at);
         let piece = self.pieces[..next].last()?;
         let end = match piece.is_copy && at <= piece.source.end {
             true => piece.start + at - piece.source.start,
@@ -154,22 +153,22 @@ impl Visible {
 
     /// Where the last thing that is seen of these bytes ends.
     pub(crate) fn end_of(&self, source: Range<usize>) -> Option<usize> {
-        // A space that stands for no bytes may lie at the very end.
-        let next = self.pieces.partition_point(|piece| {
-            piece.source.start < source.end || piece.source.end == source.end
-        });
+        let next = self.pieces_before(source.end);
         let last = self.pieces[..next].last()?;
         let is_inside = last.source.end > source.start || last.source.start >= source.start;
         is_inside.then(|| last.source.end.min(source.end))
+    }
+
+    /// How many pieces start before this byte, or stand for no bytes and lie at it.
+    fn pieces_before(&self, at: usize) -> usize {
+        self.pieces.partition_point(|piece| piece.source.start < at || piece.source.end == at)
     }
 
     /// A piece that cannot be divided belongs to the range that holds its first byte. One that stands
     /// for no bytes belongs to what it follows, as the end of a table's row does.
     fn place(&self, source: Range<usize>) -> Range<usize> {
         let [start, end] = [source.start, source.end].map(|at| {
-            let next = self
-                .pieces
-                .partition_point(|piece| piece.source.start < at || piece.source.end == at);
+            let next = self.pieces_before(at);
             match self.pieces[..next].last() {
                 Some(piece) if piece.is_copy && at < piece.source.end => {
                     self.text.floor_char_boundary(piece.start + at - piece.source.start)

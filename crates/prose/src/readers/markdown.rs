@@ -38,13 +38,16 @@ pub(super) fn read(text: &str) -> Blocks {
     let (source, wrappers) = as_commonmark(source);
     let events = || Parser::new_ext(&source, EXTENSIONS).into_offset_iter();
 
-    let is_html =
-        |event: &Event| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_));
-    let html =
-        text.contains("</").then(events).into_iter().flatten().filter(|(event, _)| is_html(event));
-    let tags =
-        wrappers.iter().filter(|wrapper| wrapper.is_html).map(|wrapper| wrapper.range.clone());
-    let mut html: Vec<_> = html.map(|(_, range)| range).chain(tags).collect();
+    // Tags are paired before any is read. Only a text with an end tag needs the extra parse.
+    let tags = wrappers.iter().filter(|wrapper| wrapper.is_html);
+    let mut html: Vec<_> = tags.map(|wrapper| wrapper.range.clone()).collect();
+    if text.contains("</") {
+        for (event, range) in events() {
+            if matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)) {
+                html.push(range);
+            }
+        }
+    }
     html.sort_by_key(|range| range.start);
 
     let mut reader = Reader {

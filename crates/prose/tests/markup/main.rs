@@ -1,14 +1,10 @@
 //! What each markup's reader keeps and drops.
 
-mod html;
-mod latex;
-mod lost_text;
-mod markdown;
 mod nested;
 mod pages;
-mod rst;
 mod timed;
-mod wikitext;
+
+use std::collections::BTreeMap;
 
 use dsgseg_prose::{Markup, Prose};
 
@@ -16,18 +12,40 @@ fn content(markup: Markup, text: &str) -> String {
     Prose::read(text, markup).content(0..text.len())
 }
 
-/// Checks the content of each text, with each kind of line end.
-#[track_caller]
-fn check(markup: Markup, cases: &[(&str, &str)]) {
+#[test]
+fn each_text_has_its_content_with_each_kind_of_line_end() {
+    type Groups = BTreeMap<String, Vec<(String, String)>>;
+    let markups: BTreeMap<String, Groups> = toml::from_str(include_str!("content.toml")).unwrap();
     let mut faults = Vec::new();
-    for (text, expected) in cases {
-        let found = ["\n", "\r\n", "\r"].map(|line_end| {
-            content(markup, &text.replace('\n', line_end)).replace("\r\n", "\n").replace('\r', "\n")
-        });
-        let wrong = found.iter().find(|found| found != expected);
-        faults.extend(
-            wrong.map(|found| format!("{text:?}\n  gives {found:?}\n    not {expected:?}")),
-        );
+    for (markup, groups) in &markups {
+        for (group, cases) in groups {
+            for (text, expected) in cases {
+                for text in ["\n", "\r\n", "\r"].map(|line_end| text.replace('\n', line_end)) {
+                    let found = content(markup.parse().unwrap(), &text);
+                    if found.replace("\r\n", "\n").replace('\r', "\n") != *expected {
+                        faults.push(format!(
+                            "{markup}.{group}: {text:?}\n  gives {found:?}\n    not {expected:?}"
+                        ));
+                    }
+                }
+            }
+        }
     }
-    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    assert!(markups.len() == 5 && faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+#[test]
+fn structure_outlasts_any_depth() {
+    let page = "<div><b>".repeat(2000) + "<h2>Bees</h2><table><td>20<td>10</table>";
+    assert!(content(Markup::Html, &page).replace("| ", "").starts_with("Bees\n\n20 10"));
+}
+
+#[test]
+fn marks_that_are_unclosed_or_too_deep_are_text() {
+    let deep = "{{a|".repeat(5000) + "core" + &"}}".repeat(5000);
+    assert!(content(Markup::Wikitext, &deep).contains("core"));
+    for mark in ["{{", "{{{", "{{a|", "[[a|", "<ref>", "{{a|[[b| ]]", "\n{|\n|", "<!--"] {
+        let page = format!("{}\n\nIt [[rain|rains]].{{{{cite}}}}<ref name=a />", mark.repeat(600));
+        assert!(content(Markup::Wikitext, &page).contains("It rains."), "{mark}");
+    }
 }

@@ -1,9 +1,7 @@
-//! What site generators and converters write: titles, pages, shortcodes, listings and line breaks.
+//! What site generators and converters write: titles, pages, headings and the headers of tables.
 
-use dsgseg_prose::Markup::{self, Html, Latex, Markdown, Text, Wikitext};
+use dsgseg_prose::Markup::{self, Html, Markdown, Text, Wikitext};
 use dsgseg_prose::Prose;
-
-use crate::check;
 
 /// Checks each sentence's page, headings and content, with both common line ends.
 #[track_caller]
@@ -83,42 +81,7 @@ fn a_line_is_a_heading_by_its_look_only_where_that_is_sure() {
 }
 
 #[test]
-fn shortcodes_show_their_titles_and_hard_breaks_stay() {
-    check(
-        Markdown,
-        &[
-            ("> [!NOTE]\n> One.\n\n> [!faq]- Why?\n> Two.", "Note\n\nOne.\n\nFaq: Why?\n\nTwo."),
-            ("{{% tab \"Mac\" %}}\nOne.\n{{% /tab %}}\n{%- endraw -%}", "Mac\n\nOne."),
-            ("{{< figure src=\"a.png\"\n  caption=\"A heap\" >}}\n\nOne.", "A heap\n\nOne."),
-            (
-                "A {{< term text=\"pod\" >}}, [b]({{< ref \"c\" >}}), `{% d %}`, {{ e }}",
-                "A pod, b, {% d %}, {{ e }}",
-            ),
-            ("a\\\nb  \nc<br>\nd\ne\n\n# f<br>g\nh", "a\nb\nc\nd e\n\nf g\n\nh"),
-            ("{% highlight sh %}\n# a\n  b\n{% endhighlight %}\nc", "# a\n  b\n\nc"),
-            ("::: a\n    b\n    c\n:::", "b c"),
-        ],
-    );
-    check(Html, &[("<p>一<br>二 <br/>\n<br>c<br></p><p>d", "一\n二\nc\n\nd")]);
-    check(
-        Latex,
-        &[(
-            r"a\\[2pt] b\newline c \looseness=-1 in \hfuzz=2pt\vskip 1pt plus 1fil d \input x",
-            "a\nb\nc in d",
-        )],
-    );
-}
-
-#[test]
-fn listings_lose_their_line_numbers_and_tables_repeat_their_whole_header() {
-    for listing in [
-        "<pre><span class=ln> 1</span>a:\n<span class=lineno>2 </span>  10</pre>",
-        "<table><td class=lntd><pre>1\n2</pre><td class=lntd><pre>a:\n  10</pre></table>",
-        "<pre><table><td class='rouge-gutter gl'><pre>1\n2</pre><td><pre>a:\n  10</pre></table></pre>",
-    ] {
-        check(Html, &[(listing, "a:\n  10")]);
-    }
-    check(Html, &[("<table><td class=lineno>12<td>a</table>", "| 12 | a |")]);
+fn a_table_repeats_its_whole_header() {
     for (markup, table, header) in [
         (Html, "<table><thead><tr><td>a<tr><td>b<tbody><tr><td>c<tr><td>Z", "| a |\n| b |"),
         (Html, "<table><tr><th>a<tr><th>b<tr><td>c<tr><td>Z", "| a |"),

@@ -39,8 +39,21 @@ const SIGNS: [(&str, &str); 10] = [
     ("pi", "π"),
 ];
 
-/// A value, with its name unless that is only its number.
-type Parameter = (Option<Range<usize>>, Range<usize>);
+struct Parameter<'a> {
+    /// Its name, or nothing if it has none or only a number.
+    key: &'a str,
+    /// The bytes of that name, or else the start of the value.
+    name: Range<usize>,
+    value: Range<usize>,
+}
+
+impl Parameter<'_> {
+    fn is_seen(&self) -> bool {
+        let key = self.key.trim_end_matches(char::is_numeric);
+        let last_word = key.rsplit(['_', ' ', '-']).next().unwrap_or(key);
+        !self.value.is_empty() && !key.ends_with("style") && !is_in(SETTINGS, last_word)
+    }
+}
 
 fn is_unseen(name: &str) -> bool {
     let matches = |known: &str| match known.strip_suffix('*') {
@@ -50,7 +63,7 @@ fn is_unseen(name: &str) -> bool {
     name.ends_with("-stub") || UNSEEN.split('|').any(matches)
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub(super) fn template(&mut self, outer: Range<usize>) {
         let parts = self.split("|", outer.start + 2..outer.end - 2);
         let head = trimmed(self.source, parts[0].clone());
@@ -63,9 +76,14 @@ impl Reader<'_> {
             .unwrap_or(&name);
         let parameters: Vec<_> =
             parts[1..].iter().map(|part| self.parameter(part.clone())).collect();
-        let unnamed =
-            parameters.iter().filter(|(name, _)| name.is_none()).map(|(_, value)| value.clone());
-        let unnamed: Vec<_> = unnamed.collect();
+        let values_of = |is_wanted: fn(&Parameter) -> bool| -> Vec<_> {
+            parameters
+                .iter()
+                .filter(|each| is_wanted(each))
+                .map(|each| each.value.clone())
+                .collect()
+        };
+        let unnamed = values_of(|each| each.key.is_empty());
         let word = |at: usize| unnamed.get(at).map_or("", |value| &self.source[value.clone()]);
         let first = |count: usize| &unnamed[..count.min(unnamed.len())];
 
@@ -95,10 +113,10 @@ impl Reader<'_> {
             "chem" => self.values(&unnamed, ""),
             "val" => {
                 self.values(first(1), "");
-                for (name, value) in &parameters {
-                    match name.clone().map(|name| (&self.source[name.clone()], name)) {
-                        Some(("e", name)) => self.tree.replace(name, "×10^"),
-                        Some(("u" | "ul", name)) => self.tree.space(name.start),
+                for Parameter { key, name, value } in &parameters {
+                    match *key {
+                        "e" => self.tree.replace(name.clone(), "×10^"),
+                        "u" | "ul" => self.tree.space(name.start),
                         _ => continue,
                     }
                     self.inline(value.clone());
@@ -112,32 +130,19 @@ impl Reader<'_> {
             }
             _ if is_unseen(&name) => {}
             _ if is_in("cite citation", first_word) && unnamed.iter().all(Range::is_empty) => {
-                let is_cited = |name: &Range<usize>| {
-                    is_in(CITED, self.source[name.clone()].trim_end_matches(char::is_numeric))
-                };
                 let cited =
-                    parameters.iter().filter(|(name, _)| name.as_ref().is_some_and(is_cited));
-                self.values(&cited.map(|(_, value)| value.clone()).collect::<Vec<_>>(), ", ");
+                    values_of(|each| is_in(CITED, each.key.trim_end_matches(char::is_numeric)));
+                self.values(&cited, ", ");
             }
             // Footnotes may be defined inside the template that lists them.
             "reflist" | "notelist" => {
-                let is_list = |name: &Range<usize>| is_in("refs notes", &self.source[name.clone()]);
-                let lists =
-                    parameters.iter().filter(|(name, _)| name.as_ref().is_some_and(is_list));
-                self.values(&lists.map(|(_, value)| value.clone()).collect::<Vec<_>>(), " ");
+                self.values(&values_of(|each| is_in("refs notes", each.key)), " ")
             }
             _ if self.is_alone(&outer) => self.template_box(outer, &parameters),
             // A notice to editors says when it was put there.
-            _ if unnamed.is_empty()
-                && parameters.iter().any(|(name, _)| {
-                    name.clone().is_some_and(|name| &self.source[name] == "date")
-                }) => {}
+            _ if unnamed.is_empty() && parameters.iter().any(|each| each.key == "date") => {}
             _ => {
-                let seen = parameters
-                    .iter()
-                    .filter(|parameter| self.is_seen(parameter))
-                    .map(|(_, value)| value.clone());
-                let seen: Vec<_> = seen.collect();
+                let seen = values_of(|each| each.is_seen());
                 // The name is a part of the sentence in `{{circa|1900}}`, and all of it in `{{USA}}`.
                 if seen.is_empty()
                     || is_in("as circa c.", first_word)
@@ -151,37 +156,27 @@ impl Reader<'_> {
         }
     }
 
-    fn parameter(&self, part: Range<usize>) -> Parameter {
-        let Some(sign) = self.find(&["="], part.clone()) else {
-            return (None, trimmed(self.source, part));
-        };
-        let name = trimmed(self.source, part.start..sign);
-        let is_number = self.source[name.clone()].bytes().all(|byte| byte.is_ascii_digit());
-        ((!is_number).then_some(name), trimmed(self.source, sign + 1..part.end))
-    }
-
-    fn is_seen(&self, (name, value): &Parameter) -> bool {
-        let is_setting = |name: &Range<usize>| {
-            let name = self.source[name.clone()].trim_end_matches(char::is_numeric);
-            name.ends_with("style")
-                || is_in(SETTINGS, name.rsplit(['_', ' ', '-']).next().unwrap_or(name))
-        };
-        !value.is_empty() && !name.as_ref().is_some_and(is_setting)
+    fn parameter(&self, part: Range<usize>) -> Parameter<'a> {
+        let sign = self.find(&["="], part.clone());
+        let value = trimmed(self.source, sign.map_or(part.start, |sign| sign + 1)..part.end);
+        let name = trimmed(self.source, part.start..sign.unwrap_or(part.start));
+        let key = &self.source[name.clone()];
+        if key.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Parameter { key: "", name: value.start..value.start, value };
+        }
+        Parameter { key, name, value }
     }
 
     /// A template on lines of its own, such as an infobox or a quotation, is a line for each value.
     fn template_box(&mut self, outer: Range<usize>, parameters: &[Parameter]) {
-        let is_date =
-            |(name, _): &Parameter| name.clone().is_some_and(|name| &self.source[name] == "date");
-        let seen: Vec<_> = parameters.iter().filter(|parameter| self.is_seen(parameter)).collect();
-        if seen.iter().all(|parameter| is_date(parameter)) {
+        let seen = parameters.iter().filter(|each| each.is_seen());
+        if seen.clone().all(|each| each.key == "date") {
             return;
         }
         self.tree.open("figure", outer.start..outer.start);
-        for (name, value) in seen {
-            let start = name.as_ref().unwrap_or(value).start;
-            self.tree.open("div", start..start);
-            if let Some(name) = name {
+        for Parameter { key, name, value } in seen {
+            self.tree.open("div", name.start..name.start);
+            if !key.is_empty() {
                 self.inline(name.clone());
                 self.tree.replace(name.end..name.end, ": ");
             }
