@@ -9,7 +9,7 @@ const WORDS: &str = "page pagebreak break new start begin end of number";
 /// Whether a line is only a mark such as `--- Page 3 ---`, `<!-- PageBreak -->` or `{2}------`.
 pub(super) fn is_page_mark(line: &str) -> bool {
     let is_framed = line.len() <= 100
-        && ["--", "==", "-->", ">>"].iter().any(|end| line.ends_with(end))
+        && ["--", "==", ">"].iter().any(|end| line.ends_with(end))
         && line.starts_with(['-', '=', '<', '{']);
     if !is_framed {
         return false;
@@ -29,7 +29,9 @@ fn number_in(mark: &str) -> Option<usize> {
 /// The byte at which each page starts, and its number from 1. There are none in a text without pages.
 pub(crate) fn page_starts(text: &str, visible: &Visible) -> Vec<(usize, usize)> {
     let (mut starts, mut counts_from_zero) = (Vec::<(usize, usize)>::new(), false);
-    for line in lines(text) {
+    starts.extend(text.match_indices('\x0c').map(|(at, _)| at + 1).zip(2..));
+    let has_feeds = !starts.is_empty();
+    for line in lines(text).take_while(|_| !has_feeds) {
         let mark = &text[line.clone()];
         // A mark that is seen, as in a listing, is only quoted.
         if !is_page_mark(mark) || !visible.of(line.clone()).trim().is_empty() {
@@ -44,9 +46,6 @@ pub(crate) fn page_starts(text: &str, visible: &Visible) -> Vec<(usize, usize)> 
             None => starts.last().map_or(2, |(_, page)| page + 1),
         };
         starts.push((line.start, page));
-    }
-    if starts.is_empty() {
-        starts.extend(text.match_indices('\x0c').map(|(at, _)| at + 1).zip(2..));
     }
     if let Some(&(_, page)) = starts.first() {
         starts.insert(0, (0, page.max(2) - 1));

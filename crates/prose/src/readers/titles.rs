@@ -41,11 +41,12 @@ pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
     let is_dialogue = 3 * counts.len() <= titles.len();
     for place in titles {
         let block = &read.blocks[place];
+        let line = read.seen(block);
         if is_dialogue {
             read.blocks[place + 1].before = Break::Bound;
         } else if !has_headings {
-            read.blocks[place].kind = Kind::Title(level_of(read.seen(block)));
-        } else if is_bold(text, read, block) && label(read.seen(block)).is_none() {
+            read.blocks[place].kind = Kind::Title(level_of(line));
+        } else if is_bold(text, read, block) && is_title(line) && label(line).is_none() {
             read.blocks[place].kind = Kind::Title(LOWEST);
         } else {
             // An author who marks headings would have marked this one.

@@ -62,13 +62,14 @@ fn a_page_break_gives_the_page_and_leaves_no_trace() {
         );
         check_places(Text, &format!("{first}One.\n{second}Two."), &["1 |One.", "2 |Two."]);
     }
-    check_places(Markdown, "{6}-----\n\nOne.\x0c# B\nTwo.", &["7 |One.", "7 B|BTwo."]);
+    check_places(Markdown, "One.\x0c# B\nTwo.", &["1 |One.", "2 B|BTwo."]);
+    check_places(Markdown, "{6}-----\n\nOne.", &["7 |One."]);
     check_places(Markdown, "```\n{0}-----\n```", &["0 |{0}-----"]);
 }
 
 #[test]
 fn a_line_is_a_heading_by_its_look_only_where_that_is_sure() {
-    for line in ["BO: Next item", "Thanks all", "**BO: Agreed**"] {
+    for line in ["BO: Next item", "Thanks all", "**BO: Agreed**", "**Thanks!**"] {
         let content = format!("0 A|{}Two.", line.trim_matches('*'));
         check_places(Markdown, &format!("# A\nOne.\n\n{line}\n\nTwo."), &["0 A|AOne.", &content]);
     }

@@ -78,7 +78,7 @@ fn marks_of_speakers_and_settings_are_no_words() {
     let overlapped = "00:01.000 --> 00:09.000 T:5% x-a:b\nGo.\n\n00:02.000 --> 00:03.000\nSo.";
     assert_eq!(sentences(overlapped), "1 Go. 2 So. 9");
     assert_eq!(
-        sentences("text\tspeaker\tstart\nÉh.\tAnn\t1\nSo.\t2\t3"),
+        sentences("text\tspeaker\tstart\nÉh.\tAnn\t1\n\t2\t2\nSo.\t2\t3"),
         "1 Ann: Éh. 3 Speaker 2: So. 3"
     );
 }

@@ -17,7 +17,7 @@ pub(super) fn front_matter(text: &str) -> Option<(usize, Option<String>)> {
 }
 
 /// `---` is also a rule, so what follows it must start with a key. A sentence may start with "Note:", so
-/// after a capitalised key, every line must be YAML.
+/// no later line may be words, and after a capitalised key none may be blank or a heading.
 fn is_yaml(body: &str) -> bool {
     let key = |line: &str| {
         let (key, value) = line.split_once(':')?;
@@ -28,7 +28,7 @@ fn is_yaml(body: &str) -> bool {
         return false;
     };
     if !first.starts_with(char::is_uppercase) && !first.contains(' ') {
-        return true;
+        return lines.all(|line| key(line).is_some() || !line.starts_with(char::is_alphabetic));
     }
     body.lines().all(|line| key(line).is_some() || line.starts_with([' ', '\t', '-']))
 }

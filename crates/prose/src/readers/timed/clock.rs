@@ -54,8 +54,17 @@ pub(super) fn spelled(text: &str) -> Option<(f64, &str)> {
     (rest.len() < text.len()).then_some((seconds, rest))
 }
 
-/// The time in a table's cell or a JSON value: a number, with or without `s`, or a [`clock`].
+/// The time in a table's cell or a JSON value: a number, with or without `s`, a [`clock`], or `PT1M2.5S`.
 pub(super) fn value(text: &str) -> Option<f64> {
+    if let Some(parts) = text.strip_prefix("PT") {
+        let seconds = |part: &str| {
+            let (unit, length) = [('H', 3600.0), ('M', 60.0), ('S', 1.0)]
+                .into_iter()
+                .find(|(unit, _)| part.ends_with(*unit))?;
+            Some(length * part.trim_end_matches(unit).parse::<f64>().ok()?)
+        };
+        return parts.split_inclusive(['H', 'M', 'S']).map(seconds).sum();
+    }
     let on_clock = || clock(text).filter(|time| time.rest.is_empty()).map(|time| time.seconds);
     let seconds = text.trim_end_matches('s').parse::<f64>().ok().or_else(on_clock)?;
     (seconds.abs() < 1e9).then_some(seconds.max(0.0))
@@ -89,6 +98,7 @@ mod tests {
             ("01:02:03:24", 3723.0),
             ("00;00;07;12", 7.0),
             ("7.5s", 7.5),
+            ("PT1M2.5S", 62.5),
         ] {
             assert_eq!(value(text), Some(seconds), "{text}");
         }

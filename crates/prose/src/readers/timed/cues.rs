@@ -143,6 +143,8 @@ struct Script<'a> {
     speakers: HashSet<Box<str>>,
     /// Where a turn starts whose first words are still to come.
     turn: Option<usize>,
+    /// A name that has no bytes before its words, and so shares those of their first letter.
+    prefix: String,
     /// Where the last thing that was shown ends.
     end: usize,
 }
@@ -150,7 +152,7 @@ struct Script<'a> {
 impl Script<'_> {
     /// Shows what is new in a cue, and returns where that is.
     fn show(&mut self, cue: &RawCue, mut joint: Joint) -> Option<Range<usize>> {
-        let (mut first, mut prefix) = (None::<usize>, String::new());
+        let mut first = None::<usize>;
         for piece in &cue.pieces {
             let named;
             let (mut source, mut seen) = match piece {
@@ -171,7 +173,7 @@ impl Script<'_> {
                     self.speakers.insert(name.clone());
                     (self.turn, named) = (Some(source.start), format!("{name}: "));
                     if source.is_empty() {
-                        prefix = named;
+                        self.prefix = named;
                         continue;
                     }
                     (source.clone(), named.as_str())
@@ -197,11 +199,11 @@ impl Script<'_> {
             if let Piece::Copy(_) = piece {
                 source.start = source.end - seen.len();
                 let mut rest = source.clone();
-                // A name that has no bytes before the words shares those of their first letter.
-                if !prefix.is_empty() {
+                if !self.prefix.is_empty() {
                     let letter = &seen[..seen.ceil_char_boundary(1)];
                     rest.start += letter.len();
-                    self.builder.replace(source.start..rest.start, &(take(&mut prefix) + letter));
+                    self.builder
+                        .replace(source.start..rest.start, &(take(&mut self.prefix) + letter));
                 }
                 self.builder.show(rest, Style::Text);
             } else {

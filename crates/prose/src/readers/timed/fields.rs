@@ -5,7 +5,7 @@ use super::timeline::Times;
 
 /// Names of the words, best first.
 const TEXTS: &str = "punctuatedword display displaytext text transcript body utf8 content sentence \
-    utterance transcription caption subtitle phrase word words token value";
+    utterance transcription caption subtitle phrase speech dialogue line word words token value w";
 /// What may follow "speaker" in the name of a field, best first.
 const SPEAKERS: [&str; 6] = ["name", "displayname", "label", "", "id", "tag"];
 /// Endings that name a unit, and how many of it make a second. whisper.cpp's `offsets` are milliseconds.
@@ -54,9 +54,12 @@ impl Field {
         };
         let edge = match TIMES.iter().find_map(|time| name.strip_suffix(time)).unwrap_or(name) {
             "" if !name.is_empty() => Edge::Start,
-            "start" | "tstart" | "begin" | "from" => Edge::Start,
-            "end" | "stop" | "to" => Edge::End,
+            "start" | "tstart" | "audiostart" | "begin" | "from" => Edge::Start,
+            "end" | "audioend" | "stop" | "to" => Edge::End,
             "duration" | "dduration" | "dur" => Edge::Length,
+            _ if name == "s" || name == "t" => Edge::Start,
+            _ if name == "e" => Edge::End,
+            _ if name == "d" => Edge::Length,
             _ => return None,
         };
         Some(Self::Time(edge, units))
@@ -80,9 +83,15 @@ impl<'a> Record<'a> {
 
     pub(super) fn times(&self) -> Times {
         let Some((start, is_bare)) = self.time(Edge::Start) else { return Times::default() };
-        let by_length = self.time(Edge::Length).map(|(length, _)| start + length);
-        let end = self.time(Edge::End).map(|(end, _)| end).or(by_length);
-        Times { start: Some(start), end, is_bare }
+        let length = self.time(Edge::Length).map(|(length, _)| length);
+        let end = self.time(Edge::End).map(|(end, _)| end).or(length.map(|length| start + length));
+        let mut times = Times { start: Some(start), end, is_bare };
+        // No cue lasts five minutes, so this is no count of milliseconds, but one of ticks.
+        if length > Some(3e5) {
+            times = times.in_seconds(1e7);
+        }
+        // A larger number is a date, counted from 1970.
+        if times.start < Some(1e9) && times.end < Some(1e9) { times } else { Times::default() }
     }
 
     fn best(&self, rank: impl Fn(Field) -> Option<usize>) -> Option<&'a str> {
@@ -95,7 +104,7 @@ impl<'a> Record<'a> {
     fn time(&self, wanted: Edge) -> Option<(f64, bool)> {
         let times =
             self.0.iter().filter_map(|&(field, value)| match (field, value.parse::<f64>()) {
-                (Field::Time(edge, units), Ok(number)) if edge == wanted => {
+                (Field::Time(edge, units), Ok(number)) if edge == wanted && number.is_finite() => {
                     Some((number / units.unwrap_or(1.0), units.is_none()))
                 }
                 (Field::Time(edge, _), Err(_)) if edge == wanted => {
@@ -103,9 +112,7 @@ impl<'a> Record<'a> {
                 }
                 _ => None,
             });
-        // A larger number is a date, counted from 1970.
-        let (time, is_bare) =
-            times.filter(|(time, _)| time.abs() < 1e9).min_by_key(|&(_, is_bare)| is_bare)?;
+        let (time, is_bare) = times.min_by_key(|&(_, is_bare)| is_bare)?;
         Some((time.max(0.0), is_bare))
     }
 }

@@ -123,8 +123,13 @@ fn in_list<'a>(items: &[&'a RawValue], context: Context) -> Vec<Entry<'a>> {
             None => entries.extend(in_value(json, context)),
         }
     }
-    // Whisper's numbers are seconds, and a few cues are too few to show that they are not.
-    if context.key == "segments" && entries.len() < 10 {
+    // Whisper's numbers are seconds, and a few brief cues are too few to show that they are not.
+    let is_brief =
+        |Times { start, end, .. }| end.zip(start).is_none_or(|(end, start)| end - start < 500.0);
+    if context.key == "segments"
+        && entries.len() < 10
+        && entries.iter().any(|entry| is_brief(entry.times))
+    {
         entries.iter_mut().for_each(|entry| entry.times.is_bare = false);
     }
     entries

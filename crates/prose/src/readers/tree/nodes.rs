@@ -124,8 +124,9 @@ impl Nodes {
             let own = match seen {
                 Some(seen) => Summary {
                     text: seen.trim().len(),
-                    has_more_than_digits: seen
-                        .contains(|c: char| !c.is_ascii_digit() && !c.is_whitespace()),
+                    has_more_than_digits: seen.contains(|c: char| {
+                        !c.is_ascii_digit() && !c.is_whitespace() && !".:|".contains(c)
+                    }),
                     ..Summary::default()
                 },
                 None => self.summary_for_parent(id),
