@@ -135,13 +135,9 @@ fn spans(text: &str, read: &Blocks, language: Language) -> Vec<Span> {
                     || has_headings && matches!(block.kind, Kind::Title(_));
                 span.before =
                     span.before.max(if is_weak { Break::Paragraph } else { Break::Section });
-                span.level = block
-                    .kind
-                    .level()
-                    .into_iter()
-                    .chain((span.level > 0).then_some(span.level))
-                    .min()
-                    .unwrap_or(0);
+                if let Some(level) = block.kind.level() {
+                    span.level = if span.level == 0 { level } else { span.level.min(level) };
+                }
                 waiting = Some(span);
             } else {
                 spans.push(Span { body, ..span });

@@ -33,13 +33,13 @@ pub(super) fn read(text: &str) -> Blocks {
     reader.read_to(expanded.text.len());
     let mut read = reader.tree.finish();
     // Level 1 is a chapter in a book, and a section in an article.
-    let levels = read.blocks.iter_mut().filter_map(|block| match &mut block.kind {
-        Kind::Heading(level) => Some(level),
-        _ => None,
-    });
-    let levels: Vec<_> = levels.collect();
-    let above = levels.iter().map(|level| **level - 1).min().unwrap_or(0);
-    levels.into_iter().for_each(|level| *level -= above);
+    let levels = read.blocks.iter().filter_map(|block| block.kind.level());
+    let above = levels.min().map_or(0, |highest| highest - 1);
+    for block in &mut read.blocks {
+        if let Kind::Heading(level) = &mut block.kind {
+            *level -= above;
+        }
+    }
     read
 }
 

@@ -95,8 +95,9 @@ impl Reader<'_> {
                 tree.show(range.end - 1..range.end);
             }
             Event::End(tag) => {
-                self.numbers
-                    .truncate(self.numbers.len() - usize::from(matches!(tag, TagEnd::List(_))));
+                if matches!(tag, TagEnd::List(_)) {
+                    self.numbers.pop();
+                }
                 self.is_in_head &= tag != TagEnd::TableHead;
                 self.name_of(tag).inspect(|name| self.tree.close(name, range.end));
             }

@@ -1,6 +1,6 @@
 //! Lines that are headings by their look alone.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use dsgseg_corpus::text::{ends_sentence, is_full_stop};
 use unicode_normalization::char::is_combining_mark;
@@ -34,11 +34,8 @@ pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
     }
 
     // In a transcript or a play, the lines that look like titles are a few speakers' names.
-    let mut counts = HashMap::<String, usize>::new();
-    titles
-        .iter()
-        .for_each(|&place| *counts.entry(read.seen(&read.blocks[place]).into()).or_default() += 1);
-    let is_dialogue = 3 * counts.len() <= titles.len();
+    let names: HashSet<_> = titles.iter().map(|&place| read.seen(&read.blocks[place])).collect();
+    let is_dialogue = 3 * names.len() <= titles.len();
     for place in titles {
         let block = &read.blocks[place];
         let line = read.seen(block);

@@ -12,14 +12,10 @@ use crate::readers::lines::lines;
 /// The rewritten text, and the lines that were blanked since they only wrap the Markdown around them.
 pub(super) fn as_commonmark(mut text: String) -> (String, Vec<Wrapper>) {
     // Page furniture has a blank line before it. Without one, a lone number is more often in a listing.
-    let is_apart = |before: &str| before.trim_end_matches([' ', '\r']).ends_with(['\n', '\x0c']);
     for line in furniture(&text) {
-        if is_apart(
-            text[..line.start]
-                .trim_end_matches(' ')
-                .strip_suffix('\n')
-                .unwrap_or(&text[..line.start]),
-        ) {
+        let before = text[..line.start].trim_end_matches(' ');
+        let before = before.strip_suffix('\n').unwrap_or(before);
+        if before.trim_end_matches([' ', '\r']).ends_with(['\n', '\x0c']) {
             text.replace_range(line.clone(), &" ".repeat(line.len()));
         }
     }

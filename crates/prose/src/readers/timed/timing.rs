@@ -49,10 +49,8 @@ pub(crate) fn is_bare_timing(line: &str) -> bool {
 
 /// The name before the time that opens a line.
 pub(crate) fn timed_speaker(line: &str) -> Option<&str> {
-    timing(line)
-        .filter(|timing| timing.form != Form::Spelled)
-        .map(|timing| timing.speaker)
-        .filter(|name| !name.is_empty())
+    let Timing { form, speaker, .. } = timing(line)?;
+    (form != Form::Spelled && !speaker.is_empty()).then_some(speaker)
 }
 
 fn subtitle(line: &str) -> Option<Timing<'_>> {
