@@ -57,6 +57,21 @@ fn without_the_store_predictions_keep_their_cuts_and_errors_read_the_corpus() {
 }
 
 #[test]
+fn the_probabilities_of_another_training_are_not_paired_with_the_folders_cuts() {
+    let lab = Lab::new();
+    lab.reproduce("--models dsg-seg");
+    let store = Store::new(&lab.path("store"));
+    let run = &lab.output().manifest.rows[1].runs[0].id;
+    let mut other = store.record(run).unwrap().unwrap();
+    other.evaluations.values_mut().next().unwrap().threshold_curve[5].1 += 1.0;
+    store.claim(run).unwrap().finish(&other).unwrap();
+
+    let printed = lab.xtask("predictions out --dev").succeeded();
+    assert_holds(&printed.stdout, &["dsg-seg,0,sample,asthma,1,,"]);
+    assert_holds(&printed.stderr, &["`probability` is empty", "no dev predictions"]);
+}
+
+#[test]
 fn under_cross_validation_no_gap_is_listed_twice() {
     let lab = Lab::new();
     lab.reproduce("--set data.folds=2 --set data.corpus=sample/train --set data.tests=sample/test");

@@ -75,6 +75,8 @@ fn errors_name_each_kind_of_cut_between_its_sentences() {
         starts.collect::<Vec<_>>(),
         ["1", "false cut", "2", "3", "the boundary that it is near", "4", "near cut", "5", "⋮"]
     );
+    lab.copy_text();
+    lab.report();
     assert_has(
         &lab.read("report.html"),
         "<span>false cut</span></div>\n<p><b>2</b>Corpus text with &lt;b&gt;",
