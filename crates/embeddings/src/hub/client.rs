@@ -7,7 +7,7 @@ use dsgseg_io::Lock;
 use dsgseg_io::fetch::{self, Address};
 
 use crate::hub::pins::{KnownFile, PINS, Pin};
-use crate::hub::{TABLE, WEIGHTS};
+use crate::hub::{TABLE, WEIGHTS, integrity};
 use crate::{Error, Result};
 
 pub(super) struct Hub<'a> {
@@ -72,18 +72,23 @@ impl<'a> Hub<'a> {
         if let Some(path) = self.find(model, file) {
             return Ok(path);
         }
-        if let Some(known) = self.known_file(model, file) {
-            if own.metadata().is_ok_and(|found| found.len() != known.bytes) {
-                let _ = fs::remove_file(&own);
-            }
-            if file.starts_with(WEIGHTS) && !fetch::is_offline() {
-                let megabytes = known.bytes.div_ceil(1_000_000);
-                tracing::info!("downloading {model}: {megabytes} MB, only this once");
-            }
+        let pinned = address.sha256.as_deref();
+        if own.is_file() && !integrity::is_intact(&own, pinned, self.cache) {
+            tracing::warn!("the cached {file} of {model} is damaged, and must be downloaded again");
+            let _ = fs::remove_file(&own);
+        }
+        if let Some(known) = self.known_file(model, file)
+            && file.starts_with(WEIGHTS)
+            && !fetch::is_offline()
+        {
+            let megabytes = known.bytes.div_ceil(1_000_000);
+            tracing::info!("downloading {model}: {megabytes} MB, only this once");
         }
         let downloaded = address.download(&own).map_err(|error| explain(error, model, file));
-        if downloaded.is_ok() && self.shares_downloads && file != TABLE {
-            self.share(model, file, &address);
+        if downloaded.is_ok() {
+            let is_for_sharing = self.shares_downloads && file != TABLE;
+            let shared = if is_for_sharing { self.share(model, file, &address) } else { None };
+            integrity::record(shared.as_ref().unwrap_or(&own), pinned, self.cache);
         }
         // A process on another machine may have finished first, and moved the file.
         match self.find(model, file) {
@@ -99,12 +104,12 @@ impl<'a> Hub<'a> {
         }
         let mut places = vec![self.own_path(model, file)];
         places.extend(self.shared_path(model, file));
-        let Some(known) = self.known_file(model, file) else {
-            return places.into_iter().find(|path| path.is_file());
-        };
+        let pinned = self.known_file(model, file).map(|known| known.sha256);
         // The shared cache names a large file by its hash, whichever commit it was fetched for.
-        places.push(self.repository(model).join("blobs").join(known.sha256));
-        places.into_iter().find(|path| path.metadata().is_ok_and(|file| file.len() == known.bytes))
+        places.extend(pinned.map(|hash| self.repository(model).join("blobs").join(hash)));
+        places
+            .into_iter()
+            .find(|path| path.is_file() && integrity::is_intact(path, pinned, self.cache))
     }
 
     /// Where the hub serves the file. Fails if the hub may not be used.
@@ -141,7 +146,7 @@ impl<'a> Hub<'a> {
     }
 
     /// Moves a download into the shared cache. Where that cannot be done, it stays in ours.
-    fn share(&self, model: &str, file: &str, address: &Address) -> Option<()> {
+    fn share(&self, model: &str, file: &str, address: &Address) -> Option<PathBuf> {
         // Offline, other libraries look only in the snapshot of `main`, so it is never moved.
         if self.commit(model).is_none() {
             // The commit becomes a folder's name.
@@ -151,7 +156,8 @@ impl<'a> Hub<'a> {
         }
         let shared = self.shared_path(model, file)?;
         fs::create_dir_all(shared.parent()?).ok()?;
-        fs::rename(self.own_path(model, file), shared).ok()
+        fs::rename(self.own_path(model, file), &shared).ok()?;
+        Some(shared)
     }
 
     /// The pinned commit, or else the one that the shared cache has as `main`.

@@ -8,6 +8,7 @@
 //! runtime, resumes no HTTP download, and ignores `HF_HUB_OFFLINE`.
 
 mod client;
+mod integrity;
 mod pins;
 #[cfg(test)]
 #[path = "../../../io/src/fetch/test_support.rs"]

@@ -59,7 +59,7 @@ fn refusal(hub: &Hub, model: &str, file: &str) -> String {
 }
 
 #[test]
-fn a_file_is_downloaded_once() {
+fn a_file_is_downloaded_once_and_again_after_damage() {
     let lab = Lab::new(vec![]);
     lab.server.put("/a/b/resolve/main/config.json", "{}", vec![]);
     for _ in 0..2 {
@@ -67,6 +67,10 @@ fn a_file_is_downloaded_once() {
         assert_eq!(path, lab.folder.path().join("models/a--b/config.json"));
     }
     assert_eq!(lab.server.downloads_of("/a/b/resolve/main/config.json"), [0]);
+
+    let damaged = fs::File::open(lab.put("models/a--b/config.json", "[]")).unwrap();
+    damaged.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(fs::read(lab.hub(&[]).get("a/b", "config.json").unwrap()).unwrap(), b"{}");
 }
 
 #[test]
@@ -106,7 +110,7 @@ fn a_pinned_file_of_the_wrong_size_or_hash_is_not_used() {
     let lab = Lab::new(vec![]);
     let mut hub = lab.hub(&[]);
     hub.pins = PINNED;
-    lab.put("models/a--b/known", "hel");
+    lab.put("models/a--b/known", "jello\n");
     lab.server.put("/a/b/resolve/c0ffee/known", "hallo\n", vec![]);
     assert!(refusal(&hub, "a/b", "known").contains("its SHA-256 is"));
     lab.server.put("/a/b/resolve/c0ffee/known", "hello\n", vec![]);
