@@ -47,7 +47,7 @@ pub(crate) fn load_corpus(
     limit: Option<usize>,
 ) -> PyResult<Vec<Document>> {
     let plain = |document: dsgseg_corpus::Document| Document {
-        sentences: document.sentences.iter().map(|it| it.text().to_owned()).collect(),
+        sentences: document.sentences.iter().map(|sentence| sentence.text().to_owned()).collect(),
         lengths: document.reference.lengths().to_vec(),
         id: document.id,
         titles: document.titles,

@@ -53,7 +53,7 @@ fn pool() -> PyResult<&'static ThreadPool> {
         _ => {
             let pool = ThreadPoolBuilder::new()
                 .build()
-                .map_err(|it| PyRuntimeError::new_err(it.to_string()))?;
+                .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
             Ok(slot.insert((std::process::id(), Box::leak(pool.into()))).1)
         }
     }

@@ -16,7 +16,7 @@ pub(super) struct Fields(Vec<(String, Box<RawValue>)>);
 pub(super) fn parse(json: &str, field: &str) -> anyhow::Result<(String, Fields)> {
     let Fields(mut fields) = serde_json::from_str(json).map_err(|error| explain(json, &error))?;
     let Some(place) = fields.iter().rposition(|(name, _)| name == field) else {
-        let names = Vec::from_iter(fields.iter().map(|(name, _)| name.as_str()));
+        let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
         bail!("no field `{field}`; --field can name one of: {}", names.join(", "))
     };
     let value = fields.remove(place).1;

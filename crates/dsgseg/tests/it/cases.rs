@@ -1,30 +1,19 @@
 //! Small files of the kinds that people really have. Most hold the same four topics.
 
-use std::path::Path;
-
 use serde_json::Value;
 
-use crate::support::{Run, Sandbox, each, texts};
+use crate::support::{CASES, Run, Sandbox, each, segment_case, texts};
 
 const FIRST_SENTENCES: [&str; 4] =
     ["A compost heap turns", "Railway signals keep", "A violin is built", "Income tax is charged"];
 
-fn segment(line: &str, is_online: bool) -> Run {
-    let (sandbox, line) = (Sandbox::new(), format!("segment {line}"));
-    let mut command = if is_online {
-        sandbox.online(&line)
-    } else {
-        sandbox.command(&format!("{line} --model lexical"))
-    };
-    Run::of(command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")))
-}
-
 fn lexical(line: &str) -> Run {
-    segment(&format!("{line} --format jsonl"), false)
+    segment_case(&format!("{line} --format jsonl"))
 }
 
 fn shipped(line: &str) -> Value {
-    let document = segment(&format!("{line} --format json"), true).json();
+    let mut command = Sandbox::new().online(&format!("segment {line} --format json"));
+    let document = Run::of(command.current_dir(CASES)).json();
     let model = if line == "german.txt" { "dsg-multi" } else { "dsg-plus" };
     assert_eq!(document["model"], model, "{line}");
     document
@@ -72,7 +61,10 @@ fn assert_four_topics(file: &str, opening: &str, document: &Value) {
     for (content, first) in contents.iter().zip(FIRST_SENTENCES) {
         // Only a heading, a number or an opening quote may come before.
         let before = content.as_str().unwrap().split_once(first).map(|(before, _)| before);
-        assert!(before.is_some_and(|it| it.len() < 40 && !it.contains('.')), "{file}: {content}");
+        assert!(
+            before.is_some_and(|lead| lead.len() < 40 && !lead.contains('.')),
+            "{file}: {content}"
+        );
     }
     assert!(texts(document)[3].starts_with(opening), "{file}: {:?}", texts(document)[3]);
 }
@@ -133,8 +125,8 @@ fn check_limits(segment: &dyn Fn(&str) -> Value) {
 #[test]
 fn german_is_cut_only_at_the_ends_of_its_sentences() {
     let document = lexical("german.txt --threshold 0").json();
-    let firsts =
-        Vec::from_iter(texts(&document).iter().map(|text| text.split(' ').next().unwrap()));
+    let firsts: Vec<_> =
+        texts(&document).iter().map(|text| text.split(' ').next().unwrap()).collect();
     assert_eq!(firsts, ["Am", "Der", "Im", "Die", "Das", "Der", "Danach"]);
 }
 
@@ -207,7 +199,7 @@ fn what_is_not_read_as_it_may_be_meant_is_said() {
         "guide.adoc is an AsciiDoc file, not text that dsgseg reads; convert it first, as in `asciidoctor",
     );
     assert!(lexical("unclosed-fence.md").json()["notes"][0].as_str().unwrap().contains("line 5"));
-    let markdown = segment("tags.txt --format markdown", false);
+    let markdown = segment_case("tags.txt --format markdown");
     assert!(markdown.succeeds().contains(r"&lt;script&gt; tag and \*stars\*"), "{}", markdown.out);
 }
 
@@ -220,11 +212,11 @@ fn timed_text_has_times_and_chapters() {
                 .windows(2)
                 .all(|pair| pair[0].as_f64().unwrap() + 30.0 < pair[1].as_f64().unwrap())
     );
-    let chapters = segment("talk.vtt --format chapters --min-seconds 60", false);
-    let lines = Vec::from_iter(chapters.succeeds().lines());
+    let chapters = segment_case("talk.vtt --format chapters --min-seconds 60");
+    let lines: Vec<_> = chapters.succeeds().lines().collect();
     assert!(
         lines.len() == 2 && lines[0].starts_with("0:00 ") && lines[1].starts_with("1:"),
         "{lines:?}"
     );
-    segment("base.txt --format chapters", false).fails(1, "has no times");
+    segment_case("base.txt --format chapters").fails(1, "has no times");
 }

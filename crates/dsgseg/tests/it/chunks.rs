@@ -15,8 +15,8 @@ fn contents(text: &str, options: Options) -> Vec<String> {
 
 #[test]
 fn overlap_is_in_the_content_alone() {
-    let found = map(&topics(" ", " "), Options::new().segments(3).overlap(2), |it| {
-        [it.text().trim(), it.content()].map(String::from)
+    let found = map(&topics(" ", " "), Options::new().segments(3).overlap(2), |segment| {
+        [segment.text().trim(), segment.content()].map(String::from)
     });
     assert_eq!(found[0], [TOPICS[0].join(" "), TOPICS[0].join(" ")]);
     assert_eq!(found[1], [TOPICS[1].join(" "), [&TOPICS[0][2..], &TOPICS[1]].concat().join(" ")]);
@@ -24,12 +24,12 @@ fn overlap_is_in_the_content_alone() {
 
 #[test]
 fn a_divided_table_repeats_its_header() {
-    let rows = String::from_iter((0..30).map(|row| format!("| ship {row} | {row} tons |\n")));
+    let rows: String = (0..30).map(|row| format!("| ship {row} | {row} tons |\n")).collect();
     let text = format!("# Fleet\n\n| Name | Cargo |\n|---|---|\n{rows}");
     for options in
         [Options::new().max_chars(200), Options::new().max_tokens(60).tokenizer("cl100k_base")]
     {
-        let contents = map(&text, options, |it| it.content().to_owned());
+        let contents = contents(&text, options);
         assert!(contents.len() > 3);
         for content in contents {
             let table = content.trim_start_matches("Fleet\n\n");
@@ -194,8 +194,8 @@ fn a_program_writes_the_titles_and_its_failure_names_the_segment() {
 fn headings_cut_at_their_level_and_outweigh_a_minimum() {
     let text =
         "# A\n\nBees fly.\n\n## B\n\nBees hum.\n\n### C\n\nBees sting.\n\n## D\n\nBees rest.\n";
-    let found = map(text, Options::new().at_headings(2).min_chars(1000), |it| {
-        format!("{} {:?} {:?}", it.title(), it.headings(), it.lines())
+    let found = map(text, Options::new().at_headings(2).min_chars(1000), |segment| {
+        format!("{} {:?} {:?}", segment.title(), segment.headings(), segment.lines())
     });
     assert_eq!(found, [r#"A ["A"] 1..=3"#, r#"B ["A", "B"] 5..=11"#, r#"D ["A", "D"] 13..=15"#]);
 }
@@ -204,7 +204,7 @@ fn headings_cut_at_their_level_and_outweigh_a_minimum() {
 fn a_title_is_a_phrase_and_key_words_are_no_function_words() {
     let text = "So we have seven ideas for package relay. A parent and its child go by package relay. Package relay is neat.";
     assert_eq!(
-        map(text, Options::new().segments(1), |it| it.title().to_owned()),
+        map(text, Options::new().segments(1), |segment| segment.title().to_owned()),
         ["ideas for package relay"]
     );
     for (text, first) in [
@@ -212,7 +212,7 @@ fn a_title_is_a_phrase_and_key_words_are_no_function_words() {
         ("Это было так, что поезд стоял, и это было потому что поезд ждал.", "поезд"),
         ("我们的蜜蜂采集花蜜，我们的蜜蜂因为下雨回家。", "蜜蜂"),
     ] {
-        assert_eq!(map(text, Options::new(), |it| it.keywords()[0].clone()), [first]);
+        assert_eq!(map(text, Options::new(), |segment| segment.keywords()[0].clone()), [first]);
     }
 }
 

@@ -5,17 +5,7 @@ use std::collections::BTreeSet;
 use dsgseg::{Layout, Options, Segmenter};
 use dsgseg_corpus::datasets::{Library, choose_mirror};
 
-fn wrapped(text: &str, width: usize) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for word in text.split_whitespace() {
-        match lines.last_mut().unwrap() {
-            line if line.is_empty() => *line += word,
-            line if line.len() + word.len() < width => *line += &format!(" {word}"),
-            _ => lines.push(word.into()),
-        }
-    }
-    lines
-}
+use crate::support::wrapped;
 
 fn subtitles(text: &str, is_srt: bool) -> String {
     let time = |cue: usize| {

@@ -5,23 +5,12 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Run, Sandbox, assert_topics, texts, topics};
+use crate::support::{Run, Sandbox, assert_topics, texts, topics, wrapped};
 
 const SEGMENT: &str = "segment --model lexical --format json";
 
 fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
     "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(order).collect()
-}
-
-fn wrapped(text: &str, width: usize) -> String {
-    let mut lines = vec![String::new()];
-    for word in text.split_inclusive(' ') {
-        match lines.last_mut().filter(|line| line.len() + word.len() <= width) {
-            Some(line) => line.push_str(word),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    lines.join("\n")
 }
 
 #[test]
@@ -61,7 +50,7 @@ fn every_way_of_typing_it_gives_the_same_cuts_and_key_words() {
         topics(" \t\n", "  \n"),
         format!("\n\n{}\n\n\n", topics("\n\n", "\n\n")),
         topics(" ", " ").replace('é', "e\u{301}"),
-        wrapped(&topics(" ", " "), 40),
+        wrapped(&topics(" ", " "), 40).join(" \n"),
     ];
     for form in forms {
         let document = sandbox.write("a.txt", &form).run(&format!("{SEGMENT} a.txt")).json();

@@ -6,6 +6,8 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub(crate) const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
+
 pub(crate) const TOPICS: [[&str; 4]; 3] = [
     [
         "Bees carry nectar from flowers to the hive.",
@@ -26,6 +28,19 @@ pub(crate) const TOPICS: [[&str; 4]; 3] = [
         "The café sells ground coffee and espresso beans.",
     ],
 ];
+
+/// The words of `text` in lines of at most `width` bytes.
+pub(crate) fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    for word in text.split_whitespace() {
+        match lines.last_mut().unwrap() {
+            line if line.is_empty() => *line += word,
+            line if line.len() + word.len() < width => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}
 
 /// The three topics, with `within` between sentences and `between` between topics.
 pub(crate) fn topics(within: &str, between: &str) -> String {
@@ -51,8 +66,7 @@ impl Sandbox {
 
     /// The command with `line` as its arguments, split at spaces.
     pub(crate) fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_dsgseg"));
-        command.args(line.split_whitespace()).current_dir(self.path()).stdin(Stdio::null());
+        let mut command = self.online(line);
         command.env("DSGSEG_OFFLINE", "1").env_remove("DSGSEG_VECTORS").env_remove("DSGSEG_LOG");
         for cache in ["DSGSEG_CACHE", "HF_HOME", "HF_HUB_CACHE"] {
             command.env(cache, self.path().join(".cache"));
@@ -127,7 +141,7 @@ pub(crate) fn each(document: &Value, field: &str) -> Vec<Value> {
 pub(crate) fn segment_case(line: &str) -> Run {
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(&format!("segment {line} --model lexical"));
-    Run::of(command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")))
+    Run::of(command.current_dir(CASES))
 }
 
 /// The content of a file of `tests/cases`, as one segment.
