@@ -65,6 +65,13 @@ fn content_keeps_the_limit_on_characters() {
 }
 
 #[test]
+fn context_starts_with_the_title_in_front_matter() {
+    let text = "---\ntitle: Hives\n---\n\nBees fly.\n\n## Honey\n\nIt is sweet.";
+    let options = Options::new().layout(Layout::Markdown).at_headings(2).context(true);
+    assert_eq!(contents(text, options), ["Hives\n\nBees fly.", "Hives > Honey\n\nIt is sweet."]);
+}
+
+#[test]
 fn overlap_crosses_no_heading() {
     let document = segment_case("overlap.md --format json --at-headings 1 --overlap 1").json();
     assert!(each(&document, "content")[1].as_str().unwrap().starts_with("Signals\n\nRailway"));
