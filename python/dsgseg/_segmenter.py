@@ -62,7 +62,7 @@ class Options(TypedDict, total=False):
     min_seconds: float
     max_seconds: float
     """The longest that a segment of a timed text may last, unless a few words alone take longer."""
-    path: StrPath | None
+    file_path: StrPath | None
     """The text's file, in whose folder LaTeX's `\\input` may read. `segment_file` sets it."""
     overlap: int
     """Start each segment's content with this many of the sentences before it, back to a heading."""
@@ -127,7 +127,7 @@ class Segmenter:
     ) -> Segments:
         """As `segment`, on a file that is decoded or converted as the command would do it."""
         text, options["input"] = _native.read_file(path, options.get("input") or "auto", encoding)
-        options.setdefault("path", path)
+        options.setdefault("file_path", path)
         return self._segment([text], options)[0]
 
     def count_tokens(self, text: str, tokenizer: StrPath | None = None) -> int:

@@ -109,7 +109,7 @@ def test_python_and_the_command_agree_on_every_case(shipped):
         if "record" in document:
             found = shipped.segment("".join(it["text"] for it in document["segments"]))
         else:
-            found = shipped.segment_file(document["source"])
+            found = shipped.segment_file(document["source"], file_path=None)
         for ours, theirs in zip(found, document["segments"], strict=True):
             absent = dict.fromkeys(["page", "time_start", "time_end", "tokens"])
             score = pytest.approx(theirs["score"], rel=1e-6)
@@ -196,3 +196,10 @@ def test_a_latex_file_brings_in_what_it_includes():
     (segment,) = dsgseg.Segmenter("never-cut").segment_file(path)
     assert "Bacteria and fungi" in segment.content
     assert segment.text == path.read_bytes().decode()
+
+
+def test_a_latex_file_reads_its_inputs_unless_it_is_told_not_to(lexical):
+    path = CASES / "input-main.tex"
+    assert "Bacteria" in lexical.segment_file(path, segments=1)[0].content
+    with pytest.warns(dsgseg.Note, match="input-part"):
+        assert "Bacteria" not in lexical.segment_file(path, segments=1, file_path=None)[0].content

@@ -137,7 +137,7 @@ fn options(keywords: &Bound<PyDict>) -> PyResult<Options> {
             "detail" => options.detail(value.extract()?),
             "min_seconds" => options.min_seconds(value.extract()?),
             "max_seconds" => options.max_seconds(value.extract()?),
-            "path" => options.path(value.extract::<PathBuf>()?),
+            "file_path" => options.path(value.extract::<PathBuf>()?),
             "segments" => options.segments(count()?),
             "min_sentences" => options.min_sentences(count()?),
             "min_chars" => options.min_chars(count()?),
