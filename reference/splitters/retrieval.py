@@ -48,8 +48,9 @@ def compare(path: Path) -> None:
     first: list[NDArray[np.float64]] = []
     for name, found in chunked.items():
         passages = [texts[source][start:end] for source, start, end in found]
-        embedded = [np.array(peers.embeddings().embed_batch(side)) for side in (asked, passages)]
-        searches = [bm25(asked, passages), embedded[0] @ embedded[1].T]
+        vectors = [peers.embeddings().embed_batch(side) for side in (asked, passages)]
+        similarities: NDArray[np.float64] = np.inner(*vectors)
+        searches = [bm25(asked, passages), similarities]
         results = [recalls(scores, found, questions) for scores in searches]
         first = first or results
         row = [name, f"{sum(map(len, passages)) / len(passages):.0f}"]
