@@ -18,8 +18,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", "docs/*.md", "crates/dsgseg/README.md", "crates/models/shipped/README.md"]
 
-# These install programs, or need NLTK or the models of long runs.
-SKIPPED = re.compile(r"^(pip install|cargo install|cp out/store)|texttiling\.py")
+# These install programs, or need NLTK, a question set or the models of long runs.
+SKIPPED = re.compile(r"^(pip install|cargo install|cp out/store)|(texttiling|context)\.py")
 # These take minutes, or need the public addresses, libtorch, a GPU or Slurm.
 NOT_RUN = re.compile(
     r"^cargo xtask reproduce($| (standin|timing|own-data|train-|shipped))"
