@@ -118,7 +118,7 @@ impl DocumentFile {
                 None => return Err(lacks(path, chen::TITLES)),
             },
         };
-        Ok((format.parse(&text, path, self.reader)?, warning))
+        Ok((format.parse(&text, path, self.reader.rule, self.reader.level)?, warning))
     }
 }
 
@@ -146,7 +146,9 @@ impl Pattern {
         let text = read_text_as(path, only.reader.encoding)?;
         match extension.as_str() {
             chen::TEXT => return Err(lacks(path, chen::TITLES)),
-            "json" => drop(Format::WikiSection.parse(&text, path, only.reader)?),
+            "json" => {
+                drop(Format::WikiSection.parse(&text, path, only.reader.rule, only.reader.level)?)
+            }
             _ if is_web_page(text.as_bytes()) => {
                 return Err(Error::corpus(path, "is a web page, not a corpus"));
             }

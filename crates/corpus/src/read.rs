@@ -47,7 +47,7 @@ impl Reader {
     /// Reads the text of one wiki, ref or WikiSection file called `name`, by the paper's protocol.
     pub fn parse(self, text: &str, name: &str) -> Result<Vec<Document>> {
         let format = Format::detect(text).unwrap_or(Format::Ref);
-        let drafts = format.parse(text, Path::new(name), self)?;
+        let drafts = format.parse(text, Path::new(name), self.rule, self.level)?;
         Ok(drafts.into_iter().filter_map(|draft| draft.finish(name, true)).collect())
     }
 

@@ -8,11 +8,7 @@ mod manifest;
 mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-
-use dsgseg_corpus::datasets::Library;
-use dsgseg_models::Backend;
-use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 pub(crate) use self::manifest::publish;
 use crate::config::RowConfig;
@@ -21,31 +17,7 @@ use crate::job::Source;
 use crate::names::Named;
 use crate::pretrained::{Asset, Effort, Obstacle, Pretrained};
 use crate::records::{Id, Record, RunKey, Store};
-use crate::{Downloads, Error, Experiment, Job, Result};
-
-/// Where an experiment runs. None of this enters a run's name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Setup {
-    /// The folder for the tables and the records behind them.
-    pub out: PathBuf,
-    /// The run store.
-    pub store: PathBuf,
-    /// Where downloads are kept.
-    pub cache: PathBuf,
-    /// A folder of corpus archives.
-    pub mirror: Option<PathBuf>,
-    /// The tensor backend.
-    pub backend: Backend,
-    /// The source revision, for the records.
-    pub commit: Option<String>,
-}
-
-impl Setup {
-    pub(crate) fn library(&self, level: Option<u32>) -> Library {
-        let level = level.unwrap_or(dsgseg_corpus::DEFAULT_LEVEL);
-        Library::new(self.cache.clone(), self.mirror.clone()).with_level(level)
-    }
-}
+use crate::{Downloads, Error, Experiment, Job, Result, Setup};
 
 /// The runs of an experiment.
 pub struct Plan {

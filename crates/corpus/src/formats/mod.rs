@@ -7,8 +7,9 @@ mod wikisection;
 
 use std::path::Path;
 
+use crate::Result;
 use crate::protocol::RawDocument;
-use crate::{Reader, Result};
+use crate::text::WordRule;
 
 /// The formats that keep a document's text and cuts in the same file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,11 +31,17 @@ impl Format {
         }
     }
 
-    pub(crate) fn parse(self, text: &str, path: &Path, reader: Reader) -> Result<Vec<RawDocument>> {
+    pub(crate) fn parse(
+        self,
+        text: &str,
+        path: &Path,
+        rule: WordRule,
+        level: u32,
+    ) -> Result<Vec<RawDocument>> {
         match self {
-            Self::Wiki => Ok(vec![wiki::parse(text, path, reader)?]),
-            Self::Ref => Ok(vec![separated::parse(text, reader.rule)]),
-            Self::WikiSection => wikisection::parse(text, path, reader.rule),
+            Self::Wiki => Ok(vec![wiki::parse(text, path, rule, level)?]),
+            Self::Ref => Ok(vec![separated::parse(text, rule)]),
+            Self::WikiSection => wikisection::parse(text, path, rule),
         }
     }
 }

@@ -5,14 +5,15 @@ use std::path::Path;
 
 use super::lines;
 use crate::protocol::RawDocument;
-use crate::{Error, Reader, Result};
+use crate::text::WordRule;
+use crate::{Error, Result};
 
 const HEADING: &str = "========,";
 const PLACEHOLDERS: [&str; 3] = ["***LIST***", "***formula***", "***codice***"];
 
-/// Drops the preface, with any subsections in it, and cuts at headings down to the reader's level.
-pub(super) fn parse(text: &str, path: &Path, reader: Reader) -> Result<RawDocument> {
-    let mut draft = RawDocument::new(reader.rule);
+/// Drops the preface, with any subsections in it, and cuts at headings down to the `deepest` level.
+pub(super) fn parse(text: &str, path: &Path, rule: WordRule, deepest: u32) -> Result<RawDocument> {
+    let mut draft = RawDocument::new(rule);
     let mut in_preface = true;
     let mut first_heading = true;
     for (index, line) in lines(text).enumerate() {
@@ -32,7 +33,7 @@ pub(super) fn parse(text: &str, path: &Path, reader: Reader) -> Result<RawDocume
             in_preface = first_heading && title.eq_ignore_ascii_case("preface");
         }
         if !in_preface {
-            draft.heading(level, title, reader.level);
+            draft.heading(level, title, deepest);
         }
         first_heading = false;
     }

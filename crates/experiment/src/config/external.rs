@@ -9,13 +9,6 @@ use super::layers::{Layers, ModelTable};
 use crate::Result;
 use crate::input_file::InputFile;
 
-/// The keys of `[model.NAME]` that make such a row.
-pub(super) const SOURCES: [&str; 3] = ["cuts", "probabilities", "saved"];
-
-pub(super) fn is_key(key: &str) -> bool {
-    SOURCES.contains(&key) || key == "deterministic" || key == "invalid"
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct External {
     pub(crate) content: Content,

@@ -6,9 +6,15 @@ use std::sync::LazyLock;
 use dsgseg_models::{MODEL_NAMES, Settings};
 
 use super::entry::Entry;
-use super::external::{self, SOURCES};
 use super::grid::{Axis, Grid};
 use crate::{Error, Result};
+
+/// The keys of `[model.NAME]` that make a row which is only scored.
+const SOURCES: [&str; 3] = ["cuts", "probabilities", "saved"];
+
+fn is_external_key(key: &str) -> bool {
+    SOURCES.contains(&key) || key == "deterministic" || key == "invalid"
+}
 
 /// Settings apply in this order, and later ones win: the built-in or saved model, `shared`, the
 /// model's own table (a variant's after its base's), the grid, `overrides`.
@@ -47,7 +53,7 @@ impl Layers {
         let table = self.models.entry(model.to_owned()).or_default();
         if let Some(key) = key.strip_prefix("grid.") {
             table.grid.add(Axis::of(&entry.with_key(key))?);
-        } else if key != "base" && key != "init" && !external::is_key(key) {
+        } else if key != "base" && key != "init" && !is_external_key(key) {
             own.check()?;
             // A later value replaces an inherited axis, as it does an inherited value.
             table.grid.remove(key);

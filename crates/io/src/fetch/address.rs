@@ -1,7 +1,7 @@
 //! Where a file can be had, and how to tell that it is the right one.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::Path;
@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::Deserialize;
 use sha2::Digest;
 
-use crate::fetch::{Error, Result};
+use crate::fetch::{Error, Result, Url};
 
 /// One place that serves a file. Whatever is known of the file is checked.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -28,27 +28,6 @@ pub struct Address {
     /// Set if only so many bytes at the file's start are wanted. The hashes are then of those.
     #[serde(skip)]
     pub first_bytes: Option<u64>,
-}
-
-/// An HTTP or HTTPS address with its credentials. Only a request gets them: it prints without them.
-#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
-#[serde(transparent)]
-pub struct Url {
-    pub(super) text: String,
-    #[serde(skip)]
-    pub(super) token: Option<String>,
-}
-
-impl Display for Url {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&crate::without_credentials(&self.text))
-    }
-}
-
-impl fmt::Debug for Url {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        Display::fmt(self, formatter)
-    }
 }
 
 /// The addresses of the corpus or vector set `name`: those in the TOML file that `DSGSEG_SOURCES`

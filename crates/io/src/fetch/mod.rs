@@ -15,9 +15,11 @@ mod error;
 mod test_support;
 #[cfg(test)]
 mod tests;
+mod url;
 
-pub use address::{Address, Url, addresses_of};
+pub use address::{Address, addresses_of};
 pub use archive::{Archive, Compression, Member};
 pub use client::{is_offline, is_on};
 pub use download::{first_that_answers, try_in_turn};
 pub use error::{Error, Result};
+pub use url::Url;
