@@ -1,5 +1,7 @@
 //! `cargo xtask check-gpu`: checks every model on a tch backend against `ndarray`, and times it.
 
+mod bert_base;
+mod dropout;
 mod fixture;
 mod gradients;
 mod table;
@@ -17,12 +19,15 @@ use self::fixture::Fixture;
 use self::table::Row;
 use crate::libtorch;
 
+/// A name for `--models` that stands for a timing, and not for a check.
+const BERT_BASE: &str = "bert-base";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// tch-cuda, or tch-cpu to run the same checks without a GPU
     #[arg(long, default_value = "tch-cuda")]
     backend: Backend,
-    /// The models to check [default: every model that is trained]
+    /// The models to check, and bert-base to time one of that size [default: all of these]
     #[arg(long, value_delimiter = ',')]
     models: Vec<String>,
 }
@@ -41,21 +46,34 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // The log of every epoch of every model would bury the table.
     let _quiet = tracing::subscriber::set_default(NoSubscriber::default());
     let mut faults = Vec::new();
-    for &model in &models {
-        // tch reports libtorch's errors by panicking. The other models should still be checked.
-        let row = catch_unwind(AssertUnwindSafe(|| check(&fixture, model, backend)))
-            .unwrap_or_else(|_| Err(anyhow!("it stopped with the panic that is printed above")));
+    for &model in models.iter().filter(|&&model| model != BERT_BASE) {
+        let row = without_panic(|| check(&fixture, model, backend));
         let fault = row.as_ref().map_or_else(|error| Some(format!("{error:#}")), Row::fault);
         write!(stdout(), "{}", table::line(model, row.ok(), fault.is_none()))?;
         faults.extend(fault.map(|fault| format!("\n  {model}: {fault}")));
     }
-    let (failed, all) = (faults.len(), models.len());
-    ensure!(failed == 0, "{failed} of {all} models failed on {backend}:{}", faults.concat());
-    Ok(writeln!(stdout(), "\n{all} of {all} models passed on {backend}.")?)
+    match without_panic(|| dropout::check(backend)) {
+        Ok(()) => writeln!(stdout(), "\ndropout: the rates, scales and gradients are right")?,
+        Err(error) => faults.push(format!("\n  dropout: {error:#}")),
+    }
+    if models.contains(&BERT_BASE) {
+        match without_panic(|| bert_base::time(&fixture, backend)) {
+            Ok(rates) => writeln!(stdout(), "{BERT_BASE}: {rates}")?,
+            Err(error) => faults.push(format!("\n  {BERT_BASE}: {error:#}")),
+        }
+    }
+    ensure!(faults.is_empty(), "these checks failed on {backend}:{}", faults.concat());
+    Ok(writeln!(stdout(), "\nEvery check passed on {backend}.")?)
+}
+
+/// tch reports libtorch's errors by panicking. The other checks should still run.
+fn without_panic<T>(check: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(check))
+        .unwrap_or_else(|_| Err(anyhow!("it stopped with the panic that is printed above")))
 }
 
 fn check(fixture: &Fixture, model: &str, backend: Backend) -> Result<Row> {
-    let trained = training::check(fixture, &fixture.narrow(model)?, backend)?;
+    let trained = training::check(fixture, &fixture.without_dropout(model)?, backend)?;
     let compare = |precision| gradients::compare(fixture, &trained.model, backend, precision);
     let (float32, bfloat16) = (compare(Precision::F32)?, compare(Precision::Bf16)?);
     // A CPU is only a stand-in here, so it gets few documents to time.
@@ -67,6 +85,7 @@ fn check(fixture: &Fixture, model: &str, backend: Backend) -> Result<Row> {
         gradients: float32.worst_gradient,
         bfloat16: bfloat16.whole,
         resumed: trained.resumed,
+        masks: training::resumed_masks(fixture, &fixture.narrow(model)?, backend)?,
         loaded: trained.loaded,
         train_rate: rates.train,
         score_rate: rates.score,
@@ -75,7 +94,8 @@ fn check(fixture: &Fixture, model: &str, backend: Backend) -> Result<Row> {
 
 impl Args {
     fn models(&self) -> Result<Vec<&'static str>> {
-        let known = fixture::models();
+        let mut known = fixture::models();
+        known.push(BERT_BASE);
         if self.models.is_empty() {
             return Ok(known);
         }

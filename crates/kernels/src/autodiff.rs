@@ -8,8 +8,8 @@ use burn::backend::autodiff::checkpoint::strategy::NoCheckpointing;
 use burn::backend::autodiff::grads::Gradients;
 use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::tensor::FloatTensor;
-use burn::backend::{Autodiff, Backend, DispatchKindConversion, DispatchTensor};
-use burn::tensor::Tensor;
+use burn::backend::{Autodiff, Backend, DispatchDevice, DispatchKindConversion, DispatchTensor};
+use burn::tensor::{Device, Tensor};
 
 /// A backward pass: given the output's gradient, it returns those of the inputs that need one.
 pub(crate) type Pullback<B, const N: usize> =
@@ -49,6 +49,10 @@ where
     DispatchTensor: DispatchKindConversion<B>,
 {
     tensor.try_into_primitive::<B>().expect("an operation's tensors share one backend")
+}
+
+pub(crate) fn is_torch(device: &Device) -> bool {
+    !matches!(device.clone().without_autodiff().as_dispatch(), DispatchDevice::NdArray(_))
 }
 
 /// The one kind of graph node that all our operations use.

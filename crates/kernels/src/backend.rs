@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use burn::backend::{DispatchDevice, NdArray};
+use burn::backend::NdArray;
 use burn::tensor::{Device, Tensor};
 use serde::{Deserialize, Serialize};
 
-use crate::autodiff::primitive;
+use crate::autodiff::{is_torch, primitive};
 use crate::cpu::{Matrix, Shared, multiplies_bf16};
 use crate::precision::Precision;
 
@@ -45,6 +45,12 @@ pub enum BackendError {
          cu126 build. Without a GPU, use --backend tch-cpu or ndarray"
     )]
     NoGpu(String),
+    /// libtorch has CUDA now, but had none when this program was built.
+    #[error(
+        "this program was built against a libtorch without CUDA. Run `cargo clean --release -p \
+         burn-tch -p torch-sys`, and build it again"
+    )]
+    BuiltForCpu,
 }
 
 impl Backend {
@@ -64,10 +70,16 @@ impl Backend {
         match self {
             Self::Ndarray => Ok(Device::ndarray()),
             #[cfg(feature = "tch")]
-            Self::TchCpu => Ok(Device::libtorch()),
+            Self::TchCpu => {
+                crate::torch::dsgseg_configure_cpu();
+                Ok(Device::libtorch())
+            }
             #[cfg(feature = "tch")]
             Self::TchCuda => {
                 crate::torch::prepare_gpu().map_err(BackendError::NoGpu)?;
+                if !crate::torch::is_built_for_cuda() {
+                    return Err(BackendError::BuiltForCpu);
+                }
                 Ok(Device::libtorch_cuda(0))
             }
             #[cfg(not(feature = "tch"))]
@@ -100,25 +112,23 @@ impl FromStr for Backend {
 /// Makes a constant tensor of `matrix`. On ndarray nothing is copied, and on a GPU the call does not
 /// wait for the copy.
 pub fn upload(matrix: Matrix, device: &Device) -> Tensor<2> {
-    match device.clone().without_autodiff().as_dispatch() {
-        #[cfg(feature = "tch")]
-        DispatchDevice::LibTorch(device) => crate::torch::upload(&matrix, (*device).into()),
-        _ => Tensor::from_primitive::<NdArray>(matrix.into_primitive()),
+    #[cfg(feature = "tch")]
+    if is_torch(device) {
+        return crate::torch::upload(&matrix, device);
     }
+    debug_assert!(!is_torch(device));
+    Tensor::from_primitive::<NdArray>(matrix.into_primitive())
 }
 
 /// Copies a tensor to the host. On a GPU, the call waits until the tensor has been computed.
 pub fn download(tensor: Tensor<2>) -> Matrix {
     let (tensor, [rows, columns]) = (tensor.clone().without_autodiff(), tensor.dims());
-    let values = match is_ndarray(&tensor) {
-        true => Shared::new(primitive::<NdArray>(tensor)).values().to_vec(),
-        false => tensor.into_data().iter::<f32>().collect(),
+    let values = if is_torch(&tensor.device()) {
+        tensor.into_data().iter::<f32>().collect()
+    } else {
+        Shared::new(primitive::<NdArray>(tensor)).values().to_vec()
     };
     Matrix::new(rows, columns, values)
-}
-
-pub(crate) fn is_ndarray<const D: usize>(tensor: &Tensor<D>) -> bool {
-    matches!(tensor.device().without_autodiff().as_dispatch(), DispatchDevice::NdArray(_))
 }
 
 #[cfg(test)]

@@ -3,8 +3,7 @@
 use burn::backend::NdArray;
 use burn::tensor::Tensor;
 
-use crate::autodiff::record;
-use crate::backend::is_ndarray;
+use crate::autodiff::{is_torch, record};
 use crate::cpu::{Matrix, Shared, View};
 
 /// A function from `N` matrices to one.
@@ -27,9 +26,15 @@ pub(crate) trait Op<const N: usize>: Sized + Send + 'static {
         self.plain(inputs)
     }
 
+    /// Whether it drops values at random. Each backend then draws its own masks.
+    #[cfg(test)]
+    fn has_dropout(&self) -> bool {
+        false
+    }
+
     /// Runs the version that suits the inputs' backend.
     fn apply(self, inputs: [Tensor<2>; N]) -> Tensor<2> {
-        if !is_ndarray(&inputs[0]) {
+        if is_torch(&inputs[0].device()) {
             return self.on_torch(inputs);
         }
         record::<NdArray, N>(inputs, |inputs, wanted| {

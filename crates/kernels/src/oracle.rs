@@ -37,8 +37,11 @@ fn compare<O: Op<N>, const N: usize>(
     allowed: RangeInclusive<f32>,
 ) {
     let fused = |backend| run(backend, shapes, |inputs| op().apply(inputs));
-    let torch = cfg!(feature = "tch").then_some(Backend::TchCpu);
-    for backend in [Backend::Ndarray].into_iter().chain(torch) {
+    for backend in backends() {
+        if backend != Backend::Ndarray && op().has_dropout() {
+            // `cargo xtask check-gpu` checks the rate and the scale of libtorch's masks.
+            continue;
+        }
         let mut errors = Vec::new();
         for (index, (found, expected)) in fused(backend).iter().zip(expected).enumerate() {
             assert_eq!(found.shape(), expected.shape());
@@ -57,6 +60,15 @@ fn compare<O: Op<N>, const N: usize>(
     assert!(one == five, "the number of threads changes the result");
     let scored = download(op().apply(inputs(Backend::Ndarray, shapes)));
     assert!(scored == one[0], "scoring and training differ");
+}
+
+/// The backends that are built and need no GPU.
+pub(crate) fn backends() -> Vec<Backend> {
+    let mut all = vec![Backend::Ndarray];
+    if cfg!(feature = "tch") {
+        all.push(Backend::TchCpu);
+    }
+    all
 }
 
 /// The largest magnitude, or NaN if there is one.

@@ -7,7 +7,7 @@ use burn::module::{Module, ParamId};
 use burn::tensor::Tensor;
 use dsgseg_kernels::{EncoderOutput, concat_columns};
 
-use crate::encoders::{Encoder, EncoderInput};
+use crate::encoders::{Encoder, EncoderBatch, EncoderInput};
 use crate::error::{Error, Result};
 use crate::heads::{CoherenceHead, ContextLayers, Heads, Labels, SentenceStates};
 use crate::inputs::{Batch, DocumentWords, Lexicon, NumberedDocument, Resources};
@@ -31,6 +31,14 @@ pub struct Example {
     text: DocumentWords,
     /// What each encoder has prepared, if anything.
     inputs: Vec<Option<EncoderInput>>,
+}
+
+/// Examples joined into the input of one forward pass.
+pub struct CollatedBatch {
+    /// One for each encoder.
+    inputs: Vec<EncoderBatch>,
+    /// Each example's number of sentences.
+    lengths: Vec<usize>,
 }
 
 impl Network {
@@ -68,30 +76,31 @@ impl Network {
         Ok(examples)
     }
 
-    /// The state of every sentence of the examples, which is what the heads read.
-    pub fn forward(
-        &self,
-        examples: &[&Example],
-        lexicon: &Lexicon,
-        dropout: &mut SeededDropout,
-    ) -> SentenceStates {
-        let sentences = self.encode(examples, lexicon, dropout);
-        self.context.forward(sentences, &lengths_of(examples), dropout)
-    }
-
-    /// The encoders' rows for every sentence of the examples, side by side.
-    fn encode(
-        &self,
-        examples: &[&Example],
-        lexicon: &Lexicon,
-        dropout: &mut SeededDropout,
-    ) -> EncoderOutput {
+    /// Joins the examples and puts them on the device. It reads no weights, so an older copy of the
+    /// network can do this on another thread. A batch for training needs a copy in training mode.
+    pub fn collate(&self, examples: &[&Example], lexicon: &Lexicon) -> CollatedBatch {
         let documents = examples.iter().map(|example| &example.text).collect();
         let batch = Batch { documents, lexicon, device: self.heads.devices().remove(0) };
-        let mut parts = Vec::new();
+        let mut inputs = Vec::new();
         for (index, encoder) in self.encoders.iter().enumerate() {
-            let inputs = examples.iter().filter_map(|example| example.inputs[index].as_ref());
-            parts.push(encoder.forward(&batch, inputs, dropout));
+            let prepared = examples.iter().filter_map(|example| example.inputs[index].as_ref());
+            inputs.push(encoder.collate(&batch, prepared));
+        }
+        let lengths = examples.iter().map(|example| example.sentences()).collect();
+        CollatedBatch { inputs, lengths }
+    }
+
+    /// The state of every sentence of the batch, which is what the heads read.
+    pub fn forward(&self, batch: CollatedBatch, dropout: &mut SeededDropout) -> SentenceStates {
+        let sentences = self.encode(batch.inputs, dropout);
+        self.context.forward(sentences, &batch.lengths, dropout)
+    }
+
+    /// The encoders' rows for every sentence of a batch, side by side.
+    fn encode(&self, inputs: Vec<EncoderBatch>, dropout: &mut SeededDropout) -> EncoderOutput {
+        let mut parts = Vec::new();
+        for (encoder, input) in self.encoders.iter().zip(inputs) {
+            parts.push(encoder.forward(input, dropout));
         }
         parts.into_iter().reduce(side_by_side).expect("a network has an encoder")
     }
@@ -110,13 +119,12 @@ impl Network {
     /// that is already weighted, so training minimises their plain sum.
     pub fn losses(
         &self,
-        examples: &[&Example],
+        CollatedBatch { inputs, lengths }: CollatedBatch,
         labels: &[&Labels],
-        lexicon: &Lexicon,
         dropout: &mut SeededDropout,
     ) -> Vec<(&'static str, Tensor<1>)> {
         let Heads { boundary, topic, coherence } = &self.heads;
-        let (sentences, lengths) = (self.encode(examples, lexicon, dropout), lengths_of(examples));
+        let sentences = self.encode(inputs, dropout);
         let corrupted = coherence
             .as_ref()
             .map(|_| CoherenceHead::corrupt(&sentences, &lengths, dropout.seed()));
@@ -132,10 +140,6 @@ impl Network {
         }
         losses
     }
-}
-
-fn lengths_of(examples: &[&Example]) -> Vec<usize> {
-    examples.iter().map(|example| example.sentences()).collect()
 }
 
 fn side_by_side(left: EncoderOutput, right: EncoderOutput) -> EncoderOutput {

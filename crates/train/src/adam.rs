@@ -2,11 +2,13 @@
 
 use burn::optim::{LearningRate, Optimizer, RecordState, StateSink, StateSource};
 use burn::tensor::{Device, Tensor};
-use dsgseg_kernels::{AdamState, AdamStep};
+use dsgseg_kernels::{Adam, AdamState, AdamStep};
 
 /// Adam as PyTorch computes it, in one pass over memory. With weight decay it is AdamW.
 #[derive(Clone)]
 pub(crate) struct FusedAdam {
+    /// Its `finish` must follow each step of all the parameters.
+    pub(crate) adam: Adam,
     pub(crate) weight_decay: f64,
 }
 
@@ -24,17 +26,15 @@ impl Optimizer for FusedAdam {
     fn step<const D: usize>(
         &self,
         rate: LearningRate,
-        mut weight: Tensor<D>,
+        weight: Tensor<D>,
         gradient: Tensor<D>,
         state: Option<Moments<D>>,
     ) -> (Tensor<D>, Option<Moments<D>>) {
         let start = || Moments { mean: weight.zeros_like(), square: weight.zeros_like(), steps: 0 };
         let Moments { mean, square, steps } = state.unwrap_or_else(start);
-        if self.weight_decay > 0.0 {
-            weight = weight * (1.0 - rate * self.weight_decay);
-        }
+        let step = AdamStep { rate, weight_decay: self.weight_decay, number: steps + 1 };
         let AdamState { weight, mean, square } =
-            AdamStep::new(rate, steps + 1).apply(AdamState { weight, mean, square }, gradient);
+            self.adam.update(step, AdamState { weight, mean, square }, gradient);
         (weight, Some(Moments { mean, square, steps: steps + 1 }))
     }
 
@@ -86,8 +86,10 @@ mod tests {
         for weight_decay in [0.0, 0.3] {
             let stock =
                 AdamWConfig::new().with_epsilon(1e-8).with_weight_decay(weight_decay as f32);
-            let (ours, theirs) =
-                (three_steps(FusedAdam { weight_decay }), three_steps(stock.build()));
+            let (ours, theirs) = (
+                three_steps(FusedAdam { adam: Adam::default(), weight_decay }),
+                three_steps(stock.build()),
+            );
             assert!(
                 ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 1e-4),
                 "{ours:?} {theirs:?}"

@@ -8,8 +8,9 @@ use dsgseg_corpus::Document;
 use dsgseg_models::{Context, Model, Pipeline, Settings, Statistics, score_batches, sentences_of};
 use serde::Serialize;
 
+use crate::batches::{labelled, visit_batches};
 use crate::error::{Error, Result};
-use crate::learner::{Learner, labelled};
+use crate::learner::Learner;
 use crate::memory::{check_fits, peak_memory_mb};
 use crate::seeds::{Purpose, stream};
 
@@ -72,16 +73,20 @@ pub fn bench(
     let (mut learner, mut dropout) =
         (Learner::start(network, &pipeline, 0), stream(0, Purpose::Dropout, 0));
     let training = after_warming_up(&labelled(&prepared, &documents), size, |examples| {
-        let steps =
-            examples.chunks(size).map(|batch| learner.step(batch, &lexicon, &mut dropout, 0.0));
-        let losses = steps.map(|losses| losses.total);
-        // Reading the sum waits for a GPU to finish.
-        black_box(losses.reduce(|sum, loss| sum + loss).map(|sum| sum.into_scalar::<f32>()));
-    });
+        let mut last = None;
+        visit_batches(examples, size, &learner.network().clone(), &lexicon, |batch| {
+            last = Some(learner.step(batch, &mut dropout, 0.0));
+            Ok(())
+        })?;
+        // Reading a loss waits for a GPU to finish.
+        black_box(last.map(|losses| losses.download()));
+        Ok(())
+    })?;
     let network = learner.for_scoring();
     let scoring = after_warming_up(&prepared.examples, size, |examples| {
         black_box(score_batches(&network, examples.chunks(size), &lexicon));
-    });
+        Ok(())
+    })?;
     Ok(Rates {
         parameters,
         prepare: rate(reading + preparing - embedding),
@@ -91,9 +96,14 @@ pub fn bench(
     })
 }
 
-fn after_warming_up<T>(items: &[T], batch_size: usize, mut pass: impl FnMut(&[T])) -> Duration {
-    pass(&items[..batch_size.min(items.len())]);
-    timed(|| pass(items)).1
+fn after_warming_up<T>(
+    items: &[T],
+    batch_size: usize,
+    mut pass: impl FnMut(&[T]) -> Result<()>,
+) -> Result<Duration> {
+    pass(&items[..batch_size.min(items.len())])?;
+    let (result, time) = timed(|| pass(items));
+    result.map(|()| time)
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {

@@ -24,6 +24,7 @@ const WEIGHT: &str = "weight/";
 const AVERAGE: &str = "average/";
 const BEST: &str = "best/";
 
+#[derive(Clone)]
 pub(crate) struct Checkpoint {
     pub(crate) learner: Learner,
     /// The network of the best epoch so far; absent during the first.
@@ -80,7 +81,7 @@ impl Description {
 
 impl Checkpoint {
     /// Replaces the job's checkpoint, and its portable copy.
-    pub(crate) fn write(&self, job: &TrainingJob<'_>, key: &JobKey) -> Result<()> {
+    pub(crate) fn write(self, job: &TrainingJob<'_>, key: &JobKey) -> Result<()> {
         let states: Vec<(&str, StoredState)> = self.learner.optimizer.stored().collect();
         let counts = states.iter().map(|(name, state)| (name.to_string(), state.counts.clone()));
         let mut writer = Writer::new(&Description {
@@ -102,6 +103,8 @@ impl Checkpoint {
         if let Some(best) = &self.best {
             writer.add_network(BEST, best, false);
         }
+        // If training has gone on meanwhile, this frees the old weights.
+        drop(self);
 
         let bytes = writer.finish(FORMAT);
         dsgseg_io::write(&job.folder.join(CHECKPOINT_FILE), &bytes)?;

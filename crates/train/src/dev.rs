@@ -3,7 +3,8 @@
 use dsgseg_corpus::{Corpus, Segmentation};
 use dsgseg_metrics::decode::least_expected_pk;
 use dsgseg_metrics::{AveragePrecision, Counts, best_threshold, cut_above};
-use dsgseg_models::{Decoder, Network, Pipeline, Select, score_batches};
+use dsgseg_models::layers::SeededDropout;
+use dsgseg_models::{Decoder, Network, Pipeline, Select, boundary_probabilities};
 
 use crate::augment;
 use crate::error::{Error, Result};
@@ -80,14 +81,14 @@ impl<'a> DevSet<'a> {
 
     /// Each document's probabilities, in the order of the references.
     fn probabilities(&mut self, network: &Network) -> Result<Vec<Vec<f32>>> {
-        let mut gaps = Vec::new();
+        let mut logits = Vec::new();
         let chunks = self.loader.chunks(&self.synthetic);
-        self.loader.for_each_batch(&chunks, BATCH_SIZE, network.clone(), |batch, lexicon| {
-            let examples = batch.iter().map(|(example, _)| *example);
-            gaps.extend(score_batches(network, [examples], lexicon).probabilities);
+        self.loader.for_each_batch(&chunks, BATCH_SIZE, network, |batch| {
+            let states = network.forward(batch.inputs, &mut SeededDropout::off());
+            logits.push(network.boundary_logits(&states));
             Ok(())
         })?;
-        let mut gaps = gaps.into_iter();
+        let mut gaps = boundary_probabilities(logits).into_iter();
         let mut documents = Vec::new();
         for reference in &self.references {
             documents.push(gaps.by_ref().take(reference.sentences().saturating_sub(1)).collect());

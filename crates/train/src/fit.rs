@@ -20,8 +20,8 @@ use crate::training::Training;
 use crate::{folder, memory};
 
 /// The weights, Adam's two moments and the best epoch are in memory, and twice more while a
-/// checkpoint of them is written.
-const COPIES_OF_THE_WEIGHTS: u64 = 12;
+/// checkpoint of them is written. Training goes on meanwhile, with its gradients and the loader's copy.
+const COPIES_OF_THE_WEIGHTS: u64 = 14;
 /// The most training time that an interruption loses. Checkpoints are written inside epochs too,
 /// because an epoch that is longer than a cluster's time limit would otherwise never end.
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(180);

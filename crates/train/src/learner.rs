@@ -4,39 +4,32 @@ use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
 use burn::optim::GradientsParams;
 use burn::tensor::container::TensorContainer;
 use burn::tensor::{Device, Tensor};
-use dsgseg_corpus::Document;
+use dsgseg_kernels::{Adam, clip_norm};
 use dsgseg_models::layers::{Generator, SeededDropout, draw_weights, with_seed};
-use dsgseg_models::{Example, Labels, Lexicon, Network, Pipeline, Prepared, Settings};
+use dsgseg_models::{Network, Pipeline, Settings};
 
 use crate::adam::FusedAdam;
+use crate::batches::LabelledBatch;
 use crate::losses::Losses;
-use crate::optimizer::{NamedOptimizer, clip_norm};
+use crate::optimizer::NamedOptimizer;
 use crate::schedule::rate_factor;
 use crate::seeds::backend_seed;
 
+/// A copy shares its tensors with the original, until a step changes them.
+#[derive(Clone)]
 pub(crate) struct Learner {
     /// Absent only during a step, because the optimiser takes the network to update it in place.
     network: Option<Network>,
     /// To use another of burn's optimisers, change its type here and its value in [`Self::resume`].
     pub(crate) optimizer: NamedOptimizer<FusedAdam>,
+    /// Holds the updates that the optimiser leaves until the end of a step.
+    adam: Adam,
     /// Present when `train.average` is on.
     pub(crate) average: Option<Network>,
     pub(crate) steps: usize,
     settings: Settings,
     device: Device,
     seed: u64,
-}
-
-pub(crate) type Labelled<'a> = (&'a Example, Labels);
-
-/// Pairs the examples that were prepared from `documents` with their boundaries.
-pub(crate) fn labelled<'a>(prepared: &'a Prepared, documents: &[Document]) -> Vec<Labelled<'a>> {
-    let mut gaps = documents.iter().flat_map(|document| document.reference.gaps());
-    let label = |example: &'a Example| {
-        let boundaries = gaps.by_ref().take(example.sentences() - 1).collect();
-        (example, Labels { boundaries, ..Labels::default() })
-    };
-    prepared.examples.iter().map(label).collect()
 }
 
 impl Learner {
@@ -50,9 +43,11 @@ impl Learner {
     /// Goes on from the network's weights. A checkpoint fills in the other fields.
     pub(crate) fn resume(network: Network, pipeline: &Pipeline, seed: u64) -> Self {
         let settings = pipeline.settings.clone();
+        let (adam, weight_decay) = (Adam::default(), settings.train.weight_decay);
         Self {
             network: Some(network.train()),
-            optimizer: NamedOptimizer::new(FusedAdam { weight_decay: settings.train.weight_decay }),
+            optimizer: NamedOptimizer::new(FusedAdam { adam: adam.clone(), weight_decay }),
+            adam,
             average: None,
             steps: 0,
             device: pipeline.device.clone(),
@@ -75,15 +70,14 @@ impl Learner {
     /// the learning rate.
     pub(crate) fn step(
         &mut self,
-        batch: &[Labelled<'_>],
-        lexicon: &Lexicon,
+        batch: LabelledBatch,
         dropout: &mut Generator,
         epochs: f64,
     ) -> Losses {
         self.steps += 1;
         let network = self.network.take().expect("a step puts the network back");
         let mut losses = with_seed(&self.device, backend_seed(self.seed, self.steps), || {
-            losses_on(&network, batch, lexicon, &mut SeededDropout::on(dropout))
+            batch.losses(&network, &mut SeededDropout::on(dropout))
         });
         let mut gradients = GradientsParams::from_grads(losses.total.backward(), &network);
 
@@ -95,6 +89,7 @@ impl Learner {
         let own_rates = network.own_rates();
         let rate_of = |id| factor * own_rates.get(&id).copied().unwrap_or(train.rate);
         self.network = Some(self.optimizer.step(network, gradients, &rate_of));
+        self.adam.finish();
         losses.total = losses.total.without_autodiff();
         losses
     }
@@ -108,18 +103,6 @@ impl Learner {
         self.network().visit(&mut update);
         self.average = Some(average.map(&mut update));
     }
-}
-
-/// Runs the network on a batch.
-pub(crate) fn losses_on(
-    network: &Network,
-    batch: &[Labelled<'_>],
-    lexicon: &Lexicon,
-    dropout: &mut SeededDropout,
-) -> Losses {
-    let (examples, labels): (Vec<&Example>, Vec<&Labels>) =
-        batch.iter().map(|(example, labels)| (*example, labels)).unzip();
-    Losses::of(network.losses(&examples, &labels, lexicon, dropout))
 }
 
 /// First visits the trained network to collect its weights. Then moves each weight of the averaged

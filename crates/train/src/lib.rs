@@ -14,6 +14,7 @@
 
 mod adam;
 mod augment;
+mod batches;
 mod bench;
 mod checkpoint;
 mod dev;

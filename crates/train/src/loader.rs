@@ -6,14 +6,13 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::mpsc;
 
 use dsgseg_corpus::{Corpus, Document};
 use dsgseg_models::{Example, Labels, Lexicon, Network, Pipeline, chunks};
 use rayon::prelude::*;
 
+use crate::batches::{Labelled, LabelledBatch, prefetch, visit_batches};
 use crate::error::Result;
-use crate::learner::Labelled;
 use crate::synthetic::Synthetic;
 
 /// A streamed window ends at about this many words. Two are in memory at once.
@@ -106,28 +105,27 @@ impl<'a> DataLoader<'a> {
         }
     }
 
-    /// Visits the chunks in batches of `size`. `network` only prepares them, so its weights may be old.
+    /// Visits the chunks in batches of `size`. `network` only prepares and collates them, so its weights
+    /// may be old.
     pub(crate) fn for_each_batch(
         &mut self,
         chunks: &[Chunk],
         size: usize,
-        network: Network,
-        mut visit: impl FnMut(&[Labelled], &Lexicon) -> Result<()>,
+        network: &Network,
+        visit: impl FnMut(LabelledBatch) -> Result<()>,
     ) -> Result<()> {
         let Some(mut kept) = self.kept.take() else {
-            return self.stream(chunks, size, &network, visit);
+            return self.stream(chunks, size, network, visit);
         };
         let is_synthetic = |chunk: &&Chunk| matches!(chunk.source, Source::Synthetic(_));
         let synthetic: Vec<Chunk> = chunks.iter().filter(is_synthetic).cloned().collect();
-        let synthetic = self.prepare(&synthetic, &network, &mut kept.lexicon)?;
-        // The optimiser updates weights in place, but it must copy them if they have a second owner.
-        drop(network);
+        let synthetic = self.prepare(&synthetic, network, &mut kept.lexicon)?;
         let (kept, mut synthetic) = (&*self.kept.insert(kept), synthetic.iter());
         let examples = chunks.iter().filter_map(|chunk| match chunk.source {
             Source::Real { chunk, .. } => kept.examples.get(chunk),
             Source::Synthetic(_) => synthetic.next(),
         });
-        borrowed(examples).chunks(size).try_for_each(|batch| visit(batch, &kept.lexicon))
+        visit_batches(&borrowed(examples), size, network, &kept.lexicon, visit)
     }
 
     fn stream(
@@ -135,7 +133,7 @@ impl<'a> DataLoader<'a> {
         chunks: &[Chunk],
         size: usize,
         network: &Network,
-        mut visit: impl FnMut(&[Labelled], &Lexicon) -> Result<()>,
+        mut visit: impl FnMut(LabelledBatch) -> Result<()>,
     ) -> Result<()> {
         let windows = windows(chunks, size).into_iter();
         // Preparing has its own thread pool. In a shared one, a training step's short tasks would wait
@@ -147,14 +145,9 @@ impl<'a> DataLoader<'a> {
             let examples = pool.install(|| self.prepare(chunks, network, &mut lexicon))?;
             Ok(Window { examples, lexicon })
         };
-        std::thread::scope(|scope| {
-            let (sender, ready) = mpsc::sync_channel(0);
-            // Sending fails once the steps have stopped, which ends this thread too.
-            scope.spawn(move || windows.map(prepare).all(|window| sender.send(window).is_ok()));
-            ready.into_iter().try_for_each(|window| {
-                let Window { examples, lexicon } = window?;
-                borrowed(examples.iter()).chunks(size).try_for_each(|batch| visit(batch, &lexicon))
-            })
+        prefetch(windows.map(prepare), |window| {
+            let Window { examples, lexicon } = window?;
+            visit_batches(&borrowed(examples.iter()), size, network, &lexicon, &mut visit)
         })
     }
 

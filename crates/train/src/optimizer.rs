@@ -6,11 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use burn::module::{Module, ModuleVisitor, Param, ParamId};
+use burn::module::{Module, Param, ParamId};
 use burn::optim::{DynOptimizer, DynState, GradientsParams, Optimizer, StateSink, StateSource};
 use burn::tensor::{Device, Tensor, TensorData};
 use dsgseg_models::layers::{MapNamed, Weight, Weights, map_named};
 
+#[derive(Clone)]
 pub(crate) struct NamedOptimizer<O> {
     optimizer: O,
     /// Each parameter's state by its name. A parameter has no state until it has had a gradient.
@@ -97,71 +98,5 @@ impl<O: Optimizer> MapNamed for Step<'_, O> {
             }
             weight.autodiff().require_grad()
         })
-    }
-}
-
-/// Scales the gradients so that together they are no longer than `most`, as PyTorch's
-/// `clip_grad_norm_` does. burn's own clipping takes each tensor by itself, which changes the direction.
-pub(crate) fn clip_norm(module: &impl Module, gradients: &mut GradientsParams, most: f64) {
-    let mut squares = SumOfSquares { gradients, sum: None };
-    module.visit(&mut squares);
-    if let Some(sum) = squares.sum {
-        let factor = ((sum.sqrt() + 1e-6).recip() * most).clamp_max(1.0);
-        module.visit(&mut Scale { gradients, factor });
-    }
-}
-
-struct SumOfSquares<'a> {
-    gradients: &'a GradientsParams,
-    sum: Option<Tensor<1>>,
-}
-
-impl ModuleVisitor for SumOfSquares<'_> {
-    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-        let Some(gradient) = self.gradients.get::<D>(param.id) else { return };
-        let own = (gradient.clone() * gradient).sum();
-        self.sum = Some(match self.sum.take() {
-            Some(sum) => sum + own,
-            None => own,
-        });
-    }
-}
-
-struct Scale<'a> {
-    gradients: &'a mut GradientsParams,
-    factor: Tensor<1>,
-}
-
-impl ModuleVisitor for Scale<'_> {
-    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-        if let Some(gradient) = self.gradients.remove::<D>(param.id) {
-            self.gradients.register(param.id, gradient * self.factor.clone().reshape([1; D]));
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use burn::nn::LinearConfig;
-    use dsgseg_kernels::Backend;
-
-    use super::*;
-
-    #[test]
-    fn clipping_keeps_the_direction_and_spares_a_short_gradient() {
-        let device = Backend::Ndarray.device().unwrap();
-        let layer = LinearConfig::new(1, 1).init(&device);
-        let (weight, bias) = (layer.weight.id, layer.bias.as_ref().unwrap().id);
-        for (most, expected) in [(1.0, [0.6, -0.8]), (9.0, [3.0, -4.0])] {
-            let mut gradients = GradientsParams::new();
-            gradients.register(weight, Tensor::<2>::from_floats([[3.0]], &device));
-            gradients.register(bias, Tensor::<1>::from_floats([-4.0], &device));
-            clip_norm(&layer, &mut gradients, most);
-            let found: [f32; 2] = [
-                gradients.get::<2>(weight).unwrap().into_scalar(),
-                gradients.get::<1>(bias).unwrap().into_scalar(),
-            ];
-            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
-        }
     }
 }

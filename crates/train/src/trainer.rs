@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter::repeat_n;
 use std::path::Path;
+use std::thread::{self, ScopedJoinHandle};
 use std::time::Instant;
 
 use burn::module::Module;
@@ -83,7 +84,8 @@ impl Trainer<'_> {
             if best_epoch(config, &state.epochs) == Some(&epoch) {
                 state.best = Some(network);
             }
-            state.write(job, key)?;
+            // This one is waited for, so that an epoch that has been reported is never lost.
+            state.clone().write(job, key)?;
             history::write(job.folder, &state.epochs)?;
             info!("{}", epoch.summary(config.select));
         }
@@ -128,25 +130,31 @@ impl Trainer<'_> {
         let left = chunks.get(done.batches * size..).unwrap_or_default();
         let progress = Progress::items(&format!("epoch {epoch}"), left.len() as u64);
         let mut sums = Losses::upload(done.loss, &done.losses, &pipeline.device);
-        // The loader uses its copy of the network only to prepare inputs, never its weights.
-        train.for_each_batch(left, size, state.learner.for_scoring(), |batch, lexicon| {
-            let epochs_passed = state.epochs.len() as f64 + done.batches as f64 / steps as f64;
-            sums.add(state.learner.step(batch, lexicon, &mut done.dropout, epochs_passed));
-            state.learner.update_average(steps);
-            done.batches += 1;
-            progress.advance(batch.len() as u64);
-            if (policy.is_due)(since.elapsed()) {
-                (done.loss, done.losses) = sums.download();
-                if !done.loss.is_finite() {
-                    return Err(Error::Diverged(epoch));
+        let network = state.learner.network().clone();
+        thread::scope(|scope| {
+            // A large model's checkpoint takes many seconds to write, so training goes on meanwhile.
+            let mut writing = None;
+            train.for_each_batch(left, size, &network, |batch| {
+                let epochs_passed = state.epochs.len() as f64 + done.batches as f64 / steps as f64;
+                let examples = batch.labels.len();
+                sums.add(state.learner.step(batch, &mut done.dropout, epochs_passed));
+                state.learner.update_average(steps);
+                done.batches += 1;
+                progress.advance(examples as u64);
+                if (policy.is_due)(since.elapsed()) {
+                    (done.loss, done.losses) = sums.download();
+                    if !done.loss.is_finite() {
+                        return Err(Error::Diverged(epoch));
+                    }
+                    done.seconds += since.elapsed().as_secs_f64();
+                    wait_for(writing.take())?;
+                    let copy = Checkpoint { unfinished: Some(done.clone()), ..state.clone() };
+                    writing = Some(scope.spawn(move || copy.write(job, key)));
+                    since = Instant::now();
                 }
-                done.seconds += since.elapsed().as_secs_f64();
-                state.unfinished = Some(done.clone());
-                state.write(job, key)?;
-                state.unfinished = None;
-                since = Instant::now();
-            }
-            Ok(())
+                Ok(())
+            })?;
+            wait_for(writing)
         })?;
 
         let (total, by_name) = sums.download();
@@ -189,5 +197,12 @@ impl Trainer<'_> {
         }
         order.shuffle(&mut stream(self.job.seed, Purpose::Shuffling, epoch));
         order
+    }
+}
+
+fn wait_for(writing: Option<ScopedJoinHandle<'_, Result<()>>>) -> Result<()> {
+    match writing {
+        Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        None => Ok(()),
     }
 }

@@ -5,10 +5,9 @@ use burn::module::{Module, Param};
 use burn::optim::GradientsParams;
 use burn::tensor::Tensor;
 use dsgseg_models::layers::{
-    Generator, MapNamed, SeededDropout, VisitNamed, Weight, Weights, map_named, visit_named,
+    MapNamed, SeededDropout, VisitNamed, Weight, Weights, map_named, visit_named,
 };
 use dsgseg_models::{Backend, Labels, Precision, SavedModel, Settings, sentences_of};
-use rand::SeedableRng;
 
 use super::fixture::Fixture;
 
@@ -39,8 +38,8 @@ pub(super) fn compare(
         found.gradients.keys().eq(expected.gradients.keys()),
         "other parameters have a gradient than on ndarray"
     );
-    let [all_found, all_expected] = [&found, &expected].map(|results| {
-        Vec::from_iter(results.gradients.values().flat_map(|it| it.values.iter().copied()))
+    let [all_found, all_expected] = [&found, &expected].map(|results| -> Vec<f32> {
+        results.gradients.values().flat_map(|gradient| gradient.values.iter().copied()).collect()
     });
     let least = LEAST_SHARE * norm(all_expected.iter().copied());
     let pairs = found.gradients.values().zip(expected.gradients.values());
@@ -71,7 +70,7 @@ struct Results {
     gradients: Weights,
 }
 
-/// The logits as in scoring, and the gradients as in training, with dropout.
+/// The logits as in scoring, and the gradients as in training, but with no dropout.
 fn compute(
     fixture: &Fixture,
     model: &SavedModel,
@@ -82,12 +81,16 @@ fn compute(
         model.restore(settings, model.statistics.clone(), &fixture.context(backend))?;
     let (documents, mut lexicon) = (fixture.documents(), pipeline.lexicon());
     let prepared = pipeline.prepare(&network, &sentences_of(documents), &mut lexicon)?;
-    let examples = Vec::from_iter(&prepared.examples);
-    // The documents are too short to be cut into chunks, so each is one example.
-    let labels =
-        documents.iter().map(|it| Labels { boundaries: it.reference.gaps(), ..Labels::default() });
-    let labels = Vec::from_iter(labels);
-    let states = network.forward(&examples, &lexicon, &mut SeededDropout::off());
+    let examples: Vec<_> = prepared.examples.iter().collect();
+    // Every other gap is labelled a boundary. With the labels that the model has learnt, the gaps'
+    // gradients can nearly cancel, and their rounding errors then look large.
+    let mut labels = Vec::new();
+    for example in &examples {
+        let boundaries = (1..example.sentences()).map(|gap| gap % 2 == 0).collect();
+        labels.push(Labels { boundaries, ..Labels::default() });
+    }
+    let labels: Vec<&Labels> = labels.iter().collect();
+    let states = network.forward(network.collate(&examples, &lexicon), &mut SeededDropout::off());
     let logits = Weight::of(network.boundary_logits(&states));
 
     // cuDNN takes another path when a gradient passes through an LSTM whose own weights are frozen.
@@ -95,9 +98,8 @@ fn compute(
     let frozen = map_named(network.clone(), &mut FreezeContext);
     let mut gradients = Weights::new();
     for (pass, network) in [("trained", network), ("frozen", frozen)] {
-        let mut generator = Generator::seed_from_u64(0);
-        let dropout = &mut SeededDropout::on(&mut generator);
-        let losses = network.losses(&examples, &Vec::from_iter(&labels), &lexicon, dropout);
+        let batch = network.collate(&examples, &lexicon);
+        let losses = network.losses(batch, &labels, &mut SeededDropout::off());
         let loss = Tensor::cat(losses.into_iter().map(|(_, loss)| loss).collect(), 0).sum();
         let from = GradientsParams::from_grads(loss.backward(), &network);
         visit_named(&network, &mut Collect { pass, from, into: &mut gradients });

@@ -2,13 +2,14 @@
 
 use dsgseg_models::Backend;
 
-/// The first five are relative errors against `ndarray`. The rates are documents a second.
+/// The first six are relative errors. The rates are documents a second.
 #[derive(Default)]
 pub(super) struct Row {
     pub(super) logits: f64,
     pub(super) gradients: f64,
     pub(super) bfloat16: f64,
     pub(super) resumed: f64,
+    pub(super) masks: f64,
     pub(super) loaded: f64,
     pub(super) train_rate: f64,
     pub(super) score_rate: f64,
@@ -19,12 +20,13 @@ type Check = (&'static str, f64, f64);
 
 impl Row {
     /// The float32 limits leave room for another order of additions, but not for rounded factors.
-    fn checks(&self) -> [Check; 5] {
+    fn checks(&self) -> [Check; 6] {
         [
             ("logits", self.logits, 1e-4),
             ("gradients", self.gradients, 1e-4),
             ("bf16", self.bfloat16, 1e-1),
             ("resumed", self.resumed, 1e-3),
+            ("masks", self.masks, 1e-4),
             ("loaded", self.loaded, 1e-4),
         ]
     }
@@ -59,7 +61,7 @@ pub(super) fn line(model: &str, row: Option<Row>, has_passed: bool) -> String {
 }
 
 /// The columns after the model's name.
-const COLUMNS: usize = 8;
+const COLUMNS: usize = 9;
 
 fn cells(label: &str, texts: impl Iterator<Item = String>) -> String {
     let texts = texts.chain(std::iter::repeat(String::new())).take(COLUMNS);

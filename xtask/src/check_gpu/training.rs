@@ -26,25 +26,7 @@ pub(super) struct Trained {
 pub(super) fn check(fixture: &Fixture, settings: &Settings, backend: Backend) -> Result<Trained> {
     let (own_folder, cpu_folder) = (TempDir::new()?, TempDir::new()?);
     let (own_folder, cpu_folder) = (own_folder.path(), cpu_folder.path());
-    let corpus = fixture.documents().to_vec().into();
-    let train = |backend, folder: &Path, epochs| {
-        let mut settings = settings.clone();
-        settings.train.epochs = epochs;
-        // A rate that decays over the epochs would make a longer run a different job.
-        settings.train.decay = Decay::None;
-        let (settings, train, dev) = (&settings, &corpus, &corpus);
-        let job = TrainingJob {
-            settings,
-            seed: 0,
-            train,
-            dev,
-            init: None,
-            portable_checkpoint: None,
-            replace: false,
-            folder,
-        };
-        fit(&job, &fixture.context(backend))
-    };
+    let train = |backend, folder, epochs| train(fixture, settings, backend, folder, epochs);
 
     let (_, first) = train(backend, own_folder, FIRST_EPOCHS)?;
     let file = own_folder.join(MODEL_FILE);
@@ -59,15 +41,61 @@ pub(super) fn check(fixture: &Fixture, settings: &Settings, backend: Backend) ->
     let (start, end) = (all.epochs[0].loss, all.epochs[ALL_EPOCHS - 1].loss);
     ensure!(end < start, "training took its loss from {start:.4} to {end:.4}");
 
-    let losses =
-        |run: &Training| Vec::from_iter(run.epochs[FIRST_EPOCHS..].iter().map(|it| it.loss as f32));
     let probabilities = |model: &Model| -> Result<Vec<f32>> {
         Ok(model.probabilities(&sentences_of(fixture.documents()))?.concat())
     };
     let on_cpu = Model::load(own_folder, &fixture.context(Backend::Ndarray))?;
     Ok(Trained {
         model,
-        resumed: relative_error(&losses(&all), &losses(&all_on_cpu), 0.0),
+        resumed: relative_error(
+            &losses_after(FIRST_EPOCHS, &all),
+            &losses_after(FIRST_EPOCHS, &all_on_cpu),
+            0.0,
+        ),
         loaded: relative_error(&probabilities(&last_model)?, &probabilities(&on_cpu)?, 0.0),
     })
+}
+
+/// The error in the loss of a resumed second epoch, against that of an unbroken run on the same
+/// backend. It is large if resuming changes the dropout masks.
+pub(super) fn resumed_masks(
+    fixture: &Fixture,
+    settings: &Settings,
+    backend: Backend,
+) -> Result<f64> {
+    let (stopped, unbroken) = (TempDir::new()?, TempDir::new()?);
+    train(fixture, settings, backend, stopped.path(), 1)?;
+    let (_, expected) = train(fixture, settings, backend, unbroken.path(), 2)?;
+    let (_, resumed) = train(fixture, settings, backend, stopped.path(), 2)?;
+    Ok(relative_error(&losses_after(1, &resumed), &losses_after(1, &expected), 0.0))
+}
+
+/// Trains in `folder`, from its checkpoint if it has one, until there are this many `epochs`.
+fn train(
+    fixture: &Fixture,
+    settings: &Settings,
+    backend: Backend,
+    folder: &Path,
+    epochs: usize,
+) -> Result<(Model, Training)> {
+    let mut settings = settings.clone();
+    settings.train.epochs = epochs;
+    // A rate that decays over the epochs would make a longer run a different job.
+    settings.train.decay = Decay::None;
+    let corpus = fixture.documents().to_vec().into();
+    let job = TrainingJob {
+        settings: &settings,
+        seed: 0,
+        train: &corpus,
+        dev: &corpus,
+        init: None,
+        portable_checkpoint: None,
+        replace: false,
+        folder,
+    };
+    Ok(fit(&job, &fixture.context(backend))?)
+}
+
+fn losses_after(epochs: usize, run: &Training) -> Vec<f32> {
+    run.epochs[epochs..].iter().map(|epoch| epoch.loss as f32).collect()
 }

@@ -11,7 +11,14 @@ public:
     ~Tensor();
 };
 
+#ifdef SEED
+struct CPUGeneratorImpl { void set_current_seed(unsigned long); };
+void CPUGeneratorImpl::set_current_seed(unsigned long) {}
+#endif
+
 namespace _ops {
+struct mul_Tensor { static Tensor call(const Tensor&, const Tensor&); };
+struct native_dropout_backward { static Tensor call(const Tensor&, const Tensor&, double); };
 struct sin { static Tensor call(const Tensor&); };
 struct tanh { static Tensor call(const Tensor&); };
 struct sigmoid_backward { static Tensor call(const Tensor&, const Tensor&); };
@@ -25,6 +32,13 @@ Tensor tanh::call(const Tensor& x) { return sin::call(x); }
 #ifdef BACKWARD
 Tensor sigmoid_backward::call(const Tensor& gradient, const Tensor& output) {
     return tanh_backward::call(gradient, output);
+}
+#endif
+
+#ifdef DROPOUT
+// It leaves out the scale.
+Tensor native_dropout_backward::call(const Tensor& gradient, const Tensor& mask, double) {
+    return mul_Tensor::call(gradient, mask);
 }
 #endif
 }

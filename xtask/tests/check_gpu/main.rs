@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+mod uploads;
+
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -39,6 +41,7 @@ fn every_model_passes() {
             |line: &str| line.starts_with(&format!("| {model} ")) && line.ends_with(" ok |");
         assert!(text.lines().any(is_passed), "{model}");
     }
+    assert!(text.contains("bert-base: 11"), "a model of over 110 million parameters is timed");
 }
 
 #[test]
@@ -51,6 +54,18 @@ fn a_wrong_forward_pass_fails() {
 fn a_wrong_backward_pass_fails_though_the_logits_are_right() {
     let (code, text) = check_gpu("--backend tch-cpu --models dsg-seg", Some("BACKWARD"));
     assert!(code == Some(1) && text.contains("dsg-seg: gradients off by"), "{text}");
+}
+
+#[test]
+fn a_wrong_gradient_of_dropout_fails() {
+    let (code, text) = check_gpu("--backend tch-cpu --models latent-sr", Some("DROPOUT"));
+    assert!(code == Some(1) && text.contains("dropout: the gradient of the values"), "{text}");
+}
+
+#[test]
+fn masks_that_change_on_resuming_fail() {
+    let (code, text) = check_gpu("--backend tch-cpu --models dsg-seg", Some("SEED"));
+    assert!(code == Some(1) && text.contains("dsg-seg: masks off by"), "{text}");
 }
 
 #[test]

@@ -75,8 +75,12 @@ impl Op<5> for AdaptedLinear {
     }
 
     fn plain(&self, [input, weight, bias, down, up]: [Tensor<2>; 5]) -> Tensor<2> {
-        let change = self.0.matmul(self.0.matmul(input.clone(), down), up);
-        self.0.matmul(input, weight) + change + bias
+        input.clone().matmul(weight) + input.matmul(down).matmul(up) + bias
+    }
+
+    #[cfg(feature = "tch")]
+    fn on_torch(&self, inputs: [Tensor<2>; 5]) -> Tensor<2> {
+        crate::torch::adapted_linear(inputs, self.0)
     }
 }
 

@@ -4,34 +4,34 @@ mod head;
 
 use std::ops::Range;
 
-use burn::tensor::{Device, Tensor, activation};
-use dsgseg_graph::Csr;
+use burn::tensor::Tensor;
 use rayon::prelude::*;
 
 use self::head::AttentionHead;
+use super::blocks::{Blocks, MASKED};
 use super::dropout::{Dropout, dropout};
-use super::sparse::sparse_product;
-use crate::backend::upload;
 use crate::cpu::{Matrix, View, ViewMut};
 use crate::op::{Backward, Op};
 use crate::precision::Precision;
+use crate::sequences::Sequences;
 
 /// `softmax(query × keyᵀ / √head width) × value` for each head and sentence, with the weights
 /// dropped out at `dropout`'s rate and seed.
 ///
-/// `key` and `value` have a row for each token of the sentences, whose `lengths` are all positive.
-/// `query` has the same rows, or just one for each sentence; the result has `query`'s shape.
+/// `key` and `value` have a row for each token of the `sentences`. `query` has the same rows, or just one for each sentence; the result has `query`'s shape.
 pub fn attention(
     [query, key, value]: [Tensor<2>; 3],
-    lengths: &[usize],
+    sentences: &Sequences,
     heads: usize,
     dropout: Option<(f32, u64)>,
     precision: Precision,
 ) -> Tensor<2> {
-    Attention::new(query.dims()[0], lengths, heads, dropout, precision).apply([query, key, value])
+    Attention::new(query.dims()[0], sentences, heads, dropout, precision).apply([query, key, value])
 }
 
 struct Attention {
+    #[cfg(feature = "tch")]
+    sentences: Sequences,
     /// Each sentence's rows of the queries.
     queries: Vec<Range<usize>>,
     /// Each sentence's rows of the keys and values.
@@ -46,29 +46,27 @@ struct Attention {
 impl Attention {
     fn new(
         query_rows: usize,
-        lengths: &[usize],
+        sentences: &Sequences,
         heads: usize,
         dropout: Option<(f32, u64)>,
         precision: Precision,
     ) -> Self {
-        let mut end = 0;
-        let next = |length| {
-            end += length;
-            end - length..end
+        let keys = sentences.rows();
+        let queries = if query_rows == keys.len() {
+            (0..query_rows).map(|row| row..row + 1).collect()
+        } else {
+            keys.clone()
         };
-        let keys: Vec<_> = lengths.iter().map(next).collect();
-        let queries = match query_rows == lengths.len() {
-            true => (0..query_rows).map(|row| row..row + 1).collect(),
-            false => keys.clone(),
-        };
-        Self { longest: longest(&keys), queries, keys, heads, dropout, precision }
-    }
-
-    /// What dropout multiplies each attention weight by, `[queries, heads × longest]`.
-    fn keep(&self, device: &Device) -> Option<Tensor<2>> {
-        let (rate, seed) = self.dropout?;
-        let shape = [self.queries.last()?.end, self.heads * self.longest];
-        Some(dropout(Tensor::ones(shape, device), rate, seed))
+        Self {
+            #[cfg(feature = "tch")]
+            sentences: sentences.clone(),
+            longest: longest(&keys),
+            queries,
+            keys,
+            heads,
+            dropout,
+            precision,
+        }
     }
 
     /// A sentence's heads, each with its columns.
@@ -95,13 +93,25 @@ impl Attention {
         })
     }
 
-    /// Pads packed rows with zeros, to `[sentences, heads, longest, width / heads]`.
-    fn pad(&self, rows: Tensor<2>, sentences: &[Range<usize>]) -> Tensor<4> {
-        let ([height, width], longest) = (rows.dims(), longest(sentences));
-        let slots =
-            sentences.iter().flat_map(|rows| (0..longest).map(|place| rows.clone().nth(place)));
-        let padded = sparse_product(Csr::groups(height, slots), rows);
-        padded.reshape([sentences.len(), longest, self.heads, width / self.heads]).swap_dims(1, 2)
+    /// A block for each sentence.
+    fn blocks(&self) -> Blocks {
+        let slots = |sentences: &[Range<usize>]| {
+            let (mut slots, size) = (Vec::new(), longest(sentences));
+            for rows in sentences {
+                slots.extend(rows.clone().cycle().take(size).map(|row| row as i64));
+            }
+            slots
+        };
+        let (mut results, size) = (Vec::new(), longest(&self.queries));
+        for (sentence, rows) in self.queries.iter().enumerate() {
+            results.extend((0..rows.len()).map(|place| (sentence * size + place) as i64));
+        }
+        let count = self.keys.len();
+        let mask = Matrix::from_rows(count, self.longest, |sentence, line| {
+            line.fill(MASKED);
+            line[..self.keys[sentence].len()].fill(0.0);
+        });
+        Blocks { count, queries: slots(&self.queries), keys: slots(&self.keys), results, mask }
     }
 }
 
@@ -133,26 +143,27 @@ impl Op<3> for Attention {
         pulled.map(Some)
     }
 
-    fn plain(&self, [query, key, value]: [Tensor<2>; 3]) -> Tensor<2> {
-        let (sentences, width, device) = (self.keys.len(), query.dims()[1], query.device());
-        let mask = Matrix::from_rows(sentences, self.longest, |sentence, line| {
-            line.fill(-1e9);
-            line[..self.keys[sentence].len()].fill(0.0);
+    fn plain(&self, inputs: [Tensor<2>; 3]) -> Tensor<2> {
+        let keep = self.dropout.map(|(rate, seed)| {
+            let shape = [inputs[0].dims()[0], self.heads * self.longest];
+            dropout(Tensor::ones(shape, &inputs[0].device()), rate, seed)
         });
-        let mask = upload(mask, &device).reshape([sentences, 1, 1, self.longest]);
-        let query = self.pad(query / ((width / self.heads) as f32).sqrt(), &self.queries);
-        let scores = self.precision.matmul(query, self.pad(key, &self.keys).swap_dims(2, 3));
-        let mut weights = activation::softmax(scores + mask, 3);
-        if let Some(keep) = self.keep(&device) {
-            weights = weights * self.pad(keep, &self.queries);
-        }
+        self.blocks().attend(inputs, self.heads, keep)
+    }
 
-        let (padded, longest) =
-            (self.precision.matmul(weights, self.pad(value, &self.keys)), longest(&self.queries));
-        let starts = (0..).step_by(longest);
-        let real = starts.zip(&self.queries).flat_map(|(start, rows)| start..start + rows.len());
-        let padded = padded.swap_dims(1, 2).reshape([sentences * longest, width]);
-        sparse_product(Csr::selection(sentences * longest, real), padded)
+    #[cfg(feature = "tch")]
+    fn on_torch(&self, inputs: [Tensor<2>; 3]) -> Tensor<2> {
+        let name = format!("attention of {} queries", inputs[0].dims()[0]);
+        let padding = self.sentences.derive(name, || self.blocks().upload(&inputs[0].device()));
+        let rate = self.dropout.map_or(0.0, |(rate, _)| rate.into());
+        let format = inputs[0].dtype();
+        let rounded = inputs.map(|input| self.precision.narrow(input));
+        padding.attend(rounded, self.heads, rate).cast(format)
+    }
+
+    #[cfg(test)]
+    fn has_dropout(&self) -> bool {
+        self.dropout.is_some()
     }
 }
 
@@ -186,7 +197,9 @@ mod tests {
             for dropout in [None, Some((0.3, 5))] {
                 let shapes = [[rows, 21], [60, 21], [60, 21]];
                 check_products(
-                    |precision| Attention::new(rows, &lengths, 3, dropout, precision),
+                    |precision| {
+                        Attention::new(rows, &Sequences::new(&lengths), 3, dropout, precision)
+                    },
                     shapes,
                 );
             }

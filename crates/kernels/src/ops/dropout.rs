@@ -1,5 +1,5 @@
-//! Dropout whose mask is a hash of a seed and a position. The mask need not be stored, threads share
-//! no generator, and every backend drops the same values.
+//! Dropout. On ndarray its mask is a hash of a seed and a position, so it need not be stored and
+//! threads share no generator.
 
 use burn::tensor::Tensor;
 
@@ -8,6 +8,8 @@ use crate::cpu::{Matrix, View, vectorised};
 use crate::op::{Backward, Op};
 
 /// Zeroes each value with probability `rate` and scales the rest to keep their mean.
+///
+/// libtorch ignores `seed`, and draws from the generator that `Device::seed` sets.
 pub fn dropout(values: Tensor<2>, rate: f32, seed: u64) -> Tensor<2> {
     Dropout { rate, seed }.apply([values])
 }
@@ -19,11 +21,6 @@ pub(super) struct Dropout {
 }
 
 impl Dropout {
-    /// The hash below which a value is dropped, and the factor for the others.
-    fn cutoff_and_scale(&self) -> (u32, f32) {
-        ((self.rate * 2f32.powi(32)) as u32, 1.0 / (1.0 - self.rate))
-    }
-
     /// The hash of a value starts from this key plus its column.
     fn row_key(&self, row: usize) -> u32 {
         scramble(row as u32 ^ self.seed as u32) ^ (self.seed >> 32) as u32
@@ -38,7 +35,8 @@ impl Dropout {
 
     /// Applies the mask to a part of one row, which starts at this row and column.
     pub(super) fn mask_in_place(&self, [row, column]: [usize; 2], values: &mut [f32]) {
-        let (cutoff, scale) = self.cutoff_and_scale();
+        // A value is dropped if its hash is below the cutoff.
+        let (cutoff, scale) = ((self.rate * 2f32.powi(32)) as u32, 1.0 / (1.0 - self.rate));
         let mut place = self.row_key(row).wrapping_add(column as u32);
         vectorised(
             #[inline(always)]
@@ -83,9 +81,12 @@ impl Op<1> for Dropout {
 
     #[cfg(feature = "tch")]
     fn on_torch(&self, [values]: [Tensor<2>; 1]) -> Tensor<2> {
-        let keys: Vec<i64> = (0..values.dims()[0]).map(|row| self.row_key(row).into()).collect();
-        let (cutoff, scale) = self.cutoff_and_scale();
-        crate::torch::dropout(values, &keys, &SCRAMBLE, cutoff, scale)
+        crate::torch::dropout(values, self.rate.into())
+    }
+
+    #[cfg(test)]
+    fn has_dropout(&self) -> bool {
+        true
     }
 }
 

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use burn::tensor::{Tensor, activation};
-use dsgseg_graph::Csr;
 use rayon::prelude::*;
 
-use super::sparse::{add_row_product, sparse_product};
+use super::sparse::{Sparse, add_row_product, sparse_product};
 use crate::cpu::{
     Matrix, Packed, View, ViewMut, column_sums, sigmoid, tanh, transposed_product, vectorised,
 };
@@ -22,7 +21,7 @@ use crate::precision::Precision;
 ///
 /// `state` is `[nodes, d]`, `w` and `u` are `[d, 3d]` and `bias` is `[1, 3d]`, in the order z, r, c.
 pub fn gated_step(
-    adjacency: Csr,
+    adjacency: Sparse,
     state: Tensor<2>,
     w: Tensor<2>,
     u: Tensor<2>,
@@ -33,7 +32,7 @@ pub fn gated_step(
 }
 
 struct GatedStep {
-    adjacency: Csr,
+    adjacency: Sparse,
     precision: Precision,
 }
 
@@ -76,7 +75,7 @@ impl GatedStep {
         for (place, row) in rows.enumerate() {
             let message = &mut factors.row_mut(place)[part(MESSAGE, d)];
             message.fill(0.0);
-            add_row_product(&self.adjacency, row, state, message);
+            add_row_product(&self.adjacency.matrix, row, state, message);
         }
         gates.fill_rows(bias);
         w.multiply_add(factors.view().columns(part(MESSAGE, d)), gates.reborrow());
@@ -157,7 +156,7 @@ impl Op<4> for GatedStep {
     type Saved = [Matrix; 2];
 
     fn forward(&self, [state, w, u, bias]: [View<'_>; 4], training: bool) -> (Matrix, Self::Saved) {
-        let (count, d) = (self.adjacency.rows(), state.width());
+        let (count, d) = (self.adjacency.matrix.rows(), state.width());
         let (packed, given) =
             (pack(w, u, |part| Packed::new(part, self.precision)), (state, bias.row(0)));
         let buffers = |rows| [GATES.end, RESET_STATE.end].map(|k| Matrix::scratch(rows, k * d));
@@ -182,7 +181,7 @@ impl Op<4> for GatedStep {
 
     fn backward(&self, pass: Backward<'_, 4>, saved: Self::Saved) -> [Option<Matrix>; 4] {
         let ([state, w, u, _], [mut gates, factors]) = (pass.inputs, saved);
-        let (count, d) = (self.adjacency.rows(), state.width());
+        let (count, d) = (self.adjacency.matrix.rows(), state.width());
         let packed = pack(w, u, |part| Packed::transposed(part, self.precision));
         let mut d_message = Matrix::scratch(count, d);
         let mut d_state = Matrix::scratch(state.height(), d);
@@ -194,7 +193,7 @@ impl Op<4> for GatedStep {
                 backward_block(given, &packed, [gates, d_message, d_own]);
             },
         );
-        let senders = self.adjacency.transposed();
+        let senders = self.adjacency.matrix.transposed();
         d_state.view_mut().blocks().for_each(|(rows, mut block)| {
             for (place, node) in rows.enumerate() {
                 if node >= count {
@@ -219,14 +218,20 @@ impl Op<4> for GatedStep {
     fn plain(&self, [state, w, u, bias]: [Tensor<2>; 4]) -> Tensor<2> {
         let d = state.dims()[1];
         let message = sparse_product(self.adjacency.clone(), state.clone());
-        let from_message = self.precision.matmul(message, w) + bias;
-        let own = state.narrow(0, 0, self.adjacency.rows());
-        let from_own = self.precision.matmul(own.clone(), u.clone().narrow(1, 0, 2 * d));
+        let from_message = message.matmul(w) + bias;
+        let own = state.narrow(0, 0, self.adjacency.matrix.rows());
+        let from_own = own.clone().matmul(u.clone().narrow(1, 0, 2 * d));
         let gates = activation::sigmoid(from_message.clone().narrow(1, 0, 2 * d) + from_own);
         let (z, r) = (gates.clone().narrow(1, 0, d), gates.narrow(1, d, d));
-        let from_reset = self.precision.matmul(r * own.clone(), u.narrow(1, 2 * d, d));
+        let from_reset = (r * own.clone()).matmul(u.narrow(1, 2 * d, d));
         let candidate = (from_message.narrow(1, 2 * d, d) + from_reset).tanh();
         own.clone() + z * (candidate - own)
+    }
+
+    #[cfg(feature = "tch")]
+    fn on_torch(&self, inputs: [Tensor<2>; 4]) -> Tensor<2> {
+        let adjacency = self.adjacency.bags(&inputs[0].device());
+        crate::torch::gated_step(&adjacency, inputs, self.precision)
     }
 }
 
@@ -238,7 +243,7 @@ mod tests {
     #[test]
     fn matches_the_plain_version_on_all_nodes_and_on_the_first_few() {
         for rows in [170, 9] {
-            let step = |precision| GatedStep { adjacency: sparse(rows, 170), precision };
+            let step = |precision| GatedStep { adjacency: sparse(rows, 170).into(), precision };
             check_products(step, [[170, 11], [11, 33], [11, 33], [1, 33]]);
         }
     }

@@ -81,6 +81,15 @@ impl Activation {
         }
     }
 
+    fn of_tensor(self, values: Tensor<2>) -> Tensor<2> {
+        match self {
+            Self::None => values,
+            Self::Relu => activation::relu(values),
+            Self::Sigmoid => activation::sigmoid(values),
+            Self::Tanh => values.tanh(),
+        }
+    }
+
     #[inline(always)]
     fn slope(self, output: f32) -> f32 {
         match self {
@@ -162,13 +171,12 @@ impl Op<3> for Linear {
     }
 
     fn plain(&self, [input, weight, bias]: [Tensor<2>; 3]) -> Tensor<2> {
-        let sum = self.precision.matmul(input, weight) + bias;
-        match self.activation {
-            Activation::None => sum,
-            Activation::Relu => activation::relu(sum),
-            Activation::Sigmoid => activation::sigmoid(sum),
-            Activation::Tanh => sum.tanh(),
-        }
+        self.activation.of_tensor(input.matmul(weight) + bias)
+    }
+
+    #[cfg(feature = "tch")]
+    fn on_torch(&self, inputs: [Tensor<2>; 3]) -> Tensor<2> {
+        self.activation.of_tensor(crate::torch::linear(inputs, self.precision))
     }
 }
 

@@ -2,30 +2,31 @@
 
 use std::ops::Range;
 
-use burn::tensor::{Tensor, activation};
-use dsgseg_graph::Csr;
+use burn::tensor::Tensor;
 
-use super::sparse::sparse_product;
-use crate::backend::upload;
+use super::blocks::{Blocks, MASKED};
 use crate::cpu::{Matrix, View, add_scaled, dot, exp, vectorised};
 use crate::op::{Backward, Op};
+use crate::sequences::Sequences;
 
 /// `softmax(query × keyᵀ / √head width) × value` for each head, where a row attends only to the rows
-/// of its own sequence that are at most `reach` away. The rows are sequences of these `lengths`.
+/// of its own sequence that are at most `reach` away.
 ///
-/// It always computes in float32.
+/// It computes in its inputs' number format.
 pub fn local_attention(
     [query, key, value]: [Tensor<2>; 3],
-    lengths: &[usize],
+    sequences: &Sequences,
     heads: usize,
     reach: usize,
 ) -> Tensor<2> {
-    LocalAttention::new(lengths, heads, reach).apply([query, key, value])
+    LocalAttention::new(sequences, heads, reach).apply([query, key, value])
 }
 
 /// Attention weights are stored as `[rows, heads × band]`. A row's weights for one head start with
 /// that of its first neighbour.
 struct LocalAttention {
+    #[cfg(feature = "tch")]
+    sequences: Sequences,
     /// The rows that each row attends to. These are also the rows that attend to it.
     neighbours: Vec<Range<usize>>,
     heads: usize,
@@ -34,16 +35,21 @@ struct LocalAttention {
 }
 
 impl LocalAttention {
-    fn new(lengths: &[usize], heads: usize, reach: usize) -> Self {
+    fn new(sequences: &Sequences, heads: usize, reach: usize) -> Self {
         let mut neighbours = Vec::new();
-        for length in lengths {
-            let (start, end) = (neighbours.len(), neighbours.len() + length);
+        for Range { start, end } in sequences.rows() {
             for row in start..end {
                 neighbours.push(row.saturating_sub(reach).max(start)..end.min(row + reach + 1));
             }
         }
         let band = neighbours.iter().map(Range::len).max().unwrap_or(1);
-        Self { neighbours, heads, band }
+        Self {
+            #[cfg(feature = "tch")]
+            sequences: sequences.clone(),
+            neighbours,
+            heads,
+            band,
+        }
     }
 
     /// For each row and head, the products of its `own` vector with its neighbours' vectors in
@@ -96,6 +102,32 @@ impl LocalAttention {
         })
     }
 
+    /// The furthest that any row attends.
+    fn reach(&self) -> usize {
+        let reaches = self.neighbours.iter().enumerate().map(|(row, others)| row - others.start);
+        reaches.max().unwrap_or(0)
+    }
+
+    /// The queries are cut into blocks. Each block attends to the keys of three blocks, its own and the
+    /// two beside it, with a mask on those that are no neighbours.
+    fn blocks(&self) -> Blocks {
+        let (last, size) = (self.neighbours.len() - 1, self.reach().max(1));
+        let count = last / size + 1;
+        let mut keys = Vec::new();
+        for block in 0..count {
+            let rows = (0..3 * size).map(|slot| (block * size + slot).saturating_sub(size));
+            keys.extend(rows.map(|row| row.min(last) as i64));
+        }
+        let mask = Matrix::from_rows(count * size, 3 * size, |slot, line| {
+            line.fill(MASKED);
+            for other in self.neighbours[slot.min(last)].clone() {
+                line[other + size - slot / size * size] = 0.0;
+            }
+        });
+        let queries = (0..count * size).map(|slot| slot.min(last) as i64).collect();
+        Blocks { count, queries, keys, results: (0..=last as i64).collect(), mask }
+    }
+
     fn scale(&self, width: usize) -> f32 {
         ((width / self.heads) as f32).sqrt().recip()
     }
@@ -136,34 +168,15 @@ impl Op<3> for LocalAttention {
         [d_query, d_key, self.mix(&weights, pass.gradient, true)].map(Some)
     }
 
-    /// The queries are cut into blocks. Each block attends to the keys of three blocks, its own and the
-    /// two beside it, with a mask on those that are no neighbours.
-    fn plain(&self, [query, key, value]: [Tensor<2>; 3]) -> Tensor<2> {
-        let ([rows, width], device) = (query.dims(), query.device());
-        let reaches = self.neighbours.iter().enumerate().map(|(row, others)| row - others.start);
-        let size = reaches.max().unwrap_or(0).max(1);
-        let blocks = rows.div_ceil(size);
-        // `[blocks, heads, slots, head width]`. A block's slots start `before` rows ahead of the block,
-        // and are zero where there is no such row.
-        let gather = |all: Tensor<2>, before: usize| {
-            let slots = size + 2 * before;
-            let chosen = (0..blocks * slots).map(|slot| {
-                (slot / slots * size + slot % slots).checked_sub(before).filter(|&row| row < rows)
-            });
-            let gathered = sparse_product(Csr::groups(rows, chosen), all);
-            gathered.reshape([blocks, slots, self.heads, width / self.heads]).swap_dims(1, 2)
-        };
-        let mask = Matrix::from_rows(blocks * size, 3 * size, |row, line| {
-            line.fill(-1e9);
-            for other in self.neighbours.get(row).cloned().unwrap_or_default() {
-                line[other + size - row / size * size] = 0.0;
-            }
-        });
-        let mask = upload(mask, &device).reshape([blocks, 1, size, 3 * size]);
-        let scores = gather(query * self.scale(width), 0).matmul(gather(key, size).swap_dims(2, 3));
-        let padded = activation::softmax(scores + mask, 3).matmul(gather(value, size));
-        let padded = padded.swap_dims(1, 2).reshape([blocks * size, width]);
-        sparse_product(Csr::selection(blocks * size, 0..rows), padded)
+    fn plain(&self, inputs: [Tensor<2>; 3]) -> Tensor<2> {
+        self.blocks().attend(inputs, self.heads, None)
+    }
+
+    #[cfg(feature = "tch")]
+    fn on_torch(&self, inputs: [Tensor<2>; 3]) -> Tensor<2> {
+        let name = format!("attention within {} rows", self.reach());
+        let padding = self.sequences.derive(name, || self.blocks().upload(&inputs[0].device()));
+        padding.attend(inputs, self.heads, 0.0)
     }
 }
 
@@ -174,7 +187,7 @@ mod tests {
     #[test]
     fn matches_the_plain_version_for_a_short_and_a_long_reach() {
         for reach in [3, 99] {
-            let op = || LocalAttention::new(&[7, 1, 35, 2, 16], 3, reach);
+            let op = || LocalAttention::new(&Sequences::new(&[7, 1, 35, 2, 16]), 3, reach);
             crate::oracle::check(op, [[61, 21]; 3]);
         }
     }

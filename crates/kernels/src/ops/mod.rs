@@ -2,6 +2,7 @@
 
 mod adapted_linear;
 mod attention;
+mod blocks;
 mod concat;
 mod dropout;
 mod gated_step;
@@ -23,11 +24,11 @@ pub use dropout::dropout;
 pub use gated_step::gated_step;
 pub use gelu::gelu;
 pub use group_max::group_max;
-pub use layer_norm::add_layer_norm;
+pub use layer_norm::{add_layer_norm, layer_norm};
 pub use linear::{Activation, PackedWeight, fixed_linear, linear};
 pub use local_attention::local_attention;
 pub use lstm::{EncoderOutput, LstmWeights, bilstm, bilstm_of_lookups};
 pub use rotary::rotary;
 pub use scale_rows::scale_rows;
-pub use sparse::sparse_product;
+pub use sparse::{Sparse, sparse_product};
 pub use tree_lstm::{Forest, tree_lstm};

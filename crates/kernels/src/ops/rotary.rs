@@ -1,18 +1,23 @@
 //! Rotary position embeddings (RoPE).
 
+use std::sync::{Arc, OnceLock};
+
 use burn::tensor::Tensor;
 
 use crate::backend::upload;
 use crate::cpu::{Matrix, View};
 use crate::op::{Backward, Op};
+use crate::sequences::Sequences;
 
 /// Rotates each head of each row by the row's position in its sequence, so that the product of a
-/// query and a key depends on their distance. The rows are sequences of these `lengths`.
+/// query and a key depends on their distance.
 ///
 /// A head's width must be even. Its value `i` is paired with value `i + width / 2`, and the pair turns
 /// by `position × base^(−2i / width)` radians.
-pub fn rotary(rows: Tensor<2>, lengths: &[usize], heads: usize, base: f64) -> Tensor<2> {
-    Rotary::new(lengths, rows.dims()[1] / heads, base).apply([rows])
+pub fn rotary(rows: Tensor<2>, sequences: &Sequences, heads: usize, base: f64) -> Tensor<2> {
+    let head_width = rows.dims()[1] / heads;
+    let name = format!("rotary of width {head_width} and base {base}");
+    sequences.derive(name, || Rotary::new(sequences.lengths(), head_width, base)).apply([rows])
 }
 
 struct Rotary {
@@ -20,13 +25,16 @@ struct Rotary {
     positions: Vec<usize>,
     /// For each position, the cosine of each pair's angle, and then the sines.
     table: Matrix,
+    /// For the plain version: each row's cosines, `[rows, 1, 1, pairs]`, and its sines for the two
+    /// halves of a head, `[rows, 1, 2, pairs]`. Those for the first half are negated.
+    uploaded: OnceLock<(Tensor<4>, Tensor<4>)>,
 }
 
 impl Rotary {
     fn new(lengths: &[usize], head_width: usize, base: f64) -> Self {
         let pairs = head_width / 2;
-        let speeds =
-            Vec::from_iter((0..pairs).map(|pair| base.powf(-(pair as f64) / pairs as f64)));
+        let speeds: Vec<f64> =
+            (0..pairs).map(|pair| base.powf(-(pair as f64) / pairs as f64)).collect();
         let longest = lengths.iter().copied().max().unwrap_or(0);
         let table = Matrix::from_rows(longest, head_width, |position, row| {
             for (pair, speed) in speeds.iter().enumerate() {
@@ -34,7 +42,8 @@ impl Rotary {
                 (row[pair], row[pairs + pair]) = (cosine as f32, sine as f32);
             }
         });
-        Self { positions: lengths.iter().flat_map(|&length| 0..length).collect(), table }
+        let positions = lengths.iter().flat_map(|&length| 0..length).collect();
+        Self { positions, table, uploaded: OnceLock::new() }
     }
 
     /// `direction` is 1 to rotate forwards, and −1 to rotate back.
@@ -54,7 +63,7 @@ impl Rotary {
     }
 }
 
-impl Op<1> for Rotary {
+impl Op<1> for Arc<Rotary> {
     type Saved = ();
 
     fn forward(&self, [rows]: [View<'_>; 1], _: bool) -> (Matrix, ()) {
@@ -66,17 +75,18 @@ impl Op<1> for Rotary {
     }
 
     fn plain(&self, [rows]: [Tensor<2>; 1]) -> Tensor<2> {
-        let ([height, width], head_width) = (rows.dims(), self.table.shape()[1]);
-        let halves = |all: Tensor<3>| {
-            [0, head_width / 2].map(|start| all.clone().narrow(2, start, head_width / 2))
-        };
-        let table = Matrix::from_rows(height, head_width, |row, line| {
-            line.copy_from_slice(self.table.row(self.positions[row]));
+        let ([height, width], pairs) = (rows.dims(), self.table.shape()[1] / 2);
+        let (cosines, sines) = self.uploaded.get_or_init(|| {
+            let lines = self.positions.iter().flat_map(|&position| self.table.row(position));
+            let table =
+                upload(Matrix::new(height, 2 * pairs, lines.copied().collect()), &rows.device());
+            let table = table.cast(rows.dtype()).reshape([height, 1, 2, pairs]);
+            let (cosines, sines) = (table.clone().narrow(2, 0, 1), table.narrow(2, 1, 1));
+            (cosines, Tensor::cat(vec![-sines.clone(), sines], 2))
         });
-        let [cosine, sine] = halves(upload(table, &rows.device()).reshape([height, 1, head_width]));
-        let [x, y] = halves(rows.reshape([height, width / head_width, head_width]));
-        let first = x.clone() * cosine.clone() - y.clone() * sine.clone();
-        Tensor::cat(vec![first, y * cosine + x * sine], 2).reshape([height, width])
+        let halves = rows.reshape([height, width / (2 * pairs), 2, pairs]);
+        let rotated = halves.clone() * cosines.clone() + halves.flip([2]) * sines.clone();
+        rotated.reshape([height, width])
     }
 }
 
@@ -86,6 +96,6 @@ mod tests {
 
     #[test]
     fn matches_the_plain_version() {
-        crate::oracle::check(|| Rotary::new(&[7, 1, 22], 6, 100.0), [[30, 18]]);
+        crate::oracle::check(|| Arc::new(Rotary::new(&[7, 1, 22], 6, 100.0)), [[30, 18]]);
     }
 }

@@ -4,27 +4,34 @@
 
 #[cfg(target_os = "linux")]
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::Once;
+
+use burn_tch::LibTorchDevice;
+
+use super::shim::dsgseg_configure_cuda;
 
 #[cfg(target_os = "linux")]
 unsafe extern "C" {
     fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void;
     fn dlerror() -> *const c_char;
-
-    // tch does not wrap libtorch's TF32 switch, so it is called by its C++ names.
-    #[link_name = "_ZN2at13globalContextEv"]
-    fn global_context() -> *mut c_void;
-    #[link_name = "_ZN2at7Context17setAllowTF32CuDNNEb"]
-    fn set_allow_tf32_cudnn(context: *mut c_void, allow: bool);
 }
 
-/// Loads CUDA and turns TF32 off. The error says why libtorch cannot use a GPU.
+/// Loads CUDA and sets its switches. The error says why libtorch cannot use a GPU.
 pub(crate) fn prepare_gpu() -> Result<(), String> {
+    static CONFIGURE: Once = Once::new();
     let loaded = load_cuda();
-    turn_off_tf32();
-    match tch::Cuda::is_available() {
-        true => Ok(()),
-        false => loaded.and(Err("its CUDA libraries load, but the driver shows them none".into())),
+    CONFIGURE.call_once(|| dsgseg_configure_cuda());
+    if tch::Cuda::is_available() {
+        Ok(())
+    } else {
+        loaded.and(Err("its CUDA libraries load, but the driver shows them none".into()))
     }
+}
+
+/// If libtorch had no CUDA when burn-tch was built, this conversion was compiled to a panic. burn-tch
+/// offers no other way to ask, and is not built again when another libtorch takes the same path.
+pub(crate) fn is_built_for_cuda() -> bool {
+    std::panic::catch_unwind(|| tch::Device::from(LibTorchDevice::Cuda(0))).is_ok()
 }
 
 /// The linker leaves libtorch_cuda out, because we use none of its symbols. Once loaded, it
@@ -42,36 +49,37 @@ fn load_cuda() -> Result<(), String> {
     Ok(())
 }
 
-/// By default cuDNN rounds float32 factors to TF32's 11 significant bits, which is not what
-/// `Precision::F32` means. The switch holds for the whole process, but no precision needs it on.
-/// libtorch's other products already leave TF32 off.
-fn turn_off_tf32() {
-    #[cfg(target_os = "linux")]
-    {
-        static ONCE: std::sync::Once = std::sync::Once::new();
-        // SAFETY: the declarations match `at::globalContext()` and the method
-        // `at::Context::setAllowTF32CuDNN(bool)`. The call is over before any GPU work starts.
-        ONCE.call_once(|| unsafe { set_allow_tf32_cudnn(global_context(), false) });
-    }
-}
-
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 
+    // `at::globalContext()` and methods of its result, by their C++ names.
     unsafe extern "C" {
-        /// `at::Context::allowTF32CuDNN(std::optional<Float32Op>)`. An empty optional is all zeros.
+        #[link_name = "_ZN2at13globalContextEv"]
+        fn global_context() -> *mut c_void;
+        /// It takes a `std::optional<Float32Op>`. An empty one is all zeros.
         #[link_name = "_ZNK2at7Context14allowTF32CuDNNESt8optionalINS_9Float32OpEE"]
         fn allows_tf32_cudnn(context: *mut c_void, operation: u64) -> bool;
+        #[link_name = "_ZNK2at7Context15allowTF32CuBLASEv"]
+        fn allows_tf32_cublas(context: *mut c_void) -> bool;
+        #[link_name = "_ZN2at7Context18setAllowTF32CuBLASEb"]
+        fn set_allow_tf32_cublas(context: *mut c_void, allow: bool);
+        #[link_name = "_ZNK2at7Context19userEnabledCuDNNSDPEv"]
+        fn uses_cudnn_attention(context: *mut c_void) -> bool;
     }
 
     #[test]
-    fn asking_for_a_gpu_turns_tf32_off() {
-        // SAFETY: the declaration matches the method, which only reads the switch.
-        let is_allowed = || unsafe { allows_tf32_cudnn(global_context(), 0) };
-        assert!(is_allowed(), "libtorch's default has changed");
-        // The switch is set whether or not there is a GPU.
+    fn asking_for_a_gpu_turns_off_tf32_and_cudnns_attention() {
+        // SAFETY: the declarations match the methods, which only read or set a switch.
+        let switches = || unsafe {
+            let all = global_context();
+            [allows_tf32_cudnn(all, 0), allows_tf32_cublas(all), uses_cudnn_attention(all)]
+        };
+        // SAFETY: as above. This is what TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1 does.
+        unsafe { set_allow_tf32_cublas(global_context(), true) };
+        assert_eq!(switches(), [true; 3], "libtorch's defaults have changed");
+        // The switches are set whether or not there is a GPU.
         let _ = prepare_gpu();
-        assert!(!is_allowed());
+        assert_eq!(switches(), [false; 3]);
     }
 }

@@ -5,7 +5,7 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{attention, gelu, sparse_product};
+use dsgseg_kernels::{Sequences, attention, gelu, sparse_product};
 
 use super::config::Tuning;
 use super::loader::{Loader, Result};
@@ -173,15 +173,15 @@ impl BertLayer {
     }
 
     /// The next states of the `wanted` rows, which are either all of `tokens` or one row of each
-    /// sequence. The tokens are sequences of these `lengths`.
+    /// sequence.
     pub(super) fn forward(
         &self,
         wanted: Tensor<2>,
         tokens: Tensor<2>,
-        lengths: &[usize],
+        sequences: &Sequences,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let context = self.attention.self_attention.forward(&wanted, &tokens, lengths, dropout);
+        let context = self.attention.self_attention.forward(&wanted, &tokens, sequences, dropout);
         let states = self.attention.output.forward(context, wanted, dropout);
         let intermediate = gelu(self.intermediate.dense.forward(states.clone()));
         self.output.forward(intermediate, states, dropout)
@@ -194,14 +194,14 @@ impl BertSelfAttention {
         &self,
         wanted: &Tensor<2>,
         tokens: &Tensor<2>,
-        lengths: &[usize],
+        sequences: &Sequences,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         let query = self.query.forward(wanted.clone());
         let key = self.key.forward(tokens.clone());
         let value = self.value.forward(tokens.clone());
         let mask = dropout.draw(self.dropout);
-        attention([query, key, value], lengths, self.heads, mask, self.query.precision)
+        attention([query, key, value], sequences, self.heads, mask, self.query.precision)
     }
 }
 

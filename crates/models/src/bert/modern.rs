@@ -3,7 +3,7 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::sparse_product;
+use dsgseg_kernels::{Sequences, sparse_product};
 
 use super::loader::{Loader, Result};
 use super::shape::{BertShape, LayerAttention, ModernShape};
@@ -79,10 +79,10 @@ impl ModernBertModel {
         &self,
         index: usize,
         states: Tensor<2>,
-        lengths: &[usize],
+        sequences: &Sequences,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let states = self.layers[index].forward(states, lengths, dropout);
+        let states = self.layers[index].forward(states, sequences, dropout);
         match &self.final_norm {
             Some(norm) if index + 1 == self.layers.len() => norm.forward(states),
             _ => states,

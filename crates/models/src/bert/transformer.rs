@@ -3,7 +3,7 @@
 use burn::module::Module;
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{concat_columns, sparse_product};
+use dsgseg_kernels::{Sequences, Sparse, concat_columns, sparse_product};
 
 use super::classic::BertModel;
 use super::config::Pooling;
@@ -40,21 +40,22 @@ impl PretrainedTransformer {
         pooling: Pooling,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let lengths: Vec<usize> = sentences.iter().map(|ids| ids.len()).collect();
-        let weights = pooling_weights(pooling, &lengths);
+        let sequences = sequences_of(sentences);
+        let mut states = self.embed(sentences, dropout);
+        let weights =
+            Sparse::upload(pooling_weights(pooling, sequences.lengths()), &states.device());
         let pool = |states: &Tensor<2>| sparse_product(weights.clone(), states.clone());
 
-        let mut states = self.embed(sentences, dropout);
         let mut pooled = pool(&states);
         let mut all = pooled.clone();
         for index in 0..self.layers() {
             pooled = match self {
                 // No later layer reads the other tokens, so the last layer computes only `[CLS]`.
                 Self::Classic(model) if pooling == Pooling::Cls && index + 1 == self.layers() => {
-                    model.encoder.layer[index].forward(pooled, states.clone(), &lengths, dropout)
+                    model.encoder.layer[index].forward(pooled, states.clone(), &sequences, dropout)
                 }
                 _ => {
-                    states = self.layer(index, states, &lengths, dropout);
+                    states = self.layer(index, states, &sequences, dropout);
                     pool(&states)
                 }
             };
@@ -64,15 +65,11 @@ impl PretrainedTransformer {
     }
 
     /// `[tokens, hidden]`: each token's state after the last layer.
-    pub(crate) fn token_states(
-        &self,
-        sequences: &[&[u32]],
-        dropout: &mut SeededDropout,
-    ) -> Tensor<2> {
-        let lengths: Vec<usize> = sequences.iter().map(|ids| ids.len()).collect();
-        let mut states = self.embed(sequences, dropout);
+    pub(crate) fn token_states(&self, ids: &[&[u32]], dropout: &mut SeededDropout) -> Tensor<2> {
+        let sequences = sequences_of(ids);
+        let mut states = self.embed(ids, dropout);
         for index in 0..self.layers() {
-            states = self.layer(index, states, &lengths, dropout);
+            states = self.layer(index, states, &sequences, dropout);
         }
         states
     }
@@ -95,16 +92,21 @@ impl PretrainedTransformer {
         &self,
         index: usize,
         states: Tensor<2>,
-        lengths: &[usize],
+        sequences: &Sequences,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         match self {
             Self::Classic(model) => {
-                model.encoder.layer[index].forward(states.clone(), states, lengths, dropout)
+                model.encoder.layer[index].forward(states.clone(), states, sequences, dropout)
             }
-            Self::Modern(model) => model.layer(index, states, lengths, dropout),
+            Self::Modern(model) => model.layer(index, states, sequences, dropout),
         }
     }
+}
+
+fn sequences_of(ids: &[&[u32]]) -> Sequences {
+    let lengths: Vec<usize> = ids.iter().map(|sequence| sequence.len()).collect();
+    Sequences::new(&lengths)
 }
 
 /// `[sentences, tokens]`: each token's weight in its sentence's state.

@@ -6,7 +6,7 @@ use burn::module::{Module, Param};
 use burn::tensor::{Tensor, activation};
 use dsgseg_corpus::text::Sentence;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{EncoderOutput, scale_rows, sparse_product};
+use dsgseg_kernels::{EncoderOutput, Matrix, Resident, scale_rows, sparse_product};
 use rayon::prelude::*;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -29,11 +29,46 @@ pub(crate) struct BertSentences {
     config: BertConfig,
 }
 
+pub(crate) struct Tokenized {
+    ids: TokenIds,
+    /// Frozen BERT's states, once a step has read them.
+    states: Resident,
+}
+
+#[allow(clippy::large_enum_variant, reason = "a batch holds only one")]
+pub(crate) enum BertBatch {
+    /// Each sentence's tokens, for a BERT that is trained.
+    Tokens(TokenIds),
+    /// Each sentence's states, for one that is frozen.
+    States(Tensor<2>),
+}
+
+impl BertSentences {
+    fn frozen_states(&self, documents: &[&TokenIds]) -> Vec<Matrix> {
+        let states = self.bert.states(documents);
+        match &self.moments {
+            Some(moments) => states.iter().map(|document| moments.standardise(document)).collect(),
+            None => states,
+        }
+    }
+
+    /// The documents' frozen states, if the device keeps all of them from epoch to epoch.
+    fn resident_states(&self, batch: &Batch<'_>, documents: &[&Tokenized]) -> Option<Tensor<2>> {
+        let mut parts = Vec::new();
+        for Tokenized { ids, states } in documents {
+            let values = ids.len() * self.bert.shape().state_width();
+            parts.push(states.get(&batch.device, values, || self.frozen_states(&[ids]).remove(0))?);
+        }
+        Some(batch.adopt(Tensor::cat(parts, 0)))
+    }
+}
+
 impl SentenceEncoder for BertSentences {
     const USES_VECTORS: bool = false;
 
     type Config = BertConfig;
-    type Input = TokenIds;
+    type Input = Tokenized;
+    type Collated = BertBatch;
 
     fn new(config: &BertConfig, resources: &Resources, init: &Init) -> Result<Self> {
         let bert = resources.expect_bert().clone();
@@ -59,7 +94,7 @@ impl SentenceEncoder for BertSentences {
         self.bert.shape().hidden_size
     }
 
-    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<TokenIds>> {
+    fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Tokenized>> {
         let documents: Vec<TokenIds> = documents
             .par_iter()
             .map(|document| tokenize(&self.bert, document.sentences, self.config.max_words))
@@ -67,29 +102,35 @@ impl SentenceEncoder for BertSentences {
         if self.transformer.is_none() {
             self.bert.store_states(&documents)?;
         }
-        Ok(documents)
+        Ok(documents
+            .into_iter()
+            .map(|ids| Tokenized { ids, states: Resident::default() })
+            .collect())
+    }
+
+    fn collate(&self, batch: &Batch<'_>, inputs: &[&Tokenized]) -> BertBatch {
+        let documents: Vec<&TokenIds> = inputs.iter().map(|document| &document.ids).collect();
+        if self.transformer.is_some() {
+            return BertBatch::Tokens(documents.into_iter().flatten().cloned().collect());
+        }
+        if batch.is_training()
+            && let Some(states) = self.resident_states(batch, inputs)
+        {
+            return BertBatch::States(states);
+        }
+        BertBatch::States(batch.stacked(&self.frozen_states(&documents)))
     }
 
     /// `Σ softmax(mix)ₗ × stateₗ` over the embeddings and every layer.
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        inputs: &[&TokenIds],
-        dropout: &mut SeededDropout,
-    ) -> EncoderOutput {
-        let states = match &self.transformer {
-            Some(transformer) => {
-                let sentences: Vec<&[u32]> =
-                    inputs.iter().copied().flatten().map(Vec::as_slice).collect();
+    fn forward(&self, batch: BertBatch, dropout: &mut SeededDropout) -> EncoderOutput {
+        let states = match batch {
+            BertBatch::Tokens(sentences) => {
+                let transformer =
+                    self.transformer.as_ref().expect("only a trained BERT gets tokens");
+                let sentences: Vec<&[u32]> = sentences.iter().map(Vec::as_slice).collect();
                 transformer.pooled_states(&sentences, self.config.pooling, dropout)
             }
-            None => {
-                let mut states = self.bert.states(inputs);
-                if let Some(moments) = &self.moments {
-                    states = states.iter().map(|document| moments.standardise(document)).collect();
-                }
-                batch.stacked(&states)
-            }
+            BertBatch::States(states) => states,
         };
         let (sentences, depth) = (states.dims()[0], self.bert.shape().depth());
         let shares = activation::softmax(self.mix.val(), 0);

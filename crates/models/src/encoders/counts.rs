@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use burn::config::Config;
 use burn::module::Module;
+use burn::tensor::Tensor;
 use dsgseg_embeddings::svd::latent_rows;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{EncoderOutput, Matrix};
@@ -58,6 +59,7 @@ impl SentenceEncoder for WordCounts {
 
     type Config = CountsConfig;
     type Input = Rows;
+    type Collated = Csr;
 
     fn new(config: &CountsConfig, resources: &Resources, _: &Init) -> Result<Self> {
         let words = resources.statistics.frequent_words.iter().take(config.vocabulary).cloned();
@@ -77,11 +79,15 @@ impl SentenceEncoder for WordCounts {
         Ok(documents.par_iter().map(|document| self.rows(document)).collect())
     }
 
-    fn forward(&self, _: &Batch<'_>, inputs: &[&Rows], _: &mut SeededDropout) -> EncoderOutput {
+    fn collate(&self, _: &Batch<'_>, inputs: &[&Rows]) -> Csr {
         let mut counts = Csr::new(self.width());
         for row in inputs.iter().copied().flatten() {
             counts.push_row(row.iter().copied());
         }
+        counts
+    }
+
+    fn forward(&self, counts: Csr, _: &mut SeededDropout) -> EncoderOutput {
         EncoderOutput::Sparse(counts)
     }
 }
@@ -97,6 +103,7 @@ impl SentenceEncoder for Latent {
 
     type Config = CountsConfig;
     type Input = Matrix;
+    type Collated = Tensor<2>;
 
     fn new(config: &CountsConfig, resources: &Resources, init: &Init) -> Result<Self> {
         let counts = WordCounts::new(config, resources, init)?;
@@ -121,12 +128,11 @@ impl SentenceEncoder for Latent {
         Ok(documents.par_iter().map(decompose).collect())
     }
 
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        inputs: &[&Matrix],
-        _: &mut SeededDropout,
-    ) -> EncoderOutput {
-        EncoderOutput::Dense(batch.stacked(inputs.iter().copied()))
+    fn collate(&self, batch: &Batch<'_>, inputs: &[&Matrix]) -> Tensor<2> {
+        batch.stacked(inputs.iter().copied())
+    }
+
+    fn forward(&self, rows: Tensor<2>, _: &mut SeededDropout) -> EncoderOutput {
+        EncoderOutput::Dense(rows)
     }
 }

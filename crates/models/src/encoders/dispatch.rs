@@ -67,6 +67,12 @@ macro_rules! encoder_enum {
             $($variant(<$encoder as SentenceEncoder>::Input),)+
         }
 
+        /// What an encoder has collated for one batch.
+        #[allow(clippy::large_enum_variant, reason = "a batch holds only a few")]
+        pub(crate) enum EncoderBatch {
+            $($variant(<$encoder as SentenceEncoder>::Collated),)+
+        }
+
         impl Encoder {
             pub(crate) fn width(&self) -> usize {
                 match self {
@@ -87,20 +93,32 @@ macro_rules! encoder_enum {
                 }
             }
 
-            pub(crate) fn forward<'a>(
+            pub(crate) fn collate<'a>(
                 &self,
                 batch: &Batch<'_>,
                 inputs: impl Iterator<Item = &'a EncoderInput>,
-                dropout: &mut SeededDropout,
-            ) -> EncoderOutput {
+            ) -> EncoderBatch {
                 match self {
                     $(Self::$variant(encoder) => {
                         let inputs = inputs.map(|input| match input {
                             EncoderInput::$variant(input) => input,
                             _ => unreachable!("an example goes to the network that prepared it"),
                         });
-                        encoder.forward(batch, &inputs.collect::<Vec<_>>(), dropout)
+                        EncoderBatch::$variant(encoder.collate(batch, &inputs.collect::<Vec<_>>()))
                     })+
+                }
+            }
+
+            pub(crate) fn forward(
+                &self,
+                batch: EncoderBatch,
+                dropout: &mut SeededDropout,
+            ) -> EncoderOutput {
+                match (self, batch) {
+                    $((Self::$variant(encoder), EncoderBatch::$variant(batch)) => {
+                        encoder.forward(batch, dropout)
+                    })+
+                    _ => unreachable!("a batch goes to the network that collated it"),
                 }
             }
         }

@@ -10,7 +10,7 @@ use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Resources};
+use crate::inputs::{Batch, Resources, WordVectors};
 use crate::layers::{Init, SeededDropout};
 
 /// The `example.*` settings.
@@ -39,6 +39,7 @@ impl SentenceEncoder for MeanOfWords {
     type Config = ExampleConfig;
     /// There is nothing to prepare: this encoder needs only the words, which every batch has.
     type Input = ();
+    type Collated = WordVectors;
 
     fn new(config: &ExampleConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self {
@@ -53,11 +54,14 @@ impl SentenceEncoder for MeanOfWords {
         self.width
     }
 
+    fn collate(&self, batch: &Batch<'_>, _: &[&()]) -> WordVectors {
+        batch.word_vectors(usize::MAX)
+    }
+
     /// `dropout(norm(mean over the words of relu(W x + b)))`
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> EncoderOutput {
-        let (vectors, lengths) = batch.word_vectors(usize::MAX); // [words, inputs]
-        let words = relu(self.words.forward(vectors)); // [words, width]
-        let sentences = sparse_product(Csr::means(&lengths), words); // [sentences, width]
+    fn forward(&self, batch: WordVectors, _: &mut SeededDropout) -> EncoderOutput {
+        let words = relu(self.words.forward(batch.vectors)); // [words, width]
+        let sentences = sparse_product(Csr::means(&batch.lengths), words); // [sentences, width]
         EncoderOutput::Dense(self.dropout.forward(self.norm.forward(sentences)))
     }
 }

@@ -2,8 +2,9 @@
 
 use burn::config::Config;
 use burn::module::Module;
+use burn::tensor::Tensor;
 use dsgseg_graph::{Edges, Graph, SentenceEdges, WordEdges};
-use dsgseg_kernels::{EncoderOutput, Matrix};
+use dsgseg_kernels::{EncoderOutput, Sparse};
 use garde::Validate;
 use rayon::prelude::*;
 
@@ -58,9 +59,17 @@ pub(crate) struct DocumentGraph {
     edges: Edges,
 }
 
+/// The graphs of a batch as one. It has all sentence nodes first, and then all word nodes.
+pub(crate) struct JoinedGraph {
+    features: Tensor<2>,
+    adjacency: Sparse,
+    sentences: usize,
+}
+
 impl SentenceEncoder for DocumentGraph {
     type Config = GraphConfig;
     type Input = Graph;
+    type Collated = JoinedGraph;
 
     fn new(config: &GraphConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self { network: config.init(resources.vector_width, init), edges: config.edges() })
@@ -77,32 +86,21 @@ impl SentenceEncoder for DocumentGraph {
     }
 
     /// A word starts as its vector, and a sentence as the element-wise maximum of its words'.
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        graphs: &[&Graph],
-        dropout: &mut SeededDropout,
-    ) -> EncoderOutput {
-        let (graph, lexicon) = (Graph::join(graphs), batch.lexicon);
-        let sentences: Vec<_> = batch.sentences().collect();
-        let words: Vec<u32> =
-            batch.documents.iter().flat_map(|text| &text.entries).copied().collect();
-        let nodes = if self.network.has_steps() { graph.adjacency.rows() } else { graph.sentences };
-        // The graph has all sentence nodes first, and then all word nodes.
-        let features = Matrix::from_rows(nodes, lexicon.width(), |node, row| {
-            if let Some((text, members)) = sentences.get(node) {
-                row.fill(f32::NEG_INFINITY);
-                for entry in text.entries_of(members) {
-                    for (most, &value) in row.iter_mut().zip(lexicon.vector(entry)) {
-                        *most = if *most > value { *most } else { value };
-                    }
-                }
-            } else {
-                row.copy_from_slice(lexicon.vector(words[node - sentences.len()]));
-            }
-        });
-        let features = batch.constant(features);
-        let states = self.network.forward(features, &graph.adjacency, graph.sentences, dropout);
-        EncoderOutput::Dense(states)
+    fn collate(&self, batch: &Batch<'_>, graphs: &[&Graph]) -> JoinedGraph {
+        let mut words = Vec::new();
+        if self.network.has_steps() {
+            words.extend(batch.documents.iter().flat_map(|text| &text.entries));
+        }
+        let Graph { sentences, adjacency } = Graph::join(graphs);
+        JoinedGraph {
+            features: batch.maxima_and_vectors(&words),
+            adjacency: batch.sparse(adjacency),
+            sentences,
+        }
+    }
+
+    fn forward(&self, graph: JoinedGraph, dropout: &mut SeededDropout) -> EncoderOutput {
+        let JoinedGraph { features, adjacency, sentences } = graph;
+        EncoderOutput::Dense(self.network.forward(features, &adjacency, sentences, dropout))
     }
 }

@@ -2,8 +2,9 @@
 
 use burn::config::Config;
 use burn::module::Module;
+use burn::tensor::Tensor;
 use dsgseg_graph::{Csr, Words};
-use dsgseg_kernels::{EncoderOutput, group_max};
+use dsgseg_kernels::{EncoderOutput, Sparse, group_max};
 use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -29,9 +30,18 @@ pub(crate) struct WordLstm {
     words: BiLstm,
 }
 
+/// A batch's words, as rows to pick from the vectors of the distinct ones.
+pub(crate) struct Lookups {
+    lookups: Sparse,
+    vectors: Tensor<2>,
+    /// Each sentence's number of words.
+    lengths: Vec<usize>,
+}
+
 impl SentenceEncoder for WordLstm {
     type Config = LstmConfig;
     type Input = ();
+    type Collated = Lookups;
 
     fn new(config: &LstmConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self {
@@ -43,7 +53,7 @@ impl SentenceEncoder for WordLstm {
         self.words.width()
     }
 
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
+    fn collate(&self, batch: &Batch<'_>, _: &[&()]) -> Lookups {
         let entries: Vec<_> =
             batch.sentences().map(|(text, words)| text.entries_of(words)).collect();
         let (words, distinct) = Words::number(entries.into_iter());
@@ -51,6 +61,11 @@ impl SentenceEncoder for WordLstm {
         let lookups =
             Csr::selection(distinct.len(), words.sentences().flatten().map(|&word| word as usize));
         let vectors = batch.vectors_of(distinct.into_iter());
+        Lookups { lookups: batch.sparse(lookups), vectors, lengths }
+    }
+
+    fn forward(&self, batch: Lookups, dropout: &mut SeededDropout) -> EncoderOutput {
+        let Lookups { lookups, vectors, lengths } = batch;
         let states = self.words.forward_lookups(lookups, vectors, &lengths, dropout);
         EncoderOutput::Dense(group_max(Csr::runs(&lengths), states))
     }

@@ -21,6 +21,9 @@ pub(crate) trait SentenceEncoder: Sized {
     /// What [`Self::prepare`] computes for one document.
     type Input: Send + Sync;
 
+    /// What [`Self::collate`] computes for one batch.
+    type Collated: Send;
+
     /// The encoder, with its first weights from `init`.
     fn new(config: &Self::Config, resources: &Resources, init: &Init) -> Result<Self>;
 
@@ -39,12 +42,10 @@ pub(crate) trait SentenceEncoder: Sized {
         Ok(Vec::new())
     }
 
-    /// `[sentences, width]`, one document after another. `inputs` has what `prepare` gave for each
-    /// document of the batch.
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        inputs: &[&Self::Input],
-        dropout: &mut SeededDropout,
-    ) -> EncoderOutput;
+    /// Joins a batch's documents and puts them on the device. `inputs` has what `prepare` gave for each.
+    /// In training this runs a step ahead, on the loader's thread, so it must read no weights.
+    fn collate(&self, batch: &Batch<'_>, inputs: &[&Self::Input]) -> Self::Collated;
+
+    /// `[sentences, width]`, one document after another.
+    fn forward(&self, batch: Self::Collated, dropout: &mut SeededDropout) -> EncoderOutput;
 }

@@ -1,8 +1,9 @@
 //! The -SENTNODE ablation: each sentence is a word graph of its own, read out by a gate.
 
 use burn::module::Module;
+use burn::tensor::Tensor;
 use dsgseg_graph::{Csr, Edges, Graph, Words};
-use dsgseg_kernels::{Activation, EncoderOutput, group_max, scale_rows, sparse_product};
+use dsgseg_kernels::{Activation, EncoderOutput, Sparse, group_max, scale_rows, sparse_product};
 use rayon::prelude::*;
 
 use super::graph::GraphConfig;
@@ -29,6 +30,13 @@ pub(crate) struct Graphs {
     sizes: Vec<usize>,
 }
 
+/// The same for a whole batch.
+pub(crate) struct JoinedGraphs {
+    features: Tensor<2>,
+    adjacency: Sparse,
+    sizes: Vec<usize>,
+}
+
 impl SentenceGraphs {
     fn graphs(&self, text: &DocumentWords) -> Graphs {
         let (mut graphs, mut entries, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
@@ -45,6 +53,7 @@ impl SentenceGraphs {
 impl SentenceEncoder for SentenceGraphs {
     type Config = GraphConfig;
     type Input = Graphs;
+    type Collated = JoinedGraphs;
 
     fn new(config: &GraphConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self {
@@ -67,22 +76,23 @@ impl SentenceEncoder for SentenceGraphs {
         Ok(documents.par_iter().map(|document| self.graphs(&document.text)).collect())
     }
 
-    /// Each word gives g = σ(w·h + b) · tanh(W h + b′), and the sentence is mean(g) + max(g).
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        inputs: &[&Graphs],
-        dropout: &mut SeededDropout,
-    ) -> EncoderOutput {
+    fn collate(&self, batch: &Batch<'_>, inputs: &[&Graphs]) -> JoinedGraphs {
         let graphs: Vec<&Graph> = inputs.iter().map(|input| &input.graph).collect();
-        let adjacency = Graph::join(&graphs).adjacency;
-        let features = batch.vectors_of(inputs.iter().flat_map(|input| &input.entries).copied());
-        let states = self.network.forward(features, &adjacency, adjacency.rows(), dropout);
+        JoinedGraphs {
+            features: batch.vectors_of(inputs.iter().flat_map(|input| &input.entries).copied()),
+            adjacency: batch.sparse(Graph::join(&graphs).adjacency),
+            sizes: inputs.iter().flat_map(|input| &input.sizes).copied().collect(),
+        }
+    }
+
+    /// Each word gives g = σ(w·h + b) · tanh(W h + b′), and the sentence is mean(g) + max(g).
+    fn forward(&self, graphs: JoinedGraphs, dropout: &mut SeededDropout) -> EncoderOutput {
+        let JoinedGraphs { features, adjacency, sizes } = graphs;
+        let states = self.network.forward(features, &adjacency, sizes.iter().sum(), dropout);
         let gated = scale_rows(
             self.value.forward(states.clone(), Activation::Tanh),
             self.gate.forward(states, Activation::Sigmoid),
         );
-        let sizes: Vec<usize> = inputs.iter().flat_map(|input| &input.sizes).copied().collect();
         let means = sparse_product(Csr::means(&sizes), gated.clone());
         EncoderOutput::Dense(means + group_max(Csr::runs(&sizes), gated))
     }

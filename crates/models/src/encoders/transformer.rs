@@ -8,7 +8,7 @@ use garde::Validate;
 
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Resources};
+use crate::inputs::{Batch, Resources, WordVectors};
 use crate::layers::{Init, SeededDropout, Transformer};
 
 /// A word attends to this many words on each side, which covers the whole of most sentences.
@@ -39,6 +39,7 @@ pub(crate) struct WordTransformer {
 impl SentenceEncoder for WordTransformer {
     type Config = WordTransformerConfig;
     type Input = ();
+    type Collated = WordVectors;
 
     fn new(config: &WordTransformerConfig, resources: &Resources, init: &Init) -> Result<Self> {
         let WordTransformerConfig { width, layers, dropout } = *config;
@@ -50,8 +51,12 @@ impl SentenceEncoder for WordTransformer {
         self.words.width()
     }
 
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
-        let (vectors, lengths) = batch.word_vectors(usize::MAX);
+    fn collate(&self, batch: &Batch<'_>, _: &[&()]) -> WordVectors {
+        batch.word_vectors(usize::MAX)
+    }
+
+    fn forward(&self, batch: WordVectors, dropout: &mut SeededDropout) -> EncoderOutput {
+        let WordVectors { vectors, lengths } = batch;
         let states = self.words.forward(EncoderOutput::Dense(vectors), &lengths, dropout);
         EncoderOutput::Dense(group_max(Csr::runs(&lengths), states))
     }

@@ -5,15 +5,15 @@ use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{
-    Activation, EncoderOutput, Forest, Matrix, group_max, linear, scale_rows, sparse_product,
-    tree_lstm,
+    Activation, EncoderOutput, Forest, Matrix, Sparse, group_max, linear, scale_rows,
+    sparse_product, tree_lstm, upload,
 };
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 
 use super::sentence_encoder::SentenceEncoder;
 use crate::error::Result;
-use crate::inputs::{Batch, Resources};
+use crate::inputs::{Batch, Resources, WordVectors};
 use crate::layers::{Init, Linear, LinearConfig, SeededDropout, fan_in_bound};
 
 /// The `tree.*` settings.
@@ -59,9 +59,20 @@ pub(crate) struct TreeLstm {
     config: TreeConfig,
 }
 
+/// A tree for each sentence of a batch.
+pub(crate) struct Trees {
+    /// The leaves' word vectors.
+    vectors: Tensor<2>,
+    forest: Forest,
+    /// Its rows list each tree's nodes.
+    trees: Sparse,
+    tree_of_node: Sparse,
+}
+
 impl SentenceEncoder for TreeLstm {
     type Config = TreeConfig;
     type Input = ();
+    type Collated = Trees;
 
     fn new(config: &TreeConfig, resources: &Resources, init: &Init) -> Result<Self> {
         let (width, attention) = (config.width, config.attention);
@@ -78,16 +89,22 @@ impl SentenceEncoder for TreeLstm {
         self.config.width
     }
 
+    fn collate(&self, batch: &Batch<'_>, _: &[&()]) -> Trees {
+        let WordVectors { vectors, lengths } = batch.word_vectors(self.config.max_words);
+        let (forest, nodes) = build_trees(self.config.shape, &lengths);
+        let tree_of_node = batch.sparse(nodes.transposed());
+        Trees { vectors, forest, trees: batch.sparse(nodes), tree_of_node }
+    }
+
     /// The sentence is Σ softmax(v·tanh(W h)) h over all 2m − 1 nodes of its tree.
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], _: &mut SeededDropout) -> EncoderOutput {
-        let (vectors, lengths) = batch.word_vectors(self.config.max_words);
-        let (forest, trees) = build_trees(self.config.shape, &lengths);
+    fn forward(&self, batch: Trees, _: &mut SeededDropout) -> EncoderOutput {
+        let Trees { vectors, forest, trees, tree_of_node } = batch;
         let leaves = self.leaf.forward(vectors, Activation::None);
         let precision = self.merge.precision;
         let states =
             tree_lstm(forest, leaves, self.merge.weight.val(), self.merge.bias.val(), precision);
 
-        let no_bias = |width| batch.constant(Matrix::zeros(1, width));
+        let no_bias = |width| upload(Matrix::zeros(1, width), &states.device());
         let keys = linear(
             states.clone(),
             self.attention.val(),
@@ -98,7 +115,7 @@ impl SentenceEncoder for TreeLstm {
         let scores = linear(keys, self.query.val(), no_bias(1), Activation::None, precision);
         // A softmax within each tree. Subtracting the tree's highest score keeps `exp` finite.
         let highest = group_max(trees.clone(), scores.clone().detach());
-        let weights = (scores - sparse_product(trees.transposed(), highest)).exp();
+        let weights = (scores - sparse_product(tree_of_node, highest)).exp();
         let sums = sparse_product(trees.clone(), scale_rows(states, weights.clone()));
         EncoderOutput::Dense(scale_rows(sums, sparse_product(trees, weights).recip()))
     }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use burn::module::Module;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::{Activation, EncoderOutput, concat_columns, group_max, sparse_product};
+use dsgseg_kernels::{
+    Activation, EncoderOutput, Sparse, concat_columns, group_max, sparse_product,
+};
 use rayon::prelude::*;
 
 use super::sentence_encoder::SentenceEncoder;
@@ -39,6 +41,14 @@ pub(crate) struct Windows {
     sentence_lengths: Vec<usize>,
 }
 
+/// The windows of a batch. Each matrix has a row for every sentence and a column for every token.
+pub(crate) struct JoinedWindows {
+    windows: Vec<Vec<u32>>,
+    firsts: Sparse,
+    means: Sparse,
+    pieces: Sparse,
+}
+
 impl Windows {
     /// Each window takes sentences in order until the next would make it longer than `size`.
     fn pack(sentences: impl Iterator<Item = Vec<u32>>, size: usize) -> Self {
@@ -60,6 +70,7 @@ impl SentenceEncoder for SentenceWindows {
 
     type Config = BertConfig;
     type Input = Windows;
+    type Collated = JoinedWindows;
 
     fn new(config: &BertConfig, resources: &Resources, init: &Init) -> Result<Self> {
         let bert = resources.expect_bert().clone();
@@ -102,18 +113,7 @@ impl SentenceEncoder for SentenceWindows {
         Ok(documents.par_iter().map(pack).collect())
     }
 
-    /// `tanh(summary([first piece, mean of the pieces]))`, beside the maximum over the pieces of
-    /// `relu(pieces(piece))`.
-    fn forward(
-        &self,
-        _: &Batch<'_>,
-        inputs: &[&Windows],
-        dropout: &mut SeededDropout,
-    ) -> EncoderOutput {
-        let windows = inputs.iter().flat_map(|document| &document.windows);
-        let windows: Vec<&[u32]> = windows.map(Vec::as_slice).collect();
-        let tokens = self.transformer.token_states(&windows, dropout);
-
+    fn collate(&self, batch: &Batch<'_>, inputs: &[&Windows]) -> JoinedWindows {
         // The rows of each sentence's pieces. A sentence with none is represented by its marker.
         let (mut pieces, mut count) = (Vec::new(), 0);
         for &length in inputs.iter().flat_map(|document| &document.sentence_lengths) {
@@ -125,12 +125,23 @@ impl SentenceEncoder for SentenceWindows {
         for rows in &pieces {
             means.push_row(rows.clone().map(|row| (row as u32, (rows.len() as f32).recip())));
         }
-        let firsts = Csr::selection(count, pieces.iter().map(|rows| rows.start));
-        let firsts = sparse_product(firsts, tokens.clone());
-        let means = sparse_product(means, tokens.clone());
+        JoinedWindows {
+            windows: inputs.iter().flat_map(|document| &document.windows).cloned().collect(),
+            firsts: batch.sparse(Csr::selection(count, pieces.iter().map(|rows| rows.start))),
+            means: batch.sparse(means),
+            pieces: batch.sparse(Csr::groups(count, pieces)),
+        }
+    }
+
+    /// `tanh(summary([first piece, mean of the pieces]))`, beside the maximum over the pieces of
+    /// `relu(pieces(piece))`.
+    fn forward(&self, batch: JoinedWindows, dropout: &mut SeededDropout) -> EncoderOutput {
+        let windows: Vec<&[u32]> = batch.windows.iter().map(Vec::as_slice).collect();
+        let tokens = self.transformer.token_states(&windows, dropout);
+        let firsts = sparse_product(batch.firsts, tokens.clone());
+        let means = sparse_product(batch.means, tokens.clone());
         let summary = self.summary.forward(concat_columns(firsts, means), Activation::Tanh);
-        let pooled =
-            group_max(Csr::groups(count, pieces), self.pieces.forward(tokens, Activation::Relu));
+        let pooled = group_max(batch.pieces, self.pieces.forward(tokens, Activation::Relu));
         EncoderOutput::Dense(concat_columns(summary, pooled))
     }
 }

@@ -1,8 +1,10 @@
 //! The words that a set of documents uses, with their vectors.
 
+use burn::tensor::{Device, Tensor};
 use compact_str::CompactString;
 use dsgseg_corpus::text::Sentence;
 use dsgseg_graph::Words;
+use dsgseg_kernels::{Matrix, Resident};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -11,6 +13,7 @@ pub struct Lexicon {
     numbers: FxHashMap<CompactString, u32>,
     vectors: Vec<f32>,
     width: usize,
+    on_device: Resident,
 }
 
 /// A document whose words have been numbered. An encoder's `prepare` takes these.
@@ -38,7 +41,12 @@ impl DocumentWords {
 impl Lexicon {
     /// An empty lexicon for vectors of this width, which is 0 for a model that uses none.
     pub fn new(width: usize) -> Self {
-        Self { numbers: FxHashMap::default(), vectors: Vec::new(), width }
+        Self {
+            numbers: FxHashMap::default(),
+            vectors: Vec::new(),
+            width,
+            on_device: Resident::default(),
+        }
     }
 
     /// Numbers the documents' words, asking `embed` for the vectors of those that are new.
@@ -78,6 +86,7 @@ impl Lexicon {
         let size = self.numbers.len() * self.width;
         for words in new_words.chunks(PART) {
             let vectors = embed(words)?;
+            self.on_device = Resident::default();
             if vectors.len() == size {
                 // These are all the vectors, as is usual in scoring, so they need no copy.
                 self.vectors = vectors;
@@ -95,6 +104,12 @@ impl Lexicon {
 
     pub(crate) fn width(&self) -> usize {
         self.width
+    }
+
+    /// All the vectors as `[entries, width]`, if the device keeps them.
+    pub(crate) fn table(&self, device: &Device) -> Option<Tensor<2>> {
+        let copy = || Matrix::new(self.entries(), self.width, self.vectors.clone());
+        self.on_device.get(device, self.vectors.len(), copy)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ mod lexicon;
 mod resources;
 mod statistics;
 
-pub(crate) use batch::Batch;
+pub(crate) use batch::{Batch, WordVectors};
 pub use chunks::{Window, chunks, windows};
 pub(crate) use lexicon::DocumentWords;
 pub use lexicon::{Lexicon, NumberedDocument};

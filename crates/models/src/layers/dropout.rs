@@ -2,12 +2,13 @@
 
 use burn::tensor::Tensor;
 use dsgseg_graph::Csr;
-use dsgseg_kernels::dropout;
+use dsgseg_kernels::{Sparse, dropout};
 use rand::RngExt;
 
 use super::init::Generator;
 
-/// The source of dropout in one forward pass. Its masks are the same on every backend.
+/// The source of dropout in one forward pass. libtorch draws its masks from its own generator, which
+/// training seeds before each step.
 pub struct SeededDropout<'a>(Option<&'a mut Generator>);
 
 impl<'a> SeededDropout<'a> {
@@ -22,7 +23,7 @@ impl<'a> SeededDropout<'a> {
     }
 
     /// Whether this pass drops anything at this rate.
-    pub fn drops(&self, rate: f64) -> bool {
+    fn drops(&self, rate: f64) -> bool {
         self.0.is_some() && rate > 0.0
     }
 
@@ -39,14 +40,24 @@ impl<'a> SeededDropout<'a> {
         }
     }
 
-    /// The same for the entries in the first `rows` rows of a sparse matrix.
-    pub fn apply_sparse(&mut self, matrix: &Csr, rows: usize, rate: f64) -> Csr {
+    /// The same for the entries of a sparse matrix on the host.
+    pub fn apply_sparse(&mut self, matrix: &Csr, rate: f64) -> Csr {
+        matrix.thinned(matrix.rows(), self.factors(rate))
+    }
+
+    /// The same for the edges of a graph's first `rows` nodes.
+    pub fn apply_edges(&mut self, edges: &Sparse, rows: usize, rate: f64) -> Sparse {
+        let applied = if self.drops(rate) { rate } else { 0.0 };
+        edges.thinned(rows, applied, self.factors(rate))
+    }
+
+    /// Draws what one value after another is multiplied by.
+    fn factors(&mut self, rate: f64) -> impl FnMut() -> f32 {
         let (rate, scale) = (rate as f32, (1.0 / (1.0 - rate)) as f32);
-        match &mut self.0 {
-            Some(generator) => {
-                matrix.thinned(rows, || f32::from(generator.random::<f32>() >= rate) * scale)
-            }
-            None => matrix.thinned(rows, || 1.0),
+        let mut generator = self.0.as_deref_mut();
+        move || match &mut generator {
+            Some(generator) => f32::from(generator.random::<f32>() >= rate) * scale,
+            None => 1.0,
         }
     }
 

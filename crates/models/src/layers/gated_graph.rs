@@ -1,9 +1,8 @@
 //! The gated graph network.
 
 use burn::module::Module;
-use burn::tensor::Tensor;
-use dsgseg_graph::Csr;
-use dsgseg_kernels::{Activation, gated_step};
+use burn::tensor::{DType, Tensor};
+use dsgseg_kernels::{Activation, Sparse, gated_step};
 
 use super::dropout::SeededDropout;
 use super::init::Init;
@@ -40,21 +39,23 @@ impl GatedGraph {
     pub fn forward(
         &self,
         features: Tensor<2>,
-        adjacency: &Csr,
+        adjacency: &Sparse,
         kept: usize,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
-        let mut state =
-            self.encode.forward(dropout.apply(features, self.dropout), Activation::Tanh);
-        let (Some(w), Some(u)) = (&self.message, &self.state) else { return state };
+        let features = dropout.apply(self.encode.precision.narrow(features), self.dropout);
+        let mut state = self.encode.forward(features, Activation::Tanh);
+        let (Some(w), Some(u)) = (&self.message, &self.state) else {
+            return state.cast(DType::F32);
+        };
         let bias = w.bias.val() + u.bias.val();
         for step in 1..=self.steps {
-            let rows = if step == self.steps { kept } else { adjacency.rows() };
-            let edges = dropout.apply_sparse(adjacency, rows, self.dropout);
+            let rows = if step == self.steps { kept } else { state.dims()[0] };
+            let edges = dropout.apply_edges(adjacency, rows, self.dropout);
             state =
                 gated_step(edges, state, w.weight.val(), u.weight.val(), bias.clone(), w.precision);
         }
-        state
+        state.cast(DType::F32)
     }
 
     /// The width of a node's state.

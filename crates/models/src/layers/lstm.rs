@@ -2,8 +2,7 @@
 
 use burn::module::Module;
 use burn::tensor::Tensor;
-use dsgseg_graph::Csr;
-use dsgseg_kernels::{EncoderOutput, LstmWeights, bilstm, bilstm_of_lookups};
+use dsgseg_kernels::{EncoderOutput, LstmWeights, Sequences, Sparse, bilstm, bilstm_of_lookups};
 
 use super::dropout::SeededDropout;
 use super::init::Init;
@@ -62,38 +61,38 @@ impl BiLstm {
         let input = match input {
             EncoderOutput::Dense(rows) => EncoderOutput::Dense(dropout.apply(rows, self.dropout)),
             EncoderOutput::Sparse(rows) => {
-                EncoderOutput::Sparse(dropout.apply_sparse(&rows, rows.rows(), self.dropout))
+                EncoderOutput::Sparse(dropout.apply_sparse(&rows, self.dropout))
             }
         };
-        let first = &self.layers[0];
-        let states = bilstm(input, lengths, first.weights(), first.input.precision);
-        self.later_layers(states, lengths, dropout)
+        let (first, sequences) = (&self.layers[0], &Sequences::new(lengths));
+        let states = bilstm(input, sequences, first.weights(), first.input.precision);
+        self.later_layers(states, sequences, dropout)
     }
 
     /// As [`Self::forward`], for rows that `lookups` picks from `table`. Dropout applies to the table.
     pub(crate) fn forward_lookups(
         &self,
-        lookups: Csr,
+        lookups: Sparse,
         table: Tensor<2>,
         lengths: &[usize],
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         let table = dropout.apply(table, self.dropout);
-        let first = &self.layers[0];
+        let (first, sequences) = (&self.layers[0], &Sequences::new(lengths));
         let states =
-            bilstm_of_lookups(lookups, table, lengths, first.weights(), first.input.precision);
-        self.later_layers(states, lengths, dropout)
+            bilstm_of_lookups(lookups, table, sequences, first.weights(), first.input.precision);
+        self.later_layers(states, sequences, dropout)
     }
 
     fn later_layers(
         &self,
         mut states: Tensor<2>,
-        lengths: &[usize],
+        sequences: &Sequences,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         for layer in &self.layers[1..] {
             let input = EncoderOutput::Dense(dropout.apply(states, self.dropout));
-            states = bilstm(input, lengths, layer.weights(), layer.input.precision);
+            states = bilstm(input, sequences, layer.weights(), layer.input.precision);
         }
         states
     }

@@ -3,8 +3,8 @@
 use burn::module::{Module, Param};
 use burn::tensor::Tensor;
 use dsgseg_kernels::{
-    Activation, Matrix, PackedWeight, Precision, adapted_linear, add_layer_norm, fixed_linear,
-    linear, upload,
+    Activation, PackedWeight, Precision, adapted_linear, add_layer_norm, fixed_linear, layer_norm,
+    linear,
 };
 
 use super::init::Init;
@@ -61,8 +61,9 @@ impl Adapter {
 }
 
 impl Projection {
-    /// From `[rows, inputs]` to `[rows, outputs]`.
+    /// From `[rows, inputs]` to `[rows, outputs]`. On libtorch the output is in the layer's precision.
     pub(crate) fn forward(&self, input: Tensor<2>) -> Tensor<2> {
+        let input = self.precision.narrow(input);
         let (weight, bias) = (self.weight.val(), self.bias.val());
         match (&self.adapter, &self.weight) {
             (Some(Adapter { down, up }), _) => {
@@ -90,12 +91,10 @@ pub(crate) struct LayerNorm {
 
 impl LayerNorm {
     pub(crate) fn forward(&self, rows: Tensor<2>) -> Tensor<2> {
-        let [height, width] = rows.dims();
-        let zeros = upload(Matrix::zeros(height, width), &rows.device());
-        self.of_sum([rows, zeros])
+        layer_norm(rows, [self.weight.val(), self.bias.val()], self.epsilon)
     }
 
-    /// The norm of the two terms' sum, in one pass over memory.
+    /// The norm of a change plus a residual, in one pass over memory.
     pub(crate) fn of_sum(&self, terms: [Tensor<2>; 2]) -> Tensor<2> {
         add_layer_norm(terms, [self.weight.val(), self.bias.val()], self.epsilon)
     }

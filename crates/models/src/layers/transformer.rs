@@ -2,7 +2,7 @@
 
 use burn::module::Module;
 use burn::tensor::Tensor;
-use dsgseg_kernels::{Activation, EncoderOutput, Matrix, PackedWeight, sparse_product};
+use dsgseg_kernels::{Activation, EncoderOutput, Matrix, PackedWeight, Sequences, sparse_product};
 
 use super::dropout::SeededDropout;
 use super::init::Init;
@@ -93,12 +93,13 @@ impl Transformer {
                 self.input.forward(dropout.apply(rows, self.dropout), Activation::None)
             }
             EncoderOutput::Sparse(rows) => {
-                let rows = dropout.apply_sparse(&rows, rows.rows(), self.dropout);
+                let rows = dropout.apply_sparse(&rows, self.dropout);
                 sparse_product(rows, self.input.weight.val()) + self.input.bias.val()
             }
         };
+        let sequences = Sequences::new(lengths);
         for layer in &self.layers {
-            states = layer.forward(states, lengths, dropout);
+            states = layer.forward(states, &sequences, dropout);
         }
         self.final_norm.forward(states)
     }

@@ -1,8 +1,8 @@
 //! One layer of a pre-norm transformer with rotary positions, as ModernBERT has it.
 
 use burn::module::Module;
-use burn::tensor::Tensor;
-use dsgseg_kernels::{attention, gelu, local_attention, rotary};
+use burn::tensor::{DType, Tensor};
+use dsgseg_kernels::{Sequences, attention, gelu, local_attention, rotary};
 
 use super::dropout::SeededDropout;
 use super::projection::{LayerNorm, Projection};
@@ -44,21 +44,21 @@ pub(crate) struct GatedFeedForward {
 }
 
 impl TransformerLayer {
-    /// `x ← x + attention(norm(x))`, and then `x ← x + feed_forward(norm(x))`, on `[rows, width]`. The
-    /// rows are sequences of these `lengths`.
+    /// `x ← x + attention(norm(x))`, and then `x ← x + feed_forward(norm(x))`, on `[rows, width]`.
     pub(crate) fn forward(
         &self,
         states: Tensor<2>,
-        lengths: &[usize],
+        sequences: &Sequences,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         let normalised = match &self.attention_norm {
             Some(norm) => norm.forward(states.clone()),
             None => states.clone(),
         };
-        let states = states + self.attention.forward(normalised, lengths, dropout);
+        let states =
+            states + self.attention.forward(normalised, sequences, dropout).cast(DType::F32);
         let normalised = self.feed_forward_norm.forward(states.clone());
-        states + self.feed_forward.forward(normalised, dropout)
+        states + self.feed_forward.forward(normalised, dropout).cast(DType::F32)
     }
 }
 
@@ -67,16 +67,16 @@ impl RotaryAttention {
     fn forward(
         &self,
         rows: Tensor<2>,
-        lengths: &[usize],
+        sequences: &Sequences,
         dropout: &mut SeededDropout,
     ) -> Tensor<2> {
         let rotated = |layer: &Projection| {
-            rotary(layer.forward(rows.clone()), lengths, self.heads, self.rotary_base)
+            rotary(layer.forward(rows.clone()), sequences, self.heads, self.rotary_base)
         };
         let inputs = [rotated(&self.query), rotated(&self.key), self.value.forward(rows.clone())];
         let mixed = match self.reach {
-            Some(reach) => local_attention(inputs, lengths, self.heads, reach),
-            None => attention(inputs, lengths, self.heads, None, self.query.precision),
+            Some(reach) => local_attention(inputs, sequences, self.heads, reach),
+            None => attention(inputs, sequences, self.heads, None, self.query.precision),
         };
         dropout.apply(self.output.forward(mixed), self.dropout)
     }

@@ -1,5 +1,6 @@
 //! Running a network on prepared documents.
 
+use burn::tensor::Tensor;
 use dsgseg_kernels::download;
 
 use crate::heads::TopicPrediction;
@@ -61,9 +62,8 @@ pub fn score_batches<'a>(
     let mut boundary_logits = Vec::new();
     for batch in batches {
         let examples: Vec<&Example> = batch.into_iter().collect();
-        let states = network.forward(&examples, lexicon, &mut SeededDropout::off());
-        // These stay on the device until the end. Downloading them now would wait for the GPU, when
-        // we could be building the next batch.
+        let states =
+            network.forward(network.collate(&examples, lexicon), &mut SeededDropout::off());
         boundary_logits.push(network.boundary_logits(&states));
         // Topic logits have a column for each label. That is too much to keep for a whole corpus, so
         // they are downloaded batch by batch.
@@ -77,11 +77,19 @@ pub fn score_batches<'a>(
             }
         }
     }
-    for logits in boundary_logits {
+    scores.probabilities = boundary_probabilities(boundary_logits);
+    scores
+}
+
+/// The probability of a boundary at each gap, from the logits of many batches. Those stay on the device
+/// until now, because a download waits for the GPU, when the host could be queueing the next batch.
+pub fn boundary_probabilities(batches: Vec<Tensor<2>>) -> Vec<f32> {
+    let mut probabilities = Vec::new();
+    for logits in batches {
         for pair in download(logits).values().chunks(2) {
             // The softmax of two logits.
-            scores.probabilities.push(1.0 / (1.0 + (pair[0] - pair[1]).exp()));
+            probabilities.push(1.0 / (1.0 + (pair[0] - pair[1]).exp()));
         }
     }
-    scores
+    probabilities
 }

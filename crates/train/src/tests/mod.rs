@@ -31,7 +31,7 @@ use dsgseg_models::{
 };
 use tempfile::TempDir;
 
-use crate::learner::{labelled, losses_on};
+use crate::batches::{LabelledBatch, labelled};
 use crate::seeds::{Purpose, stream};
 use crate::{Error, Training, TrainingJob, fit};
 
@@ -149,13 +149,13 @@ fn logits_and_gradients_of(
         }
     }
     let examples: Vec<_> = prepared.examples.iter().collect();
-    let logits =
-        network.boundary_logits(&network.forward(&examples, lexicon, &mut SeededDropout::off()));
+    let states = network.forward(network.collate(&examples, lexicon), &mut SeededDropout::off());
+    let logits = network.boundary_logits(&states);
     // Freezing turns stock dropout off, and the gradients are then turned on again.
     let network = network.train().freeze().set_require_grad(true);
-    let loss =
-        losses_on(&network, &labelled(prepared, documents), lexicon, &mut SeededDropout::off())
-            .total;
+    let loss = LabelledBatch::collate(&labelled(prepared, documents), &network, lexicon)
+        .losses(&network, &mut SeededDropout::off())
+        .total;
     let gradients = GradientsParams::from_grads(loss.backward(), &network);
     let results =
         [("logits".into(), Weight::of(logits)), ("loss".into(), Weight::of(loss.unsqueeze::<2>()))];

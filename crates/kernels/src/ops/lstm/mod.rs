@@ -8,10 +8,11 @@ use dsgseg_graph::Csr;
 
 use self::recurrence::{Recurrence, Trace};
 use super::linear::{Activation, Linear};
-use super::sparse::{self, sparse_product};
+use super::sparse::{self, Sparse, sparse_product};
 use crate::cpu::{Matrix, View};
 use crate::op::{Backward, Op};
 use crate::precision::Precision;
+use crate::sequences::Sequences;
 
 /// A layer's weights. The forward direction's columns come first, and each direction has its gates
 /// in PyTorch's order: input, forget, candidate, output.
@@ -32,15 +33,15 @@ pub enum EncoderOutput {
     Sparse(Csr),
 }
 
-/// The two directions' states side by side, `[rows, 2 × hidden]`. No sequence may be empty.
+/// The two directions' states side by side, `[rows, 2 × hidden]`.
 pub fn bilstm(
     input: EncoderOutput,
-    lengths: &[usize],
+    sequences: &Sequences,
     weights: LstmWeights,
     precision: Precision,
 ) -> Tensor<2> {
     let (recurrence, LstmWeights { input: w, hidden: u, bias }) =
-        (Recurrence::new(lengths, precision), weights);
+        (Recurrence::new(sequences, precision), weights);
     match input {
         EncoderOutput::Dense(input) => {
             Layer { recurrence, lookups: None }.apply([input, w, u, bias])
@@ -52,13 +53,13 @@ pub fn bilstm(
 /// [`bilstm`] of the rows `lookups × table`. Where rows repeat, as the words of a text do, this is
 /// faster, because each row of the table is multiplied by the weights only once.
 pub fn bilstm_of_lookups(
-    lookups: Csr,
+    lookups: Sparse,
     table: Tensor<2>,
-    lengths: &[usize],
+    sequences: &Sequences,
     weights: LstmWeights,
     precision: Precision,
 ) -> Tensor<2> {
-    Layer { recurrence: Recurrence::new(lengths, precision), lookups: Some(lookups) }.apply([
+    Layer { recurrence: Recurrence::new(sequences, precision), lookups: Some(lookups) }.apply([
         table,
         weights.input,
         weights.hidden,
@@ -70,7 +71,7 @@ pub fn bilstm_of_lookups(
 struct Layer {
     recurrence: Recurrence,
     /// If present, the input is a table, and each row of this picks one of its rows.
-    lookups: Option<Csr>,
+    lookups: Option<Sparse>,
 }
 
 impl Layer {
@@ -92,7 +93,7 @@ impl Op<4> for Layer {
     fn forward(&self, [input, w, u, bias]: [View<'_>; 4], training: bool) -> (Matrix, Trace) {
         let (mut sums, ()) = self.linear().forward([input, w, bias], training);
         if let Some(lookups) = &self.lookups {
-            sums = sparse::multiply(lookups, sums.view());
+            sums = sparse::multiply(&lookups.matrix, sums.view());
         }
         self.recurrence.run(sums, u, training)
     }
@@ -101,7 +102,7 @@ impl Op<4> for Layer {
         let [input, w, u, _] = pass.inputs;
         let [mut d_sums, d_u] = self.recurrence.pull_back([u, pass.output, pass.gradient], trace);
         if let Some(lookups) = &self.lookups {
-            d_sums = sparse::multiply(&lookups.transposed(), d_sums.view());
+            d_sums = sparse::multiply(&lookups.matrix.transposed(), d_sums.view());
         }
         let [d_input, d_w, d_bias] =
             self.linear().pull_back([input, w], d_sums.view(), pass.wanted[0]);
@@ -114,8 +115,8 @@ impl Op<4> for Layer {
 
     #[cfg(feature = "tch")]
     fn on_torch(&self, [input, w, u, bias]: [Tensor<2>; 4]) -> Tensor<2> {
-        let Recurrence { lengths, precision, .. } = &self.recurrence;
-        crate::torch::bilstm([self.rows_of(input), w, u, bias], lengths, *precision)
+        let Recurrence { sequences, precision, .. } = &self.recurrence;
+        crate::torch::bilstm([self.rows_of(input), w, u, bias], sequences, *precision)
     }
 }
 
@@ -127,9 +128,9 @@ mod tests {
     #[test]
     fn matches_the_plain_version_with_and_without_lookups() {
         let picks = Csr::selection(16, (0..16).map(|row| row * row % 7));
-        for lookups in [None, Some(picks)] {
+        for lookups in [None, Some(Sparse::from(picks))] {
             let layer = |precision| Layer {
-                recurrence: Recurrence::new(&[3, 1, 7, 3, 2], precision),
+                recurrence: Recurrence::new(&Sequences::new(&[3, 1, 7, 3, 2]), precision),
                 lookups: lookups.clone(),
             };
             check_products(layer, [[16, 6], [6, 40], [5, 40], [1, 40]]);

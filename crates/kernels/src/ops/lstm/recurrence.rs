@@ -10,11 +10,12 @@ use super::lane::Lane;
 use crate::cpu::{Matrix, Packed, View, transposed_product};
 use crate::op::{Backward, Op};
 use crate::precision::Precision;
+use crate::sequences::Sequences;
 
 /// Its inputs are `input × weight + bias` for every row, `[rows, 8 × hidden]`, and the weights on the
 /// state.
 pub(super) struct Recurrence {
-    pub(super) lengths: Vec<usize>,
+    pub(super) sequences: Sequences,
     lanes: Vec<Lane>,
     /// For each row and direction: the lane that handles it, and its place there.
     places: Vec<[(usize, usize); 2]>,
@@ -30,7 +31,8 @@ pub(super) struct Trace {
 }
 
 impl Recurrence {
-    pub(super) fn new(lengths: &[usize], precision: Precision) -> Self {
+    pub(super) fn new(sequences: &Sequences, precision: Precision) -> Self {
+        let lengths = sequences.lengths();
         let lanes = Lane::for_sequences(lengths);
         let mut places = vec![[(0, 0); 2]; lengths.iter().sum()];
         for (index, lane) in lanes.iter().enumerate() {
@@ -38,7 +40,7 @@ impl Recurrence {
                 places[row][lane.direction] = (index, place);
             }
         }
-        Self { lengths: lengths.to_vec(), lanes, places, precision }
+        Self { sequences: sequences.clone(), lanes, places, precision }
     }
 
     /// The states of both directions, side by side.
@@ -148,10 +150,7 @@ impl Op<2> for Recurrence {
             };
             Tensor::cat(rows.into_iter().map(step).collect(), 0)
         };
-        let mut end = 0;
-        let sequences = self.lengths.iter().map(|length| {
-            end += length;
-            let rows = end - length..end;
+        let sequences = self.sequences.rows().into_iter().map(|rows| {
             let reverse = run(rows.clone().rev().collect(), 1).flip([0]);
             Tensor::cat(vec![run(rows.collect(), 0), reverse], 1)
         });
@@ -160,7 +159,7 @@ impl Op<2> for Recurrence {
 
     #[cfg(feature = "tch")]
     fn on_torch(&self, inputs: [Tensor<2>; 2]) -> Tensor<2> {
-        crate::torch::recurrence(inputs, &self.lengths, self.precision)
+        crate::torch::recurrence(inputs, &self.sequences, self.precision)
     }
 }
 
@@ -172,7 +171,7 @@ mod tests {
     #[test]
     fn matches_the_plain_version_on_unequal_sequences() {
         check_products(
-            |precision| Recurrence::new(&[3, 1, 7, 3, 2], precision),
+            |precision| Recurrence::new(&Sequences::new(&[3, 1, 7, 3, 2]), precision),
             [[16, 40], [5, 40]],
         );
     }
@@ -180,6 +179,9 @@ mod tests {
     #[test]
     fn matches_the_plain_version_when_sequences_fill_several_lanes() {
         let lengths: Vec<usize> = (0..100).map(|sequence| 1 + sequence % 3).collect();
-        check_products(|precision| Recurrence::new(&lengths, precision), [[199, 16], [2, 16]]);
+        check_products(
+            |precision| Recurrence::new(&Sequences::new(&lengths), precision),
+            [[199, 16], [2, 16]],
+        );
     }
 }

@@ -3,6 +3,7 @@
 //! The graph ignores word order, so it cannot tell which words come first.
 
 use burn::module::Module;
+use burn::tensor::Tensor;
 use dsgseg_kernels::{Activation, EncoderOutput, Matrix};
 
 use super::config::PlusConfig;
@@ -22,6 +23,7 @@ pub(crate) struct CueWords {
 impl SentenceEncoder for CueWords {
     type Config = PlusConfig;
     type Input = ();
+    type Collated = Tensor<2>;
 
     fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
         Ok(Self {
@@ -34,7 +36,7 @@ impl SentenceEncoder for CueWords {
         self.layer.outputs()
     }
 
-    fn forward(&self, batch: &Batch<'_>, _: &[&()], dropout: &mut SeededDropout) -> EncoderOutput {
+    fn collate(&self, batch: &Batch<'_>, _: &[&()]) -> Tensor<2> {
         let sentences: Vec<_> = batch.sentences().collect();
         let lexicon = batch.lexicon;
         let cues = Matrix::from_rows(sentences.len(), WORDS * lexicon.width(), |row, line| {
@@ -44,7 +46,11 @@ impl SentenceEncoder for CueWords {
                 part.copy_from_slice(lexicon.vector(entry));
             }
         });
-        let cues = dropout.apply(batch.constant(cues), self.dropout);
+        batch.constant(cues)
+    }
+
+    fn forward(&self, cues: Tensor<2>, dropout: &mut SeededDropout) -> EncoderOutput {
+        let cues = dropout.apply(cues, self.dropout);
         EncoderOutput::Dense(self.layer.forward(cues, Activation::Tanh))
     }
 }

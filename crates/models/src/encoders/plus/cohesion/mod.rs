@@ -10,6 +10,7 @@ mod terms;
 use std::sync::Arc;
 
 use burn::module::Module;
+use burn::tensor::Tensor;
 use compact_str::CompactString;
 use dsgseg_kernels::{Activation, EncoderOutput, Matrix};
 use rayon::prelude::*;
@@ -80,6 +81,7 @@ fn z_scores(values: &[f32]) -> Vec<f32> {
 impl SentenceEncoder for Cohesion {
     type Config = PlusConfig;
     type Input = Matrix;
+    type Collated = Tensor<2>;
 
     fn new(config: &PlusConfig, resources: &Resources, init: &Init) -> Result<Self> {
         let statistics = &resources.statistics;
@@ -107,13 +109,11 @@ impl SentenceEncoder for Cohesion {
         Ok(documents.par_iter().map(features).collect())
     }
 
-    fn forward(
-        &self,
-        batch: &Batch<'_>,
-        features: &[&Matrix],
-        _: &mut SeededDropout,
-    ) -> EncoderOutput {
-        let features = batch.stacked(features.iter().copied());
+    fn collate(&self, batch: &Batch<'_>, features: &[&Matrix]) -> Tensor<2> {
+        batch.stacked(features.iter().copied())
+    }
+
+    fn forward(&self, features: Tensor<2>, _: &mut SeededDropout) -> EncoderOutput {
         EncoderOutput::Dense(self.layer.forward(features, Activation::Tanh))
     }
 }
