@@ -28,10 +28,15 @@ pub(crate) struct Args {
     /// A corpus's path or registry name; its first documents are used
     #[arg(default_value = "wiki-standin/train")]
     corpus: String,
-    /// The models to measure [default: dsg-seg,textseg; with --scaling, lexical too]
+    /// The models to measure; dsg-seg, textseg, bert-tuned and cross-segment have a peer [default:
+    /// dsg-seg,textseg; with --scaling, lexical too]
     #[arg(long, value_delimiter = ',')]
     models: Vec<String>,
-    /// Documents a round [default: 400, but 48 for textseg, which is slow in PyTorch]
+    /// The pretrained transformer for the models that have one, as a hub name or a folder [default:
+    /// each model's own]
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["scaling", "segment", "peers"])]
+    bert: Option<String>,
+    /// Documents a round [default: 400, but 48 for textseg and the transformers, which are slow]
     #[arg(long, value_name = "N")]
     docs: Option<NonZeroUsize>,
     /// How many times each program runs; medians are printed
@@ -81,7 +86,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let table = if args.scaling {
             scaling::measure(&programs, model, &documents)?
         } else {
-            peer::measure(&programs, model, &documents, args.precisions())?
+            let own = Settings::preset(model)?.model.bert().map(|bert| bert.model);
+            let bert = own.as_deref().map(|own| args.bert.as_deref().unwrap_or(own));
+            peer::measure(&programs, model, bert, &documents, args.precisions())?
         };
         args.print(&format!("{model} on {} documents", documents.len()), &table)?;
     }
@@ -115,7 +122,8 @@ impl Args {
     }
 
     fn documents(&self, library: &Library, model: &str) -> Result<Vec<Document>> {
-        let usual = if model == "textseg" { 48 } else { 400 };
+        let usual =
+            if matches!(model, "textseg" | "bert-tuned" | "cross-segment") { 48 } else { 400 };
         let count = self.docs.map_or(usual, NonZeroUsize::get);
         Ok(library.load(&self.corpus, Some(count))?)
     }

@@ -49,10 +49,16 @@ impl Programs {
         command
     }
 
-    pub(super) fn peer(&self, model: &str, corpus: &Path, documents: usize) -> Command {
+    pub(super) fn peer(
+        &self,
+        script: &str,
+        model: &str,
+        corpus: &Path,
+        documents: usize,
+    ) -> Command {
         let device = if matches!(self.backend, Backend::TchCuda) { "cuda" } else { "cpu" };
         let mut command = workspace::python();
-        command.arg(workspace::root().join("reference/peer.py")).arg(corpus);
+        command.arg(workspace::root().join("reference").join(script)).arg(corpus);
         command.args(["--model", model, "--docs", &documents.to_string(), "--device", device]);
         command
     }

@@ -10,36 +10,46 @@ use super::{corpus, table};
 /// A program's label and its figures.
 type Row = (String, Figures);
 
+/// `bert` is the pretrained transformer, if the model has one.
 pub(super) fn measure(
     programs: &Programs,
     model: &str,
+    bert: Option<&str>,
     documents: &[Document],
     precisions: &[Precision],
 ) -> Result<String> {
     let peers: &[&str] = match model {
         "dsg-seg" => &["sparse", "dense"],
         "textseg" => &["textseg"],
+        "bert-tuned" | "cross-segment" => &[model],
         _ => &[],
     };
+    let script = if bert.is_some() { "transformer_peer.py" } else { "peer.py" };
     let folder = corpus::write(documents.chunks(1))?;
     let (mut labels, mut commands) = (Vec::new(), Vec::new());
     for precision in precisions {
         let mut command = programs.ours(model, folder.path(), documents.len());
         command.args(["--set", &format!("precision={precision}")]);
+        if let Some(bert) = bert {
+            command.args(["--set", &format!("bert.model={bert}")]);
+        }
         labels.push(format!("dsgseg, {precision}"));
         commands.push(command);
     }
     for peer in peers {
         for precision in precisions {
-            let mut command = programs.peer(peer, folder.path(), documents.len());
+            let mut command = programs.peer(script, peer, folder.path(), documents.len());
             command.args(["--precision", &precision.to_string()]);
-            labels.push(format!("peer.py --model {peer}, {precision}"));
+            if let Some(bert) = bert {
+                command.args(["--bert", bert]);
+            }
+            labels.push(format!("the peer's {peer}, {precision}"));
             commands.push(command);
         }
     }
-    let figures = programs
-        .in_turns(commands)
-        .context("cannot measure (the peer needs numpy and torch in python3, or in $PYTHON)")?;
+    let figures = programs.in_turns(commands).context(
+        "cannot measure (the peer needs reference/requirements.txt in python3, or in $PYTHON)",
+    )?;
     let rows: Vec<Row> = labels.into_iter().zip(figures).collect();
     let (ours, theirs) = rows.split_at(precisions.len());
     Ok(render(ours, theirs))
@@ -48,7 +58,7 @@ pub(super) fn measure(
 fn render(ours: &[Row], theirs: &[Row]) -> String {
     let mut text = table::heading(["prepare /s", "train /s", "score /s", "peak MB"]);
     for (label, figures) in ours.iter().chain(theirs) {
-        text += &table::row(label, columns(figures), 1);
+        text += &table::row(label, columns(figures), 2);
     }
     if let [(first, below), (second, above)] = ours {
         text += &table::ratios(&format!("{second} ÷ {first}"), columns(above), columns(below));
