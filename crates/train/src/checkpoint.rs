@@ -1,19 +1,19 @@
 //! All that training needs to go on after an interruption.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use dsgseg_models::container::{Format, Reader, Writer};
-use dsgseg_models::layers::{Generator, load_weights};
+use dsgseg_models::layers::load_weights;
 use dsgseg_models::{Network, Pipeline};
-use serde::{Deserialize, Serialize};
 
+use crate::description::{Description, UnfinishedEpoch};
 use crate::error::Result;
 use crate::job::TrainingJob;
 use crate::job_key::JobKey;
 use crate::learner::Learner;
 use crate::migration::{counts_of_version_1, migrate_checkpoint};
-use crate::optimizer::{Counts, StoredState};
+use crate::optimizer::StoredState;
 use crate::training::Epoch;
 
 /// The checkpoint's name in a job's folder.
@@ -32,36 +32,6 @@ pub(crate) struct Checkpoint {
     pub(crate) epochs: Vec<Epoch>,
     /// How far the next epoch has come, if it has begun.
     pub(crate) unfinished: Option<UnfinishedEpoch>,
-}
-
-/// The part of an epoch that has run. The order of its batches follows from the seed.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct UnfinishedEpoch {
-    pub(crate) batches: usize,
-    /// The sum of those batches' losses.
-    pub(crate) loss: f32,
-    /// The same for each head, if there are several.
-    #[serde(default)]
-    pub(crate) losses: BTreeMap<String, f32>,
-    /// How many of the batches are missing from `losses`.
-    #[serde(default)]
-    pub(crate) batches_without_losses: usize,
-    pub(crate) seconds: f64,
-    /// The state of the generator of dropout masks after those batches.
-    pub(crate) dropout: Generator,
-}
-
-/// All that a checkpoint holds apart from its tensors.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Description {
-    /// Absent from an older checkpoint of another job, which has only a digest.
-    pub(crate) key: Option<JobKey>,
-    pub(crate) steps: usize,
-    pub(crate) epochs: Vec<Epoch>,
-    pub(crate) unfinished: Option<UnfinishedEpoch>,
-    /// The optimiser's counts for each parameter.
-    #[serde(default)]
-    pub(crate) counts: BTreeMap<String, Counts>,
 }
 
 impl Description {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use dsgseg_models::{MODEL_FILE, SavedModel};
 use tracing::warn;
 
-use crate::checkpoint::{CHECKPOINT_FILE, Description};
+use crate::checkpoint::CHECKPOINT_FILE;
+use crate::description::Description;
 use crate::error::{Error, Result};
 use crate::history::HISTORY_FILE;
 use crate::job::TrainingJob;

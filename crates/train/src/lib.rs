@@ -17,6 +17,7 @@ mod augment;
 mod batches;
 mod bench;
 mod checkpoint;
+mod description;
 mod dev;
 mod error;
 mod fit;

@@ -8,7 +8,7 @@ use dsgseg_models::layers::weights_of;
 use dsgseg_models::{AugmentConfig, Keys, Network};
 use serde::Deserialize;
 
-use crate::checkpoint::Description;
+use crate::description::Description;
 use crate::error::Result;
 use crate::job::TrainingJob;
 use crate::job_key::{JobKey, is_location};

@@ -13,7 +13,8 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use tracing::{info, warn};
 
-use crate::checkpoint::{Checkpoint, UnfinishedEpoch};
+use crate::checkpoint::Checkpoint;
+use crate::description::UnfinishedEpoch;
 use crate::dev::DevSet;
 use crate::error::{Error, Result};
 use crate::job::{Policy, TrainingJob};
