@@ -5,10 +5,8 @@ use std::ops::Range;
 
 use dsgseg_corpus::text::Language;
 
-use crate::visible::Visible;
+use crate::visible::{HARD_BREAK, Visible};
 
-/// A line end that is kept inside a paragraph, as `<br>` is. Word processors use this character too.
-pub(crate) const HARD_BREAK: char = '\x0b';
 /// A carriage return alone ends a line too.
 pub(crate) const LINE_ENDS: [char; 3] = ['\n', '\r', HARD_BREAK];
 

@@ -5,7 +5,8 @@ use std::ops::Range;
 use dsgseg_corpus::text::is_unspaced;
 
 use crate::Prose;
-use crate::block::{Block, Blocks, Break, HARD_BREAK, Kind, LINE_ENDS};
+use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
+use crate::visible::HARD_BREAK;
 
 /// Each part of a divided table repeats the rows of its header that fit in this many bytes.
 const MAX_HEADER: usize = 500;

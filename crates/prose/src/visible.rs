@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use dsgseg_corpus::text::{Language, is_full_stop, split_paragraph, trimmed};
 
-use crate::block::HARD_BREAK;
+/// A line end that is kept inside a paragraph, as `<br>` is. Word processors use this character too.
+pub(crate) const HARD_BREAK: char = '\x0b';
 
 /// Every range that goes in or out is of the source's bytes.
 #[derive(Default)]

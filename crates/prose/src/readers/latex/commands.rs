@@ -1,11 +1,11 @@
 //! What LaTeX's commands show.
 
-use super::inputs::INPUTS;
 use super::symbols::{accent, letter, symbol};
 use super::verbatim::{name_of, verbatim};
 use super::{Ending, Reader};
 use crate::readers::is_in;
 
+pub(super) const INPUTS: &str = "input include subfile import subimport";
 pub(super) const TITLE_PAGE: &str = "title subtitle author date institute affiliation address abstract keywords \
     Address Abstract Keywords";
 const SECTIONS: [(&str, &str); 7] = [

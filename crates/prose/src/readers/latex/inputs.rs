@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
+use super::commands::INPUTS;
 use super::verbatim::{end_of_command, name_of};
 use super::{Reader, expand};
 use crate::readers::{is_in, without_lone_returns};
-
-pub(super) const INPUTS: &str = "input include subfile import subimport";
 
 /// What a LaTeX file gives to another that reads it, and what it reads itself.
 pub struct LatexFile {

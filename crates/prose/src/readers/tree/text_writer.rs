@@ -3,9 +3,8 @@
 use std::mem::take;
 use std::ops::Range;
 
-use crate::block::HARD_BREAK;
 use crate::readers::builder::Builder;
-use crate::visible::Style;
+use crate::visible::{HARD_BREAK, Style};
 
 const STRUCK: &str = "~~";
 
