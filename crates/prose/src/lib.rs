@@ -36,7 +36,7 @@ pub use encoding::declared_encoding;
 pub use fragments::Fragment;
 pub use location::Location;
 pub use markup::Markup;
-pub use outline::{Part, outline, outline_of_page};
+pub use outline::{Part, outline};
 pub use prose::Prose;
 pub use readers::wikitext::Wiki;
 pub use readers::{LatexFile, LatexInput};

@@ -3,7 +3,7 @@
 use dsgseg_corpus::text::{Language, ends_sentence};
 
 use crate::block::{Blocks, Kind};
-use crate::{Markup, Wiki, readers};
+use crate::{Markup, readers};
 
 /// A shorter paragraph with no full stop is a label or a caption, in a text that has full stops.
 const LABEL_CHARS: usize = 80;
@@ -26,12 +26,7 @@ pub fn outline(text: &str, markup: Markup, language: Option<Language>) -> Vec<Pa
     parts(&readers::read(text, markup).unwrap_or_default(), markup, language)
 }
 
-/// The same for a page of this wiki.
-pub fn outline_of_page(text: &str, wiki: &Wiki, language: Option<Language>) -> Vec<Part> {
-    parts(&wiki.read(text), Markup::Wikitext, language)
-}
-
-fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part> {
+pub(crate) fn parts(read: &Blocks, markup: Markup, language: Option<Language>) -> Vec<Part> {
     let Blocks { visible, blocks, .. } = read;
     let language = language.unwrap_or_else(|| read.language());
     let running = blocks.iter().filter(|block| block.kind.is_running());

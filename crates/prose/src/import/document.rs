@@ -8,7 +8,7 @@ use dsgseg_corpus::{MIN_SENTENCES, is_kept};
 
 use crate::import::Options;
 use crate::import::page::{Page, Reason, Syntax};
-use crate::{Markup, Part, outline, outline_of_page};
+use crate::{Markup, Part, outline};
 
 /// Sections that list sources, and whose start is too easy to spot.
 const BACK_MATTER: [&str; 7] = [
@@ -50,7 +50,7 @@ pub(crate) fn convert(page: &Page, options: &Options) -> Result<Document, (Reaso
     let parts = match &syntax {
         Syntax::Markup(markup) => outline(&page.text, *markup, options.language),
         Syntax::Wiki(wiki, language) => {
-            outline_of_page(&page.text, wiki, options.language.or(*language))
+            outline::parts(&wiki.read(&page.text), Markup::Wikitext, options.language.or(*language))
         }
     };
     let refuse = |reason| (reason, String::new());

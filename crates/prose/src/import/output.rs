@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use dsgseg_io::{Fingerprint, NewFolder, to_csv};
+use dsgseg_io::{Error as FileError, Fingerprint, NewFolder, to_csv};
 
 use crate::import::document::Document;
 use crate::import::page::Page;
@@ -43,10 +43,11 @@ impl<'a> Output<'a> {
         if out.exists() && !fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none()) {
             return Err(Error::Occupied(out.into()));
         }
-        let folder =
-            fs::canonicalize(out).or_else(|_| std::path::absolute(out)).map_err(failed(out))?;
+        let folder = fs::canonicalize(out)
+            .or_else(|_| std::path::absolute(out))
+            .map_err(FileError::writing(out))?;
         let staging = NewFolder::start(&folder)?;
-        let list = File::create(staging.path().join(LIST_FILE)).map_err(failed(out))?;
+        let list = File::create(staging.path().join(LIST_FILE)).map_err(FileError::writing(out))?;
         let list = BufWriter::new(list);
         let (seen, held, summary) = Default::default();
         let mut output = Self { folder, staging, options, list, seen, held, summary };
@@ -104,7 +105,7 @@ impl<'a> Output<'a> {
             }
         }
         self.write_held()?;
-        self.list.flush().map_err(failed(&self.folder))?;
+        self.list.flush().map_err(FileError::writing(&self.folder))?;
         let Self { staging, list, summary, seen, .. } = self;
         // Windows cannot rename a folder while a file in it is open.
         drop(list);
@@ -119,7 +120,7 @@ impl<'a> Output<'a> {
             let folder = self.staging.path().join(SPLITS[split]);
             let written =
                 fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(&file), text));
-            written.map_err(failed(&self.folder))?;
+            written.map_err(FileError::writing(&self.folder))?;
             self.summary.documents[split] += 1;
             self.list([&source, &name, &format!("{}/{file}", SPLITS[split]), ""])?;
         }
@@ -127,7 +128,7 @@ impl<'a> Output<'a> {
     }
 
     fn list(&mut self, fields: [&str; 4]) -> Result<()> {
-        self.list.write_all(&to_csv([fields])).map_err(failed(&self.folder))
+        Ok(self.list.write_all(&to_csv([fields])).map_err(FileError::writing(&self.folder))?)
     }
 }
 
@@ -144,8 +145,4 @@ fn file_name(name: &str, text: &str) -> String {
         &slug[..slug.floor_char_boundary(80)],
         &Fingerprint::new().add(text).hex()[..8]
     )
-}
-
-fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error + '_ {
-    |cause| dsgseg_io::Error::Write { path: path.into(), cause }.into()
 }

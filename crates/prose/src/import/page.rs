@@ -1,6 +1,5 @@
 //! A page as its source gives it, and why it may be left out.
 
-use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -30,36 +29,27 @@ pub(crate) enum Syntax {
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(Page) -> Result<ControlFlow<()>>;
 
 /// Why a page is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub enum Reason {
     /// Its extension names no markup.
+    #[error("not a kind of file that is imported (--input can name its markup)")]
     UnknownKind,
     /// It is no text, or may not be read.
+    #[error("could not be read")]
     Unreadable,
     /// A wiki's talk page, template or the like.
+    #[error("not an article")]
     NoArticle,
     /// It only points to another page.
+    #[error("a redirect")]
     Redirect,
     /// It has no boundary to learn.
+    #[error("fewer than two headings with text below them")]
     OneSection,
     /// The protocol would drop it.
+    #[error("fewer than three sentences below its headings")]
     TooShort,
     /// An earlier page has the same text.
+    #[error("the same text as an earlier document")]
     Duplicate,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::UnknownKind => {
-                "not a kind of file that is imported (--input can name its markup)"
-            }
-            Self::Unreadable => "could not be read",
-            Self::NoArticle => "not an article",
-            Self::Redirect => "a redirect",
-            Self::OneSection => "fewer than two headings with text below them",
-            Self::TooShort => "fewer than three sentences below its headings",
-            Self::Duplicate => "the same text as an earlier document",
-        })
-    }
 }

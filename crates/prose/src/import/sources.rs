@@ -1,13 +1,12 @@
 //! Finding the pages in files, folders and archives.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use dsgseg_io::MAX_TEXT_BYTES;
 use dsgseg_io::fetch::{Archive, Compression};
-use dsgseg_io::{Progress, is_clutter};
+use dsgseg_io::{Error as FileError, MAX_TEXT_BYTES, Progress, is_clutter};
 use walkdir::WalkDir;
 
 use crate::Markup;
@@ -18,7 +17,7 @@ use crate::import::{Error, Input, Options, Reason, Result, dump};
 pub(crate) fn for_each_page(sources: &[PathBuf], options: &Options, visit: Visit) -> Result<()> {
     // A mistyped source should not cost the hours that a dump before it takes.
     for source in sources {
-        source.metadata().map_err(unreadable(source))?;
+        source.metadata().map_err(FileError::reading(source))?;
     }
     for source in sources {
         let walk = WalkDir::new(source).sort_by_file_name().into_iter();
@@ -26,8 +25,10 @@ pub(crate) fn for_each_page(sources: &[PathBuf], options: &Options, visit: Visit
             it.depth() == 0 || !is_clutter(&it.file_name().to_string_lossy())
         };
         for entry in walk.filter_entry(is_wanted) {
-            let entry =
-                entry.map_err(|error| unreadable(error.path().unwrap_or(source))(error.into()))?;
+            let entry = entry.map_err(|error| FileError::Read {
+                path: error.path().unwrap_or(source).into(),
+                cause: error.into(),
+            })?;
             let path = entry.path();
             let below = path.strip_prefix(source).ok().filter(|_| entry.depth() > 0);
             let name =
@@ -56,8 +57,8 @@ fn read_file(
     // The parts of a large dump are named like `pages-articles1.xml-p1p41242.bz2`.
     let is_dump = lower.ends_with(".xml") || compression.is_some() && lower.contains(".xml");
     if options.input.map_or(is_dump, |input| input == Input::Dump) {
-        let file = File::open(path).map_err(unreadable(path))?;
-        let size = file.metadata().map_err(unreadable(path))?.len();
+        let file = File::open(path).map_err(FileError::reading(path))?;
+        let size = file.metadata().map_err(FileError::reading(path))?.len();
         let file = Progress::bytes("importing", Some(size)).counting(file);
         let xml: Box<dyn Read> = match compression {
             Some(compression) => compression.decoder(file),
@@ -121,9 +122,4 @@ fn page(
 fn decode(bytes: Vec<u8>, origin: &Path, options: &Options) -> Result<String> {
     let encoding = options.encoding.or_else(|| crate::declared_encoding(&bytes));
     Ok(dsgseg_io::decode(bytes, encoding, origin)?)
-}
-
-fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
-    let path = path.to_owned();
-    |cause| dsgseg_io::Error::Read { path, cause }.into()
 }
