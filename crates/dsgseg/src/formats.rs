@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::IgnoredAny;
 
 use crate::convert::Converter;
-use crate::{Error, Layout, Source};
+use crate::{Error, Layout, Source, table};
 
 /// The extensions of JSON Lines.
 pub(crate) const JSON_LINES: &str = "jsonl ndjson";
@@ -25,6 +25,8 @@ pub(crate) struct Format {
 enum Way {
     /// dsgseg runs this.
     Converted(Converter),
+    /// It becomes a table in Markdown.
+    Table,
     /// The file is refused, with this command for the user to run.
     Advised(&'static str),
 }
@@ -44,8 +46,7 @@ const FORMATS: &[Format] = &[
     pandoc("dbk", "a DocBook file", "docbook"),
     pandoc("nxml", "a JATS article", "jats"),
     pandoc("man roff", "a manual page", "man"),
-    pandoc("csv", "a table with no times", "csv"),
-    pandoc("tsv", "a table with no times", "tsv"),
+    Format { extensions: "csv tsv", name: "a table with no times", way: Way::Table },
     advised("ps eps", "a PostScript file", "ps2ascii FILE"),
     advised("doc", "a DOC file", "antiword FILE"),
     advised("pptx", "a PPTX file", "markitdown FILE"),
@@ -112,7 +113,7 @@ impl Format {
         let is = |extension| found == Self::with_extension(extension);
         let is_records = has_extension(path, JSON_LINES) || is_json_lines(start);
         // Transcripts come as JSON and as tables, and web pages as XML.
-        if (is_records || is("json") || is("csv") || is("tsv") || is("xml"))
+        if (is_records || is("json") || is("csv") || is("xml"))
             && matches!(Layout::detect(text), Layout::Timed | Layout::Html)
         {
             return Ok(None);
@@ -134,13 +135,14 @@ impl Format {
     }
 
     pub(crate) fn is_converted(self) -> bool {
-        matches!(self.way, Way::Converted(_))
+        !matches!(self.way, Way::Advised(_))
     }
 
     /// The text of a file in this format, or else an error that says how to get it.
     pub(crate) fn read(self, bytes: Vec<u8>, path: &Path) -> Result<Source, Error> {
         match self.way {
             Way::Converted(converter) => converter.convert(bytes, path, self.name),
+            Way::Table => Ok(table::read(&bytes)),
             Way::Advised(command) => Err(Error::Format(format!(
                 "{} is {}, not text that dsgseg reads; convert it first, as in `{command} | dsgseg segment`",
                 path.display(),

@@ -11,6 +11,7 @@ use dsgseg_io::Fingerprint;
 /// let mut ids = dsgseg::ChunkIds::new();
 /// let first = ids.next("bees.md", "Bees make honey.");
 /// assert_eq!(first, dsgseg::ChunkIds::new().next("bees.md", "Bees make honey."));
+/// assert_eq!(first, dsgseg::ChunkIds::new().next("./bees.md", "Bees make honey."));
 /// // Equal chunks of one source are told apart by their order.
 /// assert_ne!(first, ids.next("bees.md", "Bees make honey."));
 /// ```
@@ -29,7 +30,8 @@ impl ChunkIds {
     /// The id of the next chunk.
     pub fn next(&mut self, source: &str, content: &str) -> String {
         let mut fingerprint = Fingerprint::new();
-        fingerprint.add(source).add(content);
+        // `./guide` and `guide` are one folder.
+        fingerprint.add(source.trim_start_matches("./")).add(content);
         let key = u128::from_str_radix(&fingerprint.hex()[..32], 16).expect("it is hexadecimal");
         let earlier = self.seen.entry(key).or_default();
         let hex = fingerprint.add(earlier.to_le_bytes()).hex();

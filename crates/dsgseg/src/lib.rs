@@ -44,6 +44,7 @@ mod segmented;
 mod segmenter;
 mod source;
 mod structure;
+mod table;
 mod titles;
 mod tokens;
 mod vocabulary;

@@ -139,9 +139,26 @@ impl CommandLine {
     fn answer(&self, content: &str) -> Result<String, String> {
         let mut command = Command::new(&self.program);
         // A local model may first have to be downloaded, so it is given all the time that it takes.
-        program::run(command.args(&self.arguments), content.into(), Duration::MAX)
-            .map_err(|error| format!("`{}` failed: {error}", self.program))
+        let answer = program::run(command.args(&self.arguments), content.into(), Duration::MAX)
+            .map_err(|error| format!("`{}` failed: {error}", self.program))?;
+        Ok(title_in(&answer).to_owned())
     }
+}
+
+/// The first line of an answer that is not blank. Language models often make it a heading, or put it in bold
+/// or in quotation marks, and those marks are dropped.
+fn title_in(answer: &str) -> &str {
+    const PAIRS: [(&str, &str); 6] =
+        [("**", "**"), ("*", "*"), ("\"", "\""), ("'", "'"), ("“", "”"), ("«", "»")];
+    let line = answer.trim_start().split(['\n', '\r']).next().unwrap_or_default();
+    let mut title = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(line).trim();
+    while let Some(inside) = PAIRS.iter().find_map(|(opener, closer)| {
+        // The marks of `"Bees" and "Wasps"` do not enclose it.
+        title.strip_prefix(opener)?.strip_suffix(closer).filter(|inside| !inside.contains(closer))
+    }) {
+        title = inside.trim();
+    }
+    title
 }
 
 fn input_names() -> PossibleValuesParser {

@@ -191,6 +191,14 @@ fn a_program_writes_the_titles_and_its_failure_names_the_segment() {
     };
     assert_eq!(each(&run("tr a-z A-Z").json(), "title"), ["BEES FLY.", "SHIPS SAIL."]);
     assert_eq!(each(&run(r"printf '\n %s \nWhy.' $HOME;x").json(), "title"), ["$HOME;x"; 2]);
+    for (answer, title) in [
+        (r##"'## **"Bees in C#"**'"##, "Bees in C#"),
+        ("“Bees”", "Bees"),
+        (r#"'"Bees" and "Ships"'"#, r#""Bees" and "Ships""#),
+        ("'#1 Bee'", "#1 Bee"),
+    ] {
+        assert_eq!(each(&run(&format!("echo {answer}")).json(), "title"), [title; 2]);
+    }
     run("grep Bees").fails(1, "segment 2, on line 3, got no title: `grep` failed: exit status: 1");
     run("true").fails(1, "segment 1, on line 1, got no title: the answer was blank");
     run("./no-such-program").fails(1, "`./no-such-program` failed: No such file");

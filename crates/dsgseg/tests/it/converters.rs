@@ -102,6 +102,47 @@ fn text_that_pandoc_reads_loses_its_marks_unless_it_is_named_as_text() {
     }
 }
 
+/// The content of `markdown`, once pandoc has saved it under this name.
+fn content_by_way_of(name: &str, markdown: &str) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.md", markdown);
+    let mut pandoc = Command::new("pandoc");
+    Run::of(pandoc.args(["-s", "a.md", "-o", name]).current_dir(sandbox.path())).succeeds();
+    let document = sandbox.run(&format!("{SEGMENT} {name} --segments 1")).json();
+    each(&document, "content")[0].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn formulas_quotations_and_a_title_page_come_through_pandoc() {
+    if !is_installed("pandoc") {
+        return;
+    }
+    for name in ["a.docx", "a.ipynb", "a.org"] {
+        let content = content_by_way_of(name, r"Let $xy = ab$ and $\frac{a}{b}$ be.");
+        assert_eq!(content, r"Let $xy = ab$ and $\frac{a}{b}$ be.", "{name}");
+    }
+    assert_eq!(content_by_way_of("a.rtf", "“Zoé” said ‘so’—twice."), "“Zoé” said ‘so’—twice.");
+
+    let paper = "---\ntitle: Hives\nsubtitle: A study\nauthor: [Ann, Bo]\ndate: Last May\n\
+        abstract: Wax melts.\n---\n# Bees\nThey fly.";
+    let content = content_by_way_of("a.docx", paper);
+    let paragraphs: Vec<_> = content.split("\n\n").collect();
+    assert_eq!(paragraphs, ["A study", "Ann", "Bo", "Last May", "Wax melts.", "Bees", "They fly."]);
+}
+
+#[test]
+fn a_table_keeps_every_cell() {
+    for (name, table, content) in [
+        ("a.csv", "a,b\nc,d,e\nf", "| a | b |  |\n| c | d | e |\n| f |  |  |"),
+        ("a.csv", "a;b\r\nc, d;\"e;\r\nf\"\r\n", "| a | b |\n| c, d | e; f |"),
+        ("a.csv", "sep=;\na,b;c\n", "| a,b | c |"),
+        ("a.tsv", "a\tb\n\"2*3*4\t<b>x|y</b>", "| a | b |\n| \"2*3*4 | <b>x\\|y</b> |"),
+    ] {
+        let document = Sandbox::new().write(name, table).run(&format!("{SEGMENT} {name}")).json();
+        assert_eq!(each(&document, "content"), [content], "{table}");
+    }
+}
+
 #[test]
 fn a_document_cannot_include_another_file() {
     if !is_installed("pandoc") {
