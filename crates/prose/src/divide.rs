@@ -8,11 +8,6 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::block::LINE_ENDS;
 
-/// Divides text that has no markup.
-pub(crate) fn divide_plain(text: &str, range: Range<usize>, max_chars: usize) -> Vec<Range<usize>> {
-    divide(text, range, max_chars, &|at, next| cut_point(&text[..at], next))
-}
-
 /// Rates a cut before a grapheme, given where that is in the text.
 type Rate<'a> = &'a dyn Fn(usize, &str) -> CutPoint;
 

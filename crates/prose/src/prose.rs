@@ -6,7 +6,7 @@ use dsgseg_corpus::text::{Language, Sentence, ends_sentence, trimmed};
 use rayon::prelude::*;
 
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
-use crate::divide::divide_plain;
+use crate::divide::{cut_point, divide};
 use crate::grain::{self, GRAIN};
 use crate::visible::Visible;
 use crate::{Markup, readers};
@@ -112,7 +112,6 @@ fn spans(text: &str, read: &Blocks, language: Language) -> Vec<Span> {
         .blocks
         .chunks(AT_ONCE)
         .flat_map(|blocks| blocks.par_iter().map(split).collect::<Vec<_>>());
-    let has_headings = read.blocks.iter().any(|block| matches!(block.kind, Kind::Heading(_)));
 
     let (mut spans, mut previous_end) = (Vec::new(), 0);
     // The headings that wait for a sentence.
@@ -130,9 +129,7 @@ fn spans(text: &str, read: &Blocks, language: Language) -> Vec<Span> {
             previous_end = body.end;
             let mut span = waiting.take().unwrap_or(Span { start, body: 0..0, before, level: 0 });
             if block.kind.leads() {
-                // Beside real headings, a line that looks like one is often only a caption.
-                let is_weak = block.kind == Kind::Label
-                    || has_headings && matches!(block.kind, Kind::Title(_));
+                let is_weak = block.kind == Kind::Label;
                 span.before =
                     span.before.max(if is_weak { Break::Paragraph } else { Break::Section });
                 if let Some(level) = block.kind.level() {
@@ -168,9 +165,9 @@ fn bodies(text: &str, read: &Blocks, block: &Block, language: Language) -> Vec<R
         if seen.len() > limit
             && seen.split_whitespace().map(|word| word.chars().count() + 1).sum::<usize>() > limit
         {
-            bodies.extend(
-                visible.divide(body, |seen, range| divide_plain(seen, range, STAND_IN_LENGTH)),
-            );
+            bodies.extend(visible.divide(body, |seen, range| {
+                divide(seen, range, STAND_IN_LENGTH, &|at, next| cut_point(&seen[..at], next))
+            }));
         } else if let Some(last) = bodies.last_mut().filter(|last| is_tiny && last.len() < GRAIN) {
             last.end = body.end;
         } else {

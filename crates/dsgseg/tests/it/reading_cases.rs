@@ -1,9 +1,9 @@
 //! Files that were misread without a note, each with its right result.
 
-use dsgseg::{Options, Segmenter};
+use dsgseg::{Layout, Options, Segmenter};
 use serde_json::{Value, json};
 
-use crate::support::{each, segment_case, texts, whole_content};
+use crate::support::{Sandbox, each, segment_case, texts, whole_content};
 
 fn document(line: &str) -> Value {
     segment_case(&format!("{line} --format json")).json()
@@ -129,4 +129,86 @@ fn a_title_is_a_whole_phrase_of_one_sentence_and_names_no_speaker() {
         let result = Segmenter::lexical().segment(text, &Options::new().segments(1)).unwrap();
         assert_eq!(result.segments()[0].title(), title);
     }
+}
+
+/// For each sentence that has the word "here", its page and its headings.
+fn places_of_here(text: &str, layout: Layout) -> Vec<String> {
+    let options = Options::new().layout(layout).threshold(0.0);
+    let result = Segmenter::lexical().segment(text, &options).unwrap();
+    let marked = result.segments().iter().filter(|segment| segment.content().contains(" here"));
+    let place = |segment: &dsgseg::Segment| {
+        format!("{} {}", segment.page().unwrap_or(0), segment.headings().join(" > "))
+    };
+    marked.map(place).collect()
+}
+
+#[test]
+fn numbered_sections_follow_their_numbers_and_no_other_guess_outranks_them() {
+    let text = "\
+1 Bees\n1.1 What is a hive?\nThe bees of a colony all live here through the winter.\n\n\
+100.\n\nThe frames of the brood box hang here in a row.\n\n\
+4\n\nCARD32\n\nThe weight of each frame is written here in grams.\n\
+Usage: weigh FRAME\n1.2 Running weigh\nweigh is a tool that is kept here beside the scales.\n\
+1. Lift the lid\nThe smoke that is blown in here calms the bees.\n\
+2. Take a frame\nThe honey is stored here above the brood nest.\n3. Close it\nThe lid goes back on.\n\n\
+1.3\n\nWax\n\nThe combs are melted down here in the autumn.\n\
+2 Ships\n2.1 Sails\nThe canvas is cut and sewn here in the loft.\n\
+1. Cut\nUse shears.\n2. Sew\nUse twine.\n3. Fold\nIt is put away here in a bag.\n\n\
+References\n\nThe books that were used are listed here by year.\n";
+    let (hive, weigh) = ("0 1 Bees > 1.1 What is a hive?", "0 1 Bees > 1.2 Running weigh");
+    let last = ["0 1 Bees > 1.3 Wax", "0 2 Ships > 2.1 Sails", "0 2 Ships > 2.1 Sails"];
+    let places = places_of_here(text, Layout::Text);
+    assert_eq!(places[..9], [[hive; 3], [weigh; 3], last].concat());
+    assert_eq!(places[9..], ["0 References"]);
+
+    let clauses = "\
+1.1 The keeper shall look into each of the hives in\nthe orchard here once a week.\n\n\
+1.2 The owner shall pay for all of the sugar that is\nfed to the bees here in winter.\n";
+    assert_eq!(places_of_here(clauses, Layout::Text), ["0 "; 2]);
+}
+
+#[test]
+fn a_page_may_be_marked_in_brackets() {
+    let text = "[Page 1]\n\n# Bees\n\nThey fly here.\n\n[Page 2]\n\n# Ships\n\nThey sail here.";
+    assert_eq!(places_of_here(text, Layout::Markdown), ["1 Bees", "2 Ships"]);
+}
+
+#[test]
+fn a_title_that_is_also_the_running_header_stays_once() {
+    let pages = ["Bees fly.", "Ships sail.", "Worms dig."]
+        .map(|page| format!("Club Notes\n\n{page}\n\x0c"));
+    let text = pages.concat().replacen("\n\n", "\nBy Ann\n\n", 1);
+    let result = Segmenter::lexical().segment(&text, &Options::new().segments(1)).unwrap();
+    let content = result.segments()[0].content();
+    assert!(content.starts_with("Club Notes") && content.matches("Club").count() == 1, "{content}");
+}
+
+#[test]
+fn cues_keep_their_times_and_name_a_speaker_once_a_turn() {
+    let cue = |start: u8, words: &str| format!("00:0{start}.000 --> 00:0{start}.500\n{words}\n\n");
+    for transcript in [
+        "Text;Speaker;Start;End\nGo in.;Ann;1,0;1,5\nSit.;Ann;2,0;2,5\nYes.;Bo;3,0;3,5".to_owned(),
+        [cue(1, "[Ann]: Go in."), cue(2, "[Ann]: Sit."), cue(3, "[Bo]: Yes.")].concat(),
+        [cue(1, "<v\u{a0}Ann>Go in."), cue(2, "<v Ann>Sit."), cue(3, "<v Bo>Yes.")].concat(),
+        r#"{"start": 1, "end": 2, "speaker": "Ann", "text": "Go in. Sit."}
+           {"start": 3, "end": 3.5, "speaker": "Bo", "text": "Yes."}"#
+            .to_owned(),
+        r#"[{"begin": "1.0", "end": "2.0", "speaker": "Ann", "lines": ["Go in.", "Sit."]},
+            {"participant": {"name": "Bo"}, "words": [{"text": "Yes.",
+             "start_timestamp": {"relative": 3}, "end_timestamp": {"relative": 3.5}}]}]"#
+            .to_owned(),
+    ] {
+        let line = "segment a.jsonl --input whisper --model lexical --segments 1 --format json";
+        let document = Sandbox::new().write("a.jsonl", &transcript).run(line).json();
+        assert_eq!(each(&document, "content"), ["Ann: Go in. Sit.\nBo: Yes."], "{transcript}");
+        assert_eq!(each(&document, "time_start"), [1.0], "{transcript}");
+        assert_eq!(each(&document, "time_end"), [3.5], "{transcript}");
+    }
+}
+
+#[test]
+fn what_a_search_of_the_page_reveals_is_kept() {
+    let page = "<p hidden=until-found>Bees fly.<p hidden>Ships sail.";
+    let result = Segmenter::lexical().segment(page, &Options::new().layout(Layout::Html)).unwrap();
+    assert_eq!(result.segments()[0].content(), "Bees fly.");
 }

@@ -287,7 +287,7 @@ fn what_only_looks_like_a_timing_or_a_repeat_is_kept() {
     assert_eq!(subtitles(&odd), odd.join(" "));
     assert_eq!(
         subtitles(&["Ann: It rains", "Ann: all day.", "Ann: Go in."]),
-        "Ann: It rains all day.\nAnn: Go in."
+        "Ann: It rains all day. Go in."
     );
 
     let turns = "Ann  0:01\nWe meet at\n10:30 on Monday.\nBo  0:05\n-5 degrees.\nAnn  0:07\nSo.\nBo  0:09\nYes.";

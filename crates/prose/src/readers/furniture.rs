@@ -151,7 +151,10 @@ impl Book<'_> {
             let is_everywhere =
                 page_count(&places) > 1 && 4 * page_count(&places) + 2 >= 3 * pages.len();
             if is_everywhere {
-                found.extend(places.iter().map(|&(_, at)| at));
+                // A first line that is spaced otherwise than its repeats is the title.
+                let is_title =
+                    places[0].1 == 0 && self.space_before(1) != self.space_before(places[1].1 + 1);
+                found.extend(places.iter().skip(is_title.into()).map(|&(_, at)| at));
             } else if !ends_sentence(line) {
                 // A chapter's header, or the title of a few slides. It stays where it first stands.
                 let runs = places.chunk_by(|a, b| b.0 - a.0 <= 2).filter(|run| page_count(run) > 2);

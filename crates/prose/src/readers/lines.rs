@@ -39,3 +39,9 @@ pub(crate) fn columns(line: &str) -> usize {
 pub(crate) fn is_wide(c: char) -> bool {
     c.width() == Some(2)
 }
+
+/// Whether the first word of `next` would have had trouble fitting on `line`.
+pub(crate) fn is_full(line: &str, next: &str, width: usize) -> bool {
+    let word = next.split(|c: char| c.is_whitespace() || is_wide(c)).next().unwrap_or_default();
+    5 * (columns(line) + 1 + columns(word)) > 4 * width
+}

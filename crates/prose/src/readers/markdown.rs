@@ -5,6 +5,7 @@ mod fences;
 mod front_matter;
 mod wrappers;
 
+use std::collections::HashSet;
 use std::iter::Peekable;
 use std::mem::take;
 use std::ops::Range;
@@ -14,7 +15,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use self::dialects::as_commonmark;
 use self::fences::Fences;
 use self::front_matter::front_matter;
-use self::wrappers::{Wrapper, fence_title, shortcode_title};
+use self::wrappers::{Wrapper, fence_title, lone_shortcodes, shortcode_title};
 use super::html::Embedded;
 use super::tree::Tree;
 use super::without_lone_returns;
@@ -55,6 +56,7 @@ pub(super) fn read(text: &str) -> Blocks {
         source: &source,
         html: Embedded::new(text, html.into_iter()),
         wrappers: wrappers.into_iter().peekable(),
+        lone_shortcodes: lone_shortcodes(text),
         numbers: Vec::new(),
         image: None,
         is_in_head: false,
@@ -71,6 +73,7 @@ struct Reader<'a> {
     source: &'a str,
     html: Embedded,
     wrappers: Peekable<std::vec::IntoIter<Wrapper>>,
+    lone_shortcodes: HashSet<usize>,
     /// For each open list, its last item's number.
     numbers: Vec<Option<u64>>,
     /// The bytes of the open image, its title, and its description so far.
@@ -109,6 +112,7 @@ impl Reader<'_> {
             }
             Event::InlineMath(_) => tree.wrap("code", range.clone(), range),
             Event::DisplayMath(_) => tree.wrap("pre", range.clone(), range),
+            Event::InlineHtml(_) if self.lone_shortcodes.contains(&range.start) => tree.show(range),
             Event::InlineHtml(_) if original.starts_with('{') => {
                 tree.replace(range, shortcode_title(original));
             }
@@ -154,7 +158,7 @@ impl Reader<'_> {
                     self.unclosed_fence = Some(range.start);
                 }
                 let first_line = written.find('\n').unwrap_or(written.len());
-                self.label(range.start..range.start + first_line, &fence_title(info));
+                self.tree.label(range.start..range.start + first_line, &fence_title(info));
             }
             Tag::List(_) => self.numbers.push(None),
             Tag::TableHead => self.is_in_head = true,
@@ -225,16 +229,7 @@ impl Reader<'_> {
             if wrapper.is_html {
                 self.html.read(self.tree.text, wrapper.range.clone(), &mut self.tree);
             }
-            self.label(wrapper.range, &wrapper.title);
-        }
-    }
-
-    /// These bytes are seen as the title of a box, if there is one.
-    fn label(&mut self, range: Range<usize>, title: &str) {
-        if !title.is_empty() {
-            self.tree.open_label(range.start..range.start);
-            self.tree.replace(range.clone(), title);
-            self.tree.close_label(range.end);
+            self.tree.label(wrapper.range, &wrapper.title);
         }
     }
 }

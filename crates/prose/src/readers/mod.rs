@@ -13,6 +13,7 @@ mod page_number;
 mod plain;
 mod rst;
 mod search;
+mod sections;
 mod timed;
 mod titles;
 mod tree;
@@ -42,7 +43,7 @@ pub(crate) fn read(text: &str, markup: Markup) -> Option<Blocks> {
         bonds::join_interrupted(&mut read);
     }
     if matches!(markup, Markup::Text | Markup::Markdown | Markup::Html) {
-        titles::mark(text, &mut read, markup == Markup::Html);
+        titles::mark(text, &mut read, markup);
     }
     if matches!(markup, Markup::Markdown | Markup::Html) {
         timed::read_times(&mut read);

@@ -9,8 +9,8 @@ const WORDS: &str = "page pagebreak break new start begin end of number";
 /// Whether a line is only a mark such as `--- Page 3 ---`, `<!-- PageBreak -->` or `{2}------`.
 pub(super) fn is_page_mark(line: &str) -> bool {
     let is_framed = line.len() <= 100
-        && ["--", "==", ">"].iter().any(|end| line.ends_with(end))
-        && line.starts_with(['-', '=', '<', '{']);
+        && ["--", "==", ">", "]"].iter().any(|end| line.ends_with(end))
+        && line.starts_with(['-', '=', '<', '{', '[']);
     if !is_framed {
         return false;
     }

@@ -7,9 +7,10 @@ use std::ops::Range;
 use dsgseg_corpus::text::ends_sentence;
 
 use super::furniture::furniture;
-use super::lines::{columns, is_rule, is_wide, lines, starts_item};
+use super::lines::{columns, is_full, is_rule, lines, starts_item};
 use super::page_marks::is_page_mark;
-use super::titles::{has_inner_stop, is_section_number, is_title, level_of};
+use super::sections::take_sections;
+use super::titles::{has_inner_stop, is_title, level_of};
 use crate::block::{Block, Blocks, Break, Kind};
 use crate::grain::{self, GRAIN};
 use crate::visible::{Style as Shown, Visible};
@@ -42,11 +43,12 @@ pub(crate) fn read(text: &str) -> Blocks {
     hidden.extend(lines(text).filter(|line| is_page_mark(&text[line.clone()])));
     hidden.sort_by_key(|line| line.start);
     hidden.dedup();
-    let lines = with_section_numbers_apart(text, &without_page_breaks(text, &hidden));
-    let mut blocks = Vec::new();
+    let mut lines = without_page_breaks(text, &hidden);
+    let mut blocks = take_sections(text, &mut lines);
     for paragraph in lines.split(Range::is_empty).filter(|lines| !lines.is_empty()) {
         add_paragraph(text, paragraph, &mut blocks);
     }
+    blocks.sort_by_key(|block| block.range.start);
     Blocks { visible: cleaned(text, &hidden), blocks, ..Blocks::default() }
 }
 
@@ -69,23 +71,6 @@ fn without_page_breaks(text: &str, hidden: &[Range<usize>]) -> Vec<Range<usize>>
             kept.extend((is_after_blank && !is_after_page).then_some(0..0));
             kept.push(line);
             (is_after_blank, is_after_page) = (false, false);
-        }
-    }
-    kept
-}
-
-/// The same lines, with a blank one on each side of a number that stands between a sentence and a title.
-fn with_section_numbers_apart(text: &str, lines: &[Range<usize>]) -> Vec<Range<usize>> {
-    let mut kept = Vec::<Range<usize>>::with_capacity(lines.len());
-    for (at, line) in lines.iter().enumerate() {
-        let mut below = lines[at + 1..].iter().filter(|next| !next.is_empty());
-        if is_section_number(&text[line.clone()])
-            && kept.last().is_none_or(|last| last.is_empty() || ends_sentence(&text[last.clone()]))
-            && below.next().is_some_and(|next| is_title(&text[next.clone()]))
-        {
-            kept.extend([0..0, line.clone(), 0..0]);
-        } else {
-            kept.push(line.clone());
         }
     }
     kept
@@ -240,10 +225,4 @@ impl Style {
         let is_prose = columns(lines[text]) >= WRAP_WIDTHS.start && !is_short(text);
         is_prose && (first == 0 || ends_sentence(lines[first - 1]))
     }
-}
-
-/// Whether the first word of `next` would have had trouble fitting on `line`.
-fn is_full(line: &str, next: &str, width: usize) -> bool {
-    let word = next.split(|c: char| c.is_whitespace() || is_wide(c)).next().unwrap_or_default();
-    5 * (columns(line) + 1 + columns(word)) > 4 * width
 }

@@ -7,24 +7,22 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::lines::{columns, is_wide, starts_item};
 use super::timed::is_bare_timing;
+use crate::Markup;
 use crate::block::{Block, Blocks, Break, Kind, LINE_ENDS};
-use crate::names::label;
 
 const MAX_WIDTH: usize = 80;
-/// Below every level that markup can state.
-const LOWEST: u8 = 7;
 const BOLD: [[&str; 2]; 4] =
     [["**", "**"], ["__", "__"], ["<b>", "</b>"], ["<strong>", "</strong>"]];
 
 /// Marks each short paragraph that reads like a title and is followed by a sentence or another title.
-/// With `only_bold`, it must be in bold too, since a web page is full of short labels.
-pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
-    let has_headings = read.blocks.iter().any(|block| matches!(block.kind, Kind::Heading(_)));
+/// On a web page it must be in bold too, since a page is full of short labels.
+pub(crate) fn mark(text: &str, read: &mut Blocks, markup: Markup) {
     let (mut titles, mut leads_text) = (Vec::new(), false);
     for (place, block) in read.blocks.iter().enumerate().rev() {
         let line = read.seen(block);
         let looks = || {
-            columns(line) <= MAX_WIDTH && is_bold(text, read, block) || !only_bold && is_title(line)
+            columns(line) <= MAX_WIDTH && is_bold(text, read, block)
+                || markup != Markup::Html && is_title(line)
         };
         if leads_text && block.kind.is_running() && block.before >= Break::Paragraph && looks() {
             titles.push(place);
@@ -37,44 +35,24 @@ pub(crate) fn mark(text: &str, read: &mut Blocks, only_bold: bool) {
     let names: HashSet<_> = titles.iter().map(|&place| read.seen(&read.blocks[place])).collect();
     let is_dialogue = 3 * names.len() <= titles.len();
     for place in titles {
-        let block = &read.blocks[place];
-        let line = read.seen(block);
         if is_dialogue {
             read.blocks[place + 1].before = Break::Bound;
-        } else if !has_headings {
-            read.blocks[place].kind = Kind::Title(level_of(line));
-        } else if is_bold(text, read, block) && is_title(line) && label(line).is_none() {
-            read.blocks[place].kind = Kind::Title(LOWEST);
         } else {
-            // An author who marks headings would have marked this one.
-            read.blocks[place].kind = Kind::Label;
+            read.blocks[place].kind = Kind::Title(level_of(read.seen(&read.blocks[place])));
         }
     }
 
-    // A section's number may be on a line of its own, above its title.
-    let Blocks { visible, blocks, .. } = read;
-    blocks.dedup_by(|title, above| {
-        if has_headings || !matches!(title.kind, Kind::Title(_)) {
-            return false;
+    // An author who marks or numbers headings would have done so for these. Only before and after the
+    // numbered sections of plain text may there be others, such as "References".
+    let is_heading = |block: &Block| matches!(block.kind, Kind::Heading(_));
+    let Some(first) = read.blocks.iter().position(is_heading) else { return };
+    let last = read.blocks.iter().rposition(is_heading).unwrap_or(first);
+    let marked = if markup == Markup::Text { first..last } else { 0..read.blocks.len() };
+    for block in &mut read.blocks[marked] {
+        if matches!(block.kind, Kind::Title(_)) {
+            block.kind = Kind::Label;
         }
-        let number = visible.of(above.range.clone()).trim();
-        let is_its_number = matches!(above.kind, Kind::Title(_) | Kind::Running)
-            && is_section_number(number)
-            && !text[above.range.end..title.range.start].contains('\x0c');
-        if is_its_number {
-            (above.kind, above.range.end) = (Kind::Title(level_of(number)), title.range.end);
-        }
-        is_its_number
-    });
-}
-
-/// Whether a line is only a number such as `2`, `2.1.`, `A.3` or `IV.`.
-pub(crate) fn is_section_number(line: &str) -> bool {
-    let is_part = |part: &str| match part.as_bytes() {
-        [b'0'..=b'9' | b'A'..=b'Z'] | [b'0'..=b'9', b'0'..=b'9'] => true,
-        letters => !letters.is_empty() && letters.iter().all(|letter| b"IVX".contains(letter)),
-    };
-    line.len() <= 12 && line.strip_suffix('.').unwrap_or(line).split('.').all(is_part)
+    }
 }
 
 /// A title has no final punctuation, unless it is in capitals, or numbered and capitalised, as
@@ -111,9 +89,22 @@ pub(crate) fn is_title(line: &str) -> bool {
 
 /// The level that a title's number implies: 2 for "3.1 Scope", and 1 if it has none.
 pub(crate) fn level_of(title: &str) -> u8 {
-    let number = title.split(' ').next().unwrap_or_default().trim_end_matches('.');
-    let is_number = number.bytes().skip(1).all(|byte| byte.is_ascii_digit() || byte == b'.');
-    if is_number { number.split('.').take(6).count() as u8 } else { 1 }
+    number_of(title).len().max(1) as u8
+}
+
+/// The parts of the number that opens a line, such as `2`, `2.1.` or `A.3`. A letter counts from 101.
+pub(crate) fn number_of(line: &str) -> Vec<u8> {
+    let word = line.split(' ').next().unwrap_or_default();
+    let part = |part: &str| match part.as_bytes() {
+        [letter @ b'A'..=b'Z'] if word.contains('.') => Some(letter - b'A' + 101),
+        digits => part.parse().ok().filter(|_| digits.len() <= 2),
+    };
+    word.trim_end_matches('.')
+        .split('.')
+        .take(6)
+        .map(part)
+        .collect::<Option<_>>()
+        .unwrap_or_default()
 }
 
 pub(crate) fn has_inner_stop(line: &str) -> bool {

@@ -130,20 +130,17 @@ impl<'a> Tree<'a> {
 
     /// Starts a list item. Without a marker, its list gives it a bullet or the next number.
     pub(super) fn item(&mut self, source: Range<usize>, marker: Option<String>) {
-        self.open_with(
-            "li",
-            source,
-            marker.map(|marker| (element::MARKER, marker)).into_iter().collect::<Vec<_>>(),
-        );
+        let attribute = marker.map(|marker| (element::MARKER, marker));
+        self.open_with("li", source, attribute.into_iter().collect());
     }
 
-    /// Starts the title of a box or a tab, which is kept with the text after it.
-    pub(super) fn open_label(&mut self, source: Range<usize>) {
-        self.open("legend", source);
-    }
-
-    pub(super) fn close_label(&mut self, end: usize) {
-        self.close("legend", end);
+    /// These bytes are seen as the title of a box or a tab, if there is one.
+    pub(super) fn label(&mut self, source: Range<usize>, title: &str) {
+        if !title.is_empty() {
+            self.open("legend", source.start..source.start);
+            self.replace(source.clone(), title);
+            self.close("legend", source.end);
+        }
     }
 
     /// Starts a footnote. No tag inside an `object` closes an element outside it.

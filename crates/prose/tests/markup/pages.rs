@@ -69,11 +69,10 @@ fn a_page_break_gives_the_page_and_leaves_no_trace() {
 
 #[test]
 fn a_line_is_a_heading_by_its_look_only_where_that_is_sure() {
-    for line in ["BO: Next item", "Thanks all", "**BO: Agreed**", "**Thanks!**"] {
+    for line in ["BO: Next item", "Thanks all", "**BO: Agreed**", "**Thanks!**", "**Ann**"] {
         let content = format!("0 A|{}Two.", line.trim_matches('*'));
         check_places(Markdown, &format!("# A\nOne.\n\n{line}\n\nTwo."), &["0 A|AOne.", &content]);
     }
-    check_places(Markdown, "# A\nOne.\n\n**Use**\n\nTwo.", &["0 A|AOne.", "0 A/Use|UseTwo."]);
     for (number, gap) in [("2.1", "\n\n"), ("A.1.", "\n")] {
         let second = format!("0 2 Bees/{number} Wax|{number} WaxTwo.");
         let text = format!("2\n\nBees\n\nOne.\n{number}{gap}Wax\n\nTwo.");

@@ -130,7 +130,7 @@ impl Reader<'_> {
             "textsubscript" => self.open_element(start, Ending::Element("sub")),
             "sout" | "st" | "xout" => self.open_element(start, Ending::Element("s")),
             "texorpdfstring" => drop(self.open_group(Ending::Skip(1))),
-            "frametitle" | "framesubtitle" => self.open_element(start, Ending::Label),
+            "frametitle" | "framesubtitle" => self.open_element(start, Ending::Element("legend")),
             "footnote" | "footnotetext" | "thanks" | "marginpar" => {
                 self.skip_options();
                 self.open_element(start, Ending::Note);

@@ -111,12 +111,12 @@ impl Reader<'_> {
         }
         let option = self.next_option().filter(|_| self.rest().starts_with('['));
         if is_in(NAMED, name) {
-            self.start_element(start, Ending::Label);
+            self.start_element(start, Ending::Element("legend"));
             self.replace(start, &(capitalized(name) + " "));
         } else if option.is_some() {
-            self.start_element(start, Ending::Label);
+            self.start_element(start, Ending::Element("legend"));
         } else if self.rest().starts_with('{') {
-            return self.open_element(start, Ending::Label);
+            return self.open_element(start, Ending::Element("legend"));
         } else {
             return;
         }
@@ -124,10 +124,10 @@ impl Reader<'_> {
             Some(option) => {
                 let title =
                     self.text[option.clone()].find("title=").map_or(0, |at| at + "title=".len());
-                self.groups.push((option.end, Ending::Label));
+                self.groups.push((option.end, Ending::Element("legend")));
                 self.at = option.start + title;
             }
-            None => self.tree.close_label(self.expanded.end(self.at)),
+            None => self.tree.close("legend", self.expanded.end(self.at)),
         }
     }
 

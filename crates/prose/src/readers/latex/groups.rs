@@ -34,7 +34,6 @@ pub(super) enum Ending {
     Element(&'static str),
     /// The same, and a paragraph starts.
     Block(&'static str),
-    Label,
     Note,
     /// This is seen in place of the closing bracket.
     Text(&'static str),
@@ -66,7 +65,6 @@ impl Reader<'_> {
         let tag = self.expanded.source(start..start);
         match ending {
             Ending::Element(name) | Ending::Block(name) => self.tree.open(name, tag),
-            Ending::Label => self.tree.open_label(tag),
             Ending::Note => self.tree.open_note(tag),
             _ => {}
         }
@@ -80,7 +78,6 @@ impl Reader<'_> {
                 self.tree.close(name, end);
                 self.paragraph();
             }
-            Ending::Label => self.tree.close_label(end),
             Ending::Note => self.tree.close_note(end),
             Ending::Text(seen) => self.tree.replace(self.expanded.source(closer..closer + 1), seen),
             Ending::AsWritten => {

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::fences::Fences;
-use super::wrappers::{Wrapper, Wrappers, shortcode};
+use super::wrappers::{Wrapper, Wrappers, shortcode, shortcode_name};
 use crate::readers::furniture::furniture;
 use crate::readers::lines::lines;
 
@@ -20,11 +20,8 @@ pub(super) fn as_commonmark(mut text: String) -> (String, Vec<Wrapper>) {
         }
     }
     // Jekyll's and Hugo's `highlight` encloses code, as a fence does.
-    let is_fence = |line: &str| {
-        let name =
-            line.trim_start_matches(['{', '<', '%', '-', '/', ' ']).trim_start_matches("end");
-        name.starts_with("highlight") && shortcode(line) == Some(line)
-    };
+    let is_fence =
+        |line: &str| shortcode(line) == Some(line) && shortcode_name(line) == "highlight";
     for line in lines(&text).filter(|line| is_fence(&text[line.clone()])).collect::<Vec<_>>() {
         text.replace_range(line.clone(), &format!("~~~{}", " ".repeat(line.len() - 3)));
     }

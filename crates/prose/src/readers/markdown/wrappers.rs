@@ -66,8 +66,8 @@ impl<'a> Wrappers<'a> {
                 let is_name = !line.starts_with(':') && !rest.contains([' ', '"']);
                 if is_name { capitalized(rest) } else { box_title(rest) }
             }
-            // kramdown ends a block with `^`.
-            false => (is_import || line == "^").then(String::new)?,
+            // kramdown ends a block with `^`, and pandoc a page with `\newpage`.
+            false => (is_import || is_in(r"^ \newpage", line)).then(String::new)?,
         };
         Some(Wrapper { range, title, is_html: false })
     }
@@ -116,14 +116,31 @@ impl<'a> Wrappers<'a> {
     }
 }
 
-/// The tag of Hugo, Liquid, GitBook or Markdoc that starts this text, such as `{{< note >}}` or `{% hint %}`.
+/// The tag of Hugo, Liquid, mdBook or the like that starts this text, such as `{{< note >}}` or `{% hint %}`.
 pub(super) fn shortcode(text: &str) -> Option<&str> {
-    let marks = [("{{<", ">}}"), ("{{%", "%}}"), ("{%", "%}")];
+    let marks = [("{{<", ">}}"), ("{{%", "%}}"), ("{{#", "}}"), ("{%", "%}")];
     let (opener, closer) = marks.into_iter().find(|(opener, _)| text.starts_with(opener))?;
     let inside = text[opener.len()..text.floor_char_boundary(MAX_SHORTCODE)].split_once(closer)?.0;
     let is_named =
         inside.trim_start_matches(['-', '/', ' ', '\r', '\n']).starts_with(char::is_alphabetic);
     is_named.then(|| &text[..opener.len() + inside.len() + closer.len()])
+}
+
+/// `note` for `{{< note >}}`, `{{< /note >}}` and `{% endnote %}`.
+pub(super) fn shortcode_name(code: &str) -> &str {
+    tag_name(code.trim_start_matches(['{', '<', '%', '-', '/', ' ']).trim_start_matches("end"))
+}
+
+/// Where each shortcode starts that has no title and no partner. It stands for words that only its site knows.
+pub(super) fn lone_shortcodes(text: &str) -> HashSet<usize> {
+    let codes = text.match_indices('{').filter_map(|(at, _)| Some((at, shortcode(&text[at..])?)));
+    let closes = |code: &&str| {
+        ["</", "< /", "%/", "% /", "%end", " end"].iter().any(|mark| code.contains(mark))
+    };
+    let closers = codes.clone().map(|(_, code)| code).filter(closes);
+    let closed: HashSet<_> = closers.map(shortcode_name).collect();
+    let is_lone = |code| shortcode_title(code).is_empty() && !closed.contains(shortcode_name(code));
+    codes.filter(|(_, code)| is_lone(code)).map(|(at, _)| at).collect()
 }
 
 /// What a reader sees of a shortcode: its title, or a quoted value that has no name and reads as one.

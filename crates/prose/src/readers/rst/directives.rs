@@ -77,10 +77,8 @@ impl Reader<'_> {
         }
         if is_in(ADMONITIONS, name) {
             self.enter("div", marker);
-            self.tree.open_label(here);
             let title = if name == "seealso" { "See also".into() } else { capitalized(name) };
-            self.tree.replace(line.start..line.start + marker, &title);
-            self.tree.close_label(line.start + marker);
+            self.tree.label(line.start..line.start + marker, &title);
             return;
         }
         if name == "math" && !argument.is_empty() {
@@ -93,11 +91,9 @@ impl Reader<'_> {
         self.tree.open(element, here.clone());
         self.open.push(Container { name: element, indent: indent + 1 });
         if is_in(TITLED, name) {
-            self.label(argument);
+            self.inline_in("legend", argument.start, argument);
         } else if !is_listing && !is_in(WRAPPERS, name) {
-            self.tree.open("summary", here.clone());
-            self.tree.show(name_start..line.end);
-            self.tree.close("summary", line.end);
+            self.tree.wrap("summary", line.clone(), name_start..line.end);
         }
         self.at += 1;
         self.options(indent);
@@ -122,16 +118,15 @@ impl Reader<'_> {
             }
             let value = first.range.start + name.len() + 2..self.lines[self.at - 1].range.end;
             if is_in(SEEN_OPTIONS, name) {
-                self.tree.open("summary", first.range.start..first.range.start);
-                self.inline(value.clone());
-                self.tree.close("summary", value.end);
+                self.inline_in("summary", first.range.start, value);
             }
         }
     }
 
-    fn label(&mut self, title: Range<usize>) {
-        self.tree.open_label(title.start..title.start);
-        self.inline(title.clone());
-        self.tree.close_label(title.end);
+    /// Reads these words into an element whose markup starts at `opening`.
+    fn inline_in(&mut self, name: &str, opening: usize, words: Range<usize>) {
+        self.tree.open(name, opening..opening);
+        self.inline(words.clone());
+        self.tree.close(name, words.end);
     }
 }

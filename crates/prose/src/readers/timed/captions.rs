@@ -143,7 +143,7 @@ impl<L: Iterator<Item = Range<usize>>> Cues<'_, L> {
         let mut shown = line.start;
         if let Some((name, words)) = label(own).filter(|(name, _)| self.style.is_speaker(name)) {
             shown = line.end - words.len();
-            cue.pieces.push(Piece::Label(line.start..shown, name.into()));
+            cue.pieces.push(Piece::Voice(line.start..shown, name.into()));
         } else if let Some((name, words)) =
             in_brackets(own).filter(|(name, _)| self.style.is_speaker_in_brackets(name))
         {
@@ -182,7 +182,7 @@ fn markup(text: &str, at: usize) -> Option<(usize, Option<Piece>)> {
     };
     let (source, inside) = (at..at + length, &text[1..length - 1]);
     let seen = |seen: &str| Some(Piece::Other(source.clone(), seen.into()));
-    let (tag, annotation) = inside.split_once([' ', '\t']).unwrap_or((inside, ""));
+    let (tag, annotation) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
     let name = tag.trim_matches('/').split('.').next().unwrap_or_default().to_ascii_lowercase();
     let piece = match (&text[..1], name.as_str()) {
         ("{", _) => None,

@@ -66,7 +66,8 @@ pub(super) fn value(text: &str) -> Option<f64> {
         return parts.split_inclusive(['H', 'M', 'S']).map(seconds).sum();
     }
     let on_clock = || clock(text).filter(|time| time.rest.is_empty()).map(|time| time.seconds);
-    let seconds = text.trim_end_matches('s').parse::<f64>().ok().or_else(on_clock)?;
+    let seconds =
+        text.trim_end_matches('s').replace(',', ".").parse::<f64>().ok().or_else(on_clock)?;
     (seconds.abs() < 1e9).then_some(seconds.max(0.0))
 }
 

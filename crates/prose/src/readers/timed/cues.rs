@@ -5,8 +5,6 @@ use std::collections::HashSet;
 use std::mem::take;
 use std::ops::Range;
 
-use dsgseg_corpus::text::ends_sentence;
-
 use super::rolling::{is_rolling, repeated};
 use super::timeline::{Timeline, Times};
 use crate::block::{Blocks, Break};
@@ -34,11 +32,8 @@ pub(super) enum Piece {
     Copy(Range<usize>),
     /// Words that are seen as this text.
     Other(Range<usize>, Box<str>),
-    /// A speaker's name from a tag, a field or a timing line. It is shown when the speaker changes.
+    /// A speaker's name from a tag, a field, a label or a timing line. It is shown when the speaker changes.
     Voice(Range<usize>, Box<str>),
-    /// A speaker's name that is written among the words. It is shown unless it interrupts that
-    /// speaker's own sentence.
-    Label(Range<usize>, Box<str>),
     /// Someone with no name starts to speak at this byte.
     Turn(usize),
 }
@@ -57,7 +52,7 @@ impl RawCue {
 
     fn speaker(&self) -> Option<Box<str>> {
         self.pieces.iter().find_map(|piece| match piece {
-            Piece::Voice(_, name) | Piece::Label(_, name) => Some(name.clone()),
+            Piece::Voice(_, name) => Some(name.clone()),
             _ => None,
         })
     }
@@ -93,7 +88,6 @@ pub(super) fn read(text: &str, mut cues: impl Iterator<Item = RawCue>) -> Option
     let mut script = Script { builder: Builder::new(text), ..Script::default() };
     let (mut timeline, mut seen) = (Timeline::default(), HashSet::new());
     let (mut previous, mut previous_words) = (RawCue::default(), String::new());
-    let mut is_in_sentence = false;
     while let Some(cue) = cues.next() {
         let words = cue.words(text);
         // Joined streams repeat the cues at each joint, times and all. A list that adds the speakers may
@@ -114,13 +108,11 @@ pub(super) fn read(text: &str, mut cues: impl Iterator<Item = RawCue>) -> Option
         let joint = Joint {
             old_letters: old.chars().filter(|c| !c.is_whitespace()).count(),
             is_in_word: overlap > 0 && !new.starts_with(char::is_whitespace),
-            is_in_sentence,
         };
         if let Some(bytes) = script.show(&cue, joint) {
             timeline.add(bytes, cue.times, cues.peek().and_then(|next| next.times.start));
         }
         if !words.is_empty() {
-            is_in_sentence = !ends_sentence(&words);
             (previous, previous_words) = (cue, words);
         }
     }
@@ -132,7 +124,6 @@ struct Joint {
     /// How many characters it repeats, white space aside.
     old_letters: usize,
     is_in_word: bool,
-    is_in_sentence: bool,
 }
 
 /// The running text so far.
@@ -164,10 +155,8 @@ impl Script<'_> {
                     self.turn = Some(*at);
                     continue;
                 }
-                Piece::Voice(source, name) | Piece::Label(source, name) => {
-                    let is_needless = matches!(piece, Piece::Voice(..))
-                        || first.is_none() && joint.is_in_sentence;
-                    if self.speaker.replace(name.clone()).as_ref() == Some(name) && is_needless {
+                Piece::Voice(source, name) => {
+                    if self.speaker.replace(name.clone()).as_ref() == Some(name) {
                         continue;
                     }
                     self.speakers.insert(name.clone());

@@ -5,7 +5,7 @@ use super::timeline::Times;
 
 /// Names of the words, best first.
 const TEXTS: &str = "punctuatedword display displaytext text transcript body utf8 content sentence \
-    utterance transcription caption subtitle phrase speech dialogue line word words token value w";
+    utterance transcription caption subtitle phrase speech dialogue line lines word words token value w";
 /// What may follow "speaker" in the name of a field, best first.
 const SPEAKERS: [&str; 6] = ["name", "displayname", "label", "", "id", "tag"];
 /// Endings that name a unit, and how many of it make a second. whisper.cpp's `offsets` are milliseconds.
@@ -44,7 +44,7 @@ impl Field {
         if let Some(rank) = TEXTS.split_ascii_whitespace().position(|known| known == name) {
             return Some(Self::Text(rank));
         }
-        if let Some(rest) = name.strip_prefix("speaker") {
+        if let Some(rest) = name.strip_prefix("speaker").or(name.strip_prefix("participant")) {
             return SPEAKERS.iter().position(|known| *known == rest).map(Self::Speaker);
         }
         let (name, units) = match UNITS.iter().find(|(unit, _)| name.ends_with(unit)) {

@@ -71,9 +71,13 @@ pub(crate) fn is_json_transcript(text: &str) -> bool {
     transcript(text, SAMPLE).is_some()
 }
 
-/// The entries of a transcript. Of a text that is one list, only the first `limit` items are read.
+/// The entries of a transcript. Of one list, or of JSON Lines, only the first `limit` items are read.
 fn transcript(text: &str, limit: usize) -> Option<Vec<Entry<'_>>> {
-    let list = serde_json::from_str::<Vec<&RawValue>>(text).ok();
+    let list = serde_json::from_str::<Vec<&RawValue>>(text).ok().or_else(|| {
+        let lines = text.trim().lines().filter(|line| !line.trim().is_empty());
+        lines.clone().nth(1)?;
+        lines.take(limit).map(|line| serde_json::from_str(line).ok()).collect()
+    });
     let entries = match &list {
         Some(items) => in_list(&items[..items.len().min(limit)], Context::default()),
         None => in_object(text, Context::default()),
@@ -214,7 +218,7 @@ fn record<'a>(object: &Object<'a>) -> Record<'a> {
                 (Field::Time(_, units), Some(Field::Time(edge, own))) => {
                     add(Field::Time(edge, own.or(units)), value.get());
                 }
-                _ if key == "name" || key == "seconds" => add(field, value.get()),
+                _ if ["name", "seconds", "relative"].contains(&&*key) => add(field, value.get()),
                 _ => {}
             }
         }

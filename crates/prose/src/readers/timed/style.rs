@@ -57,9 +57,8 @@ impl<'a> Style<'a> {
             let words = timing.as_ref().map_or(*line, |timing| timing.rest.trim_start());
             if let Some((name, _)) = label(words) {
                 *labels.entry(name).or_default() += 1;
-            } else if in_brackets(words)
-                .is_some_and(|(name, rest)| is_name(name) && !rest.is_empty())
-            {
+            }
+            if in_brackets(words).is_some_and(|(name, rest)| is_name(name) && !rest.is_empty()) {
                 bracketed += 1;
             }
         }

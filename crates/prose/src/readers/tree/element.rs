@@ -155,7 +155,7 @@ impl Element {
             })
         };
         // A click shows a tab or the answer in an accordion.
-        let is_folded = self.has("role", "tabpanel region") || self.has("hidden", "until-builder");
+        let is_folded = self.has("role", "tabpanel region") || self.has("hidden", "until-found");
         let is_unseen = self.get("hidden").is_some()
             || has_style("display", "none")
             || has_style("visibility", "hidden");
