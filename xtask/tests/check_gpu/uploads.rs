@@ -11,7 +11,7 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/models/te
 /// How many more uploads an epoch of two batches takes than an epoch of one.
 fn uploads_a_step(model: &str, changes: &str, bert: &str) -> usize {
     let small = "vectors.source=hashed vectors.width=8 graph.width=8 head.hidden=8 bert.window=64";
-    let changes = format!("{small} {changes} train.batch_size=2 train.epochs=1");
+    let changes = format!("{small} train.batch_size=2 train.epochs=1 {changes}");
     let mut settings = Settings::preset(model).unwrap().with(&changes).unwrap();
     settings.model.encoders.bert.model = format!("{FIXTURES}/{bert}");
     let [one, two] = [2, 4].map(|documents| {
@@ -54,4 +54,8 @@ fn a_step_makes_a_few_uploads_however_many_layers_there_are() {
         count("bert-tuned", "tiny-bert", "bert.pooling=mean bert.layers=1", "bert.pooling=mean"),
     ];
     assert_eq!(counts, [6, 15, 13, 15, 11]);
+
+    let [first, both] = ["train.epochs=1", "train.epochs=2"]
+        .map(|epochs| uploads_a_step("bert-frozen", epochs, "tiny-bert"));
+    assert_eq!(both - first, first - 2, "the two documents' states stay on the device");
 }
