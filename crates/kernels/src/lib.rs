@@ -7,7 +7,8 @@
 //! [`Backend`] chooses where tensors live, and [`upload`] and [`download`] move a host [`Matrix`] to
 //! and from it. The operations, such as [`linear`], [`bilstm`] and [`gated_step`], are plain functions
 //! of tensors that a module's `forward` calls. Those with a dense matrix product take a
-//! [`Precision`]. [`Adam`] and [`clip_norm`] are the optimiser's arithmetic.
+//! [`Precision`]. [`Adam`] and [`clip_norm`] are the optimiser's arithmetic. [`FrozenLayer`]
+//! is for inference alone, and works on host matrices.
 //!
 //! Every operand is a matrix, and weights are `[inputs, outputs]`. On ndarray each operation is fused,
 //! has its own backward pass, and gives the same bits whatever the number of threads.
@@ -22,6 +23,7 @@ mod autodiff;
 mod backend;
 mod clip;
 mod cpu;
+mod frozen;
 mod op;
 mod ops;
 #[cfg(test)]
@@ -36,6 +38,7 @@ pub use adam::{Adam, AdamState, AdamStep};
 pub use backend::{Backend, BackendError, download, upload};
 pub use clip::clip_norm;
 pub use cpu::{Matrix, add_scaled, dot, exp, maximum, release_buffers, vectorised};
+pub use frozen::{FrozenLayer, FrozenLinear, FrozenNorm, Products};
 pub use ops::*;
 pub use precision::Precision;
 pub use resident::Resident;

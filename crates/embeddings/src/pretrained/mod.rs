@@ -6,10 +6,12 @@
 //! Everything here takes a path. The `hub` module finds or downloads the files, so this module knows
 //! neither the network nor burn.
 
+mod rows;
 mod shard;
 mod tokenizer;
 mod weight_file;
 
+pub use rows::LazyRows;
 pub(crate) use shard::{is_plain_name, shard_names};
 pub use tokenizer::Tokenizer;
 pub use weight_file::WeightFile;

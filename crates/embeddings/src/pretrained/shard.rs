@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use half::{bf16, f16};
+use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Deserialize;
 
@@ -17,7 +19,7 @@ const EXPECTED: &str = "a whole safetensors file";
 pub(super) struct Shard {
     pub(super) path: PathBuf,
     pub(super) metadata: Metadata,
-    data_start: u64,
+    pub(super) data_start: u64,
 }
 
 impl Shard {
@@ -62,6 +64,21 @@ impl Shard {
             .map_err(Error::reading(&self.path))?;
         Ok(bytes)
     }
+}
+
+/// The numbers in some bytes of a tensor, which must be finite. `name` and `path` are for an error.
+pub(super) fn decode(bytes: &[u8], dtype: Dtype, name: &str, path: &Path) -> Result<Vec<f32>> {
+    let fault = |cause: &str| Error::malformed(path, format!("`{name}` {cause}"));
+    let pairs = bytes.as_chunks().0.iter();
+    let values: Vec<f32> = match dtype {
+        Dtype::F32 => bytes.as_chunks().0.iter().map(|x| f32::from_le_bytes(*x)).collect(),
+        Dtype::F16 => pairs.map(|x| f16::from_le_bytes(*x).to_f32()).collect(),
+        Dtype::BF16 => pairs.map(|x| bf16::from_le_bytes(*x).to_f32()).collect(),
+        other => return Err(fault(&format!("is {other}, not F32, F16 or BF16"))),
+    };
+    // A search that could stop early would not be vectorised.
+    let is_finite = values.iter().fold(true, |so_far, value| so_far & value.is_finite());
+    if is_finite { Ok(values) } else { Err(fault("holds a number that is not finite")) }
 }
 
 /// The files that a `model.safetensors.index.json` names, in order.

@@ -26,8 +26,9 @@ pub struct Tokenizer {
     plain_words: Option<PlainWords>,
 }
 
-/// All that BERT's normaliser and pre-tokenizer do to a word of ASCII letters and digits. Running the
-/// two takes several times as long as finding the word's pieces, and most words are of this kind.
+/// All that BERT's normaliser and pre-tokenizer do to a word of ASCII letters and digits, or to a
+/// punctuation mark. Running the two takes several times as long as finding the word's pieces, and
+/// most words are of this kind.
 #[derive(Clone, Copy)]
 enum PlainWords {
     Unchanged,
@@ -38,7 +39,9 @@ impl PlainWords {
     fn of(tokenizer: &tokenizers::Tokenizer) -> Option<Self> {
         // An added token is matched before anything else, unless it cannot occur in such a word.
         let added = tokenizer.get_added_vocabulary().get_vocab();
-        if !added.keys().all(|token| token.contains(|c: char| c.is_ascii_punctuation())) {
+        let is_apart =
+            |token: &String| token.len() > 1 && token.contains(|c: char| c.is_ascii_punctuation());
+        if !added.keys().all(is_apart) {
             return None;
         }
         match (tokenizer.get_normalizer()?, tokenizer.get_pre_tokenizer()?) {
@@ -113,7 +116,7 @@ impl Tokenizer {
     pub fn sentence(&self, text: &str, limit: usize) -> Vec<u32> {
         let added = self.inner.get_added_vocabulary().get_added_tokens_decoder();
         let mut pieces = Vec::new();
-        for piece in self.split(text) {
+        for piece in self.split_start(text, limit) {
             match added.get(&piece) {
                 // XLM-R's vocabulary holds its special tokens, so it finds `<s>` as it would a word.
                 Some(token) if token.special && text.contains(&token.content) => {
@@ -198,7 +201,8 @@ impl Tokenizer {
 
     /// What [`Self::split`] gives, if the word and the tokenizer allow the shortcut of [`PlainWords`].
     fn split_plain_word(&self, word: &str) -> Option<Vec<u32>> {
-        if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        let is_mark = matches!(word.as_bytes(), [byte] if byte.is_ascii_punctuation());
+        if word.is_empty() || !(is_mark || word.bytes().all(|byte| byte.is_ascii_alphanumeric())) {
             return None;
         }
         let model = self.inner.get_model();
@@ -207,6 +211,29 @@ impl Tokenizer {
             PlainWords::Lowercased => model.tokenize(&word.to_ascii_lowercase()),
         };
         Some(pieces.ok()?.iter().map(|piece| piece.id).collect())
+    }
+
+    /// What [`Self::split`] gives, but it may stop once it has `limit` pieces. It takes the shortcut of
+    /// [`PlainWords`] wherever it can.
+    fn split_start(&self, text: &str, limit: usize) -> Vec<u32> {
+        // An added token that is looked for could span words or punctuation.
+        let added = self.inner.get_added_vocabulary().get_added_tokens_decoder();
+        let adds_none =
+            self.inner.get_encode_special_tokens() && added.values().all(|token| token.special);
+        if self.plain_words.is_none() || !adds_none {
+            return self.split(text);
+        }
+        let mut pieces = Vec::new();
+        for mut rest in text.split([' ', '\t', '\n', '\r']) {
+            while !rest.is_empty() && pieces.len() < limit {
+                // BERT's pre-tokenizer makes a word of each punctuation mark.
+                let mark = rest.bytes().position(|byte| byte.is_ascii_punctuation());
+                let word;
+                (word, rest) = rest.split_at(mark.map_or(rest.len(), |at| at.max(1)));
+                pieces.extend(self.split_plain_word(word).unwrap_or_else(|| self.split(word)));
+            }
+        }
+        pieces
     }
 
     fn split(&self, text: &str) -> Vec<u32> {
@@ -256,6 +283,12 @@ mod tests {
             }
             for word in ["", "river_bank", "rivér", "river bank"] {
                 assert_eq!(tokenizer.split_plain_word(word), None);
+            }
+            for text in [
+                "Riverbanks_river, (RIVERS)...\r\n\triver1  _",
+                "river\u{c}bank river\u{a0}river\u{2014}riv\u{e9}r_\u{301}river\u{4e2d}s \u{200b}",
+            ] {
+                assert_eq!(tokenizer.split_start(text, 99), tokenizer.split(text), "{text}");
             }
             tokenizer.inner.add_tokens(&[tokenizers::AddedToken::from("verb", false)]);
             assert!(PlainWords::of(&tokenizer.inner).is_none());

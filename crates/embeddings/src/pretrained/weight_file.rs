@@ -4,14 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use dsgseg_io::Fingerprint;
-use half::{bf16, f16};
-use safetensors::Dtype;
+use dsgseg_io::{Fingerprint, seal, unseal};
 use safetensors::tensor::TensorInfo;
 
-use super::shard::Shard;
+use super::rows::LazyRows;
+use super::shard::{Shard, decode};
 use crate::settings::MAX_WIDTH;
-use crate::{Error, Result};
+use crate::{Error, Result, cache};
 
 /// The name of the word-piece table in most models, and its name in ModernBERT.
 const PIECES: [&str; 2] = ["embeddings.word_embeddings.weight", "embeddings.tok_embeddings.weight"];
@@ -61,24 +60,37 @@ impl WeightFile {
 
     /// A tensor's row-major values, which must be finite and have this `shape`.
     pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-        let missing = || Error::malformed(self.path(), format!("`{name}` is missing"));
-        let (shard, info) = self.find(name).ok_or_else(missing)?;
-        let fault = |cause: String| Error::malformed(&shard.path, format!("`{name}` {cause}"));
-        if info.shape != shape {
-            return Err(fault(format!("has shape {:?}, not {shape:?}", info.shape)));
+        let (shard, info) = self.find_with_shape(name, shape)?;
+        decode(&shard.read(info)?, info.dtype, name, &shard.path)
+    }
+
+    /// A matrix of this `shape`, whose rows are read as they are needed.
+    pub fn lazy_rows(&self, name: &str, shape: [usize; 2]) -> Result<LazyRows> {
+        let (shard, info) = self.find_with_shape(name, &shape)?;
+        LazyRows::open(name, shard, info)
+    }
+
+    /// What `digest` gives for these weights. The cache remembers it under `name` until a shard's size
+    /// or time of change is another, so that a start need not read every weight.
+    pub fn remembered<E: From<Error>>(
+        &self,
+        name: &str,
+        cache: &Path,
+        digest: impl FnOnce() -> std::result::Result<String, E>,
+    ) -> std::result::Result<String, E> {
+        let mut key = cache::place(self.path())?;
+        for shard in &self.shards {
+            key.add(cache::stamp(&shard.path)?);
         }
-        let bytes = shard.read(info)?;
-        let pairs = bytes.as_chunks().0.iter();
-        let values: Vec<f32> = match info.dtype {
-            Dtype::F32 => bytes.as_chunks().0.iter().map(|x| f32::from_le_bytes(*x)).collect(),
-            Dtype::F16 => pairs.map(|x| f16::from_le_bytes(*x).to_f32()).collect(),
-            Dtype::BF16 => pairs.map(|x| bf16::from_le_bytes(*x).to_f32()).collect(),
-            other => return Err(fault(format!("is {other}, not F32, F16 or BF16"))),
-        };
-        if values.iter().any(|value| !value.is_finite()) {
-            return Err(fault("holds a number that is not finite".into()));
+        let entry = cache::entry(cache, "digest", key.add(name));
+        let known = std::fs::read(&entry).ok().and_then(unseal);
+        if let Some(known) = known.and_then(|bytes| String::from_utf8(bytes).ok()) {
+            return Ok(known);
         }
-        Ok(values)
+        let digest = digest()?;
+        // With a read-only cache, the weights are simply read each time.
+        let _ = dsgseg_io::write(&entry, &seal(digest.clone().into_bytes()));
+        Ok(digest)
     }
 
     /// A digest of every byte of every shard.
@@ -111,6 +123,16 @@ impl WeightFile {
     /// The word-piece input embeddings.
     pub fn pieces(&self) -> Result<Vec<f32>> {
         self.tensor(self.piece_name, &self.piece_shape)
+    }
+
+    fn find_with_shape(&self, name: &str, shape: &[usize]) -> Result<(&Shard, &TensorInfo)> {
+        let missing = || Error::malformed(self.path(), format!("`{name}` is missing"));
+        let (shard, info) = self.find(name).ok_or_else(missing)?;
+        if info.shape != shape {
+            let cause = format!("`{name}` has shape {:?}, not {shape:?}", info.shape);
+            return Err(Error::malformed(&shard.path, cause));
+        }
+        Ok((shard, info))
     }
 
     fn find(&self, name: &str) -> Option<(&Shard, &TensorInfo)> {

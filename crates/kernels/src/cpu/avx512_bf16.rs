@@ -19,7 +19,7 @@ use pulp::x86::V4;
 use super::tile::Slab;
 
 /// Floats in a vector.
-const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 
 /// A value of this type proves that the processor has the instructions.
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +86,7 @@ fn round(first: __m512, second: __m512) -> __m512i {
 /// The 16 values from `start` on, with zeros past the end of the slice.
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn load(values: &[f32], start: usize) -> __m512 {
+pub(crate) fn load(values: &[f32], start: usize) -> __m512 {
     let rest = values.get(start..).unwrap_or_default();
     match rest.first_chunk::<LANES>() {
         Some(whole) => cast(*whole),

@@ -1,7 +1,7 @@
 //! The building blocks of the fused CPU operations.
 
 #[cfg(target_arch = "x86_64")]
-mod avx512_bf16;
+pub(crate) mod avx512_bf16;
 mod encoding;
 mod math;
 mod matrix;
@@ -20,5 +20,5 @@ pub use pool::release_buffers;
 pub(crate) use product::{Packed, transposed_product};
 pub(crate) use shared::Shared;
 pub(crate) use sums::column_sums;
-pub(crate) use tile::prefetch;
+pub(crate) use tile::{LINE, prefetch};
 pub(crate) use view::{View, ViewMut};

@@ -10,7 +10,7 @@ use super::view::ViewMut;
 pub(super) const TILE_ROWS: usize = 6;
 
 /// Floats in a cache line.
-pub(super) const LINE: usize = 16;
+pub(crate) const LINE: usize = 16;
 
 /// Asks the processor to cache `count` floats from `start` on. They may lie outside `values`.
 #[inline(always)]

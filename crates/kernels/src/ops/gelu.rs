@@ -12,6 +12,18 @@ pub fn gelu(values: Tensor<2>) -> Tensor<2> {
     Gelu.apply([values])
 }
 
+/// [`gelu`] on this thread.
+pub(crate) fn gelu_in_place(values: &mut [f32]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for x in values {
+                *x *= normal(*x).0;
+            }
+        },
+    );
+}
+
 /// Φ(x) and its derivative, by Abramowitz and Stegun's formula 7.1.26, whose error is under 1.5e-7.
 #[inline(always)]
 fn normal(x: f32) -> (f32, f32) {
@@ -29,14 +41,8 @@ impl Op<1> for Gelu {
 
     fn forward(&self, [values]: [View<'_>; 1], _: bool) -> (Matrix, ()) {
         let output = Matrix::from_rows(values.height(), values.width(), |row, line| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (out, &x) in line.iter_mut().zip(values.row(row)) {
-                        *out = x * normal(x).0;
-                    }
-                },
-            );
+            line.copy_from_slice(values.row(row));
+            gelu_in_place(line);
         });
         (output, ())
     }

@@ -21,8 +21,8 @@ pub fn add_layer_norm(
     LayerNorm { epsilon }.apply([change, residual, scale, shift])
 }
 
-struct LayerNorm {
-    epsilon: f32,
+pub(crate) struct LayerNorm {
+    pub(crate) epsilon: f32,
 }
 
 impl LayerNorm {
@@ -50,20 +50,30 @@ impl LayerNorm {
         inverse
     }
 
+    /// Writes a row of the result. `average` is as in [`Self::normalise`].
+    pub(crate) fn write_row(
+        &self,
+        terms: &[View<'_>],
+        row: usize,
+        [average, scale, shift]: [&[f32]; 3],
+        line: &mut [f32],
+    ) {
+        vectorised(
+            #[inline(always)]
+            || {
+                self.normalise(terms, row, average, line);
+                for (value, (scale, shift)) in line.iter_mut().zip(scale.iter().zip(shift)) {
+                    *value = *value * scale + shift;
+                }
+            },
+        );
+    }
+
     fn run(&self, terms: &[View<'_>], scale: View<'_>, shift: View<'_>) -> Matrix {
         let width = scale.width();
         let average = vec![1.0 / width as f32; width];
         Matrix::from_rows(terms[0].height(), width, |row, line| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    self.normalise(terms, row, &average, line);
-                    let weights = scale.row(0).iter().zip(shift.row(0));
-                    for (value, (scale, shift)) in line.iter_mut().zip(weights) {
-                        *value = *value * scale + shift;
-                    }
-                },
-            );
+            self.write_row(terms, row, [&average, scale.row(0), shift.row(0)], line);
         })
     }
 

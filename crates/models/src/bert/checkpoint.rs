@@ -2,21 +2,24 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
+use dsgseg_corpus::text::Sentence;
 use dsgseg_embeddings::hub;
 use dsgseg_embeddings::pretrained::{Tokenizer, WeightFile};
 use dsgseg_io::Fingerprint;
 use dsgseg_kernels::{Backend, Matrix, Precision};
-use rand::SeedableRng;
 
 use super::config::{BertConfig, Tuning};
 use super::config_json;
 use super::error::Error;
+use super::frozen::{Frozen, load_modules};
 use super::loader::Loader;
 use super::shape::BertShape;
 use super::states::{FrozenStates, StateCache, TokenIds};
 use super::transformer::PretrainedTransformer;
-use crate::layers::{Generator, Init};
+use super::vectors::SentenceVectors;
+use crate::layers::Init;
 
 /// A checkpoint of BERT or of one of its relatives.
 pub struct Bert {
@@ -27,7 +30,7 @@ pub struct Bert {
     weights: Option<WeightFile>,
     identity: String,
     /// Present when the transformer is frozen.
-    states: Option<FrozenStates>,
+    frozen: Option<(FrozenStates, SentenceVectors)>,
 }
 
 /// Refuses a checkpoint whose architecture is not supported. It downloads only `config.json`.
@@ -63,30 +66,24 @@ impl Bert {
 
         let mut identity = Fingerprint::new();
         identity.add(tokenizer.identity()).add(shape.identity());
-        let mut states = None;
-        match tuning {
-            Tuning::Frozen => {
-                // Every weight is loaded, so this generator is never used.
-                let init = &Init::new(&backend.device()?, Generator::seed_from_u64(0))
-                    .with_precision(precision);
-                let (file, digest) = (weights.as_ref(), Some(&mut identity));
-                let model = PretrainedTransformer::load(
-                    &shape,
-                    &mut Loader { file, tuning, init, digest },
-                )?;
-                let mut key = identity.clone();
-                key.add(format!("{:?} {precision}", config.pooling));
-                let (key, width) = (key.hex(), shape.state_width());
-                states =
-                    Some(FrozenStates::new(model, config.pooling, width, &key, backend, cache));
+        let (identity, frozen) = match (&weights, tuning) {
+            (Some(file), Tuning::Frozen) => {
+                let identity = file.remembered(&identity.hex(), cache, || {
+                    let digest = Some(&mut identity);
+                    load_modules(&shape, file, Backend::Ndarray, precision, digest)?;
+                    Ok::<_, Error>(identity.hex())
+                })?;
+                let model = Frozen::load(config, &shape, (file, &identity), backend, precision)?;
+                let model = Arc::new(model);
+                let vectors = SentenceVectors::new(Arc::clone(&model), config.max_words, cache);
+                (identity, Some((FrozenStates::new(model, cache), vectors)))
             }
-            Tuning::Adapters { .. } => {
-                identity.add(weights.as_ref().expect("adapters need the weights").identity()?);
+            (Some(file), Tuning::Adapters { .. }) => {
+                (identity.add(file.remembered("bytes", cache, || file.identity())?).hex(), None)
             }
-            Tuning::Whole => {}
-        }
-        let (config, identity) = (config.clone(), identity.hex());
-        Ok(Self { config, shape, tokenizer, weights, identity, states })
+            _ => (identity.hex(), None),
+        };
+        Ok(Self { config: config.clone(), shape, tokenizer, weights, identity, frozen })
     }
 
     /// Its sizes, with only the layers that are in use.
@@ -117,31 +114,44 @@ impl Bert {
         if saved == self.identity { Ok(()) } else { Err(Error::Changed(self.config.model.clone())) }
     }
 
-    /// From now on, a frozen transformer writes the states that it computes to the cache.
+    /// From now on, a frozen transformer writes the states and the sentence vectors that it computes
+    /// to the cache.
     pub(crate) fn keep_states(&self) {
-        if let Some(states) = &self.states {
+        if let Some((states, vectors)) = &self.frozen {
             states.keep();
+            vectors.keep();
         }
     }
 
-    /// For a frozen transformer that keeps its states: writes those of the documents to the cache.
+    /// For a frozen transformer, before [`Self::states`]: if it keeps its states, writes those of the
+    /// documents to the cache.
     pub(crate) fn store_states(&self, documents: &[TokenIds]) -> Result<(), Error> {
-        self.frozen().store(documents).map_err(Error::States)
+        self.frozen().0.store(documents)
     }
 
     /// For a frozen transformer: what [`PretrainedTransformer::pooled_states`] gives for each document.
     /// They are read or computed for each batch, because the states of a corpus take gigabytes.
     pub(crate) fn states(&self, documents: &[&TokenIds]) -> Vec<Matrix> {
-        self.frozen().get(documents)
+        self.frozen().0.get(documents)
     }
 
-    /// For a frozen transformer: what it cost to store the states of the documents so far.
+    /// For a frozen transformer: each document's `[sentences, hidden]`. A row is the pooled state, after
+    /// the last layer in use, of a sentence's first `bert.max_words` tokens with the special ones. It
+    /// depends on nothing but the sentence's text.
+    pub(crate) fn sentence_vectors(&self, documents: &[&[Sentence]]) -> Result<Vec<Matrix>, Error> {
+        self.frozen().1.get(documents, &self.tokenizer)
+    }
+
+    /// For a frozen transformer: what it cost to store the states or vectors of the documents so far.
     pub fn cache_cost(&self) -> Option<StateCache> {
-        self.states.as_ref().map(FrozenStates::cost)
+        let (states, vectors) = self.frozen.as_ref()?;
+        let (states, vectors) = (states.cost(), vectors.cost());
+        let fill_seconds = states.fill_seconds + vectors.fill_seconds;
+        Some(StateCache { bytes: states.bytes + vectors.bytes, fill_seconds })
     }
 
-    fn frozen(&self) -> &FrozenStates {
-        self.states.as_ref().expect("only a frozen transformer is asked for states")
+    fn frozen(&self) -> &(FrozenStates, SentenceVectors) {
+        self.frozen.as_ref().expect("only a frozen transformer is asked for states")
     }
 }
 

@@ -100,12 +100,10 @@ impl BertEmbeddings {
         Ok(Self {
             word_embeddings: table("word", shape.vocab_size)?,
             position_embeddings: table("position", shape.positions)?,
-            token_type_embeddings: match shape.family {
-                Family::Bert { token_types } | Family::Roberta { token_types, .. } => {
-                    Some(table("token_type", token_types)?)
-                }
-                _ => None,
-            },
+            token_type_embeddings: shape
+                .token_types()
+                .map(|count| table("token_type", count))
+                .transpose()?,
             layer_norm: loader.layer_norm(
                 "embeddings.LayerNorm",
                 width,
@@ -132,41 +130,61 @@ impl BertEmbeddings {
     }
 }
 
+/// What a checkpoint calls the parts of a layer.
+pub(super) struct LayerNames {
+    pub(super) query: String,
+    pub(super) key: String,
+    pub(super) value: String,
+    pub(super) attention_output: String,
+    pub(super) attention_norm: String,
+    pub(super) intermediate: String,
+    pub(super) output: String,
+    pub(super) output_norm: String,
+}
+
+impl LayerNames {
+    pub(super) fn of(index: usize, shape: &BertShape) -> Self {
+        let name = |in_bert: &str, in_distilbert: &str| match shape.family {
+            Family::DistilBert => format!("transformer.layer.{index}.{in_distilbert}"),
+            _ => format!("encoder.layer.{index}.{in_bert}"),
+        };
+        Self {
+            query: name("attention.self.query", "attention.q_lin"),
+            key: name("attention.self.key", "attention.k_lin"),
+            value: name("attention.self.value", "attention.v_lin"),
+            attention_output: name("attention.output.dense", "attention.out_lin"),
+            attention_norm: name("attention.output.LayerNorm", "sa_layer_norm"),
+            intermediate: name("intermediate.dense", "ffn.lin1"),
+            output: name("output.dense", "ffn.lin2"),
+            output_norm: name("output.LayerNorm", "output_layer_norm"),
+        }
+    }
+}
+
 impl BertLayer {
     fn load(index: usize, shape: &BertShape, loader: &mut Loader) -> Result<Self> {
-        let is_distilled = matches!(shape.family, Family::DistilBert);
-        let name = |in_bert: &str, in_distilbert: &str| {
-            if is_distilled {
-                format!("transformer.layer.{index}.{in_distilbert}")
-            } else {
-                format!("encoder.layer.{index}.{in_bert}")
-            }
-        };
+        let names = LayerNames::of(index, shape);
         let BertShape { hidden_size: width, intermediate_size: inner, norm_epsilon, .. } = *shape;
-        let mut square = |in_bert, other| loader.projection(&name(in_bert, other), [width, width]);
+        let mut square = |name| loader.projection(name, [width, width]);
         let self_attention = BertSelfAttention {
-            query: square("attention.self.query", "attention.q_lin")?,
-            key: square("attention.self.key", "attention.k_lin")?,
-            value: square("attention.self.value", "attention.v_lin")?,
+            query: square(&names.query)?,
+            key: square(&names.key)?,
+            value: square(&names.value)?,
             heads: shape.heads,
             dropout: shape.attention_dropout,
         };
-        let norm = name("attention.output.LayerNorm", "sa_layer_norm");
+        let is_distilled = matches!(shape.family, Family::DistilBert);
         let output = BertOutput {
-            dense: square("attention.output.dense", "attention.out_lin")?,
-            layer_norm: loader.layer_norm(&norm, width, norm_epsilon, true)?,
+            dense: square(&names.attention_output)?,
+            layer_norm: loader.layer_norm(&names.attention_norm, width, norm_epsilon, true)?,
             dropout: if is_distilled { 0.0 } else { shape.hidden_dropout },
         };
-        let norm = name("output.LayerNorm", "output_layer_norm");
         Ok(Self {
             attention: BertAttention { self_attention, output },
-            intermediate: Dense {
-                dense: loader
-                    .projection(&name("intermediate.dense", "ffn.lin1"), [width, inner])?,
-            },
+            intermediate: Dense { dense: loader.projection(&names.intermediate, [width, inner])? },
             output: BertOutput {
-                dense: loader.projection(&name("output.dense", "ffn.lin2"), [inner, width])?,
-                layer_norm: loader.layer_norm(&norm, width, norm_epsilon, true)?,
+                dense: loader.projection(&names.output, [inner, width])?,
+                layer_norm: loader.layer_norm(&names.output_norm, width, norm_epsilon, true)?,
                 dropout: shape.hidden_dropout,
             },
         })

@@ -19,7 +19,7 @@ pub struct BertConfig {
     #[config(default = 0)]
     #[garde(range(max = 64))]
     pub layers: usize,
-    /// A sentence is cut after this many words.
+    /// A sentence is cut after this many words, or for its sentence vector after this many tokens.
     #[config(default = 64)]
     #[garde(range(min = 1, max = 4096))]
     pub max_words: usize,
@@ -31,6 +31,10 @@ pub struct BertConfig {
     #[config(default = false)]
     #[garde(skip)]
     pub standardise: bool,
+    /// Whether frozen BERT multiplies in 8-bit integers, where the processor has the instructions.
+    #[config(default = false)]
+    #[garde(skip)]
+    pub int8: bool,
     /// The most tokens that `encoder=windows` reads together.
     #[config(default = 192)]
     #[garde(range(min = 8, max = 8192))]

@@ -2,13 +2,15 @@
 //!
 //! [`Bert`] is an open checkpoint of any of these. It tokenizes text, and builds the
 //! [`PretrainedTransformer`], which is a burn module. When the weights are frozen, it gives each
-//! document's states instead. [`BertConfig`] holds the `bert.*` settings.
+//! document's states or sentence vectors instead. [`BertConfig`] holds the `bert.*` settings.
 
 mod checkpoint;
 mod classic;
 mod config;
 mod config_json;
 mod error;
+mod frozen;
+mod frozen_classic;
 mod loader;
 mod modern;
 mod moments;
@@ -17,6 +19,7 @@ mod states;
 #[cfg(test)]
 mod tests;
 mod transformer;
+mod vectors;
 
 pub(crate) use checkpoint::Bert;
 pub use checkpoint::check_bert_config;

@@ -87,6 +87,14 @@ impl BertShape {
         }
     }
 
+    /// The number of token types, if the family has them.
+    pub(super) fn token_types(&self) -> Option<usize> {
+        match self.family {
+            Family::Bert { token_types } | Family::Roberta { token_types, .. } => Some(token_types),
+            Family::DistilBert | Family::ModernBert(_) => None,
+        }
+    }
+
     /// The most tokens in a sequence.
     pub(crate) fn max_tokens(&self) -> usize {
         self.positions.saturating_sub(self.first_position())

@@ -7,19 +7,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use dsgseg_io::{Fingerprint, Progress, SEAL_BYTES, seal, unseal};
-use dsgseg_kernels::{Backend, Matrix, download};
+use dsgseg_kernels::Matrix;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use serde::{Deserialize, Serialize};
 
-use super::config::Pooling;
-use super::transformer::PretrainedTransformer;
-use crate::layers::SeededDropout;
+use super::error::Error;
+use super::frozen::Frozen;
 
 /// The numbers of a document's word pieces, sentence by sentence.
 pub(crate) type TokenIds = Vec<Vec<u32>>;
@@ -33,7 +32,7 @@ const GROUP: usize = 16;
 const RECENT_BYTES: usize = 128 << 20;
 
 /// What storing some documents' states cost, whichever process computed them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StateCache {
     /// Size on disk.
     pub bytes: u64,
@@ -42,11 +41,8 @@ pub struct StateCache {
 }
 
 pub(crate) struct FrozenStates {
-    model: PretrainedTransformer,
-    pooling: Pooling,
+    model: Arc<Frozen>,
     width: usize,
-    /// The most tokens that go through the model at once.
-    batch_tokens: usize,
     folder: PathBuf,
     /// Whether new states are written to the folder. Those that are there are read in any case.
     is_kept: AtomicBool,
@@ -57,27 +53,11 @@ pub(crate) struct FrozenStates {
 }
 
 impl FrozenStates {
-    /// Backends round differently, so each has its own folder: a run's result must not depend on
-    /// which run came before it.
-    pub(super) fn new(
-        model: PretrainedTransformer,
-        pooling: Pooling,
-        width: usize,
-        key: &str,
-        backend: Backend,
-        cache: &Path,
-    ) -> Self {
-        let batch_tokens = match backend {
-            // A small batch stays in the processor's cache from one layer to the next.
-            Backend::Ndarray => 576 * rayon::current_num_threads(),
-            Backend::TchCpu | Backend::TchCuda => 4096,
-        };
+    pub(super) fn new(model: Arc<Frozen>, cache: &Path) -> Self {
         Self {
+            width: model.shape.state_width(),
+            folder: cache.join("bert-states").join(format!("{}.v{VERSION}", model.key)),
             model,
-            pooling,
-            width,
-            batch_tokens,
-            folder: cache.join("bert-states").join(format!("{}.{backend}.v{VERSION}", &key[..32])),
             is_kept: AtomicBool::new(false),
             recent: Mutex::default(),
             costs: Mutex::default(),
@@ -88,8 +68,10 @@ impl FrozenStates {
         self.is_kept.store(true, Ordering::Relaxed);
     }
 
-    /// If states are kept, computes and writes those of the documents that have none yet.
-    pub(super) fn store(&self, documents: &[TokenIds]) -> Result<(), dsgseg_io::Error> {
+    /// If states are kept, computes and writes those of the documents that have none yet. It comes
+    /// before [`Self::get`] in any case, because it can report a checkpoint that cannot be read.
+    pub(super) fn store(&self, documents: &[TokenIds]) -> Result<(), Error> {
+        self.model.read_embeddings(documents.iter().flatten().flatten())?;
         if !self.is_kept.load(Ordering::Relaxed) {
             return Ok(());
         }
@@ -114,7 +96,7 @@ impl FrozenStates {
             let left: Vec<&TokenIds> =
                 group.iter().copied().filter(|ids| !self.find(ids)).collect();
             for (document, content) in left.iter().zip(self.compute(&left)) {
-                dsgseg_io::write(&self.path(document), &seal(content))?;
+                dsgseg_io::write(&self.path(document), &seal(content)).map_err(Error::States)?;
                 self.find(document);
             }
             progress.advance(group.len() as u64);
@@ -158,19 +140,14 @@ impl FrozenStates {
         let mut known = std::mem::take(&mut *recent());
         let sentences = || documents.iter().copied().flatten().map(Vec::as_slice);
         let mut new: Vec<&[u32]> = sentences().filter(|&ids| !known.contains_key(ids)).collect();
-        // libtorch pads for attention, so a batch should hold sentences of like length.
-        new.sort_unstable_by_key(|&sentence| (sentence.len(), sentence));
+        new.sort_unstable();
         new.dedup();
 
         let start = Instant::now();
-        for batch in batches(&new, self.batch_tokens) {
-            let states = self.model.pooled_states(batch, self.pooling, &mut SeededDropout::off());
-            for (sentence, row) in batch.iter().zip(download(states).values().chunks(self.width)) {
-                let mut halves = vec![f16::ZERO; self.width];
-                halves.convert_from_f32_slice(row);
-                let bytes = halves.into_iter().flat_map(f16::to_le_bytes).collect();
-                known.insert(sentence.to_vec(), bytes);
-            }
+        let states = self.model.encode(&new, self.model.shape.depth());
+        for (sentence, halves) in new.iter().zip(states.expect("`store` has read the embeddings")) {
+            known
+                .insert(sentence.to_vec(), halves.into_iter().flat_map(f16::to_le_bytes).collect());
         }
         let seconds_a_token = start.elapsed().as_secs_f64() / sentences().flatten().count() as f64;
 
@@ -230,18 +207,4 @@ impl FrozenStates {
     fn file_size(&self, document: &TokenIds) -> usize {
         HEADER + document.len() * self.width * size_of::<f16>() + SEAL_BYTES
     }
-}
-
-/// Runs of sentences with at most `limit` tokens. A longer sentence is a batch by itself.
-fn batches<'a>(sentences: &'a [&'a [u32]], limit: usize) -> Vec<&'a [&'a [u32]]> {
-    let mut batches = Vec::new();
-    let (mut start, mut tokens) = (0, 0);
-    for (index, sentence) in sentences.iter().enumerate() {
-        tokens += sentence.len();
-        if sentences.get(index + 1).is_none_or(|next| tokens + next.len() > limit) {
-            batches.push(&sentences[start..=index]);
-            (start, tokens) = (index + 1, 0);
-        }
-    }
-    batches
 }

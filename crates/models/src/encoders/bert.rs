@@ -85,7 +85,7 @@ impl SentenceEncoder for BertSentences {
         match key {
             "bert.window" | "bert.embeddings_only" => false,
             "bert.rate" | "bert.rank" => !config.frozen,
-            "bert.standardise" => config.frozen,
+            "bert.standardise" | "bert.int8" => config.frozen,
             _ => true,
         }
     }

@@ -90,7 +90,8 @@ impl SentenceEncoder for SentenceWindows {
 
     fn uses(config: &BertConfig, key: &str) -> bool {
         match key {
-            "bert.frozen" | "bert.max_words" | "bert.pooling" | "bert.standardise" => false,
+            "bert.frozen" | "bert.max_words" | "bert.pooling" | "bert.standardise"
+            | "bert.int8" => false,
             "bert.layers" => !config.embeddings_only,
             _ => true,
         }

@@ -21,6 +21,7 @@ fn implied_values() -> Vec<(&'static str, Value)> {
         ("augment.passages", json!(0.0)),
         ("augment.speech", json!(0.0)),
         ("bert.embeddings_only", json!(false)),
+        ("bert.int8", json!(false)),
         ("bert.pooling", json!("cls")),
         ("bert.rank", json!(0)),
         ("bert.standardise", json!(false)),

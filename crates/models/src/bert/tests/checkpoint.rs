@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::*;
 use crate::layers::{Generator, Init, SeededDropout};
 
-fn forward(bert: &Bert, ids: &TokenIds, pooling: Pooling) -> Matrix {
+pub(super) fn forward(bert: &Bert, ids: &TokenIds, pooling: Pooling) -> Matrix {
     let init = Init::new(&Backend::Ndarray.device().unwrap(), Generator::seed_from_u64(0));
     let sentences: Vec<&[u32]> = ids.iter().map(Vec::as_slice).collect();
     let transformer = bert.init(&init).unwrap();

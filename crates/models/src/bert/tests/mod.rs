@@ -1,5 +1,6 @@
 mod checkpoint;
 mod states;
+mod vectors;
 
 use std::fs;
 use std::path::{Path, PathBuf};
