@@ -17,7 +17,7 @@ use super::transformer::PretrainedTransformer;
 use crate::layers::{Generator, Init, SeededDropout};
 
 /// The most tokens in a batch that stays in one core's cache through all layers.
-const CACHED_TOKENS: usize = 160;
+const CACHED_TOKENS: usize = 256;
 
 pub(super) struct Frozen {
     pass: Pass,

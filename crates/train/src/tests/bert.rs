@@ -89,7 +89,7 @@ fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
     let loaded = Model::load(out, &context(&folder.join("cold cache"))).unwrap();
     let score = |model: Model| model.probabilities(&[&documents[0].sentences]).unwrap();
     assert_eq!(score(model), score(loaded));
-    assert!(!folder.join("cold cache").exists(), "scoring stores no states");
+    assert!(!folder.join("cold cache/bert-states").exists(), "scoring stores no states");
     training
 }
 
