@@ -51,9 +51,14 @@ pub(crate) struct Args {
     /// In place of the peer, measure what ten times the input costs
     #[arg(long)]
     scaling: bool,
-    /// In place of the peer, time `dsgseg segment` on files of up to 50 MB
+    /// In place of the peer, time `dsgseg segment` on files of up to 50 MB, and dsg-deep beside
+    /// sentence-transformers and ONNX Runtime, which need python/requirements.txt in python3, or in
+    /// $PYTHON
     #[arg(long, conflicts_with_all = ["models", "docs", "backend", "scaling"])]
     segment: bool,
+    /// With --segment: the size of the text on which dsg-deep and its peers are compared
+    #[arg(long, value_name = "N", default_value = "500", requires = "segment")]
+    compare_kb: NonZeroUsize,
     /// Compare the shipped model with other text splitters; it needs python/requirements.txt and the
     /// dsgseg package in python3, or in $PYTHON
     #[arg(long, conflicts_with_all = ["corpus", "models", "docs", "rounds", "backend", "scaling", "segment"])]
@@ -78,8 +83,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     args.backend.check()?;
     let programs = Programs::build(args.backend, args.rounds.get())?;
     if args.segment {
-        let table = segment::measure(&programs, &library.load(&args.corpus, None)?)?;
-        return args.print("The shipped model on the text", &table);
+        let documents = library.load(&args.corpus, None)?;
+        args.print("`dsgseg segment` on the text", &segment::measure(&programs, &documents)?)?;
+        let bytes = args.compare_kb.get().saturating_mul(1000);
+        let table = segment::compare(&programs, &documents, bytes)?;
+        return args.print("All of `segment`, and the peers' encoding alone, on the text", &table);
     }
     for model in models {
         let documents = args.documents(&library, model)?;

@@ -42,10 +42,10 @@ impl Programs {
         command
     }
 
-    /// Naming the shipped model keeps `lexical` from standing in for it.
-    pub(super) fn segment(&self, file: &Path) -> Command {
+    /// Naming a shipped model keeps `lexical` from standing in for it.
+    pub(super) fn segment(&self, model: &str, file: &Path) -> Command {
         let mut command = Command::new(&self.dsgseg);
-        command.arg("segment").arg(file).args(["--model", "dsg-plus", "--format", "json"]);
+        command.arg("segment").arg(file).args(["--model", model, "--format", "json"]);
         command
     }
 
