@@ -41,6 +41,8 @@ class Segment:
     time_end: float | None = None
     tokens: int | None = None
     """The length of `content`, if `max_tokens` or `tokenizer` was given."""
+    children: "list[Segment] | None" = None
+    """With `depth=2`, its parts, whose texts join to its own."""
 
 
 class Gap(NamedTuple):
@@ -62,17 +64,21 @@ class Segments(list[Segment]):
     notes: list[str]
     """The messages that were also given as `Note` warnings."""
 
+    def leaves(self) -> list[Segment]:
+        """The segments' children in order, or the segments themselves if they have none."""
+        return [leaf for segment in self for leaf in segment.children or [segment]]
+
     def chunks(self, source: str | os.PathLike[str]) -> list[dict[str, Any]]:
-        """The objects that `--format chunks` prints: one for each segment that has content.
+        """The objects that `--format chunks` prints: one for each leaf that has content.
 
         Each `id` stays the same while `source` and the segment's content do.
         """
-        kept = [segment for segment in self if segment.content]
+        kept = [segment for segment in self.leaves() if segment.content]
         ids = _native.chunk_ids(source, [segment.content for segment in kept])
         chunks = []
         for chunk_id, segment in zip(ids, kept, strict=True):
             chunk = {"id": chunk_id, "source": os.fspath(source), **asdict(segment)}
-            for name in ("page", "time_start", "time_end", "tokens"):
+            for name in ("page", "time_start", "time_end", "tokens", "children"):
                 if chunk[name] is None:
                     del chunk[name]
             chunks.append(chunk)

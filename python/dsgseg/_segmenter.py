@@ -72,6 +72,8 @@ class Options(TypedDict, total=False):
     """Takes a segment's content. The first line of its answer becomes the title."""
     at_headings: int
     """Always cut before a heading of this level or a higher one, where 1 is the highest."""
+    depth: int
+    """With 2, each segment gets its `children`, for which the size limits hold."""
 
 
 def find_documents(folder: StrPath, *, glob: str | Iterable[str] = ()) -> list[Path]:
@@ -93,8 +95,8 @@ class Segmenter:
     next text that needs the table tries again.
 
     Args:
-        model: A folder from `dsgseg train`, or `dsg-plus`, `dsg-multi`, `lexical`, `never-cut`
-            or `every-N`. A model that is named is used for every language.
+        model: A folder from `dsgseg train`, or `dsg-plus`, `dsg-deep`, `dsg-multi`, `lexical`,
+            `never-cut` or `every-N`. A model that is named is used for every language.
         vectors: A folder with the model's word-piece table, in place of the model hub.
         cache: Where downloads are kept.
         settings: Changes to how a trained model cuts, such as `{"segment.share": 0.9}`.
@@ -194,23 +196,39 @@ def _portable(path: StrPath | None) -> str | None:
 def _retitle(segments: Segments, write_title: Callable[[str], str]) -> None:
     """The function runs on the caller's own thread, where its client or event loop lives."""
     for number, segment in enumerate(segments, 1):
-        if not segment.content:
-            continue
-        failure = f"segment {number}, on line {segment.line_start}, got no title"
-        try:
-            lines = write_title(segment.content).strip().splitlines()
-        except Exception as error:
-            raise Error(f"{failure}: {error!r}") from error
-        if not lines:
-            raise Error(f"{failure}: the answer was blank")
-        segment.title = lines[0].strip()
+        segment.title = _title(segment, str(number), write_title)
+        children = segment.children or []
+        for part, child in enumerate(children, 1):
+            is_only = len(children) == 1
+            child.title = (
+                segment.title if is_only else _title(child, f"{number}.{part}", write_title)
+            )
+
+
+def _title(segment: Segment, number: str, write_title: Callable[[str], str]) -> str:
+    if not segment.content:
+        return segment.title
+    failure = f"segment {number}, on line {segment.line_start}, got no title"
+    try:
+        lines = write_title(segment.content).strip().splitlines()
+    except Exception as error:
+        raise Error(f"{failure}: {error!r}") from error
+    if not lines:
+        raise Error(f"{failure}: the answer was blank")
+    return lines[0].strip()
+
+
+def _segment(text: str, fields: dict[str, Any]) -> Segment:
+    segment = Segment(**fields)
+    # The caller's own string may have lone surrogates, which Rust cannot hold.
+    segment.text = text[segment.char_start : segment.char_end]
+    if "children" in fields:
+        segment.children = [_segment(text, child) for child in fields["children"]]
+    return segment
 
 
 def _segments(text: str, outcome: dict[str, Any]) -> Segments:
-    segments = Segments(Segment(**fields) for fields in outcome["segments"])
-    for segment in segments:
-        # The caller's own string may have lone surrogates, which Rust cannot hold.
-        segment.text = text[segment.char_start : segment.char_end]
+    segments = Segments(_segment(text, fields) for fields in outcome["segments"])
     segments.model, segments.notes = outcome["model"], outcome["notes"]
     segments.gaps = list(map(Gap._make, outcome["gaps"]))
     return segments

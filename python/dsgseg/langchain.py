@@ -63,7 +63,7 @@ class TopicTextSplitter(TextSplitter):
         results = self._segmenter.segment_many(texts, **self._options)
         documents = []
         for text, segments, own in zip(texts, results, metadatas or [{}] * len(texts), strict=True):
-            for segment in segments:
+            for segment in segments.leaves():
                 if not segment.content:
                     continue
                 found = metadata(segment) | copy.deepcopy(inherited(own))

@@ -66,7 +66,7 @@ class TopicNodeParser(NodeParser):
     ) -> list[BaseNode]:
         parsed: list[BaseNode] = []
         for node, segments in zip(nodes, self._segment(nodes), strict=True):
-            kept = [segment for segment in segments if segment.content]
+            kept = [segment for segment in segments.leaves() if segment.content]
             contents = [segment.content for segment in kept]
             parts = build_nodes_from_splits(contents, node, id_func=self.id_func)
             text = node.get_content(MetadataMode.NONE)
@@ -107,9 +107,10 @@ class TopicNodeParser(NodeParser):
         if not node.get_metadata_str(MetadataMode.EMBED).strip():
             return 0
         count, tokenizer = _segmenter(self.model).count_tokens, self.options.get("tokenizer")
-        parts = build_nodes_from_splits([segment.content for segment in segments], node)
+        leaves = segments.leaves()
+        parts = build_nodes_from_splits([segment.content for segment in leaves], node)
         extra = 0
-        for part, segment in zip(parts, segments, strict=True):
+        for part, segment in zip(parts, leaves, strict=True):
             part.metadata = node.metadata
             tokens = count(part.get_content(MetadataMode.EMBED), tokenizer)
             if tokens > limit:

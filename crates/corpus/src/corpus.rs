@@ -32,6 +32,10 @@ pub struct Entry {
     pub reference: Segmentation,
     /// As [`Document::subsections`].
     pub subsections: Option<Segmentation>,
+    /// The segments when every heading cuts.
+    pub finest: Segmentation,
+    /// As [`Document::level`].
+    pub level: u32,
     /// Its number of words.
     pub words: usize,
     /// How many times it is trained on in each epoch, on average.
@@ -66,6 +70,8 @@ impl Entry {
             id: document.id.clone(),
             reference: document.reference.clone(),
             subsections: document.subsections(),
+            finest: document.cut_down_to(u32::MAX),
+            level: document.level,
             words: sentences().map(|sentence| sentence.word_count()).sum(),
             weight: 1.0,
             part: 0,
@@ -168,6 +174,15 @@ impl Corpus {
         let mut hash = Fingerprint::new();
         for entry in &self.entries {
             hash.add(&*entry.headings);
+        }
+        hash.hex()
+    }
+
+    /// The same for the places of its deepest headings, and its level.
+    pub fn outline_fingerprint(&self) -> String {
+        let mut hash = Fingerprint::new();
+        for entry in &self.entries {
+            hash.add(format!("{} {:?}", entry.level, entry.finest.lengths()));
         }
         hash.hex()
     }

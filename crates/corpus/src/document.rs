@@ -15,6 +15,8 @@ pub struct Document {
     pub sentences: Vec<Sentence>,
     /// The true segments, which cover `sentences`.
     pub reference: Segmentation,
+    /// The deepest level of heading that `reference` cuts at: 2 for top-level sections.
+    pub level: u32,
     /// In the wiki format only: the headings of every level, in order. Otherwise it is empty.
     pub headings: Vec<Heading>,
     /// In the wiki format only: each segment's heading, in lower case. Otherwise it is empty.
@@ -33,6 +35,12 @@ pub struct Heading {
 }
 
 impl Document {
+    /// A document with one level of segments, and no headings.
+    pub fn new(id: String, sentences: Vec<Sentence>, reference: Segmentation) -> Self {
+        let level = crate::DEFAULT_LEVEL;
+        Self { id, sentences, reference, level, headings: Vec::new(), titles: Vec::new() }
+    }
+
     /// The outermost heading at each gap. Of several at one level it is the last, since the others
     /// have no text.
     pub fn gap_headings(&self) -> Vec<Option<&Heading>> {
@@ -49,14 +57,16 @@ impl Document {
 
     /// In the wiki format only: the segments when level-3 headings cut too.
     pub fn subsections(&self) -> Option<Segmentation> {
-        if self.headings.is_empty() {
-            return None;
-        }
+        (!self.headings.is_empty()).then(|| self.cut_down_to(3))
+    }
+
+    /// The segments when headings down to this level cut too.
+    pub(crate) fn cut_down_to(&self, level: u32) -> Segmentation {
         let mut gaps = self.reference.gaps();
         for (is_cut, heading) in gaps.iter_mut().zip(self.gap_headings()) {
-            *is_cut |= heading.is_some_and(|heading| heading.level <= 3);
+            *is_cut |= heading.is_some_and(|heading| heading.level <= level);
         }
-        Some(Segmentation::from_gaps(gaps))
+        Segmentation::from_gaps(gaps)
     }
 
     /// The language that it is mostly in.
@@ -105,13 +115,11 @@ mod tests {
     #[test]
     fn the_fingerprint_follows_id_text_and_cuts() {
         let hash = |id: &str, last, cut| {
-            fingerprint(&[Document {
-                id: id.into(),
-                sentences: vec![Sentence::new("a b"), Sentence::new(last)],
-                reference: Segmentation::from_gaps([cut]),
-                headings: Vec::new(),
-                titles: Vec::new(),
-            }])
+            fingerprint(&[Document::new(
+                id.into(),
+                vec![Sentence::new("a b"), Sentence::new(last)],
+                Segmentation::from_gaps([cut]),
+            )])
         };
         let original = hash("x", "c d", true);
         assert_eq!(hash("x", " c d\r", true), original);

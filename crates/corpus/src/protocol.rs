@@ -21,6 +21,8 @@ pub fn is_kept(sentence: &Sentence, rule: WordRule) -> bool {
 /// A document that a parser is building, sentence by sentence and cut by cut.
 pub(crate) struct RawDocument {
     rule: WordRule,
+    /// As [`Document::level`].
+    pub(crate) level: u32,
     id: String,
     sentences: Vec<Sentence>,
     /// Whether there is a cut before each sentence.
@@ -36,6 +38,7 @@ impl RawDocument {
     pub(crate) fn new(rule: WordRule) -> Self {
         Self {
             rule,
+            level: DEFAULT_LEVEL,
             id: String::new(),
             sentences: Vec::new(),
             cuts: Vec::new(),
@@ -76,10 +79,10 @@ impl RawDocument {
     }
 
     /// Puts a heading above the next sentence that is kept. It starts a segment unless it is below
-    /// the `deepest` level.
-    pub(crate) fn heading(&mut self, level: u32, title: &str, deepest: u32) {
+    /// the document's level.
+    pub(crate) fn heading(&mut self, level: u32, title: &str) {
         self.headings.push(Heading { sentence: self.sentences.len(), level, title: title.into() });
-        if level <= deepest {
+        if level <= self.level {
             self.cut();
             self.title = title.to_lowercase();
         }
@@ -100,6 +103,7 @@ impl RawDocument {
             },
             sentences: self.sentences,
             reference: Segmentation::from_gaps(self.cuts[1..].iter().copied()),
+            level: self.level,
             headings: self.headings,
             titles: self.titles,
         })

@@ -68,12 +68,12 @@ mod tests {
 
     #[test]
     fn counts_means_and_deviations() {
-        let documents = [vec![1, 1, 5], vec![5]].map(|lengths| Document {
-            id: String::new(),
-            sentences: vec![Sentence::new("two words"); lengths.iter().sum()],
-            reference: Segmentation::from_lengths(lengths).unwrap(),
-            headings: Vec::new(),
-            titles: Vec::new(),
+        let documents = [vec![1, 1, 5], vec![5]].map(|lengths| {
+            Document::new(
+                String::new(),
+                vec![Sentence::new("two words"); lengths.iter().sum()],
+                Segmentation::from_lengths(lengths).unwrap(),
+            )
         });
         let expected = Stats {
             documents: 2,

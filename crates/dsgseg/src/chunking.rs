@@ -34,6 +34,8 @@ pub(crate) struct Chunker<'a> {
     pub(crate) fragments: Vec<Fragment>,
     /// One for each size limit. The limit on tokens comes first.
     budgets: Vec<Budget>,
+    /// Whether each gap between sentences must be cut. It is empty if none must.
+    forced: Vec<bool>,
 }
 
 /// A size limit, with the fragments' sizes in its unit.
@@ -82,7 +84,21 @@ impl<'a> Chunker<'a> {
             }
             fragments = measured.into_iter().map(|each| each.fragment).collect();
         }
-        Ok(Self { prose, options, counter, writer, fragments, budgets })
+        let mut forced = Vec::new();
+        if let Some(level) = options.at_headings {
+            forced
+                .extend((1..prose.sentence_count()).map(|next| prose.has_heading(next - 1, level)));
+        }
+        Ok(Self { prose, options, counter, writer, fragments, budgets, forced })
+    }
+
+    /// Makes every segment lie within one of these.
+    pub(crate) fn keep_within(&mut self, parents: &Segmentation) {
+        let mut forced = parents.gaps();
+        for (is_forced, &was_forced) in forced.iter_mut().zip(&self.forced) {
+            *is_forced |= was_forced;
+        }
+        self.forced = forced;
     }
 
     /// The segments nearest to `wanted`, which like `scores` is about the gaps between sentences.
@@ -165,9 +181,8 @@ impl<'a> Chunker<'a> {
         let is_up_to_the_model =
             self.options.segments.is_none() && self.options.threshold.is_none();
         if let Some(budget) = self.budgets.first().filter(|_| is_up_to_the_model) {
-            let mut opens_section: Vec<_> = (0..self.fragments.len())
-                .map(|index| self.has_heading(index, usize::MAX))
-                .collect();
+            let mut opens_section: Vec<_> =
+                (0..self.fragments.len()).map(|index| self.has_heading(index)).collect();
             let mut first = self.prose.places([self.fragments[0].bytes.clone()].into_iter());
             opens_section[0] = first.next().is_some_and(|place| place.has_heading);
             let totals = &budget.content_totals;
@@ -176,24 +191,27 @@ impl<'a> Chunker<'a> {
         (Segmentation::from_gaps(wanted), scores)
     }
 
-    /// Whether a heading of this level, or of a higher one, stands at the gap before this fragment.
-    fn has_heading(&self, fragment: usize, level: usize) -> bool {
-        let gap = self.fragments.get(fragment).and_then(|fragment| fragment.gap);
-        gap.is_some_and(|gap| self.prose.has_heading(gap, level))
+    /// The gap between sentences at which this fragment starts, if it starts at one.
+    fn gap_before(&self, fragment: usize) -> Option<usize> {
+        self.fragments.get(fragment)?.gap
+    }
+
+    fn has_heading(&self, fragment: usize) -> bool {
+        self.gap_before(fragment).is_some_and(|gap| self.prose.has_heading(gap, usize::MAX))
     }
 
     /// For each fragment, the furthest end of a segment that starts there; `None` if nothing limits it.
     fn reach(&self) -> Option<Vec<usize>> {
-        let (count, level) = (self.fragments.len(), self.options.at_headings);
+        let count = self.fragments.len();
         let by_time = self
             .options
             .max_seconds
             .and_then(|most| seconds::reach(self.prose, &self.fragments, most));
-        if self.budgets.is_empty() && level.is_none() && by_time.is_none() {
+        if self.budgets.is_empty() && self.forced.is_empty() && by_time.is_none() {
             return None;
         }
         let furthest = |start: usize| {
-            if level.is_some_and(|level| self.has_heading(start + 1, level)) {
+            if self.gap_before(start + 1).is_some_and(|gap| self.forced.get(gap) == Some(&true)) {
                 return start + 1;
             }
             let first = self.overlap_start(start);
@@ -210,9 +228,7 @@ impl<'a> Chunker<'a> {
     /// for the fragment at `start`.
     fn overlap_start(&self, start: usize) -> usize {
         let mut earliest = start;
-        while earliest > start.saturating_sub(self.options.overlap)
-            && !self.has_heading(earliest, usize::MAX)
-        {
+        while earliest > start.saturating_sub(self.options.overlap) && !self.has_heading(earliest) {
             earliest -= 1;
         }
         let fits =

@@ -135,8 +135,17 @@ impl Expanded {
             .map(|gap| Gap { offset: self.in_main(gap.offset), ..*gap })
             .collect();
         gaps.dedup_by_key(|gap| gap.offset);
+        let mut parents = result.segments;
+        let counts: Vec<usize> = parents.iter().map(|parent| parent.children.len()).collect();
+        let children = parents.iter_mut().flat_map(|parent| parent.children.drain(..)).collect();
+        let lines = Prose::read(main, Layout::Lines);
+        let mut children = self.in_main_file(main, &lines, children).into_iter();
+        let mut segments = self.in_main_file(main, &lines, parents);
+        for (parent, count) in segments.iter_mut().zip(counts) {
+            parent.children.extend(children.by_ref().take(count));
+        }
         Segmented {
-            segments: self.in_main_file(main, result.segments),
+            segments,
             gaps,
             layout: result.layout,
             model: result.model,
@@ -144,10 +153,15 @@ impl Expanded {
         }
     }
 
-    fn in_main_file<'a>(&self, main: &'a str, segments: Vec<Segment>) -> Vec<Segment<'a>> {
+    /// The segments, which have no children, cover the whole text.
+    fn in_main_file<'a>(
+        &self,
+        main: &'a str,
+        lines: &Prose,
+        segments: Vec<Segment>,
+    ) -> Vec<Segment<'a>> {
         let bytes_of = |segment: &Segment| self.in_main(segment.start)..self.in_main(segment.end);
         let ranges: Vec<_> = segments.iter().map(bytes_of).collect();
-        let lines = Prose::read(main, Layout::Lines);
         let places = lines.places(ranges.iter().cloned());
         let (mut moved, mut char_end) = (Vec::new(), 0);
         for ((segment, bytes), place) in segments.into_iter().zip(&ranges).zip(places) {
@@ -161,6 +175,7 @@ impl Expanded {
                 line_start: *place.lines.start(),
                 line_end: *place.lines.end(),
                 text,
+                children: Vec::new(),
                 has_included_text: text.len() < segment.text.len(),
                 ..segment
             });

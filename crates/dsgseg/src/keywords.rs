@@ -20,7 +20,12 @@ pub(crate) struct Description {
 }
 
 /// Describes each segment by its words, which weigh their count in it times their rarity among segments.
-pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Description> {
+/// `taken` has the hashes of the titles that are in use, and gains those of these segments.
+pub(crate) fn describe(
+    prose: &Prose,
+    segments: &[&[Fragment]],
+    taken: &mut FxHashSet<u64>,
+) -> Vec<Description> {
     let ((frequencies, names), speakers) =
         rayon::join(|| survey(prose, segments), || prose.speakers());
     let speakers = speakers.into_iter().chain(names.iter().map(String::as_str));
@@ -36,7 +41,7 @@ pub(crate) fn describe(prose: &Prose, segments: &[&[Fragment]]) -> Vec<Descripti
         segments.par_iter().map_init(|| WordReader::new(&vocabulary), describe_one).collect();
 
     // Each segment takes its best title that no earlier one has.
-    let (mut descriptions, mut taken) = (Vec::new(), FxHashSet::default());
+    let mut descriptions = Vec::new();
     for (keywords, mut titles) in described {
         let free = titles.iter().position(|title| taken.insert(title.hash));
         descriptions

@@ -28,6 +28,7 @@ mod chunking;
 #[cfg(feature = "cli")]
 mod cli;
 mod convert;
+mod cutter;
 mod error;
 mod folder;
 mod formats;
@@ -37,6 +38,7 @@ mod keywords;
 mod model;
 mod note;
 mod options;
+mod outline;
 mod program;
 mod scorers;
 mod scores;

@@ -35,6 +35,7 @@ pub struct Options {
     pub(crate) overlap: usize,
     pub(crate) context: bool,
     pub(crate) at_headings: Option<usize>,
+    pub(crate) depth: Option<usize>,
 }
 
 /// Counts tokens when a limit is set and no tokenizer is named. The shipped model has fetched it already.
@@ -145,6 +146,38 @@ impl Options {
         Self { detail: Some(factor), ..self }
     }
 
+    /// With 2, each segment gets its [children](crate::Segment::children); 1 is the default. The text's own
+    /// headings decide both levels where it has them.
+    ///
+    /// The maximums, the overlap and [`at_headings`](Self::at_headings) then apply to the children, the
+    /// number of [`segments`](Self::segments) to their parents, and the minimums to both.
+    pub fn depth(self, levels: usize) -> Self {
+        Self { depth: Some(levels), ..self }
+    }
+
+    pub(crate) fn is_nested(&self) -> bool {
+        self.depth == Some(2)
+    }
+
+    /// Whether a maximum may force cuts that the model would not make.
+    pub(crate) fn has_maximum(&self) -> bool {
+        self.max_chars.or(self.max_tokens).is_some() || self.max_seconds.is_some()
+    }
+
+    /// The options for the parents of nested segments, and those for the children.
+    pub(crate) fn by_level(&self) -> (Self, Self) {
+        let parents = Self {
+            fewest_segments: 0,
+            max_seconds: None,
+            max_chars: None,
+            max_tokens: None,
+            overlap: 0,
+            at_headings: None,
+            ..self.clone()
+        };
+        (parents, Self { segments: None, ..self.clone() })
+    }
+
     /// Refuses what is out of range.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let refuse = |cause| Err(Error::InvalidOption(cause));
@@ -180,6 +213,9 @@ impl Options {
                     "a segment cannot last at least {least} seconds and at most {most}"
                 ));
             }
+        }
+        if let Some(depth) = self.depth.filter(|depth| !(1..=2).contains(depth)) {
+            return refuse(format!("the depth must be 1 or 2, not {depth}"));
         }
         if self.overlap > MAX_OVERLAP {
             return refuse(format!(

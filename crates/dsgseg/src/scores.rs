@@ -7,12 +7,13 @@ use dsgseg_corpus::text::Sentence;
 use dsgseg_io::Progress;
 use dsgseg_metrics::cut_above;
 use dsgseg_metrics::decode::with_odds_times;
-use dsgseg_models::{GapScores, Model, Window, windows};
+use dsgseg_models::{Excerpt, GapScores, Model, Window, windows};
 use dsgseg_prose::Prose;
 use rayon::prelude::*;
 
 use crate::Error;
 use crate::model::describe;
+use crate::outline::Outline;
 use crate::structure;
 
 /// The most sentences that `lexical` reads as one document, since it would make ever longer segments
@@ -33,6 +34,9 @@ const GROUPS_AT_ONCE: usize = 2;
 /// The share of gaps that `lexical` expects to be boundaries, for weighing the text's structure.
 const USUAL_SHARE: f32 = 0.1;
 
+/// A model with no head for subsections finds them by multiplying its odds by this.
+const FINER: f32 = 4.0;
+
 /// A segment gets a topic if its sentences give it this probability on average.
 pub(crate) const SURE: f32 = 0.5;
 
@@ -44,49 +48,56 @@ pub(crate) enum Scorer {
 }
 
 impl Scorer {
-    /// What the scorer makes of the sentences alone.
-    fn read(&self, prose: &Prose) -> Result<GapScores, Error> {
-        let sentences = prose.sentence_count();
-        match self {
-            Self::Lexical => Ok(GapScores {
-                probabilities: vec![USUAL_SHARE; sentences.saturating_sub(1)],
-                topics: Vec::new(),
-            }),
-            Self::Trained(model) => {
-                let score =
-                    |_: &[Window], texts: &[&[Sentence]]| model.score(texts).map_err(describe);
-                let reading = in_windows(prose, window_size(model), score);
-                // The caller may now be idle for long.
-                dsgseg_models::release_buffers();
-                reading
-            }
-            Self::Rule(model) => {
-                Ok(model.score(&[&vec![Sentence::new(""); sentences]]).map_err(describe)?.remove(0))
-            }
-        }
-    }
-
-    /// Each gap's score, with the text's structure and the caller's `detail` taken into account, and the
-    /// scorer's own cuts.
+    /// Each gap's scores, with the text's structure and the caller's `detail` taken into account. Those
+    /// for subsections are there if the caller wants them, or if the model has a head for them.
     pub(crate) fn score(
         &self,
         prose: &Prose,
+        outline: &Outline,
         detail: f32,
-    ) -> Result<(GapScores, Segmentation), Error> {
-        let mut reading = self.read(prose)?;
-        let factors = structure::factors(prose.breaks(), &reading.probabilities);
-        let (Self::Trained(model) | Self::Rule(model)) = self else {
-            let prior: Vec<_> = factors.iter().map(|factor| (factor * detail).ln()).collect();
-            let reading =
-                in_windows(prose, WINDOW, |windows, texts| Ok(lexical(windows, texts, &prior)))?;
-            let cuts = cut_above(&reading.probabilities, 0.5);
-            return Ok((reading, cuts));
+        wants_subsections: bool,
+    ) -> Result<GapScores, Error> {
+        let breaks = prose.breaks().zip(outline.ranks().iter().copied());
+        let mut scores = match self {
+            Self::Lexical => {
+                let factors = structure::factors(breaks, &vec![USUAL_SHARE; outline.ranks().len()]);
+                let mut scores = GapScores::plain(lexical(prose, &factors, detail)?);
+                if wants_subsections {
+                    scores.subsections = lexical(prose, &factors, FINER * detail)?;
+                }
+                return Ok(scores);
+            }
+            Self::Trained(model) => {
+                let score = |_: &[Window], texts: &[Excerpt]| model.score(texts).map_err(describe);
+                let scores = in_windows(prose, window_size(model), score);
+                // The caller may now be idle for long.
+                dsgseg_models::release_buffers();
+                scores?
+            }
+            Self::Rule(model) => {
+                let sentences = vec![Sentence::new(""); prose.sentence_count()];
+                model.score(&[sentences.as_slice().into()]).map_err(describe)?.remove(0)
+            }
         };
-        for (score, factor) in reading.probabilities.iter_mut().zip(factors) {
-            *score = with_odds_times(*score, factor * detail);
+        if wants_subsections && scores.subsections.is_empty() {
+            let finer = scores.probabilities.iter().map(|&score| with_odds_times(score, FINER));
+            scores.subsections = finer.collect();
         }
-        let cuts = model.decode_for_reader(&reading.probabilities);
-        Ok((reading, cuts))
+        for level in [&mut scores.probabilities, &mut scores.subsections] {
+            let factors = structure::factors(breaks.clone(), level);
+            for (score, factor) in level.iter_mut().zip(factors) {
+                *score = with_odds_times(*score, factor * detail);
+            }
+        }
+        Ok(scores)
+    }
+
+    /// The cuts above the caller's threshold, or else the scorer's own.
+    pub(crate) fn cuts(&self, scores: &[f32], threshold: Option<f32>) -> Segmentation {
+        match (self, threshold) {
+            (Self::Trained(model) | Self::Rule(model), None) => model.decode_for_reader(scores),
+            _ => cut_above(scores, threshold.unwrap_or(0.5)),
+        }
     }
 
     /// The label of the sentences before these gaps, if the model is sure of one.
@@ -100,16 +111,18 @@ impl Scorer {
     }
 }
 
-fn lexical(windows: &[Window], texts: &[&[Sentence]], prior: &[f32]) -> Vec<GapScores> {
-    let readings = windows.par_iter().zip(texts).map(|(window, sentences)| {
-        let words: Vec<_> = sentences.iter().map(|sentence| sentence.words().collect()).collect();
+/// `factors` and `detail` multiply the odds of a boundary at each gap.
+fn lexical(prose: &Prose, factors: &[f32], detail: f32) -> Result<Vec<f32>, Error> {
+    let prior: Vec<_> = factors.iter().map(|factor| (factor * detail).ln()).collect();
+    let score = |(window, text): (&Window, &Excerpt)| {
+        let words: Vec<_> = text.sentences.iter().map(|each| each.words().collect()).collect();
         let prior = &prior[window.sentences.start..window.sentences.end - 1];
-        GapScores {
-            probabilities: dsgseg_metrics::decode::lexical_scores(&words, prior),
-            topics: Vec::new(),
-        }
+        GapScores::plain(dsgseg_metrics::decode::lexical_scores(&words, prior))
+    };
+    let scores = in_windows(prose, WINDOW, |windows, texts| {
+        Ok(windows.par_iter().zip(texts).map(score).collect())
     });
-    readings.collect()
+    Ok(scores?.probabilities)
 }
 
 /// The scores and the cuts that `segment` would give for these documents, one sentence a line.
@@ -125,11 +138,12 @@ pub(crate) fn predict_for_reader(
         // A baseline counts sentences through the whole document.
         if sentences.len() > size && model.settings().is_some() {
             let windows: Vec<_> = windows(sentences.len(), size, MARGIN).collect();
+            let whole = Excerpt::from(sentences.as_slice());
             let texts: Vec<_> =
-                windows.iter().map(|window| &sentences[window.sentences.clone()]).collect();
+                windows.iter().map(|window| whole.part(window.sentences.clone())).collect();
             let mut joined = GapScores::default();
             append(&mut joined, &windows, model.score(&texts).map_err(describe)?);
-            prediction.probabilities = joined.probabilities;
+            prediction.probabilities = joined.at_level(document.level).to_vec();
             prediction.topics = joined.topics;
         }
         for probability in &mut prediction.probabilities {
@@ -144,11 +158,11 @@ fn window_size(model: &Model) -> usize {
     model.settings().map_or(WINDOW, |settings| settings.window())
 }
 
-/// One score a gap, from a function that scores several windows' sentences as separate documents.
+/// One score a gap, from a function that scores several windows' sentences apart.
 fn in_windows(
     prose: &Prose,
     size: usize,
-    score: impl Fn(&[Window], &[&[Sentence]]) -> Result<Vec<GapScores>, Error> + Sync,
+    score: impl Fn(&[Window], &[Excerpt]) -> Result<Vec<GapScores>, Error> + Sync,
 ) -> Result<GapScores, Error> {
     let windows: Vec<_> = windows(prose.sentence_count(), size, MARGIN).collect();
     let group = GROUP_SENTENCES / size;
@@ -159,8 +173,12 @@ fn in_windows(
         let read =
             |window: &Window| window.sentences.clone().map(|index| prose.sentence(index)).collect();
         let texts: Vec<Vec<_>> = group.par_iter().map(read).collect();
-        let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
-        score(group, &texts)
+        let mut excerpts = Vec::new();
+        for (window, sentences) in group.iter().zip(&texts) {
+            let after = prose.sentence_count() - window.sentences.end;
+            excerpts.push(Excerpt { sentences, before: window.sentences.start, after });
+        }
+        score(group, &excerpts)
     };
     // Even batches leave no small last one, which would look up the common words again for little work.
     let batches = windows.len().div_ceil(group * GROUPS_AT_ONCE).max(1);
@@ -179,9 +197,7 @@ fn in_windows(
 /// Appends the scores of the gaps that each window answers for.
 fn append(all: &mut GapScores, windows: &[Window], found: impl IntoIterator<Item = GapScores>) {
     for (Window { sentences, gaps }, scores) in windows.iter().zip(found) {
-        let own = gaps.start - sentences.start..gaps.end - sentences.start;
-        all.probabilities.extend(&scores.probabilities[own.clone()]);
-        all.topics.extend(scores.topics.get(own).unwrap_or_default());
+        all.append(scores.part(gaps.start - sentences.start..gaps.end - sentences.start));
     }
 }
 
@@ -202,10 +218,11 @@ mod tests {
                     assert!(sentences.start == 0 || gaps.start + 1 - sentences.start == MARGIN);
                     assert!(sentences.end == count || sentences.end - gaps.end == MARGIN);
                 }
-                let numbers = |text: &&[Sentence]| {
-                    let probabilities =
-                        text[1..].iter().map(|s| s.text().parse().unwrap()).collect();
-                    GapScores { probabilities, topics: Vec::new() }
+                let numbers = |text: &Excerpt| {
+                    assert_eq!(text.sentences[0].text(), text.before.to_string());
+                    assert_eq!(text.before + text.sentences.len() + text.after, count);
+                    let after_gaps = text.sentences[1..].iter();
+                    GapScores::plain(after_gaps.map(|s| s.text().parse().unwrap()).collect())
                 };
                 Ok(texts.iter().map(numbers).collect())
             });

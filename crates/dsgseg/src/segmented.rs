@@ -23,6 +23,15 @@ impl<'a> Segmented<'a> {
         &self.segments
     }
 
+    /// The segments' [children](Segment::children) in order, or the segments themselves if they have none.
+    /// The size limits hold for these.
+    pub fn leaves(&self) -> impl Iterator<Item = &Segment<'a>> {
+        self.segments.iter().flat_map(|segment| match segment.children() {
+            [] => std::slice::from_ref(segment),
+            children => children,
+        })
+    }
+
     /// Every gap between sentences, cut or not, in order.
     pub fn gaps(&self) -> &[Gap] {
         &self.gaps
@@ -43,7 +52,7 @@ impl<'a> Segmented<'a> {
         &self.notes
     }
 
-    /// Gives each segment's content to `write`, which may ask a language model, and takes the first line
+    /// Gives each segment's and child's content to `write`, which may ask a language model, and takes the first line
     /// of the answer that is not blank as its title. A segment with no content keeps its title.
     ///
     /// ```
@@ -59,20 +68,14 @@ impl<'a> Segmented<'a> {
         mut write: impl FnMut(&str) -> Result<String, E>,
     ) -> Result<Self, Error> {
         for (number, segment) in (1..).zip(&mut self.segments) {
-            if segment.content.is_empty() {
+            segment.retitle(number, &mut write)?;
+            if let [only] = &mut segment.children[..] {
+                only.title.clone_from(&segment.title);
                 continue;
             }
-            let line = segment.line_start;
-            let failure = |cause: &dyn Display| {
-                Error::Title(format!("segment {number}, on line {line}, got no title: {cause}"))
-            };
-            let answer = write(&segment.content).map_err(|cause| failure(&cause))?;
-            let title =
-                answer.trim_start().split(['\n', '\r']).next().unwrap_or_default().trim_end();
-            if title.is_empty() {
-                return Err(failure(&"the answer was blank"));
+            for (part, child) in (1..).zip(&mut segment.children) {
+                child.retitle(format!("{number}.{part}"), &mut write)?;
             }
-            segment.title = title.to_owned();
         }
         Ok(self)
     }
@@ -103,6 +106,8 @@ pub struct Segment<'a> {
     pub(crate) tokens: Option<usize>,
     pub(crate) text: &'a str,
     pub(crate) content: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) children: Vec<Segment<'a>>,
     /// Whether it starts with a heading of its own.
     #[serde(skip)]
     pub(crate) has_heading: bool,
@@ -180,6 +185,34 @@ impl<'a> Segment<'a> {
     /// When it is spoken, in seconds, if the text is timed.
     pub fn seconds(&self) -> Option<Range<f64>> {
         Some(self.time_start?..self.time_end?)
+    }
+
+    /// Its parts, whose texts join to its own. There is at least one with a [depth](crate::Options::depth)
+    /// of 2, and otherwise none.
+    pub fn children(&self) -> &[Segment<'a>] {
+        &self.children
+    }
+
+    /// `number` names it in an error.
+    fn retitle<E: Display>(
+        &mut self,
+        number: impl Display,
+        write: &mut impl FnMut(&str) -> Result<String, E>,
+    ) -> Result<(), Error> {
+        if self.content.is_empty() {
+            return Ok(());
+        }
+        let line = self.line_start;
+        let failure = |cause: &dyn Display| {
+            Error::Title(format!("segment {number}, on line {line}, got no title: {cause}"))
+        };
+        let answer = write(&self.content).map_err(|cause| failure(&cause))?;
+        let title = answer.trim_start().split(['\n', '\r']).next().unwrap_or_default().trim_end();
+        if title.is_empty() {
+            return Err(failure(&"the answer was blank"));
+        }
+        self.title = title.to_owned();
+        Ok(())
     }
 }
 

@@ -5,19 +5,20 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use dsgseg_corpus::text::Language;
-use dsgseg_metrics::cut_above;
-use dsgseg_models::{Backend, Context, GapScores};
-use dsgseg_prose::{Fragment, Prose};
+use dsgseg_models::{Backend, Context};
+use dsgseg_prose::Prose;
+use rustc_hash::FxHashSet;
 
-use crate::chunking::{Chunk, Chunker, chapter_lengths};
+use crate::chunking::chapter_lengths;
+use crate::cutter::Cutter;
 use crate::included::Expanded;
-use crate::keywords::describe;
 use crate::model::LEXICAL;
 use crate::options::DEFAULT_TOKENIZER;
+use crate::outline::Outline;
 use crate::scorers::Scorers;
 use crate::scores::Scorer;
 use crate::tokens::TokenCounter;
-use crate::{Builder, Error, Gap, Layout, Note, Options, Segment, Segmented};
+use crate::{Builder, Error, Layout, Note, Options, Segmented};
 
 /// A loaded model. It is `Send` and `Sync`, so load it once and share it.
 pub struct Segmenter {
@@ -102,27 +103,29 @@ impl Segmenter {
             (options.min_seconds, options.max_seconds) = (Some(least), Some(most));
         }
 
-        let (reading, own_cuts) = scorer.score(&prose, options.detail.unwrap_or(1.0))?;
-        let scores = &reading.probabilities;
-        let wanted = options.threshold.map_or(own_cuts, |threshold| cut_above(scores, threshold));
-        let chunker = Chunker::new(text, &prose, &options, counter.as_deref())?;
-        let chunks = chunker.chunks(scores, &wanted, &mut notes);
+        let (outline, detail) = (&Outline::of(&prose), options.detail.unwrap_or(1.0));
+        let cutter = Cutter {
+            text,
+            prose: &prose,
+            outline,
+            scorer,
+            scores: &scorer.score(&prose, outline, detail, options.is_nested())?,
+            counter: counter.as_deref(),
+            notes: &mut notes,
+            titles: FxHashSet::default(),
+        };
+        let (segments, gaps) = cutter.cut(&options)?;
+        let mut result = Segmented { segments, gaps, layout, model, notes };
         if let Some(counter) = &counter
-            && chunks.iter().any(|chunk| counter.cannot_read(&chunk.content, chunk.tokens))
+            && result.leaves().any(|leaf| counter.cannot_read(&leaf.content, leaf.tokens))
         {
             // The limit would not hold for any model that can embed this text.
             if options.tokenizer.is_none() {
                 return Err(Error::Tokenizer(Note::UnknownScript.to_string()));
             }
-            notes.push(Note::UnknownScript);
+            result.notes.push(Note::UnknownScript);
         }
-
-        let segments = assemble(text, &prose, &chunker.fragments, chunks, scorer, &reading);
-        let gap_before = |fragment: &Fragment| {
-            Some(Gap { offset: fragment.bytes.start, score: scores[fragment.gap?] })
-        };
-        let gaps = chunker.fragments.iter().filter_map(gap_before).collect();
-        Ok(Segmented { segments, gaps, layout, model, notes })
+        Ok(result)
     }
 
     /// The length of `text` as [`Options::max_tokens`] counts it, with the special tokens. `tokenizer`
@@ -156,63 +159,4 @@ impl fmt::Debug for Segmenter {
         let model = self.scorers.name(Language::ENGLISH);
         f.debug_struct("Segmenter").field("model", &model).finish_non_exhaustive()
     }
-}
-
-fn assemble<'a>(
-    text: &'a str,
-    prose: &Prose,
-    fragments: &[Fragment],
-    chunks: Vec<Chunk>,
-    scorer: &Scorer,
-    reading: &GapScores,
-) -> Vec<Segment<'a>> {
-    let groups: Vec<_> = chunks.iter().map(|chunk| &fragments[chunk.fragments.clone()]).collect();
-    let bytes_of = |group: &&[Fragment]| group[0].bytes.start..group[group.len() - 1].bytes.end;
-    let places = || prose.places(groups.iter().map(bytes_of)).collect::<Vec<_>>();
-    let (descriptions, places) = rayon::join(|| describe(prose, &groups), places);
-    let described = descriptions.into_iter().zip(places);
-
-    let mut segments = Vec::with_capacity(groups.len());
-    let (mut char_end, mut last_sentence) = (0, 0);
-    for ((group, chunk), (words, place)) in groups.iter().zip(chunks).zip(described) {
-        let bytes = bytes_of(group);
-        let char_start = char_end;
-        char_end += group.iter().map(|fragment| fragment.chars).sum::<usize>();
-        // The sentence after gap g is number g + 1.
-        let first_sentence = group[0].gap.map_or(last_sentence, |gap| gap + 1);
-        if let Some(gap) = group.iter().rev().find_map(|fragment| fragment.gap) {
-            last_sentence = gap + 1;
-        }
-        let score = match group[0].gap {
-            _ if bytes.start == 0 => 1.0,
-            Some(gap) => reading.probabilities[gap],
-            None => 0.0,
-        };
-        let title = match place.headings.last() {
-            Some(heading) if place.has_heading => heading.clone(),
-            _ => words.phrase,
-        };
-        segments.push(Segment {
-            start: bytes.start,
-            end: bytes.end,
-            char_start,
-            char_end,
-            score,
-            keywords: words.keywords,
-            title,
-            topic: scorer.topic(reading, first_sentence..last_sentence + 1),
-            headings: place.headings,
-            line_start: *place.lines.start(),
-            line_end: *place.lines.end(),
-            page: place.page,
-            time_start: place.seconds.as_ref().map(|seconds| seconds.start),
-            time_end: place.seconds.map(|seconds| seconds.end),
-            tokens: chunk.tokens,
-            text: &text[bytes],
-            content: chunk.content,
-            has_heading: place.has_heading,
-            has_included_text: false,
-        });
-    }
-    segments
 }

@@ -3,9 +3,12 @@
 use dsgseg_metrics::decode::with_odds_times;
 use dsgseg_prose::Break;
 
-/// A boundary is so many times as likely, in odds, at a paragraph break and before a heading as inside a
-/// paragraph. `docs/segmenting.md` says how these were chosen.
+use crate::outline::Rank;
+
+/// A boundary is so many times as likely, in odds, at a paragraph break, before a subheading and before a
+/// section's heading as inside a paragraph. `docs/segmenting.md` says how these were chosen.
 const PARAGRAPH: f32 = 10.0;
+const SUBSECTION: f32 = 500.0;
 const SECTION: f32 = 500.0;
 
 /// However many headings there are, each multiplies the odds by at least this share of its weight.
@@ -18,17 +21,20 @@ const BOUND: f32 = 1e-6;
 /// The weights are scaled so that the `probabilities` add up to what they did before. Structure
 /// then moves boundaries more than it adds them, and says nothing when all gaps look the same.
 pub(crate) fn factors(
-    breaks: impl Iterator<Item = Break> + Clone,
+    breaks: impl Iterator<Item = (Break, Option<Rank>)> + Clone,
     probabilities: &[f32],
 ) -> Vec<f32> {
-    let mut free = breaks.clone().filter(|&kind| kind != Break::Bound);
+    let mut free = breaks.clone().filter(|&(kind, _)| kind != Break::Bound);
     let first = free.next();
     let is_uniform = free.all(|kind| Some(kind) == first);
-    let factor = |kind, scale: f32| match kind {
+    let factor = |(kind, rank), scale: f32| match kind {
         Break::Bound => BOUND,
         _ if is_uniform => 1.0,
         Break::Plain => scale,
         Break::Paragraph => scale * PARAGRAPH,
+        Break::Section if matches!(rank, Some(Rank::Subsection | Rank::Deeper)) => {
+            scale.max(LEAST_OF_A_HEADING) * SUBSECTION
+        }
         Break::Section => scale.max(LEAST_OF_A_HEADING) * SECTION,
     };
     let wanted: f64 = probabilities.iter().copied().map(f64::from).sum();
@@ -54,7 +60,7 @@ mod tests {
 
     /// The factor of the first gap and of the last, where all others are plain.
     fn ends(first: Break, gaps: usize) -> [f32; 2] {
-        let breaks = (0..gaps).map(|gap| if gap == 0 { first } else { Break::Plain });
+        let breaks = (0..gaps).map(|gap| (if gap == 0 { first } else { Break::Plain }, None));
         let factors = factors(breaks, &vec![0.1; gaps]);
         [factors[0], factors[gaps - 1]]
     }

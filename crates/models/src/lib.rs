@@ -40,13 +40,12 @@ pub use encoders::EncoderKind;
 pub use error::Error;
 pub use heads::{Labels, SentenceStates, TopicPrediction};
 pub use inputs::{
-    Lexicon, NumberedDocument, Resources, Statistics, StatisticsRequest, Window, chunks, windows,
+    Excerpt, Lexicon, NumberedDocument, Resources, Statistics, StatisticsRequest, Window, chunks,
+    windows,
 };
 pub use network::{CollatedBatch, Example, Network};
 pub use pipeline::{Context, Pipeline, Prepared};
-pub use scoring::{
-    Baseline, GapScores, Model, Prediction, boundary_probabilities, score_batches, sentences_of,
-};
+pub use scoring::{Baseline, GapLogits, GapScores, Model, Prediction, score_batches, sentences_of};
 pub use settings::{
     AugmentConfig, BaselineKind, Decay, Decoder, Keys, MODEL_NAMES, ModelConfig, ModelKind,
     SegmentConfig, Select, SettingError, Settings, Subset, TrainConfig, parse_assignment,

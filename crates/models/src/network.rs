@@ -58,6 +58,11 @@ impl Network {
         Arc::clone(&self.rates)
     }
 
+    /// The width of the main encoder's rows, which are the first columns that the context layers read.
+    pub(crate) fn main_width(&self) -> usize {
+        self.encoders[0].width()
+    }
+
     /// Computes all that does not depend on the weights. Each document needs two sentences or more.
     pub fn prepare(
         &self,
@@ -110,6 +115,11 @@ impl Network {
         self.heads.boundary.forward(states)
     }
 
+    /// The same for a boundary of any level, if the network has a head for subsections.
+    pub fn subsection_logits(&self, states: &SentenceStates) -> Option<Tensor<2>> {
+        self.heads.subsection.as_ref().map(|head| head.forward(states))
+    }
+
     /// `[sentences, labels + 1]`, if the network has a topic head.
     pub fn topic_logits(&self, states: &SentenceStates) -> Option<Tensor<2>> {
         self.heads.topic.as_ref().map(|head| head.forward(states))
@@ -123,14 +133,19 @@ impl Network {
         labels: &[&Labels],
         dropout: &mut SeededDropout,
     ) -> Vec<(&'static str, Tensor<1>)> {
-        let Heads { boundary, topic, coherence } = &self.heads;
+        let Heads { boundary, subsection, topic, coherence } = &self.heads;
         let sentences = self.encode(inputs, dropout);
         let corrupted = coherence
             .as_ref()
             .map(|_| CoherenceHead::corrupt(&sentences, &lengths, dropout.seed()));
         let states = self.context.forward(sentences, &lengths, dropout);
 
-        let mut losses = vec![("boundary", boundary.loss(&states, labels))];
+        let sections = labels.iter().map(|labels| labels.boundaries.as_slice());
+        let mut losses = vec![("boundary", boundary.loss(&states, sections))];
+        if let Some(subsection) = subsection {
+            let subsections = labels.iter().map(|labels| labels.subsections.as_slice());
+            losses.push(("subsection", subsection.loss(&states, subsections)));
+        }
         if let Some(topic) = topic {
             losses.push(("topic", topic.loss(&states, labels)));
         }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::bert::Bert;
 use crate::encoders::measure_bert_states;
 use crate::error::Result;
-use crate::inputs::{Lexicon, Resources, Statistics, chunks};
+use crate::inputs::{Excerpt, Lexicon, Resources, Statistics, chunks};
 use crate::layers::{Generator, Init};
 use crate::network::{Example, Network};
 use crate::settings::Settings;
@@ -125,7 +125,7 @@ impl Pipeline {
     pub fn prepare(
         &self,
         network: &Network,
-        documents: &[&[Sentence]],
+        documents: &[Excerpt<'_>],
         lexicon: &mut Lexicon,
     ) -> Result<Prepared> {
         self.prepare_with(network, documents, lexicon, |words| self.embed(words))
@@ -135,19 +135,23 @@ impl Pipeline {
     pub fn prepare_with(
         &self,
         network: &Network,
-        documents: &[&[Sentence]],
+        documents: &[Excerpt<'_>],
         lexicon: &mut Lexicon,
         embed: impl FnMut(&[&str]) -> Result<Vec<f32>>,
     ) -> Result<Prepared> {
         let limit = self.settings.model.head.max_sentences;
         // The caller may have split the sentences into words by another rule than the model's.
-        let by_own_rule =
-            documents.par_iter().map(|it| Sentence::all_by_rule(it, self.settings.model.words));
-        let documents: Vec<_> = by_own_rule.collect();
-        let parts =
-            documents.iter().flat_map(|all| chunks(all.len(), limit).map(|chunk| &all[chunk]));
-        let numbered = lexicon.add(&parts.collect::<Vec<_>>(), embed)?;
-        let gaps = documents.iter().map(|sentences| sentences.len().saturating_sub(1)).collect();
+        let by_own_rule: Vec<_> = documents
+            .par_iter()
+            .map(|document| Sentence::all_by_rule(document.sentences, self.settings.model.words))
+            .collect();
+        let (mut parts, mut gaps) = (Vec::new(), Vec::new());
+        for (document, sentences) in documents.iter().zip(&by_own_rule) {
+            let document = Excerpt { sentences, ..*document };
+            parts.extend(chunks(sentences.len(), limit).map(|chunk| document.part(chunk)));
+            gaps.push(sentences.len().saturating_sub(1));
+        }
+        let numbered = lexicon.add(&parts, embed)?;
         Ok(Prepared { examples: network.prepare(numbered, lexicon)?, gaps })
     }
 

@@ -98,6 +98,11 @@ impl<'a> Prose<'a> {
         self.spans.iter().skip(1).map(|span| span.before)
     }
 
+    /// The level of the highest heading above each sentence, where 1 is the highest.
+    pub fn heading_levels(&self) -> impl Iterator<Item = Option<usize>> {
+        self.spans.iter().map(|span| (span.level > 0).then_some(span.level.into()))
+    }
+
     /// Whether a heading of this level, or of a higher one, stands at this gap.
     pub fn has_heading(&self, gap: usize, level: usize) -> bool {
         (1..=level).contains(&self.spans[gap + 1].level.into())

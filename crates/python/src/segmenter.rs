@@ -144,6 +144,7 @@ fn options(keywords: &Bound<PyDict>) -> PyResult<Options> {
             "max_chars" => options.max_chars(count()?),
             "max_tokens" => options.max_tokens(count()?),
             "overlap" => options.overlap(count()?),
+            "depth" => options.depth(count()?),
             "at_headings" => options.at_headings(count()?),
             _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{key}'"))),
         };

@@ -23,6 +23,9 @@ const DEV_MIXTURES: usize = 100;
 const DEV_PARAGRAPHS: usize = 200;
 /// The number of sentences in a passage.
 const PASSAGE_LENGTHS: RangeInclusive<usize> = 3..=24;
+/// The number of documents in a chapter, and the number of sentences that each may have.
+const CHAPTER_SECTIONS: RangeInclusive<usize> = 3..=7;
+const SECTION_LENGTHS: RangeInclusive<usize> = 15..=160;
 
 /// One epoch's synthetic documents, made from the training documents alone.
 pub(crate) fn for_epoch<'a>(
@@ -43,6 +46,7 @@ pub(crate) fn for_epoch<'a>(
     for _ in 0..count(augment.passages) {
         documents.push(passage(any_of(sources, generator), generator));
     }
+    documents.extend(chapters(sources, count(augment.chapters), generator));
     documents
 }
 
@@ -79,6 +83,29 @@ fn mixtures<'a>(
         }
     }
     documents
+}
+
+/// Each corpus that is mostly of short documents gives as many chapters, however large it is. Long
+/// documents are scarcest in the small ones.
+fn chapters<'a>(
+    sources: &'a [Entry],
+    count: usize,
+    generator: &mut Generator,
+) -> Vec<Synthetic<'a>> {
+    let mut corpora = Vec::new();
+    for corpus in sources.chunk_by(|a, b| a.part == b.part) {
+        let is_short = |entry: &&Entry| SECTION_LENGTHS.contains(&entry.reference.sentences());
+        let short: Vec<&Entry> = corpus.iter().filter(is_short).collect();
+        if 2 * short.len() > corpus.len() {
+            corpora.push(short);
+        }
+    }
+    let chapter = |short: &Vec<&'a Entry>| {
+        let sections = generator.random_range(CHAPTER_SECTIONS);
+        let whole = |&entry: &&'a Entry| (entry, 0..entry.reference.sentences());
+        Synthetic::Mixture(short.sample(generator, sections).map(whole).collect())
+    };
+    corpora.iter().cycle().take(count).map(chapter).collect()
 }
 
 fn passage<'a>(source: &'a Entry, generator: &mut Generator) -> Synthetic<'a> {
@@ -130,13 +157,11 @@ mod tests {
         let section = |(number, &length)| {
             (0..length).map(move |place| Sentence::new(&format!("S{number} P{place}")))
         };
-        Document {
-            id: String::new(),
-            sentences: lengths.iter().enumerate().flat_map(section).collect(),
-            reference: Segmentation::from_lengths(lengths).unwrap(),
-            headings: Vec::new(),
-            titles: Vec::new(),
-        }
+        Document::new(
+            String::new(),
+            lengths.iter().enumerate().flat_map(section).collect(),
+            Segmentation::from_lengths(lengths).unwrap(),
+        )
     }
 
     fn synthetic(config: AugmentConfig) -> Vec<Document> {
@@ -201,6 +226,17 @@ mod tests {
             assert_eq!(document.reference, Segmentation::from_gaps(changes));
         }
         assert!(made.iter().any(|document| document.reference.segments() == 1));
+    }
+
+    #[test]
+    fn a_chapter_is_cut_only_between_whole_documents() {
+        let corpus = vec![source(); 9].into();
+        let made = for_epoch(&corpus, &AugmentConfig::new().with_chapters(2.0), 0, 1);
+        assert_eq!(made.len(), 18);
+        for reference in made.iter().map(Synthetic::reference) {
+            assert!(CHAPTER_SECTIONS.contains(&reference.segments()));
+            assert!(reference.lengths().iter().all(|&length| length == source().sentences.len()));
+        }
     }
 
     #[test]

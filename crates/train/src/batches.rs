@@ -15,8 +15,8 @@ pub(crate) type Labelled<'a> = (&'a Example, Labels);
 pub(crate) fn labelled<'a>(prepared: &'a Prepared, documents: &[Document]) -> Vec<Labelled<'a>> {
     let mut gaps = documents.iter().flat_map(|document| document.reference.gaps());
     let label = |example: &'a Example| {
-        let boundaries = gaps.by_ref().take(example.sentences() - 1).collect();
-        (example, Labels { boundaries, ..Labels::default() })
+        let boundaries: Vec<bool> = gaps.by_ref().take(example.sentences() - 1).collect();
+        (example, Labels { subsections: boundaries.clone(), boundaries, topics: Vec::new() })
     };
     prepared.examples.iter().map(label).collect()
 }

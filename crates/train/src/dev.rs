@@ -4,7 +4,7 @@ use dsgseg_corpus::{Corpus, Segmentation};
 use dsgseg_metrics::decode::least_expected_pk;
 use dsgseg_metrics::{AveragePrecision, Counts, best_threshold, cut_above};
 use dsgseg_models::layers::SeededDropout;
-use dsgseg_models::{Decoder, Network, Pipeline, Select, boundary_probabilities};
+use dsgseg_models::{Decoder, GapLogits, Network, Pipeline, Select};
 
 use crate::augment;
 use crate::error::{Error, Result};
@@ -20,6 +20,8 @@ pub(crate) struct DevSet<'a> {
     synthetic: Vec<Synthetic<'a>>,
     /// The references of the real documents, and then those of the synthetic ones.
     references: Vec<Segmentation>,
+    /// The level that each of those cuts down to.
+    levels: Vec<u32>,
     decoder: Decoder,
     select: Select,
 }
@@ -33,9 +35,11 @@ impl<'a> DevSet<'a> {
     ) -> Result<Self> {
         let synthetic = augment::for_dev(corpus, &pipeline.settings.train.augment);
         let real = corpus.entries().iter().map(|entry| entry.reference.clone());
+        let levels = corpus.entries().iter().map(|entry| entry.level);
         Ok(Self {
             loader: DataLoader::new(corpus, pipeline, network, kept_words)?,
             references: real.chain(synthetic.iter().map(Synthetic::reference)).collect(),
+            levels: levels.chain(synthetic.iter().map(Synthetic::level)).collect(),
             synthetic,
             decoder: pipeline.settings.model.decoder,
             select: pipeline.settings.train.select,
@@ -81,17 +85,19 @@ impl<'a> DevSet<'a> {
 
     /// Each document's probabilities, in the order of the references.
     fn probabilities(&mut self, network: &Network) -> Result<Vec<Vec<f32>>> {
-        let mut logits = Vec::new();
+        let mut logits = GapLogits::default();
         let chunks = self.loader.chunks(&self.synthetic);
         self.loader.for_each_batch(&chunks, BATCH_SIZE, network, |batch| {
             let states = network.forward(batch.inputs, &mut SeededDropout::off());
-            logits.push(network.boundary_logits(&states));
+            logits.push(network, &states);
             Ok(())
         })?;
-        let mut gaps = boundary_probabilities(logits).into_iter();
-        let mut documents = Vec::new();
-        for reference in &self.references {
-            documents.push(gaps.by_ref().take(reference.sentences().saturating_sub(1)).collect());
+        let scores = logits.download();
+        let (mut documents, mut first) = (Vec::new(), 0);
+        for (reference, &level) in self.references.iter().zip(&self.levels) {
+            let gaps = reference.sentences().saturating_sub(1);
+            documents.push(scores.at_level(level)[first..first + gaps].to_vec());
+            first += gaps;
         }
         Ok(documents)
     }

@@ -17,6 +17,9 @@ pub(crate) struct JobKey {
     pub(crate) dev: String,
     /// Present if a topic head learns from the training headings.
     pub(crate) headings: Option<String>,
+    /// Present if a head learns from their levels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) outline: Option<String>,
 }
 
 impl JobKey {
@@ -39,6 +42,7 @@ impl JobKey {
             train: job.train.fingerprint()?.to_owned(),
             dev: job.dev.fingerprint()?.to_owned(),
             headings: job.settings.reads_headings().then(|| job.train.headings_fingerprint()),
+            outline: job.settings.reads_outline().then(|| job.train.outline_fingerprint()),
         })
     }
 
@@ -89,7 +93,9 @@ impl JobKey {
                 (None, _) => format!("without `{key}` {}", wanted.settings[key]),
             });
         }
-        if differences.is_empty() && self.headings != wanted.headings {
+        if differences.is_empty()
+            && (self.headings != wanted.headings || self.outline != wanted.outline)
+        {
             differences.push("with other headings in the training data".to_owned());
         }
         differences

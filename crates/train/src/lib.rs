@@ -26,6 +26,7 @@ mod history;
 mod job;
 mod job_key;
 mod learner;
+mod levels;
 mod loader;
 mod losses;
 mod memory;

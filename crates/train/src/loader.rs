@@ -8,11 +8,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use dsgseg_corpus::{Corpus, Document};
-use dsgseg_models::{Example, Labels, Lexicon, Network, Pipeline, chunks};
+use dsgseg_models::{Example, Excerpt, Labels, Lexicon, Network, Pipeline, chunks};
 use rayon::prelude::*;
 
 use crate::batches::{Labelled, LabelledBatch, prefetch, visit_batches};
 use crate::error::Result;
+use crate::levels::Levels;
 use crate::synthetic::Synthetic;
 
 /// A streamed window ends at about this many words. Two are in memory at once.
@@ -23,6 +24,8 @@ const AT_ONCE: usize = 2048;
 pub(crate) struct DataLoader<'a> {
     corpus: &'a Corpus,
     pipeline: &'a Pipeline,
+    /// Present if the network has a head for subsections.
+    levels: Option<Levels>,
     /// Every chunk of the corpus, in order, unless it is streamed.
     kept: Option<Window>,
 }
@@ -60,7 +63,8 @@ impl<'a> DataLoader<'a> {
         network: &Network,
         kept_words: usize,
     ) -> Result<Self> {
-        let mut loader = Self { corpus, pipeline, kept: None };
+        let levels = pipeline.settings.reads_outline().then(|| Levels::of(corpus));
+        let mut loader = Self { corpus, pipeline, levels, kept: None };
         if corpus.stats().words <= kept_words {
             let mut kept = Window { examples: Vec::new(), lexicon: pipeline.lexicon() };
             for chunks in loader.chunks(&[]).chunks(AT_ONCE) {
@@ -165,11 +169,22 @@ impl<'a> DataLoader<'a> {
         let (mut sentences, mut labels) = (Vec::new(), Vec::new());
         for (chunk, document) in chunks.iter().zip(&documents) {
             let range = &chunk.sentences;
-            let boundaries = document.reference.gaps()[range.start..range.end - 1].to_vec();
+            let whole = match (&self.levels, chunk.source) {
+                (Some(levels), Source::Real { document, .. }) => {
+                    levels.labels(&self.corpus.entries()[document])
+                }
+                (Some(levels), Source::Synthetic(synthetic)) => levels.synthetic_labels(synthetic),
+                (None, _) => Labels { boundaries: document.reference.gaps(), ..Labels::default() },
+            };
             let topics = self.pipeline.resources.statistics.topic_labels(document);
-            let topics = topics.get(range.clone()).unwrap_or_default().to_vec();
-            sentences.push(&document.sentences[range.clone()]);
-            labels.push(Labels { boundaries, topics });
+            let own =
+                |cuts: &[bool]| cuts.get(range.start..range.end - 1).unwrap_or_default().to_vec();
+            labels.push(Labels {
+                boundaries: own(&whole.boundaries),
+                subsections: own(&whole.subsections),
+                topics: topics.get(range.clone()).unwrap_or_default().to_vec(),
+            });
+            sentences.push(Excerpt::from(document.sentences.as_slice()).part(range.clone()));
         }
         let prepared = self.pipeline.prepare(network, &sentences, lexicon)?;
         Ok(prepared.examples.into_iter().zip(labels).collect())

@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use dsgseg_corpus::text::Sentence;
-use dsgseg_corpus::{Document, Entry, Segmentation};
+use dsgseg_corpus::{DEFAULT_LEVEL, Document, Entry, Segmentation};
 use dsgseg_models::layers::Generator;
 use rand::{RngExt, SeedableRng};
 
 pub(crate) enum Synthetic<'a> {
-    /// Excerpts of unrelated sections.
+    /// Excerpts of unrelated sections, or whole documents that stand for the sections of a chapter.
     Mixture(Vec<Passage<'a>>),
     /// A document's segments, each as runs of sentences that are merged into lower-cased units.
     Paragraphs(&'a Entry, Vec<Vec<Range<usize>>>),
@@ -36,6 +36,15 @@ impl Synthetic<'_> {
             }
         };
         Segmentation::from_lengths(lengths).unwrap_or_default()
+    }
+
+    /// The deepest level of heading that [`Self::reference`] cuts at.
+    pub(crate) fn level(&self) -> u32 {
+        match self {
+            Self::Mixture(_) => DEFAULT_LEVEL,
+            Self::Paragraphs(entry, _) => entry.level.max(DEFAULT_LEVEL + 1),
+            Self::Speech(entry, _) | Self::Passage((entry, _)) => entry.level,
+        }
     }
 
     /// About how many words it has.
@@ -70,14 +79,7 @@ impl Synthetic<'_> {
                 sentences = entry.load()?.sentences[range.clone()].to_vec()
             }
         }
-        let reference = self.reference();
-        Ok(Document {
-            id: String::new(),
-            sentences,
-            reference,
-            headings: Vec::new(),
-            titles: Vec::new(),
-        })
+        Ok(Document::new(String::new(), sentences, self.reference()))
     }
 }
 

@@ -83,7 +83,7 @@ impl Fixture {
                 sentences.extend_from_slice(&part.sentences);
             }
             let (id, reference) = (number.to_string(), Segmentation::from_gaps(gaps));
-            Document { id, sentences, reference, headings: Vec::new(), titles: Vec::new() }
+            Document::new(id, sentences, reference)
         };
         (0..count).map(article).collect()
     }

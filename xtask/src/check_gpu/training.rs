@@ -42,7 +42,8 @@ pub(super) fn check(fixture: &Fixture, settings: &Settings, backend: Backend) ->
     ensure!(end < start, "training took its loss from {start:.4} to {end:.4}");
 
     let probabilities = |model: &Model| -> Result<Vec<f32>> {
-        Ok(model.probabilities(&sentences_of(fixture.documents()))?.concat())
+        let scores = model.score(&sentences_of(fixture.documents()))?;
+        Ok(scores.into_iter().flat_map(|scores| scores.probabilities).collect())
     };
     let on_cpu = Model::load(own_folder, &fixture.context(Backend::Ndarray))?;
     Ok(Trained {

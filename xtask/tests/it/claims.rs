@@ -79,11 +79,15 @@ fn quoted_intervals_and_verdicts_are_those_of_compare() {
         .map(|file| tables_with("95% interval", file));
     for row in quoted.concat().concat() {
         let [experiment, first, second] = ["Experiment", "A", "B"].map(|name| row[name].clone());
-        let rows = [first, second];
-        let comparison = printed.entry((experiment.clone(), rows.clone())).or_insert_with(|| {
-            let folder = in_checkout(&format!("results/{experiment}"));
-            Ended::of(lab.command("compare --out").arg(folder).args(rows)).succeeded().stdout
-        });
+        let metric = row.get("Metric").map_or("pk".to_owned(), |metric| metric.to_lowercase());
+        let arguments = [first, second, "--metric".to_owned(), metric];
+        let comparison =
+            printed.entry((experiment.clone(), arguments.clone())).or_insert_with(|| {
+                let folder = in_checkout(&format!("results/{experiment}"));
+                Ended::of(lab.command("compare --out").arg(folder).args(arguments))
+                    .succeeded()
+                    .stdout
+            });
         let start = format!("{} {} ", row["Test set"], row["Verdict"]);
         let end = format!(" {} {} {}", row["A − B"], row["95% interval"], row["p"]);
         let mut lines =

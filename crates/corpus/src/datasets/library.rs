@@ -120,7 +120,7 @@ impl Library {
         let reader = Reader {
             encoding: None,
             rule: entry.words.unwrap_or(WordRule::Unicode),
-            level: self.level,
+            level: self.level.max(entry.level.unwrap_or(0)),
         };
         match split {
             Some(split) if entry.name == bundled::NAME => {

@@ -30,6 +30,8 @@ pub(crate) struct Entry {
     pub(crate) scored_on: Option<String>,
     /// The word rule that decides which sentences are too short to keep. The default is Unicode.
     pub(crate) words: Option<WordRule>,
+    /// For a corpus whose files give every heading level 2: the deepest level that they really have.
+    pub(crate) level: Option<u32>,
     /// Whether fetching it means gigabytes, so that it is fetched only by name.
     #[serde(default)]
     pub(crate) is_large: bool,

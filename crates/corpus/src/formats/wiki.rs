@@ -14,6 +14,7 @@ const PLACEHOLDERS: [&str; 3] = ["***LIST***", "***formula***", "***codice***"];
 /// Drops the preface, with any subsections in it, and cuts at headings down to the `deepest` level.
 pub(super) fn parse(text: &str, path: &Path, rule: WordRule, deepest: u32) -> Result<RawDocument> {
     let mut draft = RawDocument::new(rule);
+    draft.level = deepest;
     let mut in_preface = true;
     let mut first_heading = true;
     for (index, line) in lines(text).enumerate() {
@@ -33,7 +34,7 @@ pub(super) fn parse(text: &str, path: &Path, rule: WordRule, deepest: u32) -> Re
             in_preface = first_heading && title.eq_ignore_ascii_case("preface");
         }
         if !in_preface {
-            draft.heading(level, title, deepest);
+            draft.heading(level, title);
         }
         first_heading = false;
     }

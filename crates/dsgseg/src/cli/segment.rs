@@ -21,6 +21,7 @@ Examples:
   dsgseg segment essay.txt
   dsgseg segment transcript.txt --lines --segments 6
   dsgseg segment docs/ --max-tokens 256 --context --format chunks
+  dsgseg segment report.txt --depth 2 --format markdown
   dsgseg segment episode.srt --format chapters
   dsgseg segment posts.jsonl --field body --format jsonl
   dsgseg segment paper.pdf --format html > paper.html
@@ -48,7 +49,7 @@ pub(super) struct Args {
     /// In a folder, take only the files that match, or leave them out if it starts with !; may be repeated
     #[arg(long, short, value_name = "GLOB")]
     glob: Vec<String>,
-    /// A model saved by `dsgseg train`, or dsg-plus, dsg-multi, lexical or every-N [default: dsg-plus
+    /// A model saved by `dsgseg train`, or dsg-plus, dsg-deep, dsg-multi, lexical or every-N [default: dsg-plus
     /// for English and dsg-multi for other languages]
     #[arg(long, value_name = "M")]
     model: Option<PathBuf>,
@@ -117,6 +118,9 @@ pub(super) struct Args {
     /// Always cut before a heading of this level or a higher one, where 1 is the highest
     #[arg(long, value_name = "LEVEL")]
     at_headings: Option<usize>,
+    /// With 2, divide each segment into children, for which the size limits hold
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    depth: usize,
     /// Multiply the odds of a cut: 2 gives more segments, and 0.5 fewer
     #[arg(long, value_name = "X", default_value_t = 1.0, allow_negative_numbers = true)]
     detail: f32,
@@ -264,7 +268,7 @@ impl<W: Write> Job<'_, W> {
     }
 
     fn print(&mut self, document: &Document, result: &Segmented) -> anyhow::Result<()> {
-        let (name, count) = (document.name(), result.segments().len());
+        let (name, count) = (document.name(), result.leaves().count());
         let is_chapters = self.args.format == Format::Chapters;
         if is_chapters && result.segments().first().is_none_or(|first| first.seconds().is_none()) {
             return self.fail(anyhow!(
@@ -318,6 +322,7 @@ impl Args {
             overlap: self.overlap,
             context: self.context,
             at_headings: self.at_headings,
+            depth: Some(self.depth),
         }
     }
 

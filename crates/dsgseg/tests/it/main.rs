@@ -16,6 +16,7 @@ mod limits;
 mod markup_cases;
 mod mirror;
 mod models;
+mod nested;
 mod own_data;
 mod properties;
 mod reading_cases;

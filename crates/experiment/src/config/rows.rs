@@ -164,10 +164,8 @@ impl<'a> Recipe<'a> {
             moved.apply(&mut start.settings)?;
         }
         let axes = lineage.iter().flat_map(|name| layers.table(name).grid.values());
-        for entry in own.iter().copied().chain(axes).filter(|entry| !is_tunable(entry)) {
-            let mut changed = start.settings.clone();
-            entry.apply(&mut changed)?;
-            if start.settings.fixed_difference(&changed).is_some() {
+        for entry in own.iter().copied().chain(axes) {
+            if changes_the_weights(entry, &start.settings) {
                 let key = &entry.key;
                 return Err(entry.refuse(format!(
                     "`{key}` cannot change with `init`, because the saved weights depend on it"
@@ -184,7 +182,7 @@ impl<'a> Recipe<'a> {
         entries.extend(self.overrides);
         // A fine-tuned row ignores settings that its saved weights fix, such as a width that is
         // meant for the models trained from scratch.
-        entries.retain(|entry| !is_tuned || is_tunable(entry));
+        entries.retain(|entry| !is_tuned || !changes_the_weights(entry, &self.start.settings));
         for entry in &entries {
             entry.apply(&mut row.settings)?;
         }
@@ -209,6 +207,9 @@ impl<'a> Recipe<'a> {
     }
 }
 
-fn is_tunable(entry: &Entry) -> bool {
-    entry.key == CORPUS || Settings::is_tunable(&entry.key)
+/// Whether the entry would change a setting that saved weights with these settings depend on.
+fn changes_the_weights(entry: &Entry, saved: &Settings) -> bool {
+    let mut changed = saved.clone();
+    // A bad value is reported when the row is made.
+    entry.apply(&mut changed).is_ok() && saved.fixed_difference(&changed).is_some()
 }

@@ -18,6 +18,8 @@ pub(crate) struct Slice {
     pub(super) fingerprint: String,
     /// A fingerprint of the headings, which only a topic head reads.
     pub(super) headings: String,
+    /// The same for the headings' places and levels.
+    pub(super) outline: String,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -47,6 +49,7 @@ impl Slice {
             sampled_from,
             fingerprint: corpus.fingerprint()?.to_owned(),
             headings: corpus.headings_fingerprint(),
+            outline: corpus.outline_fingerprint(),
         };
         Ok((slice, corpus))
     }
@@ -96,12 +99,12 @@ mod tests {
     use super::*;
 
     fn corpus(documents: usize, sentences: usize) -> Corpus {
-        let document = |number: usize| Document {
-            id: number.to_string(),
-            sentences: vec![Sentence::new("Two words."); sentences],
-            reference: Segmentation::from_lengths(vec![sentences]).unwrap(),
-            headings: Vec::new(),
-            titles: Vec::new(),
+        let document = |number: usize| {
+            Document::new(
+                number.to_string(),
+                vec![Sentence::new("Two words."); sentences],
+                Segmentation::from_lengths(vec![sentences]).unwrap(),
+            )
         };
         (0..documents).map(document).collect::<Vec<_>>().into()
     }

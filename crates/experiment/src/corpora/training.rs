@@ -62,9 +62,18 @@ impl Sum {
 
     /// A hash of its documents' headings.
     pub(crate) fn headings(&self) -> String {
+        self.hash_of(|slice| &slice.headings)
+    }
+
+    /// A hash of their places and levels.
+    pub(crate) fn outline(&self) -> String {
+        self.hash_of(|slice| &slice.outline)
+    }
+
+    fn hash_of(&self, part: fn(&Slice) -> &String) -> String {
         let mut hash = Fingerprint::new();
         for slice in self.slices() {
-            hash.add(&slice.headings);
+            hash.add(part(slice));
         }
         hash.hex()
     }

@@ -8,10 +8,21 @@ const MB: u64 = 1 << 20;
 /// that an early table says something. The rest go longest first, so that no core is idle at the end.
 pub(super) fn rank(preset: &str, settings: &Settings) -> usize {
     use EncoderKind::{
-        Bert, Counts, Graph, Latent, Lstm, SentenceGraphs, Transformer, Tree, Windows,
+        Bert, Counts, Graph, Latent, Lstm, SentenceGraphs, SentenceVectors, Transformer, Tree,
+        Windows,
     };
-    const LONGEST_FIRST: [EncoderKind; 9] =
-        [Windows, Bert, Transformer, Lstm, SentenceGraphs, Tree, Graph, Counts, Latent];
+    const LONGEST_FIRST: [EncoderKind; 10] = [
+        Windows,
+        Bert,
+        SentenceVectors,
+        Transformer,
+        Lstm,
+        SentenceGraphs,
+        Tree,
+        Graph,
+        Counts,
+        Latent,
+    ];
     match preset {
         "dsg-seg" => 0,
         "dsg-seg-plus" => 1,

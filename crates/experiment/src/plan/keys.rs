@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use dsgseg_corpus::DEFAULT_LEVEL;
+
 use super::Plan;
 use crate::config::{LOCATIONS, RowConfig};
 use crate::pretrained::Asset;
@@ -35,6 +37,13 @@ impl Plan {
             if row.settings.reads_headings() {
                 key.settings.insert("headings".into(), data.train.headings().into());
             }
+            if row.settings.reads_outline() {
+                key.settings.insert("outline".into(), data.train.outline().into());
+            }
+        }
+        // The level chooses a model's head, even for a test set that has no subsections.
+        if let Some(level) = self.experiment.data.level.filter(|&level| level > DEFAULT_LEVEL) {
+            key.settings.insert("level".into(), level.into());
         }
         if let Some(init) = &row.init {
             key.settings.insert("init".into(), init.fingerprint.as_str().into());

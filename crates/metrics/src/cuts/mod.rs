@@ -149,13 +149,7 @@ impl Cuts {
         let refuse = self.invalid(" has segments as text, so it can only be the hypothesis".into());
         let documents =
             self.documents.answers.into_iter().map(|((_, id), segments)| match segments {
-                Segments::Lengths(reference) => Some(Document {
-                    id,
-                    sentences: Vec::new(),
-                    reference,
-                    headings: Vec::new(),
-                    titles: Vec::new(),
-                }),
+                Segments::Lengths(reference) => Some(Document::new(id, Vec::new(), reference)),
                 Segments::Texts(_) => None,
             });
         documents.collect::<Option<_>>().ok_or(refuse)

@@ -9,13 +9,7 @@ use crate::lengths;
 fn read(text: &str) -> Result<Vec<usize>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), text).unwrap();
-    let reference = Document {
-        id: "café".into(),
-        sentences: Vec::new(),
-        reference: lengths(&[4]),
-        headings: Vec::new(),
-        titles: Vec::new(),
-    };
+    let reference = Document::new("café".into(), Vec::new(), lengths(&[4]));
     let cuts = Cuts::read(file.path(), None).map_err(|error| error.to_string())?;
     let cuts = cuts.ok_or("not a file of cuts")?.take("", &reference);
     Ok(cuts.map_err(|error| error.to_string())?.lengths().to_vec())

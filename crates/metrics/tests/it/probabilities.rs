@@ -8,13 +8,8 @@ fn read(text: &str, fold: Option<usize>) -> Result<Vec<Vec<f32>>, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("theirs");
     std::fs::write(&path, text).unwrap();
-    let document = Document {
-        id: "a".to_owned(),
-        sentences: Vec::new(),
-        reference: Segmentation::from_gaps([false, true]),
-        headings: Vec::new(),
-        titles: Vec::new(),
-    };
+    let document =
+        Document::new("a".to_owned(), Vec::new(), Segmentation::from_gaps([false, true]));
     let seeds = Probabilities::read(&path).map_err(|error| error.to_string())?;
     let take = |mut seed: Probabilities| seed.take(&["set"], fold, &document);
     seeds.into_iter().map(take).collect::<Result<_, _>>().map_err(|error| error.to_string())

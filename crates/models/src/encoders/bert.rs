@@ -97,7 +97,7 @@ impl SentenceEncoder for BertSentences {
     fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Tokenized>> {
         let documents: Vec<TokenIds> = documents
             .par_iter()
-            .map(|document| tokenize(&self.bert, document.sentences, self.config.max_words))
+            .map(|document| tokenize(&self.bert, document.excerpt.sentences, self.config.max_words))
             .collect();
         if self.transformer.is_none() {
             self.bert.store_states(&documents)?;

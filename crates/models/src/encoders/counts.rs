@@ -117,7 +117,8 @@ impl SentenceEncoder for Latent {
     fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Matrix>> {
         // The decomposition takes cubic time and quadratic memory.
         const MOST_SENTENCES: usize = 5000;
-        let longest = documents.iter().map(|document| document.sentences.len()).max().unwrap_or(0);
+        let longest =
+            documents.iter().map(|document| document.excerpt.sentences.len()).max().unwrap_or(0);
         if longest > MOST_SENTENCES {
             return Err(Error::TooLong { sentences: longest, limit: MOST_SENTENCES });
         }

@@ -4,14 +4,18 @@
 //! line in `encoder_enum!`, and its section of [`EncoderConfigs`]. `docs/models.md` has the steps.
 
 mod bert;
+mod blocks;
 mod counts;
 mod dispatch;
 mod example;
+mod features;
 mod graph;
 mod lstm;
+mod place;
 mod plus;
 mod sentence_encoder;
 mod sentence_graphs;
+mod sentence_vectors;
 mod transformer;
 mod tree;
 mod windows;
@@ -52,6 +56,8 @@ pub enum EncoderKind {
     Bert,
     /// A pretrained transformer over windows of neighbouring sentences.
     Windows,
+    /// The cohesion and a projection of a frozen transformer's sentence vectors.
+    SentenceVectors,
     /// Stock burn layers over the words, as an example to copy.
     Example,
     /// No main encoder: only those that the `plus.*` settings turn on.
@@ -68,6 +74,7 @@ encoder_enum! {
     Transformer(transformer::WordTransformer) from transformer,
     Bert(bert::BertSentences) from bert,
     Windows(windows::SentenceWindows) from bert,
+    SentenceVectors(sentence_vectors::SentenceVectors) from sentence_vectors,
     Example(example::MeanOfWords) from example;
     beside Cohesion(plus::Cohesion), CueWords(plus::CueWords), PooledWords(plus::PooledWords)
 }
@@ -93,6 +100,9 @@ pub struct EncoderConfigs {
     #[config(default = "BertConfig::new()")]
     #[garde(dive)]
     pub bert: BertConfig,
+    #[config(default = "sentence_vectors::SentenceVectorsConfig::new()")]
+    #[garde(dive)]
+    pub sentence_vectors: sentence_vectors::SentenceVectorsConfig,
     #[config(default = "example::ExampleConfig::new()")]
     #[garde(dive)]
     pub example: example::ExampleConfig,
@@ -132,12 +142,15 @@ impl EncoderConfigs {
         (main != EncoderKind::Counts).then_some(&self.plus)
     }
 
-    /// The `bert.*` settings, if they apply. Each of the two encoders has no use for one switch.
+    /// The `bert.*` settings, if they apply. Each encoder fixes the switches that it has no use for.
     pub(crate) fn bert_for(&self, main: EncoderKind) -> Option<BertConfig> {
         let mut bert = self.bert.clone();
         match main {
             EncoderKind::Bert => bert.embeddings_only = false,
             EncoderKind::Windows => bert.frozen = false,
+            EncoderKind::SentenceVectors => {
+                (bert.frozen, bert.embeddings_only, bert.standardise) = (true, false, false);
+            }
             _ => return None,
         }
         bert.standardise &= bert.frozen;
@@ -150,7 +163,11 @@ impl EncoderConfigs {
 
     /// Whether the setting `key`, which is in one of these sections, can change the network.
     pub(crate) fn uses(&self, main: EncoderKind, key: &str) -> bool {
-        main.uses(self, key) || self.plus_beside(main).is_some_and(|plus| plus.uses(key))
+        const OF_SENTENCE_VECTORS: [&str; 5] =
+            ["bert.model", "bert.layers", "bert.max_words", "bert.pooling", "bert.int8"];
+        main.uses(self, key)
+            || (main == EncoderKind::SentenceVectors && OF_SENTENCE_VECTORS.contains(&key))
+            || self.plus_beside(main).is_some_and(|plus| plus.uses(key))
     }
 
     /// The sum of the encoders' revisions, which rises whenever one of them does.

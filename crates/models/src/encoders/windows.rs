@@ -103,7 +103,7 @@ impl SentenceEncoder for SentenceWindows {
 
     fn prepare(&self, documents: &[NumberedDocument<'_>], _: &Lexicon) -> Result<Vec<Windows>> {
         let pack = |document: &NumberedDocument<'_>| {
-            let sentences = document.sentences.iter().map(|sentence| {
+            let sentences = document.excerpt.sentences.iter().map(|sentence| {
                 let mut tokens = self.bert.tokenize(sentence.text());
                 // This is `[SEP]`. The next sentence's `[CLS]` already shows where this one ends.
                 tokens.pop();

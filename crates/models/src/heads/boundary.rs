@@ -6,7 +6,7 @@ use burn::tensor::activation::log_softmax;
 use dsgseg_graph::Csr;
 use dsgseg_kernels::{Activation, Matrix, concat_columns, sparse_product, upload};
 
-use super::states::{Labels, SentenceStates};
+use super::states::SentenceStates;
 use crate::layers::{Init, Linear, LinearConfig};
 
 /// A linear layer on the state of the sentence before the gap.
@@ -44,12 +44,22 @@ impl BoundaryHead {
         self.output.forward(input, Activation::None)
     }
 
-    /// The cross-entropy, averaged over the batch's gaps.
-    pub(crate) fn loss(&self, states: &SentenceStates, labels: &[&Labels]) -> Tensor<1> {
+    /// The cross-entropy, averaged over the batch's gaps. `cuts` has each example's right answers, or
+    /// none if they are not known.
+    pub(crate) fn loss<'a>(
+        &self,
+        states: &SentenceStates,
+        cuts: impl Iterator<Item = &'a [bool]>,
+    ) -> Tensor<1> {
         let logits = self.forward(states);
         let gaps = logits.dims()[0];
-        let boundaries = labels.iter().flat_map(|labels| &labels.boundaries);
-        let targets = boundaries.flat_map(|&cut| [f32::from(!cut), f32::from(cut)]).collect();
+        let mut targets = Vec::with_capacity(2 * gaps);
+        for (cuts, length) in cuts.zip(&states.lengths) {
+            // A gap with no answer has a row of zeros, and so adds nothing to the loss.
+            let end = targets.len() + 2 * (length - 1);
+            targets.extend(cuts.iter().flat_map(|&cut| [f32::from(!cut), f32::from(cut)]));
+            targets.resize(end, 0.0);
+        }
         let targets = upload(Matrix::new(gaps, 2, targets), &logits.device());
         (log_softmax(logits, 1) * targets).sum() / -(gaps as f32)
     }

@@ -53,7 +53,11 @@ pub struct HeadConfig {
     #[config(default = 0)]
     #[garde(custom(holds_a_gap))]
     pub max_sentences: usize,
-    /// A second head learns this many of the commonest headings as topic labels; 0 leaves it out.
+    /// Whether a second boundary head learns the headings of every level, while the first learns
+    /// top-level sections alone.
+    #[config(default = false)]
+    pub subsections: bool,
+    /// A further head learns this many of the commonest headings as topic labels; 0 leaves it out.
     #[config(default = 0)]
     #[garde(range(max = 10_000))]
     pub topics: usize,
@@ -75,6 +79,7 @@ fn holds_a_gap(&sentences: &usize, (): &()) -> garde::Result {
 #[derive(Module, Debug)]
 pub(crate) struct Heads {
     pub(crate) boundary: BoundaryHead,
+    pub(crate) subsection: Option<BoundaryHead>,
     pub(crate) topic: Option<TopicHead>,
     pub(crate) coherence: Option<CoherenceHead>,
 }
@@ -92,8 +97,10 @@ impl HeadConfig {
                 inputs, width, layers, REACH, dropout, init,
             )),
         };
+        let boundary = || BoundaryHead::new(width, self.both_sides, self.initial_bias, init);
         let heads = Heads {
-            boundary: BoundaryHead::new(width, self.both_sides, self.initial_bias, init),
+            boundary: boundary(),
+            subsection: self.subsections.then(boundary),
             topic: (topics > 0).then(|| TopicHead::new(width, topics, self.topic_weight, init)),
             coherence: (self.coherence > 0.0)
                 .then(|| CoherenceHead::new(width, self.coherence, init)),

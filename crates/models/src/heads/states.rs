@@ -13,8 +13,11 @@ pub struct SentenceStates {
 /// The right answers for one example. Each head takes the field that it needs.
 #[derive(Clone, Debug, Default)]
 pub struct Labels {
-    /// Whether each gap is a boundary.
+    /// Whether each gap is a boundary. It is empty if the corpus does not say which boundaries are
+    /// between top-level sections, and the network has a head for subsections.
     pub boundaries: Vec<bool>,
+    /// Whether each gap has a heading of any level. It is empty if the corpus has no subsections.
+    pub subsections: Vec<bool>,
     /// The number of each sentence's topic label. It is empty for a document with no headings.
     pub topics: Vec<u16>,
 }

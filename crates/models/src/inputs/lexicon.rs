@@ -2,11 +2,12 @@
 
 use burn::tensor::{Device, Tensor};
 use compact_str::CompactString;
-use dsgseg_corpus::text::Sentence;
 use dsgseg_graph::Words;
 use dsgseg_kernels::{Matrix, Resident};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+
+use super::excerpt::Excerpt;
 
 /// Gives each distinct word of many documents a number, its *entry*, and holds its frozen vector.
 pub struct Lexicon {
@@ -18,7 +19,7 @@ pub struct Lexicon {
 
 /// A document whose words have been numbered. An encoder's `prepare` takes these.
 pub struct NumberedDocument<'a> {
-    pub(crate) sentences: &'a [Sentence],
+    pub(crate) excerpt: Excerpt<'a>,
     /// Each distinct word, by its number in the document.
     pub(crate) spellings: Vec<&'a str>,
     pub(crate) text: DocumentWords,
@@ -52,19 +53,19 @@ impl Lexicon {
     /// Numbers the documents' words, asking `embed` for the vectors of those that are new.
     pub fn add<'a, E>(
         &mut self,
-        documents: &[&'a [Sentence]],
+        documents: &[Excerpt<'a>],
         mut embed: impl FnMut(&[&str]) -> Result<Vec<f32>, E>,
     ) -> Result<Vec<NumberedDocument<'a>>, E> {
         /// `embed` is asked for this many words at once, so that a large table is never in memory twice.
         const PART: usize = 1 << 16;
         /// Stands in for a sentence with no words, so that no encoder meets an empty one.
         const NO_WORDS: &str = "UNK";
-        let number = |&sentences: &&'a [Sentence]| {
-            let (words, spellings) = Words::number(sentences.iter().map(|sentence| {
+        let number = |&excerpt: &Excerpt<'a>| {
+            let (words, spellings) = Words::number(excerpt.sentences.iter().map(|sentence| {
                 sentence.words().chain((sentence.word_count() == 0).then_some(NO_WORDS))
             }));
             NumberedDocument {
-                sentences,
+                excerpt,
                 spellings,
                 text: DocumentWords { words, entries: Vec::new() },
             }

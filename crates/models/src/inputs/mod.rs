@@ -3,12 +3,14 @@
 
 mod batch;
 mod chunks;
+mod excerpt;
 mod lexicon;
 mod resources;
 mod statistics;
 
 pub(crate) use batch::{Batch, WordVectors};
 pub use chunks::{Window, chunks, windows};
+pub use excerpt::Excerpt;
 pub(crate) use lexicon::DocumentWords;
 pub use lexicon::{Lexicon, NumberedDocument};
 pub use resources::Resources;

@@ -6,4 +6,4 @@ mod scores;
 
 pub use baselines::Baseline;
 pub use model::{Model, Prediction, sentences_of};
-pub use scores::{GapScores, boundary_probabilities, score_batches};
+pub use scores::{GapLogits, GapScores, score_batches};

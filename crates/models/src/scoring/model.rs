@@ -8,6 +8,7 @@ use super::baselines::Baseline;
 use super::scores::{GapScores, score_documents};
 use crate::error::{Error, Result};
 use crate::heads::TopicPrediction;
+use crate::inputs::Excerpt;
 use crate::network::Network;
 use crate::pipeline::Pipeline;
 use crate::settings::Settings;
@@ -53,7 +54,8 @@ impl Model {
         }
     }
 
-    /// Scores and cuts a corpus. Only `random` looks at the references, for their mean segment length.
+    /// Scores and cuts a corpus, at each document's level. Only `random` looks at the references, for
+    /// their mean segment length.
     pub fn predict(&self, documents: &[Document]) -> Result<Vec<Prediction>> {
         let total = |count: fn(&Segmentation) -> usize| {
             documents.iter().map(|d| count(&d.reference)).sum::<usize>() as f64
@@ -61,12 +63,13 @@ impl Model {
         let segment_length = total(Segmentation::sentences) / total(Segmentation::segments);
         let scored =
             self.score_with(&sentences_of(documents), segment_length)?.into_iter().zip(documents);
-        let predictions = scored.map(|(GapScores { probabilities, topics }, document)| {
+        let predictions = scored.map(|(scores, document)| {
+            let probabilities = scores.at_level(document.level).to_vec();
             let segmentation = match document.sentences.is_empty() {
                 true => Segmentation::default(),
                 false => self.decode(&probabilities),
             };
-            Prediction { probabilities, segmentation, topics }
+            Prediction { probabilities, segmentation, topics: scores.topics }
         });
         Ok(predictions.collect())
     }
@@ -74,11 +77,12 @@ impl Model {
     /// The probability of a boundary at each of the n − 1 gaps of each document. A document's
     /// scores do not depend on the others. A baseline gives 0 or 1.
     pub fn probabilities(&self, documents: &[&[Sentence]]) -> Result<Vec<Vec<f32>>> {
-        Ok(self.score(documents)?.into_iter().map(|scores| scores.probabilities).collect())
+        let documents: Vec<Excerpt> = documents.iter().copied().map(Excerpt::from).collect();
+        Ok(self.score(&documents)?.into_iter().map(|scores| scores.probabilities).collect())
     }
 
-    /// As [`Self::probabilities`], with the topics.
-    pub fn score(&self, documents: &[&[Sentence]]) -> Result<Vec<GapScores>> {
+    /// As [`Self::probabilities`], with the other heads' scores.
+    pub fn score(&self, documents: &[Excerpt<'_>]) -> Result<Vec<GapScores>> {
         self.score_with(documents, USUAL_SEGMENT_LENGTH)
     }
 
@@ -140,13 +144,13 @@ impl Model {
         }
     }
 
-    fn score_with(&self, documents: &[&[Sentence]], segment_length: f64) -> Result<Vec<GapScores>> {
+    fn score_with(&self, documents: &[Excerpt<'_>], segment_length: f64) -> Result<Vec<GapScores>> {
         match &self.kind {
             Kind::Baseline(baseline) => {
-                let cuts = baseline.cuts(documents, segment_length).into_iter();
-                let scores = cuts.map(|gaps| gaps.into_iter().map(f32::from).collect());
-                Ok(scores
-                    .map(|probabilities| GapScores { probabilities, topics: Vec::new() })
+                let documents: Vec<_> = documents.iter().map(|excerpt| excerpt.sentences).collect();
+                let cuts = baseline.cuts(&documents, segment_length).into_iter();
+                Ok(cuts
+                    .map(|gaps| GapScores::plain(gaps.into_iter().map(f32::from).collect()))
                     .collect())
             }
             Kind::Trained { pipeline, network } => {
@@ -164,6 +168,6 @@ impl Model {
 }
 
 /// Each document without its reference.
-pub fn sentences_of(documents: &[Document]) -> Vec<&[Sentence]> {
-    documents.iter().map(|document| document.sentences.as_slice()).collect()
+pub fn sentences_of(documents: &[Document]) -> Vec<Excerpt<'_>> {
+    documents.iter().map(|document| document.sentences.as_slice().into()).collect()
 }

@@ -1,9 +1,12 @@
 //! Running a network on prepared documents.
 
+use std::ops::Range;
+
 use burn::tensor::Tensor;
+use dsgseg_corpus::DEFAULT_LEVEL;
 use dsgseg_kernels::download;
 
-use crate::heads::TopicPrediction;
+use crate::heads::{SentenceStates, TopicPrediction};
 use crate::inputs::Lexicon;
 use crate::layers::SeededDropout;
 use crate::network::{Example, Network};
@@ -17,8 +20,43 @@ const BATCH_WORDS: usize = 48_000;
 pub struct GapScores {
     /// The probability of a boundary at each gap.
     pub probabilities: Vec<f32>,
+    /// The probability of a boundary of any level, which is never the lower of the two. It is empty for
+    /// a model with no head for subsections.
+    pub subsections: Vec<f32>,
     /// The topic of the sentence before each gap. It is empty for a model with no topic head.
     pub topics: Vec<TopicPrediction>,
+}
+
+impl GapScores {
+    /// The scores of a model that has one head.
+    pub fn plain(probabilities: Vec<f32>) -> Self {
+        Self { probabilities, ..Self::default() }
+    }
+
+    /// The probabilities for a reference that cuts at headings down to this level.
+    pub fn at_level(&self, level: u32) -> &[f32] {
+        if level > DEFAULT_LEVEL && !self.subsections.is_empty() {
+            &self.subsections
+        } else {
+            &self.probabilities
+        }
+    }
+
+    /// The scores of some of the gaps.
+    pub fn part(&self, gaps: Range<usize>) -> Self {
+        Self {
+            probabilities: self.probabilities[gaps.clone()].to_vec(),
+            subsections: self.subsections.get(gaps.clone()).unwrap_or_default().to_vec(),
+            topics: self.topics.get(gaps).unwrap_or_default().to_vec(),
+        }
+    }
+
+    /// Adds the scores of the gaps that come next.
+    pub fn append(&mut self, mut next: Self) {
+        self.probabilities.append(&mut next.probabilities);
+        self.subsections.append(&mut next.subsections);
+        self.topics.append(&mut next.topics);
+    }
 }
 
 /// The scores of each prepared document.
@@ -28,13 +66,10 @@ pub(super) fn score_documents(
     lexicon: &Lexicon,
 ) -> Vec<GapScores> {
     let all = score_batches(network, batches(&prepared.examples), lexicon);
-    let (mut probabilities, mut topics) = (all.probabilities.into_iter(), all.topics.into_iter());
-    let mut documents = Vec::new();
+    let (mut documents, mut first) = (Vec::new(), 0);
     for &gaps in &prepared.gaps {
-        documents.push(GapScores {
-            probabilities: probabilities.by_ref().take(gaps).collect(),
-            topics: topics.by_ref().take(gaps).collect(),
-        });
+        documents.push(all.part(first..first + gaps));
+        first += gaps;
     }
     documents
 }
@@ -58,36 +93,59 @@ pub fn score_batches<'a>(
     batches: impl IntoIterator<Item = impl IntoIterator<Item = &'a Example>>,
     lexicon: &Lexicon,
 ) -> GapScores {
-    let mut scores = GapScores::default();
-    let mut boundary_logits = Vec::new();
+    let (mut logits, mut topics) = (GapLogits::default(), Vec::new());
     for batch in batches {
         let examples: Vec<&Example> = batch.into_iter().collect();
         let states =
             network.forward(network.collate(&examples, lexicon), &mut SeededDropout::off());
-        boundary_logits.push(network.boundary_logits(&states));
+        logits.push(network, &states);
         // Topic logits have a column for each label. That is too much to keep for a whole corpus, so
         // they are downloaded batch by batch.
         if let Some(logits) = network.topic_logits(&states).map(download) {
             let mut first = 0;
             for example in examples {
                 for row in first..first + example.sentences() - 1 {
-                    scores.topics.push(TopicPrediction::of(logits.row(row)));
+                    topics.push(TopicPrediction::of(logits.row(row)));
                 }
                 first += example.sentences();
             }
         }
     }
-    scores.probabilities = boundary_probabilities(boundary_logits);
-    scores
+    GapScores { topics, ..logits.download() }
 }
 
-/// The probability of a boundary at each gap, from the logits of many batches. Those stay on the device
-/// until now, because a download waits for the GPU, when the host could be queueing the next batch.
-pub fn boundary_probabilities(batches: Vec<Tensor<2>>) -> Vec<f32> {
+/// The boundary heads' logits for many batches. They stay on the device until all are there, because a
+/// download waits for the GPU, when the host could be queueing the next batch.
+#[derive(Default)]
+pub struct GapLogits {
+    boundaries: Vec<Tensor<2>>,
+    subsections: Vec<Tensor<2>>,
+}
+
+impl GapLogits {
+    /// Adds those of one batch.
+    pub fn push(&mut self, network: &Network, states: &SentenceStates) {
+        self.boundaries.push(network.boundary_logits(states));
+        self.subsections.extend(network.subsection_logits(states));
+    }
+
+    /// The probabilities of every gap so far, with no topics.
+    pub fn download(self) -> GapScores {
+        let probabilities = softmax(self.boundaries);
+        let mut subsections = softmax(self.subsections);
+        // A section starts a subsection too, though the two heads need not agree on that.
+        for (finer, &section) in subsections.iter_mut().zip(&probabilities) {
+            *finer = finer.max(section);
+        }
+        GapScores { probabilities, subsections, topics: Vec::new() }
+    }
+}
+
+/// The probability of a boundary, from each gap's two logits.
+fn softmax(batches: Vec<Tensor<2>>) -> Vec<f32> {
     let mut probabilities = Vec::new();
     for logits in batches {
         for pair in download(logits).values().chunks(2) {
-            // The softmax of two logits.
             probabilities.push(1.0 / (1.0 + (pair[0] - pair[1]).exp()));
         }
     }

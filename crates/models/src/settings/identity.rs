@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::keys::{Keys, SettingError, keys_of};
 use super::{BaselineKind, ModelConfig, ModelKind, SegmentConfig, Settings};
+use crate::encoders::EncoderKind;
 
 /// Raise this when a change to the code changes a baseline's cuts, as with an encoder's `REVISION`.
 const BASELINE_REVISION: u32 = 0;
@@ -18,6 +19,7 @@ const BASELINE_REVISION: u32 = 0;
 /// defaults: a default may be edited, but a value here may not.
 fn implied_values() -> Vec<(&'static str, Value)> {
     vec![
+        ("augment.chapters", json!(0.0)),
         ("augment.passages", json!(0.0)),
         ("augment.speech", json!(0.0)),
         ("bert.embeddings_only", json!(false)),
@@ -31,9 +33,11 @@ fn implied_values() -> Vec<(&'static str, Value)> {
         ("head.coherence", json!(0.0)),
         ("head.context", json!("lstm")),
         ("head.initial_bias", json!(0.0)),
+        ("head.subsections", json!(false)),
         ("head.topic_weight", json!(0.1)),
         ("head.topics", json!(0)),
         ("plus.dropout", json!(0.3)),
+        ("plus.long_range", json!(false)),
         ("plus.terms", json!(0)),
         ("precision", json!("f32")),
         ("segment.share", json!(1.0)),
@@ -106,7 +110,7 @@ impl Settings {
 
     /// Whether fine-tuning may change the setting `key`. Most of a model's own settings shape the
     /// network or give its inputs their meaning, so its saved weights depend on them.
-    pub fn is_tunable(key: &str) -> bool {
+    fn is_tunable(key: &str) -> bool {
         static MODEL_KEYS: LazyLock<Keys> = LazyLock::new(|| keys_of("", &ModelConfig::default()));
         const FREE: [&str; 5] =
             ["decoder", "precision", "head.topic_weight", "head.max_sentences", "bert.rate"];
@@ -116,9 +120,19 @@ impl Settings {
     /// A setting in which `other` differs from these, and which fine-tuning may not change.
     pub fn fixed_difference(&self, other: &Self) -> Option<String> {
         let own = self.model.keys_in_use();
-        let other = other.model.keys_in_use();
+        let mut other = other.model.clone();
+        if self.gains_sentence_vectors_in(&other) {
+            other.kind = self.model.kind;
+        }
+        let other = other.keys_in_use();
         let mut keys = own.keys().chain(other.keys());
         keys.find(|key| !Self::is_tunable(key) && own.get(*key) != other.get(*key)).cloned()
+    }
+
+    /// Whether `tuned` puts sentence vectors beside this model's encoders, as fine-tuning may.
+    pub(crate) fn gains_sentence_vectors_in(&self, tuned: &ModelConfig) -> bool {
+        self.model.encoder() == Some(EncoderKind::Plus)
+            && tuned.encoder() == Some(EncoderKind::SentenceVectors)
     }
 
     fn keys_that_decide_the_weights(&self) -> Keys {
@@ -189,7 +203,7 @@ mod tests {
 
         let stored = changed("dsg-seg", "encoder=bert head.max_sentences=400").effective();
         let newer = Settings::from_effective(&stored).unwrap();
-        assert_eq!(newer.segment, SegmentConfig { window: 400, share: 0.7, spacing: 0.1 });
+        assert_eq!(newer.segment, SegmentConfig { window: 400, share: 0.6, spacing: 0.1 });
         assert_eq!(newer.keys()["bert.pooling"], "mean");
     }
 }

@@ -62,6 +62,11 @@ impl Settings {
         self.is_trained() && self.model.head.topics > 0
     }
 
+    /// Whether the model learns from the places and levels of those headings.
+    pub fn reads_outline(&self) -> bool {
+        self.is_trained() && self.model.head.subsections
+    }
+
     /// The word vectors, if the model uses any.
     pub fn vector_source(&self) -> Option<&str> {
         self.model.reads_vectors().then_some(&self.model.vectors.source)

@@ -23,20 +23,26 @@ pub const MODEL_NAMES: &[&str] = &[
     "no-messages",
     "dsg-seg-plus",
     "dsg-plus",
+    "dsg-deep",
     "cross-segment",
     "cats",
 ];
 
-/// The recipe of the shipped model.
+/// The recipe of the fast shipped model.
 const DSG_PLUS: &str = "
     encoder=plus words=unicode precision=bf16 vectors.width=192 vectors.length=8
-    plus.cohesion=64 plus.cue_words=64 plus.pooled_words=128 plus.terms=30000 plus.dropout=0
+    plus.cohesion=96 plus.cue_words=64 plus.pooled_words=128 plus.terms=30000 plus.dropout=0
+    plus.long_range=true
     head.hidden=96 head.dropout=0.05 head.both_sides=true head.initial_bias=-2.5
-    head.max_sentences=400 head.topics=100
+    head.max_sentences=400 head.subsections=true head.topics=100
     train.batch_size=16 train.rate=0.003 train.epochs=8 train.patience=8 train.weight_decay=0.03
     train.warmup_steps=100 train.decay=linear train.clip_norm=1
     augment.mixtures=0.25 augment.paragraphs=0.25 augment.speech=0.1 augment.passages=0.25
-    decoder=expected-pk save.half=true";
+    augment.chapters=0.025 decoder=expected-pk save.half=true";
+
+/// What dsg-deep adds to that. The shipped one starts from dsg-plus's weights.
+const DSG_DEEP: &str = "
+    encoder=sentence-vectors bert.model=sentence-transformers/all-MiniLM-L6-v2 bert.int8=true";
 
 const DSG_SEG_PLUS: &str = "
     vectors.length=6 graph.width=128
@@ -74,6 +80,7 @@ impl Settings {
             "dsg-seg" => String::new(),
             "dsg-seg-plus" => DSG_SEG_PLUS.into(),
             "dsg-plus" => DSG_PLUS.into(),
+            "dsg-deep" => format!("{DSG_PLUS} {DSG_DEEP}"),
             "cross-segment" => CROSS_SEGMENT.into(),
             "cats" => CATS.into(),
             "no-pmi" => "graph.word_edges=uniform".into(),

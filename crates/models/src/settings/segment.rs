@@ -20,7 +20,7 @@ pub struct SegmentConfig {
     #[garde(custom(is_a_window))]
     pub window: usize,
     /// With no threshold, the number of cuts is this share of the sum of the probabilities.
-    #[config(default = 0.7)]
+    #[config(default = 0.6)]
     #[garde(range(min = 0.0, max = 10.0))]
     pub share: f64,
     /// With no threshold, doubtful cuts are at least this share of a mean segment apart.

@@ -143,6 +143,11 @@ pub struct AugmentConfig {
     #[config(default = 0.0)]
     #[garde(range(min = 0.0, max = 100.0))]
     pub passages: f64,
+    /// Whole documents joined, so that their sections become subsections. This teaches that the level
+    /// of a boundary depends on the document around it.
+    #[config(default = 0.0)]
+    #[garde(range(min = 0.0, max = 100.0))]
+    pub chapters: f64,
 }
 
 /// The `save.*` settings.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::container::{Format, Reader, Writer};
 use crate::error::{Error, Result};
 use crate::inputs::Statistics;
-use crate::layers::{Generator, Weight};
+use crate::layers::{Generator, Weight, load_weights, weights_of};
 use crate::network::Network;
 use crate::pipeline::{Context, Pipeline, Purpose};
 use crate::scoring::Model;
@@ -230,7 +230,8 @@ impl SavedModel {
         Ok(Model::trained(pipeline, network, self.threshold))
     }
 
-    /// Its weights, in a pipeline with these settings, which must give a network of the same shape.
+    /// Its weights, in a pipeline with these settings, which must have no
+    /// [`Settings::fixed_difference`] from its own.
     pub fn restore(
         &self,
         settings: &Settings,
@@ -257,8 +258,28 @@ impl SavedModel {
                 });
             }
         }
-        // Every weight is loaded, so this generator is never used.
-        let network = reader.network("", pipeline.network(Generator::seed_from_u64(0))?)?;
-        Ok((pipeline, network))
+        // Only an added encoder keeps what this generator draws.
+        let network = pipeline.network(Generator::seed_from_u64(0))?;
+        if self.settings.gains_sentence_vectors_in(&settings.model) {
+            return Ok((pipeline, beside_a_new_encoder(&reader, network)?));
+        }
+        Ok((pipeline, reader.network("", network)?))
     }
+}
+
+/// Loads a network whose main encoder the file lacks. That encoder's rows get no weight in the layer
+/// above, so the network starts with the saved one's scores.
+fn beside_a_new_encoder(reader: &Reader, network: Network) -> Result<Network> {
+    let (drawn, added) = (weights_of(&network), network.main_width());
+    load_weights(network, |name, shape| {
+        if name.starts_with("encoders.sentence_vectors.") {
+            return Ok(drawn[name].clone());
+        }
+        reader.parameter("", name, shape).or_else(|error| {
+            let &[rows, columns] = shape else { return Err(error) };
+            let stored = reader.parameter("", name, &[rows.saturating_sub(added), columns])?;
+            let values = [vec![0.0; added * columns], stored.values].concat();
+            Ok(Weight { shape: shape.to_vec(), values })
+        })
+    })
 }

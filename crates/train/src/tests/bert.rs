@@ -75,13 +75,11 @@ fn train(preset: &str, standardise: bool, folder: &Path) -> Training {
     let changes = format!("bert.standardise={standardise} head.hidden=8 train.epochs=1");
     let mut settings = Settings::preset(preset).unwrap().with(&changes).unwrap();
     settings.model.encoders.bert.model = folder.to_str().unwrap().into();
-    let documents = [Document {
-        id: "weather".into(),
-        sentences: ["It rained.", "It stopped.", "Prices rose."].map(Sentence::new).into(),
-        reference: Segmentation::from_gaps([false, true]),
-        headings: Vec::new(),
-        titles: Vec::new(),
-    }];
+    let documents = [Document::new(
+        "weather".into(),
+        ["It rained.", "It stopped.", "Prices rose."].map(Sentence::new).into(),
+        Segmentation::from_gaps([false, true]),
+    )];
     let (out, corpus) = (&folder.join("out"), &documents.to_vec().into());
     let run = TestRun::new();
     let job = TrainingJob { folder: out, ..run.job(&settings, corpus, corpus) };

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use dsgseg_corpus::Corpus;
 use dsgseg_corpus::text::{Sentence, WordRule};
+use dsgseg_corpus::{Corpus, Document};
 use dsgseg_metrics::Counts;
-use dsgseg_models::{MODEL_FILE, SavedModel};
+use dsgseg_models::{MODEL_FILE, SavedModel, sentences_of};
 
 use super::{TestRun, tiny};
 use crate::fit::fit_by;
@@ -90,6 +90,39 @@ fn fine_tuning_has_no_warm_up_and_keeps_the_starting_weights_only_if_they_are_be
     assert_eq!(tune("train.epochs=60 train.patience=60 train.warmup_steps=3", 5.0), (0, true));
     let (epoch, is_unchanged) = tune("train.rate=0", 0.02);
     assert!(epoch > 0 && !is_unchanged);
+}
+
+#[test]
+fn sentence_vectors_join_a_saved_model_without_changing_its_scores_and_then_learn() {
+    let first = TestRun::new();
+    let original = first.fit(&tiny("dsg-plus", "precision=f32"), 0).unwrap().0;
+    let saved = saved(&first);
+    let distance = |rate: f64| {
+        let mut settings = tiny("dsg-deep", "precision=f32");
+        settings.train.rate = rate;
+        assert_eq!(saved.settings.fixed_difference(&settings), None);
+        assert!(settings.fixed_difference(&saved.settings).is_some());
+        let second = TestRun::new();
+        let corpus = Corpus::from(second.documents.clone());
+        let job = TrainingJob { init: Some(&saved), ..second.job(&settings, &corpus, &corpus) };
+        let tuned = first.scores(&fit(&job, &second.context).unwrap().0).concat();
+        let pairs = tuned.into_iter().zip(first.scores(&original).concat());
+        pairs.map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+    };
+    assert!(distance(0.0) < 1e-5 && distance(0.02) > 1e-3);
+}
+
+#[test]
+fn a_deeper_level_is_scored_by_the_head_for_subsections() {
+    let run = TestRun::new();
+    let model = run.fit(&tiny("dsg-plus", ""), 0).unwrap().0;
+    let scores = model.score(&sentences_of(&run.documents[..1])).unwrap().remove(0);
+    let at_level = |level| {
+        let document = Document { level, ..run.documents[0].clone() };
+        model.predict(&[document]).unwrap().remove(0).probabilities
+    };
+    assert_eq!([at_level(2), at_level(3)], [scores.probabilities, scores.subsections]);
+    assert_ne!(at_level(2), at_level(3));
 }
 
 #[test]

@@ -68,12 +68,12 @@ fn check(bytes: &[u8], backend: Backend) {
     }
     settings.model.vectors.source = "hashed".into();
     settings.model.head.max_sentences = 0;
-    let documents = about.documents.iter().map(|document| Document {
-        id: String::new(),
-        sentences: document.sentences.iter().map(|text| Sentence::new(text)).collect(),
-        reference: Segmentation::from_gaps(document.gaps.iter().copied()),
-        headings: Vec::new(),
-        titles: Vec::new(),
+    let documents = about.documents.iter().map(|document| {
+        Document::new(
+            String::new(),
+            document.sentences.iter().map(|text| Sentence::new(text)).collect(),
+            Segmentation::from_gaps(document.gaps.iter().copied()),
+        )
     });
     let documents: Vec<_> = documents.collect();
 

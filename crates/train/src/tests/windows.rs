@@ -120,7 +120,7 @@ fn a_sentence_sees_the_next_one_only_through_layers_and_within_a_window() {
         let network = dsgseg_models::layers::load_weights(network, read).unwrap();
         let (sentences, mut lexicon) =
             (["it is on", second].map(Sentence::new), pipeline.lexicon());
-        let prepared = pipeline.prepare(&network, &[&sentences], &mut lexicon).unwrap();
+        let prepared = pipeline.prepare(&network, &[sentences[..].into()], &mut lexicon).unwrap();
         let batch = network.collate(&[&prepared.examples[0]], &lexicon);
         let states = network.forward(batch, &mut SeededDropout::off());
         Weight::of(network.boundary_logits(&states))

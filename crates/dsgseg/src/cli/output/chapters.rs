@@ -16,7 +16,7 @@ pub(super) fn print(
         writeln!(out, "==> {} <==", printable(&title))?;
     }
     let mut uses = HashMap::<String, usize>::new();
-    for (index, segment) in result.segments().iter().enumerate() {
+    for (index, segment) in result.leaves().enumerate() {
         // Video sites ignore a list that does not start at 0:00.
         let start = segment.seconds().filter(|_| index > 0).map_or(0.0, |seconds| seconds.start);
         let mut letters = segment.title().chars();

@@ -6,7 +6,7 @@ use dsgseg_io::command::printable;
 
 use super::shown;
 use crate::cli::input::Document;
-use crate::{Gap, Segmented};
+use crate::{Gap, Layout, Segment, Segmented};
 
 /// A longer text shares each bar between neighbouring gaps, and shows the highest.
 const MAX_BARS: usize = 400;
@@ -48,17 +48,35 @@ pub(super) fn article(
         chart(out, index, result)?;
     }
     for (number, segment) in (1..).zip(result.segments()) {
-        writeln!(out, "<section id=\"s{index}-{number}\">\n<header>")?;
-        writeln!(out, "<h2><b>{number}</b> {}</h2>", escape_html(segment.title()))?;
-        write!(out, "<span>{}", escape_html(&segment.keywords().join(", ")))?;
-        if number > 1 {
-            write!(out, " · score {:.2}", segment.score())?;
-        }
-        writeln!(out, "</span>")?;
-        let text = escape_html(shown(segment, result.layout()));
-        writeln!(out, "</header>\n<div dir=\"auto\">{text}</div>\n</section>")?;
+        section(out, &format!("s{index}"), &number.to_string(), "h2", segment, result.layout())?;
     }
     writeln!(out, "</article>")
+}
+
+/// A segment under its `heading` tag, with its children inside it. Its id starts with `anchor`.
+fn section(
+    out: &mut impl Write,
+    anchor: &str,
+    number: &str,
+    heading: &str,
+    segment: &Segment,
+    layout: Layout,
+) -> io::Result<()> {
+    writeln!(out, "<section id=\"{anchor}-{number}\">\n<header>")?;
+    writeln!(out, "<{heading}><b>{number}</b> {}</{heading}>", escape_html(segment.title()))?;
+    write!(out, "<span>{}", escape_html(&segment.keywords().join(", ")))?;
+    if segment.byte_range().start > 0 {
+        write!(out, " · score {:.2}", segment.score())?;
+    }
+    writeln!(out, "</span>\n</header>")?;
+    if segment.children().len() < 2 {
+        writeln!(out, "<div dir=\"auto\">{}</div>", escape_html(shown(segment, layout)))?;
+    } else {
+        for (part, child) in (1..).zip(segment.children()) {
+            section(out, anchor, &format!("{number}.{part}"), "h3", child, layout)?;
+        }
+    }
+    writeln!(out, "</section>")
 }
 
 /// A bar for each gap, as high as its score. A cut's bar is coloured and links to its segment.

@@ -52,14 +52,14 @@ pub(super) fn object<'a>(document: &'a Document, result: &'a Segmented) -> Objec
     }
 }
 
-/// A line for each segment that has content. Embedding services refuse an empty text.
+/// A line for each leaf that has content. Embedding services refuse an empty text.
 pub(super) fn chunks(
     out: &mut impl Write,
     ids: &mut ChunkIds,
     document: &Document,
     result: &Segmented,
 ) -> io::Result<()> {
-    for segment in result.segments().iter().filter(|segment| !segment.content().is_empty()) {
+    for segment in result.leaves().filter(|segment| !segment.content().is_empty()) {
         let id = ids.next(&document.source, segment.content());
         serde_json::to_writer(Escaping(out), &Chunk { id, origin: origin(document), segment })?;
         writeln!(out)?;

@@ -16,20 +16,34 @@ pub(super) fn plain(
     if let Some(title) = title {
         writeln!(out, "==> {} <==\n", printable(&title))?;
     }
+    let text = |segment| printable(shown(segment, result.layout()));
     for (number, segment) in (1..).zip(result.segments()) {
-        write!(out, "──── {number} of {}", result.segments().len())?;
-        if let Some(seconds) = segment.seconds() {
-            write!(out, " · {}", clock(seconds.start))?;
+        let name = format!("{number} of {}", result.segments().len());
+        if segment.children().len() < 2 {
+            writeln!(out, "──── {name}{} ────\n{}\n", facts(segment), text(segment))?;
+            continue;
         }
-        if number > 1 {
-            write!(out, " · score {:.2}", segment.score())?;
+        writeln!(out, "════ {name}{} ════\n", facts(segment))?;
+        for (part, child) in (1..).zip(segment.children()) {
+            writeln!(out, "──── {number}.{part}{} ────\n{}\n", facts(child), text(child))?;
         }
-        if !segment.has_heading && !segment.title().is_empty() {
-            write!(out, " · {}", printable(segment.title()))?;
-        }
-        writeln!(out, " ────\n{}\n", printable(shown(segment, result.layout())))?;
     }
     Ok(())
+}
+
+/// The time, the score and the title, as far as the segment has them.
+fn facts(segment: &Segment) -> String {
+    let mut facts = String::new();
+    if let Some(seconds) = segment.seconds() {
+        facts += &format!(" · {}", clock(seconds.start));
+    }
+    if segment.byte_range().start > 0 {
+        facts += &format!(" · score {:.2}", segment.score());
+    }
+    if !segment.has_heading && !segment.title().is_empty() {
+        facts += &format!(" · {}", printable(segment.title()));
+    }
+    facts
 }
 
 pub(super) fn markdown(
@@ -40,13 +54,27 @@ pub(super) fn markdown(
     if let Some(title) = title {
         writeln!(out, "# `{}`\n", printable(&title).replace(['`', '\n'], " "))?;
     }
+    sections(out, result, result.segments(), None)
+}
+
+/// The segments under their headings. `parent` is the number of the segment whose children they are.
+fn sections(
+    out: &mut impl Write,
+    result: &Segmented,
+    segments: &[Segment],
+    parent: Option<usize>,
+) -> io::Result<()> {
+    let (marks, prefix) = match parent {
+        Some(parent) => ("###", format!("{parent}.")),
+        None => ("##", String::new()),
+    };
     // A size limit may cut where there is no gap, as in a code block, and nothing may go in there.
     let starts_at_no_gap = |segment: &Segment| {
         result.gaps().binary_search_by_key(&segment.byte_range().start, Gap::offset).is_err()
     };
     let layout = result.layout();
     let mut number = 1;
-    for parts in result.segments().chunk_by(|_, next| starts_at_no_gap(next)) {
+    for parts in segments.chunk_by(|_, next| starts_at_no_gap(next)) {
         let text = match layout {
             Layout::Timed | Layout::Html => {
                 parts.iter().map(Segment::content).collect::<Vec<_>>().join(" ")
@@ -58,23 +86,23 @@ pub(super) fn markdown(
         };
         let (segment, text) = (&parts[0], printable(without_blank_lines(&text)));
         if number > 1 {
-            writeln!(out, "<!-- segment {number}, score {:.2} -->\n", segment.score())?;
+            writeln!(out, "<!-- segment {prefix}{number}, score {:.2} -->\n", segment.score())?;
         }
         // Front matter must stay first.
         let has_front_matter = layout == Layout::Markdown
-            && number == 1
+            && segment.byte_range().start == 0
             && (text.starts_with("---") || text.starts_with("+++"));
         if !segment.has_heading && !has_front_matter {
             match segment.title() {
-                "" => writeln!(out, "## Segment {number}\n")?,
-                title => writeln!(out, "## {}\n", escaped(&printable(title)))?,
+                "" => writeln!(out, "{marks} Segment {prefix}{number}\n")?,
+                title => writeln!(out, "{marks} {}\n", escaped(&printable(title)))?,
             }
         }
-        writeln!(
-            out,
-            "{}\n",
-            if layout == Layout::Markdown { text } else { escaped(&text).into() }
-        )?;
+        match segment.children() {
+            [] | [_] if layout == Layout::Markdown => writeln!(out, "{text}\n")?,
+            [] | [_] => writeln!(out, "{}\n", escaped(&text))?,
+            children => sections(out, result, children, Some(number))?,
+        }
         number += parts.len();
     }
     Ok(())

@@ -14,12 +14,12 @@ fn lengths(lengths: &[usize]) -> Segmentation {
 }
 
 fn documents() -> Vec<Document> {
-    let document = |id: &str, reference: Segmentation| Document {
-        id: id.to_owned(),
-        sentences: vec![Sentence::new("Private corpus text."); reference.sentences()],
-        reference,
-        headings: Vec::new(),
-        titles: Vec::new(),
+    let document = |id: &str, reference: Segmentation| {
+        Document::new(
+            id.to_owned(),
+            vec![Sentence::new("Private corpus text."); reference.sentences()],
+            reference,
+        )
     };
     vec![document("a", lengths(&[2, 2])), document("b", lengths(&[3]))]
 }

@@ -55,12 +55,12 @@ impl Lab {
             test_sets: Vec::new(),
         };
         for &corpus in corpora {
-            let document = |at| Document {
-                id: name(at),
-                sentences: vec![Sentence::new(&format!("{SENTENCE} {corpus}")); 6],
-                reference: lengths(RIGHT),
-                headings: Vec::new(),
-                titles: Vec::new(),
+            let document = |at| {
+                Document::new(
+                    name(at),
+                    vec![Sentence::new(&format!("{SENTENCE} {corpus}")); 6],
+                    lengths(RIGHT),
+                )
             };
             let count = if corpus == "manifesto" { 6 } else { 24 };
             let documents: Vec<_> = (0..count).map(document).collect();

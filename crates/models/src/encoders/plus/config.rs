@@ -26,6 +26,11 @@ pub struct PlusConfig {
     #[config(default = 0)]
     #[garde(range(max = 100_000_000))]
     pub terms: usize,
+    /// Whether cohesion also has blocks of 40 sentences, each gap's standing among its neighbours, the
+    /// document's length and the gap's place in it.
+    #[config(default = false)]
+    #[garde(skip)]
+    pub long_range: bool,
 }
 
 impl PlusConfig {
@@ -45,7 +50,7 @@ impl PlusConfig {
     /// Whether `key` is one of these settings, and can change the model.
     pub(crate) fn uses(&self, key: &str) -> bool {
         match key {
-            "plus.terms" => self.cohesion > 0,
+            "plus.terms" | "plus.long_range" => self.cohesion > 0,
             "plus.dropout" => self.cue_words > 0 || self.pooled_words > 0,
             _ => key.starts_with("plus."),
         }
