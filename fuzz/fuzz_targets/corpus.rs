@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let count = document.sentences.len();
         assert!(count >= 3);
         assert_eq!(document.reference.sentences(), count);
-        assert!(document.subsections.is_none_or(|cuts| cuts.sentences() == count));
+        assert!(document.subsections().is_none_or(|cuts| cuts.sentences() == count));
         for sentence in &document.sentences {
             assert!(sentence.words().filter(|word| !word.is_empty()).count() >= 2);
         }

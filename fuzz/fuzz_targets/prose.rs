@@ -10,7 +10,7 @@ use dsgseg_prose::{Markup, Prose};
 static MARKUPS: LazyLock<Vec<Markup>> = LazyLock::new(|| {
     use Markup::*;
     let only = std::env::var("DSGSEG_MARKUP").ok();
-    let mut all = vec![Plain, Markdown, Lines, Html, Rst, Latex, Wikitext, Timed];
+    let mut all = vec![Text, Markdown, Lines, Html, Rst, Latex, Wikitext, Timed];
     all.retain(|markup| only.as_ref().is_none_or(|only| *only == format!("{markup:?}")));
     assert!(!all.is_empty(), "DSGSEG_MARKUP names no markup");
     all

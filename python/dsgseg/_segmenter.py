@@ -90,13 +90,13 @@ def find_documents(folder: StrPath, *, glob: str | Iterable[str] = ()) -> list[P
 class Segmenter:
     """A loaded model. Threads can share one, and it survives pickling and `fork`.
 
-    By default English goes to the shipped `dsg-plus` and other languages to `dsg-multi`. Each
+    By default English goes to the shipped `dsg-deep` and other languages to `dsg-multi`. Each
     downloads its word-piece table on first use. If it cannot, that is a `ModelError`, and the
     next text that needs the table tries again.
 
     Args:
-        model: A folder from `dsgseg train`, or `dsg-plus`, `dsg-deep`, `dsg-multi`, `lexical`,
-            `never-cut` or `every-N`. A model that is named is used for every language.
+        model: A folder from `dsgseg train`, or `dsg-deep`, the faster `dsg-plus`, `dsg-multi`,
+            `lexical`, `never-cut` or `every-N`. A named model is used for every language.
         vectors: A folder with the model's word-piece table, in place of the model hub.
         cache: Where downloads are kept.
         settings: Changes to how a trained model cuts, such as `{"segment.share": 0.9}`.

@@ -37,6 +37,17 @@ def test_limits_and_overlap(lexical, text):
     assert segments[1].content.startswith(segments[0].content.split(". ")[-1])
 
 
+def test_children_join_to_their_parent_and_are_the_chunks(lexical, text):
+    text = "\ud83d " + text
+    segments = lexical.segment(text, depth=2, segments=1, max_chars=80, titles_with=lambda _: "T")
+    [parent] = segments
+    assert len(parent.children) > 1 and segments.leaves() == parent.children
+    assert "".join(child.text for child in parent.children) == parent.text == text
+    assert {(child.title, child.children) for child in parent.children} == {("T", None)}
+    assert [chunk["text"] for chunk in segments.chunks("a")] == [c.text for c in parent.children]
+    assert lexical.segment(text)[0].children is None
+
+
 def test_errors_are_exceptions_and_notes_are_warnings(lexical, text):
     for options in [{"max_chars": 0}, {"max_chars": -1}, {"input": "pdf"}, {"detail": 0}]:
         with pytest.raises(dsgseg.OptionError):

@@ -5,6 +5,9 @@ use dsgseg_io::Fingerprint;
 use crate::Segmentation;
 use crate::text::{Language, Sentence};
 
+/// The deepest heading that starts a segment in the paper. Level 2 is an article's top-level section.
+pub const DEFAULT_LEVEL: u32 = 2;
+
 /// A text with its true segments.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
@@ -37,7 +40,7 @@ pub struct Heading {
 impl Document {
     /// A document with one level of segments, and no headings.
     pub fn new(id: String, sentences: Vec<Sentence>, reference: Segmentation) -> Self {
-        let level = crate::DEFAULT_LEVEL;
+        let level = DEFAULT_LEVEL;
         Self { id, sentences, reference, level, headings: Vec::new(), titles: Vec::new() }
     }
 

@@ -29,13 +29,13 @@ mod stats;
 pub mod text;
 
 pub use corpus::{Corpus, Entry};
-pub use document::{Document, Heading, fingerprint};
+pub use document::{DEFAULT_LEVEL, Document, Heading, fingerprint};
 pub use document_file::Reader;
 pub use error::{Error, Result};
 pub use formats::wiki::without_placeholders;
 pub use listing::{CorpusFile, has_unsplit_folder, list_files};
 pub use overlap::{Sketch, overlap, overlap_warning};
-pub use protocol::{DEFAULT_LEVEL, MIN_SENTENCES, is_kept};
+pub use protocol::{MIN_SENTENCES, is_kept};
 pub use segmentation::Segmentation;
 pub use splits::{Split, find_splits};
 pub use stats::Stats;

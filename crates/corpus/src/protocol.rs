@@ -2,13 +2,11 @@
 //! documents of fewer than three sentences.
 
 use crate::text::{Sentence, WordRule, is_ideograph};
-use crate::{Document, Heading, Segmentation};
+use crate::{DEFAULT_LEVEL, Document, Heading, Segmentation};
 
 const MIN_WORDS: usize = 2;
 /// The fewest sentences in a document that is kept.
 pub const MIN_SENTENCES: usize = 3;
-/// The deepest heading that starts a segment in the paper. Level 2 is an article's top-level section.
-pub const DEFAULT_LEVEL: u32 = 2;
 
 /// Whether the protocol keeps a sentence whose words were found by `rule`.
 pub fn is_kept(sentence: &Sentence, rule: WordRule) -> bool {

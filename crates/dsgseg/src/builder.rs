@@ -25,13 +25,13 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// A file or folder from `dsgseg train`, or a name: the shipped `dsg-plus` or `dsg-multi`,
-    /// `lexical`, `never-cut` or `every-N`. A model that is named is used for every language.
+    /// A file or folder from `dsgseg train`, or a name: the shipped `dsg-deep`, `dsg-plus` or
+    /// `dsg-multi`, `lexical`, `never-cut` or `every-N`. A model that is named is used for every language.
     pub fn model(self, name_or_path: impl Into<PathBuf>) -> Self {
         Self { model: Some(name_or_path.into()), ..self }
     }
 
-    /// Where the model's word vectors are now. For `dsg-plus` this is a folder with the
+    /// Where the model's word vectors are now. For `dsg-deep` and `dsg-plus` this is a folder with the
     /// files of `sentence-transformers/all-MiniLM-L6-v2`, and defaults to `DSGSEG_VECTORS`.
     pub fn vectors(self, path: impl Into<PathBuf>) -> Self {
         Self { vectors: Some(path.into()), ..self }
@@ -44,7 +44,7 @@ impl Builder {
     }
 
     /// Changes how a trained model cuts, without training it again: `segment.share`,
-    /// `segment.spacing`, `segment.window` or `precision`. [`Self::build`] refuses any other.
+    /// `segment.spacing`, `segment.window`, `precision` or `bert.int8`. [`Self::build`] refuses any other.
     pub fn set(mut self, key: &str, value: impl Display) -> Self {
         self.settings.push(format!("{key}={value}"));
         self

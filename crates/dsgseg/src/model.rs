@@ -30,7 +30,7 @@ pub(crate) fn saved(
     if file.exists() {
         check_vectors(vectors, context)?;
         let bytes = dsgseg_io::read(&file).map_err(|error| Error::Model(error.to_string()))?;
-        return open(bytes, &file, vectors);
+        return Ok(with_vectors(SavedModel::open(bytes, &file).map_err(describe)?, vectors));
     }
     if let Some(shipped) = Shipped::named(name) {
         return open_shipped(shipped, vectors, context);
@@ -67,7 +67,7 @@ pub(crate) fn open_shipped(
     check_vectors(vectors, context)?;
     let folder = dsgseg_io::path_variable(shipped.table_variable);
     let vectors = vectors.or(folder.as_deref());
-    let mut saved = open(shipped.bytes.into(), Path::new("the shipped model"), vectors)?;
+    let mut saved = with_vectors(shipped.open().map_err(describe)?, vectors);
     saved.fit_precision_to(context.backend);
     Ok(saved)
 }
@@ -81,12 +81,11 @@ pub(crate) fn changed(mut saved: SavedModel, changes: &[String]) -> Result<Saved
     Ok(saved)
 }
 
-fn open(bytes: Vec<u8>, origin: &Path, vectors: Option<&Path>) -> Result<SavedModel, Error> {
-    let mut saved = SavedModel::open(bytes, origin).map_err(describe)?;
+fn with_vectors(mut saved: SavedModel, vectors: Option<&Path>) -> SavedModel {
     if let Some(source) = vectors {
-        saved.settings.model.vectors.source = source.to_string_lossy().into_owned();
+        saved.move_vectors(&source.to_string_lossy());
     }
-    Ok(saved)
+    saved
 }
 
 /// Restates an internal error in the public type.

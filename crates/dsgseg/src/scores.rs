@@ -25,6 +25,8 @@ const MARGIN: usize = 20;
 
 /// The most sentences in a group of windows, which are scored together and so look each word up only once.
 const GROUP_SENTENCES: usize = 12_000;
+/// The same for a model with a transformer, which takes about a second for them.
+const SLOW_GROUP_SENTENCES: usize = 1600;
 /// A text of fewer sentences is not worth dividing into groups.
 const LEAST_SENTENCES: usize = 1600;
 /// Groups that are scored side by side, so that no core waits while one is in a serial step. Each
@@ -69,7 +71,7 @@ impl Scorer {
             }
             Self::Trained(model) => {
                 let score = |_: &[Window], texts: &[Excerpt]| model.score(texts).map_err(describe);
-                let scores = in_windows(prose, window_size(model), score);
+                let scores = in_windows(prose, window_size(model), group_sentences(model), score);
                 // The caller may now be idle for long.
                 dsgseg_models::release_buffers();
                 scores?
@@ -119,7 +121,7 @@ fn lexical(prose: &Prose, factors: &[f32], detail: f32) -> Result<Vec<f32>, Erro
         let prior = &prior[window.sentences.start..window.sentences.end - 1];
         GapScores::plain(dsgseg_metrics::decode::lexical_scores(&words, prior))
     };
-    let scores = in_windows(prose, WINDOW, |windows, texts| {
+    let scores = in_windows(prose, WINDOW, GROUP_SENTENCES, |windows, texts| {
         Ok(windows.par_iter().zip(texts).map(score).collect())
     });
     Ok(scores?.probabilities)
@@ -158,14 +160,20 @@ fn window_size(model: &Model) -> usize {
     model.settings().map_or(WINDOW, |settings| settings.window())
 }
 
+fn group_sentences(model: &Model) -> usize {
+    let is_slow = model.settings().is_some_and(|settings| settings.bert_model().is_some());
+    if is_slow { SLOW_GROUP_SENTENCES } else { GROUP_SENTENCES }
+}
+
 /// One score a gap, from a function that scores several windows' sentences apart.
 fn in_windows(
     prose: &Prose,
     size: usize,
+    group_sentences: usize,
     score: impl Fn(&[Window], &[Excerpt]) -> Result<Vec<GapScores>, Error> + Sync,
 ) -> Result<GapScores, Error> {
     let windows: Vec<_> = windows(prose.sentence_count(), size, MARGIN).collect();
-    let group = GROUP_SENTENCES / size;
+    let group = (group_sentences / size).max(1);
     let is_long = windows.len() > group;
     let progress = is_long.then(|| Progress::items("Segmenting", windows.len() as u64));
     let mut all = GapScores::default();
@@ -212,20 +220,21 @@ mod tests {
         let counts = [0, 1, 2, 200, 201, 321, 322, 401, 7000_usize];
         for (count, size) in counts.into_iter().flat_map(|count| [(count, WINDOW), (count, 400)]) {
             let text: String = (0..count).map(|number| format!("{number}\n")).collect();
-            let scores = in_windows(&Prose::read(&text, Markup::Lines), size, |windows, texts| {
-                for Window { sentences, gaps } in windows {
-                    assert!(sentences.len() <= size);
-                    assert!(sentences.start == 0 || gaps.start + 1 - sentences.start == MARGIN);
-                    assert!(sentences.end == count || sentences.end - gaps.end == MARGIN);
-                }
-                let numbers = |text: &Excerpt| {
-                    assert_eq!(text.sentences[0].text(), text.before.to_string());
-                    assert_eq!(text.before + text.sentences.len() + text.after, count);
-                    let after_gaps = text.sentences[1..].iter();
-                    GapScores::plain(after_gaps.map(|s| s.text().parse().unwrap()).collect())
-                };
-                Ok(texts.iter().map(numbers).collect())
-            });
+            let scores =
+                in_windows(&Prose::read(&text, Markup::Lines), size, 1600, |windows, texts| {
+                    for Window { sentences, gaps } in windows {
+                        assert!(sentences.len() <= size);
+                        assert!(sentences.start == 0 || gaps.start + 1 - sentences.start == MARGIN);
+                        assert!(sentences.end == count || sentences.end - gaps.end == MARGIN);
+                    }
+                    let numbers = |text: &Excerpt| {
+                        assert_eq!(text.sentences[0].text(), text.before.to_string());
+                        assert_eq!(text.before + text.sentences.len() + text.after, count);
+                        let after_gaps = text.sentences[1..].iter();
+                        GapScores::plain(after_gaps.map(|s| s.text().parse().unwrap()).collect())
+                    };
+                    Ok(texts.iter().map(numbers).collect())
+                });
             assert_eq!(
                 scores.unwrap().probabilities,
                 (1..count).map(|number| number as f32).collect::<Vec<_>>()

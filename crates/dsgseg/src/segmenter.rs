@@ -28,7 +28,7 @@ pub struct Segmenter {
 }
 
 impl Segmenter {
-    /// The shipped models: `dsg-plus` for English, and `dsg-multi` for any other language. Each fetches
+    /// The shipped models: `dsg-deep` for English, and `dsg-multi` for any other language. Each fetches
     /// its word-piece table from the model hub, the first here and the second when a text needs it.
     ///
     /// A table that cannot be had is an [`Error::Vectors`], and is tried again for the next text that

@@ -5,11 +5,11 @@ use dsgseg_prose::Break;
 
 use crate::outline::Rank;
 
-/// A boundary is so many times as likely, in odds, at a paragraph break, before a subheading and before a
-/// section's heading as inside a paragraph. `docs/segmenting.md` says how these were chosen.
+/// A boundary is so many times as likely, in odds, at a paragraph break, before a subheading or a rule,
+/// and before a section's heading as inside a paragraph. `docs/segmenting.md` says how these were chosen.
 const PARAGRAPH: f32 = 10.0;
 const SUBSECTION: f32 = 500.0;
-const SECTION: f32 = 500.0;
+const SECTION: f32 = 5000.0;
 
 /// However many headings there are, each multiplies the odds by at least this share of its weight.
 const LEAST_OF_A_HEADING: f32 = 0.06;
@@ -32,10 +32,8 @@ pub(crate) fn factors(
         _ if is_uniform => 1.0,
         Break::Plain => scale,
         Break::Paragraph => scale * PARAGRAPH,
-        Break::Section if matches!(rank, Some(Rank::Subsection | Rank::Deeper)) => {
-            scale.max(LEAST_OF_A_HEADING) * SUBSECTION
-        }
-        Break::Section => scale.max(LEAST_OF_A_HEADING) * SECTION,
+        Break::Section if rank == Some(Rank::Section) => scale.max(LEAST_OF_A_HEADING) * SECTION,
+        Break::Section => scale.max(LEAST_OF_A_HEADING) * SUBSECTION,
     };
     let wanted: f64 = probabilities.iter().copied().map(f64::from).sum();
     let (mut low, mut high) = (SECTION.recip(), 1.0_f32);
@@ -68,6 +66,13 @@ mod tests {
     #[test]
     fn gaps_that_all_look_the_same_keep_their_odds() {
         assert_eq!([ends(Break::Plain, 9), ends(Break::Bound, 9)], [[1.0, 1.0], [BOUND, 1.0]]);
+    }
+
+    #[test]
+    fn a_sections_heading_weighs_more_than_a_subheading() {
+        let ranks = [Rank::Section, Rank::Subsection].map(|rank| (Break::Section, Some(rank)));
+        let factors = factors(ranks.into_iter().chain([(Break::Paragraph, None)]), &[0.1; 3]);
+        assert!(factors[0] > factors[1] && factors[1] > factors[2], "{factors:?}");
     }
 
     #[test]

@@ -41,8 +41,12 @@ pub struct Pipeline {
 /// What a pipeline is opened for.
 pub(crate) enum Purpose {
     Training,
-    /// A saved model, with the rule that its word-piece vectors had in training.
-    Saved(Option<PieceRule>),
+    Saved {
+        /// The rule that its word-piece vectors had in training.
+        piece_rule: Option<PieceRule>,
+        /// The `config.json` of its BERT, if that need not be read.
+        checkpoint_config: Option<&'static str>,
+    },
 }
 
 /// Documents that are ready for the network, cut into chunks where the settings say so.
@@ -66,9 +70,11 @@ impl Pipeline {
         context: &Context,
     ) -> Result<Self> {
         let (device, cache) = (context.backend.device()?, &*context.cache);
-        let (is_saved, piece_rule) = match purpose {
-            Purpose::Training => (false, None),
-            Purpose::Saved(piece_rule) => (true, piece_rule),
+        let (is_saved, piece_rule, checkpoint_config) = match purpose {
+            Purpose::Training => (false, None, None),
+            Purpose::Saved { piece_rule, checkpoint_config } => {
+                (true, piece_rule, checkpoint_config)
+            }
         };
         let model = &settings.model;
         let vectors = match settings.vector_source() {
@@ -76,9 +82,14 @@ impl Pipeline {
             None => None,
         };
         let bert = match model.bert() {
-            Some(config) => {
-                Some(Bert::open(&config, is_saved, context.backend, model.precision, cache)?)
-            }
+            Some(config) => Some(Bert::open(
+                &config,
+                is_saved,
+                checkpoint_config,
+                context.backend,
+                model.precision,
+                cache,
+            )?),
             None => None,
         };
         let resources = Resources {
@@ -176,9 +187,13 @@ mod tests {
         let mut settings = Settings::preset("bert-tuned").unwrap();
         settings.model.encoders.bert.model = folder.path().to_str().unwrap().into();
         let context = Context { backend: Backend::Ndarray, cache: folder.path().into() };
-        let mut pipeline =
-            Pipeline::open(&settings, Statistics::default(), Purpose::Saved(None), &context)
-                .unwrap();
+        let mut pipeline = Pipeline::open(
+            &settings,
+            Statistics::default(),
+            Purpose::Saved { piece_rule: None, checkpoint_config: None },
+            &context,
+        )
+        .unwrap();
         for (frozen, count) in [(false, 111_989_519), (true, 3_679_247)] {
             pipeline.settings.model.encoders.bert.frozen = frozen;
             assert_eq!(pipeline.network(Generator::seed_from_u64(0)).unwrap().num_params(), count);

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use dsgseg_corpus::Document;
 use dsgseg_corpus::text::{Language, split_paragraph};
 use dsgseg_metrics::Summary;
-use dsgseg_models::{Backend, Precision, SavedModel, Shipped};
+use dsgseg_models::{Backend, Precision, Shipped};
 
 use super::measure::Programs;
 use super::table;
@@ -56,8 +56,7 @@ pub(super) fn compare(programs: &Programs, documents: &[Document], bytes: usize)
     std::fs::write(&file, &prose)?;
     std::fs::write(&list, serde_json::to_vec(&distinct_sentences(&prose))?)?;
 
-    let shipped = Shipped::named(DEEP.as_ref()).context("this build has no dsg-deep")?;
-    let settings = SavedModel::open(shipped.bytes.to_vec(), DEEP.as_ref())?.settings;
+    let settings = Shipped::english().open()?.settings;
     let max_tokens = settings.model.encoders.bert.max_words;
     let mut peers = vec!["onnxruntime-int8", "onnxruntime-f32", "sentence-transformers-f32"];
     // Without the instructions, PyTorch's bfloat16 is very slow.

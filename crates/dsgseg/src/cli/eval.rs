@@ -30,8 +30,8 @@ Examples:
 pub(super) struct Args {
     /// A file, a folder, or a name such as choi or wiki-standin/test
     corpus: String,
-    /// A saved model, or dsg-plus, dsg-multi, lexical, never-cut, every-N or random [default: dsg-plus
-    /// for English, and otherwise dsg-multi]
+    /// A saved model, or dsg-deep, dsg-plus, dsg-multi, lexical, never-cut, every-N or random [default:
+    /// dsg-deep for English, and otherwise dsg-multi]
     #[arg(long, value_name = "M")]
     model: Option<PathBuf>,
     /// Where the model's word vectors are, in place of the source that it names

@@ -39,7 +39,7 @@ Environment:
   DSGSEG_LOG      off, error, warn, info (the default), debug or trace
   DSGSEG_MIRROR   A folder of corpus archives
   DSGSEG_OFFLINE  Set to 1 to forbid all network use
-  DSGSEG_VECTORS  A folder with dsg-plus's word-piece table; DSGSEG_MULTI_VECTORS for dsg-multi's";
+  DSGSEG_VECTORS  A folder with the English models' MiniLM; DSGSEG_MULTI_VECTORS for dsg-multi's";
 
 /// Topic segmentation: cut a document where its subject changes
 #[derive(Parser)]
@@ -51,7 +51,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Segment(segment::Args),
+    Segment(Box<segment::Args>),
     Import(import::Args),
     Train(train::Args),
     Eval(eval::Args),

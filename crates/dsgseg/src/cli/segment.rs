@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::PossibleValuesParser;
+use dsgseg_corpus::text::Language;
+use dsgseg_models::Shipped;
 use rayon::prelude::*;
 
 use super::batches::Batches;
@@ -34,6 +36,9 @@ const RECORDS: &str = "jsonl";
 /// A failed download takes long, so a folder's documents should not each try it again.
 const RETRY_PAUSE: Duration = Duration::from_secs(300);
 
+/// With this many bytes of text the default model takes seconds, and a note names the fast one.
+const LONG_INPUT: usize = 500_000;
+
 /// Video sites refuse a shorter chapter.
 const MIN_CHAPTER_SECONDS: f64 = 10.0;
 /// YouTube ignores a shorter list of chapters.
@@ -49,16 +54,16 @@ pub(super) struct Args {
     /// In a folder, take only the files that match, or leave them out if it starts with !; may be repeated
     #[arg(long, short, value_name = "GLOB")]
     glob: Vec<String>,
-    /// A model saved by `dsgseg train`, or dsg-plus, dsg-deep, dsg-multi, lexical or every-N [default: dsg-plus
-    /// for English and dsg-multi for other languages]
+    /// A model saved by `dsgseg train`, or dsg-deep, the faster dsg-plus, dsg-multi, lexical or
+    /// every-N [default: dsg-deep for English and dsg-multi for other languages]
     #[arg(long, value_name = "M")]
     model: Option<PathBuf>,
-    /// Where the model's word vectors are; for dsg-plus, a folder with the files of
+    /// Where the model's word vectors are; for dsg-deep and dsg-plus, a folder with the files of
     /// all-MiniLM-L6-v2 [env: DSGSEG_VECTORS]
     #[arg(long, value_name = "PATH")]
     vectors: Option<PathBuf>,
-    /// Change how a trained model cuts: segment.share, segment.spacing, segment.window or
-    /// precision; may be repeated
+    /// Change how a trained model cuts: segment.share, segment.spacing, segment.window, precision
+    /// or bert.int8; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
     /// What to print
@@ -204,7 +209,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     segmenter.counter(&options)?;
 
     let printer = Printer::new(BufWriter::new(io::stdout().lock()), args.format, is_batch);
-    let mut job = Job { args, segmenter, options, printer, failures: 0 };
+    let mut job = Job { args, segmenter, options, printer, failures: 0, bytes: 0 };
     while let Some(batch) = batches.next() {
         job.answer(batch)?;
     }
@@ -220,6 +225,8 @@ struct Job<'a, W> {
     options: Options,
     printer: Printer<W>,
     failures: usize,
+    /// The size of the documents so far.
+    bytes: usize,
 }
 
 impl<W: Write> Job<'_, W> {
@@ -236,6 +243,7 @@ impl<W: Write> Job<'_, W> {
                 }
             }
         }
+        self.name_the_fast_model(&documents);
         let (segmenter, options) = (&self.segmenter, &self.options);
         let results: Vec<_> = documents
             .par_iter()
@@ -265,6 +273,25 @@ impl<W: Write> Job<'_, W> {
             }
         }
         Ok(self.printer.flush()?)
+    }
+
+    /// Says once, before the wait, that a long input in English could be cut faster.
+    fn name_the_fast_model(&mut self, documents: &[Document]) {
+        for document in documents {
+            let was_short = self.bytes < LONG_INPUT;
+            self.bytes += document.text.len();
+            if was_short && self.bytes >= LONG_INPUT && self.args.model.is_none() {
+                let named = self.options.named_language().ok().flatten();
+                let lines: Vec<&str> = document.text.lines().collect();
+                let language = named.unwrap_or_else(|| Language::detect(lines.into_iter()));
+                if language == Language::ENGLISH {
+                    let fast = Shipped::fast().name;
+                    tracing::info!(
+                        "`--model {fast}` is many times as fast, and cuts a little worse"
+                    );
+                }
+            }
+        }
     }
 
     fn print(&mut self, document: &Document, result: &Segmented) -> anyhow::Result<()> {

@@ -40,9 +40,9 @@ pub(super) struct Args {
     #[arg(long)]
     force: bool,
     /// The kind of model, such as dsg-plus, dsg-seg or textseg
-    #[arg(long, value_name = "M", default_value = Shipped::english().name)]
+    #[arg(long, value_name = "M", default_value = Shipped::fast().name)]
     model: String,
-    /// Fine-tune a saved or shipped model in place of starting at random [default MODEL: dsg-plus or
+    /// Fine-tune a saved or shipped model in place of starting at random [default MODEL: dsg-deep or
     /// dsg-multi, by the corpus's language]
     #[arg(long, value_name = "MODEL", conflicts_with = "model")]
     init: Option<Option<PathBuf>>,
@@ -98,9 +98,15 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         Some(corpora) => corpora,
         None => documents(args)?,
     };
-    let english = Shipped::english().name;
-    if args.init == Some(Some(english.into())) && Shipped::for_corpus(&train)?.name != english {
-        tracing::warn!("{english} reads only English; --init with no name chooses by language");
+    let is_for_english = |shipped: &Shipped| shipped.name != Shipped::multilingual().name;
+    if let Some(named) = args.init.as_ref().and_then(|name| Shipped::named(name.as_ref()?))
+        && is_for_english(named)
+        && !is_for_english(Shipped::for_corpus(&train)?)
+    {
+        tracing::warn!(
+            "{} reads only English; --init with no name chooses by language",
+            named.name
+        );
     }
     if init.is_none() && !args.overrides.has("words") && train.needs_unicode_words() {
         tracing::info!("using words=unicode, because the paper's word rule misreads this corpus");

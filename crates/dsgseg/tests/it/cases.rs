@@ -14,7 +14,7 @@ fn lexical(line: &str) -> Run {
 fn shipped(line: &str) -> Value {
     let mut command = Sandbox::new().online(&format!("segment {line} --format json"));
     let document = Run::of(command.current_dir(CASES)).json();
-    let model = if line == "german.txt" { "dsg-multi" } else { "dsg-plus" };
+    let model = if line == "german.txt" { "dsg-multi" } else { "dsg-deep" };
     assert_eq!(document["model"], model, "{line}");
     document
 }

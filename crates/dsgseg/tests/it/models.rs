@@ -154,7 +154,7 @@ fn with_hub_each_language_gets_its_shipped_model() {
     sandbox.write("b.txt", "今天下雨。明天天晴。");
     let documents =
         Run::of(&mut sandbox.online("segment a.txt b.txt --segments 3 --format json")).json();
-    assert_eq!([&documents[0]["model"], &documents[1]["model"]], ["dsg-plus", "dsg-multi"]);
+    assert_eq!([&documents[0]["model"], &documents[1]["model"]], ["dsg-deep", "dsg-multi"]);
     assert_topics(&texts(&documents[0]));
 
     let mut command = sandbox.online("segment b.txt --format json");
@@ -165,8 +165,22 @@ fn with_hub_each_language_gets_its_shipped_model() {
     // One table is enough for the texts that it serves.
     let mut command = sandbox.online("segment a.txt b.txt --format jsonl");
     let run = Run::of(command.env("DSGSEG_VECTORS", "c"));
-    run.fails(1, "a.txt: dsg-plus cannot be used");
+    run.fails(1, "a.txt: dsg-deep cannot be used");
     assert!(run.out.contains("dsg-multi"), "{}", run.out);
+}
+
+#[test]
+#[ignore = "needs the model hub"]
+fn with_hub_the_default_model_needs_only_the_two_files_of_its_table() {
+    let (sandbox, cache) = (with_corpus(), dsgseg_io::cache_dir());
+    for name in ["model.safetensors", "tokenizer.json"] {
+        let file =
+            dsgseg_embeddings::hub::file("sentence-transformers/all-MiniLM-L6-v2", name, &cache);
+        sandbox.write(&format!("table/{name}"), std::fs::read(file.unwrap()).unwrap());
+    }
+    let offline = sandbox.run("segment a.txt --vectors table --format json").json();
+    assert_eq!(offline, Run::of(&mut sandbox.online("segment a.txt --format json")).json());
+    assert_eq!(offline["model"], "dsg-deep");
 }
 
 #[test]

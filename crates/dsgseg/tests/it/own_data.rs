@@ -88,7 +88,7 @@ fn init_with_no_name_chooses_the_shipped_model_by_language() {
     // The sandbox has neither model's word-piece table, so training stops soon after the choice.
     for (call, expected) in [
         ("zh --init", "fine-tuning dsg-multi"),
-        ("sample --init", "fine-tuning dsg-plus"),
+        ("sample --init", "fine-tuning dsg-deep"),
         ("zh --init dsg-plus", "dsg-plus reads only English"),
     ] {
         let log = sandbox.run(&format!("train {call} --out m")).log;

@@ -204,7 +204,8 @@ pub(crate) fn not_blind(results: &Results, models: &[&ModelRow]) -> Option<Strin
     results.datasets.iter().find_map(|dataset| paper::test_set(dataset.heading()))?;
     let is_scored =
         |name: &&str| models.iter().any(|model| model.row.model == *name && !model.runs.is_empty());
-    let names: Vec<&str> = ["dsg-seg-plus", "dsg-plus"].into_iter().filter(is_scored).collect();
+    let names: Vec<&str> =
+        ["dsg-seg-plus", "dsg-plus", "dsg-deep"].into_iter().filter(is_scored).collect();
     let subject = match names[..] {
         [] => return None,
         [name] => format!("{name} is ours, not the paper's, and its"),

@@ -39,23 +39,34 @@ pub fn check_bert_config(model: &str, cache: &Path) -> Result<(), Error> {
 }
 
 fn read_shape(path: &Path) -> Result<BertShape, Error> {
-    config_json::parse(&dsgseg_io::read_text(path)?)
-        .map_err(|cause| Error::Config { path: path.to_owned(), cause })
+    parse_shape(&dsgseg_io::read_text(path)?, path)
+}
+
+fn parse_shape(text: &str, path: &Path) -> Result<BertShape, Error> {
+    config_json::parse(text).map_err(|cause| Error::Config { path: path.to_owned(), cause })
 }
 
 impl Bert {
     /// Finds or downloads the files, and checks them against each other. `is_saved` says that a saved
     /// model will supply the trained weights. A frozen transformer keeps its states under `cache`.
+    /// `config_text` takes the place of the checkpoint's `config.json`.
     pub(crate) fn open(
         config: &BertConfig,
         is_saved: bool,
+        config_text: Option<&str>,
         backend: Backend,
         precision: Precision,
         cache: &Path,
     ) -> Result<Self, Error> {
         // The small files come first, so that an unusable checkpoint costs no large download.
-        let path = hub::file(&config.model, hub::CONFIG, cache)?;
-        let mut shape = read_shape(&path)?;
+        let path = match config_text {
+            Some(_) => Path::new(&config.model).join(hub::CONFIG),
+            None => hub::file(&config.model, hub::CONFIG, cache)?,
+        };
+        let mut shape = match config_text {
+            Some(text) => parse_shape(text, &path)?,
+            None => read_shape(&path)?,
+        };
         let tokenizer = hub::tokenizer(&config.model, cache)?;
         check_tokenizer(&tokenizer, &shape)
             .map_err(|cause| Error::Config { path, cause: cause.into() })?;

@@ -112,8 +112,14 @@ impl Settings {
     /// network or give its inputs their meaning, so its saved weights depend on them.
     fn is_tunable(key: &str) -> bool {
         static MODEL_KEYS: LazyLock<Keys> = LazyLock::new(|| keys_of("", &ModelConfig::default()));
-        const FREE: [&str; 5] =
-            ["decoder", "precision", "head.topic_weight", "head.max_sentences", "bert.rate"];
+        const FREE: [&str; 6] = [
+            "decoder",
+            "precision",
+            "head.topic_weight",
+            "head.max_sentences",
+            "bert.rate",
+            "bert.int8",
+        ];
         !MODEL_KEYS.contains_key(key) || FREE.contains(&key) || key.ends_with(".dropout")
     }
 

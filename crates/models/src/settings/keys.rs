@@ -40,7 +40,7 @@ pub enum SettingError {
     Assignment(String),
     /// Only training can change the setting.
     #[error(
-        "`{0}` is fixed when a model is trained; a saved model takes `segment.*` and `precision`"
+        "`{0}` is fixed when a model is trained; a saved model takes `segment.*`, `precision` and `bert.int8`"
     )]
     Fixed(String),
     /// The setting would have no effect.

@@ -110,6 +110,7 @@ impl Settings {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Shipped;
 
     #[test]
     fn every_name_is_a_different_model_that_its_effective_keys_restore() {
@@ -125,10 +126,13 @@ mod tests {
     }
 
     #[test]
-    fn dsg_plus_is_the_recipe_of_the_shipped_file() {
-        let shipped = crate::Shipped::english();
-        let saved = crate::SavedModel::open(shipped.bytes.into(), shipped.name.as_ref()).unwrap();
-        assert_eq!(Settings::preset(shipped.name).unwrap().effective(), saved.settings.effective());
+    fn the_presets_are_the_recipes_of_the_shipped_files() {
+        let [fast, deep] = [Shipped::fast(), Shipped::english()].map(|shipped| {
+            (Settings::preset(shipped.name).unwrap(), shipped.open().unwrap().settings)
+        });
+        assert_eq!(fast.0.effective(), fast.1.effective());
+        // dsg-deep starts from dsg-plus's weights, and so has a shorter schedule.
+        assert_eq!(deep.0.model, deep.1.model);
     }
 
     #[test]

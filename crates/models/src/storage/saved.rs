@@ -11,6 +11,7 @@ use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use super::container::{Format, Reader, Writer};
+use crate::bert::BertConfig;
 use crate::error::{Error, Result};
 use crate::inputs::Statistics;
 use crate::layers::{Generator, Weight, load_weights, weights_of};
@@ -119,7 +120,7 @@ impl Model {
     ) -> Result<Self> {
         let mut saved = SavedModel::open(bytes.into(), origin)?;
         if let Some(source) = vectors {
-            saved.settings.model.vectors.source = source.to_owned();
+            saved.move_vectors(source);
         }
         saved.load(context)
     }
@@ -133,6 +134,8 @@ pub struct SavedModel {
     pub statistics: Statistics,
     /// The job that trained it, as [`Model::save`] was given it. It is null in an older model.
     pub job: serde_json::Value,
+    /// The `config.json` of its BERT, if that need not be read.
+    pub(crate) checkpoint_config: Option<&'static str>,
     /// What it scores in, which may differ from what it was trained in.
     precision: Precision,
     trained_on: Sketch,
@@ -162,6 +165,7 @@ impl SavedModel {
             settings,
             statistics,
             job,
+            checkpoint_config: None,
             precision,
             trained_on,
             threshold,
@@ -172,12 +176,14 @@ impl SavedModel {
         })
     }
 
-    /// Changes a setting that the weights do not depend on: one of `segment.*`, or `precision`.
+    /// Changes a setting that the weights do not depend on: one of `segment.*`, `precision` or `bert.int8`.
     pub fn set(&mut self, key: &str, value: &toml::Value) -> Result<(), SettingError> {
         let mut changed = self.settings.clone();
         changed.set(key, value)?;
         if key == "precision" {
             self.precision = changed.model.precision;
+        } else if key == "bert.int8" {
+            self.settings.model.encoders.bert.int8 = changed.model.encoders.bert.int8;
         } else if changed.model != self.settings.model || changed.train != self.settings.train {
             return Err(SettingError::Fixed(key.to_owned()));
         }
@@ -187,6 +193,15 @@ impl SavedModel {
         }
         self.settings.segment = changed.segment;
         Ok(())
+    }
+
+    /// Says where its word vectors are now. A shipped model's transformer is in the same files.
+    pub fn move_vectors(&mut self, source: &str) {
+        let model = &mut self.settings.model;
+        if self.checkpoint_config.is_some() {
+            model.encoders.bert.model = source.to_owned();
+        }
+        model.vectors.source = source.to_owned();
     }
 
     /// Scores in float32 where bfloat16 would be no faster. Fine-tuning keeps the stored precision.
@@ -210,6 +225,10 @@ impl SavedModel {
         settings.train.warmup_steps = 0;
         settings.train.rate = settings.train.rate.min(TUNING_RATE);
         settings.train.keep_start = true;
+        if settings.model.bert().is_none() {
+            // A transformer that is added gets today's defaults, and not those implied for old files.
+            settings.model.encoders.bert = BertConfig::new();
+        }
         // A window that followed `head.max_sentences` goes on following it.
         if settings.segment.window == settings.model.head.max_sentences {
             settings.segment.window = 0;
@@ -244,7 +263,8 @@ impl SavedModel {
             projection: Projection { mean: mean.values, axes: axes.values },
             leading_space: self.leading_space,
         });
-        let pipeline = Pipeline::open(settings, statistics, Purpose::Saved(piece_rule), context)?;
+        let purpose = Purpose::Saved { piece_rule, checkpoint_config: self.checkpoint_config };
+        let pipeline = Pipeline::open(settings, statistics, purpose, context)?;
         if let Some((found, saved)) = pipeline.resources.bert.as_ref().zip(self.bert.as_ref()) {
             found.check_identity(saved)?;
         }

@@ -97,6 +97,7 @@ fn sentence_vectors_join_a_saved_model_without_changing_its_scores_and_then_lear
     let first = TestRun::new();
     let original = first.fit(&tiny("dsg-plus", "precision=f32"), 0).unwrap().0;
     let saved = saved(&first);
+    assert_eq!(saved.tuning_settings().keys()["bert.pooling"], "mean");
     let distance = |rate: f64| {
         let mut settings = tiny("dsg-deep", "precision=f32");
         settings.train.rate = rate;

@@ -19,7 +19,7 @@ fn config(model: &str) -> BertConfig {
 }
 
 fn open(config: &BertConfig, cache: &Path) -> Result<Bert, Error> {
-    let bert = Bert::open(config, false, Backend::Ndarray, Precision::F32, cache)?;
+    let bert = Bert::open(config, false, None, Backend::Ndarray, Precision::F32, cache)?;
     bert.keep_states();
     Ok(bert)
 }

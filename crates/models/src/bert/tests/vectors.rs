@@ -53,7 +53,14 @@ fn in_any_format_a_vector_is_close_to_float32_and_the_same_in_any_batch() {
     for name in ["bert", "modernbert"] {
         let open = |(int8, precision)| {
             let config = BertConfig::new().with_model(format!("{FIXTURES}/tiny-{name}"));
-            Bert::open(&config.with_int8(int8), false, Backend::Ndarray, precision, cache.path())
+            Bert::open(
+                &config.with_int8(int8),
+                false,
+                None,
+                Backend::Ndarray,
+                precision,
+                cache.path(),
+            )
         };
         let formats = [(false, Precision::F32), (false, Precision::Bf16), (true, Precision::F32)];
         let exact = vectors(&open(formats[0]).unwrap(), &sentences);
