@@ -57,7 +57,10 @@ impl<'a> Cutter<'a, '_> {
         let (of_parents, of_children) = options.by_level();
         let is_up_to_the_text = options.segments.is_none() && options.threshold.is_none();
         let wanted = self.outline.sections().filter(|_| is_up_to_the_text).unwrap_or(proposed);
-        let chunker = Chunker::new(self.text, self.prose, &of_parents, self.counter)?;
+        let mut finer = Chunker::new(self.text, self.prose, &of_children, self.counter)?;
+        let mut chunker = Chunker::new(self.text, self.prose, &of_parents, self.counter)?;
+        // A size limit may move white space across a gap, and both levels must agree on where it is.
+        chunker.fragments = whole_sentences(&finer.fragments);
         let chunks = chunker.chunks(probabilities, &wanted, self.notes);
 
         // A parent's start is a sure cut for the children, which keeps doubtful ones away from it.
@@ -70,19 +73,18 @@ impl<'a> Cutter<'a, '_> {
         let mut parents = self.assemble(&chunker.fragments, chunks, probabilities);
 
         let wanted = self.outline.divide(&sections, &self.scorer.cuts(&ranking, options.threshold));
-        let mut chunker = Chunker::new(self.text, self.prose, &of_children, self.counter)?;
-        chunker.keep_within(&sections);
-        let chunks = chunker.chunks(&ranking, &wanted, self.notes);
+        finer.keep_within(&sections);
+        let chunks = finer.chunks(&ranking, &wanted, self.notes);
         self.notes.dedup();
         let mut children =
-            self.assemble(&chunker.fragments, chunks, subsections).into_iter().peekable();
+            self.assemble(&finer.fragments, chunks, subsections).into_iter().peekable();
         for parent in &mut parents {
             while let Some(child) = children.next_if(|child| child.end <= parent.end) {
                 parent.children.push(child);
             }
             settle_titles(parent);
         }
-        Ok((parents, self.gaps(&chunker)))
+        Ok((parents, self.gaps(&finer)))
     }
 
     fn gaps(&self, chunker: &Chunker) -> Vec<Gap> {
@@ -156,6 +158,16 @@ impl<'a> Cutter<'a, '_> {
         }
         segments
     }
+}
+
+/// The fragments, with the parts of each sentence joined again.
+fn whole_sentences(fragments: &[Fragment]) -> Vec<Fragment> {
+    let join = |parts: &[Fragment]| Fragment {
+        bytes: parts[0].bytes.start..parts[parts.len() - 1].bytes.end,
+        chars: parts.iter().map(|part| part.chars).sum(),
+        gap: parts[0].gap,
+    };
+    fragments.chunk_by(|_, next| next.gap.is_none()).map(join).collect()
 }
 
 /// An only child is named as its parent is. Where a heading has a subheading right below it, the parent is

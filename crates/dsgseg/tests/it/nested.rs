@@ -1,6 +1,8 @@
 //! Segments inside segments.
 
 use dsgseg::{Layout, Options, Segment, Segmenter};
+use dsgseg_corpus::datasets::Library;
+use dsgseg_corpus::text::Sentence;
 use serde_json::Value;
 
 use crate::support::{Run, Sandbox, TOPICS, each, topics};
@@ -94,19 +96,16 @@ fn the_children_of_an_included_file_lie_in_the_main_file() {
 #[ignore = "needs the model hub"]
 fn with_hub_a_book_is_cut_at_the_grain_of_its_chapters() {
     let sandbox = Sandbox::new();
-    let chapter =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/example.txt"));
-    let chapter = chapter.unwrap() + "\n\n";
+    let articles = Library::new(sandbox.path().into(), None).load("sample/train", None).unwrap();
+    let sentences = articles.iter().flat_map(|article| &article.sentences);
     for model in ["dsg-plus", "dsg-deep"] {
-        let cuts_a_copy = |copies: usize| {
-            sandbox.write("book.txt", chapter.repeat(copies));
-            let line = format!("segment book.txt --model {model} --format json");
-            each(&Run::of(&mut sandbox.online(&line)).json(), "start").len() as f64 / copies as f64
+        let segment_length = |count: usize| {
+            let lines: Vec<_> = sentences.clone().cycle().take(count).map(Sentence::text).collect();
+            sandbox.write("book.txt", lines.join("\n"));
+            let line = format!("segment book.txt --lines --model {model} --format json");
+            count / each(&Run::of(&mut sandbox.online(&line)).json(), "start").len()
         };
-        let (shorter, longer) = (cuts_a_copy(40), cuts_a_copy(400));
-        assert!(
-            shorter > 0.5 && (0.8..1.25).contains(&(longer / shorter)),
-            "{model}: {shorter} {longer}"
-        );
+        let (chapters, book) = (segment_length(2000), segment_length(20_000));
+        assert!(book < 150 && book.abs_diff(chapters) < chapters / 3, "{model}: {chapters} {book}");
     }
 }
