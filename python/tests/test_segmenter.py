@@ -122,7 +122,7 @@ def test_python_and_the_command_agree_on_every_case(shipped):
         else:
             found = shipped.segment_file(document["source"], file_path=None)
         for ours, theirs in zip(found, document["segments"], strict=True):
-            absent = dict.fromkeys(["page", "time_start", "time_end", "tokens"])
+            absent = dict.fromkeys(["page", "time_start", "time_end", "tokens", "children"])
             score = pytest.approx(theirs["score"], rel=1e-6)
             assert dataclasses.asdict(ours) == absent | theirs | {"score": score}
 
