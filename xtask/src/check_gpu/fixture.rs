@@ -23,14 +23,15 @@ pub(super) const TINY_WEIGHTS: &[u8] = tiny_bert_file!("model.safetensors");
 /// The manual's example encoder, which is made of stock burn layers. It is not a named model.
 const EXAMPLE: &str = "example";
 
-/// Makes any model small and quick to train.
+/// Makes any model small and quick to train. Only ndarray has 8-bit products, so they are off.
 const NARROW: &str = "
     vectors.width=16 graph.width=16 counts.vocabulary=300 counts.components=12 lstm.hidden=8
     tree.width=8 tree.attention=4 example.width=16 head.hidden=12
-    transformer.width=10 train.batch_size=2 train.rate=0.01 train.warmup_steps=0";
+    transformer.width=10 train.batch_size=2 train.rate=0.01 train.warmup_steps=0 bert.int8=false";
 
-const NO_DROPOUT: &str =
-    "graph.dropout=0 plus.dropout=0 transformer.dropout=0 example.dropout=0 head.dropout=0";
+const NO_DROPOUT: &str = "
+    graph.dropout=0 plus.dropout=0 transformer.dropout=0 example.dropout=0 head.dropout=0
+    sentence_vectors.dropout=0";
 
 /// Six documents of the sample have about as many words as one Wikipedia article.
 const DOCUMENTS_AN_ARTICLE: usize = 6;

@@ -86,8 +86,8 @@ fn compute(
     // gradients can nearly cancel, and their rounding errors then look large.
     let mut labels = Vec::new();
     for example in &examples {
-        let boundaries = (1..example.sentences()).map(|gap| gap % 2 == 0).collect();
-        labels.push(Labels { boundaries, ..Labels::default() });
+        let boundaries: Vec<bool> = (1..example.sentences()).map(|gap| gap % 2 == 0).collect();
+        labels.push(Labels { subsections: boundaries.clone(), boundaries, topics: Vec::new() });
     }
     let labels: Vec<&Labels> = labels.iter().collect();
     let states = network.forward(network.collate(&examples, &lexicon), &mut SeededDropout::off());
