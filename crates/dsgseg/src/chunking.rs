@@ -59,13 +59,14 @@ pub(crate) struct Chunk {
 }
 
 impl<'a> Chunker<'a> {
+    /// `fragments` tile the text. Those that are over a limit are divided further.
     pub(crate) fn new(
         text: &'a str,
         prose: &'a Prose<'a>,
+        mut fragments: Vec<Fragment>,
         options: &'a Options,
         counter: Option<&'a TokenCounter>,
     ) -> Result<Self, Error> {
-        let mut fragments = prose.fragments(options.max_chars);
         if let Some(most) = options.max_seconds {
             let divide = |fragment| seconds::divide(prose, fragment, most);
             fragments = fragments.into_iter().flat_map(divide).collect();

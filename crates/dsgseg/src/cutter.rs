@@ -27,11 +27,12 @@ pub(crate) struct Cutter<'a, 'b> {
 impl<'a> Cutter<'a, '_> {
     /// The segments, and every gap.
     pub(crate) fn cut(mut self, options: &Options) -> Result<(Vec<Segment<'a>>, Vec<Gap>), Error> {
+        let fragments = self.prose.fragments(options.max_chars);
+        if options.is_nested() {
+            return self.nested(fragments, options);
+        }
         let GapScores { probabilities, subsections, .. } = self.scores;
         let wanted = self.scorer.cuts(probabilities, options.threshold);
-        if options.is_nested() {
-            return self.nested(options, wanted);
-        }
         let mut ranking = probabilities.clone();
         if options.has_maximum() && options.segments.is_none() {
             // A cut that a limit forces inside a section is best made where a subsection starts.
@@ -43,24 +44,25 @@ impl<'a> Cutter<'a, '_> {
                 }
             }
         }
-        let chunker = Chunker::new(self.text, self.prose, options, self.counter)?;
+        let chunker = Chunker::new(self.text, self.prose, fragments, options, self.counter)?;
         let chunks = chunker.chunks(&ranking, &wanted, self.notes);
         Ok((self.assemble(&chunker.fragments, chunks, probabilities), self.gaps(&chunker)))
     }
 
     fn nested(
         &mut self,
+        fragments: Vec<Fragment>,
         options: &Options,
-        proposed: Segmentation,
     ) -> Result<(Vec<Segment<'a>>, Vec<Gap>), Error> {
         let GapScores { probabilities, subsections, .. } = self.scores;
         let (of_parents, of_children) = options.by_level();
         let is_up_to_the_text = options.segments.is_none() && options.threshold.is_none();
-        let wanted = self.outline.sections().filter(|_| is_up_to_the_text).unwrap_or(proposed);
-        let mut finer = Chunker::new(self.text, self.prose, &of_children, self.counter)?;
-        let mut chunker = Chunker::new(self.text, self.prose, &of_parents, self.counter)?;
+        let authors = self.outline.sections().filter(|_| is_up_to_the_text);
+        let wanted = authors.unwrap_or_else(|| self.scorer.cuts(probabilities, options.threshold));
+        let mut finer = Chunker::new(self.text, self.prose, fragments, &of_children, self.counter)?;
         // A size limit may move white space across a gap, and both levels must agree on where it is.
-        chunker.fragments = whole_sentences(&finer.fragments);
+        let sentences = whole_sentences(&finer.fragments);
+        let chunker = Chunker::new(self.text, self.prose, sentences, &of_parents, self.counter)?;
         let chunks = chunker.chunks(probabilities, &wanted, self.notes);
 
         // A parent's start is a sure cut for the children, which keeps doubtful ones away from it.

@@ -51,6 +51,18 @@ fn limits_hold_for_the_leaves_whose_texts_join_to_their_parents() {
 }
 
 #[test]
+fn white_space_that_a_limit_moves_brings_no_context_from_the_section_before() {
+    let text = format!("# Cats\n\nCats purr a lot.{}\n\n# Dogs\n\nDogs bark.\n", " ".repeat(25));
+    for most in 20..60 {
+        let options = Options::new().layout(Layout::Markdown).depth(2).context(true);
+        let result = Segmenter::lexical().segment(&text, &options.max_chars(most)).unwrap();
+        let dogs = result.segments().last().unwrap();
+        assert_eq!(dogs.content(), "Dogs\n\nDogs bark.", "{most}");
+        assert!(dogs.children().iter().all(|child| !child.content().contains("Cats")), "{most}");
+    }
+}
+
+#[test]
 fn the_number_of_segments_counts_the_parents_and_every_level_gets_titles() {
     let text = topics(" ", "\n\n");
     let result = Segmenter::lexical().segment(&text, &Options::new().depth(2).segments(1)).unwrap();
