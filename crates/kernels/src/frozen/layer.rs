@@ -16,18 +16,19 @@ pub struct FrozenNorm {
 }
 
 impl FrozenNorm {
-    /// The norm of each row of the terms' sum.
-    pub fn of_sum(&self, terms: [&Matrix; 2]) -> Matrix {
-        let mut out = Matrix::scratch(terms[0].shape()[0], self.scale.len());
-        self.write(terms.map(Matrix::view), out.view_mut());
+    /// A row for each pair of terms, with the norm of their sum.
+    pub fn of_sums(&self, terms: &[[&[f32]; 2]]) -> Matrix {
+        let mut out = Matrix::scratch(terms.len(), self.scale.len());
+        self.write(|row| terms[row], out.view_mut());
         out
     }
 
-    fn write(&self, terms: [View<'_>; 2], mut out: ViewMut<'_>) {
+    fn write<'a>(&self, terms_of: impl Fn(usize) -> [&'a [f32]; 2], mut out: ViewMut<'_>) {
         let (norm, width) = (LayerNorm { epsilon: self.epsilon }, out.width());
         let average = vec![1.0 / width as f32; width];
         for row in 0..out.height() {
-            norm.write_row(&terms, row, [&average, &self.scale, &self.shift], out.row_mut(row));
+            let terms = terms_of(row).map(|term| View::new(term, 1, width));
+            norm.write_row(&terms, 0, [&average, &self.scale, &self.shift], out.row_mut(row));
         }
     }
 }
@@ -71,11 +72,13 @@ impl FrozenLayer {
             start += length;
         }
         self.attention_output.forward::<false>(input.view(), change.reborrow());
-        self.attention_norm.write([change.view(), states.view()], input.reborrow());
+        let terms = [change.view(), states.view()];
+        self.attention_norm.write(|row| terms.map(|term| term.row(row)), input.reborrow());
 
         let mut inner = ViewMut::new(wide, rows, self.intermediate.outputs());
         self.intermediate.forward::<true>(input.view(), inner.reborrow());
         self.output.forward::<false>(inner.view(), change.reborrow());
-        self.output_norm.write([change.view(), input.view()], states.view_mut());
+        let terms = [change.view(), input.view()];
+        self.output_norm.write(|row| terms.map(|term| term.row(row)), states.view_mut());
     }
 }

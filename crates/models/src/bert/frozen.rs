@@ -79,8 +79,6 @@ impl Frozen {
                 let batches = batches(sentences, CACHED_TOKENS).into_par_iter().with_max_len(1);
                 let parts = batches.map(|batch| {
                     let states = model.pooled_states(batch, self.pooling, depth)?;
-                    // Every matrix that is dropped joins the pool of buffers, and these would fill it.
-                    dsgseg_kernels::release_buffers();
                     Ok(states.iter().map(|row| round(row)).collect())
                 });
                 Ok(parts.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())

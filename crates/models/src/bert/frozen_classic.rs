@@ -59,16 +59,13 @@ impl FrozenClassic {
     }
 
     fn embed(&self, sentences: &[&[u32]]) -> Result<Matrix> {
-        let (tokens, width) = (sentences.iter().map(|ids| ids.len()).sum(), self.norm.scale.len());
-        let [mut words, mut positions] = [(); 2].map(|()| Vec::with_capacity(tokens * width));
+        let mut terms = Vec::new();
         for ids in sentences {
-            for &id in *ids {
-                words.extend_from_slice(self.words.row(id as usize)?);
+            for (&id, position) in ids.iter().zip(self.positions.chunks(self.norm.scale.len())) {
+                terms.push([self.words.row(id as usize)?, position]);
             }
-            positions.extend_from_slice(&self.positions[..ids.len() * width]);
         }
-        let terms = [words, positions].map(|values| Matrix::new(tokens, width, values));
-        Ok(self.norm.of_sum(terms.each_ref()))
+        Ok(self.norm.of_sums(&terms))
     }
 }
 
