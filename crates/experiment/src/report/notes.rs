@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use dsgseg_metrics::Metric;
+use serde_json::Value;
 
 use crate::records::{ColumnData, Machine, Record, Row};
 use crate::report::columns::ScoreColumn;
@@ -23,15 +24,18 @@ pub(crate) fn setup(results: &Results, models: &[&ModelRow]) -> Vec<(&'static st
     let records = || models.iter().flat_map(|model| model.records());
     let backends: BTreeSet<_> = records().map(|record| &record.machine.backend).collect();
     let seeds: BTreeSet<_> = records().filter_map(|record| record.key.seed).collect();
-    let is_bf16 = |record: &Record| record.key.settings.get("precision") == Some(&"bf16".into());
-    let in_bf16 = rows_where(models, |model| model.records().any(is_bf16));
+    let rows_with = |key: &str, value: Value| {
+        let has_it = |record: &Record| record.key.settings.get(key) == Some(&value);
+        rows_where(models, |model| model.records().any(has_it)).unwrap_or_default()
+    };
     let mut setup = vec![
         ("Experiment", manifest.experiment.clone()),
         ("Training corpus", manifest.corpus.clone()),
         ("Vectors", manifest.vectors.clone()),
         ("Scale", manifest.scale.clone()),
         ("Backend", listed(backends)),
-        ("With bf16 products", in_bf16.unwrap_or_default()),
+        ("With bf16 products", rows_with("precision", "bf16".into())),
+        ("With BERT set to 8 bits", rows_with("bert.int8", true.into())),
         ("Seeds", listed(seeds.iter().map(u64::to_string))),
     ];
     setup.retain(|(_, value)| !value.is_empty());

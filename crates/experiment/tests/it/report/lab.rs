@@ -31,6 +31,8 @@ pub(crate) struct Lab {
     root: TempDir,
     pub(crate) folder: PathBuf,
     pub(crate) manifest: Manifest,
+    /// The settings of the runs that are planned from now on.
+    pub(crate) settings: BTreeMap<String, serde_json::Value>,
     test_sets: Vec<TestSet>,
 }
 
@@ -52,6 +54,7 @@ impl Lab {
                 scale: "tiny".to_owned(),
                 ..Manifest::default()
             },
+            settings: BTreeMap::new(),
             test_sets: Vec::new(),
         };
         for &corpus in corpora {
@@ -82,11 +85,9 @@ impl Lab {
 
     /// Plans a run. A label such as `dsg-seg window=5` is a variant of its first word.
     pub(crate) fn plan(&mut self, label: &str, seed: Option<u64>) -> RunKey {
-        let key = RunKey {
-            settings: BTreeMap::from([("label".to_owned(), label.into())]),
-            seed,
-            ..RunKey::default()
-        };
+        let mut settings = self.settings.clone();
+        settings.insert("label".to_owned(), label.into());
+        let key = RunKey { settings, seed, ..RunKey::default() };
         let rows = &mut self.manifest.rows;
         if rows.iter().all(|row| row.label != label) {
             rows.push(Row {

@@ -232,6 +232,19 @@ fn table_5_leaves_out_runs_that_were_held_up_unless_a_model_has_no_other() {
 }
 
 #[test]
+fn a_caption_names_the_rows_whose_bert_is_in_8_bits() {
+    let mut lab = two_models(&["choi"]);
+    lab.run("bert-frozen", Some(0), &[RIGHT], |_| {});
+    lab.report();
+    assert!(!lab.read("table2.md").contains("8 bits"));
+
+    lab.settings.insert("bert.int8".to_owned(), true.into());
+    lab.run("small-bert", Some(0), &[RIGHT], |_| {});
+    lab.report();
+    assert_has(&lab.read("table2.md"), "With BERT set to 8 bits: small-bert.");
+}
+
+#[test]
 fn table_5_takes_the_cost_of_a_cache_from_its_own_machine() {
     let mut lab = two_models(&["choi"]);
     for (seed, hardware, fill_seconds) in [(0, "Slow CPU", 300.0), (1, "Test CPU", 61.0)] {
