@@ -79,6 +79,8 @@ impl Frozen {
                 let batches = batches(sentences, CACHED_TOKENS).into_par_iter().with_max_len(1);
                 let parts = batches.map(|batch| {
                     let states = model.pooled_states(batch, self.pooling, depth)?;
+                    // Without this, idle buffers add about 100 MB to the peak on a long text.
+                    dsgseg_kernels::release_buffers();
                     Ok(states.iter().map(|row| round(row)).collect())
                 });
                 Ok(parts.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
