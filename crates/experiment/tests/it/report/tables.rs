@@ -236,7 +236,7 @@ fn a_caption_names_the_rows_whose_bert_is_in_8_bits() {
     let mut lab = two_models(&["choi"]);
     lab.run("bert-frozen", Some(0), &[RIGHT], |_| {});
     lab.report();
-    assert!(!lab.read("table2.md").contains("8 bits"));
+    assert_lacks(&lab.read("table2.md"), "8 bits");
 
     lab.settings.insert("bert.int8".to_owned(), true.into());
     lab.run("small-bert", Some(0), &[RIGHT], |_| {});
