@@ -27,7 +27,7 @@ GENRES = [
 # Sentences in a genre's sample. The semantic chunker embeds each one four times.
 SAMPLE = {"dev": 500, "test": 1200}
 SIZES = [250, 500, 1000, 1500, 2000, 3000, 4500, 6000, 9000, 14000]
-OURS = "dsgseg"
+OURS = "dsg-deep"
 
 
 @dataclass
@@ -54,9 +54,10 @@ class Result:
 
 
 def candidates() -> dict[str, dict[str, peers.Splitter]]:
-    """Each splitter's settings. Ours has only its default."""
+    """Each splitter's settings. Ours have only their defaults."""
     return {
-        OURS: {"default": peers.ours("dsg-plus", {"lines": True})},
+        OURS: {"default": peers.ours(OURS, {"lines": True})},
+        "dsg-plus": {"default": peers.ours("dsg-plus", {"lines": True})},
         "never-cut": {"default": peers.ours("never-cut", {"lines": True})},
         "chonkie semantic": {
             f"threshold {threshold}, {least} sentences": peers.semantic_chunker(threshold, least)

@@ -35,7 +35,7 @@ def as_markdown(text: str) -> str:
 def chunks(markdown: str, *, context: bool) -> tuple[list[Chunk], list[str]]:
     """Each article is a document of its own. Gives the chunks' places and their contents."""
     starts = [found.start() for found in re.finditer(r"(?m)^# ", markdown)]
-    segmenter = dsgseg.Segmenter("dsg-plus")
+    segmenter = dsgseg.Segmenter("dsg-deep")
     places, contents = [], []
     for start, end in pairwise([*starts, len(markdown)]):
         article = markdown[start:end]

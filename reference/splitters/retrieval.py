@@ -31,7 +31,7 @@ def of_size(
 
 def compare(path: Path) -> None:
     texts, questions = load(path)
-    ours = chunks(peers.ours("dsg-plus", {"max_chars": OUR_LIMIT}), texts)
+    ours = chunks(peers.ours("dsg-deep", {"max_chars": OUR_LIMIT}), texts)
     others: dict[str, Callable[[int], peers.Splitter]] = {
         "never-cut": lambda size: peers.ours("never-cut", {"max_chars": size}),
         "chonkie semantic": lambda size: peers.semantic_chunker(0.2, 3, size // 4),
@@ -39,7 +39,7 @@ def compare(path: Path) -> None:
         "semantic-text-splitter": peers.text_splitter,
         "LangChain recursive": peers.recursive,
     }
-    chunked = {"dsgseg": ours} | {
+    chunked = {"dsg-deep": ours} | {
         name: of_size(make, len(ours), texts) for name, make in others.items()
     }
 
